@@ -1,0 +1,6 @@
+"""The sales benchmark's Python API."""
+
+from poc.facades import from_sales
+from poc.stats.paired import paired_summary as paired_summary
+
+__getattr__ = from_sales(__name__, "Benchmark", "load_scenarios")

@@ -1,0 +1,72 @@
+"""The errors Strategist raises on purpose."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+_LISTED = 12
+
+
+class PocError(Exception):
+    """Base of every error whose message is written for the user."""
+
+
+class BadInput(PocError, ValueError):
+    """A file, argument or setting is wrong. Nothing was changed."""
+
+
+class Unknown(BadInput, KeyError):
+    """A name matches nothing. The message lists what would."""
+
+    def __str__(self) -> str:
+        # KeyError would show the message in quotes.
+        return str(self.args[0])
+
+    @classmethod
+    def among(cls, noun: str, name: object, known: Iterable[str]) -> Unknown:
+        names = sorted(known)
+        close = difflib.get_close_matches(str(name).lower(), names, n=1)
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        listed = ", ".join(names[:_LISTED]) + (", ..." if len(names) > _LISTED else "")
+        return cls(f"Unknown {noun} {str(name)[:80]!r}.{hint} Available: {listed or 'none'}.")
+
+
+class IllegalMove(BadInput):
+    """A move the rules do not allow. The message tells a model or a person what to do instead."""
+
+
+class EpisodeOver(PocError):
+    """A move was sent after the end."""
+
+
+class PlayerFailed(PocError):
+    """A player gave no move. `kind` is `crash`, `timeout`, `forfeit` or a provider's error class."""
+
+    def __init__(self, seat: str, kind: str, message: str, note: dict[str, object] | None = None) -> None:
+        super().__init__(seat, kind, message)
+        self.seat = seat
+        self.kind = kind
+        self.message = message
+        self.note = note or {}
+
+    def __str__(self) -> str:
+        return f"The player in seat {self.seat!r} failed ({self.kind}): {self.message}"
+
+
+def explain(error: ValidationError) -> str:
+    """One line that names each wrong field."""
+    problems = [
+        ".".join(map(str, problem["loc"])) + (": " if problem["loc"] else "") + problem["msg"]
+        for problem in error.errors()[:5]
+    ]
+    return "; ".join(problems).replace("Value error, ", "")
+
+
+def describe(error: BaseException) -> str:
+    """The message, led by the type unless the message was written for users."""
+    return str(error) if isinstance(error, PocError) else f"{type(error).__name__}: {error}"

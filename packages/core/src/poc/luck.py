@@ -1,0 +1,60 @@
+"""Randomness that is looked up by key instead of drawn from a stream."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from hashlib import blake2b
+from statistics import NormalDist
+from typing import TypeVar
+
+T = TypeVar("T")
+Key = str | int
+
+_BITS = 52  # so that a derived seed survives JavaScript's numbers
+_SCALE = 2.0**-_BITS
+_NORMAL = NormalDist()
+
+
+class Luck:
+    """The same key always gives the same draw, in any process and whatever was drawn before.
+
+    Two arms therefore meet the same luck however differently they play:
+
+        luck = Luck(state.seed, state.turn)
+        if luck.chance(0.2, "leak", seat): ...
+    """
+
+    __slots__ = ("_key",)
+
+    def __init__(self, *key: Key) -> None:
+        self._key = key
+
+    def at(self, *key: Key) -> Luck:
+        """The luck under a longer key."""
+        return Luck(*self._key, *key)
+
+    def seed(self, *key: Key) -> int:
+        """A whole number from 0 to 2**52 - 1."""
+        digest = blake2b(ascii(self._key + key).encode(), digest_size=8).digest()
+        return int.from_bytes(digest) >> (64 - _BITS)
+
+    def uniform(self, *key: Key) -> float:
+        """A number strictly between 0 and 1."""
+        return (self.seed(*key) + 0.5) * _SCALE
+
+    def between(self, low: float, high: float, *key: Key) -> float:
+        return low + (high - low) * self.uniform(*key)
+
+    def chance(self, probability: float, *key: Key) -> bool:
+        return self.uniform(*key) < probability
+
+    def normal(self, *key: Key) -> float:
+        """A draw with mean 0 and standard deviation 1."""
+        return _NORMAL.inv_cdf(self.uniform(*key))
+
+    def choice(self, items: Sequence[T], *key: Key) -> T:
+        return items[self.seed(*key) % len(items)]
+
+    def shuffled(self, items: Iterable[T], *key: Key) -> list[T]:
+        order = sorted(enumerate(items), key=lambda pair: self.seed(*key, pair[0]))
+        return [item for _, item in order]

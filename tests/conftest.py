@@ -1,0 +1,37 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import poc.plugins
+
+pytest_plugins = ["tests.model_server"]
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+SETTING_PREFIXES = ("POC_", "TRENCHES_", "LIGHTRAG_", "OPENAI_", "ANTHROPIC_")
+SETTING_SUFFIXES = ("_API_KEY", "_BASE_URL", "HF_TOKEN")
+
+
+@pytest.fixture(autouse=True)
+def fresh_settings(monkeypatch):
+    """No test sees the user's keys or settings, or what another test registered."""
+    for name in list(os.environ):
+        if name.startswith(SETTING_PREFIXES) or name.endswith(SETTING_SUFFIXES):
+            monkeypatch.delenv(name)
+    with poc.plugins.using():
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the outside test data is not at ../shared/data")
+    return SHARED_DATA
+
+
+def pytest_sessionfinish(session):
+    """In CI every service is running, so a skip means a test was lost."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("STRATEGIST_TEST_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nSkipped tests fail this run: STRATEGIST_TEST_NO_SKIPS is set.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
