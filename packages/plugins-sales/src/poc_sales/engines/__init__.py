@@ -1,0 +1,1 @@
+"""The built-in sales engines and the parts they share."""

@@ -1,0 +1,51 @@
+"""What the sales package offers to core. `tryfirst` keeps its ids when another plugin claims them too."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from poc.hookspecs import hookimpl
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from poc.domain import DomainPack
+    from poc.registry import EngineSpec
+    from poc.scenario_source import SourceSpec
+    from poc.simulator import AnySimulator
+
+
+@hookimpl(tryfirst=True)
+def poc_engines() -> Iterable[EngineSpec]:
+    from poc_sales.engines.specs import SPECS
+
+    return SPECS
+
+
+@hookimpl(tryfirst=True)
+def poc_simulators() -> Iterable[type[AnySimulator]]:
+    from poc_sales.simulator import SalesSimulator
+
+    return [SalesSimulator]
+
+
+@hookimpl(tryfirst=True)
+def poc_domain_packs() -> Iterable[DomainPack]:
+    from poc_sales.domain import SalesDomainPack
+
+    return [SalesDomainPack()]
+
+
+@hookimpl(tryfirst=True)
+def poc_scenario_sources() -> Iterable[SourceSpec]:
+    from poc_sales.sources import SOURCES
+
+    return SOURCES
+
+
+@hookimpl(tryfirst=True)
+def poc_benchmark_packs() -> Iterable[Path]:
+    from poc_sales.packs import FOLDERS
+
+    return FOLDERS
