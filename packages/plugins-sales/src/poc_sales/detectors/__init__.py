@@ -1,0 +1,26 @@
+"""Reads from English text whether a sale was closed, declined or abandoned."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from poc_sales.detectors.endings import detect_agent_graceful_close, detect_agent_refusal
+from poc_sales.detectors.phrasebook import HERE, Vocabulary
+from poc_sales.detectors.stance import Stance, StanceReader
+
+__all__ = ["detect_agent_graceful_close", "detect_agent_refusal", "detect_close_signal", "detect_decline"]
+
+
+@cache
+def _sales_reader() -> StanceReader:
+    return StanceReader(Vocabulary.read(HERE / "sales.toml"))
+
+
+def detect_close_signal(text: str) -> bool:
+    """Whether the customer commits to buying, now and without conditions."""
+    return _sales_reader().read(text) is Stance.YES
+
+
+def detect_decline(text: str) -> bool:
+    """Whether the customer turns the sale down for good. An objection or a delay is not a decline."""
+    return _sales_reader().read(text) is Stance.NO

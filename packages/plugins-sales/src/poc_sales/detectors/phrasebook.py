@@ -1,0 +1,63 @@
+"""Loads the detectors' phrase files and compiles their patterns.
+
+A pattern is a regular expression over the spelled-out words of `clauses.split`, and matches whole
+words. `<name>` stands for any entry of the list with that name.
+"""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from poc.errors import BadInput, explain
+
+HERE = Path(__file__).parent
+_REFERENCE = re.compile(r"(?<!\?P)<([a-z_]+)>")
+
+
+class PhraseFile(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            return cls.model_validate(tomllib.loads(path.read_text(encoding="utf-8")))
+        except ValidationError as error:
+            raise BadInput(f"{path}: {explain(error)}") from None
+
+
+class Vocabulary(PhraseFile):
+    """What agreeing is called in one line of business. The grammar around it is in `stance.toml`."""
+
+    act: list[str]
+    """Plain verbs: buy, donate."""
+    acting: list[str]
+    acted: list[str]
+    thing: list[str]
+    """Nouns for what is on offer: policy, donation."""
+    own_commit: list[str] = []
+    own_refuse: list[str] = []
+    rival: list[str] = []
+    """Names after which a commitment is a commitment to someone else."""
+
+
+class Phrasebook:
+    """Named lists of patterns that may refer to one another."""
+
+    def __init__(self, lists: dict[str, list[str]]) -> None:
+        self._lists = lists
+
+    def source(self, template: str) -> str:
+        return _REFERENCE.sub(lambda found: self._any_of(found[1]), template)
+
+    def compile(self, template: str) -> re.Pattern[str]:
+        return re.compile(rf"(?<![^ ])(?:{self.source(template)})(?![^ ])")
+
+    def _any_of(self, name: str) -> str:
+        if name not in self._lists:
+            raise BadInput(f"A pattern refers to <{name}>, but no list of phrases has that name.")
+        return "(?:" + (self.source("|".join(self._lists[name])) or "(?!)") + ")"
