@@ -1,0 +1,138 @@
+"""The report for programs: JSON of the findings, and CSV of the episodes."""
+
+from __future__ import annotations
+
+import csv
+import io
+from typing import Any
+
+import attrs
+
+from poc.report import verdict
+from poc.report.findings import Arm, Findings
+from poc.report.text import printable
+from poc.results import Score, Usage
+from poc.stats.comparison import Comparison
+from poc.stats.inference import ALPHA, Range
+from poc.stats.paired import paired_summary
+from poc.stats.power import POWER
+
+REPORT_FORMAT = 1
+
+
+def as_dict(findings: Findings) -> dict[str, Any]:
+    results = {
+        name: [
+            {"scenario_id": score.scenario_id, "repeat": score.repeat, "outcome": score.outcome}
+            for score in arm.episodes.values()
+        ]
+        for name, arm in findings.arms.items()
+    }
+    return {
+        "format_version": REPORT_FORMAT,
+        "title": findings.title,
+        "directory": str(findings.directory) if findings.directory else None,
+        "metric": findings.metric.name,
+        "higher_is_better": findings.metric.sign > 0,
+        "alpha": ALPHA,
+        "power": POWER,
+        "verdict": " ".join([*verdict.verdict(findings), *verdict.caveats(findings)]),
+        "notes": verdict.warnings(findings),
+        "caveats": list(findings.caveats),
+        "errors": findings.errors,
+        "planned": findings.planned,
+        "unplayed": findings.unplayed,
+        **paired_summary(results),
+        "scores": {
+            name: {"mean": arm.mean, "ci": _limits(arm.ci), "n": len(arm.values), "errors": arm.errors}
+            for name, arm in findings.arms.items()
+        },
+        "comparisons": [_comparison(pair, findings) for pair in findings.comparisons],
+        "details": {name: _details(arm) for name, arm in findings.arms.items()},
+        "exploratory_segments": [
+            {
+                "dimension": segment.dimension,
+                "value": segment.value,
+                "scenarios": segment.scenarios,
+                "means": dict(segment.means),
+                "differences": [_difference(pair) for pair in segment.comparisons],
+            }
+            for segment in findings.segments
+        ],
+    }
+
+
+def _limits(interval: Range | None) -> list[float] | None:
+    return list(interval) if interval else None
+
+
+def _difference(pair: Comparison) -> dict[str, Any]:
+    return {"a": pair.a, "b": pair.b, "diff": pair.diff, "ci": _limits(pair.ci), "scenarios": len(pair.gaps)}
+
+
+def _comparison(pair: Comparison, findings: Findings) -> dict[str, Any]:
+    return {
+        **_difference(pair),
+        "p": pair.p,
+        "verdict": pair.winner or "inconclusive",
+        "withheld": pair.withheld,
+        "test": "mcnemar_exact" if pair.mcnemar else "paired_by_scenario",
+        "p_unadjusted": pair.p_unadjusted,
+        "ci_level": 1 - pair.alpha,
+        **dict(zip(("a_better", "b_better", "ties"), pair.tally(findings.metric), strict=True)),
+        "detectable_diff": pair.sensitivity.detectable,
+        "target_diff": pair.sensitivity.target,
+        "scenarios_needed": pair.sensitivity.needed,
+    }
+
+
+def _details(arm: Arm) -> dict[str, Any]:
+    return {
+        "episodes": len(arm.episodes),
+        "attempts": arm.attempts,
+        "forfeits": arm.forfeits,
+        "errors_by_cause": [attrs.asdict(cause) for cause in arm.causes],
+        "end_reasons": dict(arm.endings),
+        "played_by": {seat: list(players) for seat, players in arm.played_by.items()},
+        "mean_return": arm.mean_of("return"),
+        "measures": dict(arm.measures),
+        "pass_k": {str(k): chance for k, chance in arm.pass_k.items()},
+        "usage": arm.usage.model_dump(),
+    }
+
+
+def as_csv(findings: Findings) -> str:
+    """One row per episode, errors included."""
+    scores = findings.scores
+    named = {
+        prefix: sorted({name for score in scores for name in getattr(score, field)})
+        for prefix, field in (("measure", "measures"), ("segment", "segments"), ("played_by", "played_by"))
+    }
+    header = ["arm", "scenario_id", "repeat", "outcome", "return", "end_reason", "forfeit", "attempts"]
+    header += ["error_kind", "error_seat", "error_message", *Usage.model_fields]
+    header += [f"{prefix}.{name}" for prefix, names in named.items() for name in names]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_cell, header))
+    writer.writerows(map(_cell, _row(score, named)) for score in scores)
+    return text.getvalue()
+
+
+def _row(score: Score, named: dict[str, list[str]]) -> list[object]:
+    error = score.error
+    return [
+        *(score.arm, score.scenario_id, score.repeat, score.outcome, score.total, score.end_reason),
+        *(int(score.forfeit), score.attempts),
+        *((error.kind, error.seat, error.message) if error else (None, None, None)),
+        *(getattr(score.usage, name) for name in Usage.model_fields),
+        *map(score.measures.get, named["measure"]),
+        *map(score.segments.get, named["segment"]),
+        *map(score.played_by.get, named["played_by"]),
+    ]
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    if not isinstance(value, str):
+        return value
+    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)

@@ -1,0 +1,176 @@
+"""Everything a report says, as numbers. Each is worked out when first asked for."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
+
+import attrs
+
+from poc.errors import BadInput
+from poc.results import Score, Usage
+from poc.stats import breakdown
+from poc.stats.comparison import Comparison, compare
+from poc.stats.inference import Range, Sample
+from poc.stats.metric import Episodes, Metric, by_scenario
+from poc.stats.paired import Slot, slots
+
+
+@attrs.frozen
+class Cause:
+    """The errors of one kind in one seat, with the first one's message."""
+
+    kind: str
+    seat: str | None
+    count: int
+    example: str
+
+
+@attrs.frozen(eq=False)
+class Arm:
+    name: str
+    episodes: Episodes
+    metric: Metric
+
+    @cached_property
+    def values(self) -> dict[Slot, float]:
+        return self.metric.values(self.episodes)
+
+    @cached_property
+    def sample(self) -> Sample | None:
+        return self.metric.level(self.values) if self.values else None
+
+    @property
+    def mean(self) -> float | None:
+        return self.sample.mean if self.sample else None
+
+    @cached_property
+    def ci(self) -> Range | None:
+        return self.sample.interval() if self.sample else None
+
+    @cached_property
+    def finished(self) -> list[Score]:
+        return [score for score in self.episodes.values() if score.outcome != "error"]
+
+    @property
+    def errors(self) -> int:
+        return len(self.episodes) - len(self.finished)
+
+    @property
+    def attempts(self) -> int:
+        return sum(score.attempts for score in self.episodes.values())
+
+    @property
+    def forfeits(self) -> int:
+        return sum(score.forfeit for score in self.finished)
+
+    @cached_property
+    def causes(self) -> list[Cause]:
+        messages = defaultdict(list)
+        for score in self.episodes.values():
+            if score.outcome == "error":
+                error = score.error
+                cause = (error.kind, error.seat) if error else (score.end_reason or "unknown", None)
+                messages[cause].append(error.message if error else "")
+        causes = [Cause(kind, seat, len(texts), texts[0]) for (kind, seat), texts in messages.items()]
+        return sorted(causes, key=lambda cause: -cause.count)
+
+    @cached_property
+    def endings(self) -> dict[str, int]:
+        return dict(Counter(score.end_reason or score.outcome for score in self.finished).most_common())
+
+    @cached_property
+    def played_by(self) -> dict[str, list[str]]:
+        seats: dict[str, dict[str, None]] = defaultdict(dict)
+        for score in self.episodes.values():
+            for seat, player in score.played_by.items():
+                seats[seat][player] = None
+        return {seat: list(players) for seat, players in seats.items()}
+
+    @cached_property
+    def measures(self) -> dict[str, float]:
+        """Means over the episodes that have each measure."""
+        names = dict.fromkeys(name for score in self.finished for name in score.measures)
+        return {name: mean for name in names if (mean := self.mean_of(name)) is not None}
+
+    def mean_of(self, name: str) -> float | None:
+        values = attrs.evolve(self.metric, name=name).values(self.episodes)
+        return fmean(by_scenario(values.items()).values()) if values else None
+
+    @cached_property
+    def pass_k(self) -> dict[int, float]:
+        return breakdown.pass_k(self.episodes) if self.metric.winnable else {}
+
+    @cached_property
+    def usage(self) -> Usage:
+        """Errors included, since they were paid for. A partial cost would mislead, so it is None."""
+        used = [score.usage for score in self.episodes.values()]
+        totals = {name: sum(getattr(u, name) for u in used) for name in Usage.model_fields if name != "cost"}
+        costs = [u.cost for u in used if u.calls or u.cost is not None]
+        cost = math.fsum(cost or 0 for cost in costs) if costs and None not in costs else None
+        return Usage(**totals, cost=cost)
+
+
+@attrs.frozen(eq=False)
+class Findings:
+    arms: Mapping[str, Arm]
+    metric: Metric
+    title: str
+    directory: Path | None
+    planned: int | None
+    notes: tuple[str, ...]
+
+    @cached_property
+    def scores(self) -> list[Score]:
+        return [score for arm in self.arms.values() for score in arm.episodes.values()]
+
+    @cached_property
+    def scenarios(self) -> int:
+        return len({score.scenario_id for score in self.scores})
+
+    @cached_property
+    def repeats(self) -> int:
+        """The most times that an arm played one scenario."""
+        counts = Counter((score.arm, score.scenario_id) for score in self.scores)
+        return max(counts.values(), default=0)
+
+    @property
+    def errors(self) -> int:
+        return sum(arm.errors for arm in self.arms.values())
+
+    @property
+    def unplayed(self) -> int:
+        return sum(max(0, (self.planned or 0) - len(arm.episodes)) for arm in self.arms.values())
+
+    @cached_property
+    def caveats(self) -> list[str]:
+        return list(dict.fromkeys(caveat for score in self.scores for caveat in score.caveats))
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return compare({name: arm.episodes for name, arm in self.arms.items()}, self.metric)
+
+    @cached_property
+    def segments(self) -> list[breakdown.Segment]:
+        return breakdown.segments({name: arm.episodes for name, arm in self.arms.items()}, self.metric)
+
+
+def group(scores: Iterable[Score], names: Sequence[str], metric_name: str) -> tuple[dict[str, Arm], Metric]:
+    """The named arms. Episodes are sorted, so that the order they finished in changes nothing."""
+    if isinstance(names, str) or not names or len(set(names)) < len(names):
+        raise BadInput(f"A report needs a list of one or more different arms, not {names!r}.")
+    played: dict[str, list[Score]] = {name: [] for name in names}
+    for score in scores:
+        if score.arm in played:
+            played[score.arm].append(score)
+    metric = Metric.of(metric_name, [score for arm in played.values() for score in arm])
+    arms = {}
+    for name, episodes in played.items():
+        episodes.sort(key=lambda score: (score.scenario_id, score.repeat))
+        keys = slots((score.scenario_id, score.repeat) for score in episodes)
+        arms[name] = Arm(name, dict(zip(keys, episodes, strict=True)), metric)
+    return arms, metric

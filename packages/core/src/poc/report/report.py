@@ -1,0 +1,101 @@
+"""The public face of a run's findings."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from poc.errors import BadInput
+from poc.report import export, verdict
+from poc.report.findings import Findings, group
+from poc.results import Score
+
+if TYPE_CHECKING:
+    from rich.console import Console, ConsoleOptions, RenderResult
+
+
+class Report:
+    """Whether one arm beats another, and how far to trust that. Print it, or leave it last in a cell.
+
+    `arms` gives the order, and the first is the reference; scores of other arms are ignored. `metric` is
+    `wins`, `return` or a measure's name, and `min:NAME` says that lower is better. `planned` is how many
+    episodes each arm was meant to play. `notes` are shown beside the verdict.
+    """
+
+    def __init__(
+        self,
+        scores: Iterable[Score],
+        *,
+        arms: Sequence[str],
+        metric: str,
+        title: str = "",
+        directory: str | os.PathLike[str] | None = None,
+        planned: int | None = None,
+        notes: Iterable[str] = (),
+    ) -> None:
+        self.directory = None if directory is None else Path(directory)
+        self._findings = Findings(*group(scores, arms, metric), title, self.directory, planned, tuple(notes))
+
+    @property
+    def verdict(self) -> str:
+        """The conclusion in plain words, with the simulator's caveats."""
+        return " ".join([*verdict.verdict(self._findings), *verdict.caveats(self._findings)])
+
+    @property
+    def errors(self) -> int:
+        """How many episodes ended in an error."""
+        return self._findings.errors
+
+    def worse_arms(self) -> list[str]:
+        """The arms that are significantly worse than the first. A withheld verdict does not count."""
+        first = next(iter(self._findings.arms))
+        return [pair.b for pair in self._findings.comparisons if pair.a == first == pair.winner]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The findings as strict JSON values, as docs/statistics.md lists them."""
+        return export.as_dict(self._findings)
+
+    def to_html(self) -> str:
+        """A page that needs no other file, with plots and transcripts side by side."""
+        from poc.report import page
+
+        return page.document(self._findings)
+
+    def save_html(self, path: str | os.PathLike[str]) -> Path:
+        return _save(Path(path), self.to_html().encode())
+
+    def save_csv(self, path: str | os.PathLike[str]) -> Path:
+        """One row per episode. The byte-order mark tells Excel that it is UTF-8."""
+        return _save(Path(path), export.as_csv(self._findings).encode("utf-8-sig"))
+
+    def _repr_html_(self) -> str:
+        from poc.report import page
+
+        return page.fragment(self._findings)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        from poc.report import terminal
+
+        return terminal.render(self._findings, options.max_width)
+
+    def __str__(self) -> str:
+        from rich.console import Console
+
+        text = io.StringIO()
+        Console(file=text, width=80, color_system=None, force_jupyter=False).print(self)
+        return "\n".join(row.rstrip() for row in text.getvalue().splitlines())
+
+    def __repr__(self) -> str:
+        return f"<Report: {verdict.verdict(self._findings)[0]}>"
+
+
+def _save(path: Path, content: bytes) -> Path:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
+    return path

@@ -1,0 +1,157 @@
+"""The tables that the terminal and the page share, with every cell already text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import attrs
+
+from poc.report.findings import Arm, Findings
+from poc.report.text import MISSING, PERCENT, Units, count, line, p_value
+from poc.report.verdict import label
+from poc.stats.breakdown import Segment
+from poc.stats.comparison import Comparison
+from poc.stats.power import POWER
+
+EXPLORATORY = (
+    "Not corrected for the number of groups, so some will stand out by chance. Confirm in a fresh run."
+)
+
+
+@attrs.frozen
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    words: tuple[int, ...] = (0,)
+    """The columns that hold words. The rest hold figures."""
+
+
+def scores(findings: Findings) -> Table:
+    units = Units.of(findings.metric)
+    header = ["arm", label(findings.metric), "95% interval", "n", "errors", "forfeits", "attempts"]
+    rows = [
+        [line(arm.name), units.level(arm.mean), units.levels(arm.ci)]
+        + [f"{n:,}" for n in (len(arm.values), arm.errors, arm.forfeits, arm.attempts)]
+        for arm in findings.arms.values()
+    ]
+    return Table("Scores", header, rows)
+
+
+def comparisons(findings: Findings) -> Table:
+    units, pairs = Units.of(findings.metric), [pair for pair in findings.comparisons if pair.sample]
+    rows = []
+    for pair in pairs:
+        behind, ahead, ties = pair.tally(findings.metric)
+        result = line(pair.winner or ("withheld" if pair.withheld else "inconclusive"))
+        tally = f"{ahead}/{ties}/{behind}"
+        rows.append([versus(pair), units.gap(pair.diff), units.gaps(pair.ci), p_value(pair.p), tally, result])
+    tests = {"exact McNemar test" if pair.mcnemar else "paired test clustered by scenario" for pair in pairs}
+    note = f"+/=/-: scenarios better, tied and worse. By the {' or '.join(sorted(tests))}"
+    note += ", with p and intervals adjusted by Holm's method." if len(pairs) > 1 else "."
+    header = ["pair", "points" if units.percent else "diff", "95% interval", "p", "+/=/-", "verdict"]
+    return Table("Paired differences", header, rows, note, words=(0, 5))
+
+
+def versus(pair: Comparison) -> str:
+    return f"{line(pair.b)} vs {line(pair.a)}"
+
+
+def sensitivity(findings: Findings) -> Table:
+    units, rows = Units.of(findings.metric), []
+    for pair in findings.comparisons if len(findings.comparisons) > 1 else ():
+        found = pair.sensitivity
+        if found.target:
+            detectable = units.size(found.detectable) if found.detectable else MISSING
+            needed = f"{found.needed:,}" if found.needed else "too many"
+            rows.append([versus(pair), detectable, units.size(found.target), needed])
+    header = ["pair", "this run detects", "to detect", "scenarios needed"]
+    return Table(f"Sensitivity at {POWER:.0%} power", header, rows)
+
+
+def measures(findings: Findings) -> Table:
+    """The means that the verdict is not about."""
+    arms, rows = list(findings.arms.values()), []
+    for name in dict.fromkeys(["wins", "return", *(name for arm in arms for name in arm.measures)]):
+        means = [arm.measures.get(name, arm.mean_of(name)) for arm in arms]
+        if name != findings.metric.name and any(mean is not None for mean in means):
+            units = PERCENT if name == "wins" else Units.fitting(*means)
+            rows.append(["win rate" if name == "wins" else line(name), *map(units.level, means)])
+    ks = sorted({k for arm in arms for k in arm.pass_k if k > 1})
+    rows += [[f"pass^{k}", *(PERCENT.level(arm.pass_k.get(k)) for arm in arms)] for k in ks]
+    note = "pass^k is the chance of winning all of k tries at a scenario." if ks else ""
+    return Table("Other measures", ["mean", *map(line, findings.arms)], rows, note)
+
+
+def players(findings: Findings) -> Table:
+    arms = findings.arms.values()
+    rows = [
+        [line(seat), *(line(", ".join(arm.played_by.get(seat, [MISSING])), 200) for arm in arms)]
+        for seat in dict.fromkeys(seat for arm in arms for seat in arm.played_by)
+    ]
+    return Table("Who played", ["seat", *map(line, findings.arms)], rows, words=tuple(range(len(arms) + 1)))
+
+
+def usage(findings: Findings) -> Table:
+    def row(name: str, cell: Callable[[Arm], str]) -> list[str]:
+        return [name, *map(cell, findings.arms.values())]
+
+    if not any(arm.usage.calls or arm.usage.cached_calls for arm in findings.arms.values()):
+        return Table("Model use", [], [], "No model calls, tokens or cost were recorded.")
+    rows = [
+        row("calls", lambda arm: f"{arm.usage.calls:,}"),
+        row("cache hits", lambda arm: f"{arm.usage.cached_calls:,}"),
+        row("retries", lambda arm: f"{arm.usage.retries:,}"),
+        row("tokens in", lambda arm: f"{arm.usage.input_tokens:,}"),
+        row("tokens out", lambda arm: f"{arm.usage.output_tokens:,}"),
+        row("seconds per call", lambda arm: f"{arm.usage.latency_s / (arm.usage.calls or 1):,.2f}"),
+        row("cost", _cost),
+    ]
+    return Table("Model use", ["all seats", *map(line, findings.arms)], rows)
+
+
+def _cost(arm: Arm) -> str:
+    if arm.usage.cost is None:
+        return "unpriced" if arm.usage.calls else "0"
+    return Units(False, 4).level(arm.usage.cost)
+
+
+def errors(findings: Findings) -> Table:
+    rows = [
+        [
+            line(arm.name),
+            line(cause.kind + (f" ({cause.seat})" if cause.seat else ""), 80),
+            f"{cause.count:,}",
+            line(cause.example, 200),
+        ]
+        for arm in findings.arms.values()
+        for cause in arm.causes
+    ]
+    return Table("Errors", ["arm", "cause", "count", "first message"], rows, words=(0, 1, 3))
+
+
+def segments(findings: Findings, most_rows: int) -> Table:
+    """Whole dimensions in order, while they fit in `most_rows`. The first is always shown."""
+    units, groups = Units.of(findings.metric), dimensions(findings)
+    two_arms = len(findings.arms) == 2
+    rows: list[list[str]] = []
+    shown = 0
+    for dimension, members in groups.items():
+        if rows and len(rows) + len(members) > most_rows:
+            break
+        shown += 1
+        for segment in members:
+            name = f"{line(dimension, 40)}: {line(segment.value, 40)}"
+            gap = [units.gaps(segment.comparisons[0].ci)] if two_arms else []
+            rows.append([name, f"{segment.scenarios:,}", *map(units.level, segment.means.values()), *gap])
+    header = ["group", "n", *map(line, findings.arms), *["95% interval"] * two_arms]
+    more = f" The HTML and JSON have {count(len(groups) - shown, 'more dimension')}." * (shown < len(groups))
+    return Table("Segments (exploratory)", header, rows, EXPLORATORY + more if rows else "")
+
+
+def dimensions(findings: Findings) -> dict[str, list[Segment]]:
+    groups: dict[str, list[Segment]] = {}
+    for segment in findings.segments:
+        groups.setdefault(segment.dimension, []).append(segment)
+    return groups

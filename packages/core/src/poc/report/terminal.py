@@ -1,0 +1,89 @@
+"""The report in a terminal. The verdict comes last, where the eye rests when a run ends."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import RenderableType
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from poc.report import tables, verdict
+from poc.report.findings import Findings
+from poc.report.text import line
+
+SEGMENT_ROWS = 10
+NARROWEST_NAME = 12
+
+
+def render(findings: Findings, width: int) -> Iterator[RenderableType]:
+    """Every string is wrapped in `Text`, so that none is read as markup."""
+    yield Text.assemble((line(findings.title) or "Strategist report", "bold"), "\n", verdict.scope(findings))
+    for table in (
+        tables.players(findings),
+        tables.usage(findings),
+        tables.segments(findings, SEGMENT_ROWS),
+        tables.measures(findings),
+        tables.errors(findings),
+        tables.sensitivity(findings),
+        tables.scores(findings),
+        tables.comparisons(findings),
+    ):
+        if table.rows:
+            yield Text("\n" + table.title, "bold")
+            yield from _fitted(table, width)
+        if table.note and (table.rows or not table.header):
+            yield Text(table.note, "dim")
+    headline, evidence = verdict.verdict(findings)
+    parts = [Text(headline, "bold") + Text("\n" + evidence, "not bold"), Text(verdict.outlook(findings))]
+    parts += [Text(f"Note: {warning}", "yellow") for warning in verdict.warnings(findings)]
+    decided = any(pair.winner for pair in findings.comparisons)
+    yield Text()
+    yield Panel(
+        Text("\n\n").join(part for part in parts if part),
+        title="Verdict",
+        title_align="left",
+        border_style="green" if decided else "yellow",
+        width=min(width, 100),
+    )
+    if findings.directory:
+        yield Text(f"Results: {line(findings.directory)}", "dim", overflow="fold")
+
+
+def _fitted(table: tables.Table, width: int) -> Iterator[Table]:
+    """Columns that do not fit go on in a further table, since a cut or folded figure is misread."""
+    needs = [_least_width(table, column) + 2 for column in range(len(table.header))]
+    columns = [0]
+    for column in range(1, len(needs)):
+        if len(columns) > 1 and sum(needs[shown] for shown in [*columns, column]) > width:
+            yield _table(table, columns)
+            columns = [0]
+        columns.append(column)
+    yield _table(table, columns)
+
+
+def _least_width(table: tables.Table, column: int) -> int:
+    heading = min(cell_len(table.header[column]), NARROWEST_NAME)
+    widest = max(cell_len(row[column]) for row in table.rows)
+    return max(heading, min(widest, NARROWEST_NAME) if column in table.words else widest)
+
+
+def _table(table: tables.Table, columns: list[int]) -> Table:
+    drawn = Table(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style=""
+    )
+    for column in columns:
+        heading, words = Text(table.header[column]), column in table.words
+        drawn.add_column(
+            heading,
+            justify="left" if words else "right",
+            overflow="fold",
+            no_wrap=not words and heading.cell_len <= NARROWEST_NAME,
+            min_width=_least_width(table, column),
+        )
+    for row in table.rows:
+        drawn.add_row(*(Text(row[column]) for column in columns))
+    return drawn

@@ -1,0 +1,167 @@
+"""The findings in plain words."""
+
+from __future__ import annotations
+
+from poc.report.findings import Findings
+from poc.report.text import Units, count, line, listed, p_value
+from poc.stats.comparison import Comparison
+from poc.stats.metric import Metric
+from poc.stats.power import MOST_SCENARIOS, POWER
+
+
+def label(metric: Metric) -> str:
+    """The name of the metric's mean."""
+    return "win rate" if metric.name == "wins" else f"mean {line(metric.name)}"
+
+
+def scope(findings: Findings) -> str:
+    """One line on what was played."""
+    simulators = sorted({line(score.simulator) for score in findings.scores} - {""})
+    repeats = [count(findings.repeats, "repeat")] if findings.repeats > 1 else []
+    sizes = [count(findings.scenarios, "scenario"), *repeats, count(len(findings.scores), "episode")]
+    return ", ".join([*simulators, *sizes])
+
+
+def verdict(findings: Findings) -> tuple[str, str]:
+    """A headline that names the metric, and the evidence for it."""
+    metric, pairs = findings.metric, findings.comparisons
+    on = f"on {line(metric.name)}"
+    if metric.sign < 0 or metric.name not in ("wins", "return"):
+        on += f" ({'lower' if metric.sign < 0 else 'higher'} is better)"
+    if not any(arm.values for arm in findings.arms.values()):
+        headline, evidence = f"No verdict {on}.", _why_no_values(findings)
+    elif not pairs:
+        headline, evidence = _one_arm(findings, on)
+    elif not any(pair.sample for pair in pairs):
+        headline, evidence = (
+            f"No verdict {on}.",
+            "No scenario was scored for two arms, so none can be paired.",
+        )
+    elif len(pairs) == 1:
+        headline, evidence = _two_arms(pairs[0], metric, on)
+    else:
+        headline, evidence = _many_arms(findings, on)
+    if findings.unplayed:
+        evidence += f" The run is unfinished: {count(findings.unplayed, 'episode')} still to play."
+    return headline, evidence
+
+
+def _why_no_values(findings: Findings) -> str:
+    if not findings.scores:
+        return "No episode was played."
+    if findings.errors == len(findings.scores):
+        return "Every episode ended in an error."
+    if findings.metric.name == "wins":
+        return "This game has no winning: use the metric return."
+    return "No episode has a value for it." + " Use the metric wins." * findings.metric.winnable
+
+
+def _one_arm(findings: Findings, on: str) -> tuple[str, str]:
+    (arm,), units = findings.arms.values(), Units.of(findings.metric)
+    interval = f" (95% interval {units.levels(arm.ci)})" if arm.ci else ""
+    return (
+        f"{line(arm.name)} scores {units.level(arm.mean)} {on}.",
+        f"That is its {label(findings.metric)} over {count(len(arm.values), 'episode')}{interval}. "
+        "Add a second arm for a comparison.",
+    )
+
+
+def _two_arms(pair: Comparison, metric: Metric, on: str) -> tuple[str, str]:
+    units, diff = Units.of(metric), pair.diff or 0.0
+    ahead, behind = map(line, (pair.b, pair.a) if diff * metric.sign >= 0 else (pair.a, pair.b))
+    over = f"over {count(len(pair.gaps), 'paired scenario')}"
+    p = f"p {p_value(pair.p).replace('<', '< ')}" if pair.p < 0.001 else f"p = {p_value(pair.p)}"
+    # The sentence gives the size of the gap, so its interval is turned the same way.
+    ci = (-pair.ci[1], -pair.ci[0]) if pair.ci and diff < 0 else pair.ci
+    test = f"(95% interval {units.gaps(ci)}, {p})" if ci else f"({p})"
+    way = "higher" if metric.sign > 0 else "lower"
+    evidence = f"The {label(metric)} of {ahead} is {units.size(diff)} {way} {over} {test}."
+    if pair.withheld:
+        extremes = "the bounds" if metric.bounded else "the extremes seen"
+        return (
+            f"Verdict withheld {on}: errors could overturn it.",
+            f"{evidence} That lead does not hold if the errors are scored against it at {extremes}. "
+            "Run again to retry them.",
+        )
+    if pair.winner:
+        return f"{ahead} beats {behind} {on}.", evidence
+    if not diff:
+        evidence = f"They have the same {label(metric)} {over} {test}."
+    return (
+        f"Inconclusive {on}: this run cannot tell {line(pair.a)} and {line(pair.b)} apart.",
+        f"{evidence} That does not show they are equal.",
+    )
+
+
+def _many_arms(findings: Findings, on: str) -> tuple[str, str]:
+    pairs = findings.comparisons
+    beaten = {
+        arm: [line(pair.a if pair.b == arm else pair.b) for pair in pairs if pair.winner == arm]
+        for arm in findings.arms
+    }
+    ranked = sorted((arm for arm in beaten if beaten[arm]), key=lambda arm: -len(beaten[arm]))
+    withheld = [f"{line(pair.a)} against {line(pair.b)}" for pair in pairs if pair.withheld]
+    if ranked and len(beaten[ranked[0]]) == len(beaten) - 1:
+        headline = f"{line(ranked[0])} beats every other arm {on}."
+    elif ranked:
+        headline = f"No arm beats all the others {on}."
+    elif withheld:
+        headline = f"Verdict withheld {on}: errors could overturn it."
+    else:
+        headline = f"Inconclusive {on}: this run cannot tell the {len(beaten)} arms apart."
+    evidence = [f"{line(arm)} beats {listed(beaten[arm])}." for arm in ranked]
+    if withheld:
+        evidence.append(f"Withheld because of errors: {listed(withheld)}.")
+    if undecided := sum(pair.leader is None for pair in pairs):
+        evidence.append(f"Inconclusive: {undecided} of {len(pairs)} pairs.")
+    return headline, " ".join([*evidence, "Holm's correction is applied."])
+
+
+def outlook(findings: Findings) -> str:
+    """What two arms' run could detect, and what a fresh one would need. More arms get a table."""
+    if len(findings.comparisons) != 1 or not findings.comparisons[0].sample:
+        return ""
+    (pair,), units = findings.comparisons, Units.of(findings.metric)
+    detectable, target, needed = pair.sensitivity.detectable, pair.sensitivity.target, pair.sensitivity.needed
+    if detectable:
+        text = (
+            f"A run this size detects a true difference of {units.size(detectable)} {POWER:.0%} of the time."
+        )
+    elif len(set(pair.gaps.values())) == 1 and len(pair.gaps) > 5:
+        text = "The difference is the same on every scenario, so there is no spread to estimate power from."
+    else:
+        text = "A run this small cannot reliably detect a difference of any size."
+    if target:
+        size = f"about {needed:,}" if needed else f"over {MOST_SCENARIOS:,}"
+        text += f" To detect {units.size(target)}{' as often' * bool(detectable)}, a fresh run needs {size} scenarios."
+    return text
+
+
+def caveats(findings: Findings) -> list[str]:
+    """The simulator's own limits on what the verdict means."""
+    return [line(caveat, 1000) for caveat in findings.caveats]
+
+
+def warnings(findings: Findings) -> list[str]:
+    """What a reader must know before acting on the verdict."""
+    found = [*findings.caveats, *findings.notes]
+    if findings.errors:
+        found.append(
+            f"{findings.errors:,} of {count(len(findings.scores), 'episode')} ended in an error. "
+            "Errors are not losses: they are left out of the means and pairs."
+        )
+    arms, pairs = findings.arms.values(), findings.comparisons
+    unscored = sum(len(arm.finished) - len(arm.values) for arm in arms)
+    if unscored and any(arm.values for arm in arms):
+        found.append(f"Left out for having no {findings.metric.name}: {count(unscored, 'finished episode')}.")
+    if any(0 < pair.pairs < len(findings.arms[arm].values) for pair in pairs for arm in (pair.a, pair.b)):
+        found.append(
+            "A difference uses only episodes that both arms finished, so it may not match the means."
+        )
+    if legacy := sum(score.legacy for score in findings.scores):
+        found.append(
+            f"From the earlier system, with no return and unknown settings: {count(legacy, 'result')}."
+        )
+    if cached := sum(arm.usage.cached_calls for arm in arms):
+        found.append(f"Answered from the response cache, not by the model: {count(cached, 'call')}.")
+    return list(dict.fromkeys(line(text, 1000) for text in found))

@@ -1,0 +1,107 @@
+"""Every pair of arms tested, with Holm's correction and a check on what errors could hide."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import attrs
+
+from poc.stats import power
+from poc.stats.inference import ALPHA, Range, Sample
+from poc.stats.metric import Episodes, Metric, Values
+
+
+@attrs.frozen(eq=False)
+class Comparison:
+    """Arm `b` against arm `a`. Differences are b minus a."""
+
+    a: str
+    b: str
+    gaps: Mapping[str, float]
+    """By scenario."""
+    pairs: int
+    """Pairs of episodes behind the gaps."""
+    sample: Sample | None
+    mcnemar: bool
+    p_unadjusted: float
+    p: float = 1.0
+    alpha: float = ALPHA
+    """The level that Holm's procedure held this pair to, and so the level of its interval."""
+    strictest_alpha: float = ALPHA
+    leader: str | None = None
+    """The significantly better arm on the episodes that finished."""
+    withheld: bool = False
+
+    @classmethod
+    def of(cls, a: str, b: str, first: Values, second: Values, metric: Metric) -> Comparison:
+        gaps = metric.gaps(first, second)
+        pairs = len(first.keys() & second.keys())
+        mcnemar = metric.name == "wins" and pairs == len(gaps)
+        sample = metric.difference(list(gaps.values()), binary=mcnemar) if gaps else None
+        p = sample.p_value() if sample else 1.0
+        return cls(a, b, gaps, pairs, sample, mcnemar, p_unadjusted=p, p=p)
+
+    @property
+    def winner(self) -> str | None:
+        return None if self.withheld else self.leader
+
+    @property
+    def diff(self) -> float | None:
+        return self.sample.mean if self.sample else None
+
+    @cached_property
+    def ci(self) -> Range | None:
+        return self.sample.interval(self.alpha) if self.sample else None
+
+    @cached_property
+    def sensitivity(self) -> power.Sensitivity:
+        if not self.sample:
+            return power.Sensitivity()
+        return (power.of_wins if self.mcnemar else power.of_means)(self.sample, self.strictest_alpha)
+
+    def tally(self, metric: Metric) -> tuple[int, int, int]:
+        """Scenarios where `a` did better, where `b` did, and ties."""
+        ahead = sum(gap * metric.sign > 0 for gap in self.gaps.values())
+        ties = sum(gap == 0 for gap in self.gaps.values())
+        return len(self.gaps) - ahead - ties, ahead, ties
+
+
+def compare(arms: Mapping[str, Episodes], metric: Metric) -> list[Comparison]:
+    """All pairs, in the order of `arms`. The chance of any false verdict among them is at most `ALPHA`."""
+    values = {arm: metric.values(episodes) for arm, episodes in arms.items()}
+    found = [Comparison.of(a, b, values[a], values[b], metric) for a, b in itertools.combinations(arms, 2)]
+    tested = [index for index, pair in enumerate(found) if pair.sample]
+    for index, (p, alpha) in zip(tested, holm([found[i].p_unadjusted for i in tested]), strict=True):
+        pair = attrs.evolve(found[index], p=p, alpha=alpha, strictest_alpha=ALPHA / len(tested))
+        if p < ALPHA:
+            leader, other = (pair.b, pair.a) if (pair.diff or 0) * metric.sign > 0 else (pair.a, pair.b)
+            withheld = not _survives_errors(arms[leader], arms[other], metric, alpha)
+            pair = attrs.evolve(pair, leader=leader, withheld=withheld)
+        found[index] = pair
+    return found
+
+
+def holm(p_values: Sequence[float]) -> list[tuple[float, float]]:
+    """For each p-value: its adjusted value, and a level that it is under exactly when it is rejected."""
+    result = [(1.0, ALPHA)] * len(p_values)
+    adjusted, alpha = 0.0, ALPHA
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        left = len(p_values) - rank
+        if adjusted < ALPHA:
+            alpha = ALPHA / left
+        adjusted = max(adjusted, min(1.0, left * p_values[index]))
+        result[index] = (adjusted, alpha)
+    return result
+
+
+def _survives_errors(leader: Episodes, other: Episodes, metric: Metric, alpha: float) -> bool:
+    """Whether the lead holds with the leader's errors scored as badly, and the other's as well, as can be."""
+    worst, best = metric.worst_and_best
+    ours = {slot: worst for slot, score in leader.items() if score.outcome == "error"}
+    theirs = {slot: best for slot, score in other.items() if score.outcome == "error"}
+    if not ours and not theirs:
+        return True
+    pair = Comparison.of("", "", metric.values(other) | theirs, metric.values(leader) | ours, metric)
+    return pair.p < alpha and (pair.diff or 0) * metric.sign > 0

@@ -1,0 +1,107 @@
+"""What a run is judged on, and each arm's episodes as numbers."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+import attrs
+
+from poc.errors import Unknown
+from poc.results import Score
+from poc.stats.inference import UNBOUNDED, Range, Sample
+from poc.stats.paired import Slot
+
+Episodes = Mapping[Slot, Score]
+Values = Mapping[Slot, float]
+
+LOWER_IS_BETTER = frozenset({"violations"})
+
+
+@attrs.frozen
+class Metric:
+    name: str
+    """`wins`, `return` or a measure."""
+    sign: int = 1
+    """1 if higher is better, -1 if lower is."""
+    bounds: Range = UNBOUNDED
+    seen: Range = (0.0, 0.0)
+    """The lowest and highest value in the whole run."""
+    winnable: bool = True
+
+    @classmethod
+    def of(cls, text: str, scores: Sequence[Score]) -> Metric:
+        """`text` is a name, perhaps after `min:` or `max:` to say which way is better."""
+        choices = {"wins", "return"}.union(*(score.measures for score in scores))
+        name, sign = text, -1 if text in LOWER_IS_BETTER else 1
+        if text not in choices and text.startswith(("min:", "max:")):
+            name, sign = text[4:], -1 if text.startswith("min:") else 1
+        # With no finished episode there is no telling which measures the game has.
+        if name not in choices and any(score.outcome != "error" for score in scores):
+            raise Unknown.among("metric", name, choices)
+        metric = cls(name, sign, winnable=any(score.outcome in ("won", "lost") for score in scores))
+        values = [value for score in scores if (value := metric.value(score)) is not None]
+        seen = (min(values, default=0.0), max(values, default=0.0))
+        declared = [end for score in scores for end in score.return_bounds or ()]
+        if name == "wins":
+            bounds = seen = (0.0, 1.0)
+        elif name == "return" and declared:
+            bounds = (min(declared + values), max(declared + values))
+        else:
+            # Most measures are counts or amounts, for which a negative limit would be nonsense.
+            bounds = (0.0, math.inf) if name != "return" and seen[0] >= 0 else UNBOUNDED
+        return attrs.evolve(metric, bounds=bounds, seen=seen)
+
+    @property
+    def bounded(self) -> bool:
+        return math.isfinite(self.bounds[1] - self.bounds[0])
+
+    @property
+    def worst_and_best(self) -> Range:
+        low, high = self.bounds if self.bounded else self.seen
+        return (low, high) if self.sign > 0 else (high, low)
+
+    def value(self, score: Score) -> float | None:
+        """None for an error, and for an episode that does not have this metric."""
+        if score.outcome == "error":
+            return None
+        if self.name == "wins":
+            return float(score.outcome == "won") if self.winnable else None
+        value = score.total if self.name == "return" else score.measures.get(self.name)
+        return float(value) if value is not None and math.isfinite(value) else None
+
+    def values(self, episodes: Episodes) -> dict[Slot, float]:
+        return {slot: value for slot, score in episodes.items() if (value := self.value(score)) is not None}
+
+    def level(self, values: Values) -> Sample:
+        """An arm's mean on each scenario. What any arm scored, this one might have."""
+        means = list(by_scenario(values.items()).values())
+        return Sample.of(means, self.bounds, self.bounds if min(means) == max(means) else self.seen)
+
+    def gaps(self, first: Values, second: Values) -> dict[str, float]:
+        """Second minus first on each scenario, over the repeats that both have.
+
+        Using only those keeps the two sides alike when one has fewer, which the test's level rests on.
+        """
+        gaps = by_scenario((slot, second[slot] - value) for slot, value in first.items() if slot in second)
+        # Rounding error in a sum of rewards is not a difference between arms.
+        digits = 12 - math.ceil(math.log10(max(abs(self.seen[0]), abs(self.seen[1])) or 1))
+        return {scenario: round(gap, digits) + 0.0 for scenario, gap in gaps.items()}
+
+    def difference(self, gaps: Sequence[float], *, binary: bool) -> Sample:
+        """`binary` says that every gap is one win or loss against another."""
+        span = self.bounds[1] - self.bounds[0]
+        bounds, low, high = (-span, span), min(gaps), max(gaps)
+        if binary or low == high == 0:
+            return Sample.of(gaps, bounds, bounds)
+        # Identical gaps show no spread, but the next could have gone the other way.
+        return Sample.of(gaps, bounds, (low - 2 * abs(low), low + 2 * abs(low)) if low == high else None)
+
+
+def by_scenario(values: Iterable[tuple[Slot, float]]) -> dict[str, float]:
+    """The mean over each scenario's repeats. They are not independent, so a scenario counts once."""
+    groups = defaultdict(list)
+    for slot, value in values:
+        groups[slot[0]].append(value)
+    return {scenario: math.fsum(group) / len(group) for scenario, group in groups.items()}

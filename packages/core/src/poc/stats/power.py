@@ -1,0 +1,98 @@
+"""What a run could have detected, and how large a fresh one should be."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import attrs
+import numpy as np
+from scipy.special import bdtr, gammaln, ndtri, stdtrit, xlog1py, xlogy
+
+from poc.stats.inference import UNBOUNDED, Sample, root
+
+POWER = 0.8
+MOST_SCENARIOS = 1_000_000
+
+
+@attrs.frozen
+class Sensitivity:
+    """Each is None where the run gives no basis for it."""
+
+    detectable: float | None = None
+    """The smallest true difference that a run of this size finds with probability `POWER`."""
+    target: float | None = None
+    """The size of the observed difference or, if that is zero, half of `detectable`."""
+    needed: int | None = None
+    """Scenarios for a fresh run to find `target` with that probability. None beyond `MOST_SCENARIOS`."""
+
+
+def of_wins(differences: Sample, alpha: float) -> Sensitivity:
+    """From the exact power of McNemar's test, if the arms go on disagreeing as often as they did."""
+    n = round(differences.n)
+    split = float(differences.counts[differences.values != 0].sum()) / n
+
+    def spare(n: int, difference: float) -> float:
+        return _mcnemar_power(n, max(split, difference), difference, alpha) - POWER
+
+    detectable = root(lambda size: spare(n, size), 1e-9, 1.0) if spare(n, 1.0) > 0 else None
+    target = abs(differences.mean) or (detectable or 0) / 2
+    if not target:
+        return Sensitivity()
+    return Sensitivity(detectable, target, _fewest(lambda n: spare(n, target) >= 0))
+
+
+def of_means(differences: Sample, alpha: float) -> Sensitivity:
+    """If differences keep their spread and shape: the test must pass on a run as unlucky as one in five."""
+    n, mean = differences.n, differences.mean
+    if len(differences.values) == 1:
+        unanimous = _fewest(lambda n: 0.5**n < alpha / 2)
+        return Sensitivity(None, abs(mean), unanimous) if mean and n > 1 else Sensitivity()
+    scale = float(np.ptp(differences.values))
+    # A sample's spread is a little less than that of the values it was drawn from.
+    unbias = math.sqrt(n / (n - 1))
+    noise = (differences.values - mean) / scale * unbias
+    low, high = ((end - mean) / scale * unbias for end in differences.reach)
+    shape = Sample(noise, differences.counts, UNBOUNDED, (low, high))
+    bad_luck = float(stdtrit(n - 1, POWER)) * math.sqrt(float(noise**2 @ shape.counts) / n)
+
+    margin = -min(side.lower_limit(alpha / 2) for side in (shape, shape.mirrored()))
+    detectable = (margin + bad_luck / math.sqrt(n)) * scale
+    possible = math.isfinite(detectable) and detectable <= differences.bounds[1]
+    target = abs(mean) or (detectable / 2 if possible else 0)
+    if not target:
+        return Sensitivity()
+    toward = shape if mean >= 0 else shape.mirrored()
+
+    def enough(size: int) -> bool:
+        resized = attrs.evolve(toward, counts=toward.counts * size / n)
+        return resized.p_above(bad_luck / math.sqrt(size) - target / scale) < alpha / 2
+
+    return Sensitivity(detectable if possible else None, target, _fewest(enough))
+
+
+def _mcnemar_power(n: int, split: float, difference: float, alpha: float) -> float:
+    """The chance of finding the better arm, summed over how many of the `n` pairs disagree."""
+    width = 6 * math.sqrt(n * split * (1 - split)) + 6
+    m = np.arange(max(1, int(n * split - width)), min(n, int(n * split + width)) + 1)
+    ways = gammaln(n + 1) - gammaln(m + 1) - gammaln(n - m + 1)
+    chance = np.exp(ways + xlogy(m, split) + xlog1py(n - m, -split))
+    # The most pairs the better arm may lose: start above the normal approximation and step down.
+    most = np.floor((m + ndtri(alpha / 2) * np.sqrt(m)) / 2).astype(int) + 1
+    while (too_many := (most >= 0) & (bdtr(np.clip(most, 0, m), m, 0.5) >= alpha / 2)).any():
+        most -= too_many
+    found = np.where(most >= 0, bdtr(np.maximum(most, 0), m, (1 - difference / split) / 2), 0)
+    return float(chance @ found)
+
+
+def _fewest(enough: Callable[[int], bool]) -> int | None:
+    low, high = 1, 2
+    while not enough(high):
+        if high >= MOST_SCENARIOS:
+            return None
+        low, high = high, min(2 * high, MOST_SCENARIOS)
+    # The inputs are estimates, so a large answer need not be exact to the last scenario.
+    while high - low > max(1, high // 200):
+        middle = (low + high) // 2
+        low, high = (low, middle) if enough(middle) else (middle, high)
+    return high
