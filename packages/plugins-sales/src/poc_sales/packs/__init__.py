@@ -1,0 +1,6 @@
+"""The bundled benchmark packs. Both select from one file of synthetic scenarios."""
+
+from pathlib import Path
+
+SCENARIO_FILE = Path(__file__).parent / "v1_scenarios.json"
+FOLDERS = [SCENARIO_FILE.with_name(name) for name in ("ecommerce-cart", "insurance-renewal")]
