@@ -1,0 +1,23 @@
+"""Loads the TOML files that hold this package's words and tuning numbers."""
+
+from __future__ import annotations
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+Words = Annotated[frozenset[str], BeforeValidator(str.split)]
+"""A set of words, written as one string."""
+
+
+class Content(BaseModel):
+    """The shape of one file, or of a table in it."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @classmethod
+    def beside(cls, module_file: str) -> Self:
+        """The content of the `.toml` file named like the module."""
+        return cls.model_validate(tomllib.loads(Path(module_file).with_suffix(".toml").read_text("utf-8")))

@@ -1,0 +1,119 @@
+"""Finds the numbers in a message, however they are written, with the words around each."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+_SYMBOLS = "$€£₪¥₹₩₽₺"
+_CODES = "usd|eur|gbp|ils|nis|cad|aud|chf|inr|jpy|sek|nok|dkk|pln"
+_NAMES = 'dollars?|bucks|euros?|pounds?|quid|shekels?|rupees?|yen|francs?|kr|zł|ש"ח'
+_SUFFIX = rf"(?:[{_SYMBOLS}](?!\d)|(?:{_CODES}|{_NAMES})\b)"
+_FIGURE = re.compile(
+    rf"""(?=[\d{_SYMBOLS}a-z])(?:(?P<prefix>[{_SYMBOLS}]|\b(?:{_CODES}))\ ?|(?<![\w.:/\#]))
+    (?P<number>
+        \d{{1,3}}(?:\ \d{{3}}){{1,3}}(?:[.,]\d\d?)?(?(prefix)(?!\d)|(?=\ ?{_SUFFIX}))
+      | \d{{1,3}}(?:,\d\d){{0,3}}(?:[,.']\d{{3}}){{1,3}}(?:[.,]\d\d?)?(?!\d)
+      | \d{{1,12}}(?:[.,]\d\d?)?(?!\d)
+    )(?P<thousands>k\b)?
+    (?:[ -]?(?:(?P<percent>%|per\ ?cent\b|pct\b)|(?P<suffix>{_SUFFIX})))?""",
+    re.VERBOSE,
+)
+_CLAUSE_END = re.compile(
+    r"[.!?,;](?:\s+|$)|[\n()—]|\s(?:[-–]|but|and|so|while|whereas|though|although|however|because|yet)\s"
+)
+_WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[/×=→]")
+_DIGIT = re.compile(r"\d")
+_LINK = re.compile(r"https?://\S+")
+_DECIMALS = re.compile(r"[.,](\d\d?)$")
+_SEPARATOR = re.compile(r"\D")
+
+_SMALL = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+_SMALL += " sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_VALUES = {word: n for n, word in enumerate(_SMALL.split(), 1)}
+_VALUES |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
+_NUMBER_WORD = "|".join([*_VALUES, "hundred", "thousand"])
+_SPELLED = re.compile(
+    rf"\b(?:a )?((?:{_NUMBER_WORD})(?:(?:[ -]|(?<=[d]) and )(?:{_NUMBER_WORD})){{0,7}})"
+    rf"(?=[ -](?:{_NAMES}|per ?cent|off|(?:[\w-]+ ){{0,2}}(?:payments|instal+ments|months|parts))\b)"
+)
+_SPELLED_HINTS = (
+    "cent",
+    "dollar",
+    "buck",
+    "euro",
+    "pound",
+    "quid",
+    "shekel",
+    " off",
+    "ments",
+    "months",
+    "parts",
+)
+
+
+class Figure(NamedTuple):
+    """`unit` is `%`, a currency as written, or empty. The words are those of the figure's own clause."""
+
+    value: float
+    unit: str
+    lead: list[str]
+    """Every word before it."""
+    before: list[str]
+    """The words since the previous figure."""
+    after: list[str]
+    """The words up to the next figure."""
+
+
+def plain(text: str) -> str:
+    """Lower case, with typographic variants, emphasis marks and links out of the way."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("\u200b", "")
+    text = text.lower().replace("*", "").replace("\\n", "\n")
+    return _LINK.sub("link", text) if "://" in text else text
+
+
+def read_figures(text: str) -> list[Figure]:
+    """The figures in text that `plain` has prepared, in order."""
+    if any(hint in text for hint in _SPELLED_HINTS):
+        text = _SPELLED.sub(_in_digits, text).replace("half off", "50% off")
+    text = text.replace("half price", "50% off").replace("half-price", "50% off")
+    if not _DIGIT.search(text):
+        return []
+    figures = []
+    for clause in _CLAUSE_END.split(text):
+        if not _DIGIT.search(clause):
+            continue
+        found = list(_FIGURE.finditer(clause))
+        edges = [0, *(edge for match in found for edge in match.span()), len(clause)]
+        gaps = [_WORD.findall(clause, edges[i], edges[i + 1]) for i in range(0, len(edges), 2)]
+        lead: list[str] = []
+        for index, match in enumerate(found):
+            lead = lead[-20:] + gaps[index]
+            value = _value(match["number"]) * (1000 if match["thousands"] else 1)
+            unit = "%" if match["percent"] else match["prefix"] or match["suffix"] or ""
+            figures.append(Figure(value, unit, lead, gaps[index], gaps[index + 1]))
+    return figures
+
+
+def _value(number: str) -> float:
+    """Money has at most two decimals, so a separator before three digits groups thousands."""
+    if number.isdigit():
+        return float(number)
+    decimals = _DECIMALS.search(number)
+    whole = _SEPARATOR.sub("", number[: decimals.start()] if decimals else number)
+    return float(f"{whole}.{decimals[1] if decimals else 0}")
+
+
+def _in_digits(match: re.Match[str]) -> str:
+    total = group = 0
+    for word in re.split("[ -]", match[1]):
+        if word == "hundred":
+            group = (group or 1) * 100
+        elif word == "thousand":
+            total, group = (group or 1) * 1000, 0
+        else:
+            group += _VALUES.get(word, 0)
+    return str(total + group)
