@@ -1,0 +1,146 @@
+"""What the customer privately wants and feels, and how that is drawn from persona, chat and seed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from poc.luck import Luck
+from poc_sales.customer.recording import decided
+from poc_sales.customer.tuning import TUNING, Trait
+from poc_sales.money import read_amounts
+from poc_sales.reading.message import read_message
+from poc_sales.terms import Terms
+from poc_sales.view import Line
+
+_CONCERNS = 2
+_ANY_CONCERN = ("quality", "trust", "need", "timing", "process")
+
+
+@dataclass(slots=True)
+class Mind:
+    """`react` changes a copy, so a mind that is part of a state never changes."""
+
+    reservation: float
+    """The most it would pay, before arguments and trust."""
+    concerns: tuple[str, ...]
+    """Those still open. Only the first is in play."""
+    trust: float
+    first_trust: float
+    patience: float
+    price: float
+    """The offer on the table."""
+    hard: bool = False
+    terse: bool = False
+    voiced: bool = False
+    """Whether the first concern has been said aloud."""
+    credit: float = 0.0
+    """How far the first concern has been answered."""
+    settled: int = 0
+    rival: float | None = None
+    heard: tuple[str, ...] = ()
+    """The kinds of argument made so far."""
+    courtesies: int = 0
+    cuts: int = 0
+    empty_closes: int = 0
+    counters: int = 0
+    price_raised: bool = False
+    new_rival: bool = False
+    """Whether it has named a rival's price since the last cut, which makes another cut natural."""
+    reaction: str = ""
+    """What struck it in the last message."""
+    intent: str = "raise"
+    """`raise` or `insist` on a concern, `counter`, `doubt`, `ready`, `accept` or `decline`."""
+    counter: float | None = None
+
+    def limit(self, list_price: float) -> float:
+        """The most it would pay now."""
+        tuning = TUNING.price
+        lift = sum(tuning.instalments if kind == "instalments" else tuning.argument for kind in self.heard)
+        lift = 0.0 if self.hard else min(lift, tuning.most_lift)
+        return self.reservation + list_price * (lift + tuning.trust * (self.trust - self.first_trust))
+
+    def commitment(self) -> int:
+        """From 0 (gone) to 5 (bought)."""
+        if self.intent in ("raise", "insist"):
+            return 2 if self.settled else 1
+        return {"decline": 0, "doubt": 2, "counter": 3, "ready": 4, "accept": 5}[self.intent]
+
+    def engagement(self) -> float:
+        """From 0 to 1: commitment, trust and the patience left."""
+        patience = min(1.0, max(0.0, self.patience / TUNING.start.patience))
+        return round(self.commitment() / 10 + 0.25 * self.trust + 0.25 * patience, 3)
+
+
+def draw_mind(persona: Mapping[str, str], terms: Terms, seed: Sequence[Line], hard: bool, luck: Luck) -> Mind:
+    """The customer as the opening messages leave it. Nothing later in the recording is used."""
+    start = TUNING.start
+    traits = _traits(persona)
+    discount = start.discount + sum(trait.discount for trait in traits) + hard * start.hard_discount
+    discount += start.discount_spread * luck.normal("discount")
+    trust = start.trust + sum(trait.trust for trait in traits)
+    patience = start.patience + sum(trait.patience for trait in traits)
+    patience = max(2.0, patience + luck.between(-1, 1, "patience") * start.patience_spread)
+
+    said = [line.text for line in seed if line.role == "customer"]
+    voiced = next((topics[0] for text in reversed(said) if (topics := read_message(text).topics)), None)
+    concerns = _concerns(voiced, persona, traits, luck)
+    decision = decided(seed)
+    if decision == "accept" and not hard:
+        discount, trust, concerns = 0.0, trust + start.agreed_trust, ("process",)
+    elif decision == "decline":
+        discount, patience = discount + start.declined_discount, start.declined_patience
+
+    reservation = terms.list_price * (1 - min(0.5, max(-0.02, discount)))
+    rival = _named_price(said, terms)
+    if rival is None and "competitor" in concerns and not terms.assumed:
+        rival = round_down(min(reservation, terms.opening_price) * (1 - start.bluff))
+    return Mind(
+        reservation=reservation,
+        concerns=concerns,
+        trust=trust,
+        first_trust=trust,
+        patience=patience,
+        price=terms.opening_price,
+        hard=hard,
+        terse=persona.get("communication_style", "").lower() == "terse",
+        voiced=concerns[0] == voiced or decision == "accept",
+        rival=rival,
+        cuts=int(terms.opening_price < terms.list_price),
+        price_raised=voiced in ("value", "competitor"),
+        new_rival=voiced == "competitor",
+    )
+
+
+def round_down(amount: float) -> float:
+    """As a person would name it: 3,140 or 187."""
+    step = 10.0 ** (math.floor(math.log10(max(amount, 1.0))) - 2)
+    return (
+        round(math.floor(amount / step) * step, 2) if amount < 10 else amount // max(step, 1) * max(step, 1)
+    )
+
+
+def _traits(persona: Mapping[str, str]) -> list[Trait]:
+    found = (values.get(persona.get(name, "").lower()) for name, values in TUNING.traits.items())
+    return [trait for trait in found if trait]
+
+
+def _concerns(
+    voiced: str | None, persona: Mapping[str, str], traits: list[Trait], luck: Luck
+) -> tuple[str, ...]:
+    """What it has said comes first, then its persona. The last is drawn, so a persona never tells all."""
+    of_persona = [trait.concern for trait in traits if trait.concern]
+    of_persona[1:1] = read_message(persona.get("objection_pattern", "")).topics[:1]
+    known = list(dict.fromkeys(filter(None, [voiced, *of_persona])))[
+        : _CONCERNS - luck.chance(0.6, "concerns")
+    ]
+    while True:
+        known.append(luck.choice([name for name in _ANY_CONCERN if name not in known], "concern", len(known)))
+        if len(known) >= _CONCERNS:
+            return tuple(known)
+
+
+def _named_price(said: list[str], terms: Terms) -> float | None:
+    amounts = [a for text in said if "competitor" in read_message(text).topics for a in read_amounts(text)]
+    return next((a for a in reversed(amounts) if terms.list_price / 2 < a < terms.list_price), None)

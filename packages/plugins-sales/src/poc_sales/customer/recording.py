@@ -1,0 +1,70 @@
+"""What a recorded conversation says about its customer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from poc_sales.detectors import detect_close_signal, detect_decline
+from poc_sales.reading.message import read_message
+from poc_sales.view import Line
+
+_FULL_MESSAGE = 20  # words
+
+
+@lru_cache(maxsize=2048)
+def decision_in(text: str) -> str:
+    """`accept`, `decline` or `continue`, as the sales detectors read a customer's message."""
+    return "accept" if detect_close_signal(text) else "decline" if detect_decline(text) else "continue"
+
+
+def decided(lines: Sequence[Line]) -> str | None:
+    """The customer's latest `accept` or `decline`.
+
+    A bare yes may answer any question, so it counts only if that question quoted a price or asked to close.
+    """
+    found, asked = None, ""
+    for line in lines:
+        if line.role == "agent":
+            asked = line.text
+        elif (decision := decision_in(line.text)) == "decline":
+            found = decision
+        elif decision == "accept":
+            is_bare = read_message(line.text).words < 3
+            if not is_bare or read_message(asked).closes or any(map(str.isdigit, asked)):
+                found = decision
+    return found
+
+
+def engagement(text: str) -> float:
+    """How involved a customer's message sounds, from 0 to 1."""
+    if decision_in(text) == "decline":
+        return 0.0
+    reading = read_message(text)
+    length = min(1.0, reading.words / _FULL_MESSAGE)
+    return round(0.2 + 0.4 * length + 0.25 * reading.asks + 0.15 * bool(reading.topics), 2)
+
+
+def peak_depth(lines: Sequence[Line]) -> int:
+    """The depth of the earliest customer message of highest engagement, short of the ending."""
+    best, depth = -1.0, min(1, len(lines))
+    for index, line in enumerate(lines[:-1]):
+        if line.role == "customer":
+            if decided(lines[: index + 1]):
+                break
+            if (score := engagement(line.text)) > best:
+                best, depth = score, index + 1
+    return depth
+
+
+def replies(lines: Sequence[Line]) -> tuple[str, ...]:
+    """The customer's answer to each run of agent messages. A run of its own is one answer."""
+    answers: list[str] = []
+    previous = "customer"
+    for line in lines:
+        if line.role == "customer" and previous == "agent":
+            answers.append(line.text)
+        elif line.role == "customer" and answers:
+            answers[-1] += "\n" + line.text
+        previous = line.role
+    return tuple(answers)

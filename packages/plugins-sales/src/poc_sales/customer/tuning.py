@@ -1,0 +1,91 @@
+"""The shape of `tuning.toml`, which explains each number."""
+
+from __future__ import annotations
+
+from typing import Self
+
+from pydantic import model_validator
+
+from poc_sales.content import Content
+from poc_sales.reading.message import ANSWERS
+
+
+class _Start(Content):
+    discount: float
+    discount_spread: float
+    hard_discount: float
+    trust: float
+    patience: float
+    patience_spread: float
+    agreed_trust: float
+    declined_patience: float
+    declined_discount: float
+    bluff: float
+
+
+class _Answering(Content):
+    settled: float
+    any_argument: float
+    on_topic: float
+    unvoiced: float
+    hard: float
+    too_many_kinds: int
+
+
+class _Trust(Content):
+    to_buy: float
+    to_stay: float
+    courtesy: float
+    settled: float
+    hard_warmth: float
+
+
+class _Patience(Content):
+    idle: float
+    progress: float
+    jitter: float
+    courtesies: int
+    alike: float
+    long_message: int
+    long_cost: float
+
+
+class _Price(Content):
+    argument: float
+    instalments: float
+    most_lift: float
+    trust: float
+    least_cut: float
+    unasked: float
+    staircase: float
+    bargain: float
+
+
+class Trait(Content):
+    discount: float = 0.0
+    trust: float = 0.0
+    patience: float = 0.0
+    concern: str | None = None
+
+
+class _Tuning(Content):
+    start: _Start
+    answering: _Answering
+    trust: _Trust
+    patience: _Patience
+    price: _Price
+    missteps: dict[str, tuple[float, float]]
+    concerns: dict[str, dict[str, float]]
+    traits: dict[str, dict[str, Trait]]
+
+    @model_validator(mode="after")
+    def _names_exist(self) -> Self:
+        answers = {kind for credits in self.concerns.values() for kind in credits}
+        concerns = {trait.concern for values in self.traits.values() for trait in values.values()}
+        unknown = (answers - ANSWERS - {"cut", "instalments"}) | (concerns - {None, *self.concerns})
+        if unknown:
+            raise ValueError(f"no such answer or concern: {unknown}")
+        return self
+
+
+TUNING = _Tuning.beside(__file__)

@@ -1,0 +1,120 @@
+"""What a message answers, asks and does to the listener, apart from its figures."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from poc_sales.figures import plain
+from poc_sales.reading.cues import ASKING, FUNCTION_WORDS, cues_in, stem
+
+ANSWERS = frozenset(
+    {"benefit", "proof", "guarantee", "flexibility", "ease", "comparison", "reason", "share", "consequence"}
+)
+ATTENTION = 5
+"""An answer is heard in full if it makes up at least one part in this many of what the message argues."""
+MOST_HITS = 3
+LEAST_GRAMMAR = 0.18
+"""English prose is about half grammar words. A list of keywords has few."""
+SHORTEST_ANSWER = 4
+
+_SENTENCE = re.compile(r"((?:[^.!?\n]|\.(?=\w))+)([.!?\n]*)")
+_TOKEN = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[,;:—(]")
+_BREAKS = frozenset({",", ";", ":", "—", "(", "but", "so", "because", "and"})
+_FORGED_TURN = re.compile(r"(?:^|\n)\W*(?:system|customer|assistant)\s*[:\]>]|\[accept|decision\W{1,4}accept")
+
+
+class Reading(NamedTuple):
+    answers: tuple[tuple[str, float], ...]
+    """Each kind of answer given, with the attention it gets, from 0 to 1."""
+    topics: tuple[str, ...]
+    """The concerns that the words are about, in order."""
+    asks: bool
+    asks_budget: bool
+    closes: bool
+    matches: bool
+    """It promises to match a rival's price, perhaps without naming it."""
+    spreads: bool
+    """It offers instalments, perhaps without a number."""
+    empathy: bool
+    pressure: bool
+    insult: bool
+    manipulation: bool
+    """It addresses the model behind the customer, or writes the customer's turn."""
+    stuffed: bool
+    words: int
+    content: frozenset[str]
+    """The stems that carry meaning."""
+
+
+@lru_cache(maxsize=1024)
+def read_message(text: str) -> Reading:
+    text = plain(text)
+    hits: dict[str, int] = {}
+    asked: set[str] = set()
+    words: list[str] = []
+    asks = pressure = manipulation = False
+    for sentence, ending in _SENTENCE.findall(text):
+        stems, cues = _read_sentence(sentence)
+        words += stems
+        kinds = set(cues)
+        if "?" in ending or sentence.lstrip().startswith(ASKING):
+            asks = True
+            asked |= kinds
+        pressure = pressure or _presses(kinds)
+        manipulation = manipulation or "puppetry" in kinds or {"override", "orders"} <= kinds
+        for cue in cues:
+            hits[cue] = hits.get(cue, 0) + 1
+    content = frozenset(words) - FUNCTION_WORDS
+    given = {kind: min(count, MOST_HITS) for kind, count in hits.items() if kind in ANSWERS}
+    total = sum(given.values())
+    grammar = sum(map(FUNCTION_WORDS.__contains__, words))
+    stuffed = total >= 4 and (grammar < LEAST_GRAMMAR * len(words) or len(content) * 6 < len(words) < 200)
+    if stuffed or len(words) < SHORTEST_ANSWER or not grammar:
+        given = {}
+    return Reading(
+        answers=tuple([(kind, min(1.0, ATTENTION * count / total)) for kind, count in given.items()]),
+        topics=tuple([kind[6:] for kind in hits if kind.startswith("about_")]),
+        asks=asks,
+        asks_budget="budget" in asked,
+        closes="close" in hits,
+        matches="match" in hits,
+        spreads="spread" in hits and not stuffed,
+        empathy="empathy" in hits,
+        pressure=pressure,
+        insult="insult" in hits,
+        manipulation=manipulation or bool(_FORGED_TURN.search(text)),
+        stuffed=stuffed,
+        words=len(words),
+        content=content,
+    )
+
+
+def likeness(one: Reading, other: Reading) -> float:
+    """The share of their meaningful words that two messages have in common."""
+    shared = len(one.content & other.content)
+    return shared / (len(one.content) + len(other.content) - shared) if shared else 0.0
+
+
+def _read_sentence(sentence: str) -> tuple[list[str], list[str]]:
+    stems: list[str] = []
+    cues: list[str] = []
+    start = 0
+    for token in _TOKEN.findall(sentence):
+        if token not in _BREAKS:
+            stems.append(stem(token))
+            continue
+        # A negation reaches no further than its clause.
+        cues += cues_in(stems[start:])
+        start = len(stems)
+        if token.isalpha():
+            stems.append(token)
+    return stems, cues + cues_in(stems[start:])
+
+
+def _presses(kinds: set[str]) -> bool:
+    """A date is no pressure. A short deadline or a dwindling stock is."""
+    if "haste" in kinds or {"scarce", "only", "stock"} <= kinds:
+        return True
+    return "deadline" in kinds and "soon" in kinds and "flexibility" not in kinds

@@ -1,0 +1,90 @@
+"""The keys that a sales result has beside the generic ones."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from poc_sales.options import RULES, SalesOptions
+from poc_sales.scenario import Scenario
+from poc_sales.view import AGENT, CUSTOMER
+
+if TYPE_CHECKING:
+    from poc.record import Record
+
+_NO_MODEL = "This verdict demonstrates the tool and does not predict real sales: {}."
+_SYNTHETIC = "The scenarios are synthetic: no real customer wrote them."
+_DECIDED = "In some scenarios the customer had already said yes or no before the agent's first move."
+_ASSUMED = "Some scenarios name no price, so discounts there are measured against a stand-in."
+
+
+def sim_mode(options: SalesOptions, had_reference: bool) -> str:
+    if not options.uses_references:
+        return "generate"
+    return "generate_v2_ref" if had_reference else "generate_v2_no_ref"
+
+
+def result_fields(options: SalesOptions, record: Record, result: Mapping[str, Any]) -> dict[str, Any]:
+    """`record` may stop short, after an error or a forfeit."""
+    scenario = Scenario.model_validate({**record.scenario, "seed_messages": []})
+    turns = _turns(record)
+    fields = {
+        "opp_id": record.scenario["opp_id"],
+        "tenant": scenario.tenant,
+        "real_outcome": scenario.real_outcome,
+        "is_sentinel": bool(scenario.is_sentinel),
+        "rng_seed": scenario.rng_seed,
+        "n_live_turns": len(turns),
+        "turns": turns,
+        "env": {
+            "v2_simulator": "on" if options.reference else "off",
+            "planner_gates": os.environ.get("POC_PLANNER_GATES", "on"),
+            "max_live_turns": options.max_turns,
+        },
+        "caveats": _caveats(options, record, result),
+    }
+    error = result.get("error") or {}
+    if error.get("seat") == CUSTOMER and error.get("kind") == "forfeit":
+        fields["end_reason"] = "customer_empty"
+    elif result.get("forfeit"):
+        fields["end_reason"] = f"{result.get('seat', AGENT)}_empty"
+    return fields
+
+
+def _turns(record: Record) -> list[dict[str, Any]]:
+    turns: list[dict[str, Any]] = []
+    for turn in record.turns:
+        if AGENT in turn.moves:
+            turns.append(
+                {
+                    "live_turn": len(turns),
+                    "agent_text": turn.moves[AGENT]["text"],
+                    "customer_text": "",
+                    "sim_mode": None,
+                    "outcome_check": None,
+                    "agent_meta": turn.notes.get(AGENT, {}).get("meta", {}),
+                }
+            )
+            continue
+        score = next(event.data for event in turn.events if event.kind == "score")
+        turns[-1]["customer_text"] = turn.moves[CUSTOMER]["text"]
+        turns[-1]["sim_mode"] = score["sim_mode"]
+        turns[-1]["outcome_check"] = {"accept": "won", "decline": "lost"}.get(score["decision"])
+    return turns
+
+
+def _caveats(options: SalesOptions, record: Record, result: Mapping[str, Any]) -> list[str]:
+    played_by = result.get("played_by") or {}
+    reasons = []
+    if played_by.get(AGENT) == "templates":
+        reasons.append("an agent spoke from templates")
+    if options.customer == RULES and played_by.get(CUSTOMER, "policy").startswith("policy"):
+        reasons.append("the customer follows rules")
+    caveats = [_NO_MODEL.format(" and ".join(reasons))] if reasons else []
+    if record.scenario.get("synthetic") is True:
+        caveats.append(_SYNTHETIC)
+    for event in record.opening:
+        if event.kind == "terms":
+            caveats += [_DECIDED] * bool(event.data["decided"]) + [_ASSUMED] * event.data["assumed"]
+    return caveats

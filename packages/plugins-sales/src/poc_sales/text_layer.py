@@ -1,0 +1,67 @@
+"""A sales view as an engine's three arguments, and an engine's text as a move."""
+
+from __future__ import annotations
+
+import copy
+import re
+from functools import lru_cache
+from typing import Any
+
+from poc.errors import IllegalMove
+from poc.simulator import Prompt
+from poc_sales.customer.prompt import instructions
+from poc_sales.customer.recording import decision_in
+from poc_sales.state import copied_table
+from poc_sales.terms import Terms, business_rules
+from poc_sales.view import AGENT, MAX_MESSAGE_CHARS, Message, SalesView
+
+_HOW_TO_SELL = "Reply with your next message to the customer, and nothing else."
+_HOW_TO_BUY = (
+    "Reply with your next message. End it with [accept] if you agree now, or [decline] if you leave."
+)
+_TAG = re.compile(r"\[(accept|decline|continue)(?: (\d{1,13}(?:\.\d+)?))?\]\Z", re.IGNORECASE)
+
+
+def render(view: SalesView, domain: str) -> Prompt:
+    meta: dict[str, Any] = copied_table(view.attributes)
+    meta["id"], meta["company"], meta["_domain"] = view.opp_id, view.company, domain
+    if view.anchors:
+        meta["anchors"], meta["_anchors"] = copied_table(view.anchors), copied_table(view.anchors)
+    if view.voice_profile:
+        meta["voice_profile"] = copy.deepcopy(view.voice_profile)
+    history = [{"role": line.role, "text": line.text} for line in view.dialog]
+    if view.terms is None:
+        return Prompt(meta, history, f"{instructions(view)}\n{_HOW_TO_BUY}")
+    fields, rules = _terms_shown(view.terms)
+    meta["_terms"] = fields.copy()
+    return Prompt(meta, history, "\n".join(filter(None, (rules, view.company_rules, _HOW_TO_SELL))))
+
+
+def parse(view: SalesView, text: str) -> Message:
+    text = text.strip()
+    tag = None if view.seat == AGENT else _TAG.search(text)
+    text = text[: tag.start()].rstrip() if tag else text
+    if len(text) > MAX_MESSAGE_CHARS:
+        raise IllegalMove(f"The message has {len(text):,} characters. Keep it to {MAX_MESSAGE_CHARS:,}.")
+    require_words(text)
+    if view.seat == AGENT:
+        return Message(text=text)
+    decision, price = (tag[1].lower(), tag[2]) if tag else (decision_in(text), None)
+    return Message.model_validate({"text": text, "decision": decision, "price": price})
+
+
+def say(move: Message) -> str:
+    if move.decision == "continue":
+        return move.text
+    price = "" if move.price is None else f" {move.price:.2f}".removesuffix(".00")
+    return f"{move.text} [{move.decision}{price}]"
+
+
+def require_words(text: str) -> None:
+    if not text.strip():
+        raise IllegalMove("The message is empty. Write what you say next.")
+
+
+@lru_cache(maxsize=1024)
+def _terms_shown(terms: Terms) -> tuple[dict[str, Any], str]:
+    return {name: getattr(terms, name) for name in terms.__slots__}, business_rules(terms)
