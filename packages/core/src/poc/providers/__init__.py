@@ -1,0 +1,41 @@
+"""Calls to language models, named `provider/model`. The SDKs load on the first call."""
+
+from poc.providers.cache import cache_scope
+from poc.providers.call import chat
+from poc.providers.connections import aclose
+from poc.providers.errors import ProviderError
+from poc.providers.ledger import recording
+from poc.providers.models import ModelBinding, all_providers, check_model, suggested_concurrency
+from poc.providers.protocol import (
+    ChatRequest,
+    Completion,
+    Endpoint,
+    Provider,
+    ProviderSpec,
+    Reply,
+    Tool,
+    ToolCall,
+)
+from poc.providers.session import ModelSession, default_model
+
+__all__ = [
+    "ChatRequest",
+    "Completion",
+    "Endpoint",
+    "ModelBinding",
+    "ModelSession",
+    "Provider",
+    "ProviderError",
+    "ProviderSpec",
+    "Reply",
+    "Tool",
+    "ToolCall",
+    "aclose",
+    "all_providers",
+    "cache_scope",
+    "chat",
+    "check_model",
+    "default_model",
+    "recording",
+    "suggested_concurrency",
+]

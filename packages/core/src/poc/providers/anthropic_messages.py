@@ -1,0 +1,123 @@
+"""Anthropic's messages API."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import anthropic
+from pydantic import BaseModel, NonNegativeInt
+
+from poc.providers.prompts import with_schema_in_prompt
+from poc.providers.protocol import ChatRequest, Completion, Endpoint, Finish, Message, Schema, ToolCall
+from poc.providers.schemas import has_free_keys
+from poc.providers.transport import Transport
+
+_PATH = "/v1/messages"
+_SYSTEM_ROLES = ("system", "developer")
+_FINISHES: dict[str | None, Finish] = {
+    "max_tokens": "truncated",
+    "pause_turn": "truncated",
+    "refusal": "refusal",
+    "model_context_window_exceeded": "context_length",
+}
+
+
+class _Block(BaseModel):
+    type: str
+    text: str = ""
+    id: str = ""
+    name: str = ""
+    input: Any = None
+
+
+class _Usage(BaseModel):
+    input_tokens: NonNegativeInt | None = None
+    output_tokens: NonNegativeInt | None = None
+    cache_read_input_tokens: NonNegativeInt | None = None
+    cache_creation_input_tokens: NonNegativeInt | None = None
+
+
+class _Body(BaseModel):
+    content: list[_Block] | None
+    stop_reason: str | None = None
+    usage: _Usage | None = None
+
+
+class AnthropicMessages:
+    def __init__(self, endpoint: Endpoint) -> None:
+        base_url = str(endpoint.base_url).removesuffix(_PATH).removesuffix("/v1")
+        self._transport = Transport(
+            anthropic, anthropic.AsyncAnthropic, endpoint, base_url, own_account=not endpoint.rebound
+        )
+        if endpoint.key:
+            # The SDK sends only a bearer token, and gateways that follow the API's docs look for this.
+            self._transport.add_header("X-Api-Key", endpoint.key)
+
+    async def chat(self, request: ChatRequest) -> Completion:
+        return _completion(await self._transport.post(_PATH, _body(request), _Body))
+
+    async def aclose(self) -> None:
+        await self._transport.aclose()
+
+
+def _body(request: ChatRequest) -> dict[str, Any]:
+    """Never with a temperature, which the API answers with HTTP 400."""
+    body: dict[str, Any] = {"model": request.model, "max_tokens": request.max_tokens}
+    if request.schema is not None:
+        if enforced := _enforceable(request.schema):
+            body["output_config"] = {"format": {"type": "json_schema", "schema": enforced}}
+        else:
+            request = with_schema_in_prompt(request)
+    if system := "\n\n".join(m["content"] for m in request.messages if m["role"] in _SYSTEM_ROLES):
+        body["system"] = system
+    turns = [_turn(message) for message in request.messages if message["role"] not in _SYSTEM_ROLES]
+    # The API refuses a blank turn, and a conversation that does not end with the user.
+    turns = [turn for turn in turns if str(turn["content"]).strip()]
+    if not turns or turns[-1]["role"] != "user":
+        turns.append({"role": "user", "content": "Continue."})
+    body["messages"] = turns
+    if request.tools:
+        body["tools"] = [
+            {"name": t.name, "description": t.description, "input_schema": t.parameters}
+            for t in request.tools
+        ]
+    return body
+
+
+def _enforceable(schema: Schema) -> dict[str, Any] | None:
+    """The schema in the API's subset, which closes every object and so would empty a free mapping."""
+    if has_free_keys(schema):
+        return None
+    try:
+        return anthropic.transform_schema(dict(schema))
+    except (ValueError, TypeError):
+        return None
+
+
+def _turn(message: Message) -> Message:
+    text = message.get("content") or ""
+    if message["role"] == "tool":
+        result = {"type": "tool_result", "tool_use_id": message["tool_call_id"], "content": text}
+        return {"role": "user", "content": [result]}
+    if not message.get("tool_calls"):
+        return {"role": message["role"], "content": text}
+    blocks: list[dict[str, Any]] = [{"type": "text", "text": text}] if text.strip() else []
+    for call in message["tool_calls"]:
+        name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
+        blocks.append({"type": "tool_use", "id": call["id"], "name": name, "input": arguments})
+    return {"role": "assistant", "content": blocks}
+
+
+def _completion(body: _Body) -> Completion:
+    blocks, usage = body.content or [], body.usage or _Usage()
+    texts = [block.text for block in blocks if block.type == "text"]
+    cached, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
+    return Completion(
+        "".join(texts) if texts else None,
+        tuple(ToolCall(block.name, block.input, block.id) for block in blocks if block.type == "tool_use"),
+        _FINISHES.get(body.stop_reason, "stop"),
+        None if usage.input_tokens is None else usage.input_tokens + cached + written,
+        usage.output_tokens,
+        cached,
+    )

@@ -1,0 +1,156 @@
+"""The requests of one call: each throttled, timed, charged and traced, and repeated while that helps."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import time
+from typing import Any
+
+import attrs
+import tenacity
+
+from poc.errors import describe
+from poc.providers import prompts
+from poc.providers.connections import Connection
+from poc.providers.errors import ProviderError, publishable
+from poc.providers.models import Target
+from poc.providers.protocol import ChatRequest, Completion, Reply
+from poc.providers.replies import read_reply
+from poc.providers.retries import TOTAL_WAIT_S, Patience
+from poc.providers.session import ModelSession, RunStopped
+
+_CHARACTERS_PER_TOKEN = 4
+# Shorter keys are placeholders such as "ollama", which a reply may well contain.
+_SHORTEST_REAL_KEY = 12
+
+
+class Attempts:
+    def __init__(
+        self, target: Target, request: ChatRequest, session: ModelSession, *, allow_truncated: bool
+    ) -> None:
+        self.trace: list[dict[str, Any]] = []
+        self.input_tokens = self.output_tokens = 0
+        self._price = session.price(target.name)
+        self.cost = 0.0 if self._price else None
+        self._target = target
+        self._asked = self._request = self._sent = request
+        self._session = session
+        self._throttle = session.throttle(target)
+        self._allow_truncated = allow_truncated
+        self._patience = Patience(target.max_attempts)
+        self._wait: float | None = None
+
+    async def run(self, connection: Connection) -> Reply:
+        retrying = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_exception(lambda _: self._wait is not None),
+            wait=lambda _: self._wait or 0.0,
+            sleep=self._session.sleep,
+        )
+        reply: Reply = await retrying(self._attempt, connection)
+        return reply
+
+    async def _attempt(self, connection: Connection) -> Reply:
+        self._wait = None
+        ticket = await self._throttle.enter()
+        try:
+            while not self._session.stopped and (pause := self._throttle.pause):
+                await self._session.sleep(pause)
+            request = self._supported(connection)
+            # Twice the usual estimate, since other scripts and JSON take more tokens than English.
+            most = (2 * prompts.characters(request) // _CHARACTERS_PER_TOKEN + 16, request.max_tokens)
+            async with self._session.room_for(sum(most), self._price.cost(*most) if self._price else 0.0):
+                reply = await self._traced(connection, request)
+            self._throttle.speed_up()
+            return reply
+        except RunStopped:
+            raise
+        except ProviderError as error:
+            self._plan_retry(error, connection)
+            if error.kind == "rate_limit":
+                pause = error.retry_after or 0.0
+                self._throttle.slow_down(ticket, pause if pause <= TOTAL_WAIT_S else 0.0)
+            raise
+        finally:
+            self._throttle.leave()
+
+    async def _traced(self, connection: Connection, request: ChatRequest) -> Reply:
+        entry: dict[str, Any] = {"attempt": len(self.trace) + 1, "kind": "cancelled", "latency_s": 0.0}
+        self.trace.append(entry)
+        started = time.perf_counter()
+        try:
+            completion = await self._send(connection, request)
+            entry |= self._charge(completion, request)
+            reply = read_reply(completion, self._asked, allow_truncated=self._allow_truncated)
+        except ProviderError as error:
+            error.message = publishable(error.message, self._target.endpoint.key)
+            entry |= {"kind": error.kind, "status": error.status, "message": error.message}
+            raise
+        finally:
+            entry["latency_s"] = round(time.perf_counter() - started, 6)
+        entry["kind"] = "ok"
+        return reply
+
+    async def _send(self, connection: Connection, request: ChatRequest) -> Completion:
+        endpoint = self._target.endpoint
+        try:
+            async with asyncio.timeout(endpoint.timeout):
+                completion = await connection.provider.chat(request)
+        except TimeoutError:
+            raise ProviderError("read_timeout", f"No reply within {endpoint.timeout:g} s.") from None
+        except ProviderError:
+            raise
+        except Exception as error:  # noqa: BLE001 - a stranger's code; the cause is reported
+            raise ProviderError("crash", f"The provider raised {describe(error)}") from None
+        if not isinstance(completion, Completion):
+            raise ProviderError(
+                "crash", f"The provider gave a {type(completion).__name__}, not a Completion."
+            )
+        key = endpoint.key or ""
+        if len(key) >= _SHORTEST_REAL_KEY and completion.text and key in completion.text:
+            return attrs.evolve(completion, text=completion.text.replace(key, "[key]"))
+        return completion
+
+    def _charge(self, completion: Completion, request: ChatRequest) -> dict[str, Any]:
+        """A server that reports no usage is charged an estimate, or a cap would never be reached."""
+        read, wrote = completion.input_tokens, completion.output_tokens
+        estimated = {"estimated": True} if read is None or wrote is None else {}
+        if read is None:
+            read = prompts.characters(request) // _CHARACTERS_PER_TOKEN + 1
+        if wrote is None:
+            written = (completion.text or "") + "".join(str(c.arguments) for c in completion.tool_calls)
+            wrote = len(written) // _CHARACTERS_PER_TOKEN + 1
+        cost = self._price.cost(read, wrote, completion.cached_input_tokens) if self._price else None
+        self._session.charge(read, wrote, cost)
+        self.input_tokens += read
+        self.output_tokens += wrote
+        if cost is not None:
+            self.cost = (self.cost or 0.0) + cost
+        return {"input_tokens": read, "output_tokens": wrote, **estimated}
+
+    def _supported(self, connection: Connection) -> ChatRequest:
+        """The request without the parameters that this server has turned down."""
+        request = self._request
+        if connection.unsupported:
+            if request.schema is not None and self._feature("schema") in connection.unsupported:
+                request = prompts.with_schema_in_prompt(request)
+            if self._feature("temperature") in connection.unsupported:
+                request = attrs.evolve(request, temperature=None)
+        self._sent = request
+        return request
+
+    def _feature(self, parameter: str) -> tuple[str, str]:
+        # A server may turn down one schema and take the next.
+        return self._asked.model, json.dumps(self._asked.schema) if parameter == "schema" else parameter
+
+    def _plan_retry(self, error: ProviderError, connection: Connection) -> None:
+        sent = {"schema": self._sent.schema, "temperature": self._sent.temperature}
+        if error.unsupported and sent.get(error.unsupported) is not None:
+            connection.unsupported.add(self._feature(error.unsupported))
+            self._wait = 0.0
+        else:
+            self._wait = self._patience.wait_after(error)
+        if error.kind == "malformed" and error.text:
+            self._request = prompts.with_correction(self._asked, error.text, error.message)
+        if self._wait is not None:
+            self.trace[-1]["wait_s"] = round(self._wait, 3)

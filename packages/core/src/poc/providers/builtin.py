@@ -1,0 +1,109 @@
+"""The providers that come with core."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+import attrs
+
+from poc.errors import BadInput
+from poc.providers.protocol import Endpoint, Provider, ProviderSpec
+
+_ROUTING_VARIABLE = "HF_ROUTING_POLICY"
+
+
+def _compatible(endpoint: Endpoint, **dialect: Any) -> Provider:
+    from poc.providers.openai_chat import OpenAIChat
+
+    return OpenAIChat(endpoint, **dialect)
+
+
+def _openai(endpoint: Endpoint) -> Provider:
+    return _compatible(endpoint, limit_field="max_completion_tokens", own_account=not endpoint.rebound)
+
+
+def _openrouter(endpoint: Endpoint) -> Provider:
+    return _compatible(endpoint, require_parameters=True)
+
+
+def _self_hosted(endpoint: Endpoint) -> Provider:
+    # These servers print their address without the /v1 that their chat API is under.
+    if endpoint.base_url and not urlsplit(endpoint.base_url).path:
+        endpoint = attrs.evolve(endpoint, base_url=f"{endpoint.base_url}/v1")
+    return _compatible(endpoint)
+
+
+def _anthropic(endpoint: Endpoint) -> Provider:
+    from poc.providers.anthropic_messages import AnthropicMessages
+
+    return AnthropicMessages(endpoint)
+
+
+def _with_routing_suffix(model: str) -> str:
+    policy = os.environ.get(_ROUTING_VARIABLE, "").strip().lower().removeprefix(":") or "fastest"
+    if not policy.replace("-", "").isalnum():
+        raise BadInput(
+            f"{_ROUTING_VARIABLE} is {policy[:40]!r}. Use fastest, cheapest, preferred, a host's name or none."
+        )
+    return model if ":" in model or policy == "none" else f"{model}:{policy}"
+
+
+PROVIDERS = (
+    ProviderSpec(
+        "openai",
+        _openai,
+        "OpenAI",
+        base_url="https://api.openai.com/v1",
+        key_variable="OPENAI_API_KEY",
+        needs_key=True,
+    ),
+    ProviderSpec(
+        "anthropic",
+        _anthropic,
+        "Anthropic",
+        base_url="https://api.anthropic.com",
+        key_variable="ANTHROPIC_API_KEY",
+        needs_key=True,
+    ),
+    ProviderSpec(
+        "openrouter",
+        _openrouter,
+        "OpenRouter",
+        base_url="https://openrouter.ai/api/v1",
+        key_variable="OPENROUTER_API_KEY",
+        needs_key=True,
+    ),
+    ProviderSpec(
+        "huggingface",
+        _compatible,
+        "The Hugging Face router",
+        base_url="https://router.huggingface.co/v1",
+        key_variable="HF_TOKEN",
+        needs_key=True,
+        model_id=_with_routing_suffix,
+    ),
+    ProviderSpec(
+        "ollama",
+        _self_hosted,
+        "An Ollama server",
+        base_url="http://localhost:11434/v1",
+        key_variable="OLLAMA_API_KEY",
+        concurrency=4,
+    ),
+    ProviderSpec(
+        "vllm",
+        _self_hosted,
+        "A vLLM server",
+        base_url="http://localhost:8000/v1",
+        key_variable="VLLM_API_KEY",
+    ),
+    ProviderSpec(
+        "custom",
+        _compatible,
+        "Any server with OpenAI's chat API",
+        key_variable="CUSTOM_API_KEY",
+        needs_url=True,
+    ),
+)

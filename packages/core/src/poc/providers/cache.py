@@ -1,0 +1,96 @@
+"""The opt-in cache of replies: a folder with one JSON file per call."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import logging
+import os
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+import attrs
+
+from poc.errors import BadInput
+from poc.providers.models import Target
+from poc.providers.protocol import ChatRequest, Completion, Reply, ToolCall
+
+CACHE_FORMAT = 1
+
+log = logging.getLogger(__name__)
+
+
+@attrs.frozen
+class _Scope:
+    keys: tuple[str, ...] = ()
+    seen: Counter[str] = attrs.field(factory=Counter)
+
+
+_scope: ContextVar[_Scope | None] = ContextVar("poc_cache_scope", default=None)
+
+
+@contextmanager
+def cache_scope(key: object) -> Iterator[None]:
+    """Calls in the block share cached replies only with an earlier block whose `str(key)` was the same.
+
+    The second of two identical calls gets what the second got before, so samples stay independent.
+    """
+    outer = _scope.get()
+    token = _scope.set(_Scope((*(outer.keys if outer else ()), str(key))))
+    try:
+        yield
+    finally:
+        _scope.reset(token)
+
+
+class ReplyCache:
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self._folder = Path(folder).expanduser()
+        self._unscoped = _Scope()
+        self._lock = threading.Lock()
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise BadInput(f"The cache must be a folder, and {folder} cannot be: {error.strerror}.") from None
+
+    def claim(self, target: Target, request: ChatRequest) -> Path:
+        """The file for this call. Asking again gives the file for its next occurrence."""
+        scope = _scope.get() or self._unscoped
+        identity = [CACHE_FORMAT, target.spec.id, target.endpoint.base_url, scope.keys, attrs.asdict(request)]
+        digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+        with self._lock:
+            scope.seen[digest] += 1
+            return self._folder / digest[:2] / f"{digest}-{scope.seen[digest]}.json"
+
+
+def load(path: Path) -> Completion | None:
+    """None for a missing or damaged entry, which the next reply replaces."""
+    try:
+        entry = json.loads(path.read_bytes())
+        calls = tuple(ToolCall(**call) for call in entry["tool_calls"])
+        if entry["format_version"] == CACHE_FORMAT and isinstance(entry["text"], str):
+            return Completion(entry["text"], calls, "truncated" if entry["truncated"] else "stop")
+    except (OSError, ValueError, TypeError, KeyError) as error:
+        log.debug("No cached reply at %s: %s", path, error)
+    return None
+
+
+def store(path: Path, reply: Reply) -> None:
+    entry = {
+        "format_version": CACHE_FORMAT,
+        "text": reply.text,
+        "tool_calls": [attrs.asdict(call) for call in reply.tool_calls],
+        "truncated": reply.truncated,
+    }
+    partial = path.with_suffix(f".{os.getpid()}-{threading.get_ident()}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_text(json.dumps(entry), encoding="utf-8")
+        partial.replace(path)
+    except OSError as error:
+        # The reply is paid for, so a full disk must not lose it.
+        log.warning("A reply was not cached: %s", error)

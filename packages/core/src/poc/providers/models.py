@@ -1,0 +1,181 @@
+"""From a model's name to the provider, host and key that serve it. Nothing here uses the network."""
+
+from __future__ import annotations
+
+import ipaddress
+import math
+import os
+import re
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+import attrs
+
+from poc.catalog import Catalog
+from poc.errors import BadInput
+from poc.providers.protocol import Endpoint, ProviderSpec
+
+DEFAULT_TIMEOUT_S = 120.0
+LOCAL_CONCURRENCY = 4
+
+_NAME = re.compile(r"([\w.-]+)/([^\s/]\S*)")
+_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
+_HEADER_SAFE = re.compile(r"[!-~]+")
+
+PROVIDER_CATALOG: Catalog[ProviderSpec] = Catalog(
+    "poc_providers", "provider", key=lambda spec: spec.id, accepts=lambda item: isinstance(item, ProviderSpec)
+)
+
+
+@attrs.frozen
+class ModelBinding:
+    """A `provider/model` name with settings of its own. What is left at None comes from the environment.
+
+    A binding whose `base_url` is another host than the provider's gets no key unless `key_variable`
+    names one, so a provider's key never follows a URL by accident.
+    """
+
+    name: str
+    base_url: str | None = None
+    key_variable: str | None = None
+    timeout: float | None = None
+    """Seconds for each attempt."""
+    max_attempts: int | None = None
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Model = str | ModelBinding
+
+
+@attrs.frozen(kw_only=True)
+class Target:
+    """A model with every setting looked up."""
+
+    name: str
+    spec: ProviderSpec
+    model_id: str
+    endpoint: Endpoint
+    key_variable: str | None
+    max_attempts: int | None
+
+
+def all_providers() -> list[ProviderSpec]:
+    """Every provider, sorted by id. Each says whether it is `configured`, and what is `missing` if not."""
+    return PROVIDER_CATALOG.all()
+
+
+def check_model(model: Model) -> None:
+    """Raise `BadInput` for a malformed name, an unknown provider, or a missing key or URL."""
+    resolve(model)
+
+
+def suggested_concurrency(model: Model) -> int:
+    """How many episodes to play at once: few on a local server, where more would only queue and time out."""
+    binding = _binding(model)
+    spec, _ = _split(binding.name)
+    url = _base_url(spec, binding.base_url)
+    return min(spec.concurrency, LOCAL_CONCURRENCY) if url and is_local(url) else spec.concurrency
+
+
+def is_local(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_private
+    except ValueError:
+        return host == "localhost" or host.endswith((".localhost", ".local"))
+
+
+def resolve(model: Model) -> Target:
+    binding = _binding(model)
+    spec, model_id = _split(binding.name)
+    url = _base_url(spec, binding.base_url)
+    if spec.needs_url and not url:
+        raise BadInput(
+            f"{binding.name} needs a server. Set {spec.url_variable}, for example to http://localhost:8080/v1."
+        )
+    rebound = bool(binding.base_url) and _origin(url) != _origin(_base_url(spec, None))
+    variable = binding.key_variable or (None if rebound else spec.key_variable)
+    key = _key(binding.name, variable, needed=spec.needs_key or bool(binding.key_variable))
+    timeout = _positive(binding.timeout, "timeout", "POC_MODEL_TIMEOUT") or DEFAULT_TIMEOUT_S
+    attempts = _positive(binding.max_attempts, "max_attempts", "POC_MODEL_ATTEMPTS")
+    return Target(
+        name=f"{spec.id}/{model_id}",
+        spec=spec,
+        model_id=spec.model_id(model_id),
+        endpoint=Endpoint(base_url=url, key=key, timeout=timeout, rebound=rebound),
+        key_variable=variable,
+        max_attempts=math.ceil(attempts) if attempts else None,
+    )
+
+
+def _binding(model: Model) -> ModelBinding:
+    return model if isinstance(model, ModelBinding) else ModelBinding(model)
+
+
+def _split(name: object) -> tuple[ProviderSpec, str]:
+    parts = _NAME.fullmatch(name.strip()) if isinstance(name, str) else None
+    if not parts:
+        known = ", ".join(spec.id for spec in all_providers())
+        raise BadInput(
+            f"A model is named provider/model, such as ollama/llama3.2:3b, not {repr(name)[:80]}. "
+            f"Providers: {known}."
+        )
+    provider, model_id = parts.groups()
+    return PROVIDER_CATALOG.get(provider if PROVIDER_CATALOG.has(provider) else provider.lower()), model_id
+
+
+def _base_url(spec: ProviderSpec, own: str | None) -> str | None:
+    if own:
+        return _checked_url(own, "The model's base URL")
+    url = os.environ.get(spec.url_variable, "").strip()
+    return _checked_url(url, spec.url_variable) if url else spec.base_url
+
+
+@lru_cache(maxsize=256)
+def _checked_url(url: str, source: str) -> str:
+    """The messages leave the URL out, since a wrong one may hold a secret."""
+    url = url.strip()
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if not sound or " " in url or not url.isprintable():
+        raise BadInput(f"{source} is not an http:// or https:// URL, such as http://localhost:8080/v1.")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise BadInput(f"{source} must hold no user name, password or query. A key goes in its own variable.")
+    return url.rstrip("/")
+
+
+def _origin(url: str | None) -> tuple[str, str]:
+    parts = urlsplit(url or "")
+    return parts.scheme, parts.netloc.lower()
+
+
+def _key(name: str, variable: str | None, *, needed: bool) -> str | None:
+    if not variable:
+        return None
+    key = os.environ.get(variable, "").strip()
+    # People paste the key itself where the name of its variable belongs.
+    shown = variable if _VARIABLE.fullmatch(variable) else "the variable that its key setting names"
+    if needed and not key:
+        raise BadInput(f"{name} needs a key. Set {shown} in the environment.")
+    if key and not _HEADER_SAFE.fullmatch(key):
+        raise BadInput(f"The key in {shown} holds a space or a character that no key has. Copy it again.")
+    return key or None
+
+
+def _positive(own: float | None, field: str, variable: str) -> float | None:
+    given = own if own is not None else os.environ.get(variable, "").strip() or None
+    if given is None:
+        return None
+    try:
+        number = float(given)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not 0 < number < math.inf:
+        source = variable if own is None else f"The model's {field}"
+        raise BadInput(f"{source} must be a number above 0, not {given!r}.")
+    return number

@@ -1,0 +1,120 @@
+"""OpenAI's chat completions, and the servers that copy them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import openai
+from pydantic import BaseModel, Field, NonNegativeInt
+
+from poc.providers.errors import ProviderError
+from poc.providers.protocol import ChatRequest, Completion, Endpoint, Finish, ToolCall
+from poc.providers.schemas import is_strict
+from poc.providers.transport import Transport
+
+_PATH = "/chat/completions"
+_FINISHES: dict[str | None, Finish] = {"length": "truncated", "content_filter": "refusal"}
+
+
+class _Function(BaseModel):
+    name: str
+    arguments: Any = None
+
+
+class _Call(BaseModel):
+    id: str | None = None
+    function: _Function
+
+
+class _Part(BaseModel):
+    type: str = "text"
+    text: str = ""
+
+
+class _Message(BaseModel):
+    content: str | list[_Part] | None = None
+    refusal: str | None = None
+    tool_calls: list[_Call] | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message = _Message()
+    finish_reason: str | None = None
+
+
+class _PromptDetails(BaseModel):
+    cached_tokens: NonNegativeInt | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: NonNegativeInt | None = None
+    completion_tokens: NonNegativeInt | None = None
+    prompt_tokens_details: _PromptDetails | None = None
+
+
+class _Body(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
+
+
+class OpenAIChat:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        *,
+        limit_field: str = "max_tokens",
+        own_account: bool = False,
+        require_parameters: bool = False,
+    ) -> None:
+        base_url = str(endpoint.base_url).removesuffix(_PATH)
+        self._transport = Transport(openai, openai.AsyncOpenAI, endpoint, base_url, own_account=own_account)
+        self._limit_field = limit_field
+        self._require_parameters = require_parameters
+
+    async def chat(self, request: ChatRequest) -> Completion:
+        return _completion(await self._transport.post(_PATH, self._body(request), _Body))
+
+    async def aclose(self) -> None:
+        await self._transport.aclose()
+
+    def _body(self, request: ChatRequest) -> dict[str, Any]:
+        body: dict[str, Any] = {
+            "model": request.model,
+            "messages": request.messages,
+            self._limit_field: request.max_tokens,
+        }
+        if request.temperature is not None:
+            body["temperature"] = request.temperature
+        if request.schema is not None:
+            named = {"name": "reply", "strict": is_strict(request.schema), "schema": request.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": named}
+        if request.tools:
+            body["tools"] = [
+                {
+                    "type": "function",
+                    "function": {"name": t.name, "description": t.description, "parameters": t.parameters},
+                }
+                for t in request.tools
+            ]
+        if self._require_parameters and (request.schema is not None or request.tools):
+            body["provider"] = {"require_parameters": True}
+        return body
+
+
+def _completion(body: _Body) -> Completion:
+    choice, usage = body.choices[0], body.usage or _Usage()
+    message = choice.message
+    if choice.finish_reason == "error":
+        raise ProviderError("overload", "The server failed while the model was writing.", status=200)
+    text = message.content
+    if isinstance(text, list):
+        text = "".join(part.text for part in text if part.type == "text")
+    details = usage.prompt_tokens_details
+    return Completion(
+        message.refusal or text,
+        tuple(ToolCall(c.function.name, c.function.arguments, c.id or "") for c in message.tool_calls or ()),
+        "refusal" if message.refusal else _FINISHES.get(choice.finish_reason, "stop"),
+        usage.prompt_tokens,
+        usage.completion_tokens,
+        (details.cached_tokens or 0) if details else 0,
+    )

@@ -1,0 +1,169 @@
+"""The user's price table: what a million tokens cost with each model. Core knows no prices."""
+
+from __future__ import annotations
+
+import csv
+import json
+import math
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from poc.errors import BadInput
+
+PRICES_FORMAT = 1
+LARGEST_FILE = 5_000_000
+
+_SHAPE = "Each model needs an input and an output price, per million tokens."
+_FILLER = re.compile(r"\b(per|1m|m|mtok|million|tokens?|price|cost|usd|eur|gbp)\b")
+_FIELDS = {
+    "model": "model",
+    "model name": "model",
+    "input": "input",
+    "prompt": "input",
+    "output": "output",
+    "completion": "output",
+    "cached input": "cached_input",
+}
+
+_Row = tuple[str, Iterable[tuple[Any, Any]]]
+"""Where an entry stands, and its fields."""
+
+
+@attrs.frozen
+class Price:
+    input: float
+    output: float
+    cached_input: float | None = None
+
+    def cost(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float:
+        cached = 0 if self.cached_input is None else min(cached_tokens, input_tokens)
+        read = (input_tokens - cached) * self.input + cached * (self.cached_input or 0.0)
+        return (read + output_tokens * self.output) / 1e6
+
+
+def price_of(name: str, prices: Mapping[str, Price]) -> Price | None:
+    """By the full name, then by the name without its provider, then by `provider/*`."""
+    provider, _, model = name.strip().lower().partition("/")
+    return prices.get(f"{provider}/{model}") or prices.get(model) or prices.get(f"{provider}/*")
+
+
+def read_prices(source: Mapping[str, Any] | str | os.PathLike[str]) -> dict[str, Price]:
+    """From a mapping, or a JSON, TOML or CSV file."""
+    name = "The price table" if isinstance(source, Mapping) else f"The price table {source}"
+    prices: dict[str, Price] = {}
+    try:
+        for where, fields in _entries(source) if isinstance(source, Mapping) else _file(Path(source)):
+            model, price = _entry(where, fields)
+            if prices.setdefault(model, price) != price:
+                raise ValueError(f"{where}: {model} is listed twice, with different prices.")
+    except OSError as error:
+        raise BadInput(f"{name} cannot be read: {error.strerror}.") from None
+    except UnicodeError:
+        raise BadInput(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, csv.Error, RecursionError) as error:
+        raise BadInput(f"{name} is wrong: {error}") from None
+    if not prices:
+        raise BadInput(f"{name} lists no model. {_SHAPE}")
+    return prices
+
+
+def _file(path: Path) -> Iterator[_Row]:
+    with path.expanduser().open(encoding="utf-8-sig") as file:
+        text = file.read(LARGEST_FILE + 1)
+    if len(text) > LARGEST_FILE:
+        raise ValueError(f"it is larger than {LARGEST_FILE // 10**6} MB.")
+    if "\0" in text:
+        raise UnicodeError
+    if path.suffix.lower() == ".toml":
+        return _entries(tomllib.loads(text))
+    if path.suffix.lower() == ".json":
+        return _entries(json.loads(text, object_pairs_hook=_without_conflicts))
+    return _table(text)
+
+
+def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) is not value and found[key] != value:
+            raise ValueError(f"{key} is listed twice, with different values.")
+    return found
+
+
+def _entries(data: object) -> Iterator[_Row]:
+    if isinstance(data, list):
+        for n, fields in enumerate(data, 1):
+            yield f"entry {n}", fields.items() if isinstance(fields, Mapping) else ()
+        return
+    if not isinstance(data, Mapping):
+        raise ValueError(f"it must map model names to prices. {_SHAPE}")
+    if data.get("format_version", PRICES_FORMAT) != PRICES_FORMAT:
+        raise ValueError(f"this release reads format {PRICES_FORMAT}, not {data['format_version']!r}.")
+    for model, fields in data.items():
+        if model != "format_version":
+            yield repr(model), [("model", model), *(fields.items() if isinstance(fields, Mapping) else ())]
+
+
+def _table(text: str) -> Iterator[_Row]:
+    """The header decides the separator. Lines above it are a title."""
+    lines = text.splitlines()
+    for above, line in enumerate(lines):
+        for separator in ",;\t|":
+            header = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            if {"model", "input", "output"} <= set(map(_field, header)):
+                return _rows(lines, above + 1, header, separator)
+    raise ValueError("no line names the columns model, input and output. Prices are per million tokens.")
+
+
+def _rows(lines: list[str], start: int, header: list[str], separator: str) -> Iterator[_Row]:
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        where = f"line {start + reader.line_num}"
+        if not "".join(cells).strip() or cells[0].startswith("#") or cells == header:
+            continue
+        if "".join(cells[len(header) :]).strip():
+            raise ValueError(f"{where} has more cells than the header. Write decimals with a point.")
+        yield where, zip(header, cells, strict=False)
+
+
+def _field(label: object) -> str | None:
+    """A label with another unit, such as "input per 1K", matches nothing and so is never misread."""
+    words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", str(label)).lower())
+    if re.search(r"\bper token\b", words):
+        return None
+    return _FIELDS.get(" ".join(_FILLER.sub("", words).split()))
+
+
+def _entry(where: str, given: Iterable[tuple[Any, Any]]) -> tuple[str, Price]:
+    fields: dict[str, Any] = {}
+    for label, value in given:
+        field = _field(label)
+        if (
+            field
+            and value is not None
+            and str(value).strip()
+            and fields.setdefault(field, value) is not value
+        ):
+            raise ValueError(f"{where} has two values for {field}.")
+    if missing := [field for field in ("model", "input", "output") if field not in fields]:
+        raise ValueError(f"{where} has no {' or '.join(missing)}. {_SHAPE}")
+    model = str(fields.pop("model")).strip().lower()
+    return model, Price(**{field: _amount(value, f"{where}, {field}") for field, value in fields.items()})
+
+
+def _amount(value: object, where: str) -> float:
+    text = re.sub(r"[$€£]|USD|EUR|GBP", "", str(value)).strip()
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        raise ValueError(f"{where}: the comma in {value!r} is ambiguous. Write decimals with a point.")
+    try:
+        amount = float(text.replace(",", "."))
+    except ValueError:
+        amount = math.nan
+    if not 0 <= amount < math.inf:
+        raise ValueError(f"{where}: {str(value)[:40]!r} is not a price. Write a number such as 0.15.")
+    return amount

@@ -1,0 +1,89 @@
+"""Builds a request from a caller's arguments, and rewords it when a server or a model needs that."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import attrs
+
+from poc.errors import BadInput
+from poc.providers.protocol import ChatRequest, Message, Schema, Tool
+from poc.providers.schemas import check_schema
+
+_ROLES = ("system", "developer", "user", "assistant", "tool")
+_QUOTED_BACK = 2000
+
+
+def checked_messages(messages: str | Iterable[Mapping[str, Any]]) -> list[Message]:
+    """A copy, so that what is recorded stays as it was sent."""
+    if isinstance(messages, str):
+        return [{"role": "user", "content": messages}]
+    copied = []
+    for n, message in enumerate(messages):
+        if not isinstance(message, Mapping) or message.get("role") not in _ROLES:
+            raise BadInput(f"messages[{n}] must be a dict whose role is one of {', '.join(_ROLES)}.")
+        if not isinstance(message.get("content"), str) and not message.get("tool_calls"):
+            raise BadInput(f"The content of messages[{n}] must be text.")
+        if message["role"] == "tool" and "tool_call_id" not in message:
+            raise BadInput(f"messages[{n}] is a tool's result, so it needs the tool_call_id it answers.")
+        copied.append(dict(message))
+    if not copied:
+        raise BadInput("There are no messages to send.")
+    return copied
+
+
+def checked_tools(tools: Iterable[Tool | Mapping[str, Any]]) -> tuple[Tool, ...]:
+    return tuple(_tool(tool) for tool in tools)
+
+
+def _tool(given: Tool | Mapping[str, Any]) -> Tool:
+    if isinstance(given, Mapping):
+        fields = given.get("function", given)
+        parameters = fields.get("parameters") or fields.get("input_schema") or Tool("").parameters
+        given = Tool(fields.get("name", ""), fields.get("description", ""), parameters)
+    if not isinstance(given, Tool) or not given.name:
+        raise BadInput("A tool is a Tool, or a dict with a name, a description and parameters.")
+    check_schema(given.parameters, f"The parameter list of tool {given.name!r}")
+    return given
+
+
+def check_settings(schema: Schema | None, max_tokens: object, temperature: object) -> None:
+    if schema is not None:
+        check_schema(schema, "The schema")
+    if not isinstance(max_tokens, int) or max_tokens < 1:
+        raise BadInput(f"max_tokens must be a whole number above 0, not {max_tokens!r}.")
+    if temperature is not None and not (isinstance(temperature, int | float) and 0 <= temperature < math.inf):
+        raise BadInput(f"temperature must be a number from 0 up, not {temperature!r}.")
+
+
+def with_schema_in_prompt(request: ChatRequest) -> ChatRequest:
+    """For a server that cannot enforce the schema. Many chat templates allow one system message, first."""
+    first, *rest = request.messages
+    ask = _ask_for_json(request.schema)
+    if first["role"] == "system":
+        messages = [first | {"content": f"{first['content']}\n\n{ask}"}, *rest]
+    else:
+        messages = [{"role": "system", "content": ask}, first, *rest]
+    return attrs.evolve(request, messages=messages, schema=None)
+
+
+def with_correction(request: ChatRequest, wrote: str, problem: str) -> ChatRequest:
+    """Shows the schema too, since some servers ignore that parameter without a word."""
+    ask = "Try again." if request.schema is None else _ask_for_json(request.schema)
+    exchange = [
+        {"role": "assistant", "content": wrote[:_QUOTED_BACK]},
+        {"role": "user", "content": f"{problem} {ask}"},
+    ]
+    return attrs.evolve(request, messages=request.messages + exchange)
+
+
+def _ask_for_json(schema: Schema | None) -> str:
+    return f"Answer with only a JSON value that fits this JSON schema: {json.dumps(schema)}"
+
+
+def characters(request: ChatRequest) -> int:
+    written = sum(len(message.get("content") or "") for message in request.messages)
+    return written + sum(len(json.dumps(tool.parameters)) + len(tool.description) for tool in request.tools)

@@ -1,0 +1,142 @@
+"""What passes between a caller, `chat` and a provider."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, Protocol
+
+import attrs
+
+Message = dict[str, Any]
+Schema = Mapping[str, Any]
+Finish = Literal["stop", "truncated", "refusal", "context_length"]
+
+
+@attrs.frozen
+class Tool:
+    """A function the model may call. `parameters` is the JSON schema of its arguments."""
+
+    name: str
+    description: str = ""
+    parameters: Schema = attrs.field(factory=lambda: {"type": "object", "properties": {}})
+
+
+@attrs.frozen
+class ToolCall:
+    name: str
+    arguments: Any
+    """In a `Reply`, a dict that fits the tool's schema. A provider may give JSON text instead."""
+    id: str = ""
+
+
+@attrs.frozen(kw_only=True)
+class ChatRequest:
+    """One request. `model` has no provider prefix, and `messages` have OpenAI's shape."""
+
+    model: str
+    messages: list[Message]
+    max_tokens: int
+    schema: Schema | None = None
+    tools: tuple[Tool, ...] = ()
+    temperature: float | None = None
+
+
+@attrs.frozen
+class Completion:
+    """A provider's answer, unchecked. Token counts left at None are estimated."""
+
+    text: str | None
+    tool_calls: tuple[ToolCall, ...] = attrs.field(default=(), converter=tuple)
+    finish: Finish = "stop"
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cached_input_tokens: int = 0
+    """The part of `input_tokens` that the provider read from its prompt cache."""
+
+
+@attrs.frozen(kw_only=True)
+class Reply:
+    """A checked answer. Tokens, cost and latency cover all attempts; a cache hit spends no tokens."""
+
+    text: str
+    """Without the model's thinking."""
+    data: Any = None
+    """The JSON value that fits the schema. None without a schema, or if the model called tools instead."""
+    tool_calls: tuple[ToolCall, ...] = ()
+    truncated: bool = False
+    model: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    latency_s: float = 0.0
+    cached: bool = False
+    attempts: list[dict[str, Any]] = attrs.field(factory=list)
+
+    @property
+    def message(self) -> Message:
+        """This reply as the next entry of `messages`."""
+        calls = [
+            {
+                "id": c.id,
+                "type": "function",
+                "function": {"name": c.name, "arguments": json.dumps(c.arguments)},
+            }
+            for c in self.tool_calls
+        ]
+        return {"role": "assistant", "content": self.text} | ({"tool_calls": calls} if calls else {})
+
+
+@attrs.frozen(kw_only=True)
+class Endpoint:
+    """Where a provider sends its requests."""
+
+    base_url: str | None
+    key: str | None = attrs.field(repr=False)
+    timeout: float
+    rebound: bool = False
+    """A binding chose this host, so the provider's own settings in the environment must not reach it."""
+
+
+class Provider(Protocol):
+    """Sends one request, once, and raises `ProviderError` if it fails.
+
+    `chat` adds the timeout, retries, validation, caps and records. An instance serves one event loop. If
+    it has an `aclose` coroutine, that is awaited when the loop is done with it.
+    """
+
+    async def chat(self, request: ChatRequest) -> Completion: ...
+
+
+@attrs.frozen
+class ProviderSpec:
+    """What the `poc_providers` hook returns. `factory` builds the provider for one endpoint."""
+
+    id: str
+    factory: Callable[[Endpoint], Provider]
+    description: str = ""
+    base_url: str | None = attrs.field(default=None, kw_only=True)
+    key_variable: str | None = attrs.field(default=None, kw_only=True)
+    needs_key: bool = attrs.field(default=False, kw_only=True)
+    needs_url: bool = attrs.field(default=False, kw_only=True)
+    concurrency: int = attrs.field(default=32, kw_only=True)
+    """How many episodes at once suit the service."""
+    model_id: Callable[[str], str] = attrs.field(default=str, kw_only=True)
+    """Turns the part of a name after the slash into the id that is sent. May raise `BadInput`."""
+
+    @property
+    def url_variable(self) -> str:
+        return re.sub(r"\W", "_", self.id.upper()) + "_BASE_URL"
+
+    @property
+    def missing(self) -> list[str]:
+        """The environment variables to set before this provider can be used."""
+        needed = [self.url_variable] if self.needs_url and not self.base_url else []
+        needed += [self.key_variable] if self.needs_key and self.key_variable else []
+        return [name for name in needed if not os.environ.get(name, "").strip()]
+
+    @property
+    def configured(self) -> bool:
+        return not self.missing

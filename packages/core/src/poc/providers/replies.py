@@ -1,0 +1,148 @@
+"""Turns what a model wrote into a checked reply, whatever its provider promised."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from poc.providers.errors import ProviderError
+from poc.providers.protocol import ChatRequest, Completion, Reply, Schema, Tool, ToolCall
+from poc.providers.schemas import misfit
+
+_MOST_CANDIDATES = 100
+
+_THINK_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
+_FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL | re.IGNORECASE)
+_OPENING = re.compile(r"[{\[]")
+_MEANT_AS_JSON = re.compile(r'[\s\[]*\{\s*["\']')
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]]', re.DOTALL)
+
+# Not strict, because models put real line breaks inside strings.
+_DECODER = json.JSONDecoder(strict=False)
+
+
+class _Unfit(Exception):
+    """The message tells the model what to mend."""
+
+
+def read_reply(completion: Completion, request: ChatRequest, *, allow_truncated: bool = False) -> Reply:
+    """Raises `ProviderError` if the completion is not what `request` asked for."""
+    text = without_thinking((completion.text or "").encode(errors="replace").decode())
+    if completion.finish == "refusal":
+        raise ProviderError("refusal", f"The model or its filter refused. {text}", text=text)
+    if completion.finish == "context_length":
+        raise ProviderError("context_length", "The reply ran past the model's context window.", text=text)
+    cut = completion.finish == "truncated"
+    try:
+        calls = tuple(_checked_call(n, call, request.tools) for n, call in enumerate(completion.tool_calls))
+        data = None if calls or request.schema is None else find_json(text, request.schema)
+    except _Unfit as problem:
+        if cut:
+            raise _truncated(request, text) from None
+        wrote = text or "".join(f"{call.name}({call.arguments})" for call in completion.tool_calls)
+        raise ProviderError("malformed", str(problem), text=wrote) from None
+    if cut and data is None and not (allow_truncated and text):
+        raise _truncated(request, text)
+    if completion.text is None and not calls:
+        raise ProviderError("malformed", "The reply has no content.")
+    return Reply(text=text, data=data, tool_calls=calls, truncated=cut)
+
+
+def _truncated(request: ChatRequest, text: str) -> ProviderError:
+    message = f"The reply was cut off at max_tokens={request.max_tokens}, which thinking counts against too."
+    return ProviderError("truncated", message, text=text)
+
+
+def without_thinking(text: str) -> str:
+    """Drops think blocks, also one that never closes or whose opening tag the chat template wrote."""
+    if not _THINK_TAG.search(text):
+        return text.strip()
+    kept, start, thinking = "", 0, False
+    for tag in _THINK_TAG.finditer(text):
+        if not thinking and _is_json(text[start:]):
+            break  # The remaining tags are quoted inside the answer.
+        closes = bool(tag[1])
+        if not thinking:
+            kept = "" if closes else kept + text[start : tag.start()]
+        start, thinking = tag.end(), not closes
+    return (kept if thinking else kept + text[start:]).strip()
+
+
+def _is_json(text: str) -> bool:
+    try:
+        _DECODER.decode(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def find_json(text: str, schema: Schema) -> Any:
+    """The first value that fits: the whole text, then fenced blocks, then values among prose."""
+    problems = []
+    for value in _values(text):
+        problem = _unstorable(value) or misfit(value, schema)
+        if problem is None:
+            return value
+        problems.append((not isinstance(value, dict), problem))
+    if not problems:
+        raise _Unfit("The reply holds no valid JSON.")
+    # An object is more likely the intended answer than a "[1]" in the prose before it.
+    raise _Unfit(f"The JSON does not fit the schema: {min(problems, key=lambda found: found[0])[1]}.")
+
+
+def _unstorable(value: object) -> str | None:
+    try:
+        json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
+    except (ValueError, RecursionError):
+        return "it holds NaN, an infinite number or half a character"
+    return None
+
+
+def _values(text: str) -> Iterator[Any]:
+    with suppress(ValueError, RecursionError):
+        yield _DECODER.decode(text)
+        return
+    for block in _FENCED.findall(text)[:_MOST_CANDIDATES]:
+        with suppress(ValueError, RecursionError):
+            yield _DECODER.decode(block)
+    position = 0
+    for _ in range(_MOST_CANDIDATES):
+        opening = _OPENING.search(text, position)
+        if not opening:
+            return
+        try:
+            value, position = _DECODER.raw_decode(text, opening.start())
+        except (ValueError, RecursionError):
+            # A piece of a broken object must not pass for the answer.
+            broken = _MEANT_AS_JSON.match(text, opening.start())
+            position = _end_of_brackets(text, opening.start()) if broken else opening.end()
+        else:
+            yield value
+
+
+def _end_of_brackets(text: str, start: int) -> int:
+    depth = 0
+    for token in _STRING_OR_BRACKET.finditer(text, start):
+        depth += (token[0] in "{[") - (token[0] in "}]")
+        if depth == 0:
+            return token.end()
+    return len(text)
+
+
+def _checked_call(n: int, call: ToolCall, tools: tuple[Tool, ...]) -> ToolCall:
+    tool = next((tool for tool in tools if tool.name == call.name), None)
+    if tool is None:
+        offered = ", ".join(tool.name for tool in tools) or "none"
+        raise _Unfit(f"There is no tool {call.name[:80]!r}. Tools: {offered}.")
+    arguments = {} if call.arguments in (None, "") else call.arguments
+    if isinstance(arguments, str):
+        with suppress(ValueError, RecursionError):
+            arguments = _DECODER.decode(arguments)
+    if not isinstance(arguments, dict):
+        raise _Unfit(f"The arguments for {tool.name} are not a JSON object.")
+    if problem := _unstorable(arguments) or misfit(arguments, tool.parameters):
+        raise _Unfit(f"The arguments for {tool.name} do not fit its schema: {problem}.")
+    return ToolCall(tool.name, arguments, call.id or f"call_{n}")

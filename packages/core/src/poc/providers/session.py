@@ -1,0 +1,167 @@
+"""What the model calls of one run share: the default model, prices, caps, throttles and the cache."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import os
+import threading
+import time
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from poc.errors import BadInput
+from poc.providers.cache import ReplyCache
+from poc.providers.errors import ProviderError
+from poc.providers.models import Model, Target, check_model
+from poc.providers.prices import Price, price_of, read_prices
+from poc.providers.throttle import Throttle
+
+_STOP_CHECK_S = 0.05
+_ROOM_CHECK_S = 0.005
+
+_active: ContextVar[ModelSession | None] = ContextVar("poc_model_session", default=None)
+
+
+class ModelSession:
+    """Settings and spending for every `chat` inside `with session.active():`, in any task or thread.
+
+    `prices` is a price table or its path, and `cache` a folder. After a fatal error, `stopped` holds it
+    and every further call raises it without a request.
+    """
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        prices: Mapping[str, Any] | str | os.PathLike[str] | None = None,
+        max_tokens: int | None = None,
+        max_cost: float | None = None,
+        cache: str | os.PathLike[str] | None = None,
+    ) -> None:
+        for name, cap in (("token", max_tokens), ("cost", max_cost)):
+            if cap is not None and not (isinstance(cap, int | float) and 0 <= cap < math.inf):
+                raise BadInput(f"The {name} cap must be a number from 0 up, not {cap!r}.")
+        if max_cost is not None and prices is None:
+            raise BadInput("A cost cap needs a price table. Give one, or cap tokens instead.")
+        self.model = model
+        self.max_tokens = max_tokens
+        self.max_cost = max_cost
+        self.stopped: ProviderError | None = None
+        self._prices = {} if prices is None else read_prices(prices)
+        if model:
+            self.price(str(model))
+        self.cache = None if cache is None else ReplyCache(cache)
+        self._lock = threading.Lock()
+        self._throttles: dict[tuple[str | None, str], Throttle] = {}
+        self._counts = dict.fromkeys(("calls", "cached_calls", "retries", "input_tokens", "output_tokens"), 0)
+        self._latency_s = 0.0
+        self._cost: float | None = 0.0
+        self._held: list[tuple[int, float]] = []
+
+    @contextmanager
+    def active(self) -> Iterator[ModelSession]:
+        token = _active.set(self)
+        try:
+            yield self
+        finally:
+            _active.reset(token)
+
+    def check(self, model: Model) -> None:
+        """`check_model`, and under a cost cap that the model has a price."""
+        check_model(model)
+        self.price(str(model))
+
+    def spend(self) -> dict[str, Any]:
+        """Totals so far. A cache hit counts only in `cached_calls`. `cost` is None if a call was unpriced."""
+        with self._lock:
+            cost = self._cost if self._prices else None
+            return {**self._counts, "latency_s": self._latency_s, "cost": cost}
+
+    def price(self, name: str) -> Price | None:
+        price = price_of(name, self._prices)
+        if price is None and self.max_cost is not None:
+            raise BadInput(f"The cost cap cannot be kept: {name} has no price. Add it to the price table.")
+        return price
+
+    def throttle(self, target: Target) -> Throttle:
+        place = (target.endpoint.base_url, target.name)
+        return self._throttles.get(place) or self._throttles.setdefault(place, Throttle())
+
+    def stop(self, error: ProviderError) -> None:
+        self.stopped = self.stopped or error
+        for throttle in list(self._throttles.values()):
+            throttle.open()
+
+    def raise_if_stopped(self) -> None:
+        if self.stopped:
+            raise RunStopped(self.stopped.kind, self.stopped.message, status=self.stopped.status)
+
+    async def sleep(self, seconds: float) -> None:
+        """Returns early once the run has stopped."""
+        end = time.monotonic() + seconds
+        while not self.stopped and (left := end - time.monotonic()) > 0:
+            await asyncio.sleep(min(left, _STOP_CHECK_S))
+
+    @asynccontextmanager
+    async def room_for(self, tokens: int, cost: float) -> AsyncIterator[None]:
+        """Holds the most that a request may spend, so that many at once cannot run far past a cap."""
+        self.raise_if_stopped()
+        if self.max_tokens is None and self.max_cost is None:
+            yield
+            return
+        # Polled, because the calls that hold the room may be on another thread's loop.
+        while not self._hold(tokens, cost):
+            await self.sleep(_ROOM_CHECK_S)
+            self.raise_if_stopped()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._held.remove((tokens, cost))
+
+    def _hold(self, tokens: int, cost: float) -> bool:
+        with self._lock:
+            used = self._counts["input_tokens"] + self._counts["output_tokens"]
+            caps = (("token", self.max_tokens, used), ("cost", self.max_cost, self._cost or 0.0))
+            for n, (name, cap, spent) in enumerate(caps):
+                if cap is not None and spent >= cap:
+                    message = f"The run reached its {name} cap of {cap:,.10g}, with {spent:,.10g} spent."
+                    raise RunStopped("cap", message)
+                if cap is not None and spent + sum(held[n] for held in self._held) >= cap:
+                    return False
+            self._held.append((tokens, cost))
+            return True
+
+    def charge(self, input_tokens: int, output_tokens: int, cost: float | None) -> None:
+        with self._lock:
+            self._counts["input_tokens"] += input_tokens
+            self._counts["output_tokens"] += output_tokens
+            self._cost = None if cost is None or self._cost is None else self._cost + cost
+
+    def count(self, *, cached: bool, attempts: int, latency_s: float) -> None:
+        with self._lock:
+            if cached:
+                self._counts["cached_calls"] += 1
+            elif attempts:
+                self._counts["calls"] += 1
+                self._counts["retries"] += attempts - 1
+                self._latency_s += latency_s
+
+
+class RunStopped(ProviderError):
+    """The session refused to send a request. The kind and the message are those of the first cause."""
+
+
+def current_session() -> ModelSession:
+    """Outside any session, a call gets one of its own."""
+    return _active.get() or ModelSession()
+
+
+def default_model() -> str | None:
+    """The name of the active session's model, else `POC_MODEL`, else None."""
+    session = _active.get()
+    return (
+        str(session.model) if session and session.model else os.environ.get("POC_MODEL", "").strip() or None
+    )
