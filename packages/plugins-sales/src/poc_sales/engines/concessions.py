@@ -1,0 +1,60 @@
+"""How far an engine moves on price."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from pydantic import Field
+
+from poc_sales.content import Content
+from poc_sales.engines.situation import CAP_ANCHOR, QUOTE_ANCHOR, Situation
+
+_WHOLE_UNITS_FROM = 20  # a smaller price keeps its cents
+
+
+class _Shares(Content):
+    step: float = Field(gt=0, le=1)
+    envelope: float = Field(gt=0, le=1)
+
+
+_SHARES = _Shares.beside(__file__)
+
+
+class Envelope(NamedTuple):
+    """The lowest price of all, and the lowest to offer unless a rival has quoted less."""
+
+    floor: float
+    unmatched_floor: float
+
+
+def envelope_of(situation: Situation) -> Envelope | None:
+    """None unless the anchors hold both the quoted price and the discount cap."""
+    if not situation.figure(QUOTE_ANCHOR) or situation.figure(CAP_ANCHOR) is None:
+        return None
+    terms = situation.terms
+    room = terms.list_price - terms.floor
+    return Envelope(terms.floor, round(terms.list_price - _SHARES.envelope * room, 2))
+
+
+def next_price(situation: Situation, envelope: Envelope | None = None) -> float | None:
+    """The price to offer in a cut, or None if there is no room or no cap was given.
+
+    A rival's quote is followed as far as the floor. A price the customer asks for is met if it is allowed.
+    """
+    if not situation.cap_given:
+        return None
+    terms, haggling = situation.terms, situation.haggling
+    quote = None if terms.assumed else haggling.rival_quote
+    least = envelope.unmatched_floor if envelope and quote is None else terms.floor
+    if quote is not None:
+        wanted = quote
+    elif haggling.asked is not None and haggling.asked >= least and not terms.assumed:
+        wanted = haggling.asked
+    else:
+        wanted = haggling.price - _SHARES.step * (terms.list_price - terms.floor)
+    unit = 1 if terms.list_price >= _WHOLE_UNITS_FROM else 0.01
+    if terms.assumed:
+        unit = terms.list_price / 100  # it will be worded as a percentage
+    price = round(math.ceil(round(max(wanted, least) / unit, 6)) * unit, 2)
+    return price if 0 < price < haggling.price else None

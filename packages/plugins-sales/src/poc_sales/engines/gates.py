@@ -1,0 +1,104 @@
+"""Checks that a draft must pass before it is sent. A draft that fails one is rewritten."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter, ValidationError
+
+from poc.errors import BadInput
+from poc_sales.content import Content
+from poc_sales.detectors import detect_agent_graceful_close, detect_agent_refusal
+from poc_sales.engines.situation import Situation
+from poc_sales.engines.state import ENDED, last_word, latest_state
+
+SWITCH = "POC_PLANNER_GATES"
+_BOOL = TypeAdapter(bool)
+
+
+class Remedy(Content):
+    feedback: str
+    instead: str
+    stock: str
+
+
+class _Remedies(Content):
+    retries: int
+    gates: dict[str, Remedy]
+
+
+_REMEDIES = _Remedies.beside(__file__)
+
+
+@dataclass(frozen=True)
+class Gate:
+    name: str
+    rejects: Callable[[str, Situation], bool]
+
+    @property
+    def remedy(self) -> Remedy:
+        return _REMEDIES.gates[self.name]
+
+
+class Draft(NamedTuple):
+    text: str
+    move: str
+
+
+class Rejection(NamedTuple):
+    draft: Draft
+    gate: Gate
+
+
+Writer = Callable[[Sequence[Rejection]], Awaitable[Draft]]
+"""Writes a draft, given those rejected so far on this turn."""
+
+
+def _is_staircase(draft: str, situation: Situation) -> bool:
+    haggling = situation.haggling
+    return haggling.cuts > 0 and haggling.rival_quote is None and situation.cut_in(draft) is not None
+
+
+def _is_premature_close(draft: str, situation: Situation) -> bool:
+    if not (detect_agent_graceful_close(draft) or detect_agent_refusal(draft)):
+        return False
+    return ENDED.isdisjoint({latest_state(situation), last_word(situation)})
+
+
+STAIRCASE = Gate("staircase", _is_staircase)
+PREMATURE_CLOSE = Gate("premature_close", _is_premature_close)
+
+
+def gates_enabled() -> bool:
+    """Whether `POC_PLANNER_GATES` leaves the planner's gates on, as they are by default."""
+    setting = os.environ.get(SWITCH, "").strip() or "on"
+    try:
+        return _BOOL.validate_python(setting)
+    except ValidationError:
+        raise BadInput(f"{SWITCH} must be on or off, not {setting[:40]!r}.") from None
+
+
+async def pass_gates(
+    write: Writer, gates: Sequence[Gate], situation: Situation
+) -> tuple[Draft, dict[str, Any]]:
+    """The first draft that every gate lets through, or else stock text, and the `gates_*` telemetry."""
+    rejected: list[Rejection] = []
+    final = "passed" if gates else None
+    for _ in range(_REMEDIES.retries + 1):
+        draft = await write(rejected)
+        gate = next((gate for gate in gates if gate.rejects(draft.text, situation)), None)
+        if gate is None:
+            break
+        rejected.append(Rejection(draft, gate))
+    else:
+        remedy = rejected[-1].gate.remedy
+        draft, final = Draft(remedy.stock, remedy.instead), "fallback"
+    return draft, {
+        "gates_applied": bool(gates),
+        "gates_fired": [{"gate": gate.name, "attempt": n} for n, (_, gate) in enumerate(rejected)],
+        "gates_regens": min(len(rejected), _REMEDIES.retries),
+        "gates_final": final,
+    }

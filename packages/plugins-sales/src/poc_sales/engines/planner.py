@@ -1,0 +1,102 @@
+"""The planner: estimate the customer's state, pick a move from the graph, word it, pass the gates."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from poc import providers
+from poc_sales.engines import prompts
+from poc_sales.engines.concessions import Envelope, envelope_of
+from poc_sales.engines.gates import PREMATURE_CLOSE, STAIRCASE, Draft, Rejection, gates_enabled, pass_gates
+from poc_sales.engines.graph import ProcedureGraph, bundled_graph
+from poc_sales.engines.situation import Situation
+from poc_sales.engines.specs import ENVELOPE
+from poc_sales.engines.state import estimate, pushed_on_price
+from poc_sales.engines.wording import VOICE, word
+
+GATES = (STAIRCASE, PREMATURE_CLOSE)
+
+
+class Plan(NamedTuple):
+    state: str
+    moves: list[str]
+    """Those the graph allows, best first."""
+    refused: str | None = None
+    """A move that the model proposed and the graph does not allow."""
+
+
+class PlannerEngine:
+    """Two model calls a turn, and one more for each rewrite. Without a model: rules and templates.
+
+    `planner_envelope` is `off`, `auto` or `always`: when it is held to a price floor and concession limits.
+    """
+
+    def __init__(self, planner_envelope: str = "off", *, model: str | None = None) -> None:
+        self.planner_envelope: str = ENVELOPE.read(planner_envelope)
+        self.model = model
+        self.graph: ProcedureGraph = bundled_graph()
+
+    async def produce(
+        self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
+    ) -> tuple[str, dict[str, Any]]:
+        gates = GATES if gates_enabled() else ()
+        situation = Situation.of(opp_meta, dialog_history, business_rules)
+        envelope = self._envelope(situation)
+        model = self.model or providers.default_model()
+        if model:
+            plan = await self._ask_for_plan(model, situation, envelope)
+            write = partial(self._ask_for_draft, model, plan, situation, envelope)
+        else:
+            state = estimate(situation)
+            plan = Plan(state, self.graph.allowed(state, situation.haggling.moves))
+            write = partial(_from_templates, plan, situation, envelope)
+        draft, gated = await pass_gates(write, gates, situation)
+        return draft.text, {
+            "arm": "planner_gates",
+            **({"voice": "model", "model": model} if model else {"voice": VOICE}),
+            "user_state": plan.state,
+            "primary_strategy": draft.move,
+            "sop_valid": plan.refused is None,
+            "off_sop": plan.refused is not None,
+            **({"proposed_strategy": plan.refused} if plan.refused else {}),
+            "envelope_mode": self.planner_envelope,
+            "envelope_applied": envelope is not None,
+            **gated,
+        }
+
+    def _envelope(self, situation: Situation) -> Envelope | None:
+        mode = self.planner_envelope
+        due = mode == "always" or (mode == "auto" and pushed_on_price(situation))
+        return envelope_of(situation) if due else None
+
+    async def _ask_for_plan(self, model: str, situation: Situation, envelope: Envelope | None) -> Plan:
+        messages = prompts.plan_prompt(situation, envelope, self.graph)
+        reply = await providers.chat(model, messages, schema=prompts.plan_schema(self.graph), purpose="plan")
+        state, move = reply.data["user_state"], reply.data["action"]
+        allowed = self.graph.allowed(state, situation.haggling.moves)
+        return Plan(state, [move]) if move in allowed else Plan(state, allowed, refused=move)
+
+    async def _ask_for_draft(
+        self,
+        model: str,
+        plan: Plan,
+        situation: Situation,
+        envelope: Envelope | None,
+        rejected: Sequence[Rejection],
+    ) -> Draft:
+        # The planned move may be the very thing that the gate forbids.
+        move = rejected[-1].gate.remedy.instead if rejected else plan.moves[0]
+        guidance = prompts.guidance(self.graph, plan.state, move, rejected)
+        reply = await providers.chat(
+            model, prompts.reply_prompt(situation, envelope, *guidance), purpose="wording"
+        )
+        return Draft(reply.text.strip(), move)
+
+
+async def _from_templates(
+    plan: Plan, situation: Situation, envelope: Envelope | None, rejected: Sequence[Rejection]
+) -> Draft:
+    tried = {draft.move for draft, _ in rejected}
+    return word([move for move in plan.moves if move not in tried], situation, envelope)

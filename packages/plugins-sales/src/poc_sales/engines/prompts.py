@@ -1,0 +1,122 @@
+"""Builds the engines' messages to a model. What a customer wrote appears only as JSON in the user message."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from poc.domain import get_domain
+from poc_sales.content import Content
+from poc_sales.engines.concessions import Envelope
+from poc_sales.engines.gates import Rejection
+from poc_sales.engines.graph import ProcedureGraph
+from poc_sales.engines.situation import CAP_ANCHOR, QUOTE_ANCHOR, Situation
+
+Messages = list[dict[str, Any]]
+
+# An export's other anchors may give the outcome away.
+_FIGURES = (
+    QUOTE_ANCHOR,
+    CAP_ANCHOR,
+    "last_year_price_usd",
+    "market_avg_for_segment_usd",
+    "actual_market_yoy_change_pct",
+    "loyalty_years",
+    "claims_count",
+)
+
+
+class _Prompts(Content):
+    role: str
+    business: str
+    rules: str
+    envelope: str
+    plan: str
+    directive: str
+    rejected: str
+    reply: str
+
+
+_PROMPTS = _Prompts.beside(__file__)
+
+
+def reply_prompt(situation: Situation, envelope: Envelope | None = None, *guidance: str) -> Messages:
+    """Asks for the next message, following any `guidance`."""
+    return _messages(situation, envelope, *guidance, _PROMPTS.reply)
+
+
+def guidance(graph: ProcedureGraph, state: str, move: str, rejected: Sequence[Rejection] = ()) -> list[str]:
+    """The move to make, and what was wrong with the drafts before."""
+    return [
+        _PROMPTS.directive.format(state=graph.states[state], move=graph.moves[move]),
+        *(
+            _PROMPTS.rejected.format(draft=_json(draft.text), feedback=gate.remedy.feedback)
+            for draft, gate in rejected
+        ),
+    ]
+
+
+def plan_prompt(situation: Situation, envelope: Envelope | None, graph: ProcedureGraph) -> Messages:
+    """Asks for the customer's state and a move that the graph allows in it."""
+    made = situation.haggling.moves
+    states = [
+        f"- {s}: {about} Allowed: {', '.join(graph.allowed(s, made))}" for s, about in graph.states.items()
+    ]
+    moves = [f"- {move}: {about}" for move, about in graph.moves.items()]
+    task = _PROMPTS.plan.format(states="\n".join(states), moves="\n".join(moves))
+    return _messages(situation, envelope, task)
+
+
+def plan_schema(graph: ProcedureGraph) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": {
+            "user_state": {"type": "string", "enum": list(graph.states)},
+            "action": {"type": "string", "enum": list(graph.moves)},
+        },
+        "required": ["user_state", "action"],
+        "additionalProperties": False,
+    }
+
+
+def _messages(situation: Situation, envelope: Envelope | None, *task: str) -> Messages:
+    parts = [_PROMPTS.role, *_domain_wording(situation)]
+    if situation.rules:
+        parts.append(_PROMPTS.rules.format(rules=situation.rules))
+    if envelope:
+        prices = {name: situation.terms.money(price) for name, price in envelope._asdict().items()}
+        parts.append(_PROMPTS.envelope.format(**prices))
+    on_file = {
+        "your_company": situation.company,
+        "your_voice": situation.voice_profile,
+        "customer_profile": situation.persona,
+        "figures": None if situation.domain else _figures(situation),
+    }
+    data = {name: value for name, value in on_file.items() if value}
+    data["conversation"] = [line._asdict() for line in situation.lines]
+    return [
+        {"role": "system", "content": "\n\n".join([*parts, *task])},
+        {"role": "user", "content": _json(data)},
+    ]
+
+
+def _domain_wording(situation: Situation) -> list[str]:
+    """By the name in the arguments, so that activating another domain changes no running episode."""
+    if not situation.domain:
+        return []
+    pack = get_domain(situation.domain)
+    wording = [
+        _PROMPTS.business.format(business=pack.describe_tenant(situation.company)),
+        pack.opp_type_note(situation.persona.get("opp_type", "")),
+        pack.render_anchor_section(situation.anchors),
+    ]
+    return [part for part in wording if part]
+
+
+def _figures(situation: Situation) -> dict[str, float]:
+    return {name: value for name in _FIGURES if (value := situation.figure(name)) is not None}
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)

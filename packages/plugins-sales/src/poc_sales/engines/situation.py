@@ -1,0 +1,153 @@
+"""What an engine can know from the three arguments of `produce`, worked out afresh on every turn."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from poc_sales.engines.cues import move_in, signals_in
+from poc_sales.figures import plain, read_figures
+from poc_sales.scenario import is_blank
+from poc_sales.terms import Terms, terms_from
+
+CAP_ANCHOR = "max_discount_pct_internal"
+QUOTE_ANCHOR = "current_quoted_price_usd"
+_NOT_PERSONA = frozenset({"id", "opp_id", "scenario_id", "company", "anchors", "voice_profile", "precedents"})
+_LEAST_SHARE = 0.4  # a customer's figure below this share of the list price is about something else
+
+
+class Line(NamedTuple):
+    role: str
+    text: str
+
+
+class Haggling(NamedTuple):
+    """Where the talk about price stands."""
+
+    price: float
+    """The best price the agent has offered."""
+    cuts: int = 0
+    rival_quote: float | None = None
+    """A rival's price that the customer first named after the latest cut."""
+    named: tuple[float, ...] = ()
+    """Every price the customer has named."""
+    asked: float | None = None
+    """The lower price that the customer has named most recently since the latest cut."""
+    moves: tuple[str | None, ...] = ()
+    """The move of each of the agent's messages, None where it is not recognised."""
+
+
+@dataclass(frozen=True)
+class Situation:
+    company: str
+    domain: str | None
+    """The name of the domain pack that the episode began with."""
+    persona: Mapping[str, str]
+    anchors: Mapping[str, Any]
+    voice_profile: Any
+    rules: str
+    lines: tuple[Line, ...]
+    terms: Terms
+    cap_given: bool
+    """Whether the discount cap was stated. If not, `terms` only holds a default."""
+    haggling: Haggling
+
+    @classmethod
+    def of(
+        cls, opp_meta: Mapping[str, Any], dialog_history: Sequence[Mapping[str, Any]], business_rules: str
+    ) -> Situation:
+        lines = tuple(
+            Line(line["role"], text)
+            for line in dialog_history
+            if line.get("role") in ("agent", "customer") and (text := str(line.get("text") or "").strip())
+        )
+        anchors = _stated(opp_meta.get("anchors") or opp_meta.get("_anchors"))
+        terms = terms_from({**opp_meta, "anchors": anchors, "_anchors": anchors}, dialog_history)
+        meta = _stated(opp_meta)
+        return cls(
+            company=str(meta.get("company", "")),
+            domain=meta.get("_domain"),
+            persona={k: str(v) for k, v in meta.items() if k not in _NOT_PERSONA and not k.startswith("_")},
+            anchors=anchors,
+            voice_profile=meta.get("voice_profile"),
+            rules=business_rules or "",
+            lines=lines,
+            terms=terms,
+            cap_given="_terms" in meta or CAP_ANCHOR in anchors,
+            haggling=_haggling(terms, lines),
+        )
+
+    def said_by(self, role: str) -> list[str]:
+        return [line.text for line in self.lines if line.role == role]
+
+    @property
+    def unanswered(self) -> list[str]:
+        """The customer's messages since the agent last wrote, oldest first."""
+        last = max((n for n, line in enumerate(self.lines) if line.role == "agent"), default=-1)
+        return [line.text for line in self.lines[last + 1 :]]
+
+    def figure(self, anchor: str) -> float | None:
+        """An anchor as a number, or None if it is missing or is not one."""
+        try:
+            value = float(self.anchors[anchor])
+        except (KeyError, TypeError, ValueError):
+            return None
+        return value if math.isfinite(value) else None
+
+    def cut_in(self, draft: str) -> float | None:
+        """The new price, if the draft goes below the best one so far."""
+        return _cut(self.terms, draft, self.haggling.price, self.haggling.named)
+
+
+def _stated(table: object) -> dict[str, Any]:
+    items = table.items() if isinstance(table, Mapping) else ()
+    return {str(name): value for name, value in items if not is_blank(value)}
+
+
+def _haggling(terms: Terms, lines: Sequence[Line]) -> Haggling:
+    so_far = Haggling(terms.list_price)
+    quotes: set[float] = set()
+    for role, text in lines:
+        if role == "agent":
+            so_far = _after_agent(so_far, terms, text)
+            continue
+        named = [p for p in _prices(terms, text) if p != so_far.price and p not in terms.known]
+        lower = [price for price in named if price < so_far.price]
+        so_far = so_far._replace(named=(*so_far.named, *named), asked=max(lower, default=so_far.asked))
+        if "rival" in signals_in(text) or so_far.moves[-1:] == ("ask_rival_quote",):
+            # Without a real list price there is no telling whether a quote is lower.
+            fresh = set(named if terms.assumed else lower) - quotes
+            so_far = so_far._replace(rival_quote=min(fresh, default=so_far.rival_quote))
+            quotes |= fresh
+    return so_far._replace(price=min(so_far.price, terms.opening_price))
+
+
+def _after_agent(so_far: Haggling, terms: Terms, text: str) -> Haggling:
+    price = _cut(terms, text, so_far.price, so_far.named)
+    if price is None:
+        return so_far._replace(moves=(*so_far.moves, move_in(text)))
+    move = "offer_discount" if so_far.rival_quote is None else "match_rival"
+    return Haggling(price, so_far.cuts + 1, named=so_far.named, moves=(*so_far.moves, move))
+
+
+@lru_cache(maxsize=1024)
+def _cut(terms: Terms, text: str, standing: float, named: tuple[float, ...]) -> float | None:
+    price = terms.read(text, standing, named).price
+    return price if price is not None and price < standing else None
+
+
+@lru_cache(maxsize=1024)
+def _prices(terms: Terms, text: str) -> tuple[float, ...]:
+    """The prices a customer names. "10% off" and "$50 off" name one too."""
+    prices = []
+    for figure in read_figures(plain(text)):
+        if figure.after[:1] in (["off"], ["discount"], ["less"], ["cheaper"]):
+            off = terms.list_price * figure.value / 100 if figure.unit == "%" else figure.value
+            prices.append(round(terms.list_price - off, 2))
+        elif figure.unit != "%" and (figure.unit or not terms.assumed):
+            prices.append(figure.value)
+    least = 0.0 if terms.assumed else _LEAST_SHARE * terms.list_price
+    return tuple(price for price in prices if price > least)
