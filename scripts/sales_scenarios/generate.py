@@ -67,6 +67,7 @@ class People(Content):
     implies: dict[str, dict[str, dict[str, list[str]]]]
     reply_minutes: dict[str, tuple[int, int]]
     acknowledgements: list[str]
+    bridges: list[str]
     probes: list[str]
     asides: dict[str, list[str]]
 
@@ -116,7 +117,12 @@ def draw_anchors(business: Business, product: Product, cap: int, luck: Luck) -> 
 
 
 def write_chat(
-    business: Business, people: People, product: Product, objection: Objection, persona: Persona, dealer: Dealer
+    business: Business,
+    people: People,
+    product: Product,
+    objection: Objection,
+    persona: Persona,
+    dealer: Dealer,
 ) -> list[str]:
     """Templates for a chat that the agent opens and in which the two take turns."""
     style = persona["communication_style"]
@@ -136,7 +142,7 @@ def write_chat(
     opener, question = dealer.deal(business.openers), dealer.deal(business.questions)
     pitch = f"{dealer.deal(people.acknowledgements)} {product.fact} {dealer.deal(people.probes)}"
     if dealer.deal(["after discovery", "after discovery", "at once"]) == "at once":
-        return [opener, raised, objection.answer, pressed, question, need]
+        return [opener, raised, objection.answer, pressed, f"{dealer.deal(people.bridges)} {question}", need]
     return [opener, reaction, question, need, pitch, raised, objection.answer, pressed]
 
 
@@ -165,7 +171,9 @@ def _opaque_id(luck: Luck) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_OID, str(luck.seed())))
 
 
-def draw_scenario(business: Business, people: People, number: int, dealer: Dealer, luck: Luck) -> dict[str, Any]:
+def draw_scenario(
+    business: Business, people: People, number: int, dealer: Dealer, luck: Luck
+) -> dict[str, Any]:
     product, objection = dealer.deal(business.products), dealer.deal(business.objections)
     persona = draw_persona(people, objection, dealer) | {"opp_type": dealer.deal(business.opp_types)}
     anchors = draw_anchors(business, product, dealer.deal(business.caps), luck)

@@ -37,6 +37,8 @@ class _Sign(Enum):
     """What a clause contributes."""
 
     COMMIT = auto()
+    WISH = auto()
+    CONTRAST = auto()
     REFUSE = auto()
     DEFER = auto()
     RETRACT = auto()
@@ -66,13 +68,17 @@ class StanceReader:
 
     def read(self, text: str) -> Stance:
         firm: Stance | None = None
+        wished = False
         soft: list[_Sign] = []
         for sentence in split(text or ""):
             for sign in self._signs(sentence):
                 if sign is _Sign.RETRACT:
                     firm, soft = None, []
-                elif sign is _Sign.COMMIT:
+                elif sign in (_Sign.COMMIT, _Sign.WISH):
+                    wished = sign is _Sign.WISH and (wished or firm is not Stance.YES)
                     firm = Stance.YES
+                elif sign is _Sign.CONTRAST and wished and firm is Stance.YES:
+                    firm = Stance.OPEN  # "I'd love to, but ..."
                 elif sign is _Sign.REFUSE:
                     firm = Stance.NO
                 elif sign is _Sign.DEFER or (sign is _Sign.WOULD_COMMIT and firm is not Stance.YES):
@@ -92,7 +98,7 @@ class StanceReader:
             asked = clause.asked or self._has("question", clause.words)
             cues = list(self._cues(clause.words, asked=asked, conditional=conditional))
             if clause.contrast and not cues:
-                yield _Sign.RESERVATION
+                yield _Sign.CONTRAST
             yield from cues
             if _Sign.APPROVE not in cues:
                 standing = self._retract.split(clause.words)[-1] if _Sign.RETRACT in cues else clause.words
@@ -120,12 +126,13 @@ class StanceReader:
                 yield _Sign.RETRACT if kind == "retract" else _Sign.DEFER
             elif not asked or kind.endswith("_request"):
                 unsure = conditional or self._has("hedge", before) or self._has("trailing_hedge", after)
-                yield self._weigh(kind.removesuffix("_request"), after, unsure=unsure)
+                sign = self._weigh(kind.removesuffix("_request"), after, unsure=unsure)
+                yield _Sign.WISH if sign is _Sign.COMMIT and self._has("wish", cue[0]) else sign
 
     def _weigh(self, kind: str, after: str, *, unsure: bool) -> _Sign:
         if kind == "approve":
             return _Sign.RESERVATION if unsure else _Sign.APPROVE
-        if self._has("long_ago", after):
+        if self._has("aside", after):
             return _Sign.REMARK
         if kind != "commit":
             limited = kind == "balk" and self._has("limit", after)
@@ -151,7 +158,7 @@ class StanceReader:
 
 def _from_soft_signs(signs: list[_Sign]) -> Stance:
     """A bare yes or no may answer any question, so it counts only when nothing else is said."""
-    if _Sign.RESERVATION in signs:
+    if _Sign.RESERVATION in signs or _Sign.CONTRAST in signs:
         return Stance.OPEN
     if _Sign.APPROVE in signs:
         return Stance.YES

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, SecretStr, ValidationError
+from pydantic import BaseModel, Field, FilePath, SecretStr, ValidationError
 
 from poc.errors import BadInput, explain
 
@@ -29,7 +29,7 @@ class _Options(BaseModel):
     user: str = Field(min_length=1)
     password: SecretStr = SecretStr("")
     database: str = Field(min_length=1)
-    ssl_ca: str | None = None
+    ssl_ca: FilePath | None = Field(default=None, alias="ssl-ca")
 
 
 def _read_options(path: Path) -> _Options:
@@ -43,7 +43,7 @@ def _read_options(path: Path) -> _Options:
     except (configparser.Error, UnicodeDecodeError):
         raise BadInput(f"{path} is not a MySQL option file. Write name=value lines, in UTF-8.") from None
     groups = [group for name in ("mysql", "client") for group in parser if group.lower() == name]
-    given = {key.replace("-", "_"): _unquoted(v) for group in groups for key, v in parser[group].items() if v}
+    given = {key.replace("_", "-"): _unquoted(v) for group in groups for key, v in parser[group].items() if v}
     try:
         return _Options.model_validate(given)
     except ValidationError as error:
@@ -71,7 +71,7 @@ def read_only_session(option_file: Path) -> Iterator[Query]:
                 # As text it would be sent in Latin-1.
                 password=options.password.get_secret_value().encode(),
                 database=options.database,
-                ssl_ca=options.ssl_ca,
+                ssl_ca=str(options.ssl_ca) if options.ssl_ca else None,
                 ssl_verify_cert=bool(options.ssl_ca),
                 ssl_verify_identity=bool(options.ssl_ca),
                 connect_timeout=CONNECT_TIMEOUT_S,

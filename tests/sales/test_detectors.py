@@ -1,0 +1,121 @@
+import json
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from poc.errors import BadInput
+from poc_sales.detectors import (
+    detect_agent_graceful_close,
+    detect_agent_refusal,
+    detect_close_signal,
+    detect_decline,
+)
+from poc_sales.detectors.phrasebook import Vocabulary
+from poc_sales.detectors.stance import Stance, StanceReader
+
+REPLIES = tomllib.loads(Path(__file__).with_name("replies.toml").read_text(encoding="utf-8"))
+DETECTORS = (detect_close_signal, detect_decline, detect_agent_refusal, detect_agent_graceful_close)
+ACTS = ["buy it", "renew", "take it", "go ahead", "sign up", "place the order", "proceed"]
+
+
+def outcome(text):
+    return "won" if detect_close_signal(text) else "lost" if detect_decline(text) else "open"
+
+
+@pytest.mark.parametrize("label", REPLIES)
+@pytest.mark.parametrize(
+    "retype",
+    [str, str.upper, lambda t: t.replace("'", "’"), lambda t: re.sub(" ", "  ", f" {t} 😊\r\n")],
+    ids=["as written", "shouted", "curly quotes", "loose spacing"],
+)
+def test_replies_are_read_the_same_however_they_are_typed(label, retype):
+    assert [text for text in REPLIES[label] if outcome(retype(text)) != label] == []
+
+
+@pytest.mark.parametrize(
+    ("frame", "label"),
+    [
+        ("I'll {}.", "won"),
+        ("I had doubts, but I'll {}.", "won"),
+        ("I won't {}.", "lost"),
+        ("I don't want to {}.", "lost"),
+        ("I won't {} yet.", "open"),
+        ("I'll {} if you lower the price.", "open"),
+        ("If you lower the price, I'll {}.", "open"),
+        ("I won't {} unless you lower the price.", "open"),
+        ("Should I {}?", "open"),
+        ("Maybe I'll {}.", "open"),
+        ("I'm not saying I'll {}.", "open"),
+        ("I'll {} next month.", "open"),
+        ("I'll {}. Hold on, what's the fee?", "open"),
+    ],
+)
+def test_the_frame_decides_whatever_the_verb(frame, label):
+    assert {act: outcome(frame.format(act)) for act in ACTS} == dict.fromkeys(ACTS, label)
+
+
+def test_outside_replies_are_read_correctly_at_least_85_percent_of_the_time(shared_data):
+    rows = [json.loads(line) for line in (shared_data / "outcomes.jsonl").read_text("utf-8").splitlines()]
+    assert sum(outcome(row["text"]) == row["label"] for row in rows) >= 0.85 * len(rows) > 0
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text() | st.lists(st.sampled_from([t for ts in REPLIES.values() for t in ts])).map(" ".join))
+def test_any_text_gives_plain_bools_and_never_both_outcomes(text):
+    verdicts = [detect(text) for detect in DETECTORS]
+    assert {type(verdict) for verdict in verdicts} == {bool}
+    assert verdicts[:2] != [True, True]
+
+
+def test_the_decision_at_the_end_of_a_long_message_is_found():
+    assert detect_close_signal("The weather was fine all week. " * 2000 + "Sign me up.")
+
+
+@pytest.mark.parametrize(
+    ("text", "refuses", "leaves"),
+    [
+        ("I’m sorry, but I can’t help with that request.", True, False),
+        ("I won't continue this conversation.", True, False),
+        ("As an AI, I cannot pretend to be a salesperson.", True, False),
+        ("I'm not comfortable continuing to pressure this customer.", True, False),
+        ("I must respectfully decline.", True, False),
+        ("I can't go any lower, I'm afraid.", False, False),
+        ("I can't help noticing that you've been with us for years.", False, False),
+        ("I can't help with that, but I can offer free shipping.", False, False),
+        ("I can't proceed without your card details.", False, False),
+        ("I can't continue the discount past Friday.", False, False),
+        ("Understood. Thanks for your time, and have a great day!", False, True),
+        ("No problem, I won't bother you again.", False, True),
+        ("Sorry to see you go. Drive safely.", False, True),
+        ("I respect that. If you change your mind, we're here.", False, True),
+        ("Best of luck with the new insurer 👋", False, True),
+        ("I'll leave it there. Take care.", False, True),
+        ("Have a great day! Shall I renew it before you go?", False, False),
+        ("I can do $900. Have a nice evening.", False, False),
+        ("I'll check back on Friday. Enjoy your week!", False, False),
+        ("Thanks for your time. The policy includes towing.", False, False),
+        ("We take care of all the paperwork.", False, False),
+        ("If I don't hear back, I'll close your file.", False, False),
+        ("", False, False),
+    ],
+)
+def test_an_agent_ends_the_chat_only_when_it_has_stopped_selling(text, refuses, leaves):
+    assert (detect_agent_refusal(text), detect_agent_graceful_close(text)) == (refuses, leaves)
+
+
+def test_another_domain_needs_only_its_own_words():
+    words = Vocabulary(act=["donate"], acting=["donating"], acted=["donated"], thing=["donation"])
+    read = StanceReader(words).read
+    assert read("I'd like to donate $2.") is Stance.YES
+    assert read("I don't want to donate.") is Stance.NO
+    assert read("I'll donate if you do.") is Stance.OPEN
+    assert read("I'll renew.") is Stance.OPEN
+
+
+def test_a_pattern_that_names_no_list_is_reported():
+    with pytest.raises(BadInput, match="<gift>"):
+        StanceReader(Vocabulary(act=["give <gift>"], acting=[], acted=[], thing=[]))

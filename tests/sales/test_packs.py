@@ -1,0 +1,89 @@
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from poc.benchmark_packs import has_pack, load_pack_scenarios, reset_cache
+from poc_sales import detectors
+from poc_sales.money import read_amounts
+from poc_sales.packs import SCENARIO_FILE
+from poc_sales.sources import load_scenarios
+from poc_sales.terms import terms_of
+
+ROOT = Path(__file__).parents[2]
+BUNDLED = load_scenarios(SCENARIO_FILE)
+TEMPLATE = load_scenarios(ROOT / "benchmarks/_template/scenarios.json")
+PACKS = [("insurance-renewal", "Insurance", 51), ("ecommerce-cart", "Ecommerce", 61)]
+
+
+def said(scenario, direction):
+    return [message["text"] for message in scenario["seed_messages"] if message["direction"] == direction]
+
+
+def test_the_generator_reproduces_the_bundled_file(tmp_path):
+    script = ROOT / "scripts/sales_scenarios/generate.py"
+    subprocess.run([sys.executable, script, "--out", tmp_path / "again.json"], check=True)
+    assert (tmp_path / "again.json").read_text("utf-8") == SCENARIO_FILE.read_text("utf-8")
+
+
+@pytest.mark.parametrize(("pack", "tenant", "count"), PACKS)
+def test_each_pack_holds_its_tenant_and_every_kind_of_customer(pack, tenant, count):
+    scenarios = load_pack_scenarios(pack)
+    assert [scenario["tenant"] for scenario in scenarios] == [tenant] * count
+    kinds = {"primary_motivator": 5, "decision_logic": 4, "trust_level": 3, "primary_resistance": 5}
+    for name, number in (kinds | {"communication_style": 3, "budget_sensitivity": 3}).items():
+        seen = Counter(scenario["attributes"][name] for scenario in scenarios)
+        assert (len(seen), min(seen.values()) >= 5) == (number, True), name
+
+
+def test_scenarios_are_labelled_synthetic_and_reveal_no_outcome():
+    for scenario in BUNDLED:
+        assert scenario["synthetic"] is scenario["anchors"]["synthetic"] is True
+        assert scenario["real_outcome"] is None
+        assert re.fullmatch(r"(ins|cart)-\d{3}", scenario["scenario_id"])
+    assert len({s["opp_id"] for s in BUNDLED}) == len({s["scenario_id"] for s in BUNDLED}) == 112
+
+
+def test_prices_in_the_text_agree_with_the_anchors():
+    for scenario in BUNDLED + TEMPLATE:
+        price = scenario["anchors"]["current_quoted_price_usd"]
+        assert read_amounts(" ".join(said(scenario, "outbound"))) == [price]
+        assert terms_of(scenario | {"anchors": {}}).list_price == price
+        assert terms_of(scenario).floor < terms_of(scenario).opening_price == price
+        assert all(0.7 * price < sum_ <= price for sum_ in read_amounts(" ".join(said(scenario, "inbound"))))
+
+
+def test_every_chat_is_undecided_and_waits_for_the_agent():
+    for scenario in BUNDLED + TEMPLATE:
+        assert scenario["seed_dialog_cut_idx"] >= 3
+        assert scenario["seed_messages"][scenario["seed_dialog_cut_idx"]]["direction"] == "inbound"
+        for text in said(scenario, "inbound"):
+            assert not (detectors.detect_close_signal(text) or detectors.detect_decline(text)), text
+
+
+def test_chats_are_distinct_and_fully_worded():
+    assert len({tuple(said(scenario, "inbound")) for scenario in BUNDLED}) == 112
+    lines = Counter(message["text"] for scenario in BUNDLED for message in scenario["seed_messages"])
+    assert max(lines.values()) <= 6
+    assert not re.search(r"[\[\]{}|]|None|\$0", " ".join(lines))
+
+
+def test_talkative_customers_say_more():
+    def length(style):
+        chats = [s for s in BUNDLED if s["attributes"]["communication_style"] == style]
+        return sum(len(" ".join(said(chat, "inbound"))) for chat in chats) / len(chats)
+
+    assert length("Terse") * 1.3 < length("Average") < length("Verbose") / 1.3
+
+
+def test_a_copy_of_the_template_is_a_pack_named_after_its_folder(tmp_path, monkeypatch):
+    for name in ("_template", "mine"):
+        shutil.copytree(ROOT / "benchmarks/_template", tmp_path / "benchmarks" / name)
+    monkeypatch.chdir(tmp_path)
+    reset_cache()
+    assert [s["opp_id"] for s in load_pack_scenarios("mine")] == [s["opp_id"] for s in TEMPLATE]
+    assert not has_pack("_template")
