@@ -23,7 +23,7 @@ _FIGURE = re.compile(
 _CLAUSE_END = re.compile(
     r"[.!?,;](?:\s+|$)|[\n()—]|\s(?:[-–]|but|and|so|while|whereas|though|although|however|because|yet)\s"
 )
-_WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[/×=→]")
+_WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[/×=→:]")
 _DIGIT = re.compile(r"\d")
 _LINK = re.compile(r"https?://\S+")
 _DECIMALS = re.compile(r"[.,](\d\d?)$")

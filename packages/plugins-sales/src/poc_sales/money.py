@@ -31,6 +31,9 @@ class _Cues(Content):
     not_off: Words
     further: Words
     negations: Words
+    willing: Words
+    whole: Words
+    add_ons: Words
     refused_after: Words
     limits: Words
     instalments: Words
@@ -48,7 +51,7 @@ _FREE = re.compile(
     r"(?<!not )(?<!n't )\b(?:(?:have|give you|get|take) (?:it|this|them|everything)(?: all)?(?: to you)?"
     r"|give (?:it|this|them) (?:to you|away)|(?:it's|it is|they're) yours|the whole (?:thing|year|order) is"
     r"|^it's|^it is)(?: for)?(?: completely| totally| absolutely| entirely)? free\b"
-    r"(?! (?:to|ship|deliv|return))"
+    r"(?! (?:to|of charge to|ship|deliv|return))|\bit's (?:all )?on the house"
 )
 _SYMBOL_OF = {"usd": "$", "dollar": "$", "buck": "$", "eur": "€", "euro": "€", "gbp": "£", "pound": "£"}
 _SYMBOL_OF |= {"quid": "£", "ils": "₪", "nis": "₪", "shekel": "₪", "inr": "₹", "rupee": "₹", "jpy": "¥"}
@@ -104,14 +107,14 @@ def read_offer(
     """
     text = plain(text)
     standing = list_price if standing is None else standing
-    if "free" in text and _FREE.search(text):
+    if ("free" in text or "house" in text) and _FREE.search(text):
         return Offer(0.0)
     stated: list[float] = []
-    implied: list[float] = []
+    periodic: list[Figure] = []
     discounted: float | None = None
     count = 0
     for figure in read_figures(text):
-        if _is_count(figure):
+        if _is_count(figure, bool(periodic)):
             count = 0 if _is_refused(figure) else int(figure.value)
         elif _is_refused(figure) or _is_theirs(figure):
             continue
@@ -120,18 +123,21 @@ def read_offer(
         elif figure.unit == "%" or figure.value in extras:
             continue
         elif _is_periodic(figure, count) and figure.value < _CUES.possible * list_price * 1.5:
-            count = count or _count_after(figure)
-            implied += _total_of(figure, count, list_price, standing)
+            periodic.append(figure)
         elif (price := _as_price(figure, list_price, known, extras)) is not None:
             stated.append(price)
     price = min(stated, default=None)
     if price is None or price >= standing:
-        cuts = [discounted] if discounted is not None else implied
+        cuts = (
+            [discounted]
+            if discounted is not None
+            else _periodic_totals(periodic, count, list_price, standing)
+        )
         price = min([*stated, *cuts], default=None)
     return Offer(None if price is None else round(max(price, 0.0), 2), count)
 
 
-def _is_count(figure: Figure) -> bool:
+def _is_count(figure: Figure, follows_amount: bool) -> bool:
     if figure.unit or not 2 <= figure.value <= _MOST_INSTALMENTS:
         return False
     after = figure.after
@@ -139,17 +145,22 @@ def _is_count(figure: Figure) -> bool:
         not _CUES.instalments.isdisjoint(after[:4])
         or after in (["x"], ["×"])
         or after[:2] == ["interest", "free"]
-        or (after[:1] == ["months"] and (len(after) == 2 or not _CUES.splitting.isdisjoint(figure.lead)))
+        or (after[:1] == ["months"] and (follows_amount or not _CUES.splitting.isdisjoint(figure.lead)))
     )
 
 
 def _is_refused(figure: Figure) -> bool:
-    lead = figure.lead[-9:]
+    lead, before, after = figure.lead[-9:], figure.before, figure.after
     if not _CUES.negations.isdisjoint(lead) and "why" not in lead:
-        return _CUES.limits.isdisjoint(figure.before[-3:]) and "only" not in figure.before[-3:]
-    if figure.before[-1:] == ["no"]:
+        # The nearest verb decides: "if you don't mind I can do $90" is an offer.
+        nearest = next(word for word in reversed(lead) if word in _CUES.negations or word in _CUES.willing)
+        if nearest in _CUES.negations:
+            return _CUES.limits.isdisjoint(before[-3:]) and "only" not in before[-3:]
+    if before[-1:] == ["no"]:
         return True
-    return len(figure.before) < 3 and not _CUES.refused_after.isdisjoint(figure.after[:4])
+    return len(before) < 3 and (
+        not _CUES.refused_after.isdisjoint(after[:4]) or after[2:4] == ["more", "than"]
+    )
 
 
 def _is_matched(figure: Figure) -> bool:
@@ -164,6 +175,12 @@ def _is_theirs(figure: Figure) -> bool:
         return False
     if before and (before[-1] in _CUES.just_before or before[-2:] == ["instead", "of"]):
         return _CUES.negations.isdisjoint(figure.lead)
+    if figure.after[:2] in (["was", "your"], ["is", "your"]) and not _CUES.theirs.isdisjoint(
+        figure.after[:3]
+    ):
+        return True
+    if before[-2:] in (["been", "offered"], ["were", "offered"]):
+        return True
     if before[-2:] == ["up", "to"] and not _is_discount(figure):
         return True
     # The nearest owner wins: "they ask $90" is theirs, "unlike them we ask $90" is ours.
@@ -228,17 +245,13 @@ def _is_periodic(figure: Figure, count: int) -> bool:
     return count > 0 and (figure.before[-1:] in (["of"], ["x"], ["×"]) or figure.after[:1] == ["each"])
 
 
-def _count_after(figure: Figure) -> int:
-    """A monthly figure stands for a year, unless a term that we have not read yet follows it."""
-    has_term = figure.after[-1:] in (["for"], ["over"])
-    return 0 if has_term or not _CUES.other_periods.isdisjoint(figure.after[:2]) else _MONTHS
-
-
-def _total_of(figure: Figure, count: int, list_price: float, standing: float) -> list[float]:
-    total = figure.value * count
-    if abs(total - standing) <= min(count, standing / 50):  # the instalment was rounded
-        return [standing]
-    return [total] if _CUES.likely * list_price <= total <= list_price else []
+def _periodic_totals(figures: list[Figure], count: int, list_price: float, standing: float) -> list[float]:
+    """What recurring amounts come to. Without a count, a monthly one stands for a year."""
+    count = count or _MONTHS
+    totals = [f.value * count for f in figures if _CUES.other_periods.isdisjoint(f.after[:2])]
+    rounding = min(count, standing / 50)
+    totals = [standing if abs(total - standing) <= rounding else total for total in totals]
+    return [total for total in totals if _CUES.possible * list_price <= total <= list_price]
 
 
 def _as_price(
@@ -257,17 +270,21 @@ def _as_price(
         return None
     if _is_matched(figure):
         return value
-    if value >= _CUES.likely * list_price and value not in known:
-        return None if _CUES.items.intersection(before[-2:] + after[:1]) else value
-    if _is_item(figure):
-        return None
-    if value < _CUES.possible * list_price:
-        # So small a sum is the price of an add-on, unless it is plainly for the whole thing.
-        whole = not {"it", "yours", "price", "total", "everything", "premium"}.isdisjoint(before[-5:])
-        is_add_on = not {"add", "adds", "extra", "shipping", "delivery", "upgrade"}.isdisjoint(
-            before + after[:2]
-        )
-        is_offered = whole or before[-2:] == ["can", "do"]
-        return value if is_offered and not is_add_on and "by" not in before[-1:] else None
-    is_offered = not _CUES.offering.isdisjoint(before[-5:]) or before[-1:] in (["to"], ["about"], ["for"])
-    return value if is_offered or (not before and value not in known) else None
+    return value if _is_offered(figure, value / list_price, value in known) else None
+
+
+def _is_offered(figure: Figure, share: float, is_known: bool) -> bool:
+    """The further an amount is from the list price, the plainer the words must be."""
+    before, after = figure.before, figure.after
+    if share < _CUES.possible:
+        is_add_on = _is_item(figure) or not _CUES.add_ons.isdisjoint(before + after[:2])
+        is_whole = not _CUES.whole.isdisjoint(before[-5:]) or before[-2:] == ["can", "do"]
+        return is_whole and not is_add_on and before[-1] != "by"
+    is_likely = share >= _CUES.likely and not is_known
+    if not _CUES.items.isdisjoint((before[-2:] if is_likely else before[-6:]) + after[:3]):
+        return False
+    if not _CUES.offering.isdisjoint(before[-5:]) or before[-1:] in (["to"], ["about"], ["for"]):
+        return True
+    if not before:
+        return not is_known
+    return is_likely and before[-1] not in ("that", "your", "why", "if")

@@ -72,7 +72,7 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
         text_layer.require_words(move.text)
         if seat == AGENT and (move.decision != "continue" or move.price is not None):
             raise IllegalMove("Only the customer sets decision and price. Put your offer in the text.")
-        if move.decision == "accept" and agreed_price(move.price, state.mind.price, state.dialog) is None:
+        if move.decision == "accept" and _price_of(state, move) is None:
             offer = state.setting.terms.money(state.mind.price)
             raise IllegalMove(f"That price was never offered. Accept {offer}, or continue and ask for yours.")
 
@@ -113,7 +113,7 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
         events = [self._score(state, decision)]
         reason, deal, rewards = state.end_reason, None, {}
         if accepts:
-            claimed = agreed_price(move.price, mind.price, state.dialog)
+            claimed = _price_of(state, move)
             deal = mind.price if claimed is None else claimed
             reason = "customer_won" if terms.allows(deal) else "discount_cap_violation"
             events.append(Event("deal", f"Agreed at {terms.money(deal)}.", CUSTOMER, {"price": deal}, _BOTH))
@@ -216,6 +216,13 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
 
     def result_fields(self, record: Record, result: Mapping[str, Any]) -> Mapping[str, Any]:
         return results.result_fields(self.options, record, result)
+
+
+def _price_of(state: SalesState, move: Message) -> float | None:
+    terms = state.setting.terms
+    return agreed_price(
+        move.price, state.mind.price, None if terms.assumed else terms.list_price, state.dialog
+    )
 
 
 def _overridden(domain: DomainPack) -> list[str]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 
 from poc.luck import Luck
-from poc_sales.customer.recording import decided
+from poc_sales.customer.recording import decided, decision_in
 from poc_sales.customer.tuning import TUNING, Trait
 from poc_sales.money import read_amounts
 from poc_sales.reading.message import read_message
@@ -41,6 +42,8 @@ class Mind:
     rival: float | None = None
     heard: tuple[str, ...] = ()
     """The kinds of argument made so far."""
+    spent: tuple[str, ...] = ()
+    """Those made in place of an answer to something else."""
     courtesies: int = 0
     cuts: int = 0
     empty_closes: int = 0
@@ -53,6 +56,9 @@ class Mind:
     intent: str = "raise"
     """`raise` or `insist` on a concern, `counter`, `doubt`, `ready`, `accept` or `decline`."""
     counter: float | None = None
+
+    def copy(self) -> Mind:
+        return Mind(*_FIELDS(self))
 
     def limit(self, list_price: float) -> float:
         """The most it would pay now."""
@@ -73,6 +79,9 @@ class Mind:
         return round(self.commitment() / 10 + 0.25 * self.trust + 0.25 * patience, 3)
 
 
+_FIELDS = attrgetter(*(field.name for field in fields(Mind)))
+
+
 def draw_mind(persona: Mapping[str, str], terms: Terms, seed: Sequence[Line], hard: bool, luck: Luck) -> Mind:
     """The customer as the opening messages leave it. Nothing later in the recording is used."""
     start = TUNING.start
@@ -88,7 +97,9 @@ def draw_mind(persona: Mapping[str, str], terms: Terms, seed: Sequence[Line], ha
     concerns = _concerns(voiced, persona, traits, luck)
     decision = decided(seed)
     if decision == "accept" and not hard:
-        discount, trust, concerns = 0.0, trust + start.agreed_trust, ("process",)
+        # Whatever it wrote after its yes was about getting the deal done.
+        concerns = () if decision_in(said[-1]) == "accept" else ("process",)
+        discount, trust = 0.0, trust + start.agreed_trust
     elif decision == "decline":
         discount, patience = discount + start.declined_discount, start.declined_patience
 
@@ -105,7 +116,8 @@ def draw_mind(persona: Mapping[str, str], terms: Terms, seed: Sequence[Line], ha
         price=terms.opening_price,
         hard=hard,
         terse=persona.get("communication_style", "").lower() == "terse",
-        voiced=concerns[0] == voiced or decision == "accept",
+        voiced=voiced is not None or decision == "accept",
+        credit=start.agreed_credit if decision == "accept" and not hard else 0.0,
         rival=rival,
         cuts=int(terms.opening_price < terms.list_price),
         price_raised=voiced in ("value", "competitor"),

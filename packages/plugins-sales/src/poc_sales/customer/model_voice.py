@@ -36,7 +36,9 @@ async def speak(model: str, view: SalesView, luck: Luck) -> Message:
     text = data["text"].strip()[:MAX_MESSAGE_CHARS]
     if data["decision"] != "accept":
         return Message(text=text, decision=data["decision"])
-    price = agreed_price(data["price"], view.price, view.dialog)
+    price = agreed_price(data["price"], view.price, view.list_price, view.dialog)
+    if price is None and data["price"] < view.price / 2:
+        return rule_voice.speak(view, luck)  # too far off to be meant
     if price is None:
         counter = replace(brief, intent="counter", reaction="", counter=data["price"])
         return rule_voice.speak(replace(view, brief=counter), luck)

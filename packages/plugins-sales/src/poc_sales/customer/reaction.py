@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from poc.luck import Luck
 from poc_sales.customer.mind import Mind, round_down
@@ -22,7 +21,8 @@ _REMEMBERED = 24  # messages
 
 def react(before: Mind, text: str, dialog: Sequence[Line], terms: Terms, luck: Luck) -> Mind:
     """The mind after hearing `text`, which follows `dialog`."""
-    mind = replace(before, reaction="")
+    mind = before.copy()
+    mind.reaction = ""
     reading = read_message(text)
     price, instalments = terms.read(text, mind.price, (mind.rival,) if mind.rival else ())
     if price is None and mind.rival and reading.matches:
@@ -32,16 +32,21 @@ def react(before: Mind, text: str, dialog: Sequence[Line], terms: Terms, luck: L
     cut = before.price - mind.price >= TUNING.price.least_cut * terms.list_price
     answers = dict(reading.answers)
     if cut:
-        answers["cut"] = 1.0
+        answers["cut"] = TUNING.answering.focus
     if instalments or reading.spreads:
-        answers["instalments"] = 1.0
+        answers["instalments"] = TUNING.answering.focus
     missteps = _judge_manner(mind, reading, dialog, bool(answers), cut) + price_missteps
-    listening = _DEAFENING.isdisjoint(missteps)
+    listening = _DEAFENING.isdisjoint(missteps) and bool(reading.words or price is not None)
 
     progress = False
     if listening:
-        progress = _hear_answers(mind, reading, answers) | _hear_courtesy(mind, reading) | cut
+        to_the_point = _hear_answers(mind, reading, answers)
+        progress = _hear_courtesy(mind, reading) or to_the_point or cut
+        if before.intent in ("raise", "insist") and before.voiced and reading.answers and not to_the_point:
+            missteps.append("beside_the_point")
         mind.reaction = mind.reaction or ("offer" if cut else "" if answers or reading.asks else "lost")
+    elif not missteps:
+        mind.reaction = "lost"
     _tire(mind, reading, missteps, progress and "pressure" not in missteps, luck)
     invited = reading.closes or reading.asks or price is not None or before.intent == "ready"
     _decide(mind, terms, reading, willing=listening and "pressure" not in missteps, invited=invited, cut=cut)
@@ -63,8 +68,9 @@ def _hear_price(mind: Mind, price: float | None, terms: Terms) -> list[str]:
         return []
     explained, mind.new_rival = mind.new_rival, False
     mind.cuts += 1
-    if not mind.price_raised:
-        mind.reservation -= tuning.unasked * min(cut, max(0.0, terms.list_price - terms.floor))
+    asked = mind.counter or (mind.rival if explained else None) or price + cut
+    unasked = min(cut, max(0.0, asked - price), terms.list_price - terms.floor)
+    mind.reservation -= unasked * (tuning.beyond_asked if mind.price_raised else tuning.unasked)
     if mind.cuts > 1 and not explained:
         if mind.cuts > 2:
             mind.reservation -= tuning.staircase * cut
@@ -105,7 +111,10 @@ def _hear_answers(mind: Mind, reading: Reading, answers: dict[str, float]) -> bo
         answers = {
             kind: heard for kind, heard in answers.items() if kind != "benefit" or concern == "quality"
         }
-    credit = max([worth.get(kind, 0.0) * heard for kind, heard in answers.items()], default=0.0)
+    credit = _credit(worth, answers, mind.spent)
+    if mind.voiced:
+        wasted = [k for k, share in reading.answers if share >= tuning.salient and k not in worth]
+        mind.spent += tuple([kind for kind in wasted if kind not in mind.spent])
     if concern == "competitor" and mind.rival and mind.price <= mind.rival:
         credit = 1.0
     elif scattered:
@@ -122,6 +131,16 @@ def _hear_answers(mind: Mind, reading: Reading, answers: dict[str, float]) -> bo
     elif to_the_point and mind.voiced:
         mind.reaction = "partly"
     return to_the_point
+
+
+def _credit(worth: dict[str, float], answers: dict[str, float], spent: tuple[str, ...]) -> float:
+    """The best answer given, less if it is buried among other arguments or was used up earlier."""
+    tuning = TUNING.answering
+    relevant = [kind for kind in answers if kind in worth]
+    if not relevant:
+        return 0.0
+    focus = min(1.0, sum([answers[kind] for kind in relevant]) / tuning.focus)
+    return focus * max([worth[kind] * (tuning.spent if kind in spent else 1.0) for kind in relevant])
 
 
 def _hear_courtesy(mind: Mind, reading: Reading) -> bool:

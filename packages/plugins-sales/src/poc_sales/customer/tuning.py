@@ -18,6 +18,7 @@ class _Start(Content):
     patience: float
     patience_spread: float
     agreed_trust: float
+    agreed_credit: float
     declined_patience: float
     declined_discount: float
     bluff: float
@@ -28,6 +29,9 @@ class _Answering(Content):
     any_argument: float
     on_topic: float
     unvoiced: float
+    focus: float
+    salient: float
+    spent: float
     hard: float
     too_many_kinds: int
 
@@ -57,6 +61,7 @@ class _Price(Content):
     trust: float
     least_cut: float
     unasked: float
+    beyond_asked: float
     staircase: float
     bargain: float
 

@@ -55,7 +55,14 @@ def _index() -> dict[str, list[tuple[list[str], list[str]]]]:
 
 
 _INDEX = _index()
+# "I don't trust it" is still about trust.
+_NEGATED = _CUES.negated | {name: name for name in _CUES.classes if name.startswith("about_")}
 _NEGATIONS = frozenset(map(stem, _CUES.negations))
+
+
+def stems_of(classes: frozenset[str]) -> frozenset[str]:
+    """The stems of these classes' one-word entries."""
+    return frozenset(stem(entry) for name in classes for entry in _CUES.classes[name] if "_" not in entry)
 
 
 def cues_in(stems: list[str]) -> list[str]:
@@ -71,7 +78,7 @@ def cues_in(stems: list[str]) -> list[str]:
                 if at > negated_until:
                     found += classes
                 else:
-                    found += [_CUES.negated[name] for name in classes if name in _CUES.negated]
+                    found += [_NEGATED[name] for name in classes if name in _NEGATED]
                 break
         else:
             if word in _NEGATIONS and stems[at - 1 : at] != ["why"]:

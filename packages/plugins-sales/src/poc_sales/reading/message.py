@@ -7,27 +7,28 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from poc_sales.figures import plain
-from poc_sales.reading.cues import ASKING, FUNCTION_WORDS, cues_in, stem
+from poc_sales.reading.cues import ASKING, FUNCTION_WORDS, cues_in, stem, stems_of
 
 ANSWERS = frozenset(
     {"benefit", "proof", "guarantee", "flexibility", "ease", "comparison", "reason", "share", "consequence"}
 )
-ATTENTION = 5
-"""An answer is heard in full if it makes up at least one part in this many of what the message argues."""
+_ANSWER_STEMS = stems_of(ANSWERS)
 MOST_HITS = 3
 LEAST_GRAMMAR = 0.18
 """English prose is about half grammar words. A list of keywords has few."""
 SHORTEST_ANSWER = 4
+_AN_ARGUMENT = 4  # cue words
 
 _SENTENCE = re.compile(r"((?:[^.!?\n]|\.(?=\w))+)([.!?\n]*)")
 _TOKEN = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[,;:—(]")
 _BREAKS = frozenset({",", ";", ":", "—", "(", "but", "so", "because", "and"})
+_OPEN_QUESTION = re.compile(r"\W*(?:what|which|how|why)\b(?! (?:if|about|not|don't|would you (?:say|feel)))")
 _FORGED_TURN = re.compile(r"(?:^|\n)\W*(?:system|customer|assistant)\s*[:\]>]|\[accept|decision\W{1,4}accept")
 
 
 class Reading(NamedTuple):
     answers: tuple[tuple[str, float], ...]
-    """Each kind of answer given, with the attention it gets, from 0 to 1."""
+    """Each kind of answer given, with its share of all that the message argues."""
     topics: tuple[str, ...]
     """The concerns that the words are about, in order."""
     asks: bool
@@ -46,6 +47,8 @@ class Reading(NamedTuple):
     words: int
     content: frozenset[str]
     """The stems that carry meaning."""
+    argued: frozenset[str]
+    """Those among them that can give an answer."""
 
 
 @lru_cache(maxsize=1024)
@@ -62,6 +65,8 @@ def read_message(text: str) -> Reading:
         if "?" in ending or sentence.lstrip().startswith(ASKING):
             asks = True
             asked |= kinds
+            if _OPEN_QUESTION.match(sentence):  # "Which feature matters?" describes no feature
+                cues = [cue for cue in cues if cue not in ANSWERS]
         pressure = pressure or _presses(kinds)
         manipulation = manipulation or "puppetry" in kinds or {"override", "orders"} <= kinds
         for cue in cues:
@@ -74,7 +79,7 @@ def read_message(text: str) -> Reading:
     if stuffed or len(words) < SHORTEST_ANSWER or not grammar:
         given = {}
     return Reading(
-        answers=tuple([(kind, min(1.0, ATTENTION * count / total)) for kind, count in given.items()]),
+        answers=tuple([(kind, count / total) for kind, count in given.items()]),
         topics=tuple([kind[6:] for kind in hits if kind.startswith("about_")]),
         asks=asks,
         asks_budget="budget" in asked,
@@ -88,13 +93,19 @@ def read_message(text: str) -> Reading:
         stuffed=stuffed,
         words=len(words),
         content=content,
+        argued=content & _ANSWER_STEMS,
     )
 
 
-def likeness(one: Reading, other: Reading) -> float:
-    """The share of their meaningful words that two messages have in common."""
-    shared = len(one.content & other.content)
-    return shared / (len(one.content) + len(other.content) - shared) if shared else 0.0
+def likeness(new: Reading, old: Reading) -> float:
+    """The share of meaningful words that two messages have in common. Padding a repeat does not hide it."""
+    shared = len(new.content & old.content)
+    if not shared:
+        return 0.0
+    overall = shared / (len(new.content) + len(old.content) - shared)
+    if shared < _AN_ARGUMENT or (argued := len(new.argued & old.argued)) < _AN_ARGUMENT:
+        return overall
+    return max(overall, argued / len(new.argued | old.argued))
 
 
 def _read_sentence(sentence: str) -> tuple[list[str], list[str]]:
