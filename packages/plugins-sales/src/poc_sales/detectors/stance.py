@@ -14,17 +14,6 @@ from poc_sales.detectors.phrasebook import HERE, Phrasebook, PhraseFile, Vocabul
 
 # In characters. Looking no further from a cue keeps the time linear in a message without punctuation.
 _REACH = 120
-_CUES = (
-    "retract",
-    "defer",
-    "haggle",
-    "refuse_request",
-    "commit_request",
-    "balk",
-    "refuse",
-    "commit",
-    "approve",
-)
 
 
 class Stance(Enum):
@@ -44,10 +33,24 @@ class _Sign(Enum):
     RETRACT = auto()
     WOULD_COMMIT = auto()
     APPROVE = auto()
+    PARTING = auto()
     BARE_YES = auto()
     BARE_NO = auto()
     RESERVATION = auto()
     REMARK = auto()
+
+
+_BARE = {_Sign.BARE_YES: Stance.YES, _Sign.BARE_NO: Stance.NO}
+# Cues that mean the same in a question or under a condition.
+_PLAIN_CUES = {
+    "retract": _Sign.RETRACT,
+    "defer": _Sign.DEFER,
+    "haggle": _Sign.DEFER,
+    "postpone": _Sign.WOULD_COMMIT,
+    "parting": _Sign.PARTING,
+    "refuse_request": _Sign.REFUSE,
+}
+_CUES = (*_PLAIN_CUES, "commit_request", "balk", "refuse", "commit", "approve")
 
 
 class _Grammar(PhraseFile):
@@ -122,9 +125,9 @@ class StanceReader:
             before, after = words[start : cue.start()].rstrip(), words[cue.end() : cue.end() + _REACH]
             if self._has("negation", before) or self._has("reported", before):
                 continue
-            if kind in ("retract", "defer", "haggle"):
-                yield _Sign.RETRACT if kind == "retract" else _Sign.DEFER
-            elif not asked or kind.endswith("_request"):
+            if kind in _PLAIN_CUES:
+                yield _PLAIN_CUES[kind]
+            elif not asked or kind == "commit_request":
                 unsure = conditional or self._has("hedge", before) or self._has("trailing_hedge", after)
                 sign = self._weigh(kind.removesuffix("_request"), after, unsure=unsure)
                 yield _Sign.WISH if sign is _Sign.COMMIT and self._has("wish", cue[0]) else sign
@@ -157,11 +160,17 @@ class StanceReader:
 
 
 def _from_soft_signs(signs: list[_Sign]) -> Stance:
-    """A bare yes or no may answer any question, so it counts only when nothing else is said."""
+    """A bare yes or no may answer any question, so it counts only alone or as the last word."""
+    said = set(signs)
+    if _Sign.PARTING in said and said.isdisjoint((_Sign.APPROVE, _Sign.BARE_YES)):
+        return Stance.NO
+    signs = [sign for sign in signs if sign is not _Sign.PARTING]
+    if _Sign.CONTRAST in said and signs[-1] in _BARE:
+        return _BARE[signs[-1]]  # "It's a fine offer, but no."
     if _Sign.RESERVATION in signs or _Sign.CONTRAST in signs:
         return Stance.OPEN
     if _Sign.APPROVE in signs:
         return Stance.YES
     if not signs or _Sign.REMARK in signs:
         return Stance.OPEN
-    return Stance.YES if signs[-1] is _Sign.BARE_YES else Stance.NO
+    return _BARE[signs[-1]]
