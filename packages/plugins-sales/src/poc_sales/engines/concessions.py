@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from pydantic import Field
@@ -13,12 +15,14 @@ from poc_sales.engines.situation import CAP_ANCHOR, QUOTE_ANCHOR, Situation
 _WHOLE_UNITS_FROM = 20  # a smaller price keeps its cents
 
 
-class _Shares(Content):
+class _Policy(Content):
     step: float = Field(gt=0, le=1)
     envelope: float = Field(gt=0, le=1)
+    caps: list[re.Pattern[str]]
+    ban: re.Pattern[str]
 
 
-_SHARES = _Shares.beside(__file__)
+_POLICY = _Policy.beside(__file__)
 
 
 class Envelope(NamedTuple):
@@ -32,9 +36,8 @@ def envelope_of(situation: Situation) -> Envelope | None:
     """None unless the anchors hold both the quoted price and the discount cap."""
     if not situation.figure(QUOTE_ANCHOR) or situation.figure(CAP_ANCHOR) is None:
         return None
-    terms = situation.terms
-    room = terms.list_price - terms.floor
-    return Envelope(terms.floor, round(terms.list_price - _SHARES.envelope * room, 2))
+    price, floor = situation.terms.list_price, _floor(situation)
+    return Envelope(floor, round(price - _POLICY.envelope * (price - floor), 2))
 
 
 def next_price(situation: Situation, envelope: Envelope | None = None) -> float | None:
@@ -42,19 +45,32 @@ def next_price(situation: Situation, envelope: Envelope | None = None) -> float 
 
     A rival's quote is followed as far as the floor. A price the customer asks for is met if it is allowed.
     """
-    if not situation.cap_given:
-        return None
-    terms, haggling = situation.terms, situation.haggling
+    terms, haggling, floor = situation.terms, situation.haggling, _floor(situation)
     quote = None if terms.assumed else haggling.rival_quote
-    least = envelope.unmatched_floor if envelope and quote is None else terms.floor
+    least = envelope.unmatched_floor if envelope and quote is None else floor
     if quote is not None:
         wanted = quote
     elif haggling.asked is not None and haggling.asked >= least and not terms.assumed:
         wanted = haggling.asked
     else:
-        wanted = haggling.price - _SHARES.step * (terms.list_price - terms.floor)
+        wanted = haggling.price - _POLICY.step * (terms.list_price - floor)
     unit = 1 if terms.list_price >= _WHOLE_UNITS_FROM else 0.01
     if terms.assumed:
         unit = terms.list_price / 100  # it will be worded as a percentage
     price = round(math.ceil(round(max(wanted, least) / unit, 6)) * unit, 2)
     return price if 0 < price < haggling.price else None
+
+
+def _floor(situation: Situation) -> float:
+    """By the strictest cap that was given. With none given, there is no room."""
+    terms = situation.terms
+    floors = [round(terms.list_price * (1 - cap / 100), 2) for cap in _caps_in(situation.rules)]
+    return max([*floors, terms.floor] if situation.cap_given else floors, default=terms.list_price)
+
+
+@lru_cache(maxsize=1024)
+def _caps_in(rules: str) -> tuple[float, ...]:
+    rules = rules.lower()
+    if _POLICY.ban.search(rules):
+        return (0.0,)
+    return tuple(min(100.0, float(cap)) for pattern in _POLICY.caps for cap in pattern.findall(rules))

@@ -52,7 +52,7 @@ class Situation:
     lines: tuple[Line, ...]
     terms: Terms
     cap_given: bool
-    """Whether the discount cap was stated. If not, `terms` only holds a default."""
+    """Whether the simulator or the anchors state the discount cap. If not, `terms` only holds a default."""
     haggling: Haggling
 
     @classmethod
