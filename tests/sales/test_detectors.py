@@ -58,9 +58,17 @@ def test_the_frame_decides_whatever_the_verb(frame, label):
     assert {act: outcome(frame.format(act)) for act in ACTS} == dict.fromkeys(ACTS, label)
 
 
-def test_outside_replies_are_read_correctly_at_least_85_percent_of_the_time(shared_data):
-    rows = [json.loads(line) for line in (shared_data / "outcomes.jsonl").read_text("utf-8").splitlines()]
-    assert sum(outcome(row["text"]) == row["label"] for row in rows) >= 0.85 * len(rows) > 0
+def accuracy(path):
+    rows = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+    return sum(outcome(row["text"]) == row["label"] for row in rows) / len(rows)
+
+
+def test_outside_replies_are_mostly_read_correctly(shared_data):
+    assert accuracy(shared_data / "outcomes.jsonl") >= 0.85
+
+
+def test_held_out_replies_are_mostly_read_correctly():
+    assert accuracy(Path(__file__).parents[2] / "perf/detector_holdout.jsonl") >= 0.85
 
 
 @settings(derandomize=True, deadline=None)
