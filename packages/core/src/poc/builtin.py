@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from poc.hookspecs import hookimpl
 
@@ -32,3 +32,10 @@ def poc_domain_packs() -> Iterable[DomainPack]:
     from poc.domain import DomainPack
 
     return [DomainPack()]
+
+
+@hookimpl
+def poc_commands() -> Iterable[Any]:
+    from poc.cli import listing, playing, replaying, reporting, running
+
+    return [running.run, reporting.report, replaying.replay, playing.play, listing.plugins]

@@ -29,9 +29,7 @@ class Catalog(Generic[T]):
     def get(self, name: str) -> T:
         offers = self.offers()
         if name not in offers:
-            error = Unknown.among(self.noun, name, offers)
-            broken = " Some plugins did not load: see `poc plugins`." if plugins.current().problems else ""
-            raise Unknown(f"{error}{broken}")
+            raise Unknown(f"{Unknown.among(self.noun, name, offers)}{plugins.current().hint()}")
         item: T = offers[name].item
         return item
 
@@ -43,7 +41,9 @@ class Catalog(Generic[T]):
         name = self._checked_key(item)
         offers = self.offers()
         if name in offers and not replace:
-            raise BadInput(f"The {self.noun} {name!r} is already registered. Pass replace=True to replace it.")
+            raise BadInput(
+                f"The {self.noun} {name!r} is already registered. Pass replace=True to replace it."
+            )
         offers[name] = plugins.Offer(item, None)
         return item
 

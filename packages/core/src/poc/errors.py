@@ -52,7 +52,7 @@ class PlayerFailed(PocError):
         self.seat = seat
         self.kind = kind
         self.message = message
-        self.note = note or {}
+        self.note = {} if note is None else note
 
     def __str__(self) -> str:
         return f"The player in seat {self.seat!r} failed ({self.kind}): {self.message}"

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from statistics import NormalDist
 from typing import TypeVar
+
+from poc.errors import BadInput
 
 T = TypeVar("T")
 Key = str | int
@@ -58,3 +61,11 @@ class Luck:
     def shuffled(self, items: Iterable[T], *key: Key) -> list[T]:
         order = sorted(enumerate(items), key=lambda pair: self.seed(*key, pair[0]))
         return [item for _, item in order]
+
+
+def whole_seed(seed: int) -> int:
+    """As a plain int, since luck is keyed by a seed's spelling and numpy's integers have their own."""
+    try:
+        return int(operator.index(seed))
+    except TypeError:
+        raise BadInput(f"A seed is a whole number, not {seed!r}.") from None

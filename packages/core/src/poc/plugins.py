@@ -80,6 +80,10 @@ class Plugins:
         log.info("Plugin %s: %s", plugin, message)
         self.problems.append(Problem(plugin, message))
 
+    def hint(self) -> str:
+        """What to add when a name is not found."""
+        return " Some plugins did not load: see `poc plugins`." if self.problems else ""
+
     def offers(self, hook: str, key: Callable[[Any], str]) -> dict[str, Offer]:
         """What plugins return from `hook`, by id. `key` gives an item's id, or raises if it is unfit."""
         with self._lock:
@@ -125,7 +129,9 @@ class Plugins:
                 self._register(name, load())
 
     def _register(self, name: str, loaded: object) -> None:
-        hooks = [a for a in dir(loaded) if a.startswith("poc_") and self._pluggy.parse_hookimpl_opts(loaded, a)]
+        hooks = [
+            a for a in dir(loaded) if a.startswith("poc_") and self._pluggy.parse_hookimpl_opts(loaded, a)
+        ]
         if isinstance(loaded, ModuleType) and not hooks:
             raise TypeError("the module has no poc_* function marked with @poc.hookimpl")
         if not hooks:

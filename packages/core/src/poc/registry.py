@@ -80,7 +80,7 @@ class EngineSpec:
         given = {name: value for name, value in params.items() if value is not None}
         return given | {param.name: param.read(given.get(param.name)) for param in self.params}
 
-    def create(self, **params: Any) -> Engine:
+    def create(self, /, **params: Any) -> Engine:
         """Build the engine. A parameter that is missing or None takes its default."""
         if self.factory is None:
             needs = f": it requires {', '.join(self.requires)}" if self.requires else ""
@@ -116,3 +116,8 @@ def all_specs() -> list[EngineSpec]:
 def create(id: str, **params: Any) -> Engine:
     """Build the engine with this id."""
     return get(id).create(**params)
+
+
+# The spellings that the top-level package exports.
+register_engine, has_engine, get_engine_spec = register, has, get
+all_engine_specs, create_engine = all_specs, create

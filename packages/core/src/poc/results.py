@@ -30,7 +30,7 @@ class Failure(_Part):
 
 
 class Usage(_Part):
-    """Model calls of all seats. Cache hits count as `cached_calls` only. `cost` is None if any is unpriced."""
+    """Model calls of all seats. A cache hit counts in `cached_calls` only. An unpriced call voids `cost`."""
 
     calls: int = 0
     cached_calls: int = 0
@@ -82,7 +82,7 @@ class Score:
     forfeit: bool = False
     error: Failure | None = None
     attempts: int = 1
-    usage: Usage = Usage()
+    usage: Usage = attrs.field(factory=Usage)
     simulator: str = ""
     seat: str = ""
     played_by: Mapping[str, str] = attrs.field(factory=dict)
@@ -113,6 +113,8 @@ def read_result(path: Path) -> dict[str, Any]:
     """The JSON object in a result file."""
     try:
         result = json.loads(path.read_bytes())
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} is not valid JSON: {error}") from None
     if not isinstance(result, dict):

@@ -41,7 +41,9 @@ def read_json_values(path: Path) -> list[Any]:
             value, position = decoder.raw_decode(text, position)
             values.append(value)
     except json.JSONDecodeError as error:
-        raise BadInput(f"{path}, line {error.lineno}, column {error.colno}: not JSON ({error.msg}).") from None
+        raise BadInput(
+            f"{path}, line {error.lineno}, column {error.colno}: not JSON ({error.msg})."
+        ) from None
     except RecursionError:
         raise BadInput(f"{path} is nested too deeply.") from None
     return values
@@ -84,7 +86,9 @@ def check_scenarios(simulator: AnySimulator, scenarios: Iterable[Mapping[str, An
         name = scenario_id(scenario, index)
         where = f"{origin}, record {index + 1} ({name[:80]!r})"
         if seen.setdefault(name, index) != index:
-            raise BadInput(f"{where}: scenario_id is a duplicate of record {seen[name] + 1}'s. Ids must differ.")
+            raise BadInput(
+                f"{where}: scenario_id is a duplicate of record {seen[name] + 1}'s. Ids must differ."
+            )
         try:
             simulator.check_scenario(scenario)
         except ValidationError as error:

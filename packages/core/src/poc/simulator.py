@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 import attrs
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from poc.catalog import Catalog
 from poc.errors import BadInput, Unknown, explain
 
 if TYPE_CHECKING:
@@ -193,3 +194,10 @@ class Simulator(ABC, Generic[State, View, Move]):
 
 
 AnySimulator = Simulator[Any, Any, Any]
+
+SIMULATORS: Catalog[type[AnySimulator]] = Catalog(
+    "poc_simulators",
+    "simulator",
+    key=lambda rules: rules.id,
+    accepts=lambda item: isinstance(item, type) and issubclass(item, Simulator),
+)

@@ -1,0 +1,3 @@
+from poc.cli import main
+
+main()

@@ -1,0 +1,155 @@
+"""Benchmark packs: folders whose `pack.json` names a simulator and a set of scenarios."""
+
+from __future__ import annotations
+
+import logging
+import os
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from poc.catalog import Catalog
+from poc.errors import BadInput, Unknown, explain
+from poc.scenario_files import read_json_values, read_scenarios
+from poc.simulator import SIMULATORS
+
+__all__ = ["all_packs", "get_pack", "has_pack", "load_pack_scenarios", "reset_cache"]
+
+MANIFEST = "pack.json"
+DEFAULT_SIMULATOR = "sales"
+
+log = logging.getLogger(__name__)
+
+PACK_FOLDERS: Catalog[Path] = Catalog(
+    "poc_benchmark_packs",
+    "benchmark pack",
+    key=lambda folder: read_pack(folder)["id"],
+    accepts=lambda item: isinstance(item, Path),
+)
+
+
+class _Source(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    type: str = "json"
+    path: str | None = None
+    filter: dict[str, Any] | None = None
+
+
+class _Manifest(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    format_version: int = Field(1, ge=1, le=1)
+    id: str = Field(min_length=1)
+    name: str = ""
+    description: str = ""
+    goal: str = ""
+    domain: str = "sales"
+    simulator: str = DEFAULT_SIMULATOR
+    options: dict[str, Any] = Field(default_factory=dict)
+    scenario_source: _Source = _Source()
+
+
+def all_packs(simulator: str | None = DEFAULT_SIMULATOR) -> list[dict[str, Any]]:
+    """The manifests of one simulator's packs (None: every simulator's), sorted by id."""
+    packs = []
+    for _, pack in sorted(_scan().items()):
+        if isinstance(pack, BadInput):
+            log.warning("Skipped a benchmark pack: %s", pack)
+        elif simulator in (None, pack["simulator"]):
+            packs.append(pack)
+    return packs
+
+
+def has_pack(id: str) -> bool:
+    """Whether a readable pack has this id."""
+    return isinstance(_scan().get(id), dict)
+
+
+def get_pack(id: str) -> dict[str, Any]:
+    """The pack's manifest, with its folder as `_dir`. An unknown id raises KeyError."""
+    packs = _scan()
+    pack = packs.get(id) or Unknown.among("benchmark pack", id, packs)
+    if isinstance(pack, BadInput):
+        raise pack
+    return pack
+
+
+def load_pack_scenarios(id: str) -> list[dict[str, Any]]:
+    """The scenarios in the pack's file that pass its filter."""
+    return scenarios_of(get_pack(id))
+
+
+def reset_cache() -> None:
+    """Forget the manifests read so far. One is read again anyway when its file changes."""
+    _read_manifest.cache_clear()
+
+
+def pack_ids() -> list[str]:
+    """Those of unreadable packs too, so that naming one gives its cause."""
+    return list(_scan())
+
+
+def read_pack(folder: Path) -> dict[str, Any]:
+    """The manifest in `folder`, with its defaults filled in."""
+    path = folder.absolute() / MANIFEST
+    if not path.is_file():
+        raise BadInput(f"{folder} is not a benchmark pack: it has no {MANIFEST}.")
+    stat = path.stat()
+    pack = _read_manifest(path, (stat.st_mtime_ns, stat.st_size)).model_dump()
+    pack["scenario_source"] = {k: v for k, v in pack["scenario_source"].items() if v is not None}
+    title = pack["id"].replace("-", " ").replace("_", " ").title()
+    return pack | {"name": pack["name"] or title, "_dir": str(path.parent)}
+
+
+def scenarios_of(pack: dict[str, Any]) -> list[dict[str, Any]]:
+    source, where = pack["scenario_source"], Path(pack["_dir"], MANIFEST)
+    if source["type"].lower() != "json":
+        raise BadInput(f'{where}: scenario_source.type must be "json", not {source["type"]!r}.')
+    if source.get("path"):
+        rows = read_scenarios(Path(pack["_dir"], source["path"]))
+    elif pack["simulator"] != DEFAULT_SIMULATOR:
+        rows = SIMULATORS.get(pack["simulator"])(**pack["options"]).scenarios()
+    else:
+        raise BadInput(f"{where}: scenario_source.path is missing. It names the scenario file.")
+    wanted = source.get("filter", {}).items()
+    return [row for row in rows if all(row.get(field) == value for field, value in wanted)]
+
+
+@lru_cache(maxsize=1024)
+def _read_manifest(path: Path, _changed: tuple[int, int]) -> _Manifest:
+    values = read_json_values(path)
+    if len(values) != 1 or not isinstance(values[0], dict):
+        raise BadInput(f"{path} must hold one JSON object.")
+    given = {key: value for key, value in values[0].items() if value is not None}
+    try:
+        return _Manifest.model_validate({"id": path.parent.name} | given)
+    except ValidationError as error:
+        raise BadInput(f"{path}: {explain(error)}") from None
+
+
+def _scan() -> dict[str, dict[str, Any] | BadInput]:
+    """The user's packs shadow those of plugins."""
+    chosen = os.environ.get("POC_BENCHMARKS_DIR")
+    bundled = [read_pack(folder) for folder in PACK_FOLDERS.all()]
+    kept = {pack["id"]: pack for pack in bundled if not chosen or pack["simulator"] != DEFAULT_SIMULATOR}
+    return {**kept, **_scan_folder(Path(chosen or "benchmarks").expanduser())}
+
+
+def _scan_folder(root: Path) -> dict[str, dict[str, Any] | BadInput]:
+    found: dict[str, dict[str, Any] | BadInput] = {}
+    for path in sorted(root.glob(f"[!_.]*/{MANIFEST}")):
+        try:
+            pack = read_pack(path.parent)
+        except BadInput as error:
+            found[path.parent.name] = error
+            continue
+        clash = BadInput(f"{path}: another pack in {root} also has the id {pack['id']!r}. Change one.")
+        found[pack["id"]] = clash if pack["id"] in found else pack
+    return found
+
+
+# The spellings that the top-level package exports.
+all_benchmark_packs, get_benchmark_pack, has_benchmark_pack = all_packs, get_pack, has_pack

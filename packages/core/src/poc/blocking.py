@@ -1,0 +1,44 @@
+"""Waits for async work from sync code, also inside a running event loop such as a notebook's."""
+
+from __future__ import annotations
+
+import asyncio
+import contextvars
+import os
+import threading
+from collections.abc import Awaitable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_THREAD = "poc-loop"
+
+
+def wait_for(work: Awaitable[T]) -> T:
+    """Run `work` on a background loop. One loop serves every call, so clients keep their connections."""
+
+    async def awaited() -> T:
+        return await work
+
+    if threading.current_thread().name == _THREAD:
+        # An engine is playing an episode of its own; waiting on this thread's loop would never end.
+        with ThreadPoolExecutor(1, _THREAD) as pool:
+            return pool.submit(contextvars.copy_context().run, lambda: asyncio.run(awaited())).result()
+    future = asyncio.run_coroutine_threadsafe(awaited(), _loop())
+    try:
+        return future.result()
+    finally:
+        future.cancel()
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name=_THREAD, daemon=True).start()
+    return loop
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_loop.cache_clear)

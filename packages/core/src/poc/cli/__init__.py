@@ -1,0 +1,3 @@
+"""The `poc` command."""
+
+from poc.cli.app import main as main

@@ -1,0 +1,97 @@
+"""Assembles the command line from what core and the plugins offer through `poc_commands`."""
+
+from __future__ import annotations
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+import poc
+from poc import plugins
+from poc.catalog import Catalog
+from poc.cli.output import Exit, say
+from poc.errors import BadInput, PocError, Unknown
+
+
+def command_name(function: Callable[..., Any]) -> str:
+    """A trailing underscore lets a command be called `import`."""
+    return function.__name__.strip("_").replace("_", "-")
+
+
+def _checked_name(function: Callable[..., Any]) -> str:
+    """Typer builds all commands together, so one with unusable parameters must be caught on its own."""
+    if not function.__module__.startswith("poc.cli."):
+        trial = typer.Typer()
+        trial.command()(function)
+        typer.main.get_command(trial)
+    return command_name(function)
+
+
+COMMANDS: Catalog[Callable[..., Any]] = Catalog(
+    "poc_commands", "command", key=_checked_name, accepts=callable
+)
+
+
+def main(argv: Sequence[str] | None = None) -> NoReturn:
+    logging.basicConfig(format="Warning: %(message)s")
+    picked, rest = _picked_plugins(sys.argv[1:] if argv is None else argv)
+    try:
+        if picked is None:
+            _app()(rest, prog_name="poc")
+        with plugins.using(picked) as found:
+            for name in sorted(set(picked or ()) - found.installed - {plugins.CORE, "none"}):
+                raise Unknown.among("plugin", name, found.installed)
+            # Worker processes inherit the choice.
+            os.environ["POC_PLUGINS"] = ",".join(picked or ["none"])
+            _app()(rest, prog_name="poc")
+    except PocError as error:
+        say(f"Error: {error}", "red", aside=True)
+        sys.exit(Exit.BAD_INPUT if isinstance(error, BadInput | RuntimeError) else Exit.EPISODES_ERRORED)
+    sys.exit(Exit.DONE)
+
+
+def _picked_plugins(argv: Sequence[str]) -> tuple[list[str] | None, list[str]]:
+    """`--plugins` decides which commands exist, so it is read first, wherever it stands."""
+    parser = argparse.ArgumentParser(prog="poc", add_help=False, allow_abbrev=False)
+    parser.add_argument("--plugins")
+    known, rest = parser.parse_known_args(argv)
+    return None if known.plugins is None else plugins.split_names(known.plugins) or [], rest
+
+
+def _app() -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    for name, offer in COMMANDS.offers().items():
+        app.command(name)(offer.item)
+    return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"poc {poc.__version__}")
+        raise typer.Exit
+
+
+def _root(
+    picked: Annotated[
+        str | None, typer.Option("--plugins", metavar="A,B", help="Load only these plugins, or none.")
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Strategist: is this agent better than that one at multi-turn strategy?
+
+    Start with: poc run insurance-renewal baseline planner
+    """

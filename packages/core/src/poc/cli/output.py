@@ -1,0 +1,28 @@
+"""Where commands print, and the codes they exit with."""
+
+from __future__ import annotations
+
+import json
+from enum import IntEnum
+
+from rich.console import Console
+from rich.text import Text
+
+from poc.report.text import printable
+
+
+class Exit(IntEnum):
+    DONE = 0
+    GATE_FAILED = 1
+    BAD_INPUT = 2
+    EPISODES_ERRORED = 3
+    INTERRUPTED = 130
+
+
+def say(text: object = "", style: str = "", *, aside: bool = False) -> None:
+    """Print text as text, whatever markup or escapes it holds. An aside goes to standard error."""
+    Console(stderr=aside).print(Text(printable(text), style), soft_wrap=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))

@@ -1,0 +1,1 @@
+"""The two engines that can take any seat of any simulator."""

@@ -1,0 +1,84 @@
+"""A model with a prompt: one call a turn."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from poc import providers
+from poc.errors import BadInput
+from poc.registry import EngineSpec, ParamSpec
+
+DEFAULT_PROMPT = "You are one party in a multi-turn game. Play to do as well as you can within its rules."
+MAX_PROMPT_BYTES = 2**20
+_OPENING = "(The game begins.)"
+_YOUR_TURN = "(It is your turn.)"
+
+
+class LlmEngine:
+    def __init__(self, model: str | None = None, prompt: str | None = None, temperature: float | None = None):
+        chosen = model or providers.default_model()
+        if not chosen:
+            raise BadInput("The llm engine needs a model: llm[model=PROVIDER/MODEL], --model or POC_MODEL.")
+        if temperature is not None and not isinstance(temperature, int | float):
+            raise BadInput(f"temperature must be a number, not {temperature!r}.")
+        self.model = chosen
+        self.temperature = temperature
+        self._instructions = _read_prompt(Path(prompt).expanduser()) if prompt else DEFAULT_PROMPT
+        self.fingerprint = {"instructions": self._instructions}
+
+    def models_used(self) -> list[str]:
+        return [self.model]
+
+    async def produce(
+        self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
+    ) -> tuple[str, dict[str, Any]]:
+        facts = {name: value for name, value in opp_meta.items() if not name.startswith("_")}
+        situation = json.dumps(facts, ensure_ascii=False, default=str)
+        system = f"{self._instructions}\n\n# Rules\n{business_rules}\n\n# Situation\n{situation}"
+        messages = [{"role": "system", "content": system}, *_conversation(dialog_history)]
+        reply = await providers.chat(self.model, messages, temperature=self.temperature, purpose="move")
+        return reply.text, {"arm": "llm", "model": self.model}
+
+
+def _conversation(dialog: list[dict[str, Any]]) -> list[dict[str, str]]:
+    """Strictly alternating, from user to user, because many chat templates accept nothing else."""
+    several = len({line["role"] for line in dialog} - {"agent"}) > 1
+    messages: list[dict[str, str]] = []
+    for line in dialog:
+        role = "assistant" if line["role"] == "agent" else "user"
+        text = f"{line['role']}: {line['text']}" if several and role == "user" else line["text"]
+        if messages and messages[-1]["role"] == role:
+            messages[-1]["content"] += f"\n{text}"
+        else:
+            messages.append({"role": role, "content": text})
+    if not messages or messages[0]["role"] == "assistant":
+        messages.insert(0, {"role": "user", "content": _OPENING})
+    if messages[-1]["role"] == "assistant":
+        messages.append({"role": "user", "content": _YOUR_TURN})
+    return messages
+
+
+def _read_prompt(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_PROMPT_BYTES:
+            raise BadInput(f"The prompt {path} is over the limit of 1 MiB.")
+        return path.read_text(encoding="utf-8-sig").strip()
+    except OSError as error:
+        raise BadInput(f"Cannot read the prompt {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"The prompt {path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+SPEC = EngineSpec(
+    "llm",
+    "Model with a prompt",
+    "One model call a turn, in any seat of any simulator.",
+    requires=("model",),
+    params=(
+        ParamSpec("model", "Model", "string", help="provider/model. The default is the run's model."),
+        ParamSpec("prompt", "Prompt file", "string", help="A text file of instructions for the model."),
+    ),
+    factory=lambda model=None, prompt=None, temperature=None, **_: LlmEngine(model, prompt, temperature),
+)

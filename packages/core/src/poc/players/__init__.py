@@ -1,0 +1,1 @@
+"""Players sit in seats and do all the I/O. A simulator only ever sees their moves."""

@@ -1,0 +1,96 @@
+"""Where an episode stands, and the one function that moves it on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pydantic import BaseModel
+
+from poc.errors import BadInput
+from poc.luck import whole_seed
+from poc.played import Played
+from poc.players.moves import read_move
+from poc.record import Turn
+from poc.simulator import AnySimulator
+
+if TYPE_CHECKING:
+    from cattrs import Converter
+
+SNAPSHOT_FORMAT = 1
+
+
+class Position(NamedTuple):
+    state: Any
+    seed: int
+    """The seed that luck is drawn with now."""
+    turn: int
+    returns: Mapping[str, float]
+    reseed: int | None = None
+    """Set from a redraw of luck until the next turn, which records it."""
+
+    @classmethod
+    def opening(cls, simulator: AnySimulator, scenario: Mapping[str, Any], seed: int) -> Position:
+        return cls(simulator.reset(scenario, seed), seed, 0, dict.fromkeys(simulator.seats, 0.0))
+
+    def reseeded(self, simulator: AnySimulator, seed: int | None) -> Position:
+        if seed is None:
+            return self
+        seed = whole_seed(seed)
+        return self._replace(state=simulator.reseed(self.state, seed), seed=seed, reseed=seed)
+
+    def after(
+        self,
+        simulator: AnySimulator,
+        moves: Mapping[str, BaseModel],
+        inputs: Mapping[str, Any],
+        notes: Mapping[str, Mapping[str, Any]],
+    ) -> tuple[Position, Played]:
+        """The position after these checked moves."""
+        result = simulator.step(self.state, moves, inputs)
+        returns = dict(self.returns)
+        for seat, terms in result.rewards.items():
+            returns[seat] += sum(terms.values())
+        played = Played(moves, inputs, result.rewards, result.events, notes, self.reseed)
+        return Position(result.state, self.seed, self.turn + 1, returns), played
+
+    def after_recorded(self, simulator: AnySimulator, turn: Turn) -> tuple[Position, Played]:
+        """The position after a recorded turn. No player is asked and nothing is sensed."""
+        position = self.reseeded(simulator, turn.reseed)
+        seats = simulator.to_move(position.state)
+        if set(seats) != turn.moves.keys() or not seats:
+            expected = f"{', '.join(seats)} should move" if seats else "the episode is over"
+            raise BadInput(f"Turn {self.turn + 1} has moves by {', '.join(turn.moves)}, but {expected}.")
+        moves = {seat: read_move(simulator, position.state, seat, turn.moves[seat]) for seat in seats}
+        return position.after(simulator, moves, turn.inputs, turn.notes)
+
+    def snapshot(self, simulator: AnySimulator) -> dict[str, Any]:
+        """JSON values from which `restore` continues without the earlier turns."""
+        state = _converter().unstructure(self.state, simulator.state_model)
+        fields = self._asdict() | {"state": state, "returns": dict(self.returns)}
+        return {"format_version": SNAPSHOT_FORMAT, "rules_version": simulator.rules_version, **fields}
+
+    @classmethod
+    def restore(cls, simulator: AnySimulator, snapshot: Mapping[str, Any]) -> Position:
+        """It works across rules versions for as long as the state's fields still fit."""
+        if snapshot.get("format_version") != SNAPSHOT_FORMAT:
+            raise BadInput("This snapshot has an unknown format. Upgrade Strategist to read it.")
+        try:
+            state: Any = _converter().structure(snapshot["state"], simulator.state_model)
+        except Exception as error:
+            raise BadInput(
+                f"This state, saved under {simulator.id} rules {snapshot['rules_version']}, "
+                f"does not fit rules {simulator.rules_version}."
+            ) from error
+        return cls(state, snapshot["seed"], snapshot["turn"], snapshot["returns"], snapshot["reseed"])
+
+
+@cache
+def _converter() -> Converter:
+    from cattrs.preconf.json import make_converter
+
+    converter = make_converter()
+    converter.register_unstructure_hook(BaseModel, lambda model: model.model_dump(mode="json"))
+    converter.register_structure_hook(BaseModel, lambda data, model: model.model_validate(data))
+    return converter

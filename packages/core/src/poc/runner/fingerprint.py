@@ -1,0 +1,162 @@
+"""Describes an arm well enough to tell, on a later day, whether stored results are still its results."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from poc.players.arms import Arm, FunctionEngine
+from poc.strict_json import strict_json
+
+VARIES = "<changes during play>"
+"""Stands for a constructor argument that is working state, such as a list of calls. It matches any value."""
+
+_SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|password)$", re.IGNORECASE)
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+_LONGEST_VALUE = 200
+_SOURCE_SUFFIXES = (".py", ".toml", ".json", ".txt", ".md", ".yaml", ".yml", ".j2", ".jinja")
+
+
+def digest(value: object) -> str:
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+class Fingerprint:
+    def __init__(self, arm: Arm) -> None:
+        self._instance = arm.engine if arm.build is None else None
+        self._params = _shown(arm.params) | _shown(getattr(arm.engine, "fingerprint", None) or {})
+        self._arguments = _arguments(self._instance)
+        code = arm.policy.play if arm.policy else arm.engine
+        built_in = arm.policy is not None and arm.id != type(arm.policy).__name__
+        self._identity = {"id": arm.id, "source": None if built_in else _source(code)}
+
+    def current(self) -> dict[str, Any]:
+        """An instance's arguments are read again each time, to learn which of them are working state."""
+        steady = [name for name, value in self._arguments.items() if value != VARIES]
+        now = _shown({name: getattr(self._instance, name, None) for name in steady})
+        self._arguments |= {name: VARIES for name in steady if now[name] != self._arguments[name]}
+        params = {name.lstrip("_"): value for name, value in self._arguments.items()} | self._params
+        return {**self._identity, "params": params}
+
+
+def differences(stored: Any, wanted: Any, path: str = "") -> list[str]:
+    """Each setting that differs, in words."""
+    if stored == wanted or VARIES in (stored, wanted):
+        return []
+    if isinstance(stored, dict) and isinstance(wanted, dict):
+        names = sorted(stored.keys() | wanted.keys())
+        return [
+            d for n in names for d in differences(stored.get(n), wanted.get(n), f"{path}.{n}".lstrip("."))
+        ]
+    if path.endswith("source"):
+        return [f"{path}: the code has changed"]
+    return [f"{path} was {json.dumps(stored)} and is now {json.dumps(wanted)}"]
+
+
+def _arguments(instance: object) -> dict[str, Any]:
+    """The attributes that are named after the constructor's parameters."""
+    if instance is None or isinstance(instance, FunctionEngine):
+        return {}
+    names: list[str] = []
+    with suppress(TypeError, ValueError):
+        names = list(inspect.signature(type(instance)).parameters)
+    held = [spelling for name in names for spelling in (name, f"_{name}") if hasattr(instance, spelling)]
+    return _shown({name: getattr(instance, name) for name in held})
+
+
+def _shown(params: object) -> dict[str, Any]:
+    """Secrets are left out, long values hashed, and a file stands for its content."""
+    shown = {}
+    for name, given in params.items() if isinstance(params, Mapping) else [("fingerprint", params)]:
+        if not _SECRET.search(name):
+            value = strict_json(given)
+            text = _ADDRESS.sub("", json.dumps(value, sort_keys=True))
+            shown[name] = json.loads(text) if len(text) <= _LONGEST_VALUE else f"hash {digest(text)}"
+            with suppress(OSError, ValueError):
+                if isinstance(value, str) and Path(value).suffix in _SOURCE_SUFFIXES:
+                    shown[name] = f"{Path(value).name} (content {_files([Path(value)])})"
+    return shown
+
+
+def _source(code: object) -> str:
+    """A package counts with its prompts and data. Of a script or a notebook, only the engine counts."""
+    code = code.produce if isinstance(code, FunctionEngine) else code
+    owner: Any = code if inspect.isroutine(code) else type(code)
+    module = sys.modules.get(owner.__module__)
+    file = getattr(module, "__file__", None)
+    if not module or not file or module.__name__ == "__main__" or "<locals>" in owner.__qualname__:
+        return digest([owner.__qualname__, *_compiled(owner, set())])
+    folder = Path(file).parent
+    if module.__package__:
+        files = [path for path in sorted(folder.rglob("*")) if path.suffix in _SOURCE_SUFFIXES]
+    else:
+        files = sorted(_neighbours(module, folder, set()))
+    return digest([owner.__qualname__, _files(files)])
+
+
+def _files(paths: list[Path]) -> str:
+    return digest([sha256(path.read_bytes()).hexdigest() for path in paths if path.is_file()])
+
+
+def _neighbours(module: ModuleType, folder: Path, found: set[Path]) -> set[Path]:
+    """The module's file, and those of the modules beside it that it imports."""
+    file = Path(getattr(module, "__file__", None) or "")
+    if file.parent == folder and file not in found:
+        found.add(file)
+        source = file.read_text(encoding="utf-8", errors="replace")
+        for name in re.findall(r"^\s*(?:from|import)\s+(\w+)", source, re.MULTILINE):
+            if name in sys.modules and folder.name not in ("site-packages", "dist-packages"):
+                _neighbours(sys.modules[name], folder, found)
+    return found
+
+
+def _compiled(item: Any, seen: set[int]) -> Iterator[str]:
+    """The bytecode and constants of a class or function, and of what it uses from its own module."""
+    if isinstance(item, str | int | float):
+        yield repr(item)
+        return
+    if id(item) in seen:
+        return
+    seen.add(id(item))
+    parts: list[Any] = []
+    if isinstance(item, type):
+        members = [pair for cls in item.__mro__[:-1] for pair in vars(cls).items()]
+        parts = [v for k, v in members if not _is_bookkeeping(k, v)]
+    elif isinstance(item, FunctionType):
+        parts = [item.__code__, item.__defaults__, *_used_by(item)]
+    elif isinstance(item, CodeType):
+        parts = [item.co_code.hex(), item.co_names, item.co_consts]
+    elif isinstance(item, tuple | frozenset):
+        parts = list(item) if isinstance(item, tuple) else sorted(item, key=repr)
+    elif isinstance(item, staticmethod | classmethod) or inspect.ismethod(item):
+        parts = [item.__func__]
+    for part in parts:
+        yield from _compiled(part, seen)
+
+
+def _is_bookkeeping(name: str, value: object) -> bool:
+    """Lower-case numbers on a class are usually counters, and dunder values include line numbers."""
+    counter = isinstance(value, int) and not name.isupper()
+    return counter or (name.startswith("__") and not isinstance(value, FunctionType))
+
+
+def _used_by(function: FunctionType) -> Iterator[Any]:
+    """The texts, constants and neighbouring definitions that the function names."""
+    named = {name: function.__globals__.get(name) for name in function.__code__.co_names}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):
+            named[name] = cell.cell_contents
+    for name, value in named.items():
+        if isinstance(value, FunctionType | type):
+            if value.__module__ == function.__module__:
+                yield value
+        elif not _is_bookkeeping(name, value):
+            yield value

@@ -1,0 +1,124 @@
+"""What every arm of a run will play: the same units, in the same seat, against the same others."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import attrs
+
+from poc.errors import BadInput, Unknown
+from poc.luck import Luck, whole_seed
+from poc.players.arms import Arm, ArmLike, resolve_arm
+from poc.players.seated import DEFAULT_TIMEOUT_S
+from poc.runner.fingerprint import digest
+from poc.scenario_files import check_scenarios, scenario_id
+from poc.simulator import AnySimulator
+from poc.strict_json import clean_text, strict_json
+from poc.target import Target
+
+MAX_EPISODES = 10_000_000
+"""For one arm."""
+
+
+@attrs.frozen
+class Unit:
+    """The unit of pairing: a scenario, or one generated world of it."""
+
+    id: str
+    scenario: Mapping[str, Any]
+    seed: int
+    digest: str
+
+
+@attrs.frozen
+class Plan:
+    title: str
+    simulator: AnySimulator
+    units: Sequence[Unit]
+    seat: str
+    others: Mapping[str, Arm]
+    """By seat. The simulator's own players fill the rest."""
+    seed: int
+    repeats: int
+    timeout: float
+
+    @property
+    def episodes(self) -> int:
+        """For one arm."""
+        return len(self.units) * self.repeats
+
+    def arms(self, given: Iterable[ArmLike] | Mapping[str, ArmLike]) -> list[Arm]:
+        """A mapping gives the labels. A repeated label becomes `label#2`, which allows an A/A run."""
+        pairs = given.items() if isinstance(given, Mapping) else [(None, arm) for arm in given]
+        arms: dict[str, Arm] = {}
+        for chosen, arm_like in pairs:
+            arm = resolve_arm(arm_like, self.simulator, self.seat)
+            label = first = arm.label if chosen is None else clean_text(str(chosen))
+            number = 1
+            while label in arms:
+                number += 1
+                label = f"{first}#{number}"
+            arms[label] = attrs.evolve(arm, label=label)
+        if not arms or "" in arms:
+            raise BadInput("Name at least one arm, and give each a label that is not empty.")
+        return list(arms.values())
+
+
+def make_plan(
+    target: Target,
+    *,
+    seed: int = 0,
+    repeats: int = 1,
+    limit: int | None = None,
+    seat: str | None = None,
+    others: ArmLike | None = None,
+    timeout: float = DEFAULT_TIMEOUT_S,
+) -> Plan:
+    """Raises `BadInput` for anything that could not be played."""
+    simulator, seed = target.simulator, whole_seed(seed)
+    require_counts(repeats=repeats, limit=limit)
+    if not 0 < timeout < math.inf:
+        raise BadInput(f"timeout must be a number of seconds above 0, not {timeout!r}.")
+    seat = seat or simulator.seats[0]
+    if seat not in simulator.seats:
+        raise Unknown.among("seat", seat, simulator.seats)
+    scenarios = target.scenarios()
+    check_scenarios(simulator, scenarios, target.name)
+    count = limit or max(len(scenarios), simulator.worlds)
+    count = count if simulator.worlds else min(count, len(scenarios))
+    if count * repeats > MAX_EPISODES:
+        raise BadInput(f"That is {count * repeats:,} episodes an arm. The limit is {MAX_EPISODES:,}.")
+    units = _units(scenarios[:count], count, Luck(seed), generated=bool(simulator.worlds))
+    return Plan(target.name, simulator, units, seat, _others(simulator, seat, others), seed, repeats, timeout)
+
+
+def require_counts(**counts: int | None) -> None:
+    for name, count in counts.items():
+        if count is not None and not (isinstance(count, int) and count >= 1):
+            raise BadInput(f"{name} must be a whole number from 1 up, not {count!r}.")
+
+
+def _units(scenarios: Sequence[Mapping[str, Any]], count: int, luck: Luck, *, generated: bool) -> list[Unit]:
+    """A unit's seed depends on its id alone, so a longer or reordered run repeats the shorter one."""
+    copies = [strict_json(scenario) for scenario in scenarios]
+    named = [(scenario_id(copy, index), copy, digest(copy)) for index, copy in enumerate(copies)]
+    units = []
+    for number in range(count):
+        world, index = divmod(number, len(named))
+        name, scenario, content = named[index]
+        name = f"{name}-w{world}" if generated else name
+        units.append(Unit(name, scenario, luck.seed("unit", name), content))
+    return units
+
+
+def _others(simulator: AnySimulator, seat: str, given: ArmLike | None) -> dict[str, Arm]:
+    rest = [other for other in simulator.seats if other != seat]
+    house = simulator.house_players()
+    free = [other for other in rest if other not in house]
+    if given is None:
+        return {other: resolve_arm("heuristic", simulator, other) for other in free}
+    if not rest:
+        raise BadInput(f"{simulator.id} has one seat, so there are no others to choose.")
+    return {other: resolve_arm(given, simulator, other) for other in free or rest}

@@ -1,0 +1,86 @@
+"""Decides which of an arm's stored results stand, and refuses to mix results of different setups."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from poc.errors import BadInput
+from poc.players.arms import Arm
+from poc.results import Score
+from poc.runner.fingerprint import Fingerprint, differences
+from poc.runner.folder import ArmFolder
+from poc.runner.plan import Plan, Unit
+
+_NAMED = 3
+
+
+class DifferentSetup(BadInput):
+    """The folder holds results that this run would not have produced."""
+
+
+class ArmRun:
+    """One arm's part of a run. Building it reads the folder and changes nothing."""
+
+    def __init__(self, plan: Plan, arm: Arm, folder: ArmFolder, model: str | None) -> None:
+        self.arm = arm
+        self.folder = folder
+        self.stored: dict[tuple[str, int], Score] = {}
+        self.outdated: list[Path] = []
+        self._fingerprint = Fingerprint(arm)
+        uses_models = any(player.engine is not None for player in (arm, *plan.others.values()))
+        self._world = {
+            "model": model if uses_models else None,
+            "simulator": plan.simulator.id,
+            "rules_version": plan.simulator.rules_version,
+            "options": plan.simulator.options.model_dump(mode="json"),
+            "seat": plan.seat,
+            "others": {seat: Fingerprint(other).current() for seat, other in plan.others.items()},
+            "seed": plan.seed,
+        }
+        self._changes: dict[str, None] = {}
+        self._read({unit.id: unit for unit in plan.units})
+
+    def config(self, unit: Unit) -> dict[str, Any]:
+        return {"engine": self._fingerprint.current(), **self._world, "scenario": unit.digest}
+
+    def refusal(self) -> str:
+        changes = list(self._changes)
+        more = [f"and {len(changes) - _NAMED} more"] if len(changes) > _NAMED else []
+        listed = "; ".join(changes[:_NAMED] + more)
+        return f"{self.folder.path} holds {len(self.outdated):,} results of a different setup: {listed}."
+
+    def notes(self) -> list[str]:
+        notes = []
+        if legacy := sum(score.legacy for score in self.stored.values()):
+            notes.append(
+                f"{self.arm.label}: {legacy:,} results come from the earlier system, which stored no "
+                "configuration. They are used unchecked, and its customer followed other rules."
+            )
+        if damaged := self.folder.damaged:
+            notes.append(
+                f"{self.arm.label}: {len(damaged):,} files, such as {damaged[0].name}, were not readable "
+                "results. One that is played again is kept as *.damaged."
+            )
+        return notes
+
+    def _read(self, units: Mapping[str, Unit]) -> None:
+        wanted = {"engine": self._fingerprint.current(), **self._world}
+        for score, config in self.folder.read():
+            # An error is played again anyway, and mending its cause usually changes the setup.
+            checked = isinstance(config, dict) and score.outcome != "error"
+            changes = (
+                self._compare(dict(config or {}), wanted, units.get(score.scenario_id)) if checked else []
+            )
+            if changes and score.path:
+                self.outdated.append(score.path)
+                self._changes |= dict.fromkeys(changes)
+            else:
+                self.stored[score.scenario_id, score.repeat] = score
+
+    @staticmethod
+    def _compare(config: dict[str, Any], wanted: Mapping[str, Any], unit: Unit | None) -> list[str]:
+        content = config.pop("scenario", None)
+        edited = [f"the scenario {unit.id!r} has changed"] if unit and content != unit.digest else []
+        return differences(config, wanted) + edited

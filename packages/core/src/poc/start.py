@@ -1,0 +1,106 @@
+"""The two ways to start an episode: afresh, or from a record."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from poc.episode import Episode
+from poc.errors import BadInput, Unknown
+from poc.luck import whole_seed
+from poc.players.arms import ArmLike, resolve_arm
+from poc.players.seated import DEFAULT_TIMEOUT_S, Player, PolicyPlayer
+from poc.record import Record
+from poc.results import read_result
+from poc.scenario_files import check_scenarios
+from poc.simulator import SIMULATORS, AnySimulator
+from poc.strict_json import strict_json
+from poc.target import resolve_target
+
+
+class Diverged(BadInput):
+    """The same rules gave another result, so the record was edited or the rules are not deterministic."""
+
+
+def make(
+    simulator: str | Path,
+    /,
+    *,
+    seed: int = 0,
+    scenario: str | Mapping[str, Any] | None = None,
+    players: Mapping[str, ArmLike | None] | None = None,
+    **options: Any,
+) -> Episode:
+    """A new episode of a simulator or a pack, played up to the caller's first move.
+
+    `scenario` is an id or a scenario; the default is the first. `players` gives seats to policies or
+    engines, and `{seat: None}` takes over one that the simulator would fill. Other keywords are its options.
+    """
+    target = resolve_target(simulator, None, options)
+    if scenario is None or isinstance(scenario, str):
+        scenario = target.scenario(scenario)
+    check_scenarios(target.simulator, [scenario], "The scenario")
+    seated = seat_players(target.simulator, players or {})
+    episode = Episode(target.simulator, strict_json(scenario), whole_seed(seed), seated)
+    if not episode.done and not episode.to_move and len(seated) < len(target.simulator.seats):
+        episode.step()
+    return episode
+
+
+def replay(
+    record: Record | Mapping[str, Any] | Path | str,
+    *,
+    turn: int | None = None,
+    players: Mapping[str, ArmLike | None] | None = None,
+) -> Episode:
+    """Play a record, a result or a file of either again, up to `turn`, and check that it comes out the same.
+
+    No engine or model is called. The episode can be inspected, forked and played on.
+    """
+    record = read_record(record)
+    rules = SIMULATORS.get(record.simulator)
+    if rules.rules_version != record.rules_version:
+        raise BadInput(
+            f"This was played under {rules.id} rules {record.rules_version}, and rules {rules.rules_version} "
+            "are installed. It can be read, but not played again."
+        )
+    if turn is not None and not 0 <= turn <= len(record.turns):
+        raise BadInput(f"There is no turn {turn}: pick one from 0 to {len(record.turns)}.")
+    simulator = rules(**record.options)
+    check_scenarios(simulator, [record.scenario], "The record's scenario")
+    episode = Episode(simulator, record.scenario, record.seed, seat_players(simulator, players or {}))
+    for number, recorded in enumerate(record.turns[:turn], 1):
+        position, played = episode.position.after_recorded(simulator, recorded)
+        again = played.stored(simulator)
+        for part in ("rewards", "events"):
+            if getattr(again, part) != getattr(recorded, part):
+                raise Diverged(f"Turn {number} gives other {part} than the record holds.")
+        episode.commit(position, played)
+    if episode.turn < len(record.turns):
+        return episode
+    if episode.record().outcomes != record.outcomes:
+        raise Diverged("The turns lead to another outcome than the record holds.")
+    return episode.fork(seed=record.reseed)
+
+
+def read_record(record: Record | Mapping[str, Any] | Path | str) -> Record:
+    if isinstance(record, Record):
+        return record
+    return Record.read(read_result(Path(record)) if isinstance(record, str | Path) else record)
+
+
+def seat_players(
+    simulator: AnySimulator, arms: Mapping[str, ArmLike | None], timeout: float = DEFAULT_TIMEOUT_S
+) -> dict[str, Player]:
+    """Players for these arms, and the simulator's own in the seats that `arms` does not name."""
+    for seat in arms.keys() - set(simulator.seats):
+        raise Unknown.among("seat", seat, simulator.seats)
+    house = simulator.house_players()
+    players: dict[str, Player] = {
+        seat: PolicyPlayer(policy, timeout=timeout) for seat, policy in house.items() if seat not in arms
+    }
+    for seat, arm in arms.items():
+        if arm is not None:
+            players[seat] = resolve_arm(arm, simulator, seat).player(timeout)
+    return players

@@ -1,0 +1,1 @@
+"""The BoardSim simulator for Strategist: win a boardroom."""

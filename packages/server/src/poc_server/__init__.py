@@ -1,0 +1,1 @@
+"""Serves Strategist's simulators over HTTP, WebSocket and OpenEnv."""
