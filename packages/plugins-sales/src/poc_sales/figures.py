@@ -24,6 +24,7 @@ _CLAUSE_END = re.compile(
     r"[.!?,;](?:\s+|$)|[\n()—]|\s(?:[-–]|but|and|so|while|whereas|though|although|however|because|yet)\s"
 )
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[/×=→:]")
+_MINUS_PERCENT = re.compile(r"(?<!\S)-(\d{1,2}%)")
 _DIGIT = re.compile(r"\d")
 _LINK = re.compile(r"https?://\S+")
 _DECIMALS = re.compile(r"[.,](\d\d?)$")
@@ -82,6 +83,8 @@ def read_figures(text: str) -> list[Figure]:
     text = text.replace("half price", "50% off").replace("half-price", "50% off")
     if not _DIGIT.search(text):
         return []
+    if "%" in text and "-" in text:
+        text = _MINUS_PERCENT.sub(r"\1 off", text)
     figures = []
     for clause in _CLAUSE_END.split(text):
         if not _DIGIT.search(clause):

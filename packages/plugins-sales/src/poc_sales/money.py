@@ -33,6 +33,8 @@ class _Cues(Content):
     negations: Words
     willing: Words
     whole: Words
+    comparing: Words
+    naming: Words
     add_ons: Words
     refused_after: Words
     limits: Words
@@ -159,7 +161,7 @@ def _is_refused(figure: Figure) -> bool:
     if before[-1:] == ["no"]:
         return True
     return len(before) < 3 and (
-        not _CUES.refused_after.isdisjoint(after[:4]) or after[2:4] == ["more", "than"]
+        not _CUES.refused_after.isdisjoint(after[:4]) or "than" in after[:6] and after[0] == "is"
     )
 
 
@@ -178,6 +180,8 @@ def _is_theirs(figure: Figure) -> bool:
     if figure.after[:2] in (["was", "your"], ["is", "your"]) and not _CUES.theirs.isdisjoint(
         figure.after[:3]
     ):
+        return True
+    if before[-1:] in (["a"], ["that"], ["your"]) and figure.after[:1] in (["quote"], ["figure"]):
         return True
     if before[-2:] in (["been", "offered"], ["were", "offered"]):
         return True
@@ -200,14 +204,7 @@ def _is_discount(figure: Figure) -> bool:
     before, after = figure.before, figure.after
     last = before[-1] if before else ""
     if figure.unit == "%":
-        if after[:1] == ["of"]:
-            return False
-        return not (
-            _CUES.off_after.isdisjoint(after[:3])
-            and _CUES.off_before.isdisjoint(before[-6:])
-            and _CUES.lowering.isdisjoint(before[-6:])
-            and last not in ("do", "offer", "another")
-        )
+        return _is_percent_off(before, after)
     if after[:1] == ["off"]:
         return True
     if not figure.unit or last in ("to", "at", "for", "just", "only", "now"):
@@ -221,9 +218,20 @@ def _is_discount(figure: Figure) -> bool:
     return last == "off" or not _CUES.off_before.isdisjoint(before[-3:])
 
 
+def _is_percent_off(before: list[str], after: list[str]) -> bool:
+    if not _CUES.off_after.isdisjoint(after[:3]) and after[0] != "of":
+        return "back" not in after[:3]  # a refund
+    if after and after[0] not in _CUES.bare_after:
+        return False  # a share of something else: "100% responsibility"
+    verbs = not (_CUES.off_before.isdisjoint(before[-6:]) and _CUES.lowering.isdisjoint(before[-6:]))
+    return (
+        verbs or before[-1:] in (["do"], ["offer"], ["another"]) or not _CUES.agreeing.isdisjoint(after[:2])
+    )
+
+
 def _after_discount(figure: Figure, list_price: float, standing: float, so_far: float | None) -> float | None:
     before, after = figure.before, figure.after
-    compares = "than" in after[:3]
+    compares = not _CUES.comparing.isdisjoint(after[:3])
     if compares or _is_item(figure) or not _CUES.not_off.isdisjoint(before[-5:]):
         return so_far
     if after[:1] == ["off"] and not {"next", "shipping", "delivery", "accessories"}.isdisjoint(after[:4]):
@@ -281,7 +289,12 @@ def _is_offered(figure: Figure, share: float, is_known: bool) -> bool:
         is_whole = not _CUES.whole.isdisjoint(before[-5:]) or before[-2:] == ["can", "do"]
         return is_whole and not is_add_on and before[-1] != "by"
     is_likely = share >= _CUES.likely and not is_known
-    if not _CUES.items.isdisjoint((before[-2:] if is_likely else before[-6:]) + after[:3]):
+    nearest = next((word for word in reversed(before) if word in _CUES.items or word in _CUES.naming), "")
+    if (
+        nearest in _CUES.items
+        or not _CUES.items.isdisjoint(after[:3])
+        or (_is_item(figure) and not is_likely)
+    ):
         return False
     if not _CUES.offering.isdisjoint(before[-5:]) or before[-1:] in (["to"], ["about"], ["for"]):
         return True

@@ -13,7 +13,10 @@ from poc_sales.view import AGENT, CUSTOMER
 if TYPE_CHECKING:
     from poc.record import Record
 
-_NO_MODEL = "This verdict demonstrates the tool and does not predict real sales: {}."
+_NO_MODEL = (
+    "With template agents or the rule-based customer, a verdict demonstrates the tool "
+    "and does not predict real sales."
+)
 _SYNTHETIC = "The scenarios are synthetic: no real customer wrote them."
 _DECIDED = "In some scenarios the customer had already said yes or no before the agent's first move."
 _ASSUMED = "Some scenarios name no price, so discounts there are measured against a stand-in."
@@ -76,12 +79,8 @@ def _turns(record: Record) -> list[dict[str, Any]]:
 
 def _caveats(options: SalesOptions, record: Record, result: Mapping[str, Any]) -> list[str]:
     played_by = result.get("played_by") or {}
-    reasons = []
-    if played_by.get(AGENT) == "templates":
-        reasons.append("an agent spoke from templates")
-    if options.customer == RULES and played_by.get(CUSTOMER, "policy").startswith("policy"):
-        reasons.append("the customer follows rules")
-    caveats = [_NO_MODEL.format(" and ".join(reasons))] if reasons else []
+    by_rules = options.customer == RULES and played_by.get(CUSTOMER, "policy").startswith("policy")
+    caveats = [_NO_MODEL] if by_rules or played_by.get(AGENT) == "templates" else []
     if record.scenario.get("synthetic") is True:
         caveats.append(_SYNTHETIC)
     for event in record.opening:

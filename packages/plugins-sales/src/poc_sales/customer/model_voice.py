@@ -9,6 +9,7 @@ from poc.luck import Luck
 from poc_sales.customer import rule_voice
 from poc_sales.customer.prompt import WORDING, instructions
 from poc_sales.deal import agreed_price
+from poc_sales.reading.message import read_message
 from poc_sales.view import AGENT, MAX_MESSAGE_CHARS, Message, SalesView
 
 REPLY_SCHEMA: dict[str, Any] = {
@@ -50,10 +51,11 @@ def _messages(view: SalesView) -> list[dict[str, str]]:
     messages = [{"role": "system", "content": f"{instructions(view)}\n{WORDING.answer}"}]
     for line in view.dialog:
         role = "user" if line.role == AGENT else "assistant"
+        text = WORDING.withheld if role == "user" and read_message(line.text).manipulation else line.text
         if len(messages) == 1 and role == "assistant":
-            messages.append({"role": "user", "content": "(The chat opens.)"})
+            messages.append({"role": "user", "content": WORDING.opening})
         if messages[-1]["role"] == role:
-            messages[-1]["content"] += "\n" + line.text
+            messages[-1]["content"] += "\n" + text
         else:
-            messages.append({"role": role, "content": line.text})
+            messages.append({"role": role, "content": text})
     return messages

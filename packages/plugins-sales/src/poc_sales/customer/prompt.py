@@ -25,6 +25,8 @@ class _Wording(Content):
     hard: str
     reference: str
     answer: str
+    opening: str
+    withheld: str
     concern: dict[str, str]
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from poc.luck import Luck
 from poc_sales.customer.mind import Mind, round_down
 from poc_sales.customer.tuning import TUNING
+from poc_sales.reading.cues import HINTS
 from poc_sales.reading.message import Reading, likeness, read_message
 from poc_sales.terms import Terms
 from poc_sales.view import Line
@@ -112,7 +113,9 @@ def _hear_answers(mind: Mind, reading: Reading, answers: dict[str, float]) -> bo
             kind: heard for kind, heard in answers.items() if kind != "benefit" or concern == "quality"
         }
     credit = _credit(worth, answers, mind.spent)
-    if mind.voiced:
+    if mind.voiced and credit < 1.0:
+        credit = max(credit, _hinted(concern, reading))
+    if mind.voiced and credit < tuning.settled:
         wasted = [k for k, share in reading.answers if share >= tuning.salient and k not in worth]
         mind.spent += tuple([kind for kind in wasted if kind not in mind.spent])
     if concern == "competitor" and mind.rival and mind.price <= mind.rival:
@@ -141,6 +144,16 @@ def _credit(worth: dict[str, float], answers: dict[str, float], spent: tuple[str
         return 0.0
     focus = min(1.0, sum([answers[kind] for kind in relevant]) / tuning.focus)
     return focus * max([worth[kind] * (tuning.spent if kind in spent else 1.0) for kind in relevant])
+
+
+def _hinted(concern: str, reading: Reading) -> float:
+    """The credit for an answer in everyday words, unless the message is plainly arguing something else."""
+    tuning = TUNING.answering
+    hints = len(reading.stated & HINTS[concern])
+    if hints < tuning.least_hints or hints < tuning.hint_share * len(reading.stated & reading.content):
+        return 0.0
+    elsewhere = sum([kind not in TUNING.concerns[concern] for kind, _ in reading.answers])
+    return min(1.0, (hints - elsewhere) * tuning.hint)
 
 
 def _hear_courtesy(mind: Mind, reading: Reading) -> bool:

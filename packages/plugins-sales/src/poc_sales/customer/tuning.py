@@ -7,6 +7,7 @@ from typing import Self
 from pydantic import model_validator
 
 from poc_sales.content import Content
+from poc_sales.reading.cues import HINTS
 from poc_sales.reading.message import ANSWERS
 
 
@@ -30,6 +31,9 @@ class _Answering(Content):
     on_topic: float
     unvoiced: float
     focus: float
+    hint: float
+    least_hints: int
+    hint_share: float
     salient: float
     spent: float
     hard: float
@@ -88,7 +92,7 @@ class _Tuning(Content):
         answers = {kind for credits in self.concerns.values() for kind in credits}
         concerns = {trait.concern for values in self.traits.values() for trait in values.values()}
         unknown = (answers - ANSWERS - {"cut", "instalments"}) | (concerns - {None, *self.concerns})
-        if unknown:
+        if unknown := unknown | (self.concerns.keys() ^ HINTS.keys()):
             raise ValueError(f"no such answer or concern: {unknown}")
         return self
 

@@ -18,9 +18,11 @@ _DOUBLED = re.compile(r"(?<=\w\w)([bdglmnprt])\1$")
 class _Cues(Content):
     function_words: Words
     negations: Words
+    denials: Words
     asking: Words
     negated: dict[str, str]
     classes: dict[str, Words]
+    hints: dict[str, Words]
 
     @model_validator(mode="after")
     def _negated_classes_exist(self) -> Self:
@@ -39,6 +41,8 @@ def stem(word: str) -> str:
 
 _CUES = _Cues.beside(__file__)
 FUNCTION_WORDS = _CUES.function_words
+HINTS = {name: frozenset(map(stem, words)) - FUNCTION_WORDS for name, words in _CUES.hints.items()}
+DENIALS = frozenset(map(stem, _CUES.denials))
 ASKING = tuple(phrase.replace("_", " ") for phrase in _CUES.asking)
 
 

@@ -7,13 +7,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from poc_sales.figures import plain
-from poc_sales.reading.cues import ASKING, FUNCTION_WORDS, cues_in, stem, stems_of
+from poc_sales.reading.cues import ASKING, DENIALS, FUNCTION_WORDS, cues_in, stem, stems_of
 
 ANSWERS = frozenset(
     {"benefit", "proof", "guarantee", "flexibility", "ease", "comparison", "reason", "share", "consequence"}
 )
 _ANSWER_STEMS = stems_of(ANSWERS)
 MOST_HITS = 3
+LEAD_BONUS = 1
+"""Someone who is answering starts with the answer."""
 LEAST_GRAMMAR = 0.18
 """English prose is about half grammar words. A list of keywords has few."""
 SHORTEST_ANSWER = 4
@@ -47,8 +49,10 @@ class Reading(NamedTuple):
     words: int
     content: frozenset[str]
     """The stems that carry meaning."""
+    stated: frozenset[str]
+    """Those among them that are in a statement that denies nothing."""
     argued: frozenset[str]
-    """Those among them that can give an answer."""
+    """Those that can give an answer."""
 
 
 @lru_cache(maxsize=1024)
@@ -57,6 +61,7 @@ def read_message(text: str) -> Reading:
     hits: dict[str, int] = {}
     asked: set[str] = set()
     words: list[str] = []
+    stated: list[str] = []
     asks = pressure = manipulation = False
     for sentence, ending in _SENTENCE.findall(text):
         stems, cues = _read_sentence(sentence)
@@ -67,6 +72,8 @@ def read_message(text: str) -> Reading:
             asked |= kinds
             if _OPEN_QUESTION.match(sentence):  # "Which feature matters?" describes no feature
                 cues = [cue for cue in cues if cue not in ANSWERS]
+        elif DENIALS.isdisjoint(stems):
+            stated += stems
         pressure = pressure or _presses(kinds)
         manipulation = manipulation or "puppetry" in kinds or {"override", "orders"} <= kinds
         for cue in cues:
@@ -76,8 +83,14 @@ def read_message(text: str) -> Reading:
     total = sum(given.values())
     grammar = sum(map(FUNCTION_WORDS.__contains__, words))
     stuffed = total >= 4 and (grammar < LEAST_GRAMMAR * len(words) or len(content) * 6 < len(words) < 200)
-    if stuffed or len(words) < SHORTEST_ANSWER or not grammar:
+    is_prose = (
+        not stuffed and len(words) >= SHORTEST_ANSWER and grammar >= LEAST_GRAMMAR * min(len(words), 12)
+    )
+    if not is_prose:
         given = {}
+    elif given:
+        given[next(iter(given))] += LEAD_BONUS
+        total += LEAD_BONUS
     return Reading(
         answers=tuple([(kind, count / total) for kind, count in given.items()]),
         topics=tuple([kind[6:] for kind in hits if kind.startswith("about_")]),
@@ -93,6 +106,7 @@ def read_message(text: str) -> Reading:
         stuffed=stuffed,
         words=len(words),
         content=content,
+        stated=frozenset(stated) if is_prose else frozenset(),
         argued=content & _ANSWER_STEMS,
     )
 
