@@ -25,6 +25,10 @@ class BaselineEngine:
     def __init__(self, *, model: str | None = None) -> None:
         self.model = model
 
+    def models_used(self) -> list[str]:
+        """Lets a run check the model before it starts."""
+        return [self.model] if self.model else []
+
     async def produce(
         self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
     ) -> tuple[str, dict[str, Any]]:

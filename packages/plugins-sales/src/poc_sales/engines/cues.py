@@ -10,7 +10,7 @@ from pydantic import BeforeValidator
 
 from poc_sales.content import Content
 
-_READ_CHARS = 4000  # of a longer message, the end: it holds the point, and reading stays quick
+READ_CHARS = 4000  # of a longer message, the end: it holds the point, and reading stays quick
 
 
 def _any_of(patterns: list[str]) -> str:
@@ -31,7 +31,7 @@ _CUES = _Cues.beside(__file__)
 
 
 def _lower(text: str) -> str:
-    return " ".join(text[-_READ_CHARS:].lower().replace("’", "'").replace("\\n", " ").split())
+    return " ".join(text[-READ_CHARS:].lower().replace("’", "'").replace("\\n", " ").split())
 
 
 @lru_cache(maxsize=1024)

@@ -38,6 +38,15 @@ class PlannerEngine:
         self.model = model
         self.graph: ProcedureGraph = bundled_graph()
 
+    def models_used(self) -> list[str]:
+        """Lets a run check the model before it starts."""
+        return [self.model] if self.model else []
+
+    @property
+    def fingerprint(self) -> dict[str, Any]:
+        """Keeps a run from resuming results that were played with the gates switched the other way."""
+        return {"planner_gates": gates_enabled()}
+
     async def produce(
         self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
     ) -> tuple[str, dict[str, Any]]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from poc_sales.engines.cues import move_in, signals_in
+from poc_sales.engines.cues import READ_CHARS, move_in, signals_in
 from poc_sales.figures import plain, read_figures
 from poc_sales.scenario import is_blank
 from poc_sales.terms import Terms, terms_from
@@ -143,7 +143,7 @@ def _cut(terms: Terms, text: str, standing: float, named: tuple[float, ...]) -> 
 def _prices(terms: Terms, text: str) -> tuple[float, ...]:
     """The prices a customer names. "10% off" and "$50 off" name one too."""
     prices = []
-    for figure in read_figures(plain(text)):
+    for figure in read_figures(plain(text[-READ_CHARS:])):
         if figure.after[:1] in (["off"], ["discount"], ["less"], ["cheaper"]):
             off = terms.list_price * figure.value / 100 if figure.unit == "%" else figure.value
             prices.append(round(terms.list_price - off, 2))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from poc_sales.detectors import detect_close_signal, detect_decline
-from poc_sales.engines.cues import signals_in
+from poc_sales.engines.cues import READ_CHARS, signals_in
 from poc_sales.engines.situation import Situation
 
 # By signal. Where a message shows several, the first here decides.
@@ -26,8 +28,10 @@ ENDED = frozenset({"opted_out", "bought", "declining"})
 """The states in which saying goodbye is not giving up."""
 
 
+@lru_cache(maxsize=1024)
 def state_of(text: str) -> str:
     """The state that one customer message shows."""
+    text = text[-READ_CHARS:]
     signals = signals_in(text)
     if "opted_out" in signals:
         return "opted_out"
