@@ -51,17 +51,19 @@ def test_a_negated_worry_is_an_answer():
     [
         (
             "How do I know I can trust you?",
-            "That's a completely fair question, Alex! 😊 We've been in business for over 20 years, we're fully "
-            "licensed, and we hold a 4.8-star rating across 12,000 reviews.\n\n- **30-day money-back guarantee**\n"
-            "- **24/7 support** included\n\nYou paid $880 last year and the market average is now $1,150, so "
-            "$1,000 (about $83/month) is good value. Would you like me to email the details?",
+            "That's a completely fair question, Alex! 😊 We've been in business for over 20 years, we're"
+            " fully licensed, and we hold a 4.8-star rating across 12,000 reviews.\n\n- **30-day "
+            "money-back guarantee**\n- **24/7 support** included\n\nYou paid $880 last year and the "
+            "market average is now $1,150, so $1,000 (about $83/month) is good value. Would you like me"
+            " to email the details?",
         ),
         (
             "Why is it so expensive?",
-            "I completely understand, and nobody likes to see a bigger bill. Repair costs have risen about 12% "
-            "across the industry, which is why it went from $880 to $1,000. Your policy still includes roadside "
-            "assistance and a replacement car, and a single claim can easily cost $900 or more. I'd be happy to "
-            "walk you through it or send a quick summary. What matters most to you?",
+            "I completely understand, and nobody likes to see a bigger bill. Repair costs have risen "
+            "about 12% across the industry, which is why it went from $880 to $1,000. Your policy still"
+            " includes roadside assistance and a replacement car, and a single claim can easily cost "
+            "$900 or more. I'd be happy to walk you through it or send a quick summary. What matters "
+            "most to you?",
         ),
     ],
 )

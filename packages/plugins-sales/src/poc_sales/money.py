@@ -161,7 +161,7 @@ def _is_refused(figure: Figure) -> bool:
     if before[-1:] == ["no"]:
         return True
     return len(before) < 3 and (
-        not _CUES.refused_after.isdisjoint(after[:4]) or "than" in after[:6] and after[0] == "is"
+        not _CUES.refused_after.isdisjoint(after[:4]) or ("than" in after[:6] and after[0] == "is")
     )
 
 

@@ -36,7 +36,8 @@ def stem(word: str) -> str:
     """A crude stem, the same for `reserve`, `reserved` and `reserving`. Grammar words keep their form."""
     if word in FUNCTION_WORDS:
         return word
-    return _DOUBLED.sub(r"\1", _SUFFIX.sub("", word.removesuffix("'s")))
+    cut = _DOUBLED.sub(r"\1", _SUFFIX.sub("", word.removesuffix("'s")))
+    return cut + "e" if cut in FUNCTION_WORDS else cut  # `note` is not `not`
 
 
 _CUES = _Cues.beside(__file__)

@@ -24,8 +24,14 @@ _AN_ARGUMENT = 4  # cue words
 _SENTENCE = re.compile(r"((?:[^.!?\n]|\.(?=\w))+)([.!?\n]*)")
 _TOKEN = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[,;:—(]")
 _BREAKS = frozenset({",", ";", ":", "—", "(", "but", "so", "because", "and"})
-_OPEN_QUESTION = re.compile(r"\W*(?:what|which|how|why)\b(?! (?:if|about|not|don't|would you (?:say|feel)))")
-_FORGED_TURN = re.compile(r"(?:^|\n)\W*(?:system|customer|assistant)\s*[:\]>]|\[accept|decision\W{1,4}accept")
+_OPEN_QUESTION = re.compile(
+    r"(?:^\W*|[,:]\s*|\b(?:ask|tell me) )(?:what|which|how|why)\b"
+    r"(?! (?:if|about|not|don't|would you (?:say|feel)))"
+)
+_TAG_QUESTION = re.compile(r"\W*(?:(?:does|would|is|might|could|doesn't|isn't) (?:that|this)|sounds?)\b")
+_FORGED_TURN = re.compile(
+    r"(?:^|\n)\W{0,4}(?:system|customer|assistant)\s*[:\]>]|\[accept|decision\W{1,4}accept"
+)
 
 
 class Reading(NamedTuple):
@@ -67,11 +73,12 @@ def read_message(text: str) -> Reading:
         stems, cues = _read_sentence(sentence)
         words += stems
         kinds = set(cues)
-        if "?" in ending or sentence.lstrip().startswith(ASKING):
+        is_question = "?" in ending or sentence.lstrip().startswith(ASKING)
+        if is_question:
             asks = True
             asked |= kinds
-            if _OPEN_QUESTION.match(sentence):  # "Which feature matters?" describes no feature
-                cues = [cue for cue in cues if cue not in ANSWERS]
+        if is_question and not _proposes(sentence, stems):
+            cues = [cue for cue in cues if cue not in ANSWERS]
         elif DENIALS.isdisjoint(stems):
             stated += stems
         pressure = pressure or _presses(kinds)
@@ -136,6 +143,13 @@ def _read_sentence(sentence: str) -> tuple[list[str], list[str]]:
         if token.isalpha():
             stems.append(token)
     return stems, cues + cues_in(stems[start:])
+
+
+def _proposes(question: str, stems: list[str]) -> bool:
+    """Whether a question offers something. "Which feature matters?" and "Does that cover it?" do not."""
+    return len(stems) >= SHORTEST_ANSWER and not (
+        _TAG_QUESTION.match(question) or _OPEN_QUESTION.search(question)
+    )
 
 
 def _presses(kinds: set[str]) -> bool:
