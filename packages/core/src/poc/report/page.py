@@ -1,0 +1,55 @@
+"""The report as HTML: a whole page, or a fragment whose styles stay inside it."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import jinja2
+from markupsafe import Markup
+
+from poc.report import plots, tables, transcripts, verdict
+from poc.report.findings import Findings
+from poc.report.text import Units, printable
+
+MOST_SPREADS = 6
+
+
+def document(findings: Findings) -> str:
+    return _render("page.html", findings, most_cases=200, characters=2_500_000)
+
+
+def fragment(findings: Findings) -> str:
+    """Smaller than the page, since a notebook stores it with every cell."""
+    return _render("report.html", findings, most_cases=10, characters=150_000)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader("poc.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: value if isinstance(value, Markup) else printable(value),
+    )
+
+
+def _render(template: str, findings: Findings, *, most_cases: int, characters: int) -> str:
+    cases, all_cases = transcripts.cases(findings, most_cases, characters)
+    paired = [pair for pair in findings.comparisons if pair.sample][:MOST_SPREADS]
+    return (
+        _templates()
+        .get_template(template)
+        .render(
+            findings=findings,
+            title=findings.title or "Strategist report",
+            units=Units.of(findings.metric),
+            spreads=[(pair, plots.spread(pair, findings.metric)) for pair in paired],
+            cases=cases,
+            all_cases=all_cases,
+            plots=plots,
+            tables=tables,
+            verdict=verdict,
+        )
+    )

@@ -1,0 +1,135 @@
+"""Which episodes a page shows side by side, and their files read as lines."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import attrs
+
+from poc.errors import BadInput
+from poc.record import Record, RecordedEvent, Turn
+from poc.report.findings import Findings
+from poc.report.text import count, printable
+from poc.results import Score, read_result
+from poc.stats.paired import Slot
+
+MOST_LINES = 120
+MOST_CHARACTERS = 2000
+LINE_MARKUP = 80
+"""Roughly the characters of HTML around a line."""
+
+
+@attrs.frozen
+class Line:
+    kind: str
+    """`said`, `opening`, `event`, `reward`, `note` or `gap`."""
+    seat: str
+    text: str = attrs.field(converter=lambda text: printable(text, MOST_CHARACTERS))
+
+
+@attrs.frozen
+class Side:
+    arm: str
+    score: Score | None
+    value: float | None
+    lines: list[Line]
+
+
+@attrs.frozen
+class Case:
+    """One repeat of one scenario, as every arm played it."""
+
+    scenario_id: str
+    repeat: int
+    sides: list[Side]
+
+
+def cases(findings: Findings, most: int, characters: int) -> tuple[list[Case], int]:
+    """As many as fit both limits, and how many there are in all."""
+    order = _by_interest(findings)
+    shown: list[Case] = []
+    for slot in order[:most]:
+        sides = []
+        for name, arm in findings.arms.items():
+            score = arm.episodes.get(slot)
+            sides.append(Side(name, score, arm.values.get(slot), lines(score) if score else []))
+        characters -= sum(len(line.text) + LINE_MARKUP for side in sides for line in side.lines)
+        if shown and characters < 0:
+            break
+        shown.append(Case(slot[0], slot[1], sides))
+    return shown, len(order)
+
+
+def _by_interest(findings: Findings) -> list[Slot]:
+    """Disagreements, then errors, then the rest.
+
+    The arms take turns at having their widest lead shown, so that a page cut short flatters none.
+    """
+    arms = findings.arms.values()
+    leads: dict[str, list[tuple[float, Slot]]] = defaultdict(list)
+    failed: list[Slot] = []
+    rest: list[Slot] = []
+    for slot in sorted({slot for arm in arms for slot, score in arm.episodes.items() if score.path}):
+        values = [(arm.values[slot], arm.name) for arm in arms if slot in arm.values]
+        if values and (gap := max(values)[0] - min(values)[0]):
+            leads[max(values)[1]].append((-gap, slot))
+        elif any(slot in arm.episodes and arm.episodes[slot].outcome == "error" for arm in arms):
+            failed.append(slot)
+        else:
+            rest.append(slot)
+    ranked = sorted((rank, *lead) for found in leads.values() for rank, lead in enumerate(sorted(found)))
+    return [slot for _, _, slot in ranked] + failed + rest
+
+
+def lines(score: Score) -> list[Line]:
+    """A file that has gone or is damaged costs the page that one transcript."""
+    try:
+        result = read_result(score.path) if score.path else {}
+        found = list(_recorded(Record.read(result)) if result.get("record") else _legacy(result))
+    except (BadInput, OSError) as error:
+        return [Line("gap", "", f"The transcript cannot be read. {error}")]
+    if len(found) > MOST_LINES:
+        half = MOST_LINES // 2
+        found[half:-half] = [Line("gap", "", f"{count(len(found) - 2 * half, 'line')} left out")]
+    return found or [Line("gap", "", "No transcript was stored.")]
+
+
+def _recorded(record: Record) -> Iterator[Line]:
+    for event in record.opening:
+        yield from (
+            [Line("opening", event.seat, event.text)] if event.seat and event.text else _events([event])
+        )
+    for turn in record.turns:
+        yield from _turn(turn)
+
+
+def _turn(turn: Turn) -> Iterator[Line]:
+    for seat in dict.fromkeys([*turn.said, *turn.moves]):
+        yield Line("said", seat, turn.said[seat] if seat in turn.said else _json(turn.moves[seat]))
+    for seat, note in turn.notes.items():
+        # The trace of each model call is long, and the usage table sums it up.
+        if shown := {key: value for key, value in note.items() if value and key != "calls"}:
+            yield Line("note", seat, _json(shown))
+    yield from _events(event for event in turn.events if event.text not in turn.said.values())
+    for seat, terms in turn.rewards.items():
+        if paid := [f"{term} {value:+.4g}" for term, value in terms.items() if value]:
+            yield Line("reward", seat, ", ".join(paid))
+
+
+def _events(events: Iterable[RecordedEvent]) -> Iterator[Line]:
+    return (Line("event", event.seat or "", event.text or event.kind) for event in events)
+
+
+def _legacy(result: Mapping[str, Any]) -> Iterator[Line]:
+    turns = result.get("turns")
+    for turn in turns if isinstance(turns, list) else ():
+        for seat in ("agent", "customer"):
+            if isinstance(turn, dict) and turn.get(f"{seat}_text"):
+                yield Line("said", seat, turn[f"{seat}_text"])
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

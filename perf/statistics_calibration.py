@@ -1,0 +1,207 @@
+"""Checks the statistics against synthetic worlds whose truth is known.
+
+    python perf/statistics_calibration.py [--runs 2000] [--only level|power]
+
+Prints the tables of docs/statistics.md. Exits 1 if a figure misses its promise by more than three Monte
+Carlo standard errors. Every run is scored by the code behind `Report`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import math
+import statistics
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from poc.report.findings import Findings, group
+from poc.results import Score
+
+Grid = NDArray[np.float64]
+"""Values by arm, scenario and repeat."""
+Shape = tuple[int, int, int]
+
+
+def partly_shared(rng: Generator, shape: Shape) -> Grid:
+    """Uniform luck. Each arm has the common draw 70% of the time, and otherwise its own."""
+    return np.where(rng.random(shape) < 0.7, rng.random(shape[1:]), rng.random(shape))
+
+
+def wins(rng: Generator, means: Grid, shape: Shape) -> Grid:
+    # An arm's knack for a scenario lasts over repeats, which fools a test that takes them as independent.
+    knack = (2 * partly_shared(rng, (*shape[:2], 1)) - 1) * np.minimum(means, 1 - means)
+    return (partly_shared(rng, shape) < means + knack).astype(float)
+
+
+def margins(rng: Generator, means: Grid, shape: Shape) -> Grid:
+    return wins(rng, means / 0.7, shape) * rng.uniform(0.4, 1, shape)
+
+
+def normal(rng: Generator, means: Grid, shape: Shape) -> Grid:
+    scenario, knack = rng.normal(0, 2, (shape[1], 1)), rng.normal(0, 0.5, (*shape[:2], 1))
+    return means + scenario + knack + rng.normal(0, 1, shape)
+
+
+def exponential(rng: Generator, means: Grid, shape: Shape) -> Grid:
+    return means * -np.log(partly_shared(rng, shape))
+
+
+def lognormal(rng: Generator, means: Grid, shape: Shape) -> Grid:
+    return means * rng.lognormal(-0.5, 1, shape)
+
+
+def skewed_noise(rng: Generator, means: Grid, shape: Shape) -> Grid:
+    return means + rng.lognormal(-0.5, 1, shape) - 1
+
+
+def disasters(rng: Generator, means: Grid, shape: Shape) -> Grid:
+    """An arm with a mean above 0.8 gains a little on most scenarios and loses everything on 3%."""
+    usual = rng.uniform(-0.1, 0.1, shape[1:]) + rng.uniform(-0.01, 0.01, shape)
+    return np.where(means > 0.8, (means / 0.97 + usual) * (rng.random(shape) > 0.03), means + usual)
+
+
+@dataclass(frozen=True)
+class World:
+    name: str
+    draw: Callable[[Generator, Grid, Shape], Grid]
+    means: tuple[float, ...]
+    """Of each arm, when they differ. In an A/A run all have the first."""
+    bounds: tuple[float, float] = (0, 1)
+    repeats: int = 1
+    kept: float = 1.0
+    """The share of the last arm's later repeats that were played."""
+
+    def run(self, rng: Generator, n: int, means: Sequence[float]) -> Findings:
+        grid = self.draw(rng, np.array(means)[:, None, None], (len(means), n, self.repeats))
+        played = np.ones(grid.shape, dtype=bool)
+        played[-1, :, 1:] = rng.random((n, self.repeats - 1)) < self.kept
+        arms = [f"arm{index}" for index in range(len(means))]
+        scores = [
+            Score(
+                arm=arms[arm],
+                scenario_id=str(scenario),
+                repeat=repeat,
+                outcome="won" if value > 0 else "lost",
+                total=value,
+                return_bounds=self.bounds,
+            )
+            for (arm, scenario, repeat), value in zip(
+                np.argwhere(played).tolist(), grid[played].tolist(), strict=True
+            )
+        ]
+        return Findings(*group(scores, arms, "wins" if self.draw is wins else "return"), "", None, None, ())
+
+    def rng(self, n: int) -> Generator:
+        return np.random.default_rng([zlib.crc32(self.name.encode()), n])
+
+
+WORLDS = {
+    world.name: world
+    for world in (
+        World("wins", wins, (0.35, 0.5)),
+        World("rare wins", wins, (0.03, 0.08)),
+        World("wins, 4 repeats", wins, (0.35, 0.5), repeats=4),
+        World("rare wins, 4 repeats against about 2", wins, (0.03, 0.08), repeats=4, kept=0.3),
+        World("wins, 3 arms", wins, (0.35, 0.35, 0.5)),
+        World("margins of rare wins", margins, (0.04, 0.1)),
+        World("normal returns", normal, (0, 0.5), (-100, 100)),
+        World("normal returns, 3 arms", normal, (0, 0, 0.5), (-100, 100)),
+        World("exponential returns", exponential, (1, 1.5), (0, 100)),
+        World("lognormal returns", lognormal, (1, 1.5), (0, 1000)),
+        World("lognormal noise", skewed_noise, (0, 0.5), (-1, 1000)),
+        World("rare disasters", disasters, (0.8, 0.82)),
+    )
+}
+LEVEL_WORLDS = [name for name in WORLDS if name != "lognormal noise"]
+# A power statement is about a shift that leaves the noise as it was.
+POWER_WORLDS = ["wins", "wins, 4 repeats", "normal returns", "normal returns, 3 arms", "lognormal noise"]
+KNOWN_LIMITS = {"rare disasters"}
+"""Shown, but not held to coverage: a sample cannot speak for a kind of episode that it does not contain."""
+
+
+def false_positives(world: World, n: int, runs: int) -> float:
+    """The share of runs of identical arms in which any pair gets a verdict."""
+    rng, same = world.rng(n), [world.means[0]] * len(world.means)
+    return sum(any(pair.winner for pair in world.run(rng, n, same).comparisons) for _ in range(runs)) / runs
+
+
+def coverage(world: World, n: int, runs: int) -> tuple[float, float]:
+    """How often the last arm's interval holds its mean, and its difference from the first arm's the truth."""
+    rng, means, differences = world.rng(n), 0, 0
+    for _ in range(runs):
+        findings = world.run(rng, n, world.means)
+        arm, pair = list(findings.arms.values())[-1], findings.comparisons[len(world.means) - 2]
+        assert arm.ci and pair.ci
+        assert (pair.p < 0.05) == (not pair.ci[0] <= 0 <= pair.ci[1]), "p and the interval disagree"
+        means += arm.ci[0] <= world.means[-1] <= arm.ci[1]
+        differences += pair.ci[0] <= world.means[-1] - world.means[0] <= pair.ci[1]
+    return means / runs, differences / runs
+
+
+def power(world: World, n: int, runs: int) -> tuple[float, float]:
+    """How often a fresh run finds a true difference, after a pilot run of `n` scenarios.
+
+    First at the same size with the stated detectable difference, then at the stated size with its target.
+    """
+    rng, index = world.rng(n), len(world.means) - 2
+
+    def found(size: int, difference: float) -> bool:
+        means = [world.means[0]] * (len(world.means) - 1) + [world.means[0] + difference]
+        pair = world.run(rng, size, means).comparisons[index]
+        return pair.winner == pair.b
+
+    at_detectable, at_needed = [], []
+    for _ in range(runs):
+        stated = world.run(rng, n, world.means).comparisons[index].sensitivity
+        if stated.detectable:
+            at_detectable.append(found(n, stated.detectable))
+        # A pilot that happens to see almost no difference asks for more scenarios than is quick to play.
+        if stated.target and stated.needed and stated.needed <= 10 * n:
+            at_needed.append(found(stated.needed, stated.target))
+    return statistics.fmean(at_detectable), statistics.fmean(at_needed)
+
+
+def slack(rate: float, runs: int) -> float:
+    return 3 * math.sqrt(rate * (1 - rate) / runs)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--runs", type=int, default=2000, help="simulated runs per figure")
+    parser.add_argument("--only", choices=["level", "power"])
+    options = parser.parse_args()
+    runs, missed = options.runs, []
+    if options.only != "power":
+        print("| World | A/A false positives | Mean covered | Difference covered |\n|-|-|-|-|")
+        for name in LEVEL_WORLDS:
+            world = WORLDS[name]
+            cells = [(false_positives(world, n, runs), *coverage(world, n, runs)) for n in (10, 50, 200)]
+            print(_row(name, cells), flush=True)
+            covers = min(min(cell[1:]) for cell in cells) >= 0.95 - slack(0.95, runs) or name in KNOWN_LIMITS
+            if max(cell[0] for cell in cells) > 0.05 + slack(0.05, runs) or not covers:
+                missed.append(name)
+        print("\nPercent, at 10 / 50 / 200 scenarios.\n")
+    if options.only != "level":
+        print("| World | Power at the detectable difference | Power at the needed size |\n|-|-|-|")
+        for name in POWER_WORLDS:
+            powers = [power(WORLDS[name], n, runs // 2) for n in (30, 100)]
+            print(_row(name, powers), flush=True)
+            if min(map(min, powers)) < 0.8 - slack(0.8, runs // 2):
+                missed.append(f"{name} (power)")
+        print("\nPercent, after pilots of 30 / 100 scenarios.\n")
+    print(f"Missed: {'; '.join(missed)}" if missed else "All within Monte Carlo error.")
+    return bool(missed)
+
+
+def _row(name: str, cells: Sequence[Sequence[float]]) -> str:
+    columns = (" / ".join(f"{100 * rate:.1f}" for rate in rates) for rates in zip(*cells, strict=True))
+    return f"| {name} | {' | '.join(columns)} |"
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
