@@ -122,6 +122,11 @@ def test_a_staircase_costs_trust_and_lowers_the_limit():
     assert stairs.limit(1000) < once.limit(1000)
 
 
+def test_a_token_cut_does_not_answer_a_price_objection():
+    assert mind_after("I can do $995.", said="Why so expensive?").settled == 0
+    assert mind_after("I can do $950.", said="Why so expensive?").settled == 1
+
+
 def test_matching_a_rival_settles_that_concern():
     mind = mind_after("I can match that.", said="A competitor quoted me $930.")
     assert (mind.price, mind.settled) == (930, 1)

@@ -33,7 +33,8 @@ def react(before: Mind, text: str, dialog: Sequence[Line], terms: Terms, luck: L
     cut = before.price - mind.price >= TUNING.price.least_cut * terms.list_price
     answers = dict(reading.answers)
     if cut:
-        answers["cut"] = TUNING.answering.focus
+        size = (before.price - mind.price) / terms.list_price
+        answers["cut"] = TUNING.answering.focus * min(1.0, size / TUNING.price.full_cut)
     if instalments or reading.spreads:
         answers["instalments"] = TUNING.answering.focus
     missteps = _judge_manner(mind, reading, dialog, bool(answers), cut) + price_missteps

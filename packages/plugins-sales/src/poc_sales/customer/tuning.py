@@ -64,6 +64,7 @@ class _Price(Content):
     most_lift: float
     trust: float
     least_cut: float
+    full_cut: float
     unasked: float
     beyond_asked: float
     staircase: float

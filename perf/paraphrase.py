@@ -1,0 +1,145 @@
+"""Does the rule customer decide by what the agent means, or by its wording?
+
+An agent plays every bundled scenario with the lines of the `heuristic` policy, mixed with lines drawn at
+random, some of them rude. From each state the customer also hears paraphrases of that line and, as a
+control, a line with another meaning.
+
+    python perf/paraphrase.py [FILE.toml] [--misses]
+"""
+
+import argparse
+import sys
+import tomllib
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import attrs
+
+from poc.luck import Luck
+from poc_sales.customer.rule_voice import speak
+from poc_sales.simulator import SalesSimulator
+from poc_sales.view import Line, Message
+
+TARGET = 0.9
+SEEDS = 3
+RANDOM_SHARE = 0.25
+SALES = SalesSimulator()
+MEASURES = {
+    "decision": "decision (continue, accept, decline) and agreed price",
+    "ending": "the same, only where the original line ends the chat",
+    "next": "decision, price on the table and what the customer raises next",
+    "episode": "outcome with every line replaced, the agent adapting",
+    "script": "outcome with every line replaced, in a fixed order",
+}
+
+
+def exchange(state, text):
+    """The state after the customer's reply, its decision, and that with what it raises next."""
+    state = SALES.step(state, {"agent": Message(text=text)}, {}).state
+    mind, decision = state.mind, ("agent left", None)
+    if state.speaker:
+        reply = speak(SALES.view(state, "customer"), Luck(state.seed, state.turn))
+        state = SALES.step(state, {"customer": reply}, {}).state
+        decision = (reply.decision, reply.price)
+    return state, decision, (decision, mind.price, mind.concerns[:1], mind.intent)
+
+
+def choose(state, lines, luck):
+    """The entry that the agent means to say next, and the price to put in it."""
+    view = SALES.view(state, "agent")
+    text = SALES.policies["heuristic"].play(view, luck).text
+    price = view.terms.read(text, view.price).price or view.price
+    if luck.chance(RANDOM_SHARE, "stray"):
+        return luck.choice(lines, "line"), max(view.terms.floor, round(view.price * 0.97))
+    return next(line for line in lines if fill(line["original"], state, price) == text), price
+
+
+def fill(text, state, price):
+    terms = state.setting.terms
+    off = terms.money(round(terms.list_price - price, 2))
+    return text.format(
+        price=terms.money(price), off=off, list=terms.money(terms.list_price), bare=f"{price:g}"
+    )
+
+
+def other_meaning(line, lines, luck):
+    return luck.choice([other for other in lines if other["meaning"] != line["meaning"]], "other")
+
+
+def replayed(scenario, seed, script, wording):
+    """Whether the agent wins with the same meanings in the same order, in other words."""
+    state = SALES.reset(scenario, seed)
+    for turn, (line, price) in enumerate(script):
+        if state.speaker:
+            state, _, _ = exchange(state, fill(wording(line, turn), state, price))
+    return state.end_reason == "customer_won"
+
+
+def adapted(scenario, seed, lines, wording):
+    """Whether the agent wins in other words, when it still picks each line by the customer's last reply."""
+    state, meant, luck = SALES.reset(scenario, seed), [], Luck(seed, scenario["opp_id"])
+    opening = state.dialog
+    while state.speaker:
+        # The agent remembers what it meant, so that it does not pick one line again and again.
+        line, price = choose(attrs.evolve(state, dialog=(*opening, *meant)), lines, luck.at(state.turn))
+        original = fill(line["original"], state, price)
+        state, _, _ = exchange(state, fill(wording(line, state.turn), state, price))
+        meant += [Line("agent", original), state.dialog[-1]]
+    return state.end_reason == "customer_won"
+
+
+def measure_episode(scenario, seed, lines, same, misses):
+    state, script, luck = SALES.reset(scenario, seed), [], Luck(seed, scenario["opp_id"])
+    while state.speaker:
+        line, price = choose(state, lines, luck.at(state.turn))
+        script.append((line, price))
+        after, decision, following = exchange(state, fill(line["original"], state, price))
+        trials = [("paraphrase", text) for text in line["paraphrases"]]
+        trials.append(("control", other_meaning(line, lines, luck.at(state.turn))["paraphrases"][0]))
+        for kind, text in trials:
+            _, new_decision, new_following = exchange(state, fill(text, state, price))
+            same["decision", kind].append(new_decision == decision)
+            same["next", kind].append(new_following == following)
+            if not after.speaker:
+                same["ending", kind].append(new_decision == decision)
+            if kind == "paraphrase":
+                misses[text] += new_following != following
+        state = after
+
+    def paraphrase(line, turn):
+        # A line said twice is reworded the same way twice, so a repeat stays a repeat.
+        return luck.choice(line["paraphrases"], "paraphrase", line["original"])
+
+    def control(line, turn):
+        return other_meaning(line, lines, luck.at(turn))["paraphrases"][0]
+
+    won = state.end_reason == "customer_won"
+    for wording in (paraphrase, control):
+        same["episode", wording.__name__].append(adapted(scenario, seed, lines, wording) == won)
+        same["script", wording.__name__].append(replayed(scenario, seed, script, wording) == won)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("file", nargs="?", type=Path, default=Path(__file__).with_name("paraphrases.toml"))
+    parser.add_argument("--misses", action="store_true", help="list the paraphrases that changed most")
+    arguments = parser.parse_args()
+    lines = tomllib.loads(arguments.file.read_text("utf-8"))["line"]
+    same, misses = defaultdict(list), Counter()
+    for scenario in SALES.scenarios():
+        for seed in range(SEEDS):
+            measure_episode(scenario, seed, lines, same, misses)
+
+    share = {key: sum(values) / len(values) for key, values in same.items()}
+    print(f"{sum(len(line['paraphrases']) for line in lines)} paraphrases of {len(lines)} lines")
+    print(f"{'Unchanged':66}{'paraphrase':>11}{'n':>7}{'other meaning':>15}")
+    for key, label in MEASURES.items():
+        count = len(same[key, "paraphrase"])
+        print(f"{label:66}{share[key, 'paraphrase']:11.1%}{count:7}{share[key, 'control']:15.1%}")
+    for text, count in (+misses).most_common(30 if arguments.misses else 0):
+        print(f"{count:5} {text}")
+    return 0 if share["decision", "paraphrase"] >= TARGET else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,54 @@
+"""CPU time of the sales rules alone: a reset, and an agent's turn with the rule customer's reply.
+
+python perf/sales_turn.py
+"""
+
+import time
+
+from poc.luck import Luck
+from poc_sales.customer.rule_voice import speak
+from poc_sales.policies import LINES
+from poc_sales.simulator import SalesSimulator
+
+ROUNDS = 7
+SALES = SalesSimulator()
+ANSWERS = [line for lines in LINES.answers.values() for line in lines]
+
+
+def same_message(view, number):
+    return "Thanks. Is there anything else I can help with?"
+
+
+def new_message(view, number):
+    """About 25 words with a price. The number keeps it out of every cache."""
+    return f"{ANSWERS[number % len(ANSWERS)]} I can do {view.terms.money(view.price)} (order {number})."
+
+
+def turn(state, write, number):
+    view = SALES.view(state, "agent")
+    SALES.render(view)
+    move = SALES.parse(view, write(view, number))
+    SALES.check(state, "agent", move)
+    state = SALES.step(state, {"agent": move}, {}).state
+    reply = speak(SALES.view(state, "customer"), Luck(state.seed, state.turn))
+    SALES.check(state, "customer", reply)
+    return SALES.step(state, {"customer": reply}, {}).state
+
+
+def measure(scenarios, write, seed):
+    """Microseconds per reset and per turn."""
+    start = time.process_time()
+    states = [SALES.reset(scenario, seed) for scenario in scenarios]
+    middle, turns = time.process_time(), 0
+    for state in states:
+        while state.speaker:
+            turns += 1
+            state = turn(state, write, seed * 10_000 + turns)
+    return 1e6 * (middle - start) / len(states), 1e6 * (time.process_time() - middle) / turns
+
+
+if __name__ == "__main__":
+    scenarios = SALES.scenarios()
+    for write in (same_message, new_message):
+        resets, turns = zip(*(measure(scenarios, write, seed) for seed in range(ROUNDS)), strict=True)
+        print(f"{write.__name__}: reset {min(resets):.0f} µs, turn {min(turns):.0f} µs (best of {ROUNDS})")
