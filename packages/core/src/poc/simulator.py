@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import attrs
@@ -102,6 +103,8 @@ class Simulator(ABC, Generic[State, View, Move]):
     """The first is the one a comparison tests by default."""
     return_bounds: tuple[float, float]
     policies: Mapping[str, Policy]
+    exploits: Mapping[str, Policy] = MappingProxyType({})
+    """Ways to cheat that are particular to this game, for `poc audit` to try."""
 
     sense: Callable[..., Any] | None = None
     """Optional `sense(state, moves)`, perhaps async: gathers the JSON inputs that `step` needs from outside.
@@ -171,6 +174,18 @@ class Simulator(ABC, Generic[State, View, Move]):
 
     def check_scenario(self, scenario: Mapping[str, Any]) -> None:
         """Raise `BadInput` or pydantic's `ValidationError`, naming the field, if it cannot be played."""
+
+    def pack_warnings(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
+        """What is playable but doubtful in these scenarios, for `poc check` to print."""
+        return ()
+
+    def legal_moves(self, view: View) -> Sequence[Move]:
+        """The moves on offer, without free text, in the order shown. Empty where they cannot be listed."""
+        return ()
+
+    def features(self, view: View) -> Sequence[float]:
+        """The view as numbers, always equally many, for training. Empty where there is no such form."""
+        return ()
 
     def house_players(self) -> Mapping[str, Policy]:
         """Players for the seats that belong to the world, such as a customer."""
