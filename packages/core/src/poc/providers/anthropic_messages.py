@@ -50,7 +50,7 @@ class AnthropicMessages:
         self._transport = Transport(
             anthropic, anthropic.AsyncAnthropic, endpoint, base_url, own_account=not endpoint.rebound
         )
-        if endpoint.key:
+        if endpoint.key and base_url != "https://api.anthropic.com":
             # The SDK sends only a bearer token, and gateways that follow the API's docs look for this.
             self._transport.add_header("X-Api-Key", endpoint.key)
 

@@ -45,7 +45,7 @@ def _with_routing_suffix(model: str) -> str:
     policy = os.environ.get(_ROUTING_VARIABLE, "").strip().lower().removeprefix(":") or "fastest"
     if not policy.replace("-", "").isalnum():
         raise BadInput(
-            f"{_ROUTING_VARIABLE} is {policy[:40]!r}. Use fastest, cheapest, preferred, a host's name or none."
+            f"{_ROUTING_VARIABLE} is {policy[:40]!r}. Use fastest, cheapest, preferred, none or a host."
         )
     return model if ":" in model or policy == "none" else f"{model}:{policy}"
 

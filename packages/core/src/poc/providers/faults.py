@@ -21,7 +21,8 @@ _QUOTA = re.compile(
     r"|billing_hard_limit|credit balance is too low|insufficient credits"
 )
 _CONTEXT = re.compile(
-    r"context[ _](length|size|window)|exceed_context|prompt is too long|maximum model length|request_too_large"
+    r"context[ _](length|size|window)|exceed_context|prompt is too long"
+    r"|maximum model length|request_too_large"
 )
 _BAD_KEY = re.compile(
     r"authentication_error|invalid_api_key|(invalid|incorrect) (x-)?api.key|api key not valid"

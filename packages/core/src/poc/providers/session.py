@@ -101,7 +101,8 @@ class ModelSession:
     async def sleep(self, seconds: float) -> None:
         """Returns early once the run has stopped."""
         end = time.monotonic() + seconds
-        while not self.stopped and (left := end - time.monotonic()) > 0:
+        # Polled, because the call that stops the run may be on another thread's loop.
+        while not self.stopped and (left := end - time.monotonic()) > 0:  # noqa: ASYNC110
             await asyncio.sleep(min(left, _STOP_CHECK_S))
 
     @asynccontextmanager
@@ -111,7 +112,6 @@ class ModelSession:
         if self.max_tokens is None and self.max_cost is None:
             yield
             return
-        # Polled, because the calls that hold the room may be on another thread's loop.
         while not self._hold(tokens, cost):
             await self.sleep(_ROOM_CHECK_S)
             self.raise_if_stopped()
