@@ -1,4 +1,4 @@
-"""The geometry of the page's plots. Positions are percentages, so a plot fits any width with text unscaled."""
+"""The geometry of the page's plots. Positions are percentages, so any width fits with text unscaled."""
 
 from __future__ import annotations
 
@@ -86,7 +86,8 @@ def means(findings: Findings) -> Forest:
 
 def _gap(label: str, pair: Comparison, units: Units) -> Estimate:
     tone = "plain" if not pair.winner else "good" if pair.winner == pair.b else "bad"
-    return Estimate(label, pair.diff, pair.ci, tone, units.gap(pair.diff), units.gaps(pair.ci))
+    detail = units.gaps(pair.ci) + ", withheld" * pair.withheld
+    return Estimate(label, pair.diff, pair.ci, tone, units.gap(pair.diff), detail)
 
 
 def differences(findings: Findings) -> Forest:

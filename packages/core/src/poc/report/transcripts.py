@@ -22,12 +22,16 @@ LINE_MARKUP = 80
 """Roughly the characters of HTML around a line."""
 
 
+def _shortened(text: object) -> str:
+    return printable(text, MOST_CHARACTERS)
+
+
 @attrs.frozen
 class Line:
     kind: str
     """`said`, `opening`, `event`, `reward`, `note` or `gap`."""
     seat: str
-    text: str = attrs.field(converter=lambda text: printable(text, MOST_CHARACTERS))
+    text: str = attrs.field(converter=_shortened)
 
 
 @attrs.frozen

@@ -104,14 +104,14 @@ def _many_arms(findings: Findings, on: str) -> tuple[str, str]:
     if ranked and len(beaten[ranked[0]]) == len(beaten) - 1:
         headline = f"{line(ranked[0])} beats every other arm {on}."
     elif ranked:
-        headline = f"No arm beats all the others {on}."
+        headline = f"No arm is shown to beat all the others {on}."
     elif withheld:
         headline = f"Verdict withheld {on}: errors could overturn it."
     else:
         headline = f"Inconclusive {on}: this run cannot tell the {len(beaten)} arms apart."
     evidence = [f"{line(arm)} beats {listed(beaten[arm])}." for arm in ranked]
     if withheld:
-        evidence.append(f"Withheld because of errors: {listed(withheld)}.")
+        evidence.append(f"Withheld because of errors: {'; '.join(withheld)}.")
     if undecided := sum(pair.leader is None for pair in pairs):
         evidence.append(f"Inconclusive: {undecided} of {len(pairs)} pairs.")
     return headline, " ".join([*evidence, "Holm's correction is applied."])
@@ -133,7 +133,8 @@ def outlook(findings: Findings) -> str:
         text = "A run this small cannot reliably detect a difference of any size."
     if target:
         size = f"about {needed:,}" if needed else f"over {MOST_SCENARIOS:,}"
-        text += f" To detect {units.size(target)}{' as often' * bool(detectable)}, a fresh run needs {size} scenarios."
+        how = "as often" if detectable else f"{POWER:.0%} of the time"
+        text += f" To detect {units.size(target)} {how}, a fresh run needs {size} scenarios."
     return text
 
 

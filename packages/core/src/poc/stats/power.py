@@ -7,11 +7,13 @@ from collections.abc import Callable
 
 import attrs
 import numpy as np
-from scipy.special import bdtr, gammaln, ndtri, stdtrit, xlog1py, xlogy
+from scipy.special import bdtr, betaincinv, gammaln, ndtri, stdtrit, xlog1py, xlogy
 
 from poc.stats.inference import UNBOUNDED, Sample, root
 
 POWER = 0.8
+CAUTION = 0.8
+"""Noise is taken at this upper confidence limit. Taken as observed, it leaves fresh runs short of power."""
 MOST_SCENARIOS = 1_000_000
 
 
@@ -28,9 +30,10 @@ class Sensitivity:
 
 
 def of_wins(differences: Sample, alpha: float) -> Sensitivity:
-    """From the exact power of McNemar's test, if the arms go on disagreeing as often as they did."""
+    """From the exact power of McNemar's test, if the arms go on disagreeing about as often."""
     n = round(differences.n)
-    split = float(differences.counts[differences.values != 0].sum()) / n
+    disagreed = float(differences.counts[differences.values != 0].sum())
+    split = float(betaincinv(disagreed + 1, n - disagreed, CAUTION)) if disagreed < n else 1.0
 
     def spare(n: int, difference: float) -> float:
         return _mcnemar_power(n, max(split, difference), difference, alpha) - POWER
@@ -49,10 +52,11 @@ def of_means(differences: Sample, alpha: float) -> Sensitivity:
         unanimous = _fewest(lambda n: 0.5**n < alpha / 2)
         return Sensitivity(None, abs(mean), unanimous) if mean and n > 1 else Sensitivity()
     scale = float(np.ptp(differences.values))
-    # A sample's spread is a little less than that of the values it was drawn from.
-    unbias = math.sqrt(n / (n - 1))
-    noise = (differences.values - mean) / scale * unbias
-    low, high = ((end - mean) / scale * unbias for end in differences.reach)
+    noise = (differences.values - mean) / scale
+    kurtosis = n * float(noise**4 @ differences.counts) / float(noise**2 @ differences.counts) ** 2
+    widen = math.sqrt(n / (n - 1) * (1 + float(ndtri(CAUTION)) * math.sqrt(max(0, kurtosis - 1) / n)))
+    noise *= widen
+    low, high = ((end - mean) / scale * widen for end in differences.reach)
     shape = Sample(noise, differences.counts, UNBOUNDED, (low, high))
     bad_luck = float(stdtrit(n - 1, POWER)) * math.sqrt(float(noise**2 @ shape.counts) / n)
 
