@@ -1,0 +1,42 @@
+# Needs Python 3.11 or newer. Pick another interpreter with: make PYTHON=python3.12 run
+PYTHON ?= python3
+BIN := .venv/bin
+PACKAGES := $(wildcard packages/*)
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+
+.PHONY: run serve test lint constraints
+
+run: .venv/installed
+	$(BIN)/poc run insurance-renewal baseline planner
+
+serve: .venv/installed
+	$(BIN)/poc serve
+
+test: .venv/installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Pins the newest versions that fit together.
+constraints: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header --no-annotate \
+		--all-extras --group dev $(addsuffix /pyproject.toml,$(PACKAGES)) pyproject.toml \
+		| grep -v -e '^-e ' -e '^strategist-' > constraints.new
+	mv constraints.new constraints.txt
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Strategist needs Python 3.11 or newer. Try: make PYTHON=python3.12 run")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+
+.venv/installed: constraints.txt $(addsuffix /pyproject.toml,$(PACKAGES)) | $(BIN)/uv
+	$(INSTALL) $(addprefix --editable ,$(PACKAGES))
+	@touch $@
+
+.venv/installed-dev: .venv/installed pyproject.toml
+	$(INSTALL) --group dev
+	@touch $@
