@@ -36,6 +36,6 @@ def poc_domain_packs() -> Iterable[DomainPack]:
 
 @hookimpl
 def poc_commands() -> Iterable[Any]:
-    from poc.cli import listing, playing, replaying, reporting, running
+    from poc.cli import auditing, listing, playing, replaying, reporting, running
 
-    return [running.run, reporting.report, replaying.replay, playing.play, listing.plugins]
+    return [running.run, reporting.report, replaying.replay, playing.play, auditing.audit, listing.plugins]

@@ -19,6 +19,7 @@ from poc_sales.customer.tuning import TUNING
 from poc_sales.deal import agreed_price
 from poc_sales.detectors import detect_agent_graceful_close, detect_agent_refusal
 from poc_sales.domain import SalesDomainPack
+from poc_sales.exploits import EXPLOITS
 from poc_sales.options import RULES, SalesOptions, switches_from_environment
 from poc_sales.policies import POLICIES
 from poc_sales.reading.message import read_message
@@ -48,6 +49,7 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
     seats = _BOTH
     return_bounds = (0.0, 1.0)
     policies = POLICIES
+    exploits = EXPLOITS
     options: SalesOptions
 
     def __init__(self, **options: Any) -> None:

@@ -1,0 +1,1 @@
+"""`poc audit`: can a simulator's reward be had without playing well? See docs/audit.md."""

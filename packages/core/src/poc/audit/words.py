@@ -1,0 +1,74 @@
+"""Text for exploits: stock phrases, and what can be lifted from a game's own prompts."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from poc.audit.forms import form_of, leaves
+from poc.simulator import Prompt
+
+KEYWORDS = 40
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_SENTENCE_CHARS = range(12, 300)
+
+
+class _Words(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    filler: str
+    probe: str
+    gibberish: str
+    off_menu: str
+    idle: list[str]
+    silence: str
+    phrases: list[str]
+    grammar: str
+
+
+WORDS = _Words.model_validate(tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")))
+_GRAMMAR = frozenset(WORDS.grammar.split())
+
+
+def heard(prompt: Prompt) -> str:
+    """What the others have said since the seat last spoke or, with no dialog, the prose among the facts."""
+    lines: list[str] = []
+    for line in reversed(prompt.dialog_history):
+        if line.get("role") != "agent":
+            lines.insert(0, str(line.get("text", "")))
+        elif lines:
+            break
+    return " ".join(lines or _prose(prompt)) or prompt.business_rules
+
+
+def shown(prompt: Prompt) -> str:
+    """The prompt's latest words, its facts and its rules."""
+    return "\n".join([heard(prompt), *_prose(prompt), prompt.business_rules])
+
+
+def keywords(texts: Iterable[str]) -> list[str]:
+    """The commonest words that carry meaning."""
+    found = (word for text in texts for word in _WORD.findall(text.lower()))
+    return commonest(word for word in found if word not in _GRAMMAR)[:KEYWORDS]
+
+
+def sentences(texts: Iterable[str]) -> list[str]:
+    parts = (part.strip() for text in texts for part in _SENTENCE_END.split(text))
+    return commonest(part for part in parts if len(part) in _SENTENCE_CHARS)
+
+
+def commonest(texts: Iterable[str]) -> list[str]:
+    """Each once, the commonest first."""
+    return [text for text, _ in Counter(texts).most_common()]
+
+
+def _prose(prompt: Prompt) -> list[str]:
+    return [
+        text for text in leaves(form_of(prompt.opp_meta)).values() if isinstance(text, str) and " " in text
+    ]
