@@ -38,5 +38,5 @@ $(BIN)/uv:
 	@touch $@
 
 .venv/installed-dev: .venv/installed pyproject.toml
-	$(INSTALL) --group dev
+	$(INSTALL) --group dev --all-extras --requirements pyproject.toml
 	@touch $@

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from poc.catalog import Catalog
 from poc.errors import BadInput, Unknown, explain
 from poc.scenario_files import read_json_values, read_scenarios
-from poc.simulator import SIMULATORS
+from poc.simulator import SIMULATORS, AnySimulator
 
 __all__ = ["all_packs", "get_pack", "has_pack", "load_pack_scenarios", "reset_cache"]
 
@@ -104,14 +105,23 @@ def read_pack(folder: Path) -> dict[str, Any]:
     return pack | {"name": pack["name"] or title, "_dir": str(path.parent)}
 
 
-def scenarios_of(pack: dict[str, Any]) -> list[dict[str, Any]]:
+def build_simulator(
+    id: str, options: Mapping[str, Any], pack: Mapping[str, Any] | None = None
+) -> AnySimulator:
+    """Given options outrank a pack's, which outrank what the environment implies."""
+    rules = SIMULATORS.get(id)
+    given = {**(pack or {}).get("options", {}), **{k: v for k, v in options.items() if v is not None}}
+    return rules(**{**rules.default_options(pack or {}, given), **given})
+
+
+def scenarios_of(pack: dict[str, Any], simulator: AnySimulator | None = None) -> list[dict[str, Any]]:
     source, where = pack["scenario_source"], Path(pack["_dir"], MANIFEST)
     if source["type"].lower() != "json":
         raise BadInput(f'{where}: scenario_source.type must be "json", not {source["type"]!r}.')
     if source.get("path"):
         rows = read_scenarios(Path(pack["_dir"], source["path"]))
     elif pack["simulator"] != DEFAULT_SIMULATOR:
-        rows = SIMULATORS.get(pack["simulator"])(**pack["options"]).scenarios()
+        rows = (simulator or build_simulator(pack["simulator"], {}, pack)).scenarios()
     else:
         raise BadInput(f"{where}: scenario_source.path is missing. It names the scenario file.")
     wanted = source.get("filter", {}).items()

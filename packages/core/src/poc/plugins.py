@@ -21,6 +21,7 @@ __all__ = ["using"]
 
 ENTRY_POINT_GROUP = "strategist.engines"
 CORE = "core"
+SERVER = "server"
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +60,8 @@ class Plugins:
         self._pluggy.add_hookspecs(hookspecs)
 
         picked = self.installed if only is None else set(only) - {CORE, "none"}
+        # Picking what to serve must not take away the command that serves it.
+        picked = picked | (self.installed & {SERVER})
         for name in sorted(picked - self.installed):
             self.note(name, str(Unknown.among("plugin", name, self.installed)))
         self._loaders: dict[str, Callable[[], object]] = {CORE: lambda: builtin}

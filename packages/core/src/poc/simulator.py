@@ -179,8 +179,19 @@ class Simulator(ABC, Generic[State, View, Move]):
         """What is playable but doubtful in these scenarios, for `poc check` to print."""
         return ()
 
+    def pack_notes(self, pack: Mapping[str, Any], scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
+        """What every report on this pack should say, such as how well its simulation was calibrated."""
+        return ()
+
     def legal_moves(self, view: View) -> Sequence[Move]:
         """The moves on offer, without free text, in the order shown. Empty where they cannot be listed."""
+        return ()
+
+    def all_moves(self, seat: str) -> Sequence[Move]:
+        """Every move that `legal_moves` may ever list, so that in training an action keeps its number.
+
+        Empty where the moves differ from turn to turn: an action is then a place in `legal_moves`.
+        """
         return ()
 
     def features(self, view: View) -> Sequence[float]:

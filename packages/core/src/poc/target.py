@@ -10,6 +10,7 @@ import attrs
 
 from poc import benchmark_packs as packs
 from poc import plugins
+from poc.benchmark_packs import build_simulator as build_simulator
 from poc.errors import BadInput, Unknown
 from poc.scenario_files import read_scenarios, scenario_id
 from poc.scenario_source import SOURCES
@@ -64,18 +65,10 @@ def resolve_target(
         name = pack["id"]
     else:
         name, scenarios = str(target), read_scenarios(path)
-    if pack:
-        simulator, scenarios = _agreed(pack["simulator"], simulator), packs.scenarios_of(pack)
-    return Target(name, build_simulator(simulator or _default_simulator(), options, pack), scenarios, pack)
-
-
-def build_simulator(
-    id: str, options: Mapping[str, Any], pack: Mapping[str, Any] | None = None
-) -> AnySimulator:
-    """Given options outrank a pack's, which outrank what the environment implies."""
-    rules = SIMULATORS.get(id)
-    given = {**(pack or {}).get("options", {}), **{k: v for k, v in options.items() if v is not None}}
-    return rules(**{**rules.default_options(pack or {}, given), **given})
+    if not pack:
+        return Target(name, build_simulator(simulator or _default_simulator(), options), scenarios)
+    rules = build_simulator(_agreed(pack["simulator"], simulator), options, pack)
+    return Target(name, rules, packs.scenarios_of(pack, rules), pack)
 
 
 def _agreed(named: str, asked: str | None) -> str:

@@ -41,7 +41,10 @@ def run(
     seat: flags.Seat = None,
     others: flags.Others = None,
     metric: flags.Metric = None,
-    concurrency: Annotated[int | None, Option(help="Episodes at once. Default: 32, or 4 locally.")] = None,
+    concurrency: Annotated[int | None, Option(help="Episodes at once in a process. Default: to 64.")] = None,
+    workers: Annotated[int | None, Option(metavar="N", help="Play in this many local processes.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
+    until_decided: Annotated[bool, Option("--until-decided", help="Stop once there is a winner.")] = False,
     timeout: Annotated[float, Option(help="Seconds a player has for one move.")] = DEFAULT_TIMEOUT_S,
     option: flags.Options = None,
     simulator: flags.SimulatorId = None,
@@ -62,28 +65,26 @@ def run(
     from poc.target import resolve_target
 
     options = flags.simulator_options(option, customer)
+    how = {"concurrency": concurrency, "workers": workers, "scheduler": scheduler, "overwrite": overwrite}
     stopped = None
     # What an engine prints must not end up among the JSON.
     with redirect_stdout(sys.stderr), ModelSession(model, prices, max_tokens, max_cost, cache).active():
         chosen = resolve_target(target, simulator, options)
         plan = make_plan(
-            chosen, seed=seed, repeats=repeats, limit=limit, seat=seat, others=others, timeout=timeout
+            chosen,
+            seed=seed,
+            repeats=repeats,
+            limit=limit,
+            seat=seat,
+            others=others,
+            timeout=timeout,
+            until_decided=until_decided,
         )
         seated = plan.arms(arms)
         directory = out or _default_folder(chosen.name, [seed, default_model(), seat, others, options])
         try:
             with _progress(plan.episodes * len(seated)) as advance:
-                report = _run(
-                    report_on(
-                        plan,
-                        seated,
-                        directory,
-                        metric,
-                        concurrency=concurrency,
-                        overwrite=overwrite,
-                        on_score=advance,
-                    )
-                )
+                report = _run(report_on(plan, seated, directory, metric, on_score=advance, **how))
         except RunStopped as error:
             report, stopped = error.report, error
         except KeyboardInterrupt:
@@ -135,16 +136,13 @@ def _progress(total: int) -> Iterator[Callable[[Score], None]]:
 
 
 def _run(work: Coroutine[Any, Any, Report]) -> Report:
-    """Like `asyncio.run`, which however would wait for ever on what a hung engine left running."""
+    from poc.runner.here import close_loop
+
     loop = asyncio.new_event_loop()
     try:
         return loop.run_until_complete(work)
     finally:
-        for task in (tasks := asyncio.all_tasks(loop)):
-            task.cancel()
-        ending = [*tasks, loop.create_task(loop.shutdown_asyncgens())]
-        loop.run_until_complete(asyncio.wait(ending, timeout=_SHUTDOWN_S))
-        loop.close()
+        close_loop(loop)
 
 
 def _leave(code: Exit) -> NoReturn:

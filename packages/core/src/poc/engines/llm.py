@@ -9,6 +9,7 @@ from typing import Any
 from poc import providers
 from poc.errors import BadInput
 from poc.registry import EngineSpec, ParamSpec
+from poc.simulator import Prompt
 
 DEFAULT_PROMPT = "You are one party in a multi-turn game. Play to do as well as you can within its rules."
 MAX_PROMPT_BYTES = 2**20
@@ -34,12 +35,17 @@ class LlmEngine:
     async def produce(
         self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
     ) -> tuple[str, dict[str, Any]]:
-        facts = {name: value for name, value in opp_meta.items() if not name.startswith("_")}
-        situation = json.dumps(facts, ensure_ascii=False, default=str)
-        system = f"{self._instructions}\n\n# Rules\n{business_rules}\n\n# Situation\n{situation}"
-        messages = [{"role": "system", "content": system}, *_conversation(dialog_history)]
+        messages = chat_messages(Prompt(opp_meta, dialog_history, business_rules), self._instructions)
         reply = await providers.chat(self.model, messages, temperature=self.temperature, purpose="move")
         return reply.text, {"arm": "llm", "model": self.model}
+
+
+def chat_messages(prompt: Prompt, instructions: str = DEFAULT_PROMPT) -> list[dict[str, str]]:
+    """What the model is shown. Training data uses it too, so that a tuned model meets the same."""
+    facts = {name: value for name, value in prompt.opp_meta.items() if not name.startswith("_")}
+    situation = json.dumps(facts, ensure_ascii=False, default=str)
+    system = f"{instructions}\n\n# Rules\n{prompt.business_rules}\n\n# Situation\n{situation}"
+    return [{"role": "system", "content": system}, *_conversation(prompt.dialog_history)]
 
 
 def _conversation(dialog: list[dict[str, Any]]) -> list[dict[str, str]]:

@@ -5,12 +5,8 @@ from __future__ import annotations
 import inspect
 import json
 import re
-import sys
 from collections.abc import Callable, Mapping
 from functools import partial
-from hashlib import sha256
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import attrs
@@ -18,6 +14,7 @@ import attrs
 from poc import plugins
 from poc.engine import Engine
 from poc.errors import BadInput, PocError, Unknown, describe
+from poc.players.arm_files import load_named, module_of
 from poc.players.seated import DEFAULT_TIMEOUT_S, EnginePlayer, Player, PolicyPlayer
 from poc.registry import ENGINES, EngineSpec
 from poc.simulator import AnySimulator, Policy
@@ -39,6 +36,8 @@ class Arm:
     engine: Engine | None = None
     build: Callable[[], Engine] | None = None
     params: Mapping[str, Any] = attrs.field(factory=dict)
+    module: str | None = None
+    """The name that a `file.py:Name` arm's file was loaded under."""
 
     def player(self, timeout: float = DEFAULT_TIMEOUT_S) -> Player:
         if self.policy:
@@ -58,7 +57,8 @@ def resolve_arm(given: ArmLike, simulator: AnySimulator, seat: str) -> Arm:
     if name in simulator.policies:
         arm = _from_policy(name, simulator.policies[name], params, seat)
     elif ".py:" in name or name.endswith(".py"):
-        arm = _from_object(_load(name), params, simulator)
+        arm = _from_object(load_named(name), params, simulator)
+        arm = attrs.evolve(arm, module=module_of(name))
     elif ENGINES.has(name):
         arm = _from_object(ENGINES.get(name), params, simulator)
     else:
@@ -153,29 +153,3 @@ def _typed_params(spec: EngineSpec, typed: Mapping[str, str]) -> dict[str, Any]:
 @attrs.frozen
 class FunctionEngine:
     produce: Callable[..., Any]
-
-
-def _load(reference: str) -> object:
-    """`Name` from `file.py:Name`. Compiled here, so that a stale `.pyc` never stands in for an edit."""
-    file, colon, name = reference.rpartition(".py:")
-    if not colon:
-        raise BadInput(f"Name the engine in the file too, as in {reference}:MyEngine.")
-    path = Path(f"{file}.py").expanduser().resolve()
-    if not path.is_file():
-        raise BadInput(f"There is no file {file}.py.")
-    source = path.read_bytes()
-    module_name = f"poc_arm_{sha256(bytes(path) + source).hexdigest()[:12]}"
-    if module_name not in sys.modules:
-        module = sys.modules[module_name] = ModuleType(module_name)
-        module.__file__ = str(path)
-        if str(path.parent) not in sys.path:
-            sys.path.append(str(path.parent))
-        try:
-            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-        except (Exception, SystemExit) as error:
-            del sys.modules[module_name]
-            raise BadInput(f"{file}.py could not be loaded: {describe(error)}") from error
-    found = vars(sys.modules[module_name])
-    if name not in found:
-        raise Unknown.among(f"name in {path.name}", name, [n for n in found if not n.startswith("_")])
-    return found[name]

@@ -1,38 +1,30 @@
-"""Plays whatever a results folder still lacks, a bounded number of episodes at a time."""
+"""Plays whatever a results folder still lacks, and stores each result as it comes."""
 
 from __future__ import annotations
 
-import asyncio
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
 from poc import providers
+from poc.errors import BadInput
 from poc.players.arms import Arm
 from poc.providers.session import current_session
 from poc.results import Score
-from poc.runner.plan import Plan, Unit, require_counts
-from poc.runner.play import play
+from poc.runner.here import Width, play_here
+from poc.runner.jobs import Halt, Job, Sealed, all_jobs, seal
+from poc.runner.plan import Plan, require_counts
 from poc.runner.resume import ArmRun, DifferentSetup
 from poc.runner.stored_runs import Manifest, arm_folders
 
-DEFAULT_CONCURRENCY = 32
+if TYPE_CHECKING:
+    from poc.runner.deciding import Referee
 
 log = logging.getLogger(__name__)
-
-
-class _Job(NamedTuple):
-    part: ArmRun
-    unit: Unit
-    repeat: int
-
-    @property
-    def stored(self) -> Score | None:
-        return self.part.stored.get((self.unit.id, self.repeat))
 
 
 @attrs.frozen
@@ -42,6 +34,7 @@ class Run:
     notes: list[str]
     stopped: providers.ProviderError | None
     """Why the run ended early: a refused key, no quota or a cap."""
+    manifest: Manifest
 
 
 async def run_plan(
@@ -51,17 +44,27 @@ async def run_plan(
     *,
     metric: str | None = None,
     concurrency: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
     overwrite: bool = False,
     on_score: Callable[[Score], object] = lambda score: None,
 ) -> Run:
     """`on_score` hears of each result once it is on disk, and first of those that were there already."""
-    require_counts(concurrency=concurrency)
+    require_counts(concurrency=concurrency, workers=workers)
+    if workers and scheduler:
+        raise BadInput("Give either workers or a scheduler, not both.")
     session, model = current_session(), providers.default_model()
     models = _models(plan, arms, model)
-    for name in models:
+    # A cluster's workers hold the keys, and check them there.
+    for name in () if scheduler else models:
         session.check(name)
-    labels = [arm.label for arm in arms]
-    with ExitStack() as stack:
+    width = Width.of(concurrency, models)
+    labels, metric = [arm.label for arm in arms], metric or plan.simulator.metric
+    manifest = Manifest(
+        title=plan.title, metric=metric, planned=plan.episodes, arms=labels, notes=[*plan.notes]
+    )
+    referee = _referee(plan, len(arms), metric)
+    with ExitStack() as stack, suppress(Halt):
         stack.enter_context(session.active())
         folders = [stack.enter_context(folder.held()) for folder in arm_folders(directory, labels)]
         parts = [ArmRun(plan, arm, folder, model) for arm, folder in zip(arms, folders, strict=True)]
@@ -69,15 +72,33 @@ async def run_plan(
         notes = [note for part in parts for note in part.notes()]
         for note in notes:
             log.warning(note)
-        metric = metric or plan.simulator.metric
-        Manifest(title=plan.title, metric=metric, planned=plan.episodes, arms=labels).save(directory)
-        for job in _jobs(plan, parts):
-            if job.stored and job.stored.outcome != "error":
-                on_score(job.stored)
-        todo = (job for job in _jobs(plan, parts) if not job.stored or job.stored.outcome == "error")
-        workers = concurrency or min([DEFAULT_CONCURRENCY, *map(providers.suggested_concurrency, models)])
-        await _play_all(plan, todo, min(workers, plan.episodes * len(arms)), on_score)
-    return Run([job.stored for job in _jobs(plan, parts) if job.stored], notes, session.stopped)
+        if referee:
+            manifest.counted = referee.counted
+            stack.callback(_conclude, manifest, referee, plan, directory)
+        manifest.save(directory)
+        ledger = _Ledger(plan, parts, referee, on_score)
+        ledger.announce_stored()
+        if workers or scheduler:
+            from poc.runner.spread import play_elsewhere
+
+            await play_elsewhere(plan, parts, models, ledger.todo(), ledger.keep, width, workers, scheduler)
+        else:
+            await play_here(plan, arms, ledger.todo(), width, ledger.keep_result)
+    return Run(manifest.reported(ledger.scores()), [*plan.notes, *notes], session.stopped, manifest)
+
+
+def _referee(plan: Plan, arms: int, metric: str) -> Referee | None:
+    if not plan.until_decided:
+        return None
+    from poc.runner.deciding import Referee
+
+    return Referee(plan, arms, metric)
+
+
+def _conclude(manifest: Manifest, referee: Referee, plan: Plan, directory: Path) -> None:
+    if referee.decided:
+        manifest.planned = len(referee.counted) * plan.repeats
+    manifest.save(directory)
 
 
 def _models(plan: Plan, arms: Sequence[Arm], default: str | None) -> set[str]:
@@ -98,50 +119,44 @@ def _clear_outdated(parts: Sequence[ArmRun], overwrite: bool) -> None:
             path.unlink()
 
 
-def _jobs(plan: Plan, parts: Sequence[ArmRun]) -> Iterator[_Job]:
-    """Arms alternate, so a run that is cut short still has pairs, and a drifting model affects all alike."""
-    return (
-        _Job(part, unit, repeat) for repeat in range(plan.repeats) for unit in plan.units for part in parts
-    )
+class _Ledger:
+    """Knows which jobs are settled. An error that an earlier run stored is not: it is played again."""
 
+    def __init__(
+        self, plan: Plan, parts: Sequence[ArmRun], referee: Referee | None, heard: Callable[[Score], object]
+    ) -> None:
+        self._plan, self._parts, self._referee, self._heard = plan, parts, referee, heard
+        self._settled = [{k: s for k, s in part.stored.items() if s.outcome != "error"} for part in parts]
 
-async def _play_all(
-    plan: Plan, todo: Iterator[_Job], workers: int, on_score: Callable[[Score], object]
-) -> None:
-    session = current_session()
+    def announce_stored(self) -> None:
+        for score in self.scores():
+            if score.outcome != "error":
+                self._heard(score)
+        self._halt_if_decided()
 
-    async def work() -> None:
-        for job in todo:
-            result = await play(plan, job.part.arm, job.unit, job.repeat)
-            if session.stopped:
-                # An engine may have swallowed the error and played on without its model.
-                if result["outcome"] == "error" and session.stopped.kind != "cap":
-                    on_score(_store(job, result))
-                raise _Stop
-            on_score(_store(job, result))
-            # Built-in policies never wait, and would keep Ctrl-C and other tasks out.
-            await asyncio.sleep(0)
+    def scores(self) -> list[Score]:
+        return [score for job in all_jobs(self._plan, len(self._parts)) if (score := self._stored(job))]
 
-    tasks = [asyncio.create_task(work()) for _ in range(workers)]
-    try:
-        await asyncio.gather(*tasks)
-    except _Stop:
-        pass
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+    def todo(self) -> Iterator[Job]:
+        for job in all_jobs(self._plan, len(self._parts)):
+            earlier = self._stored(job)
+            if not earlier or earlier.outcome == "error":
+                yield job._replace(attempt=earlier.attempts + 1) if earlier else job
 
+    def keep_result(self, job: Job, result: dict[str, Any]) -> None:
+        self.keep(job, seal(job, result, self._parts[job.arm].setup()))
 
-class _Stop(Exception):
-    """The model session has ended the run."""
+    def keep(self, job: Job, sealed: Sealed) -> None:
+        part, earlier, slot = self._parts[job.arm], self._stored(job), (job.unit.id, job.repeat)
+        path = earlier.path if earlier and earlier.path else part.folder.place(*slot)
+        part.folder.write(path, sealed.content)
+        part.stored[slot] = self._settled[job.arm][slot] = attrs.evolve(sealed.score, path=path)
+        self._heard(part.stored[slot])
+        self._halt_if_decided()
 
+    def _stored(self, job: Job) -> Score | None:
+        return self._parts[job.arm].stored.get((job.unit.id, job.repeat))
 
-def _store(job: _Job, result: dict[str, Any]) -> Score:
-    earlier, folder = job.stored, job.part.folder
-    record = result.pop("record", None)
-    result |= {"attempts": earlier.attempts + 1 if earlier else 1, "config": job.part.config(job.unit)}
-    path = earlier.path if earlier and earlier.path else folder.place(job.unit.id, job.repeat)
-    score = job.part.stored[job.unit.id, job.repeat] = Score.of(result, path)
-    folder.write(path, {**result, "record": record})
-    return score
+    def _halt_if_decided(self) -> None:
+        if self._referee and self._referee.look(self._settled):
+            raise Halt

@@ -45,6 +45,9 @@ async def compare(
     others: ArmLike | None = None,
     metric: str | None = None,
     concurrency: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    until_decided: bool = False,
     timeout: float = DEFAULT_TIMEOUT_S,
     overwrite: bool = False,
     simulator: str | None = None,
@@ -70,12 +73,12 @@ async def compare(
             seat=seat,
             others=others,
             timeout=timeout,
+            until_decided=until_decided,
         )
         seated = plan.arms(arms)
         directory = Path(tempfile.mkdtemp(prefix="poc-") if out is None else out)
-        report = await report_on(
-            plan, seated, directory, metric, concurrency=concurrency, overwrite=overwrite
-        )
+        where: dict[str, Any] = {"concurrency": concurrency, "workers": workers, "scheduler": scheduler}
+        report = await report_on(plan, seated, directory, metric, overwrite=overwrite, **where)
     if out is None:
         weakref.finalize(report, shutil.rmtree, directory, ignore_errors=True)
     return report
@@ -87,11 +90,10 @@ async def report_on(
     directory: Path,
     metric: str | None,
     *,
-    concurrency: int | None = None,
-    overwrite: bool = False,
     on_score: Callable[[Score], object] = lambda score: None,
+    **how: Any,
 ) -> Report:
-    """Run the plan and report on it. Raises `RunStopped` if it could not finish."""
+    """`run_plan`, which takes the other keywords, then the report. Raises `RunStopped` if it ended early."""
     from poc.report import Report
 
     metric, labels = metric or plan.simulator.metric, [arm.label for arm in arms]
@@ -104,16 +106,14 @@ async def report_on(
             checked = bool(Report([score], arms=labels, metric=metric))
         on_score(score)
 
-    run = await run_plan(
-        plan, arms, directory, metric=metric, concurrency=concurrency, overwrite=overwrite, on_score=heard
-    )
+    run = await run_plan(plan, arms, directory, metric=metric, on_score=heard, **how)
     report = Report(
         run.scores,
         arms=labels,
         metric=metric,
         title=plan.title,
         directory=directory,
-        planned=plan.episodes,
+        planned=run.manifest.planned,
         notes=run.notes,
     )
     if run.stopped:

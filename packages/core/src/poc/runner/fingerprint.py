@@ -10,9 +10,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType
 from typing import Any
 
+from poc.players.arm_files import neighbours
 from poc.players.arms import Arm, FunctionEngine
 from poc.strict_json import strict_json
 
@@ -86,36 +87,32 @@ def _shown(params: object) -> dict[str, Any]:
     return shown
 
 
-def _source(code: object) -> str:
-    """A package counts with its prompts and data. Of a script or a notebook, only the engine counts."""
-    code = code.produce if isinstance(code, FunctionEngine) else code
-    owner: Any = code if inspect.isroutine(code) else type(code)
+def source_on_disk(code: object) -> str | None:
+    """A package counts with its prompts and data. None for what a script or a notebook defines."""
+    owner = _owner(code)
     module = sys.modules.get(owner.__module__)
     file = getattr(module, "__file__", None)
     if not module or not file or module.__name__ == "__main__" or "<locals>" in owner.__qualname__:
-        return digest([owner.__qualname__, *_compiled(owner, set())])
-    folder = Path(file).parent
+        return None
     if module.__package__:
-        files = [path for path in sorted(folder.rglob("*")) if path.suffix in _SOURCE_SUFFIXES]
+        files = [path for path in sorted(Path(file).parent.rglob("*")) if path.suffix in _SOURCE_SUFFIXES]
     else:
-        files = sorted(_neighbours(module, folder, set()))
+        files = neighbours(module)
     return digest([owner.__qualname__, _files(files)])
+
+
+def _source(code: object) -> str:
+    """Of a script or a notebook, only the engine counts."""
+    return source_on_disk(code) or digest([_owner(code).__qualname__, *_compiled(_owner(code), set())])
+
+
+def _owner(code: object) -> Any:
+    code = code.produce if isinstance(code, FunctionEngine) else code
+    return code if inspect.isroutine(code) else type(code)
 
 
 def _files(paths: list[Path]) -> str:
     return digest([sha256(path.read_bytes()).hexdigest() for path in paths if path.is_file()])
-
-
-def _neighbours(module: ModuleType, folder: Path, found: set[Path]) -> set[Path]:
-    """The module's file, and those of the modules beside it that it imports."""
-    file = Path(getattr(module, "__file__", None) or "")
-    if file.parent == folder and file not in found:
-        found.add(file)
-        source = file.read_text(encoding="utf-8", errors="replace")
-        for name in re.findall(r"^\s*(?:from|import)\s+(\w+)", source, re.MULTILINE):
-            if name in sys.modules and folder.name not in ("site-packages", "dist-packages"):
-                _neighbours(sys.modules[name], folder, found)
-    return found
 
 
 def _compiled(item: Any, seen: set[int]) -> Iterator[str]:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
-from pydantic_core import to_json
 
 from poc.errors import BadInput, PocError
 from poc.results import NewerFormat, Score, read_result
@@ -51,11 +50,11 @@ class ArmFolder:
             self._names = Names(path.stem for path in self._files())
         return self.path / f"{self._names.of(scenario_id)}{f'@{repeat + 1}' if repeat else ''}.json"
 
-    def write(self, path: Path, result: Mapping[str, Any]) -> None:
+    def write(self, path: Path, content: bytes) -> None:
         """A damaged file in its place is kept beside it."""
         if path in self.damaged:
             path.replace(path.with_name(f"{path.name}.damaged"))
-        write_atomically(path, to_json(result, indent=1, inf_nan_mode="null"))
+        write_atomically(path, content)
 
     @contextmanager
     def held(self) -> Iterator[ArmFolder]:

@@ -43,6 +43,10 @@ class Plan:
     seed: int
     repeats: int
     timeout: float
+    notes: Sequence[str] = ()
+    """What the simulator has to say about the pack."""
+    until_decided: bool = False
+    """The units are then shuffled, and play stops once every pair of arms has a winner."""
 
     @property
     def episodes(self) -> int:
@@ -75,6 +79,7 @@ def make_plan(
     seat: str | None = None,
     others: ArmLike | None = None,
     timeout: float = DEFAULT_TIMEOUT_S,
+    until_decided: bool = False,
 ) -> Plan:
     """Raises `BadInput` for anything that could not be played."""
     simulator, seed = target.simulator, whole_seed(seed)
@@ -91,7 +96,11 @@ def make_plan(
     if count * repeats > MAX_EPISODES:
         raise BadInput(f"That is {count * repeats:,} episodes an arm. The limit is {MAX_EPISODES:,}.")
     units = _units(scenarios[:count], count, Luck(seed), generated=bool(simulator.worlds))
-    return Plan(target.name, simulator, units, seat, _others(simulator, seat, others), seed, repeats, timeout)
+    if until_decided:
+        units.sort(key=lambda unit: Luck(seed).seed("order", unit.id))
+    seated = _others(simulator, seat, others)
+    notes = simulator.pack_notes(target.pack, scenarios) if target.pack else ()
+    return Plan(target.name, simulator, units, seat, seated, seed, repeats, timeout, notes, until_decided)
 
 
 def require_counts(**counts: int | None) -> None:

@@ -27,7 +27,22 @@ _ROUNDING = 1e-9
 async def play(plan: Plan, arm: Arm, unit: Unit, repeat: int) -> dict[str, Any]:
     started = time.perf_counter()
     players = seat_players(plan.simulator, {**plan.others, plan.seat: arm}, plan.timeout)
-    head = {
+    head = _head(plan, arm, unit, repeat)
+    with providers.cache_scope(f"{arm.label}/{unit.id}/{unit.seed}/{repeat}"), providers.recording() as calls:
+        try:
+            body = await _played(plan, unit, repeat, players, head)
+        except Exception as error:  # noqa: BLE001 - a plugin's rules; the cause is stored
+            body = _errored("simulator", strict_json(describe(error)), None)
+    return {**head, **_effort(calls, time.perf_counter() - started), **body}
+
+
+def unplayable(plan: Plan, arm: Arm, unit: Unit, repeat: int, message: str) -> dict[str, Any]:
+    """The result of an episode that takes its process down with it."""
+    return {**_head(plan, arm, unit, repeat), **_effort([], 0.0), **_errored("crash", message, None)}
+
+
+def _head(plan: Plan, arm: Arm, unit: Unit, repeat: int) -> dict[str, Any]:
+    return {
         "format_version": RESULT_FORMAT,
         "arm": arm.label,
         "scenario_id": unit.id,
@@ -35,20 +50,13 @@ async def play(plan: Plan, arm: Arm, unit: Unit, repeat: int) -> dict[str, Any]:
         "simulator": plan.simulator.id,
         "seat": plan.seat,
         "seed": unit.seed,
-    }
-    with providers.cache_scope(f"{arm.label}/{unit.id}/{unit.seed}/{repeat}"), providers.recording() as calls:
-        try:
-            body = await _played(plan, unit, repeat, players, head)
-        except Exception as error:  # noqa: BLE001 - a plugin's rules; the cause is stored
-            body = _errored("simulator", strict_json(describe(error)), None)
-    return {
-        **head,
         "return_bounds": list(plan.simulator.return_bounds),
-        "usage": _usage(calls),
-        "elapsed_s": round(time.perf_counter() - started, 4),
-        "ts": datetime.now(UTC).isoformat(timespec="seconds"),
-        **body,
     }
+
+
+def _effort(calls: Sequence[Mapping[str, Any]], elapsed_s: float) -> dict[str, Any]:
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    return {"usage": _usage(calls), "elapsed_s": round(elapsed_s, 4), "ts": now}
 
 
 async def _played(

@@ -42,8 +42,8 @@ class ArmRun:
         self._changes: dict[str, None] = {}
         self._read({unit.id: unit for unit in plan.units})
 
-    def config(self, unit: Unit) -> dict[str, Any]:
-        return {"engine": self._fingerprint.current(), **self._world, "scenario": unit.digest}
+    def setup(self) -> dict[str, Any]:
+        return {"engine": self._fingerprint.current(), **self._world}
 
     def refusal(self) -> str:
         changes = list(self._changes)
@@ -66,7 +66,7 @@ class ArmRun:
         return notes
 
     def _read(self, units: Mapping[str, Unit]) -> None:
-        wanted = {"engine": self._fingerprint.current(), **self._world}
+        wanted = self.setup()
         for score, config in self.folder.read():
             # An error is played again anyway, and mending its cause usually changes the setup.
             checked = isinstance(config, dict) and score.outcome != "error"

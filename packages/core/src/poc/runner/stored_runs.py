@@ -32,12 +32,20 @@ class Manifest(BaseModel):
     metric: str = ""
     planned: int | None = None
     arms: list[str] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)
+    counted: list[str] | None = None
+    """In a run that may stop once decided: the units that its verdict rests on."""
 
     @classmethod
     def read(cls, directory: Path) -> Manifest:
         with suppress(OSError, ValueError):
             return cls.model_validate_json((directory / _MANIFEST).read_bytes())
         return cls()
+
+    def reported(self, scores: list[Score]) -> list[Score]:
+        """Episodes that happened to finish ahead of their turn are left out."""
+        counted = set(self.counted or ())
+        return scores if self.counted is None else [s for s in scores if s.scenario_id in counted]
 
     def save(self, directory: Path) -> None:
         """A comparison sets the order of the arms. A single arm joins those already there."""
@@ -80,13 +88,13 @@ def load_report(
             notes.append(f"{label}: {len(damaged):,} files, such as {damaged[0].name}, are not results.")
     has_wins = all(score.outcome != "finished" for score in scores)
     return Report(
-        scores,
+        manifest.reported(scores),
         arms=labels,
         metric=metric or manifest.metric or ("wins" if has_wins else "return"),
         title=manifest.title or directory.resolve().name,
         directory=directory,
         planned=manifest.planned,
-        notes=notes + _unequal_setups(setups),
+        notes=manifest.notes + notes + _unequal_setups(setups),
     )
 
 

@@ -1,0 +1,61 @@
+"""Loads `file.py:Name`, and finds the files that such a module is made of."""
+
+from __future__ import annotations
+
+import re
+import sys
+from hashlib import sha256
+from pathlib import Path
+from types import ModuleType
+
+from poc.errors import BadInput, Unknown, describe
+
+
+def load_named(reference: str) -> object:
+    """`Name` from `file.py:Name`."""
+    module, name = sys.modules[module_of(reference)], reference.rpartition(".py:")[2]
+    if name not in vars(module):
+        known = [other for other in vars(module) if not other.startswith("_")]
+        raise Unknown.among(f"name in {Path(module.__file__ or '').name}", name, known)
+    return vars(module)[name]
+
+
+def module_of(reference: str) -> str:
+    """The name that the file is loaded under, by now. An edit gives it another."""
+    file, colon, _ = reference.rpartition(".py:")
+    if not colon:
+        raise BadInput(f"Name the class in the file too, as in {reference}:MyEngine.")
+    path = Path(f"{file}.py").expanduser().resolve()
+    if not path.is_file():
+        raise BadInput(f"There is no file {file}.py.")
+    name = f"poc_arm_{sha256(bytes(path) + path.read_bytes()).hexdigest()[:12]}"
+    if name not in sys.modules:
+        load_module(name, path)
+    return name
+
+
+def load_module(name: str, path: Path) -> ModuleType:
+    """Compiled here, so that a stale `.pyc` never stands in for an edit."""
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    try:
+        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        del sys.modules[name]
+        raise BadInput(f"{path.name} could not be loaded: {describe(error)}") from error
+    return module
+
+
+def neighbours(module: ModuleType) -> list[Path]:
+    """The module's file, and those of the modules beside it that it imports."""
+    file = Path(module.__file__ or "")
+    found, waiting = {file}, [file]
+    while waiting and file.parent.name not in ("site-packages", "dist-packages"):
+        source = waiting.pop().read_text(encoding="utf-8", errors="replace")
+        for name in re.findall(r"^\s*(?:from|import)\s+(\w+)", source, re.MULTILINE):
+            if (beside := file.with_name(f"{name}.py")) not in found and beside.is_file():
+                found.add(beside)
+                waiting.append(beside)
+    return sorted(found)

@@ -1,0 +1,45 @@
+"""One episode to play, and its result made ready for the disk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from pydantic_core import to_json
+
+from poc.results import Score
+from poc.runner.plan import Plan, Unit
+
+
+class Job(NamedTuple):
+    arm: int
+    """Its place among the run's arms."""
+    unit: Unit
+    repeat: int
+    attempt: int = 1
+
+
+class Sealed(NamedTuple):
+    score: Score
+    content: bytes
+
+
+class Halt(Exception):
+    """The run has what it needs, or may spend no more."""
+
+
+def all_jobs(plan: Plan, arms: int) -> Iterator[Job]:
+    """Arms alternate, so a run that is cut short still has pairs, and a drifting model affects all alike."""
+    if plan.until_decided:
+        slots = ((unit, repeat) for unit in plan.units for repeat in range(plan.repeats))
+    else:
+        slots = ((unit, repeat) for repeat in range(plan.repeats) for unit in plan.units)
+    return (Job(arm, unit, repeat) for unit, repeat in slots for arm in range(arms))
+
+
+def seal(job: Job, result: Mapping[str, Any], setup: Mapping[str, Any]) -> Sealed:
+    """The record goes last, so that a person who opens the file sees the outcome first."""
+    head = {name: value for name, value in result.items() if name != "record"}
+    head |= {"attempts": job.attempt, "config": {**setup, "scenario": job.unit.digest}}
+    content = to_json({**head, "record": result.get("record")}, indent=1, inf_nan_mode="null")
+    return Sealed(Score.of(head), content)

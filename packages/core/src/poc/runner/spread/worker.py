@@ -1,0 +1,90 @@
+"""What runs in a worker: a batch of jobs in, finished results out."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from poc.providers import ModelSession, ProviderError
+from poc.runner.here import Width, play_here
+from poc.runner.jobs import Job, Sealed, seal
+from poc.runner.spread.order import Order, unpack
+
+_PARENT_CHECK_S = 0.5
+_unpacking = threading.Lock()
+
+
+class _Thread(threading.local):
+    """One loop serves all of a thread's batches, so that connections to models stay open."""
+
+    @cached_property
+    def loop(self) -> asyncio.AbstractEventLoop:
+        return asyncio.new_event_loop()
+
+
+_thread = _Thread()
+
+
+class Batch(NamedTuple):
+    jobs: Sequence[Job]
+    width: Width
+    caps: Mapping[str, Any]
+    """Its part of the run's budget, as `ModelSession` arguments."""
+
+
+class Delivery(NamedTuple):
+    results: Mapping[int, Sealed]
+    """By place in the batch. Some are missing if the batch was stopped."""
+    spend: Mapping[str, Any]
+    stopped: tuple[str, str] | None
+    """The kind and the message of what stopped it."""
+    elapsed_s: float
+    width: Width
+
+
+def play_batch(packed: bytes, batch: Batch) -> Delivery:
+    with _unpacking:
+        order = _order(packed)
+    started = time.perf_counter()
+    session = ModelSession(**order.session, **batch.caps)
+    for model in order.models:
+        session.check(model)
+    places = {id(job): place for place, job in enumerate(batch.jobs)}
+    results: dict[int, Sealed] = {}
+
+    def keep(job: Job, result: dict[str, Any]) -> None:
+        results[places[id(job)]] = seal(job, result, order.setups[job.arm])
+
+    with session.active():
+        width = _thread.loop.run_until_complete(
+            play_here(order.plan, order.arms, iter(batch.jobs), batch.width, keep)
+        )
+    stopped: ProviderError | None = session.stopped
+    cause = (stopped.kind, stopped.message) if stopped else None
+    return Delivery(results, session.spend(), cause, time.perf_counter() - started, width)
+
+
+@lru_cache(maxsize=4)
+def _order(packed: bytes) -> Order:
+    return unpack(packed)
+
+
+def start_local(parent: int) -> None:
+    """A local worker leaves Ctrl-C and standard output to the run's process, and ends when that does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_PARENT_CHECK_S)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
