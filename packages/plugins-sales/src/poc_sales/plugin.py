@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from poc.hookspecs import hookimpl
@@ -33,8 +33,9 @@ def poc_simulators() -> Iterable[type[AnySimulator]]:
 @hookimpl(tryfirst=True)
 def poc_domain_packs() -> Iterable[DomainPack]:
     from poc_sales.domain import SalesDomainPack
+    from poc_sales.donation import DonationDomainPack
 
-    return [SalesDomainPack()]
+    return [SalesDomainPack(), DonationDomainPack()]
 
 
 @hookimpl(tryfirst=True)
@@ -49,3 +50,10 @@ def poc_benchmark_packs() -> Iterable[Path]:
     from poc_sales.packs import FOLDERS
 
     return FOLDERS
+
+
+@hookimpl
+def poc_commands() -> Iterable[Callable[..., None]]:
+    from poc_sales.importing.command import import_
+
+    return [import_]

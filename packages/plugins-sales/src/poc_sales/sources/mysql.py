@@ -8,6 +8,7 @@ from collections import defaultdict
 from contextlib import AbstractContextManager
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,12 @@ class _Schema(Content):
     queries: dict[str, str]
     """Each has a column `_owner`, and `{only}` where a condition on it may go."""
     owners: dict[str, str]
+
+
+@cache
+def persona_columns() -> frozenset[str]:
+    """The attributes that describe a customer and say nothing of how the conversation went."""
+    return _Schema.beside(__file__).persona_columns
 
 
 class MySqlScenarioSource:
@@ -120,7 +127,7 @@ class MySqlScenarioSource:
     def _identity(self, opp_id: str, opportunity: Row, profiles: list[Row], anchors: list[Row]) -> Row:
         # Other columns of the profile were worked out afterwards and may give the outcome away.
         profile = profiles[-1] if profiles else {}
-        persona = {name: value for name, value in profile.items() if name in self._schema.persona_columns}
+        persona = {name: value for name, value in profile.items() if name in persona_columns()}
         return {
             "scenario_id": opp_id,
             "opp_id": opp_id,

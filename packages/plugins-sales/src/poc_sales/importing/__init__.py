@@ -1,0 +1,1 @@
+"""From an export of past conversations to a benchmark pack."""

@@ -1,0 +1,228 @@
+"""Gathers an export's rows into conversations, each with its outcome and what is known of the customer."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from poc.errors import BadInput
+from poc_sales.importing import meanings
+from poc_sales.importing.columns import VALUES, Wanted, folded
+from poc_sales.importing.ordering import in_order, written_times
+from poc_sales.importing.tables import Table, read_table
+from poc_sales.scenario import is_blank
+from poc_sales.sources.mysql import persona_columns
+
+ANCHORS = (
+    "current_quoted_price_usd",
+    "max_discount_pct_internal",
+    "last_year_price_usd",
+    "market_avg_for_segment_usd",
+)
+NO_COLUMN = "none"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the user says about an export. Anything left out is recognised by its usual name."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    outcome_id: str | None = None
+    """The conversation column of the outcomes file, if it is called something else there."""
+    attributes: Sequence[str] = ()
+    agent: Sequence[str] = ()
+    customer: Sequence[str] = ()
+    won: Sequence[str] = ()
+    lost: Sequence[str] = ()
+    blank_is_lost: bool = False
+    dates: str | None = None
+    encoding: str = "utf-8-sig"
+    sheet: str | None = None
+
+
+class Said(NamedTuple):
+    direction: str
+    text: str
+    time: str
+
+
+@dataclass
+class Conversation:
+    id: str
+    messages: list[Said]
+    outcome: str | None = None
+    tenant: str | None = None
+    attributes: dict[str, str] = field(default_factory=dict)
+    anchors: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass
+class Export:
+    conversations: list[Conversation]
+    columns: dict[str, str]
+    """The column that each field was read from."""
+    left_out: Counter[str]
+
+
+def read_export(messages: Path, outcomes: Path | None, layout: Layout) -> Export:
+    """Raises `BadInput`, naming the row and the flag that would help, rather than guess."""
+    about = ("outcome", "tenant", *ANCHORS, "opp_type", *sorted(persona_columns()), *_own(layout))
+    named = {**_own(layout), **layout.columns}
+    optional = ("time", "day", "order", "message_id", *about)
+    if named.get("time", "").lower() == NO_COLUMN:
+        optional = optional[2:]
+        del named["time"]
+    wanted = Wanted(("conversation", "role", "text"), optional, named)
+    table = read_table(messages, wanted, encoding=layout.encoding, sheet=layout.sheet)
+    export = _gather(table, layout)
+    by_id = {conversation.id: conversation for conversation in export.conversations}
+    if outcomes is not None:
+        table.fields.pop("outcome", None)
+    _describe(by_id, table, layout, export, is_sure="outcome" in named)
+    if outcomes is not None:
+        ledger = _read_outcomes(outcomes, table, about, named, layout)
+        strangers = set(ledger.column("conversation")) - by_id.keys() - {""}
+        if by_id.keys().isdisjoint(ledger.column("conversation")):
+            raise BadInput(
+                f"No conversation of {outcomes} (such as {min(strangers, default='')[:40]!r}) is in {messages} "
+                f"(such as {min(by_id)[:40]!r}). Name the column that they share with --outcome-id."
+            )
+        export.left_out["outcomes of conversations that have no messages"] = len(strangers)
+        _describe(by_id, ledger, layout, export, is_sure=True)
+    for name in named.keys() - export.columns.keys():
+        raise BadInput(f"There is no column {named[name]!r}. {messages} has {', '.join(table.header[:20])}.")
+    export.left_out = +export.left_out
+    return export
+
+
+def _own(layout: Layout) -> dict[str, str]:
+    """Fields for the user's own attributes, under names that no other field has."""
+    return {f"attribute {name}": name for name in layout.attributes}
+
+
+def _gather(table: Table, layout: Layout) -> Export:
+    directions = meanings.directions(table, layout.agent, layout.customer)
+    texts, times = table.column("text"), written_times(table)
+    groups: dict[str, list[int]] = {}
+    left_out: Counter[str] = Counter()
+    seen = set()
+    for index, (name, own_id) in enumerate(
+        zip(table.column("conversation"), table.column("message_id"), strict=True)
+    ):
+        identity = (name, own_id, directions[index], texts[index])
+        if directions[index] is None:
+            left_out["system messages and notes" if texts[index] else "rows without text"] += 1
+        elif not name:
+            raise BadInput(
+                f"{table.where(index)}: {table.title('conversation')} is empty. Fill it in on every row."
+            )
+        elif own_id and identity in seen:
+            left_out["repeats of a message id"] += 1
+        else:
+            seen.add(identity)
+            groups.setdefault(name, []).append(index)
+    _check_groups(table, groups)
+    conversations = [
+        Conversation(name, [Said(str(directions[index]), texts[index], times[index]) for index in rows])
+        for name, rows in in_order(table, groups, layout.dates).items()
+    ]
+    used = [name for name in ("conversation", "role", "text", "order", "day", "time") if name in table.fields]
+    return Export(conversations, {name: table.title(name) for name in used}, left_out)
+
+
+def _check_groups(table: Table, groups: Mapping[str, Sequence[int]]) -> None:
+    if not groups:
+        raise BadInput(f"{table.path} holds no message by an agent or a customer.")
+    if len(groups) > 1 and all(len(rows) == 1 for rows in groups.values()):
+        raise BadInput(
+            f"{table.path}: every row has another {table.title('conversation')}, so that is not the "
+            "conversation. Name the column that its messages share with --conversation."
+        )
+
+
+def _read_outcomes(
+    path: Path, messages: Table, about: tuple[str, ...], named: Mapping[str, str], layout: Layout
+) -> Table:
+    own = {name: column for name, column in named.items() if name in about}
+    own["role"] = messages.title("role")
+
+    def read(key: str | None) -> Table:
+        columns = own | ({"conversation": key} if key else {})
+        return read_table(
+            path, Wanted(("conversation", "outcome"), about[1:], columns), encoding=layout.encoding
+        )
+
+    try:
+        table = read(layout.outcome_id or messages.title("conversation"))
+    except BadInput as error:
+        if layout.outcome_id:
+            raise BadInput(str(error).replace("--conversation", "--outcome-id")) from None
+        try:
+            table = read(None)
+        except BadInput as again:
+            raise BadInput(str(again).replace("--conversation", "--outcome-id")) from None
+    return _customers_only(table, layout)
+
+
+def _customers_only(table: Table, layout: Layout) -> Table:
+    """Where both sides of a conversation have a row, the outcome is the customer's."""
+    names = table.column("conversation")
+    if "role" not in table.fields or len(set(names)) == len(names):
+        return table
+    spoken = replace(table, fields=table.fields | {"text": table.fields["conversation"]})
+    sides = meanings.directions(spoken, layout.agent, layout.customer)
+    return replace(
+        table, rows=[row for row, side in zip(table.rows, sides, strict=True) if side == meanings.INBOUND]
+    )
+
+
+def _describe(
+    by_id: Mapping[str, Conversation], table: Table, layout: Layout, export: Export, *, is_sure: bool
+) -> None:
+    """Takes from `table` what it says about whole conversations. Of a figure or a trait, the first counts."""
+    owners = [by_id.get(name) for name in table.column("conversation")]
+    if "outcome" in table.fields and _settle(owners, table, layout, is_sure=is_sure):
+        export.columns["outcome"] = table.title("outcome")
+    traits = {name: name for name in ("opp_type", *persona_columns())} | _own(layout)
+    for name in [name for name in table.fields if name in (*traits, *ANCHORS, "tenant")]:
+        export.columns[name] = table.title(name)
+        for index, (owner, cell) in enumerate(zip(owners, table.column(name), strict=True)):
+            if owner is None or is_blank(cell):
+                continue
+            if name == "tenant":
+                owner.tenant = owner.tenant or cell
+            elif name in traits:
+                owner.attributes.setdefault(traits[name], cell)
+            elif name not in owner.anchors and (figure := meanings.amount(table, name, index)) is not None:
+                owner.anchors[name] = figure
+
+
+def _settle(owners: Sequence[Conversation | None], table: Table, layout: Layout, *, is_sure: bool) -> bool:
+    """Sets the outcomes. False if the column turns out to be about something else."""
+    is_vague = (
+        not (is_sure or layout.won or layout.lost) and folded(table.title("outcome")) in VALUES["vague"]
+    )
+    ends: dict[str, str] = {}
+    try:
+        read = meanings.outcomes(table, layout.won, layout.lost, amounts="outcome" in layout.columns)
+        for index, (owner, outcome) in enumerate(zip(owners, read, strict=True)):
+            if owner and outcome and ends.setdefault(owner.id, outcome) != outcome:
+                raise BadInput(
+                    f"{table.where(index)}: conversation {owner.id[:40]!r} is {outcome} here and "
+                    f"{ends[owner.id]} on an earlier row. Keep one outcome for it."
+                )
+    except BadInput:
+        if is_vague:
+            return False
+        raise
+    stated = {
+        name for name, cell in zip(table.column("conversation"), table.column("outcome"), strict=True) if cell
+    }
+    for owner in filter(None, owners):
+        owner.outcome = ends.get(owner.id) or (
+            "lost" if layout.blank_is_lost and owner.id not in stated else None
+        )
+    return True

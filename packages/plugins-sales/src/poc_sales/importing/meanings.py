@@ -1,0 +1,141 @@
+"""What an export's values mean: who spoke, how it ended, how much it cost."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+
+from poc.errors import BadInput
+from poc_sales.figures import plain, read_figures
+from poc_sales.importing.columns import VALUES, folded
+from poc_sales.importing.tables import Table
+from poc_sales.scenario import is_blank
+
+OUTBOUND, INBOUND = "outbound", "inbound"
+_AMOUNT = re.compile(
+    r"(?P<minus>[-−(])?\s*(?:[^\w\s.,]|[A-Z]{3})?\s*(?P<digits>[.,]?\d[\d.,'’\s]*)(?:\W|[A-Z]{3})*"
+)
+_ZEROS = re.compile(r"(?<=\d)\.0+$")
+_TRUTH = {
+    "1": True,
+    "true": True,
+    "yes": True,
+    "y": True,
+    "0": False,
+    "false": False,
+    "no": False,
+    "n": False,
+}
+_LISTED = 8
+
+
+def _key(value: str) -> str:
+    """A spreadsheet may turn 1 into 1.0."""
+    return _ZEROS.sub("", value) if _AMOUNT.fullmatch(value) else folded(value) or value
+
+
+def directions(table: Table, agent: Collection[str], customer: Collection[str]) -> list[str | None]:
+    """Each row's direction, or None for one that neither side wrote or that has no text.
+
+    With only one of `agent` and `customer` given, every unusual value is the other side.
+    """
+    ours, theirs = set(map(_key, agent)), set(map(_key, customer))
+    title = folded(table.title("role"))
+    asks = {title in VALUES["agent_if_true"]: True, title in VALUES["customer_if_true"]: False}.get(True)
+    spoken = [
+        role if text else None for role, text in zip(table.column("role"), table.column("text"), strict=True)
+    ]
+    present = {_key(role) for role in set(spoken) if role}
+    for flag, given in (("--agent", ours), ("--customer", theirs)):
+        if given and given.isdisjoint(present):
+            raise BadInput(
+                f"{flag} matches nothing in {table.title('role')!r}, which has {_listed(present)}."
+            )
+
+    def direction(value: str) -> str | None:
+        key = _key(value)
+        if key in ours or key in theirs:
+            return OUTBOUND if key in ours else INBOUND
+        if key in VALUES["neither"]:
+            return None
+        if key in VALUES["agent"] or key in VALUES["customer"]:
+            return OUTBOUND if key in VALUES["agent"] else INBOUND
+        if asks is not None and key in _TRUTH:
+            return OUTBOUND if _TRUTH[key] == asks else INBOUND
+        if key and bool(ours) != bool(theirs):
+            return INBOUND if ours else OUTBOUND
+        raise LookupError
+
+    advice = f"Say which side is which with --agent VALUE or --customer VALUE. It has {_listed(present)}."
+    return _each(table, "role", spoken, direction, advice)
+
+
+def outcomes(table: Table, won: Collection[str], lost: Collection[str], *, amounts: bool) -> list[str | None]:
+    """Each row's `won`, `lost` or None. With `amounts`, any number above 0 is a win; without, only 1 is.
+
+    With only one of `won` and `lost` given, every value that is not a usual one is the other outcome.
+    """
+    wins, losses = set(map(_key, won)), set(map(_key, lost))
+
+    def outcome(value: str) -> str | None:
+        key = _key(value)
+        if key in wins or key in losses:
+            return "won" if key in wins else "lost"
+        if not folded(value) or key in VALUES["open"]:
+            return None
+        if key in VALUES["won"] or key in VALUES["lost"]:
+            return "won" if key in VALUES["won"] else "lost"
+        if bool(wins) != bool(losses):
+            return "lost" if wins else "won"
+        if (number := _AMOUNT.fullmatch(value)) and not wins and (amounts or key in ("0", "1")):
+            return "won" if not number["minus"] and re.search("[1-9]", number["digits"]) else "lost"
+        raise LookupError
+
+    cells = table.column("outcome")
+    present = set(map(_key, set(cells)))
+    for flag, given in (("--won", wins), ("--lost", losses)):
+        if given and given.isdisjoint(present):
+            raise BadInput(
+                f"{flag} matches nothing in {table.title('outcome')!r}, which has {_listed(present)}."
+            )
+    advice = "Say what it means with --won VALUE or --lost VALUE. If it is an amount, name the column with --outcome."
+    return _each(table, "outcome", list(cells), outcome, advice)
+
+
+def amount(table: Table, name: str, index: int) -> float | None:
+    """A price or a percentage, with the usual signs and separators."""
+    cell = table.rows[index][1][table.fields[name]]
+    if is_blank(cell) or not folded(cell):
+        return None
+    number = _AMOUNT.fullmatch(cell)
+    digits = " ".join(number["digits"].split()) if number and not number["minus"] else ""
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):
+        raise BadInput(
+            f"{table.where(index)}: {table.title(name)} is {cell!r}, which may be {digits} or "
+            f"{digits.replace('.', '')}. Write it with two decimals or none."
+        )
+    if re.fullmatch(r"\d*\.?\d+", digits):
+        return float(digits)
+    figures = read_figures(plain(f"${digits}"))
+    if len(figures) != 1:
+        raise BadInput(f"{table.where(index)}: {table.title(name)} is {cell[:40]!r}, which is not an amount.")
+    return figures[0].value
+
+
+def _each(
+    table: Table, name: str, cells: list[str | None], read: Callable[[str], str | None], advice: str
+) -> list[str | None]:
+    meaning: dict[str | None, str | None] = {None: None}
+    for index, cell in enumerate(cells):
+        if cell is not None and cell not in meaning:
+            try:
+                meaning[cell] = read(cell)
+            except LookupError:
+                said = f"{cell[:40]!r}, which is not a known {name}" if cell else "empty"
+                raise BadInput(f"{table.where(index)}: {table.title(name)} is {said}. {advice}") from None
+    return [meaning[cell] for cell in cells]
+
+
+def _listed(values: Collection[str]) -> str:
+    shown = sorted(filter(None, values))
+    return ", ".join(repr(value[:30]) for value in shown[:_LISTED]) + ", ..." * (len(shown) > _LISTED)

@@ -1,0 +1,112 @@
+"""Puts each conversation's rows in the order in which they were sent."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import pairwise
+
+from poc.errors import BadInput
+from poc_sales.importing.tables import Table
+
+_NUMBER = re.compile(r"\d{1,19}(?:[.,]\d+)?")
+_NUMERIC_DATE = re.compile(
+    r"(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?:,?[ T]+(\d\d?):(\d\d)(?::(\d\d))?\s?(?:([ap])m)?)?",
+    re.IGNORECASE,
+)
+_DAY_OR_MONTH = re.compile(r"\d\d?[./-]\d\d?[./-]\d")
+_NO_DATE = datetime(2000, 1, 1)  # completes a bare time of day
+
+Groups = Mapping[str, Sequence[int]]
+
+
+def in_order(table: Table, groups: Groups, dates: str | None = None) -> dict[str, list[int]]:
+    """By the sequence column, then by time, then as in the file. `dates` is `dmy` or `mdy`.
+
+    Without `dates`, 01/02/2024 is refused only if the two readings would order some conversation differently.
+    """
+    steps = _steps(table)
+    cells = written_times(table)
+    used = [index for rows in groups.values() for index in rows]
+    readings = [dates == "dmy"] if dates else [False, True]
+    if not dates and not any(_DAY_OR_MONTH.match(cells[index]) for index in used):
+        readings = [False]
+    orders, unread = [], []
+    for day_first in readings:
+        times = {cell: _moment(cell, day_first) for cell in {cells[index] for index in used} if cell}
+        if bad := [index for index in used if cells[index] and times[cells[index]] is None]:
+            unread.append(min(bad))
+        else:
+            keys = [(step, times.get(cell)) for step, cell in zip(steps, cells, strict=True)]
+            orders.append({name: _sorted(rows, keys) for name, rows in groups.items()})
+    if not orders:
+        index = max(unread)
+        raise BadInput(
+            f"{table.where(index)}: {cells[index][:40]!r} is not a time that fits the rest of "
+            f"{table.title('time')!r}. Write it as 2025-01-31 09:30, or keep the file's order with --time none."
+        )
+    for name, rows in orders[0].items():
+        if rows != orders[-1][name]:
+            index = next(a for a, b in zip(rows, orders[-1][name], strict=True) if a != b)
+            raise BadInput(
+                f"{table.where(index)}: {cells[index]!r} may have the day or the month first, and the order "
+                "of the messages depends on it. Say which with --dates dmy or --dates mdy."
+            )
+    return orders[0]
+
+
+def written_times(table: Table) -> list[str]:
+    """An export may have the day in one column and the time of day in another."""
+    pairs = zip(table.column("day"), table.column("time"), strict=True)
+    return [
+        f"{day.removesuffix(' 00:00:00')} {time}".strip() if len(time) < 12 else time for day, time in pairs
+    ]
+
+
+def _steps(table: Table) -> list[float | None]:
+    cells = table.column("order")
+    if not all(_NUMBER.fullmatch(cell) for cell in cells if cell):
+        return [None] * len(cells)  # such a column holds something else, like a job title or an id
+    return [float(cell.replace(",", ".")) if cell else None for cell in cells]
+
+
+def _sorted(rows: Sequence[int], keys: Sequence[tuple[float | None, float | None]]) -> list[int]:
+    filled, step, time = [], 0.0, 0.0
+    for index in rows:
+        # A row without a key stays behind the row above it.
+        own_step, own_time = keys[index]
+        step, time = step if own_step is None else own_step, time if own_time is None else own_time
+        filled.append(((step, time), index))
+    if filled[0][0] > filled[-1][0] and all(a[0] >= b[0] for a, b in pairwise(filled)):
+        filled.reverse()  # newest first, so messages of the same minute are too
+    return [index for _, index in sorted(filled, key=lambda pair: pair[0])]
+
+
+def _moment(cell: str, day_first: bool) -> float | None:
+    if _NUMBER.fullmatch(cell):
+        return float(cell.replace(",", "."))
+    try:
+        moment = _parsed(cell, day_first)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def _parsed(cell: str, day_first: bool) -> datetime:
+    """dateutil takes 0.1 ms a value and swaps day and month to make a date fit, so it comes last."""
+    with suppress(ValueError):
+        return datetime.fromisoformat(cell.removesuffix(" UTC"))
+    if found := _NUMERIC_DATE.fullmatch(cell):
+        first, second, year, hour, minute, seconds = (int(part or 0) for part in found.groups()[:6])
+        day, month = (first, second) if day_first else (second, first)
+        hour = hour % 12 + 12 * (found[7].lower() == "p") if found[7] else hour
+        return datetime(year + 2000 * (year < 100), month, day, hour, minute, seconds)
+    from dateutil import parser
+
+    with warnings.catch_warnings(action="ignore", category=parser.UnknownTimezoneWarning):
+        return parser.parse(
+            cell[:80], default=_NO_DATE, dayfirst=day_first and bool(_DAY_OR_MONTH.match(cell))
+        )

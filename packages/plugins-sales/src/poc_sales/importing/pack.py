@@ -1,0 +1,102 @@
+"""Turns conversations into scenarios, and writes them as a pack."""
+
+from __future__ import annotations
+
+import json
+import uuid
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from poc.benchmark_packs import MANIFEST
+from poc.domain import DomainPack
+from poc.errors import BadInput
+from poc_sales.files import replacing
+from poc_sales.importing.conversations import Conversation, Export
+from poc_sales.importing.meanings import OUTBOUND
+from poc_sales.importing.privacy import is_personal_id, masked, masked_chat
+from poc_sales.importing.seeds import cut_of
+from poc_sales.sources.records import checked
+from poc_sales.view import AGENT, CUSTOMER, Line
+
+SCENARIO_FILE = "scenarios.json"
+_NAMESPACE = uuid.uuid5(uuid.NAMESPACE_OID, "strategist import")
+
+
+@dataclass(frozen=True)
+class Business:
+    """What holds for every conversation that does not say otherwise."""
+
+    domain: DomainPack
+    tenant: str
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    anchors: Mapping[str, float] = field(default_factory=dict)
+
+
+def scenarios_of(export: Export, business: Business, masks: Counter[str]) -> list[dict[str, Any]]:
+    """Adds to `masks` what was masked, and to `export.left_out` what has no usable opening."""
+    scenarios = []
+    for conversation in export.conversations:
+        if scenario := _scenario(conversation, business, masks):
+            scenarios.append(scenario)
+        else:
+            export.left_out["conversations decided by their first message"] += 1
+    if not scenarios:
+        raise BadInput("Every conversation is decided by its first message. Are the two sides swapped?")
+    return checked(scenarios, "The export")
+
+
+def _scenario(conversation: Conversation, business: Business, masks: Counter[str]) -> dict[str, Any] | None:
+    said = conversation.messages
+    texts = masked_chat(((message.direction == OUTBOUND, message.text) for message in said), masks)
+    lines = [
+        Line(AGENT if m.direction == OUTBOUND else CUSTOMER, text)
+        for m, text in zip(said, texts, strict=True)
+    ]
+    cut = cut_of(lines, business.domain)
+    if cut is None:
+        return None
+    # An id may encode the outcome in ways that cannot be recognised, so engines get a digest. The text is
+    # part of it, or a phone number could be found again by trying them all.
+    opp_id = str(uuid.uuid5(_NAMESPACE, ascii([conversation.id, *(message.text for message in said[:2])])))
+    if is_personal := is_personal_id(conversation.id):
+        masks["id"] += 1
+    return {
+        "scenario_id": opp_id if is_personal else conversation.id,
+        "opp_id": opp_id,
+        "tenant": conversation.tenant or business.tenant,
+        "attributes": {
+            **business.attributes,
+            **{k: masked(v, masks) for k, v in conversation.attributes.items()},
+        },
+        "anchors": {**business.anchors, **conversation.anchors},
+        "real_outcome": conversation.outcome,
+        "n_messages": len(lines),
+        "seed_dialog_cut_idx": cut,
+        "seed_messages": [
+            {"message_id": str(n), "direction": m.direction, "timestamp": m.time or None, "text": line.text}
+            for n, (m, line) in enumerate(zip(said, lines, strict=True), 1)
+        ],
+    }
+
+
+def check_free(folder: Path, *, overwrite: bool) -> None:
+    for name in () if overwrite else (MANIFEST, SCENARIO_FILE):
+        if (folder / name).exists():
+            raise BadInput(f"{folder / name} exists. Choose another --out, or pass --overwrite.")
+
+
+def write_pack(folder: Path, scenarios: Sequence[Mapping[str, Any]], domain: DomainPack, origin: str) -> None:
+    manifest = {
+        "format_version": 1,
+        "description": f"{len(scenarios):,} conversations imported from {origin}.",
+        "domain": domain.name,
+        "simulator": "sales",
+        "scenario_source": {"type": "json", "path": SCENARIO_FILE},
+    }
+    rows = ",\n".join(json.dumps(scenario, ensure_ascii=False) for scenario in scenarios)
+    with replacing(folder / MANIFEST) as described, replacing(folder / SCENARIO_FILE) as listed:
+        listed.write_text(f"[\n{rows}\n]\n", encoding="utf-8")
+        described.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")

@@ -1,0 +1,256 @@
+"""Reads CSV, TSV, xlsx and JSON Lines into columns of text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from poc.errors import BadInput, Unknown
+from poc.scenario_files import read_json_values
+from poc_sales.importing.columns import Wanted, folded
+
+MAX_BYTES = 256 * 2**20
+_HEADER_WITHIN = 30  # rows
+_SEPARATORS = ",\t;|"
+_JSON = (".jsonl", ".ndjson", ".json")
+_WORKBOOKS = (".xlsx", ".xlsm")
+_SHOWN = 20
+
+Row = tuple[int, list[str]]
+"""A row's number as the user sees it, and its cells."""
+
+
+class _Grid(NamedTuple):
+    """One way to read a file: a sheet, or the text under one separator."""
+
+    place: str
+    """With a row's number after it, it says where the row is."""
+    rows: Iterator[Row]
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    place: str
+    header: list[str]
+    fields: dict[str, int]
+    rows: list[Row]
+
+    def column(self, name: str) -> list[str]:
+        """A field's cells, all empty if the table lacks it."""
+        place = self.fields.get(name)
+        return [""] * len(self.rows) if place is None else [cells[place] for _, cells in self.rows]
+
+    def title(self, name: str) -> str:
+        return self.header[self.fields[name]]
+
+    def where(self, index: int) -> str:
+        return f"{self.place} {self.rows[index][0]}"
+
+
+def read_table(path: Path, wanted: Wanted, *, encoding: str = "utf-8-sig", sheet: str | None = None) -> Table:
+    """The rows under the first header that has the required fields. Raises `BadInput` if there is none."""
+    suffix = path.suffix.lower()
+    try:
+        _check_size(path, path.stat().st_size)
+        if suffix in _WORKBOOKS:
+            grids = _sheets(path, sheet)
+        else:
+            grids = [_records(path)] if suffix in _JSON else _separated(path, encoding)
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror or error}.") from None
+    seen: list[list[str]] = []
+    found = [(grid, header) for grid in grids if (header := _header(grid, wanted, seen))]
+    if not found:
+        raise _no_header(path, wanted, seen)
+    if len(found) > 1 and suffix in _WORKBOOKS:
+        places = " and ".join(grid.place.removesuffix(", row") for grid, _ in found[:2])
+        raise BadInput(f"{places} both have the columns. Pick one with --sheet NAME.")
+    grid, header = found[0]
+    rows = list(_body(grid, header, is_text=suffix not in (*_WORKBOOKS, *_JSON)))
+    if not rows:
+        raise BadInput(f"{path} has a header but no rows.")
+    return Table(path, grid.place, header, wanted.find(header), rows)
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise BadInput(f"{path} holds more than the limit of {MAX_BYTES // 2**20} MiB. Split it.")
+
+
+def _header(grid: _Grid, wanted: Wanted, seen: list[list[str]]) -> list[str] | None:
+    """Leaves `grid.rows` just after the header."""
+    try:
+        for _, cells in islice(grid.rows, _HEADER_WITHIN):
+            if not wanted.missing(cells):
+                return cells
+            seen.append(cells)
+    except BadInput:
+        pass  # quotes that make no sense under this separator
+    return None
+
+
+def _no_header(path: Path, wanted: Wanted, seen: list[list[str]]) -> BadInput:
+    filled = [[cell for cell in cells if cell] for cells in seen if any(cells)]
+    if not filled:
+        return BadInput(f"{path} holds no table.")
+    # A header has short cells. A message that is full of commas does not.
+    best = max(filled, key=lambda row: (len(wanted.find(row)), sum(" " not in cell for cell in row)))
+    lacks = ", and ".join(map(wanted.advice, wanted.missing(best)))
+    columns = ", ".join(repr(cell[:30]) for cell in best[:_SHOWN])
+    return BadInput(f"{path} has {lacks}. Its columns are {columns}.")
+
+
+def _body(grid: _Grid, header: list[str], *, is_text: bool) -> Iterator[Row]:
+    width = len(header)
+    while not header[width - 1]:
+        width -= 1
+    for number, cells in grid.rows:
+        if is_text and any(cells[len(header) :]):
+            raise BadInput(
+                f"{grid.place} {number} has {len(cells)} cells under a header of {len(header)}. "
+                "Put quotes around text that holds the separator."
+            )
+        if any(cells) and cells[:width] != header[:width]:
+            yield number, cells + [""] * (width - len(cells))
+
+
+def _separated(path: Path, encoding: str) -> list[_Grid]:
+    advice = "Save it as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
+    try:
+        text = path.read_text(encoding=encoding)
+    except UnicodeError:
+        raise BadInput(f"{path} is not {encoding.removesuffix('-sig')} text. {advice}") from None
+    except LookupError:
+        raise BadInput(f"There is no text encoding called {encoding!r}.") from None
+    if "\0" in text:
+        raise BadInput(f"{path} is not {encoding.removesuffix('-sig')} text. {advice}")
+    return [_Grid(f"{path}, line", _lines(path, text, separator)) for separator in _SEPARATORS]
+
+
+def _lines(path: Path, text: str, separator: str) -> Iterator[Row]:
+    number, rest = 1, _Lines(text)
+    # Tab-separated files often leave quotes as they are, so there a quote counts only around a whole cell.
+    reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=separator == "\t")
+    while True:
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if separator != "\t" or "field limit" in str(error):
+                raise BadInput(f"{path}, line {number}: {error}. Is a quote left open?") from None
+            cells = rest.only_first().rstrip("\n").split("\t")
+        if rest.ended:
+            raise BadInput(f"{path}, line {number}: a quote is opened and never closed.")
+        yield number, [cell.strip() for cell in cells]
+        number += rest.settle()
+
+
+class _Lines:
+    """The lines of a text, of which those taken for the current row can be put back."""
+
+    def __init__(self, text: str) -> None:
+        self._text = io.StringIO(text)
+        self._taken: list[str] = []
+        self.ended = False
+
+    def __iter__(self) -> _Lines:
+        return self
+
+    def __next__(self) -> str:
+        if not (line := self._text.readline()):
+            self.ended = True
+            raise StopIteration
+        self._taken.append(line)
+        return line
+
+    def only_first(self) -> str:
+        self._text.seek(self._text.tell() - sum(map(len, self._taken[1:])))
+        self._taken, self.ended = self._taken[:1], False
+        return self._taken[0]
+
+    def settle(self) -> int:
+        """How many lines the row took."""
+        count, self._taken = len(self._taken), []
+        return count
+
+
+def _sheets(path: Path, chosen: str | None) -> list[_Grid]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _check_size(path, sum(part.file_size for part in archive.infolist()))
+        with CalamineWorkbook.from_path(path) as book:
+            names = [name for name in book.sheet_names if chosen is None or folded(name) == folded(chosen)]
+            if not names:
+                raise Unknown.among(f"sheet of {path}", chosen, book.sheet_names)
+            sheets = {name: book.get_sheet_by_name(name) for name in names}
+    except (zipfile.BadZipFile, CalamineError):
+        raise BadInput(
+            f"{path} is not a workbook that can be read. Save it as xlsx, with no password."
+        ) from None
+    return [
+        _Grid(f"{path}, sheet {name!r}, row", _numbered(sheet.iter_rows()))
+        for name, sheet in sheets.items()
+        if sheet.height
+    ]
+
+
+def _records(path: Path) -> _Grid:
+    values = read_json_values(path)
+    records: list[tuple[int, dict[str, Any]]] = []
+    for number, value in enumerate(
+        values[0] if len(values) == 1 and isinstance(values[0], list) else values, 1
+    ):
+        if not isinstance(value, dict):
+            raise BadInput(f"{path}, record {number}: expected an object, found {repr(value)[:40]}.")
+        records += [(number, message) for message in _messages_in(value, number)]
+    header = {folded(key): key for _, record in reversed(records) for key in record}
+    by_name = ((number, {folded(key): cell for key, cell in record.items()}) for number, record in records)
+    rows = ((number, [_text(record.get(name)) for name in header]) for number, record in by_name)
+    return _Grid(f"{path}, record", chain([(0, list(header.values()))], rows))
+
+
+def _messages_in(record: Mapping[str, Any], number: int) -> list[dict[str, Any]]:
+    """A record is a message, or a whole conversation with its messages in a list."""
+    lists = (v for v in record.values() if isinstance(v, list) and v and all(isinstance(m, dict) for m in v))
+    spoken = Wanted(("role", "text"))
+    nested = next((messages for messages in lists if not spoken.missing(list(messages[0]))), None)
+    if nested is None:
+        return [_flat(record)]
+    shared = _flat(record)
+    key = Wanted(("conversation",)).find(list(shared)).get("conversation")
+    name = number if key is None else list(shared.values())[key]
+    return [{**shared, **_flat(message), "conversation_id": name} for message in nested]
+
+
+def _flat(record: Mapping[str, Any]) -> dict[str, Any]:
+    """`{"author": {"type": ...}}` becomes the column `author.type`."""
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": cell for inner, cell in value.items()}
+        elif not isinstance(value, list):
+            flat[key] = value
+        elif parts := [part["text"] for part in value if isinstance(part, dict) and "text" in part]:
+            flat[key] = "\n".join(map(str, parts))
+    return flat
+
+
+def _numbered(rows: Iterable[Iterable[Any]]) -> Iterator[Row]:
+    return ((number, [_text(cell) for cell in row]) for number, row in enumerate(rows, 1))
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    # JSON can hold half of an emoji, which no file can.
+    return "" if cell is None else str(cell).strip().encode(errors="replace").decode()
