@@ -50,24 +50,26 @@ class AnthropicMessages:
         self._transport = Transport(
             anthropic, anthropic.AsyncAnthropic, endpoint, base_url, own_account=not endpoint.rebound
         )
-        if endpoint.key and base_url != "https://api.anthropic.com":
+        self._gateway = base_url != "https://api.anthropic.com"
+        if endpoint.key and self._gateway:
             # The SDK sends only a bearer token, and gateways that follow the API's docs look for this.
             self._transport.add_header("X-Api-Key", endpoint.key)
 
     async def chat(self, request: ChatRequest) -> Completion:
-        return _completion(await self._transport.post(_PATH, _body(request), _Body))
+        return _completion(await self._transport.post(_PATH, _body(request, self._gateway), _Body))
 
     async def aclose(self) -> None:
         await self._transport.aclose()
 
 
-def _body(request: ChatRequest) -> dict[str, Any]:
+def _body(request: ChatRequest, gateway: bool) -> dict[str, Any]:
     """Never with a temperature, which the API answers with HTTP 400."""
     body: dict[str, Any] = {"model": request.model, "max_tokens": request.max_tokens}
     if request.schema is not None:
         if enforced := _enforceable(request.schema):
             body["output_config"] = {"format": {"type": "json_schema", "schema": enforced}}
-        else:
+        # Other servers, llama.cpp among them, may ignore `output_config` without a word.
+        if gateway or not enforced:
             request = with_schema_in_prompt(request)
     if system := "\n\n".join(m["content"] for m in request.messages if m["role"] in _SYSTEM_ROLES):
         body["system"] = system

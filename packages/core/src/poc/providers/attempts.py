@@ -15,7 +15,7 @@ from poc.providers import prompts
 from poc.providers.connections import Connection
 from poc.providers.errors import ProviderError, publishable
 from poc.providers.models import Target
-from poc.providers.protocol import ChatRequest, Completion, Reply
+from poc.providers.protocol import ChatRequest, Completion, Reply, ToolCall
 from poc.providers.replies import read_reply
 from poc.providers.retries import TOTAL_WAIT_S, Patience
 from poc.providers.session import ModelSession, RunStopped
@@ -107,9 +107,10 @@ class Attempts:
                 "crash", f"The provider gave a {type(completion).__name__}, not a Completion."
             )
         key = endpoint.key or ""
-        if len(key) >= _SHORTEST_REAL_KEY and completion.text and key in completion.text:
-            return attrs.evolve(completion, text=completion.text.replace(key, "[key]"))
-        return completion
+        if len(key) < _SHORTEST_REAL_KEY:
+            return completion
+        calls = [ToolCall(*_without(key, [c.name, c.arguments, c.id])) for c in completion.tool_calls]
+        return attrs.evolve(completion, text=_without(key, completion.text), tool_calls=calls)
 
     def _charge(self, completion: Completion, request: ChatRequest) -> dict[str, Any]:
         """A server that reports no usage is charged an estimate, or a cap would never be reached."""
@@ -154,3 +155,12 @@ class Attempts:
             self._request = prompts.with_correction(self._asked, error.text, error.message)
         if self._wait is not None:
             self.trace[-1]["wait_s"] = round(self._wait, 3)
+
+
+def _without(key: str, value: Any) -> Any:
+    """A JSON value with the key blanked, since a server that echoes its request would get it stored."""
+    if isinstance(value, dict):
+        return {_without(key, name): _without(key, part) for name, part in value.items()}
+    if isinstance(value, list):
+        return [_without(key, part) for part in value]
+    return value.replace(key, "[key]") if isinstance(value, str) else value

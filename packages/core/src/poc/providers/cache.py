@@ -49,11 +49,11 @@ def cache_scope(key: object) -> Iterator[None]:
 
 class ReplyCache:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self._folder = Path(folder).expanduser()
+        self.folder = Path(folder).expanduser().absolute()
         self._unscoped = _Scope()
         self._lock = threading.Lock()
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise BadInput(f"The cache must be a folder, and {folder} cannot be: {error.strerror}.") from None
 
@@ -64,7 +64,7 @@ class ReplyCache:
         digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
         with self._lock:
             scope.seen[digest] += 1
-            return self._folder / digest[:2] / f"{digest}-{scope.seen[digest]}.json"
+            return self.folder / digest[:2] / f"{digest}-{scope.seen[digest]}.json"
 
 
 def load(path: Path) -> Completion | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -164,5 +165,5 @@ def _advice(error: ProviderError, target: Target) -> str:
     if error.kind == "read_timeout":
         return " For a slow server, raise POC_MODEL_TIMEOUT or lower the concurrency."
     if error.retry_after:
-        return f" The server asks for a wait of {error.retry_after:.3g} s."
+        return f" The server asks for a wait of {math.ceil(error.retry_after):,} s."
     return ""

@@ -21,6 +21,7 @@ LARGEST_FILE = 5_000_000
 
 _SHAPE = "Each model needs an input and an output price, per million tokens."
 _FILLER = re.compile(r"\b(per|1m|m|mtok|million|tokens?|price|cost|usd|eur|gbp)\b")
+_OTHER_UNIT = re.compile(r"(per|/)\s*(token|1?\s*k|1[,. ]?000(?![,. ]?000)|thousand)\b", re.IGNORECASE)
 _FIELDS = {
     "model": "model",
     "model name": "model",
@@ -29,6 +30,8 @@ _FIELDS = {
     "output": "output",
     "completion": "output",
     "cached input": "cached_input",
+    "cached": "cached_input",
+    "cache read": "cached_input",
 }
 
 _Row = tuple[str, Iterable[tuple[Any, Any]]]
@@ -66,6 +69,8 @@ def read_prices(source: Mapping[str, Any] | str | os.PathLike[str]) -> dict[str,
         raise BadInput(f"{name} cannot be read: {error.strerror}.") from None
     except UnicodeError:
         raise BadInput(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
+        raise BadInput(f"{name} is not valid {Path(str(source)).suffix[1:].upper()}: {error}") from None
     except (ValueError, csv.Error, RecursionError) as error:
         raise BadInput(f"{name} is wrong: {error}") from None
     if not prices:
@@ -113,6 +118,8 @@ def _table(text: str) -> Iterator[_Row]:
     """The header decides the separator. Lines above it are a title."""
     lines = text.splitlines()
     for above, line in enumerate(lines):
+        if unit := _OTHER_UNIT.search(line):
+            raise ValueError(f"line {above + 1} says {unit[0]!r}. Give prices per million tokens.")
         for separator in ",;\t|":
             header = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             if {"model", "input", "output"} <= set(map(_field, header)):

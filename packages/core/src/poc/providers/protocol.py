@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Protocol
 
 import attrs
@@ -44,12 +44,16 @@ class ChatRequest:
     temperature: float | None = None
 
 
+def _as_tuple(calls: Iterable[ToolCall]) -> tuple[ToolCall, ...]:
+    return tuple(calls)
+
+
 @attrs.frozen
 class Completion:
     """A provider's answer, unchecked. Token counts left at None are estimated."""
 
     text: str | None
-    tool_calls: tuple[ToolCall, ...] = attrs.field(default=(), converter=tuple)
+    tool_calls: tuple[ToolCall, ...] = attrs.field(default=(), converter=_as_tuple)
     finish: Finish = "stop"
     input_tokens: int | None = None
     output_tokens: int | None = None

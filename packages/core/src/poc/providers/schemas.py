@@ -23,12 +23,8 @@ def check_schema(schema: object, name: str) -> None:
 def misfit(value: object, schema: Schema) -> str | None:
     """Why `value` does not fit, in words that a model can act on. None if it does."""
     from jsonschema.exceptions import best_match
-    from referencing.exceptions import Unresolvable
 
-    try:
-        error = best_match(_validator(json.dumps(schema)).iter_errors(value))
-    except Unresolvable as missing:
-        raise BadInput(f"The schema refers to {missing.ref!r}, which is not inside it.") from None
+    error = best_match(_validator(json.dumps(schema)).iter_errors(value))
     if error is None:
         return None
     where = ".".join(map(str, error.absolute_path))
@@ -39,7 +35,7 @@ def misfit(value: object, schema: Schema) -> str | None:
 @lru_cache(maxsize=512)
 def _validator(text: str) -> Any:
     import jsonschema
-    import referencing
+    import referencing.jsonschema
 
     schema = json.loads(text)
     kind = jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
@@ -48,7 +44,24 @@ def _validator(text: str) -> Any:
     except jsonschema.SchemaError as error:
         raise ValueError(error.message) from None
     # With its default registry, jsonschema would download whatever a $ref names.
-    return kind(schema, registry=referencing.Registry())
+    registry: referencing.Registry[Any] = referencing.Registry()
+    root = referencing.Resource.from_contents(schema, referencing.jsonschema.DRAFT202012)
+    _check_references(root, registry.resolver_with_root(root))
+    return kind(schema, registry=registry)
+
+
+def _check_references(part: Any, resolver: Any) -> None:
+    """Up front, because validation would meet a broken one only after the reply was paid for."""
+    from referencing.exceptions import Unresolvable
+
+    for keyword in ("$ref", "$dynamicRef"):
+        if isinstance(part.contents, dict) and keyword in part.contents:
+            try:
+                resolver.lookup(part.contents[keyword])
+            except Unresolvable:
+                raise ValueError(f"it refers to {part.contents[keyword]!r}, which is not inside it") from None
+    for inner in part.subresources():
+        _check_references(inner, resolver.in_subresource(inner))
 
 
 def is_strict(schema: Schema) -> bool:

@@ -12,6 +12,8 @@ from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+import attrs
+
 from poc.errors import BadInput
 from poc.providers.cache import ReplyCache
 from poc.providers.errors import ProviderError
@@ -78,6 +80,19 @@ class ModelSession:
         with self._lock:
             cost = self._cost if self._prices else None
             return {**self._counts, "latency_s": self._latency_s, "cost": cost}
+
+    def settings(self) -> dict[str, Any]:
+        """Picklable keywords for an equal session in another process, which is given caps of its own."""
+        prices = {name: attrs.asdict(price) for name, price in self._prices.items()}
+        return {"model": self.model, "prices": prices or None, "cache": self.cache and str(self.cache.folder)}
+
+    def absorb(self, spend: Mapping[str, Any]) -> None:
+        """Add another session's `spend()` to this one's, where it counts towards the caps."""
+        with self._lock:
+            for name in self._counts:
+                self._counts[name] += spend[name]
+            self._latency_s += spend["latency_s"]
+            self._cost = None if spend["cost"] is None or self._cost is None else self._cost + spend["cost"]
 
     def price(self, name: str) -> Price | None:
         price = price_of(name, self._prices)
