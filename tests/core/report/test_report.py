@@ -126,10 +126,13 @@ any_score = st.builds(
 @pytest.mark.filterwarnings("error")
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(
-    st.lists(any_score, max_size=90), st.sampled_from(["a", "ab", "abc"]), st.sampled_from(["wins", "return"])
+    st.lists(any_score, max_size=90),
+    st.sampled_from(["a", "ab", "abc"]),
+    st.sampled_from(["wins", "return"]),
+    st.booleans(),
 )
-def test_any_run_renders_without_nan(scores, arms, metric):
-    report = Report(scores, arms=list(arms), metric=metric)
+def test_any_run_renders_without_nan(scores, arms, metric, anytime):
+    report = Report(scores, arms=list(arms), metric=metric, anytime=anytime)
     json.dumps(report.to_dict(), allow_nan=False)
     assert not re.search(r"\b(nan|inf|None)\b", str(report) + report.to_html())
     assert max(map(len, str(report).splitlines())) <= 80
@@ -173,3 +176,91 @@ def test_the_notebook_form_styles_only_itself():
     (css,) = re.findall(r"<style>(.*?)</style>", report_of(a="W", b="L")._repr_html_(), re.S)
     selectors = re.findall(r"([^{}]+)\{", re.sub(r"/\*.*?\*/", "", css))
     assert selectors and all(selector.strip().startswith((".poc-report", "@media")) for selector in selectors)
+
+
+def test_a_forfeit_gives_no_win_rate_to_a_game_without_winning():
+    scores = [
+        Score(arm="a", scenario_id="1", outcome="finished", total=1),
+        Score(arm="a", scenario_id="2", outcome="lost", total=0, forfeit=True),
+    ]
+    report = Report(scores, arms=["a"], metric="return")
+    assert report.to_dict()["arms"]["a"] == {"n": 2, "won": 0, "win_rate": None}
+    assert "win rate" not in str(report)
+    only_forfeits = Report(scores[1:], arms=["a"], metric="wins")
+    assert only_forfeits.to_dict()["scores"]["a"]["mean"] == 0
+
+
+def test_the_json_has_the_summary_scores_and_comparisons():
+    found = report_of(a="LLLLLLLWWE", b="WWWWWWWWLW").to_dict()
+    assert (found["n_scenarios"], found["pairwise"]) == (10, {"a_better": 1, "b_better": 7, "ties": 1})
+    assert found["arms"]["a"] == {"n": 9, "won": 2, "win_rate": 0.222}
+    assert found["scores"]["a"] == {
+        "mean": pytest.approx(2 / 9),
+        "ci": pytest.approx([0.0281, 0.6001], abs=1e-4),
+        "n": 9,
+        "errors": 1,
+    }
+    (pair,) = found["comparisons"]
+    assert [pair[key] for key in ("a", "b", "diff", "p", "verdict", "test")] == [
+        *("a", "b", pytest.approx(6 / 9), pytest.approx(18 / 256), "inconclusive", "mcnemar_exact")
+    ]
+    assert pair["ci"][0] < 0 < pair["diff"] < pair["ci"][1]
+
+
+def test_three_arms_get_holms_p_and_no_pairwise_count():
+    report = report_of(a="L" * 12, b="W" * 12, c="W" * 3 + "L" * 9)
+    found = report.to_dict()
+    assert [pair["p"] for pair in found["comparisons"]] == pytest.approx([3 * 2 / 2**12, 0.25, 2 * 2 / 2**9])
+    assert [pair["verdict"] for pair in found["comparisons"]] == ["b", "inconclusive", "b"]
+    assert report.verdict.startswith("b beats every other arm") and "pairwise" not in found
+
+
+def test_returns_with_errors_are_withheld_by_the_declared_bounds():
+    def verdict(bounds):
+        scores = [
+            Score(arm=arm, scenario_id=str(n), outcome="finished", total=lead + n % 3, return_bounds=bounds)
+            for n in range(40)
+            for arm, lead in (("a", 0), ("b", 1 + n % 2))
+        ]
+        scores[1] = Score(arm="b", scenario_id="0", outcome="error", return_bounds=bounds)
+        return Report(scores, arms=["a", "b"], metric="return").verdict
+
+    assert verdict((0, 4)).startswith("b beats a on return")
+    assert verdict((-100, 100)).startswith("Verdict withheld")
+
+
+def test_segments_show_where_the_arms_differ():
+    scores = [
+        score
+        for arm, wary, easy in (("a", "LLLL", "----WWL"), ("b", "WWWL", "----WWL"))
+        for trust, letters in (("wary", wary), ("easy", easy))
+        for score in played(arm, letters, segments={"trust": trust, "tenant": "same"})
+    ]
+    report = Report(scores, arms=["a", "b"], metric="wins")
+    found = report.to_dict()["exploratory_segments"]
+    assert [(s["value"], s["scenarios"], s["differences"][0]["diff"]) for s in found] == [
+        ("wary", 4, 0.75),
+        ("easy", 3, 0),
+    ]
+    assert "75.0% vs 0.0%" in report.to_html() and "trust: wary" in str(report)
+
+
+def test_the_page_needs_no_other_file():
+    page = report_of(a="WLWL", b="WWWE").to_html()
+    assert "<svg" in page and not re.search(r"\b(src|href)=|url\(|@import|<script", page)
+
+
+def test_a_run_that_may_stop_early_needs_more_evidence():
+    def report(n, metric="wins"):
+        scores = played("a", "L" * n, measures={"turns": 1}) + played("b", "W" * n, measures={"turns": 2})
+        return Report(scores, arms=["a", "b"], metric=metric, anytime=True)
+
+    assert report_of(a="L" * 7, b="W" * 7).verdict.startswith("b beats a")
+    assert report(7).verdict.startswith("Inconclusive")
+    found = report(12).to_dict()
+    (pair,) = found["comparisons"]
+    assert (found["anytime"], pair["test"], pair["verdict"]) == (True, "anytime_valid", "b")
+    assert pair["ci"][0] > 0 and pair["scenarios_needed"] is None
+    assert "anytime-valid" in report(12).to_html() and "fresh run" not in str(report(12))
+    unbounded = report(12, "turns").to_dict()
+    assert not unbounded["anytime"] and "can overstate" in unbounded["notes"][0]

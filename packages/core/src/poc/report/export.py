@@ -23,7 +23,7 @@ REPORT_FORMAT = 1
 def as_dict(findings: Findings) -> dict[str, Any]:
     results = {
         name: [
-            {"scenario_id": score.scenario_id, "repeat": score.repeat, "outcome": score.outcome}
+            {field: getattr(score, field) for field in ("scenario_id", "repeat", "outcome", "forfeit")}
             for score in arm.episodes.values()
         ]
         for name, arm in findings.arms.items()
@@ -36,6 +36,7 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "higher_is_better": findings.metric.sign > 0,
         "alpha": ALPHA,
         "power": POWER,
+        "anytime": findings.metric.sequential,
         "verdict": " ".join([*verdict.verdict(findings), *verdict.caveats(findings)]),
         "notes": verdict.warnings(findings),
         "caveats": list(findings.caveats),
@@ -76,7 +77,7 @@ def _comparison(pair: Comparison, findings: Findings) -> dict[str, Any]:
         "p": pair.p,
         "verdict": pair.winner or "inconclusive",
         "withheld": pair.withheld,
-        "test": "mcnemar_exact" if pair.mcnemar else "paired_by_scenario",
+        "test": pair.test,
         "p_unadjusted": pair.p_unadjusted,
         "ci_level": 1 - pair.alpha,
         **dict(zip(("a_better", "b_better", "ties"), pair.tally(findings.metric), strict=True)),

@@ -159,7 +159,9 @@ class Findings:
         return breakdown.segments({name: arm.episodes for name, arm in self.arms.items()}, self.metric)
 
 
-def group(scores: Iterable[Score], names: Sequence[str], metric_name: str) -> tuple[dict[str, Arm], Metric]:
+def group(
+    scores: Iterable[Score], names: Sequence[str], metric_name: str, *, anytime: bool = False
+) -> tuple[dict[str, Arm], Metric]:
     """The named arms. Episodes are sorted, so that the order they finished in changes nothing."""
     if isinstance(names, str) or not names or len(set(names)) < len(names):
         raise BadInput(f"A report needs a list of one or more different arms, not {names!r}.")
@@ -167,7 +169,7 @@ def group(scores: Iterable[Score], names: Sequence[str], metric_name: str) -> tu
     for score in scores:
         if score.arm in played:
             played[score.arm].append(score)
-    metric = Metric.of(metric_name, [score for arm in played.values() for score in arm])
+    metric = Metric.of(metric_name, [score for arm in played.values() for score in arm], anytime=anytime)
     arms = {}
     for name, episodes in played.items():
         episodes.sort(key=lambda score: (score.scenario_id, score.repeat))

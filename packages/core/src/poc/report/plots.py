@@ -55,6 +55,8 @@ class Estimate:
     """A class of the style sheet."""
     figure: str
     detail: str
+    aside: str = ""
+    """Shown under the label."""
 
 
 @attrs.frozen
@@ -84,10 +86,10 @@ def means(findings: Findings) -> Forest:
     return Forest(rows, _axis(rows, units, *((0, 1) if units.percent else ())), zero_line=False)
 
 
-def _gap(label: str, pair: Comparison, units: Units) -> Estimate:
+def _gap(label: str, pair: Comparison, units: Units, aside: str = "") -> Estimate:
     tone = "plain" if not pair.winner else "good" if pair.winner == pair.b else "bad"
     detail = units.gaps(pair.ci) + ", withheld" * pair.withheld
-    return Estimate(label, pair.diff, pair.ci, tone, units.gap(pair.diff), detail)
+    return Estimate(label, pair.diff, pair.ci, tone, units.gap(pair.diff), detail, aside)
 
 
 def differences(findings: Findings) -> Forest:
@@ -102,7 +104,9 @@ def segments(findings: Findings) -> dict[str, Forest]:
     groups: dict[str, list[Estimate]] = {}
     for segment in findings.segments:
         name, rows = f"{segment.value} ({segment.scenarios:,})", groups.setdefault(segment.dimension, [])
-        rows += [_gap(f"{name}: {pair.b}" if several else name, pair, units) for pair in segment.comparisons]
+        for pair in segment.comparisons:
+            levels = " vs ".join(units.level(segment.means[arm]) for arm in (pair.b, pair.a))
+            rows.append(_gap(name, pair, units, f"{pair.b}: {levels}" if several else levels))
         if not segment.comparisons:
             (mean,) = segment.means.values()
             rows.append(Estimate(name, mean, None, "plain", units.level(mean), ""))
@@ -127,9 +131,11 @@ def spread(pair: Comparison, metric: Metric) -> list[Bar]:
         int(math.copysign(max(1, math.ceil(abs(gap) / widest * bins - 1e-9)), gap)) if gap else 0
         for gap in pair.gaps.values()
     )
+    single = metric.name == "wins" and pair.pairs == len(pair.gaps)
+    named = {-1: "worse", 0: "tie", 1: "better"} if single and metric.sign > 0 else {0: "tie"}
     return [
         Bar(
-            units.gap(index * widest / bins) if index else "tie",
+            named.get(index) or units.gap(index * widest / bins),
             counts[index],
             100 * counts[index] / max(counts.values()),
             "plain" if not index else "good" if index * metric.sign > 0 else "bad",

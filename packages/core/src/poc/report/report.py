@@ -22,7 +22,8 @@ class Report:
 
     `arms` gives the order, and the first is the reference; scores of other arms are ignored. `metric` is
     `wins`, `return` or a measure's name, and `min:NAME` says that lower is better. `planned` is how many
-    episodes each arm was meant to play. `notes` are shown beside the verdict.
+    episodes each arm was meant to play. `notes` are shown beside the verdict. `anytime` says that the run
+    could stop once it was decided, and picks a test that allows for that.
     """
 
     def __init__(
@@ -35,9 +36,11 @@ class Report:
         directory: str | os.PathLike[str] | None = None,
         planned: int | None = None,
         notes: Iterable[str] = (),
+        anytime: bool = False,
     ) -> None:
         self.directory = None if directory is None else Path(directory)
-        self._findings = Findings(*group(scores, arms, metric), title, self.directory, planned, tuple(notes))
+        grouped = group(scores, arms, metric, anytime=anytime)
+        self._findings = Findings(*grouped, title, self.directory, planned, tuple(notes))
 
     @property
     def verdict(self) -> str:

@@ -16,6 +16,11 @@ from poc.stats.power import POWER
 EXPLORATORY = (
     "Not corrected for the number of groups, so some will stand out by chance. Confirm in a fresh run."
 )
+TESTS = {
+    "mcnemar_exact": "exact McNemar test",
+    "paired_by_scenario": "paired test clustered by scenario",
+    "anytime_valid": "anytime-valid confidence sequence",
+}
 
 
 @attrs.frozen
@@ -47,7 +52,7 @@ def comparisons(findings: Findings) -> Table:
         result = line(pair.winner or ("withheld" if pair.withheld else "inconclusive"))
         tally = f"{ahead}/{ties}/{behind}"
         rows.append([versus(pair), units.gap(pair.diff), units.gaps(pair.ci), p_value(pair.p), tally, result])
-    tests = {"exact McNemar test" if pair.mcnemar else "paired test clustered by scenario" for pair in pairs}
+    tests = {TESTS[pair.test] for pair in pairs}
     note = f"+/=/-: scenarios better, tied and worse. By the {' or '.join(sorted(tests))}"
     note += ", with p and intervals adjusted by Holm's method." if len(pairs) > 1 else "."
     header = ["pair", "points" if units.percent else "diff", "95% interval", "p", "+/=/-", "verdict"]
@@ -90,15 +95,20 @@ def players(findings: Findings) -> Table:
         [line(seat), *(line(", ".join(arm.played_by.get(seat, [MISSING])), 200) for arm in arms)]
         for seat in dict.fromkeys(seat for arm in arms for seat in arm.played_by)
     ]
-    return Table("Who played", ["seat", *map(line, findings.arms)], rows, words=tuple(range(len(arms) + 1)))
+    note = "" if _used_models(findings) else "No model calls, tokens or cost were recorded."
+    return Table("Who played", ["seat", *map(line, findings.arms)], rows, note, tuple(range(len(arms) + 1)))
+
+
+def _used_models(findings: Findings) -> bool:
+    return any(arm.usage.calls or arm.usage.cached_calls for arm in findings.arms.values())
 
 
 def usage(findings: Findings) -> Table:
     def row(name: str, cell: Callable[[Arm], str]) -> list[str]:
         return [name, *map(cell, findings.arms.values())]
 
-    if not any(arm.usage.calls or arm.usage.cached_calls for arm in findings.arms.values()):
-        return Table("Model use", [], [], "No model calls, tokens or cost were recorded.")
+    if not _used_models(findings):
+        return Table("Model use", [], [])
     rows = [
         row("calls", lambda arm: f"{arm.usage.calls:,}"),
         row("cache hits", lambda arm: f"{arm.usage.cached_calls:,}"),
@@ -145,7 +155,7 @@ def segments(findings: Findings, most_rows: int) -> Table:
             name = f"{line(dimension, 40)}: {line(segment.value, 40)}"
             gap = [units.gaps(segment.comparisons[0].ci)] if two_arms else []
             rows.append([name, f"{segment.scenarios:,}", *map(units.level, segment.means.values()), *gap])
-    header = ["group", "n", *map(line, findings.arms), *["95% interval"] * two_arms]
+    header = ["group", "n", *map(line, findings.arms), *["gap, 95% CI"] * two_arms]
     more = f" The HTML and JSON have {count(len(groups) - shown, 'more dimension')}." * (shown < len(groups))
     return Table("Segments (exploratory)", header, rows, EXPLORATORY + more if rows else "")
 

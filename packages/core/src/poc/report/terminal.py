@@ -35,8 +35,8 @@ def render(findings: Findings, width: int) -> Iterator[RenderableType]:
         if table.rows:
             yield Text("\n" + table.title, "bold")
             yield from _fitted(table, width)
-        if table.note and (table.rows or not table.header):
-            yield Text(table.note, "dim")
+            if table.note:
+                yield Text(table.note, "dim")
     headline, evidence = verdict.verdict(findings)
     parts = [Text(headline, "bold") + Text("\n" + evidence, "not bold"), Text(verdict.outlook(findings))]
     parts += [Text(f"Note: {warning}", "yellow") for warning in verdict.warnings(findings)]

@@ -29,8 +29,9 @@ def _shortened(text: object) -> str:
 @attrs.frozen
 class Line:
     kind: str
-    """`said`, `opening`, `event`, `reward`, `note` or `gap`."""
+    """`said`, `opening`, `event`, `data`, `reward`, `note` or `gap`."""
     seat: str
+    """For `data`, the kind of event."""
     text: str = attrs.field(converter=_shortened)
 
 
@@ -124,7 +125,12 @@ def _turn(turn: Turn) -> Iterator[Line]:
 
 
 def _events(events: Iterable[RecordedEvent]) -> Iterator[Line]:
-    return (Line("event", event.seat or "", event.text or event.kind) for event in events)
+    """An event without text is bookkeeping, of which only the data says anything."""
+    for event in events:
+        if event.data and not event.text:
+            yield Line("data", event.kind, _json(event.data))
+        else:
+            yield Line("event", event.seat or "", event.text or event.kind)
 
 
 def _legacy(result: Mapping[str, Any]) -> Iterator[Line]:

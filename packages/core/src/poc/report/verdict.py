@@ -119,7 +119,7 @@ def _many_arms(findings: Findings, on: str) -> tuple[str, str]:
 
 def outlook(findings: Findings) -> str:
     """What two arms' run could detect, and what a fresh one would need. More arms get a table."""
-    if len(findings.comparisons) != 1 or not findings.comparisons[0].sample:
+    if findings.metric.sequential or len(findings.comparisons) != 1 or not findings.comparisons[0].sample:
         return ""
     (pair,), units = findings.comparisons, Units.of(findings.metric)
     detectable, target, needed = pair.sensitivity.detectable, pair.sensitivity.target, pair.sensitivity.needed
@@ -150,6 +150,16 @@ def warnings(findings: Findings) -> list[str]:
         found.append(
             f"{findings.errors:,} of {count(len(findings.scores), 'episode')} ended in an error. "
             "Errors are not losses: they are left out of the means and pairs."
+        )
+    if findings.metric.sequential:
+        found.append(
+            "The run may stop once decided, so differences come from an anytime-valid confidence sequence. "
+            "Each arm's own interval and the segments are only descriptive."
+        )
+    elif findings.metric.anytime:
+        found.append(
+            f"The run may stop once decided, but {findings.metric.name} has no bounds and so gets a test "
+            "for a fixed size, which can overstate the evidence."
         )
     arms, pairs = findings.arms.values(), findings.comparisons
     unscored = sum(len(arm.finished) - len(arm.values) for arm in arms)

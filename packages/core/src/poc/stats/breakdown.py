@@ -40,6 +40,7 @@ def pass_k(episodes: Episodes) -> dict[int, float]:
 
 def segments(arms: Mapping[str, Episodes], metric: Metric) -> list[Segment]:
     """The groups of each dimension that splits the scenarios, largest first."""
+    metric = attrs.evolve(metric, anytime=False)
     labels: dict[str, dict[str, str]] = defaultdict(dict)
     for episodes in arms.values():
         for score in episodes.values():

@@ -11,6 +11,7 @@ import attrs
 from poc.stats import power
 from poc.stats.inference import ALPHA, Range, Sample
 from poc.stats.metric import Episodes, Metric, Values
+from poc.stats.sequence import AnytimeSample
 
 
 @attrs.frozen(eq=False)
@@ -23,7 +24,7 @@ class Comparison:
     """By scenario."""
     pairs: int
     """Pairs of episodes behind the gaps."""
-    sample: Sample | None
+    sample: Sample | AnytimeSample | None
     mcnemar: bool
     p_unadjusted: float
     p: float = 1.0
@@ -38,7 +39,7 @@ class Comparison:
     def of(cls, a: str, b: str, first: Values, second: Values, metric: Metric) -> Comparison:
         gaps = metric.gaps(first, second)
         pairs = len(first.keys() & second.keys())
-        mcnemar = metric.name == "wins" and pairs == len(gaps)
+        mcnemar = metric.name == "wins" and pairs == len(gaps) and not metric.sequential
         sample = metric.difference(list(gaps.values()), binary=mcnemar) if gaps else None
         p = sample.p_value() if sample else 1.0
         return cls(a, b, gaps, pairs, sample, mcnemar, p_unadjusted=p, p=p)
@@ -46,6 +47,12 @@ class Comparison:
     @property
     def winner(self) -> str | None:
         return None if self.withheld else self.leader
+
+    @property
+    def test(self) -> str:
+        if isinstance(self.sample, AnytimeSample):
+            return "anytime_valid"
+        return "mcnemar_exact" if self.mcnemar else "paired_by_scenario"
 
     @property
     def diff(self) -> float | None:
@@ -57,7 +64,7 @@ class Comparison:
 
     @cached_property
     def sensitivity(self) -> power.Sensitivity:
-        if not self.sample:
+        if not isinstance(self.sample, Sample):
             return power.Sensitivity()
         return (power.of_wins if self.mcnemar else power.of_means)(self.sample, self.strictest_alpha)
 

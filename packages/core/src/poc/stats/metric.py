@@ -11,7 +11,8 @@ import attrs
 from poc.errors import Unknown
 from poc.results import Score
 from poc.stats.inference import UNBOUNDED, Range, Sample
-from poc.stats.paired import Slot
+from poc.stats.paired import Slot, has_winning
+from poc.stats.sequence import AnytimeSample
 
 Episodes = Mapping[Slot, Score]
 Values = Mapping[Slot, float]
@@ -29,9 +30,11 @@ class Metric:
     seen: Range = (0.0, 0.0)
     """The lowest and highest value in the whole run."""
     winnable: bool = True
+    anytime: bool = False
+    """The run could stop once it was decided, so a test for a fixed size would overstate the evidence."""
 
     @classmethod
-    def of(cls, text: str, scores: Sequence[Score]) -> Metric:
+    def of(cls, text: str, scores: Sequence[Score], *, anytime: bool = False) -> Metric:
         """`text` is a name, perhaps after `min:` or `max:` to say which way is better."""
         choices = {"wins", "return"}.union(*(score.measures for score in scores))
         name, sign = text, -1 if text in LOWER_IS_BETTER else 1
@@ -40,7 +43,7 @@ class Metric:
         # With no finished episode there is no telling which measures the game has.
         if name not in choices and any(score.outcome != "error" for score in scores):
             raise Unknown.among("metric", name, choices)
-        metric = cls(name, sign, winnable=any(score.outcome in ("won", "lost") for score in scores))
+        metric = cls(name, sign, winnable=has_winning((score.outcome, score.forfeit) for score in scores))
         values = [value for score in scores if (value := metric.value(score)) is not None]
         seen = (min(values, default=0.0), max(values, default=0.0))
         declared = [end for score in scores for end in score.return_bounds or ()]
@@ -51,11 +54,16 @@ class Metric:
         else:
             # Most measures are counts or amounts, for which a negative limit would be nonsense.
             bounds = (0.0, math.inf) if name != "return" and seen[0] >= 0 else UNBOUNDED
-        return attrs.evolve(metric, bounds=bounds, seen=seen)
+        return attrs.evolve(metric, bounds=bounds, seen=seen, anytime=anytime)
 
     @property
     def bounded(self) -> bool:
         return math.isfinite(self.bounds[1] - self.bounds[0])
+
+    @property
+    def sequential(self) -> bool:
+        """Whether differences get the anytime-valid test, which needs bounds."""
+        return self.anytime and self.bounded
 
     @property
     def worst_and_best(self) -> Range:
@@ -89,9 +97,11 @@ class Metric:
         digits = 12 - math.ceil(math.log10(max(abs(self.seen[0]), abs(self.seen[1])) or 1))
         return {scenario: round(gap, digits) + 0.0 for scenario, gap in gaps.items()}
 
-    def difference(self, gaps: Sequence[float], *, binary: bool) -> Sample:
+    def difference(self, gaps: Sequence[float], *, binary: bool) -> Sample | AnytimeSample:
         """`binary` says that every gap is one win or loss against another."""
         span = self.bounds[1] - self.bounds[0]
+        if self.sequential:
+            return AnytimeSample.of(gaps, span)
         bounds, low, high = (-span, span), min(gaps), max(gaps)
         if binary or low == high == 0:
             return Sample.of(gaps, bounds, bounds)

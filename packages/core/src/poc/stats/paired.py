@@ -24,14 +24,22 @@ def slots(episodes: Iterable[tuple[str, int]]) -> list[Slot]:
     return found
 
 
+def has_winning(endings: Iterable[tuple[object, bool]]) -> bool:
+    """From each episode's outcome and whether it was a forfeit, which counts as lost in any game."""
+    seen = set(endings)
+    played_out = {outcome for outcome, forfeit in seen if not forfeit}
+    return bool(played_out & {"won", "lost"}) or (("lost", True) in seen and "finished" not in played_out)
+
+
 def paired_summary(results_by_arm: Mapping[str, Iterable[Mapping[str, Any]]]) -> dict[str, Any]:
     """`{n_scenarios, arms: {arm: {n, won, win_rate}}}` and, for exactly two arms, `pairwise`.
 
     A result needs only `scenario_id` and `outcome`. Errors are in neither `n` nor the pairs. `win_rate`
     has three decimals, and is None when `n` is 0 or the game has no winning.
     """
-    outcomes = {arm: _outcomes(arm, list(results)) for arm, results in results_by_arm.items()}
-    winnable = any(outcome in ("won", "lost") for arm in outcomes.values() for outcome in arm.values())
+    results = {arm: list(given) for arm, given in results_by_arm.items()}
+    outcomes = {arm: _outcomes(arm, given) for arm, given in results.items()}
+    winnable = has_winning((r["outcome"], bool(r.get("forfeit"))) for arm in results.values() for r in arm)
     wins = {
         arm: {slot: outcome == "won" for slot, outcome in played.items() if outcome != "error"}
         for arm, played in outcomes.items()
