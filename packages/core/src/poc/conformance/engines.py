@@ -1,0 +1,142 @@
+"""Checks of an engine, which plays a few episodes in a simulator's first seat."""
+
+from __future__ import annotations
+
+import inspect
+import json
+from functools import cached_property
+from typing import Any
+
+import attrs
+
+from poc import providers
+from poc.blocking import wait_for
+from poc.conformance.checks import Failed, Skipped, located
+from poc.conformance.elsewhere import compare_processes
+from poc.conformance.trial import MOVE_TIMEOUT_S, Trial
+from poc.conformance.values import difference
+from poc.errors import PlayerFailed
+from poc.players.arms import Arm, resolve_arm
+from poc.players.guard import OutOfTime, guarded, in_thread
+from poc.registry import EngineSpec
+
+EPISODES = 4
+
+
+@attrs.define(slots=False)
+class EngineTrial(Trial):
+    spec: EngineSpec | None = None
+    called_model: bool = False
+
+    @cached_property
+    def seated(self) -> Arm:
+        return resolve_arm(self.arm, self.simulator, self.simulator.seats[0])
+
+    @cached_property
+    def first_reply(self) -> Any:
+        """As `produce` gave it, before a run's leniency has tidied it."""
+        seat = self.simulator.seats[0]
+        episode = self.start(0)
+        while not episode.done and seat not in self.simulator.to_move(episode.state):
+            episode.step(turns=1)
+        engine = self.seated.build() if self.seated.build else self.seated.engine
+        assert engine is not None
+
+        async def ask() -> Any:
+            reply = await in_thread(engine.produce, *episode.prompt(seat))
+            return await reply if inspect.isawaitable(reply) else reply
+
+        return wait_for(guarded(ask(), MOVE_TIMEOUT_S))
+
+
+def builds(trial: EngineTrial) -> None:
+    """It can be built, and produce() takes three arguments."""
+    engine = trial.seated.engine
+    assert engine is not None
+    try:
+        inspect.signature(engine.produce).bind({}, [], "")
+    except TypeError as error:
+        raise Failed(
+            f"produce() cannot be called: {error}. Write produce(self, opp_meta, dialog_history, "
+            'business_rules="").'
+        ) from None
+
+
+def reply(trial: EngineTrial) -> None:
+    """produce() returns text and a dict."""
+    try:
+        given = trial.first_reply
+    except OutOfTime:
+        raise Failed(f"produce() gave no reply within {MOVE_TIMEOUT_S:g} s.") from None
+    match given:
+        case (str(), dict()):
+            return
+    raise Failed(f"produce() returned {given!r:.80}. It must return (text, meta), such as ('Hello', {{}}).")
+
+
+def plays(trial: EngineTrial) -> str:
+    """It plays whole episodes with legal moves."""
+    try:
+        with providers.recording() as calls:
+            episodes = trial.finished
+    except PlayerFailed as failure:
+        if rejected := failure.note.get("rejected") if failure.kind == "forfeit" else None:
+            assert isinstance(rejected, list)
+            raise Failed(
+                f"Its reply {rejected[-1]['text']!r:.120} is no legal move in {trial.rules.id}: "
+                f"{failure.message} business_rules says how to write one."
+            ) from None
+        raise
+    trial.called_model = bool(calls)
+    return f"{len(episodes)} episodes of {trial.rules.id}"
+
+
+def meta_is_json(trial: EngineTrial) -> None:
+    """Its meta can be stored as it is."""
+    try:
+        json.dumps(trial.first_reply[1], allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise Failed(
+            f"{error}. Results would hold only its text or null. Keep meta to JSON values."
+        ) from None
+
+
+def parameters(trial: EngineTrial) -> str | None:
+    """It can be built with each declared choice of each parameter."""
+    spec = trial.spec
+    if not spec or not spec.params:
+        return "it declares none"
+    for param in spec.params:
+        if param.choices and param.default is not None and param.default not in param.choices:
+            raise Failed(f"The default of {param.name}, {param.default!r}, is not among its choices.")
+        for value in (False, True) if param.type == "bool" else param.choices:
+            try:
+                spec.create(**{**trial.seated.params, param.name: value})
+            except Exception as error:
+                raise Failed(f"With {param.name}={value}: {located(error)}") from error
+    return None
+
+
+def same_seed(trial: EngineTrial) -> None:
+    """The same situation gets the same move."""
+    _require_own_mind(trial)
+    if found := difference(trial.transcripts(), trial.transcripts(), "episode"):
+        raise Failed(
+            f"Two plays differ at {found}. It uses the random module or a clock, or remembers earlier "
+            "episodes in a class attribute or a global. If it asks a service, say so in EngineSpec.requires."
+        )
+
+
+def same_seed_across_processes(trial: EngineTrial) -> None:
+    """Two processes with different PYTHONHASHSEED get the same moves."""
+    _require_own_mind(trial)
+    compare_processes(trial.origin, "episode", "It uses hash(), id() or the order of a set. Sort the set.")
+
+
+def _require_own_mind(trial: EngineTrial) -> None:
+    if trial.called_model or (trial.spec and trial.spec.requires):
+        raise Skipped("It asks a model or a service, whose answers may vary.")
+
+
+GATES = (builds, reply, plays)
+CHECKS = (meta_is_json, parameters, same_seed, same_seed_across_processes)

@@ -1,0 +1,79 @@
+"""The checks as one call, and as pytest tests."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import nullcontext
+from typing import Any
+
+from poc.conformance.checks import Check, Finding, Settings, Subject, name_of
+from poc.conformance.subjects import subjects_of
+from poc.errors import Unknown
+from poc.providers import ModelSession, check_model
+
+
+def check(
+    target: object,
+    *,
+    simulator: str | None = None,
+    model: str | None = None,
+    skip: Collection[str] = (),
+    **options: Any,
+) -> list[Finding]:
+    """Make every check that applies to `target`: anything `poc check` takes, or the class or spec itself.
+
+    `simulator` is the one an engine, a source or a file is for. `model` is the one a provider or an engine
+    may call. `skip` names checks to leave out. Other keywords are the simulator's options.
+    """
+    return list(findings(target, Settings(simulator, model, options), skip))
+
+
+def suite(
+    target: object,
+    *,
+    simulator: str | None = None,
+    model: str | None = None,
+    skip: Collection[str] = (),
+    **options: Any,
+) -> Callable[..., None]:
+    """A pytest test with one case for each check. It takes what `check` takes.
+
+    test_conformance = poc.conformance.suite("my-simulator")
+    """
+    import pytest
+
+    settings = Settings(simulator, model, options)
+    planned = _planned(target, settings, skip)
+    cases = [pytest.param(subject, one, id=f"{subject.name}-{name_of(one)}") for subject, one in planned]
+
+    @pytest.mark.parametrize(("subject", "one"), cases)
+    def test(subject: Subject, one: Check) -> None:
+        finding = _run(subject, one, settings)
+        if finding.status == "skipped":
+            pytest.skip(finding.message)
+        if finding.status == "failed":
+            pytest.fail(f"Expected: {finding.claim}\n{finding.message}", pytrace=False)
+
+    return test
+
+
+def findings(target: object, settings: Settings, skip: Collection[str]) -> Iterator[Finding]:
+    for subject, one in _planned(target, settings, skip):
+        yield _run(subject, one, settings)
+
+
+def _planned(target: object, settings: Settings, skip: Collection[str]) -> list[tuple[Subject, Check]]:
+    subjects = subjects_of(target, settings)
+    if settings.model and any(subject.kind == "engine" for subject in subjects):
+        check_model(settings.model)
+    skip = [skip] if isinstance(skip, str) else skip
+    optional = {name_of(one) for subject in subjects for one in subject.others}
+    for name in sorted(set(skip) - optional):
+        raise Unknown.among("check to skip", name, optional)
+    return [(subject, one) for subject in subjects for one in subject.checks if name_of(one) not in skip]
+
+
+def _run(subject: Subject, one: Check, settings: Settings) -> Finding:
+    uses_model = settings.model and subject.kind == "engine"
+    with ModelSession(settings.model).active() if uses_model else nullcontext():
+        return subject.run(one)

@@ -1,0 +1,155 @@
+"""Checks of what a simulator gives its players: views, the text layer, policies and training forms."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from poc.conformance.checks import Failed, located
+from poc.conformance.trial import Trial, place
+from poc.conformance.values import difference, plain, shared
+from poc.episode import Episode
+from poc.errors import IllegalMove
+from poc.players.moves import read_move
+from poc.simulator import Prompt
+
+_MOVES_A_TURN = 6
+_NONSENSE = ("?", "I would rather not say.", "{}", "[1, 2", "null", "-1", "9" * 5000, "\u00b2 \U0001f642\n:")
+
+
+def views_are_copies(trial: Trial) -> None:
+    """A player that changes its view or prompt changes nothing else."""
+    for episode, seat, view in _views(trial):
+        if not isinstance(view, trial.simulator.view_model):
+            raise Failed(f"view() gave a {type(view).__name__}, which is not the declared view_model.")
+        prompt = episode.prompt(seat)
+        where = (
+            shared(view, episode.state, "view")
+            or shared(view, episode.view(seat), "view")
+            or shared(prompt, episode.prompt(seat), "prompt")
+        )
+        if where:
+            raise Failed(
+                f"{place(episode)}: {where} is the very object that the state or the next caller holds. "
+                "Copy it in view() or render()."
+            )
+
+
+def prompts(trial: Trial) -> None:
+    """render() gives JSON facts, a dialog of roles and texts, and rules."""
+    for episode, _, view in _views(trial):
+        prompt = trial.simulator.render(view)
+        if not isinstance(prompt, Prompt) or not all(map(isinstance, prompt, (dict, list, str))):
+            raise Failed("render() must return poc.Prompt(a dict of facts, a list of lines, text).")
+        for line in prompt.dialog_history:
+            if not isinstance(line, dict) or not all(isinstance(line.get(k), str) for k in ("role", "text")):
+                raise Failed(f"{place(episode)}: the dialog line {line!r:.80} needs a 'role' and a 'text'.")
+        try:
+            json.dumps(prompt, allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise Failed(f"{place(episode)}: {error}. A prompt is sent to engines as JSON.") from None
+
+
+def text_round_trip(trial: Trial) -> None:
+    """parse() reads back what say() writes."""
+    simulator = trial.simulator
+    for episode in trial.moments():
+        (turn,) = episode.fork().step(turns=1).turns()
+        for seat, played in turn.moves.items():
+            view = episode.view(seat)
+            listed = simulator.legal_moves(view)
+            some = listed[episode.turn % 2 :: max(1, len(listed) // _MOVES_A_TURN)]
+            for move in (simulator.move_model.model_validate(played), *some):
+                text = simulator.say(move)
+                try:
+                    found = difference(plain(move), plain(simulator.parse(view, text)), "move")
+                except IllegalMove as error:
+                    found = f"It was refused: {str(error).rstrip('.')}"
+                if found:
+                    raise Failed(
+                        f"{place(episode)}: {text!r:.120} did not read back. {found}. say() must write every "
+                        "field, in the form that parse() expects."
+                    )
+
+
+def nonsense_is_refused(trial: Trial) -> None:
+    """Whatever a model writes, the answer is a move or IllegalMove."""
+    for number in range(min(2, len(trial.finished))):
+        episode = trial.start(number)
+        for seat in trial.simulator.to_move(episode.state):
+            for text in _NONSENSE:
+                try:
+                    read_move(trial.simulator, episode.state, seat, text)
+                except IllegalMove:
+                    continue
+                except Exception as error:
+                    raise Failed(
+                        f"The reply {text!r:.40} gave {located(error)}. Raise poc.IllegalMove with a reason, "
+                        "or a model's slip is counted as a crash."
+                    ) from error
+
+
+def policies(trial: Trial) -> None:
+    """Every policy makes a legal move in each seat it may take."""
+    simulator = trial.simulator
+    untried = set(simulator.seats)
+    for episode in trial.moments():
+        for seat in sorted(untried.intersection(simulator.to_move(episode.state))):
+            untried.remove(seat)
+            for name, policy in simulator.policies.items():
+                try:
+                    if seat in (policy.seats or [seat]):
+                        episode.suggest(seat, name)
+                except Exception as error:
+                    raise Failed(
+                        f"Policy {name!r}: {located(error)}. If it is not for this seat, set Policy.seats."
+                    ) from error
+        if not untried:
+            break
+
+
+def legal_moves(trial: Trial) -> str | None:
+    """The moves that legal_moves() lists are allowed, and are among all_moves()."""
+    simulator, offered = trial.simulator, False
+    menus = {seat: {m.model_dump_json() for m in simulator.all_moves(seat)} for seat in simulator.seats}
+    for episode, seat, view in _views(trial):
+        for move in simulator.legal_moves(view):
+            offered = True
+            try:
+                simulator.check(episode.state, seat, move)
+            except IllegalMove as error:
+                raise Failed(
+                    f"{place(episode)}: legal_moves() lists {move!r}, but check() says: {error}"
+                ) from None
+            if menus[seat] and move.model_dump_json() not in menus[seat]:
+                raise Failed(f"{place(episode)}: legal_moves() lists {move!r}, which all_moves() lacks.")
+    return None if offered else "it lists none"
+
+
+def features(trial: Trial) -> str:
+    """features() gives a seat equally many finite numbers, to the very end."""
+    sizes: dict[str, int] = {}
+    last = [(ended, seat, ended.view(seat)) for ended in trial.finished for seat in trial.simulator.seats]
+    for views in (_views(trial), last):
+        for episode, seat, view in views:
+            numbers = trial.simulator.features(view)
+            if sizes.setdefault(seat, len(numbers)) != len(numbers):
+                raise Failed(
+                    f"{place(episode)}: {seat} got {len(numbers)} features, and earlier {sizes[seat]}. "
+                    "Pad what varies in length with zeros."
+                )
+            for index, number in enumerate(numbers):
+                if not math.isfinite(number):
+                    raise Failed(f"{place(episode)}: feature {index} is {number}. Clip it to a finite range.")
+    return f"{max(sizes.values())} numbers" if any(sizes.values()) else "it offers none"
+
+
+def _views(trial: Trial) -> Iterator[tuple[Episode, str, Any]]:
+    for episode in trial.moments():
+        for seat in trial.simulator.to_move(episode.state):
+            yield episode, seat, episode.view(seat)
+
+
+CHECKS = (views_are_copies, prompts, text_round_trip, nonsense_is_refused, policies, legal_moves, features)

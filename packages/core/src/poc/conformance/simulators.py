@@ -1,0 +1,190 @@
+"""Checks of a simulator's rules: they end, pay finite rewards, and are pure."""
+
+from __future__ import annotations
+
+import json
+import math
+import traceback
+from contextlib import ExitStack
+
+from pydantic import BaseModel
+
+from poc import plugins
+from poc.conformance import seats
+from poc.conformance.checks import Failed, located
+from poc.conformance.elsewhere import compare_processes
+from poc.conformance.trial import STOCK_POLICIES, Trial, facts_of, finish, is_sampled, place
+from poc.conformance.values import difference, plain
+from poc.episode import Episode
+from poc.errors import BadInput
+from poc.position import Position
+from poc.record import Record
+from poc.scenario_files import check_scenarios
+from poc.simulator import SIMULATORS, Outcome
+from poc.start import replay
+
+_DECLARED = ("id", "rules_version", "state_model", "view_model", "move_model", "seats", "return_bounds")
+_ROUNDING = 1e-9
+
+
+def declaration(trial: Trial) -> None:
+    """It declares its id, version, models, seats, bounds and stock policies."""
+    simulator = trial.simulator
+    if missing := [name for name in (*_DECLARED, "policies") if not hasattr(simulator, name)]:
+        raise Failed(f"{trial.rules.__name__} does not set {', '.join(missing)}.")
+    for name in ("id", "rules_version"):
+        if not (isinstance(value := getattr(simulator, name), str) and value):
+            raise Failed(f"{name} must be text that is not empty, not {value!r}. Put it in quotes.")
+    if not issubclass(simulator.move_model, BaseModel):
+        raise Failed("move_model must be a pydantic model.")
+    if isinstance(simulator.seats, str) or not 0 < len(simulator.seats) == len(set(simulator.seats)):
+        raise Failed(f"seats is {simulator.seats!r}. Give a tuple of different names; one needs its comma.")
+    low, high = simulator.return_bounds
+    if not -math.inf < low < high < math.inf:
+        raise Failed(f"return_bounds is ({low}, {high}). Give the lowest and highest return, both finite.")
+    if missing := [name for name in STOCK_POLICIES if name not in simulator.policies]:
+        raise Failed(f"policies lacks {' and '.join(missing)}. Comparisons, audits and these checks play it.")
+
+
+def scenarios(trial: Trial) -> None:
+    """Its own scenarios are valid."""
+    if not trial.scenarios:
+        raise Failed("scenarios() is empty. Return at least one, or leave the method out.")
+    check_scenarios(trial.simulator, trial.scenarios, "scenarios()")
+
+
+def termination(trial: Trial) -> str:
+    """Episodes play to an end."""
+    try:
+        episodes = trial.finished
+    except (KeyError, AttributeError, TypeError) as error:
+        if traceback.extract_tb(error.__traceback__)[-1].name != Position.after.__name__:
+            raise
+        raise Failed(
+            f"{located(error)}. step() must return poc.Transition(state, {{seat: {{term: value}}}}), "
+            "with only the declared seats."
+        ) from None
+    return f"{len(episodes)} episodes, {sum(episode.turn for episode in episodes):,} turns"
+
+
+def finite_rewards(trial: Trial) -> None:
+    """Returns and measures are finite, and returns stay within return_bounds."""
+    low, high = trial.simulator.return_bounds
+    for episode in trial.finished:
+        for seat, total in episode.returns.items():
+            outcome = episode.outcome(seat)
+            if not isinstance(outcome, Outcome):
+                raise Failed(f"outcome() must return a poc.Outcome, not {type(outcome).__name__}.")
+            for name, value in [("return", total), *outcome.measures.items()]:
+                if not math.isfinite(value):
+                    raise Failed(
+                        f"Seed {episode.seed}: the {name} of {seat} is {value}. Look for a division by zero, "
+                        "an overflow or the mean of nothing."
+                    )
+            if not low - _ROUNDING <= total <= high + _ROUNDING:
+                raise Failed(
+                    f"Seed {episode.seed}: {seat} got a return of {total:g}, outside return_bounds ({low:g}, "
+                    f"{high:g}). They bound the sum over an episode, not one turn's reward."
+                )
+
+
+def step_leaves_input_alone(trial: Trial) -> None:
+    """Playing a turn does not change the state it started from, or the scenario."""
+    for episode in trial.moments():
+        inputs = {"state": episode.state, "scenario": episode.scenario}
+        before = plain(inputs)
+        episode.fork().step(turns=1)
+        for name, value in inputs.items():
+            if found := difference(before[name], plain(value), name):
+                raise Failed(
+                    f"{place(episode)} changed its input. {found}. step() must build a new state: copy a "
+                    "list or dict before changing it, or use tuples and attrs.evolve."
+                )
+
+
+def same_seed(trial: Trial) -> None:
+    """The same seed gives the same episode."""
+    if found := difference(trial.transcripts(), trial.transcripts(), "episode"):
+        raise Failed(
+            f"Two plays differ at {found}. The rules or a policy use the random module, a clock or a uuid, "
+            "or keep something outside the state. Draw from poc.Luck(state.seed, ...)."
+        )
+
+
+def same_seed_across_processes(trial: Trial) -> None:
+    """Two processes with different PYTHONHASHSEED play the same episodes."""
+    cause = "Something uses hash(), id() or the order of a set. Sort the set, or draw from poc.Luck."
+    compare_processes(trial.origin, "episode", cause)
+
+
+def state_round_trip(trial: Trial) -> None:
+    """A state comes back from JSON as it was, so that a server can store it."""
+    simulator = trial.simulator
+    cause = "Give each field of the state an exact type, such as tuple[int, ...] and not Any."
+    for episode in trial.moments():
+        try:
+            stored = json.dumps(episode.position.snapshot(simulator), allow_nan=False)
+            restored = Position.restore(simulator, json.loads(stored))
+        except (TypeError, ValueError) as error:
+            reason = error.__cause__ or error
+            raise Failed(f"{place(episode)}: the state does not survive JSON: {reason!r}. {cause}") from None
+        if found := difference(plain(episode.state), plain(restored.state), "state"):
+            raise Failed(f"{place(episode)}: the state came back changed. {found}. {cause}")
+
+
+def record_round_trip(trial: Trial) -> None:
+    """A record read back from JSON replays to the same result."""
+    with ExitStack() as stack:
+        offer = SIMULATORS.offers().get(trial.rules.id)
+        if not offer or offer.item is not trial.rules:
+            stack.enter_context(plugins.using())
+            SIMULATORS.register(trial.rules, replace=True)
+        for episode in trial.finished:
+            try:
+                replay(Record.read(json.loads(episode.record().model_dump_json())))
+            except (BadInput, ValueError) as error:
+                raise Failed(
+                    f"Seed {episode.seed}: {str(error).rstrip('.')}. Moves, options and event data must "
+                    "survive JSON, and whatever step() needs from outside must come through sense()."
+                ) from None
+
+
+def fork_independence(trial: Trial) -> None:
+    """Playing forks and other episodes leaves an episode as it would have been."""
+    for number in range(len(trial.finished)):
+        alone = facts_of(finish(trial.start(number)))
+        episode = trial.start(number)
+        while not episode.done and episode.turn < len(alone["turns"]):
+            if is_sampled(episode.turn):
+                _forked(episode, number + episode.turn + 1).step(turns=2)
+                trial.start(number + 1)
+            episode.step(turns=1)
+        if found := difference(alone, facts_of(episode), "episode"):
+            raise Failed(
+                f"Seed {number} went otherwise once it was forked. {found}. One simulator serves many "
+                "episodes: keep nothing of one on self or in a global, and share no list or dict between "
+                "states that step() then changes."
+            )
+
+
+def _forked(episode: Episode, seed: int) -> Episode:
+    try:
+        return episode.fork(seed=seed)
+    except (TypeError, ValueError) as error:
+        raise Failed(
+            f"fork(seed=...) failed: {located(error)}. Make the state an attrs class with a seed field, "
+            "or override reseed()."
+        ) from None
+
+
+GATES = (declaration, scenarios, termination)
+CHECKS = (
+    finite_rewards,
+    step_leaves_input_alone,
+    same_seed,
+    same_seed_across_processes,
+    state_round_trip,
+    record_round_trip,
+    fork_independence,
+    *seats.CHECKS,
+)

@@ -1,0 +1,162 @@
+"""From what the user named or passed to the things to check. One name may stand for several."""
+
+from __future__ import annotations
+
+import inspect
+import pkgutil
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from poc import benchmark_packs, plugins
+from poc.conformance import engines, packs, providers, simulators, sources
+from poc.conformance.checks import Failed, Settings, Subject
+from poc.conformance.elsewhere import Origin, names_of
+from poc.conformance.trial import Trial
+from poc.errors import BadInput, Unknown, describe
+from poc.inventory import inventory
+from poc.players.arm_files import load_named
+from poc.players.arms import parse_arm
+from poc.providers.models import PROVIDER_CATALOG
+from poc.providers.protocol import ProviderSpec
+from poc.registry import ENGINES, EngineSpec
+from poc.scenario_source import SOURCES, SourceSpec
+from poc.simulator import SIMULATORS, Simulator
+from poc.target import resolve_target
+
+_CATALOGS = (SIMULATORS, ENGINES, SOURCES, PROVIDER_CATALOG)
+_IMPORT_PATH = re.compile(r"[\w.]{2,}:\w+")
+
+
+def subjects_of(target: object, settings: Settings) -> list[Subject]:
+    """Raises `BadInput` if the target is nothing that can be checked."""
+    if settings.simulator:
+        SIMULATORS.get(settings.simulator)
+    if isinstance(target, Path):
+        return [_stored_pack(target, settings)]
+    if not isinstance(target, str):
+        return _of_object(target, target, names_of(target), settings)
+    if ".py:" in target or target.endswith(".py"):
+        return _of_object(load_named(parse_arm(target)[0]), target, (target,), settings)
+    if found := _of_id(target, settings) or _of_plugin(target, settings):
+        return found
+    provider = target.partition("/")[0]
+    if not Path(target).exists() and PROVIDER_CATALOG.has(provider):
+        return _of_id(provider, attrs.evolve(settings, model=target))
+    if _IMPORT_PATH.fullmatch(target):
+        item = _imported(target)
+        return _of_object(item, item, (target,), settings)
+    return [_stored_pack(target, settings)]
+
+
+def _of_id(text: str, settings: Settings) -> list[Subject]:
+    name = text.partition("[")[0].strip()
+    if name != text and ENGINES.has(name):
+        return _of_object(ENGINES.get(name), text, (text,), settings)
+    found: list[Subject] = []
+    for catalog in _CATALOGS:
+        if catalog.has(text):
+            item = catalog.get(text)
+            found += _of_object(item, item, (*names_of(item), text), settings)
+    if text in benchmark_packs.pack_ids():
+        found.append(_pack(text, settings))
+    return found
+
+
+def _of_plugin(name: str, settings: Settings) -> list[Subject]:
+    """Everything a plugin offers, or else why it offers nothing."""
+    installed = inventory()
+    plugin = next((entry for entry in installed["plugins"] if entry["name"] == name), None)
+    if not plugin:
+        return []
+    problems = [problem["message"] for problem in installed["problems"] if problem["plugin"] == name]
+    ids = [id for kind in ("simulators", "engines", "sources", "providers", "packs") for id in plugin[kind]]
+    offered = [subject for id in dict.fromkeys(ids) for subject in _of_id(id, settings)]
+    return [Subject("plugin", name, problems, [loads]), *offered]
+
+
+def loads(problems: list[str]) -> None:
+    """Its entry point loads, and its hooks answer."""
+    if problems:
+        raise Failed("\n".join(problems))
+
+
+def _of_object(item: Any, given: object, names: tuple[str, ...], settings: Settings) -> list[Subject]:
+    """`given` is the item as an arm, which as text may carry parameters."""
+    label = getattr(item, "id", None) or getattr(item, "__name__", type(item).__name__)
+    if isinstance(item, Simulator):
+        options = {**item.options.model_dump(mode="json"), **settings.options}
+        return subjects_of(type(item), attrs.evolve(settings, options=options))
+    if inspect.isclass(item) and issubclass(item, Simulator):
+        _refuse_bad_options(item, settings)
+        trial = Trial(item, settings, Origin("simulator", names, settings))
+        return [Subject("simulator", label, trial, simulators.GATES, simulators.CHECKS)]
+    if isinstance(item, ProviderSpec):
+        model = settings.model and f"{item.id}/{settings.model.removeprefix(f'{item.id}/')}"
+        case = providers.ProviderCase(item, model)
+        return [Subject("provider", label, case, providers.GATES, providers.CHECKS)]
+    if isinstance(item, SourceSpec) or hasattr(item, "load_scenarios"):
+        source = sources.SourceCase(_source_factory(item), settings, Origin("source", names, settings))
+        return [Subject("source", label, source, sources.GATES, sources.CHECKS)]
+    if isinstance(item, EngineSpec) or hasattr(item, "produce") or callable(item):
+        return _engine(item if isinstance(item, EngineSpec) else None, given, label, names, settings)
+    raise BadInput(f"{item!r:.80} is not an engine, a simulator, a source or a ProviderSpec.")
+
+
+def _engine(
+    spec: EngineSpec | None, arm: object, label: str, names: tuple[str, ...], settings: Settings
+) -> list[Subject]:
+    """One for each simulator it says it suits. One that names none plays the default simulator."""
+    if settings.simulator:
+        suited = [settings.simulator]
+    elif spec and spec.simulators:
+        suited = [id for id in spec.simulators if SIMULATORS.has(id)] or [spec.simulators[0]]
+    else:
+        suited = [resolve_target([]).simulator.id]
+    found = []
+    for id in suited:
+        rules, own = SIMULATORS.get(id), attrs.evolve(settings, simulator=id)
+        _refuse_bad_options(rules, own)
+        trial = engines.EngineTrial(rules, own, Origin("engine", names, own), arm, engines.EPISODES, spec)
+        name = f"{label} on {id}" if len(suited) > 1 else label
+        found.append(Subject("engine", name, trial, engines.GATES, engines.CHECKS))
+    return found
+
+
+def _refuse_bad_options(rules: type[Simulator[Any, Any, Any]], settings: Settings) -> None:
+    """A mistyped option is the user's slip, not the plugin's fault."""
+    if settings.options and not inspect.isabstract(rules):
+        rules(**settings.options)
+
+
+def _source_factory(item: Any) -> Callable[[], Any]:
+    if isinstance(item, SourceSpec):
+        return item.factory
+    return item if inspect.isclass(item) else lambda: item
+
+
+def _pack(given: str | Path, settings: Settings) -> Subject:
+    return Subject("pack", str(given), packs.PackCase(given, settings), packs.GATES, packs.CHECKS)
+
+
+def _stored_pack(given: str | Path, settings: Settings) -> Subject:
+    path = Path(given).expanduser()
+    if (path / "pyproject.toml").is_file() and not (path / benchmark_packs.MANIFEST).exists():
+        raise BadInput(f"{path} is a Python package. Install it, then name the plugin or what it offers.")
+    if given and path.exists():
+        return _pack(path, settings)
+    if path.suffix or len(path.parts) > 1:
+        raise BadInput(f"There is no file or folder {path}.")
+    known = {id for catalog in _CATALOGS for id in catalog.offers()} | set(benchmark_packs.pack_ids())
+    error = Unknown.among("engine, simulator, source, provider or pack", given, known)
+    raise Unknown(f"{error}{plugins.current().hint()}")
+
+
+def _imported(reference: str) -> object:
+    try:
+        return pkgutil.resolve_name(reference)
+    except Exception as error:
+        raise BadInput(f"Cannot import {reference}: {describe(error)}") from error

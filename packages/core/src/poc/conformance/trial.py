@@ -1,0 +1,112 @@
+"""The episodes that checks are made on: always the same ones, for a given simulator."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import attrs
+
+from poc.conformance.checks import Failed, Settings
+from poc.conformance.elsewhere import Origin
+from poc.episode import Episode
+from poc.players.arms import ArmLike
+from poc.simulator import AnySimulator
+from poc.start import seat_players
+from poc.strict_json import strict_json
+
+STOCK_POLICIES = ("random", "heuristic")
+MAX_TURNS = 10_000
+MOVE_TIMEOUT_S = 60.0
+_MOST_EPISODES, _FEWEST_EPISODES = 24, 2
+_TURN_BUDGET = 300
+_EARLY_TURNS, _THEN_EVERY = 24, 25
+
+
+@attrs.define(slots=False)
+class Trial:
+    rules: type[AnySimulator]
+    settings: Settings
+    origin: Origin
+    arm: ArmLike | None = None
+    """Takes the first seat. Otherwise the stock policies take turns in it, as in the others."""
+    most_episodes: int = _MOST_EPISODES
+
+    @cached_property
+    def simulator(self) -> AnySimulator:
+        given = self.settings.options
+        return self.rules(**{**self.rules.default_options({}, given), **given})
+
+    @cached_property
+    def scenarios(self) -> Sequence[Mapping[str, Any]]:
+        return self.simulator.scenarios()
+
+    def start(self, number: int) -> Episode:
+        """Every seat has a player, so `step(turns=1)` needs no moves."""
+        simulator = self.simulator
+        house = simulator.house_players()
+        policy = STOCK_POLICIES[number % len(STOCK_POLICIES)]
+        arms: dict[str, ArmLike] = {seat: policy for seat in simulator.seats if seat not in house}
+        if self.arm is not None:
+            arms[simulator.seats[0]] = self.arm
+        stride = max(1, len(self.scenarios) // self.most_episodes)
+        scenario = strict_json(self.scenarios[number * stride % len(self.scenarios)])
+        return Episode(simulator, scenario, number, seat_players(simulator, arms, MOVE_TIMEOUT_S))
+
+    @cached_property
+    def finished(self) -> list[Episode]:
+        """Many short episodes or a few long ones."""
+        episodes: list[Episode] = []
+        while len(episodes) < self.most_episodes and (
+            len(episodes) < _FEWEST_EPISODES or sum(episode.turn for episode in episodes) < _TURN_BUDGET
+        ):
+            episodes.append(finish(self.start(len(episodes))))
+        return episodes
+
+    def moments(self) -> Iterator[Episode]:
+        """Fresh episodes about to play a turn: each early one, then now and again, and the last."""
+        for number, played in enumerate(self.finished):
+            episode = self.start(number)
+            while not episode.done and episode.turn < played.turn:
+                if is_sampled(episode.turn) or episode.turn == played.turn - 1:
+                    yield episode
+                episode.step(turns=1)
+
+    def transcripts(self) -> list[dict[str, Any]]:
+        """The episodes played again, as JSON: what was shown, said and paid."""
+        return [transcript(self.start(number)) for number in range(len(self.finished))]
+
+
+def is_sampled(turn: int) -> bool:
+    return turn < _EARLY_TURNS or turn % _THEN_EVERY == 0
+
+
+def finish(episode: Episode) -> Episode:
+    if not episode.done:
+        episode.step(turns=MAX_TURNS)
+    if not episode.done:
+        raise Failed(
+            f"Seed {episode.seed} has not ended after {MAX_TURNS:,} turns. to_move() must return () at the "
+            "end, and the rules need a turn limit, since a player may stall."
+        )
+    return episode
+
+
+def transcript(episode: Episode) -> dict[str, Any]:
+    prompts = []
+    while not episode.done and episode.turn < MAX_TURNS:
+        if is_sampled(episode.turn):
+            seats = episode.simulator.to_move(episode.state)
+            prompts.append({seat: episode.prompt(seat)._asdict() for seat in seats})
+        episode.step(turns=1)
+    return {**facts_of(episode), "prompts": strict_json(prompts)}
+
+
+def facts_of(episode: Episode) -> dict[str, Any]:
+    """The record without telemetry, which may hold timings."""
+    return episode.record().model_dump(mode="json", exclude={"turns": {"__all__": {"notes"}}})
+
+
+def place(episode: Episode) -> str:
+    return f"Seed {episode.seed}, turn {episode.turn + 1}"

@@ -1,0 +1,91 @@
+"""The files of a new plugin, and how they reach the disk."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import Literal
+
+import jinja2
+
+from poc.benchmark_packs import DEFAULT_SIMULATOR, pack_ids
+from poc.errors import BadInput
+from poc.registry import ENGINES
+from poc.simulator import SIMULATORS
+from poc.target import build_simulator
+
+Kind = Literal["engine", "simulator", "pack"]
+
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z0-9]+)*")
+_LONGEST_NAME = 40
+_SAMPLE_SCENARIOS = 3
+
+
+def write_package(kind: Kind, folder: Path, simulator: str | None = None) -> list[Path]:
+    """The folder's name becomes the id. Nothing that exists is overwritten."""
+    files = _files(kind, _checked_id(kind, folder.name), simulator)
+    try:
+        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+            raise BadInput(f"{folder} exists already. Pick another name, or remove it.")
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise BadInput(f"Cannot write {folder}: {error.strerror}.") from None
+    return [folder / name for name in files]
+
+
+def _checked_id(kind: Kind, name: str) -> str:
+    if not _NAME.fullmatch(name) or len(name) > _LONGEST_NAME:
+        raise BadInput(
+            f"{name[:80]!r} will not do as a name. Start with a letter and use up to {_LONGEST_NAME} ASCII "
+            f"letters, digits and single dashes, as in my-{kind}."
+        )
+    if kind == "engine":
+        # A policy outranks an engine of the same name, so such an engine could never be played.
+        taken = {*ENGINES.offers(), *(id for s in SIMULATORS.all() for id in getattr(s, "policies", ()))}
+    else:
+        taken = {*SIMULATORS.offers(), *pack_ids()}
+    if name in taken:
+        raise BadInput(f"Something installed is called {name!r} already. Pick another name.")
+    return name
+
+
+def _files(kind: Kind, id: str, simulator: str | None) -> dict[str, str]:
+    if simulator and kind != "pack" and (kind, simulator) != ("engine", DEFAULT_SIMULATOR):
+        raise BadInput(
+            "--simulator is for a pack. A new engine plays sales; its README says how to change that."
+        )
+    simulator = simulator or DEFAULT_SIMULATOR
+    words = re.split("[-_]", id)
+    # With the kind in it, installing a plugin called numpy or json replaces or hides nothing.
+    parts = words if len(words) > 1 and words[-1].lower() == kind else [*words, kind]
+    module = "_".join(parts).lower()
+    facts = {
+        "kind": kind,
+        "id": id,
+        "module": module,
+        "title": " ".join(words).capitalize(),
+        "class_name": "".join(part[0].upper() + part[1:] for part in parts),
+        "simulator": simulator,
+    }
+    templates = {
+        "pyproject.toml": "pyproject.toml",
+        "README.md": "README.md",
+        f"src/{module}/__init__.py": f"{kind}/plugin.py",
+        f"tests/test_{module}.py": f"{kind}/tests.py",
+    }
+    if kind == "pack":
+        templates |= {f"src/{module}/{name}": f"pack/{name}" for name in ("pack.json", "scenarios.json")}
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("poc.scaffold"),
+        undefined=jinja2.StrictUndefined,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+    )
+    files = {name: environment.get_template(f"{t}.jinja").render(facts) for name, t in templates.items()}
+    if simulator != DEFAULT_SIMULATOR:
+        samples = build_simulator(simulator, {}).scenarios()[:_SAMPLE_SCENARIOS]
+        files[f"src/{module}/scenarios.json"] = json.dumps(samples, indent=2, ensure_ascii=False) + "\n"
+    return files

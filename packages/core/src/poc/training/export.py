@@ -1,0 +1,150 @@
+"""Played episodes as training data: chats to imitate, and pairs of a better and a worse move.
+
+A record holds moves and not prompts, so each episode is played again, which needs the same rules version.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from poc.engines.llm import DEFAULT_PROMPT, chat_messages
+from poc.episode import Episode
+from poc.errors import BadInput
+from poc.record import Record, Turn
+from poc.runner.fingerprint import digest
+from poc.start import replay
+from poc.training.played_games import PlayedGame, Reader, Sources
+
+EXPORT_FORMAT = 1
+_ROUNDING = 1e-9
+
+
+def chat_examples(
+    sources: Sources,
+    *,
+    seat: str | None = None,
+    arms: Collection[str] = (),
+    min_return: float | None = None,
+    wins_only: bool = False,
+    instructions: str = DEFAULT_PROMPT,
+) -> Iterator[dict[str, Any]]:
+    """`{"messages", "meta"}` for each move of a seat: what the `llm` engine is shown there, then the move.
+
+    `sources` is a results folder, a file, a report, a record, an episode or a rollout, or a list of these.
+    Episodes that errored, were forfeited or are unfinished are left out.
+    """
+    return chats(reader_for(seat, arms), sources, min_return, wins_only, instructions)
+
+
+def preference_pairs(
+    sources: Sources,
+    *,
+    seat: str | None = None,
+    arms: Collection[str] = (),
+    margin: float = 0.0,
+    instructions: str = DEFAULT_PROMPT,
+) -> Iterator[dict[str, Any]]:
+    """`{"prompt", "chosen", "rejected", "meta"}` wherever episodes of one world part at the seat's move.
+
+    The chosen move is the one whose episodes have the higher mean return, by more than `margin`.
+    """
+    return pairs(reader_for(seat, arms), sources, margin, instructions)
+
+
+def reader_for(seat: str | None, arms: Collection[str]) -> Reader:
+    return Reader(seat, [arms] if isinstance(arms, str) else arms)
+
+
+def chats(
+    reader: Reader, sources: Sources, min_return: float | None, wins_only: bool, instructions: str
+) -> Iterator[dict[str, Any]]:
+    if min_return is not None and math.isnan(min_return):
+        raise BadInput("The lowest return must be a number.")
+    for game, record in reader.games(sources):
+        if (wins_only and not game.won) or (min_return is not None and game.total < min_return):
+            reader.left_out["below the bar"] += 1
+            continue
+        for episode, turn in _turns(game, record):
+            if game.seat in turn.moves and episode.turn >= game.start:
+                shown = chat_messages(episode.prompt(game.seat), instructions)
+                scored = {"arm": game.arm, "return": game.total, "won": game.won}
+                meta = _meta(game, record, episode.turn) | scored
+                yield {"messages": [*shown, *_reply(turn.said[game.seat])], "meta": meta}
+
+
+def pairs(reader: Reader, sources: Sources, margin: float, instructions: str) -> Iterator[dict[str, Any]]:
+    if not 0 <= margin < math.inf:
+        raise BadInput(f"The margin must be a number from 0 up, not {margin!r}.")
+    worlds: dict[str, list[PlayedGame]] = defaultdict(list)
+    for game, record in reader.games(sources):
+        world = record.model_dump(include={"simulator", "rules_version", "options", "scenario", "seed"})
+        worlds[digest({**world, "seat": game.seat})].append(game)
+    for games in worlds.values():
+        for number, branches in _partings(games):
+            ranked = sorted(branches.items(), key=lambda branch: -_mean(branch[1]))
+            (chosen, best), game = ranked[0], ranked[0][1][0]
+            worse = [
+                (text, rest) for text, rest in ranked[1:] if _mean(best) - _mean(rest) > margin + _ROUNDING
+            ]
+            if not worse:
+                continue
+            record = game.fetch()
+            there = next(episode for episode, _ in _turns(game, record) if episode.turn == number)
+            for rejected, rest in worse:
+                returns = {"chosen_return": _mean(best), "rejected_return": _mean(rest)}
+                yield {
+                    "prompt": chat_messages(there.prompt(game.seat), instructions),
+                    "chosen": _reply(chosen),
+                    "rejected": _reply(rejected),
+                    "meta": _meta(game, record, number) | returns,
+                }
+
+
+def _partings(games: list[PlayedGame]) -> Iterator[tuple[int, dict[str, list[PlayedGame]]]]:
+    """Each turn at which games with one past, one luck and one move by the others differ in the seat's."""
+    points: dict[tuple[int, str], dict[str, list[PlayedGame]]] = defaultdict(lambda: defaultdict(list))
+    for game in games if len(games) > 1 else ():
+        past = ""
+        for number, turn in enumerate(game.fetch().turns):
+            others = {seat: move for seat, move in turn.moves.items() if seat != game.seat}
+            past = digest([past, others, turn.reseed])
+            if game.seat in turn.moves:
+                points[number, past][turn.said[game.seat]].append(game)
+            # Inputs may follow from the move, so they join the past only after it.
+            past = digest([past, turn.moves.get(game.seat), turn.inputs])
+    return ((number, branches) for (number, _), branches in points.items() if len(branches) > 1)
+
+
+def _turns(game: PlayedGame, record: Record) -> Iterator[tuple[Episode, Turn]]:
+    """The episode as it stood before each turn."""
+    try:
+        episode = replay(record).fork(turn=0)
+    except BadInput as error:
+        raise BadInput(f"{game.where}: {error}") from None
+    for turn in record.turns:
+        episode = episode.fork(seed=turn.reseed)
+        yield episode, turn
+        episode.commit(*episode.position.after_recorded(episode.simulator, turn))
+
+
+def _mean(games: list[PlayedGame]) -> float:
+    return sum(game.total for game in games) / len(games)
+
+
+def _reply(text: str) -> list[dict[str, str]]:
+    return [{"role": "assistant", "content": text}]
+
+
+def _meta(game: PlayedGame, record: Record, turn: int) -> dict[str, Any]:
+    return {
+        "format_version": EXPORT_FORMAT,
+        "simulator": record.simulator,
+        "rules_version": record.rules_version,
+        "scenario_id": str(record.scenario.get("scenario_id", "")),
+        "seed": record.seed,
+        "seat": game.seat,
+        "turn": turn + 1,
+    }

@@ -1,0 +1,137 @@
+"""What every training environment shares: dealing worlds, and a benchmark's rule for illegal moves."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from poc.episode import Episode
+from poc.errors import BadInput, EpisodeOver, IllegalMove, Unknown
+from poc.luck import Luck, whole_seed
+from poc.players.arms import ArmLike, resolve_arm
+from poc.players.moves import read_move
+from poc.scenario_files import check_scenarios, scenario_id
+from poc.start import seat_players
+from poc.strict_json import strict_json
+from poc.target import TargetLike, resolve_target
+
+_DEALS = 100
+
+
+class Worlds:
+    """Deals episodes in which the learner holds `seats`. None means all that the simulator does not fill."""
+
+    def __init__(
+        self,
+        target: TargetLike,
+        seats: Sequence[str] | None,
+        others: ArmLike | None,
+        options: Mapping[str, Any],
+        *,
+        just_one: bool = False,
+    ) -> None:
+        options = dict(options)
+        resolved = resolve_target(target, options.pop("simulator", None), options)
+        simulator = self.simulator = resolved.simulator
+        scenarios = resolved.scenarios()
+        check_scenarios(simulator, scenarios, resolved.name)
+        self.scenarios = {scenario_id(s, index): strict_json(s) for index, s in enumerate(scenarios)}
+        house = simulator.house_players()
+        if seats is None:
+            seats = simulator.seats[:1] if just_one else [s for s in simulator.seats if s not in house]
+        self.seats = tuple(dict.fromkeys([seats] if isinstance(seats, str) else seats))
+        for seat in set(self.seats) - set(simulator.seats) if self.seats else [""]:
+            raise Unknown.among("seat", seat, simulator.seats)
+        rest = [seat for seat in simulator.seats if seat not in self.seats]
+        if others is not None and not rest:
+            raise BadInput(
+                f"Every seat of {simulator.id} is the learner's, so there are no others to choose."
+            )
+        filled = [seat for seat in rest if seat not in house] or (rest if others is not None else [])
+        arms = {seat: resolve_arm(others or "heuristic", simulator, seat) for seat in filled}
+        self._arms = {**dict.fromkeys(self.seats), **arms}
+
+    def deal(self, seed: int, scenario: str | None = None) -> Game:
+        """The world of `poc.make` with this seed. The seed also picks the scenario, unless one is named."""
+        seed = first = whole_seed(seed)
+        if scenario is not None and scenario not in self.scenarios:
+            raise Unknown.among("scenario", scenario, self.scenarios)
+        for attempt in range(_DEALS):
+            name = scenario or Luck(seed).choice(list(self.scenarios), "scenario")
+            players = seat_players(self.simulator, self._arms)
+            episode = Episode(self.simulator, self.scenarios[name], seed, players)
+            if not episode.done and not episode.to_move:
+                episode.step()
+            if not episode.done:
+                return Game(episode, self.seats, name)
+            # The others ended it before the learner had a move.
+            seed = Luck(first).seed("deal again", attempt)
+        raise BadInput(f"{', '.join(self.seats)} never had a move in {_DEALS} episodes.")
+
+
+class Game:
+    """One episode. An illegal move is asked for once more; a second forfeits at the lowest return."""
+
+    def __init__(self, episode: Episode, seats: Sequence[str], scenario: str) -> None:
+        self.episode = episode
+        self.scenario = scenario
+        self.refusals: dict[str, str] = {}
+        """By seat: why its last move was not accepted."""
+        self.forfeiter: str | None = None
+        self._chosen: dict[str, BaseModel] = {}
+        self._paid = dict.fromkeys(seats, 0.0)
+
+    @property
+    def over(self) -> bool:
+        return self.forfeiter is not None or self.episode.done
+
+    @property
+    def waiting(self) -> tuple[str, ...]:
+        """The seats whose move is needed now."""
+        return () if self.forfeiter else tuple(s for s in self.episode.to_move if s not in self._chosen)
+
+    def offer(self, seat: str, given: object) -> None:
+        """Moves made at once are kept unseen until the last is in. `given` may be the reason it is none."""
+        if self.over:
+            raise EpisodeOver("The episode is over. Call reset().")
+        try:
+            if isinstance(given, IllegalMove):
+                raise given
+            move = read_move(self.episode.simulator, self.episode.state, seat, given)
+        except IllegalMove as error:
+            self.forfeiter = seat if seat in self.refusals else None
+            self.refusals[seat] = str(error)
+            return
+        if len(self.waiting) > 1:
+            self._chosen[seat] = move
+        else:
+            self.episode.step({**self._chosen, seat: move})
+            self._chosen = {}
+        self.refusals.pop(seat, None)
+
+    def total(self, seat: str) -> float:
+        lowest = self.episode.simulator.return_bounds[0]
+        return float(lowest if seat == self.forfeiter else self.episode.position.returns[seat])
+
+    def collect(self, seat: str) -> float:
+        """What the seat has earned since this was last asked, the others' turns included."""
+        earlier, self._paid[seat] = self._paid[seat], self.total(seat)
+        return self._paid[seat] - earlier
+
+    def ending(self, seat: str) -> tuple[bool, bool]:
+        """Terminated and truncated. Another seat's forfeit cuts an episode short."""
+        cut_short = self.forfeiter not in (None, seat)
+        return self.over and not cut_short, cut_short
+
+    def info(self, seat: str) -> dict[str, Any]:
+        info: dict[str, Any] = {"scenario": self.scenario, "to_move": seat in self.waiting}
+        if seat in self.refusals:
+            info["illegal"] = self.refusals[seat]
+        if self.forfeiter:
+            info["end_reason"] = "forfeit"
+        elif outcome := self.episode.outcome(seat):
+            info["end_reason"] = outcome.reason
+            info |= {} if outcome.won is None else {"won": outcome.won}
+        return info

@@ -1,0 +1,114 @@
+"""Groups of rollouts forked from one state, scored against each other as GRPO does."""
+
+from __future__ import annotations
+
+import asyncio
+import statistics
+from collections.abc import Awaitable
+
+import attrs
+
+from poc import providers
+from poc.episode import Episode
+from poc.errors import BadInput, EpisodeOver, PlayerFailed, PocError, Unknown
+from poc.luck import Luck
+from poc.players.arms import ArmLike, resolve_arm
+from poc.players.seated import Decision, EnginePlayer, Player, Situation
+from poc.runner.plan import require_counts
+from poc.runner.play import MAX_TURNS
+
+
+@attrs.frozen
+class Rollout:
+    """One way that the episode went on from the fork."""
+
+    episode: Episode
+    seat: str
+    start: int
+    """The turn it was forked at."""
+    reward: float | None
+    """What the seat earned after the fork. None if a player failed."""
+    advantage: float | None = None
+    """The reward less the group's mean, over the group's standard deviation; 0 if all are equal."""
+    error: PocError | None = None
+    """Why it stopped short. The seat's own forfeit is scored, at the lowest return."""
+
+
+async def rollout_group(
+    episode: Episode,
+    arm: ArmLike,
+    size: int = 8,
+    *,
+    seat: str | None = None,
+    others: ArmLike = "heuristic",
+    seed: int = 0,
+    concurrency: int = 8,
+) -> list[Rollout]:
+    """Play `size` forks to their end with `arm` in `seat` (default: the next to move). `episode` stays put.
+
+    All forks meet the same luck and the same opponents, so their rewards differ by the arm's choices alone.
+    `seed` varies a policy's own draws. `others` fills the seats that have no player yet.
+    """
+    require_counts(size=size, concurrency=concurrency)
+    simulator = episode.simulator
+    if episode.done:
+        raise EpisodeOver("The episode is over. Fork it at an earlier turn: episode.fork(turn=...).")
+    seat = seat or (episode.to_move or simulator.seats)[0]
+    if seat not in simulator.seats:
+        raise Unknown.among("seat", seat, simulator.seats)
+    learner = resolve_arm(arm, simulator, seat)
+    empty = [other for other in simulator.seats if other != seat and other not in episode.players]
+    fillers = {other: resolve_arm(others, simulator, other) for other in empty}
+    room = asyncio.Semaphore(concurrency)
+
+    async def one(number: int) -> Rollout:
+        fork = episode.fork()
+        fork.players = {other: _fresh(player) for other, player in fork.players.items()}
+        fork.players |= {other: filler.player() for other, filler in fillers.items()}
+        fork.players[seat] = _OwnLuck(learner.player(), Luck(episode.position.seed).seed(seed, number))
+        async with room:
+            # Without a scope of its own, a reply cache would give every fork the same answers.
+            with providers.cache_scope(f"rollout/{episode.position.seed}/{episode.turn}/{seed}/{number}"):
+                return await _played_out(fork, seat)
+
+    return _with_advantages(await asyncio.gather(*map(one, range(size))))
+
+
+@attrs.frozen
+class _OwnLuck:
+    """A policy draws from the world's seed, and would otherwise play every fork alike."""
+
+    player: Player
+    seed: int
+
+    def decide(self, situation: Situation) -> Decision | Awaitable[Decision]:
+        return self.player.decide(situation._replace(seed=self.seed))
+
+
+def _fresh(player: Player) -> Player:
+    """An engine may remember its turns, so forks must not share one."""
+    return EnginePlayer(player.build, player.timeout) if isinstance(player, EnginePlayer) else player
+
+
+async def _played_out(fork: Episode, seat: str) -> Rollout:
+    start, before = fork.turn, fork.returns[seat]
+    try:
+        while not fork.done:
+            if fork.turn >= MAX_TURNS:
+                raise BadInput(f"{fork.simulator.id} has not ended after {MAX_TURNS:,} turns.")
+            await fork.astep(turns=1)
+    except (PlayerFailed, providers.ProviderError) as error:
+        forfeit = isinstance(error, PlayerFailed) and (error.kind, error.seat) == ("forfeit", seat)
+        reward = fork.simulator.return_bounds[0] - before if forfeit else None
+        return Rollout(fork, seat, start, reward, error=error)
+    return Rollout(fork, seat, start, fork.returns[seat] - before)
+
+
+def _with_advantages(group: list[Rollout]) -> list[Rollout]:
+    rewards = [rollout.reward for rollout in group if rollout.reward is not None]
+    if not rewards:
+        return group
+    mean, spread = statistics.fmean(rewards), statistics.pstdev(rewards)
+    # Equal returns summed in another order differ by rounding, which must not be scaled up.
+    scale = 1 / spread if spread > 1e-9 else 0.0
+    return [r if r.reward is None else attrs.evolve(r, advantage=(r.reward - mean) * scale) for r in group]

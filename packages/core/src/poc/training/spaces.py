@@ -1,0 +1,121 @@
+"""One seat's Gymnasium spaces: numbers where the simulator offers them, and otherwise text."""
+
+from __future__ import annotations
+
+import operator
+import string
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from poc.episode import Episode
+from poc.errors import BadInput, IllegalMove
+from poc.players.moves import MAX_MOVE_CHARS
+from poc.simulator import Simulator
+from poc.start import seat_players
+from poc.training.game import Game, Worlds
+from poc.training.texts import as_text
+
+MAX_OBSERVATION_CHARS = 1_000_000
+_SAMPLED_CHARS = 80
+_PROBE_EPISODES, _PROBE_TURNS = 16, 30
+
+
+class AnyText(spaces.Text):
+    """Text in any script. Gymnasium's own admits only listed characters; this one samples short ASCII."""
+
+    def __init__(self, max_length: int) -> None:
+        super().__init__(max_length, min_length=0, charset=string.ascii_letters + string.digits + " .,?")
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, str) and len(x) <= self.max_length
+
+    def sample(self, mask: Any = None, probability: Any = None) -> str:
+        if mask is None and probability is None:
+            mask = (int(self.np_random.integers(1, _SAMPLED_CHARS)), None)
+        return super().sample(mask, probability)
+
+    @property
+    def is_np_flattenable(self) -> bool:
+        return False
+
+
+class SeatSpaces:
+    """Turns the seat's views into observations, and its actions into moves."""
+
+    def __init__(
+        self, worlds: Worlds, seat: str, text_observations: bool, text_actions: bool, max_actions: int | None
+    ) -> None:
+        if max_actions is not None and not (isinstance(max_actions, int) and max_actions >= 1):
+            raise BadInput(f"max_actions must be a whole number from 1 up, not {max_actions!r}.")
+        self._simulator = simulator = worlds.simulator
+        self._seat = seat
+        self._menu = list(simulator.all_moves(seat))
+        self._numbers = {move.model_dump_json(): number for number, move in enumerate(self._menu)}
+        opening = simulator.view(simulator.reset(next(iter(worlds.scenarios.values())), 0), seat)
+        self._features = 0 if text_observations else len(simulator.features(opening))
+        self.actions = 0 if text_actions else len(self._menu) or max_actions or _most_moves(worlds, seat)
+        """How many numbered actions there are. With none, an action is text."""
+        self.observation: spaces.Space[Any] = AnyText(MAX_OBSERVATION_CHARS)
+        if self._features:
+            largest = float(np.finfo(np.float32).max)
+            self.observation = spaces.Box(-largest, largest, (self._features,), np.float32)
+        self.action: spaces.Space[Any] = (
+            spaces.Discrete(self.actions) if self.actions else AnyText(MAX_MOVE_CHARS)
+        )
+
+    def observe(self, game: Game) -> Any:
+        if not self._features:
+            return self.text(game)
+        return np.array(self._simulator.features(game.episode.view(self._seat)), dtype=np.float32)
+
+    def text(self, game: Game) -> str:
+        text = as_text(game.episode.prompt(self._seat))
+        refusal = game.refusals.get(self._seat)
+        return f"{text}\n\nYour last reply was not accepted. {refusal}" if refusal else text
+
+    def mask(self, game: Game) -> NDArray[np.int8]:
+        """All zeros unless the seat is to move."""
+        mask = np.zeros(self.actions, dtype=np.int8)
+        if self._seat in game.waiting:
+            mask[list(self._legal(game))] = 1
+        return mask
+
+    def play(self, game: Game, action: Any) -> None:
+        """Text, a dict or a move model is taken in any action space, so a pitch can go with a choice."""
+        if self.actions and not game.over and hasattr(action, "__index__"):
+            legal = self._legal(game)
+            refusal = IllegalMove(f"Action {action} is not on offer. Pick one of {sorted(legal)}.")
+            action = legal.get(operator.index(action), refusal)
+        game.offer(self._seat, action)
+
+    def _legal(self, game: Game) -> dict[int, BaseModel]:
+        moves: Sequence[BaseModel] = self._simulator.legal_moves(game.episode.view(self._seat))
+        if self._menu:
+            return {self._numbers[move.model_dump_json()]: move for move in moves}
+        if len(moves) > self.actions:
+            raise BadInput(
+                f"{self._seat} has {len(moves)} moves here, and the action space holds {self.actions}. "
+                "Pass max_actions= with the most there can be."
+            )
+        return dict(enumerate(moves))
+
+
+def _most_moves(worlds: Worlds, seat: str) -> int:
+    """The longest list of moves that the seat meets in some random play."""
+    simulator, most = worlds.simulator, 0
+    if type(simulator).legal_moves is Simulator.legal_moves:
+        return 0
+    scenarios = list(worlds.scenarios.values())
+    arms = {other: "random" for other in simulator.seats if other not in simulator.house_players()}
+    for seed in range(_PROBE_EPISODES):
+        episode = Episode(simulator, scenarios[seed % len(scenarios)], seed, seat_players(simulator, arms))
+        while not episode.done and episode.turn < _PROBE_TURNS:
+            if seat in simulator.to_move(episode.state):
+                most = max(most, len(simulator.legal_moves(episode.view(seat))))
+            episode.step(turns=1)
+    return most
