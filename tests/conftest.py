@@ -12,6 +12,11 @@ SETTING_PREFIXES = ("POC_", "TRENCHES_", "LIGHTRAG_", "OPENAI_", "ANTHROPIC_")
 SETTING_SUFFIXES = ("_API_KEY", "_BASE_URL", "HF_TOKEN")
 
 
+def pytest_configure():
+    guard = str(Path(__file__).with_name("guard"))
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [guard, os.environ.get("PYTHONPATH")]))
+
+
 @pytest.fixture(autouse=True)
 def fresh_settings(monkeypatch):
     """No test sees the user's keys or settings, or what another test registered."""

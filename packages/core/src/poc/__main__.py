@@ -1,3 +1,3 @@
-from poc.cli import main
+from poc.cli import script
 
-main()
+script()

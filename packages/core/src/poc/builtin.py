@@ -36,6 +36,26 @@ def poc_domain_packs() -> Iterable[DomainPack]:
 
 @hookimpl
 def poc_commands() -> Iterable[Any]:
-    from poc.cli import auditing, listing, playing, replaying, reporting, running
+    from poc.cli import (
+        auditing,
+        checking,
+        exporting,
+        listing,
+        playing,
+        replaying,
+        reporting,
+        running,
+        scaffolding,
+    )
 
-    return [running.run, reporting.report, replaying.replay, playing.play, auditing.audit, listing.plugins]
+    return [
+        running.run,
+        reporting.report,
+        replaying.replay,
+        playing.play,
+        exporting.export,
+        auditing.audit,
+        checking.check,
+        scaffolding.new,
+        listing.plugins,
+    ]

@@ -6,6 +6,7 @@ import argparse
 import logging
 import os
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, NoReturn
 
@@ -16,6 +17,8 @@ from poc import plugins
 from poc.catalog import Catalog
 from poc.cli.output import Exit, say
 from poc.errors import BadInput, PocError, Unknown
+
+_SHUTDOWN_S = 2.0
 
 
 def command_name(function: Callable[..., Any]) -> str:
@@ -35,6 +38,19 @@ def _checked_name(function: Callable[..., Any]) -> str:
 COMMANDS: Catalog[Callable[..., Any]] = Catalog(
     "poc_commands", "command", key=_checked_name, accepts=callable
 )
+
+
+def script() -> NoReturn:
+    """`main` as a process. Python waits for threads as it exits, and a hung engine's would never end."""
+    try:
+        main()
+    except SystemExit as ended:
+        if sum(not thread.daemon for thread in threading.enumerate()) > 1:
+            sys.stdout.flush()
+            timer = threading.Timer(_SHUTDOWN_S, os._exit, [int(ended.code or 0)])
+            timer.daemon = True
+            timer.start()
+        raise
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:

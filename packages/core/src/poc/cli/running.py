@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-import os
 import sys
-import threading
-import time
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import Console
@@ -26,7 +23,6 @@ if TYPE_CHECKING:
     from poc.results import Score
 
 _ARMS_HELP = "An engine, a policy or file.py:Name, with optional [name=value]. The first is the reference."
-_SHUTDOWN_S = 2.0
 
 
 def run(
@@ -89,11 +85,11 @@ def run(
             report, stopped = error.report, error
         except KeyboardInterrupt:
             say(f"Interrupted. Results so far are in {directory}; the same command resumes.", aside=True)
-            _leave(Exit.INTERRUPTED)
+            raise typer.Exit(Exit.INTERRUPTED) from None
     code = present(report, as_json=as_json, html=html, csv=csv, fail_if_worse=fail_if_worse)
     if stopped:
         say(f"Error: {stopped}", "red", aside=True)
-    _leave(Exit.EPISODES_ERRORED if stopped else code)
+    raise typer.Exit(Exit.EPISODES_ERRORED if stopped else code)
 
 
 def _default_folder(name: str, setup: list[Any]) -> Path:
@@ -143,19 +139,3 @@ def _run(work: Coroutine[Any, Any, Report]) -> Report:
         return loop.run_until_complete(work)
     finally:
         close_loop(loop)
-
-
-def _leave(code: Exit) -> NoReturn:
-    """Python waits for threads as it exits, and a hung engine's would never end."""
-
-    def force_exit() -> None:
-        # The main thread counts as ended once the interpreter has begun that wait.
-        while threading.main_thread().is_alive():
-            time.sleep(_SHUTDOWN_S / 10)
-        time.sleep(_SHUTDOWN_S)
-        os._exit(code)
-
-    sys.stdout.flush()
-    if sum(not thread.daemon for thread in threading.enumerate()) > 1:
-        threading.Thread(target=force_exit, daemon=True).start()
-    raise typer.Exit(code)

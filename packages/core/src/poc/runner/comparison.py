@@ -115,6 +115,7 @@ async def report_on(
         directory=directory,
         planned=run.manifest.planned,
         notes=run.notes,
+        anytime=plan.until_decided,
     )
     if run.stopped:
         raise RunStopped(f"The run stopped: {run.stopped} What was played is kept in {directory}.", report)

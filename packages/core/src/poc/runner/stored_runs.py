@@ -95,6 +95,7 @@ def load_report(
         directory=directory,
         planned=manifest.planned,
         notes=manifest.notes + notes + _unequal_setups(setups),
+        anytime=manifest.counted is not None,
     )
 
 

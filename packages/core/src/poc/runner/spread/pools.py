@@ -135,7 +135,7 @@ class _DaskTask:
         if self.batch.caps:
             import distributed
 
-            started = distributed.Event(self.name)  # type: ignore[no-untyped-call]
+            started: Any = distributed.Event(self.name)  # type: ignore[no-untyped-call]
             if started.is_set():
                 return None
             started.set()

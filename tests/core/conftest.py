@@ -1,0 +1,60 @@
+import io
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+import poc.plugins
+from poc.cli import main
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+
+
+@pytest.fixture(scope="session")
+def example_site(tmp_path_factory):
+    """A folder into which pip has installed the two example plugins."""
+    site = tmp_path_factory.mktemp("site")
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-build-isolation"]
+    subprocess.run([*pip, "--target", site, EXAMPLES / "kuhn-poker", EXAMPLES / "engine-plugin"], check=True)
+    return site
+
+
+@pytest.fixture
+def examples(example_site, monkeypatch, tmp_path):
+    """The example plugins are installed, for child processes too, and the current folder is empty."""
+    monkeypatch.syspath_prepend(example_site)
+    monkeypatch.setenv("PYTHONPATH", str(example_site), prepend=os.pathsep)
+    monkeypatch.chdir(tmp_path)
+    with poc.plugins.using():
+        yield
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def poc_cli(capsys, monkeypatch):
+    """Runs the real command line in this process."""
+
+    def run(*args, typed=""):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        # So that what --plugins sets is undone.
+        monkeypatch.setenv("POC_PLUGINS", os.environ.get("POC_PLUGINS", ""))
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main([str(arg) for arg in args])
+        return Ran(ended.value.code or 0, *capsys.readouterr())
+
+    return run
