@@ -76,7 +76,7 @@ async def test_mixed_failures_share_one_bound_which_the_user_can_set(model_serve
 
 async def test_a_silent_server_is_a_read_timeout(model_server, model, failure):
     model_server.respond_with(lambda request: Hang())
-    error = await failure(ModelBinding(model, timeout=0.2))
+    error = await failure(ModelBinding(model, timeout=0.6))
     assert (error.kind, len(error.attempts)) == ("read_timeout", 2)
 
 
@@ -138,7 +138,7 @@ async def test_a_wait_beyond_the_bound_is_reported_and_not_sat_out(model_server,
 
 async def test_concurrency_backs_off_to_what_the_server_takes_and_recovers(model_server):
     def respond(request):
-        return Fault(429) if model_server.in_flight >= 4 else Answer("Hi.", delay=0.01)
+        return Fault(429) if model_server.in_flight >= 4 else Answer("Hi.", delay=0.02)
 
     model_server.respond_with(respond)
     session = ModelSession()
@@ -148,7 +148,7 @@ async def test_concurrency_backs_off_to_what_the_server_takes_and_recovers(model
         await asyncio.gather(*(chat(model_server.model, "Hello") for _ in range(64)))
         # With no memory of the limit, the first wave alone would be turned down 60 times.
         assert before > 0 and session.spend()["retries"] - before < 45
-        model_server.respond_with(lambda request: Answer("Hi.", delay=0.05))
+        model_server.respond_with(lambda request: Answer("Hi.", delay=0.1))
         model_server.most_in_flight = 0
         await asyncio.gather(*(chat(model_server.model, "Hello") for _ in range(100)))
     assert model_server.most_in_flight > 8

@@ -33,6 +33,7 @@ class Transport:
         self, sdk: ModuleType, client_class: Any, endpoint: Endpoint, base_url: str, *, own_account: bool
     ) -> None:
         self._sdk = sdk
+        self._base_url = base_url
         self._host = urlsplit(base_url).netloc
         self._headers: dict[str, Any] = {"Content-Type": "application/json"}
         if not own_account:
@@ -58,7 +59,8 @@ class Transport:
     async def post(self, path: str, body: dict[str, Any], shape: type[Shape]) -> Shape:
         try:
             response = await self._client.post(
-                path,
+                # Given a whole URL, the SDK does not parse and join two for every request.
+                self._base_url + path,
                 cast_to=httpx2.Response,
                 content=json.dumps(body).encode(),
                 options={"headers": self._headers},
