@@ -43,6 +43,13 @@ def margins(rng: Generator, means: Grid, shape: Shape) -> Grid:
     return wins(rng, means / 0.7, shape) * rng.uniform(0.4, 1, shape)
 
 
+def near_twins(rng: Generator, means: Grid, shape: Shape) -> Grid:
+    """Arms share all luck, so most scenarios tie. Some differ by a little, and a few by a whole deal."""
+    closed = rng.random(shape[1:]) < means / 0.7
+    nudge = (rng.random(shape) < 0.1) * rng.uniform(-0.05, 0.05, shape)
+    return closed * (rng.uniform(0.45, 0.95, shape[1:]) + nudge)
+
+
 def normal(rng: Generator, means: Grid, shape: Shape) -> Grid:
     scenario, knack = rng.normal(0, 2, (shape[1], 1)), rng.normal(0, 0.5, (*shape[:2], 1))
     return means + scenario + knack + rng.normal(0, 1, shape)
@@ -110,6 +117,7 @@ WORLDS = {
         World("rare wins, 4 repeats against about 2", wins, (0.03, 0.08), repeats=4, kept=0.3),
         World("wins, 3 arms", wins, (0.35, 0.35, 0.5)),
         World("margins of rare wins", margins, (0.04, 0.1)),
+        World("margins of near twins", near_twins, (0.3, 0.33)),
         World("normal returns", normal, (0, 0.5), (-100, 100)),
         World("normal returns, 3 arms", normal, (0, 0, 0.5), (-100, 100)),
         World("exponential returns", exponential, (1, 1.5), (0, 100)),

@@ -107,8 +107,12 @@ def test_thin_runs_say_what_they_lack(options, words):
 
 
 def test_a_partly_priced_arm_shows_no_cost():
-    scores = played("a", "W", usage=Usage(calls=1, cost=2.0)) + played("a", "-W", usage=Usage(calls=1))
-    assert re.search("cost +unpriced", str(Report(scores, arms=["a"], metric="wins")))
+    def shown(other):
+        scores = played("a", "W", usage=Usage(calls=1, cost=2.0)) + played("a", "-E", usage=other)
+        return re.search(r"cost +(\S+)", str(Report(scores, arms=["a"], metric="wins")))[1]
+
+    assert shown(Usage(calls=1, input_tokens=9)) == "unpriced"
+    assert shown(Usage(calls=1)) == "2.0000", "a call that was turned down cost nothing"
 
 
 any_score = st.builds(
@@ -264,3 +268,13 @@ def test_a_run_that_may_stop_early_needs_more_evidence():
     assert "anytime-valid" in report(12).to_html() and "fresh run" not in str(report(12))
     unbounded = report(12, "turns").to_dict()
     assert not unbounded["anytime"] and "can overstate" in unbounded["notes"][0]
+
+
+def test_one_tiny_gap_among_ties_does_not_pass_for_precision():
+    scores = [
+        Score(arm=arm, scenario_id=str(n), outcome="finished", total=n % 2 + 0.01 * ((arm, n) == ("b", 0)))
+        for arm in "ab"
+        for n in range(10)
+    ]
+    low, high = Report(scores, arms=["a", "b"], metric="return").to_dict()["comparisons"][0]["ci"]
+    assert low < -0.2 and high > 0.2

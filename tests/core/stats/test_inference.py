@@ -45,7 +45,7 @@ def test_holm_stops_at_the_first_pair_it_cannot_reject():
 
 
 @pytest.mark.parametrize(
-    "name", ["rare wins", "wins, 4 repeats", "wins, 3 arms", "margins of rare wins", "lognormal returns"]
+    "name", ["rare wins", "wins, 4 repeats", "wins, 3 arms", "margins of near twins", "lognormal returns"]
 )
 def test_identical_arms_rarely_get_a_verdict_and_intervals_cover(name):
     world, runs = calibration.WORLDS[name], 150

@@ -110,7 +110,7 @@ class Arm:
         """Errors included, since they were paid for. A partial cost would mislead, so it is None."""
         used = [score.usage for score in self.episodes.values()]
         totals = {name: sum(getattr(u, name) for u in used) for name in Usage.model_fields if name != "cost"}
-        costs = [u.cost for u in used if u.calls or u.cost is not None]
+        costs = [u.cost for u in used if u.input_tokens or u.output_tokens or u.cost is not None]
         cost = math.fsum(cost or 0 for cost in costs) if costs and None not in costs else None
         return Usage(**totals, cost=cost)
 

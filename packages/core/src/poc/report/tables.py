@@ -123,7 +123,7 @@ def usage(findings: Findings) -> Table:
 
 def _cost(arm: Arm) -> str:
     if arm.usage.cost is None:
-        return "unpriced" if arm.usage.calls else "0"
+        return "unpriced" if arm.usage.input_tokens or arm.usage.output_tokens else "0"
     return Units(False, 4).level(arm.usage.cost)
 
 

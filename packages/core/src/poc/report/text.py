@@ -55,7 +55,7 @@ class Units:
     @classmethod
     def fitting(cls, *values: float | None) -> Units:
         largest = max((abs(value) for value in values if value), default=1)
-        return cls(False, max(0, 4 - math.ceil(math.log10(largest) + 1e-9) - (largest < 2)))
+        return cls(False, max(0, 4 - math.ceil(math.log10(largest) + 1e-9) - (largest < 1)))
 
     def level(self, value: float | None) -> str:
         return MISSING if value is None else self._number(value, "") + "%" * self.percent

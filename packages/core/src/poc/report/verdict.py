@@ -112,7 +112,9 @@ def _many_arms(findings: Findings, on: str) -> tuple[str, str]:
     evidence = [f"{line(arm)} beats {listed(beaten[arm])}." for arm in ranked]
     if withheld:
         evidence.append(f"Withheld because of errors: {'; '.join(withheld)}.")
-    if undecided := sum(pair.leader is None for pair in pairs):
+    if not evidence:
+        evidence.append("No pair differs significantly. That does not show they are equal.")
+    elif undecided := sum(pair.leader is None for pair in pairs):
         evidence.append(f"Inconclusive: {undecided} of {len(pairs)} pairs.")
     return headline, " ".join([*evidence, "Holm's correction is applied."])
 

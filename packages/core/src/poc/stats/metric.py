@@ -105,8 +105,12 @@ class Metric:
         bounds, low, high = (-span, span), min(gaps), max(gaps)
         if binary or low == high == 0:
             return Sample.of(gaps, bounds, bounds)
-        # Identical gaps show no spread, but the next could have gone the other way.
-        return Sample.of(gaps, bounds, (low - 2 * abs(low), low + 2 * abs(low)) if low == high else None)
+        if low == high:
+            # Identical gaps show no spread, but the next could have gone the other way.
+            return Sample.of(gaps, bounds, (low - 2 * abs(low), low + 2 * abs(low)))
+        # Arms that mostly tie have seldom parted ways, and when they next do, a whole deal may turn on it.
+        unseen = (self.seen[1] - self.seen[0]) * (gaps.count(0) / len(gaps)) ** 2
+        return Sample.of(gaps, bounds, (-unseen, unseen) if unseen else None)
 
 
 def by_scenario(values: Iterable[tuple[Slot, float]]) -> dict[str, float]:
