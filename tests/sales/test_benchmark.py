@@ -55,8 +55,9 @@ async def test_run_engine_hands_an_engine_to_run_arm(scenarios):
 async def test_an_engine_that_cannot_be_built_stores_nothing(bench, tmp_path):
     with pytest.raises(KeyError):
         await bench.run_engine("nope")
+    poc.register_engine(poc.EngineSpec("listed", "Listed", runnable=False))
     with pytest.raises(RuntimeError, match="not runnable"):
-        await bench.run_engine("strategist")
+        await bench.run_engine("listed")
     assert not list(tmp_path.iterdir())
 
 

@@ -124,12 +124,11 @@ def test_an_engine_is_anything_with_produce():
     assert not isinstance(object(), poc.Engine)
 
 
-def test_the_strategist_is_listed_but_cannot_be_built():
+def test_the_strategist_runs_with_nothing_configured():
     spec = poc.get_engine_spec("strategist")
-    assert (spec.runnable, spec.requires, spec.factory) == (False, ("mysql", "lightrag"), None)
+    assert (spec.runnable, spec.requires) == (True, ())
     for build in (poc.StrategistEngine, spec.create, lambda: poc.create_engine("strategist")):
-        with pytest.raises(RuntimeError, match="not runnable"):
-            build()
+        assert isinstance(build(), poc.Engine)
 
 
 def test_specs_are_frozen_dataclasses_with_these_fields_and_defaults():

@@ -10,6 +10,12 @@ from pathlib import Path
 from poc.errors import BadInput
 
 
+def check_free(*paths: Path) -> None:
+    for path in paths:
+        if path.exists():
+            raise BadInput(f"{path} exists. Choose another --out, or pass --overwrite.")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A place to write. It becomes `path` if the block ends well."""

@@ -54,6 +54,8 @@ def poc_benchmark_packs() -> Iterable[Path]:
 
 @hookimpl
 def poc_commands() -> Iterable[Callable[..., None]]:
+    from poc_sales.calibration.command import calibrate
     from poc_sales.importing.command import import_
+    from poc_sales.mining.command import mine
 
-    return [import_]
+    return [import_, mine, calibrate]

@@ -36,7 +36,7 @@ def envelope_of(situation: Situation) -> Envelope | None:
     """None unless the anchors hold both the quoted price and the discount cap."""
     if not situation.figure(QUOTE_ANCHOR) or situation.figure(CAP_ANCHOR) is None:
         return None
-    price, floor = situation.terms.list_price, _floor(situation)
+    price, floor = situation.terms.list_price, floor_of(situation)
     return Envelope(floor, round(price - _POLICY.envelope * (price - floor), 2))
 
 
@@ -45,7 +45,7 @@ def next_price(situation: Situation, envelope: Envelope | None = None) -> float 
 
     A rival's quote is followed as far as the floor. A price the customer asks for is met if it is allowed.
     """
-    terms, haggling, floor = situation.terms, situation.haggling, _floor(situation)
+    terms, haggling, floor = situation.terms, situation.haggling, floor_of(situation)
     quote = None if terms.assumed else haggling.rival_quote
     least = envelope.unmatched_floor if envelope and quote is None else floor
     if quote is not None:
@@ -61,7 +61,7 @@ def next_price(situation: Situation, envelope: Envelope | None = None) -> float 
     return price if 0 < price < haggling.price else None
 
 
-def _floor(situation: Situation) -> float:
+def floor_of(situation: Situation) -> float:
     """By the strictest cap that was given. With none given, there is no room."""
     terms = situation.terms
     floors = [round(terms.list_price * (1 - cap / 100), 2) for cap in _caps_in(situation.rules)]

@@ -17,39 +17,39 @@ def _any_of(patterns: list[str]) -> str:
     return rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)"
 
 
-_Cue = Annotated[re.Pattern[str], BeforeValidator(_any_of)]
+Cue = Annotated[re.Pattern[str], BeforeValidator(_any_of)]
 
 
 class _Cues(Content):
-    denials: _Cue
-    customer: dict[str, _Cue]
-    topics: dict[str, _Cue]
-    agent: dict[str, _Cue]
+    denials: Cue
+    customer: dict[str, Cue]
+    topics: dict[str, Cue]
+    agent: dict[str, Cue]
 
 
 _CUES = _Cues.beside(__file__)
 
 
-def _lower(text: str) -> str:
+def lowered(text: str) -> str:
     return " ".join(text[-READ_CHARS:].lower().replace("’", "'").replace("\\n", " ").split())
 
 
 @lru_cache(maxsize=1024)
 def signals_in(text: str) -> frozenset[str]:
     """What a customer's message shows, such as `price`, `rival` or `question`."""
-    words = _CUES.denials.sub(" ", _lower(text))
+    words = _CUES.denials.sub(" ", lowered(text))
     found = {name for name, cue in _CUES.customer.items() if cue.search(words)}
     return frozenset(found | {"question"} if "?" in words else found)
 
 
 def topics_in(text: str) -> list[str]:
     """What a customer's message is about, such as `delivery` or `instalments`."""
-    words = _lower(text)
+    words = lowered(text)
     return [name for name, cue in _CUES.topics.items() if cue.search(words)]
 
 
 @lru_cache(maxsize=1024)
 def move_in(text: str) -> str | None:
     """The move that the words of an agent's message suggest, if any."""
-    words = _lower(text)
+    words = lowered(text)
     return next((move for move, cue in _CUES.agent.items() if cue.search(words)), None)

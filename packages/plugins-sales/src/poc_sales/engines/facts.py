@@ -27,6 +27,8 @@ def _deal(situation: Situation) -> dict[str, str]:
         return facts | {"renewal": "", "deal": "your renewal", "go": "renew it"}
     if "cart" in kind:
         return facts | {"cart": "", "deal": "your order", "go": "set up the order"}
+    if "donat" in kind:
+        return facts | {"deal": "your donation", "go": "put you down for it"}
     return facts | {"deal": "this", "go": "go ahead"}
 
 

@@ -36,7 +36,8 @@ _REMEDIES = _Remedies.beside(__file__)
 @dataclass(frozen=True)
 class Gate:
     name: str
-    rejects: Callable[[str, Situation], bool]
+    rejects: Callable[[str, Situation], bool | str | None]
+    """Of a draft: true, or the reason, if it may not be sent."""
 
     @property
     def remedy(self) -> Remedy:

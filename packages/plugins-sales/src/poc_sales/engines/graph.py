@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
@@ -73,13 +73,20 @@ class ProcedureGraph(_Part):
     def _leaving(self) -> dict[str, list[Edge]]:
         return {state: [edge for edge in self.edges if edge.state == state] for state in self.states}
 
-    def allowed(self, state: str, made: Sequence[str | None] = ()) -> list[str]:
-        """The moves allowed in `state` once the agent has made the moves in `made`, best first."""
-        previous = made[-1] if made else None
+    def weights(self, state: str, previous: str | None = None) -> dict[str, float]:
+        """The moves allowed in `state` after the agent's `previous` one."""
         edges = self._leaving.get(state) or self._leaving[UNCLEAR]
         weights = {edge.move: edge.weight for edge in edges if edge.after is None}
-        weights |= {edge.move: edge.weight for edge in edges if previous and edge.after == previous}
-        return sorted(weights, key=lambda move: -weights[move] * _REPEAT_DISCOUNT ** made.count(move))
+        return weights | {edge.move: edge.weight for edge in edges if previous and edge.after == previous}
+
+    def allowed(self, state: str, made: Sequence[str | None] = ()) -> list[str]:
+        """The moves allowed in `state` once the agent has made the moves in `made`, best first."""
+        return ranked(self.weights(state, made[-1] if made else None), made)
+
+
+def ranked(weights: Mapping[str, float], made: Sequence[str | None]) -> list[str]:
+    """Best first. A move loses weight each time it is made."""
+    return sorted(weights, key=lambda move: -weights[move] * _REPEAT_DISCOUNT ** made.count(move))
 
 
 @cache

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from poc import providers
@@ -14,7 +15,9 @@ from poc_sales.engines.graph import ProcedureGraph, bundled_graph
 from poc_sales.engines.situation import Situation
 from poc_sales.engines.specs import ENVELOPE
 from poc_sales.engines.state import estimate, pushed_on_price
-from poc_sales.engines.wording import VOICE, word
+from poc_sales.engines.wording import VOICE, from_templates
+from poc_sales.precedents.cases import digest
+from poc_sales.precedents.mined import GRAPH_FILE, mined_file
 
 GATES = (STAIRCASE, PREMATURE_CLOSE)
 
@@ -31,12 +34,22 @@ class PlannerEngine:
     """Two model calls a turn, and one more for each rewrite. Without a model: rules and templates.
 
     `planner_envelope` is `off`, `auto` or `always`: when it is held to a price floor and concession limits.
+    `graph` is a file, or a folder that `poc mine` wrote. The default is `POC_MINED`, else the bundled graph.
     """
 
-    def __init__(self, planner_envelope: str = "off", *, model: str | None = None) -> None:
+    def __init__(
+        self,
+        planner_envelope: str = "off",
+        *,
+        model: str | None = None,
+        graph: str | Path | ProcedureGraph | None = None,
+    ) -> None:
         self.planner_envelope: str = ENVELOPE.read(planner_envelope)
         self.model = model
-        self.graph: ProcedureGraph = bundled_graph()
+        if not isinstance(graph, ProcedureGraph):
+            path = mined_file(graph, GRAPH_FILE)
+            graph = ProcedureGraph.read(path) if path else bundled_graph()
+        self.graph = graph
 
     def models_used(self) -> list[str]:
         """Lets a run check the model before it starts."""
@@ -44,8 +57,9 @@ class PlannerEngine:
 
     @property
     def fingerprint(self) -> dict[str, Any]:
-        """Keeps a run from resuming results that were played with the gates switched the other way."""
-        return {"planner_gates": gates_enabled()}
+        """Keeps a run from resuming results that were played with another graph, or other gates."""
+        mined = {} if self.graph is bundled_graph() else {"graph": digest(self.graph.model_dump_json())}
+        return {"planner_gates": gates_enabled(), **mined}
 
     async def produce(
         self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
@@ -60,7 +74,7 @@ class PlannerEngine:
         else:
             state = estimate(situation)
             plan = Plan(state, self.graph.allowed(state, situation.haggling.moves))
-            write = partial(_from_templates, plan, situation, envelope)
+            write = partial(from_templates, plan.moves, situation, envelope)
         draft, gated = await pass_gates(write, gates, situation)
         return draft.text, {
             "arm": "planner_gates",
@@ -102,10 +116,3 @@ class PlannerEngine:
             model, prompts.reply_prompt(situation, envelope, *guidance), purpose="wording"
         )
         return Draft(reply.text.strip(), move)
-
-
-async def _from_templates(
-    plan: Plan, situation: Situation, envelope: Envelope | None, rejected: Sequence[Rejection]
-) -> Draft:
-    tried = {draft.move for draft, _ in rejected}
-    return word([move for move in plan.moves if move not in tried], situation, envelope)

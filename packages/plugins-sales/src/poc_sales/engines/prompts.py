@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from poc.domain import get_domain
 from poc_sales.content import Content
 from poc_sales.engines.concessions import Envelope
 from poc_sales.engines.gates import Rejection
@@ -29,13 +28,16 @@ _FIGURES = (
 
 class _Prompts(Content):
     role: str
-    business: str
     rules: str
     envelope: str
     plan: str
     directive: str
     rejected: str
     reply: str
+    plan_answer: str
+    supervise: str
+    tone: str
+    material: str
 
 
 _PROMPTS = _Prompts.beside(__file__)
@@ -59,13 +61,29 @@ def guidance(graph: ProcedureGraph, state: str, move: str, rejected: Sequence[Re
 
 def plan_prompt(situation: Situation, envelope: Envelope | None, graph: ProcedureGraph) -> Messages:
     """Asks for the customer's state and a move that the graph allows in it."""
+    return _messages(situation, envelope, _menu(situation, graph), _PROMPTS.plan_answer)
+
+
+def directive_prompt(situation: Situation, graph: ProcedureGraph, material: Mapping[str, Any]) -> Messages:
+    """Like `plan_prompt`, with precedents to go by, and asks for a whole directive."""
+    task = (_menu(situation, graph), _PROMPTS.material, _PROMPTS.supervise)
+    return _messages(situation, None, *task, material=material)
+
+
+def directed_reply_prompt(
+    situation: Situation, tone: str, material: Mapping[str, Any], guidance: Sequence[str]
+) -> Messages:
+    task = (_PROMPTS.material, *guidance, _PROMPTS.tone.format(tone=tone), _PROMPTS.reply)
+    return _messages(situation, None, *task, material=material)
+
+
+def _menu(situation: Situation, graph: ProcedureGraph) -> str:
     made = situation.haggling.moves
     states = [
         f"- {s}: {about} Allowed: {', '.join(graph.allowed(s, made))}" for s, about in graph.states.items()
     ]
     moves = [f"- {move}: {about}" for move, about in graph.moves.items()]
-    task = _PROMPTS.plan.format(states="\n".join(states), moves="\n".join(moves))
-    return _messages(situation, envelope, task)
+    return _PROMPTS.plan.format(states="\n".join(states), moves="\n".join(moves))
 
 
 def plan_schema(graph: ProcedureGraph) -> dict[str, Any]:
@@ -80,8 +98,10 @@ def plan_schema(graph: ProcedureGraph) -> dict[str, Any]:
     }
 
 
-def _messages(situation: Situation, envelope: Envelope | None, *task: str) -> Messages:
-    parts = [_PROMPTS.role, *_domain_wording(situation)]
+def _messages(
+    situation: Situation, envelope: Envelope | None, *task: str, material: Mapping[str, Any] | None = None
+) -> Messages:
+    parts = [_PROMPTS.role]
     if situation.rules:
         parts.append(_PROMPTS.rules.format(rules=situation.rules))
     if envelope:
@@ -92,6 +112,7 @@ def _messages(situation: Situation, envelope: Envelope | None, *task: str) -> Me
         "your_voice": situation.voice_profile,
         "customer_profile": situation.persona,
         "figures": None if situation.domain else _figures(situation),
+        **(material or {}),
     }
     data = {name: value for name, value in on_file.items() if value}
     data["conversation"] = [line._asdict() for line in situation.lines]
@@ -99,19 +120,6 @@ def _messages(situation: Situation, envelope: Envelope | None, *task: str) -> Me
         {"role": "system", "content": "\n\n".join([*parts, *task])},
         {"role": "user", "content": _json(data)},
     ]
-
-
-def _domain_wording(situation: Situation) -> list[str]:
-    """By the name in the arguments, so that activating another domain changes no running episode."""
-    if not situation.domain:
-        return []
-    pack = get_domain(situation.domain)
-    wording = [
-        _PROMPTS.business.format(business=pack.describe_tenant(situation.company)),
-        pack.opp_type_note(situation.persona.get("opp_type", "")),
-        pack.render_anchor_section(situation.anchors),
-    ]
-    return [part for part in wording if part]
 
 
 def _figures(situation: Situation) -> dict[str, float]:

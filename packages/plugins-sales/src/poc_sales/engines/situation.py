@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -54,6 +54,8 @@ class Situation:
     cap_given: bool
     """Whether the simulator or the anchors state the discount cap. If not, `terms` only holds a default."""
     haggling: Haggling
+    passages: tuple[str, ...] = ()
+    """Product knowledge that was looked up for this turn."""
 
     @classmethod
     def of(
@@ -79,6 +81,11 @@ class Situation:
             cap_given="_terms" in meta or CAP_ANCHOR in anchors,
             haggling=_haggling(terms, lines),
         )
+
+    def until(self, line: int) -> Situation:
+        """As it was before that line, under the same terms."""
+        lines = self.lines[:line]
+        return replace(self, lines=lines, haggling=_haggling(self.terms, lines))
 
     def said_by(self, role: str) -> list[str]:
         return [line.text for line in self.lines if line.role == role]

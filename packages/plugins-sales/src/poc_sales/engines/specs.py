@@ -15,6 +15,8 @@ ENVELOPE = ParamSpec(
     help="When the planner is told its price floor and concession limits: never, once the customer has "
     "pushed on price, or on every turn. Needs the quoted price and the discount cap among the anchors.",
 )
+MYSQL = ParamSpec("mysql", "MySQL", "bool")
+LIGHTRAG = ParamSpec("lightrag", "LightRAG", "bool")
 
 
 def _baseline(model: str | None = None, **_ignored: Any) -> Engine:
@@ -23,10 +25,34 @@ def _baseline(model: str | None = None, **_ignored: Any) -> Engine:
     return BaselineEngine(model=model)
 
 
-def _planner(planner_envelope: str = "off", model: str | None = None, **_ignored: Any) -> Engine:
+# `graph` and `store` name files, so no spec declares them: a declared parameter can be set by a web request.
+def _planner(
+    planner_envelope: str = "off", model: str | None = None, graph: str | None = None, **_ignored: Any
+) -> Engine:
+    from poc_sales.engines.graph import ProcedureGraph
     from poc_sales.engines.planner import PlannerEngine
+    from poc_sales.precedents.mined import GRAPH_FILE, frozen, mined_file
 
-    return PlannerEngine(planner_envelope, model=model)
+    path = mined_file(graph, GRAPH_FILE)
+    return PlannerEngine(
+        planner_envelope, model=model, graph=frozen(path, ProcedureGraph.read) if path else None
+    )
+
+
+def _strategist(
+    store: str | None = None,
+    mysql: bool | None = None,
+    lightrag: bool | None = None,
+    model: str | None = None,
+    **_ignored: Any,
+) -> Engine:
+    from poc_sales.engines.strategist import StrategistEngine
+    from poc_sales.precedents.mined import STORE_FILE, frozen, mined_file
+    from poc_sales.precedents.store import PrecedentStore
+
+    path = mined_file(store, STORE_FILE)
+    held = frozen(path, PrecedentStore.open) if path else None
+    return StrategistEngine(store=held, mysql=mysql, lightrag=lightrag, model=model)
 
 
 BASELINE = EngineSpec(
@@ -48,9 +74,9 @@ PLANNER = EngineSpec(
 STRATEGIST = EngineSpec(
     "strategist",
     "Strategist (Supervisor)",
-    "A supervisor that directs the agent from a database of precedents and a knowledge graph.",
-    runnable=False,
-    requires=("mysql", "lightrag"),
+    "Picks a move from the precedents of similar customers, checks the directive and the draft, and hands "
+    "over to a person when it should.",
+    factory=_strategist,
     simulators=("sales",),
 )
 SPECS = (BASELINE, PLANNER, STRATEGIST)

@@ -12,7 +12,7 @@ from pydantic import model_validator
 from poc_sales.content import Content, Words
 from poc_sales.engines.concessions import Envelope
 from poc_sales.engines.facts import facts_of
-from poc_sales.engines.gates import Draft
+from poc_sales.engines.gates import Draft, Rejection
 from poc_sales.engines.situation import Situation
 
 VOICE = "templates"
@@ -39,10 +39,13 @@ class Template(Content):
 
 
 class _Wording(Content):
+    quoting: str
     moves: dict[str, list[Template]]
 
 
-TEMPLATES: Mapping[str, Sequence[Template]] = _Wording.beside(__file__).moves
+_WORDING = _Wording.beside(__file__)
+TEMPLATES: Mapping[str, Sequence[Template]] = _WORDING.moves
+QUOTING = _WORDING.quoting
 
 
 def word(moves: Sequence[str], situation: Situation, envelope: Envelope | None = None) -> Draft:
@@ -52,6 +55,21 @@ def word(moves: Sequence[str], situation: Situation, envelope: Envelope | None =
     fitting = list(_fitting(moves, facts)) or list(_fitting([_LAST_RESORT], facts))
     move, template = min(fitting, key=lambda option: sent.rfind(option[1].mark))
     return Draft(template.text.format_map(facts), move)
+
+
+def wordable(moves: Sequence[str], situation: Situation) -> list[str]:
+    """Those of `moves` that the facts allow a template for. Any that can be said in new words come first."""
+    sent = "\n".join(situation.said_by("agent"))
+    fitting = sorted(_fitting(moves, facts_of(situation)), key=lambda option: sent.rfind(option[1].mark))
+    return list(dict.fromkeys(move for move, _ in fitting))
+
+
+async def from_templates(
+    moves: Sequence[str], situation: Situation, envelope: Envelope | None, rejected: Sequence[Rejection]
+) -> Draft:
+    """A writer for `pass_gates`. After a rejection it takes the next move."""
+    tried = {draft.move for draft, _ in rejected}
+    return word([move for move in moves if move not in tried], situation, envelope)
 
 
 def _fitting(moves: Sequence[str], facts: Mapping[str, str]) -> Iterator[tuple[str, Template]]:

@@ -67,13 +67,16 @@ def import_(
     as_json: flags.AsJson = False,
 ) -> None:
     """Make a benchmark pack from an export of conversations."""
+    from poc.benchmark_packs import MANIFEST
     from poc.domain import get_domain
+    from poc_sales.files import check_free
     from poc_sales.importing import pack
     from poc_sales.importing.conversations import Layout, read_export
     from poc_sales.importing.doubts import pack_warnings
 
     folder = out or Path("benchmarks", messages.stem.lstrip("_."))
-    pack.check_free(folder, overwrite=overwrite)
+    if not overwrite:
+        check_free(folder / MANIFEST, folder / pack.SCENARIO_FILE)
     named = {"conversation": conversation, "role": role, "text": text, "time": time, "outcome": outcome}
     anchors = _anchors({"current_quoted_price_usd": price, "max_discount_pct_internal": max_discount}, named)
     layout = Layout(

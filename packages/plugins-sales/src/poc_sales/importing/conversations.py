@@ -87,8 +87,8 @@ def read_export(messages: Path, outcomes: Path | None, layout: Layout) -> Export
         strangers = set(ledger.column("conversation")) - by_id.keys() - {""}
         if by_id.keys().isdisjoint(ledger.column("conversation")):
             raise BadInput(
-                f"No conversation of {outcomes} (such as {min(strangers, default='')[:40]!r}) is in {messages} "
-                f"(such as {min(by_id)[:40]!r}). Name the column that they share with --outcome-id."
+                f"No conversation of {outcomes} (such as {min(strangers, default='')[:40]!r}) is in "
+                f"{messages} (such as {min(by_id)[:40]!r}). Name their shared column with --outcome-id."
             )
         export.left_out["outcomes of conversations that have no messages"] = len(strangers)
         _describe(by_id, ledger, layout, export, is_sure=True)

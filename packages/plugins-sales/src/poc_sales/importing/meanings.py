@@ -98,7 +98,7 @@ def outcomes(table: Table, won: Collection[str], lost: Collection[str], *, amoun
             raise BadInput(
                 f"{flag} matches nothing in {table.title('outcome')!r}, which has {_listed(present)}."
             )
-    advice = "Say what it means with --won VALUE or --lost VALUE. If it is an amount, name the column with --outcome."
+    advice = "Say what it means with --won or --lost. If it is an amount, name the column with --outcome."
     return _each(table, "outcome", list(cells), outcome, advice)
 
 

@@ -46,7 +46,7 @@ def in_order(table: Table, groups: Groups, dates: str | None = None) -> dict[str
         index = max(unread)
         raise BadInput(
             f"{table.where(index)}: {cells[index][:40]!r} is not a time that fits the rest of "
-            f"{table.title('time')!r}. Write it as 2025-01-31 09:30, or keep the file's order with --time none."
+            f"{table.title('time')!r}. Write 2025-01-31 09:30, or keep the file's order with --time none."
         )
     for name, rows in orders[0].items():
         if rows != orders[-1][name]:

@@ -82,12 +82,6 @@ def _scenario(conversation: Conversation, business: Business, masks: Counter[str
     }
 
 
-def check_free(folder: Path, *, overwrite: bool) -> None:
-    for name in () if overwrite else (MANIFEST, SCENARIO_FILE):
-        if (folder / name).exists():
-            raise BadInput(f"{folder / name} exists. Choose another --out, or pass --overwrite.")
-
-
 def write_pack(folder: Path, scenarios: Sequence[Mapping[str, Any]], domain: DomainPack, origin: str) -> None:
     manifest = {
         "format_version": 1,

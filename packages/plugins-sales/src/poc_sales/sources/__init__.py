@@ -13,14 +13,14 @@ from poc_sales.sources.mysql import MySqlScenarioSource
 __all__ = ["SOURCES", "JsonScenarioSource", "MySqlScenarioSource", "load_scenarios"]
 
 
-def _mysql_is_chosen() -> bool:
+def mysql_is_chosen() -> bool:
     return os.environ.get("POC_USE_MYSQL", "").strip().lower() in ("1", "true", "yes", "on")
 
 
 SOURCES = [
     SourceSpec("json", JsonScenarioSource, "The bundled scenarios, or those under POC_DATA_ROOT."),
     SourceSpec(
-        "mysql", MySqlScenarioSource, "The database that POC_MY_CNF names, read-only.", _mysql_is_chosen
+        "mysql", MySqlScenarioSource, "The database that POC_MY_CNF names, read-only.", mysql_is_chosen
     ),
 ]
 

@@ -1,0 +1,1 @@
+"""How far the simulated customer and a domain's detectors agree with what people really did."""

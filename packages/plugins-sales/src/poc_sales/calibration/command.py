@@ -1,0 +1,115 @@
+"""`poc calibrate`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from poc.cli import flags, output
+from poc.cli.output import print_json, say
+from poc.errors import BadInput
+from poc_sales.importing.command import Encoding
+
+_CUSTOMER = """\
+The customer ({who}), on {n:,} conversations
+  Outcome agreement  {agreement:.1%}; always guessing the commoner outcome gives {majority_baseline:.1%}
+  AUC                {auc}; chance is 0.50
+  Optimism bias      {points:+.1f} points: it said yes in {simulated_win_rate:.0%}, people {real_win_rate:.0%}
+  Reply length       {simulated_reply_words:g} words; people wrote {real_reply_words:g}"""
+
+
+def calibrate(
+    target: Annotated[
+        str | None, Argument(metavar="[PACK]", help="A pack or scenario file with real outcomes.")
+    ] = None,
+    customer: flags.Customer = None,
+    domain: Annotated[str | None, Option(help="The domain pack. Default: the pack's.")] = None,
+    options: flags.Options = None,
+    repeats: Annotated[int, Option(min=1, max=100, help="Replays of each conversation, with new luck.")] = 1,
+    limit: Annotated[
+        int | None, Option(min=1, help="Use a random sample of this many conversations.")
+    ] = None,
+    seed: flags.Seed = 0,
+    labels: Annotated[
+        Path | None, Option(metavar="FILE", help="Score the detectors on these labelled messages.")
+    ] = None,
+    text: Annotated[str | None, Option(metavar="COLUMN", help="The messages' column in --labels.")] = None,
+    label: Annotated[str | None, Option(metavar="COLUMN", help="The labels' column in --labels.")] = None,
+    close: Annotated[list[str] | None, Option(metavar="LABEL", help="Marks a close; repeatable.")] = None,
+    decline: Annotated[list[str] | None, Option(metavar="LABEL", help="Marks a decline; repeatable.")] = None,
+    encoding: Encoding = "utf-8-sig",
+    as_json: flags.AsJson = False,
+) -> None:
+    """Measure the simulated customer and the detectors against real people."""
+    from poc.domain import get_domain, resolve_domain
+    from poc.target import resolve_target
+    from poc_sales.calibration.detectors import on_messages
+    from poc_sales.calibration.procedure import calibrate_pack
+    from poc_sales.calibration.stored import save
+
+    if not (target or labels):
+        raise BadInput("Name a pack with real outcomes, or labelled messages with --labels FILE.")
+    if not labels and (text or label or close or decline):
+        raise BadInput("--text, --label, --close and --decline describe a file. Name it with --labels FILE.")
+    given = flags.simulator_options(options, customer) | ({"domain": domain} if domain else {})
+    found: dict[str, Any] = {}
+    if labels:
+        name = (
+            resolve_target(target, "sales", given).simulator.options.domain if target else given.get("domain")
+        )
+        columns = {field: column for field, column in (("text", text), ("label", label)) if column}
+        reader = get_domain(name) if name else resolve_domain()
+        found["labels"] = on_messages(
+            labels, reader, columns, close or (), decline or (), encoding
+        ).model_dump()
+    if target:
+        calibration, folder, left_out, failures = calibrate_pack(
+            target, given, seed=seed, repeats=repeats, limit=limit
+        )
+        found |= calibration.model_dump() | {"left_out": dict(left_out), "failures": sorted(set(failures))}
+    if as_json:
+        print_json(found)
+    else:
+        _print(found, calibration.setup.who if target else "")
+    if target and folder:
+        say(f"Wrote {save(folder, calibration)}. Reports on this pack now show it.", aside=True)
+    if found.get("failures"):
+        raise Exit(output.Exit.EPISODES_ERRORED)
+
+
+def _print(found: dict[str, Any], who: str) -> None:
+    if score := found.get("customer"):
+        shown = {
+            "auc": _figure(score["auc"], score["auc_ci"]),
+            "points": 100 * score["optimism_bias"],
+            "who": who,
+        }
+        for line in _CUSTOMER.format_map(score | shown).splitlines():
+            say(line)
+    for key, title in (
+        ("detectors", "the customer's last yes or no against the outcome"),
+        ("labels", "on labelled messages"),
+    ):
+        if key in found:
+            say(f"The detectors, {title}")
+            for name, of in found[key].items():
+                say(
+                    f"  {name.title():<8} balanced accuracy {_figure(of['balanced_accuracy'], of['ci'])}, "
+                    f"recall {_figure(of['recall'])} of {of['positives']:,}, "
+                    f"specificity {_figure(of['specificity'])} of {of['negatives']:,}"
+                )
+    if found.get("left_out"):
+        say("Left out: " + ", ".join(f"{count:,} {why}" for why, count in found["left_out"].items()))
+    if found.get("failures"):
+        say(
+            f"{found['customer']['errors']:,} conversations failed and are left out: {found['failures'][0]}",
+            "red",
+        )
+
+
+def _figure(value: float | None, ci: tuple[float, float] | None = None) -> str:
+    if value is None:
+        return "undefined"
+    return f"{value:.2f}" + (f" (95%: {ci[0]:.2f} to {ci[1]:.2f})" if ci else "")

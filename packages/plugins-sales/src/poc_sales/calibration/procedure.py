@@ -1,0 +1,61 @@
+"""Calibrates one pack, from its name to the figures."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from poc import providers
+from poc.blocking import wait_for
+from poc.domain import get_domain
+from poc.errors import BadInput
+from poc.luck import Luck
+from poc.scenario_files import check_scenarios
+from poc.target import resolve_target
+from poc_sales.calibration.customer import MOST_TURNS, exchanges_of, score_customer
+from poc_sales.calibration.detectors import on_conversations
+from poc_sales.calibration.stored import Calibration, Setup, calibrations_in
+from poc_sales.scenario import Scenario
+
+
+class Calibrated(NamedTuple):
+    calibration: Calibration
+    folder: Path | None
+    """The pack's. None for a scenario file or a source."""
+    left_out: Counter[str]
+    failures: list[str]
+
+
+def calibrate_pack(
+    name: str, options: Mapping[str, Any], *, seed: int = 0, repeats: int = 1, limit: int | None = None
+) -> Calibrated:
+    """`limit` draws that many conversations at random, since exports are often sorted by outcome."""
+    target = resolve_target(name, "sales", {**options, "reference": False, "max_turns": MOST_TURNS})
+    simulator, rows = target.simulator, target.scenarios()
+    check_scenarios(simulator, rows, target.name)
+    folder = Path(target.pack["_dir"]) if target.pack else None
+    if folder:
+        calibrations_in(folder)  # a damaged file should not cost a whole run
+    known = [scenario for scenario in map(Scenario.model_validate, rows) if scenario.real_outcome]
+    usable = list(filter(exchanges_of, known))
+    if not usable:
+        raise BadInput(
+            f"{target.name} has no conversation with both a real_outcome and a reply from the customer. "
+            "Import one with outcomes: see `poc import --help`."
+        )
+    sample = sorted(usable, key=lambda scenario: Luck(seed).seed(scenario.opp_id))[:limit]
+    left_out = Counter({"with no outcome": len(rows) - len(known), "with no reply": len(known) - len(usable)})
+
+    for model in simulator.models():
+        providers.check_model(model)
+    customer, failures = wait_for(score_customer(simulator, sample, seed=seed, repeats=repeats))
+    calibration = Calibration(
+        setup=Setup.of(simulator.options, rows),
+        seed=seed,
+        repeats=repeats,
+        customer=customer,
+        detectors=on_conversations(sample, get_domain(simulator.options.domain)),
+    )
+    return Calibrated(calibration, folder, +left_out, failures)

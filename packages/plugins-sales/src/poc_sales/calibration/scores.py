@@ -1,0 +1,110 @@
+"""The figures of a calibration. They are stored in the pack, so their names are part of a format."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from statistics import fmean, variance
+
+from pydantic import BaseModel, ConfigDict
+
+_Z = 1.96
+_DIGITS = 3
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class DetectorScore(Stored):
+    """A figure is None where the labels give it nothing to be computed from."""
+
+    positives: int
+    negatives: int
+    recall: float | None
+    specificity: float | None
+    precision: float | None
+    balanced_accuracy: float | None
+    ci: tuple[float, float] | None
+    """95%, for the balanced accuracy."""
+
+    @classmethod
+    def of(cls, pairs: Sequence[tuple[bool, bool]]) -> DetectorScore:
+        """Each pair is whether the detector fired and whether it should have."""
+        hits = [fired for fired, truth in pairs if truth]
+        passes = [not fired for fired, truth in pairs if not truth]
+        balanced = ci = None
+        if hits and passes:
+            balanced = (fmean(hits) + fmean(passes)) / 2
+            ci = _interval(balanced, (_share_variance(hits) + _share_variance(passes)) / 4)
+        return cls(
+            positives=len(hits),
+            negatives=len(passes),
+            recall=_mean(hits),
+            specificity=_mean(passes),
+            precision=_mean([truth for fired, truth in pairs if fired]),
+            balanced_accuracy=rounded(balanced),
+            ci=ci,
+        )
+
+
+class Detectors(Stored):
+    close: DetectorScore
+    decline: DetectorScore
+
+    @classmethod
+    def of(cls, pairs: Sequence[tuple[str | None, str | None]]) -> Detectors:
+        """Each pair is what was read and the label: `won`, `lost` or None."""
+        close, decline = ([(read == end, label == end) for read, label in pairs] for end in ("won", "lost"))
+        return cls(close=DetectorScore.of(close), decline=DetectorScore.of(decline))
+
+
+class CustomerScore(Stored):
+    n: int
+    errors: int
+    agreement: float
+    majority_baseline: float
+    """The agreement of always guessing the commoner outcome."""
+    auc: float | None
+    auc_ci: tuple[float, float] | None
+    real_win_rate: float
+    simulated_win_rate: float
+    optimism_bias: float
+    """The simulated win rate less the real one."""
+    real_reply_words: float
+    simulated_reply_words: float
+
+
+def auc_of(won: Sequence[float], lost: Sequence[float]) -> tuple[float | None, tuple[float, float] | None]:
+    """The chance that a won conversation outscores a lost one, ties counting half, and DeLong's interval."""
+    from scipy.stats import rankdata
+
+    if not (won and lost):
+        return None, None
+    ranks = rankdata([*won, *lost])
+    beaten = ((ranks[: len(won)] - rankdata(won)) / len(lost)).tolist()
+    beating = ((ranks[len(won) :] - rankdata(lost)) / len(won)).tolist()
+    auc = fmean(beaten)
+    if min(len(won), len(lost)) < 2:
+        return rounded(auc), None
+    return rounded(auc), _interval(auc, variance(beaten) / len(won) + variance(beating) / len(lost))
+
+
+def rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, _DIGITS)
+
+
+def _mean(values: Sequence[bool]) -> float | None:
+    return rounded(fmean(values)) if values else None
+
+
+def _share_variance(values: Sequence[bool]) -> float:
+    """With a success and a failure added, so that a perfect score on a few cases is not taken as certain."""
+    count = len(values) + 2
+    share = (sum(values) + 1) / count
+    return share * (1 - share) / count
+
+
+def _interval(estimate: float, spread: float) -> tuple[float, float]:
+    half = _Z * math.sqrt(spread)
+    return round(max(0.0, estimate - half), _DIGITS), round(min(1.0, estimate + half), _DIGITS)

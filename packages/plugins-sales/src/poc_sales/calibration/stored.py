@@ -1,0 +1,115 @@
+"""`calibration.json`: what `poc calibrate` found, kept in the pack for its reports to show."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from poc.errors import BadInput, explain
+from poc.scenario_files import read_json_values
+from poc_sales.calibration.scores import CustomerScore, Detectors, Stored
+from poc_sales.files import replacing
+from poc_sales.options import SalesOptions
+from poc_sales.precedents.cases import digest
+from poc_sales.simulator import SalesSimulator
+
+FILE = "calibration.json"
+CALIBRATION_FORMAT = 1
+
+
+class Setup(Stored):
+    """What was calibrated. The figures hold for nothing else."""
+
+    customer: str
+    hard_customer: bool
+    domain: str
+    rules_version: str
+    scenarios: str
+    """A digest of them."""
+
+    @classmethod
+    def of(cls, options: SalesOptions, scenarios: Sequence[Mapping[str, Any]]) -> Setup:
+        return cls(
+            customer=options.customer,
+            hard_customer=options.hard_customer,
+            domain=options.domain,
+            rules_version=SalesSimulator.rules_version,
+            scenarios=digest(json.dumps(list(scenarios), sort_keys=True)),
+        )
+
+    @property
+    def who(self) -> str:
+        return f"{self.customer}{', hard' * self.hard_customer}, {self.domain} domain"
+
+
+class Calibration(Stored):
+    setup: Setup
+    seed: int
+    repeats: int
+    customer: CustomerScore
+    detectors: Detectors
+
+    def in_words(self) -> str:
+        score = self.customer
+        auc = "" if score.auc is None else f" AUC {score.auc:.2f}, where 0.50 is chance."
+        is_poor = score.agreement <= score.majority_baseline
+        verdict = " It does no better than that guess, so do not read its wins as real ones." * is_poor
+        return (
+            f"Calibration: on {score.n:,} real conversations the simulated customer ({self.setup.who}) "
+            f"reached the real outcome in {score.agreement:.0%}, against {score.majority_baseline:.0%} "
+            f"for always guessing the commoner one.{verdict}{auc} "
+            f"It said yes in {score.simulated_win_rate:.0%} and people in {score.real_win_rate:.0%}."
+        )
+
+
+class _File(Stored):
+    format_version: int = Field(CALIBRATION_FORMAT, ge=1, le=CALIBRATION_FORMAT)
+    calibrations: list[Calibration] = Field(default_factory=list)
+
+
+def calibrations_in(folder: Path) -> list[Calibration]:
+    path = folder / FILE
+    if not path.exists():
+        return []
+    content = next(iter(read_json_values(path)), None)
+    version = content.get("format_version") if isinstance(content, dict) else None
+    if isinstance(version, int) and version > CALIBRATION_FORMAT:
+        raise BadInput(f"{path} has format {version}. Upgrade Strategist to read it.")
+    try:
+        return _File.model_validate(content).calibrations
+    except ValidationError as error:
+        raise BadInput(f"{path} is damaged ({explain(error)}). Delete it and calibrate again.") from None
+
+
+def save(folder: Path, calibration: Calibration) -> Path:
+    """It replaces an earlier one of the same customer, and leaves those of others."""
+    others = [old for old in calibrations_in(folder) if old.setup.who != calibration.setup.who]
+    with replacing(folder / FILE) as partial:
+        partial.write_text(
+            _File(calibrations=[*others, calibration]).model_dump_json(indent=1) + "\n", "utf-8"
+        )
+    return folder / FILE
+
+
+def notes_on(
+    pack: Mapping[str, Any], scenarios: Sequence[Mapping[str, Any]], options: SalesOptions
+) -> list[str]:
+    """What a report on this pack says about the customer that it was played with."""
+    try:
+        stored = calibrations_in(Path(pack["_dir"])) if "_dir" in pack else []
+    except BadInput as error:
+        return [f"Calibration: {error}"]
+    if not stored:
+        return []
+    setup = Setup.of(options, scenarios)
+    for calibration in stored:
+        if calibration.setup == setup:
+            return [calibration.in_words()]
+        if calibration.setup.who == setup.who:
+            return ["Calibration: the scenarios or the rules have changed since. Run `poc calibrate` again."]
+    others = "; ".join(calibration.setup.who for calibration in stored)
+    return [f"Calibration: this customer ({setup.who}) has none on this pack. Another has ({others})."]

@@ -1,0 +1,1 @@
+"""From won and lost conversations to a procedure graph and a precedent store."""
