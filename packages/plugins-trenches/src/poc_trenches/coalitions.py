@@ -1,0 +1,52 @@
+"""Bonds between entities. A coalition forms at one strength and breaks at a much lower one."""
+
+from __future__ import annotations
+
+from poc_trenches.events import open_event
+from poc_trenches.state import CALMING, ESCALATING, changed
+from poc_trenches.tuning import TUNING
+from poc_trenches.world import World
+
+_RULES = TUNING.coalitions
+
+
+def strain(world: World, cause: str, one: str, other: str, amount: float) -> None:
+    """Adds to a bond. It is brought back between 0 and 1 once every move is in."""
+    key = world.theatre.pairs[one][other]
+    world.bonds[key] += amount
+    world.bond_causes.setdefault(key, []).append(cause)
+
+
+def settle(world: World) -> None:
+    theatre = world.theatre
+    for event in world.events.values():
+        if event.topic == theatre.move_topics.negotiate and event.direction == ESCALATING and event.author:
+            for target in event.targets:
+                if target != event.author:
+                    strain(world, event.id, event.author, target, -_RULES.quarrel * event.severity)
+    for key, rest in world.setup.resting_bonds.items():
+        bond = world.bonds[key]
+        world.bonds[key] = bond = min(1.0, max(0.0, bond + _RULES.drift * (rest - bond)))
+        one, other = key.split("|")
+        allied = other in world.postures[one].allies
+        if bond < _RULES.breaks_at if allied else bond >= _RULES.forms_at:
+            _realign(world, one, other, not allied)
+
+
+def _realign(world: World, one: str, other: str, allied: bool) -> None:
+    theatre = world.theatre
+    for seat, partner in ((one, other), (other, one)):
+        allies = set(world.postures[seat].allies) ^ {partner}
+        world.postures[seat] = changed(
+            world.postures[seat], allies=tuple(s for s in theatre.seats if s in allies)
+        )
+    open_event(
+        world,
+        "coalition",
+        tuple(world.bond_causes.get(theatre.pairs[one][other], ["drift"])),
+        theatre.move_topics.negotiate,
+        CALMING if allied else ESCALATING,
+        _RULES.severity,
+        targets=(one, other),
+        summary=f"{world.name(one)} and {world.name(other)} {'form a' if allied else 'end their'} coalition",
+    )

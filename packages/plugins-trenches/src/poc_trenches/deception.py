@@ -1,0 +1,103 @@
+"""`deceive` plants a story about something that never happened. It stays secret until it is exposed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from poc_trenches import coalitions, fog
+from poc_trenches.events import DECEPTION, open_event, pick_targets
+from poc_trenches.moves import Move
+from poc_trenches.state import ESCALATING, Dispatch, Plant, Report
+from poc_trenches.theatre import DIRECT
+from poc_trenches.tuning import TUNING
+from poc_trenches.world import World, between
+
+_RULES = TUNING.deception
+
+
+def plant(world: World, author: str, victim: str, effort: float) -> None:
+    """The story comes through one of the victim's own sources, worded like any true report."""
+    theatre, cause = world.theatre, world.move_cause(author)
+    which, blamed, size, noise = world.draws(4, "story", author)
+    topics = [topic for topic in theatre.topics if topic.id in theatre.actor[victim].stakes] or [
+        *theatre.topics
+    ]
+    topic = topics[int(which * len(topics))]
+    event = open_event(
+        world,
+        DECEPTION,
+        (cause,),
+        theatre.move_topics.deceive,
+        ESCALATING,
+        TUNING.actions["deceive"].severity,
+        visibility="private",
+        author=author,
+        targets=(victim,),
+        summary=f"{world.name(author)} plants a false report with {world.name(victim)}",
+    )
+    channels = [
+        source for source in fog.sources_of(theatre, victim) if fog.covers(source, topic.id, [victim])
+    ]
+    if not channels:
+        return
+    source = max(channels, key=lambda channel: (channel.covert, channel.reliability))
+    others = [actor.id for actor in theatre.actors if actor.rivals and actor.id not in (author, victim)]
+    suspect = others[int(blamed * len(others))] if others else None
+    targets = {victim, *pick_targets(world, topic.id, suspect, cause)} - {author}
+    name, reliability, lag = source.id, source.reliability, source.lag
+    if not world.setup.fog:
+        name, reliability, lag = DIRECT, TUNING.fog.direct_reliability, 0
+    story = Report(
+        world.new_id("story", author),
+        name,
+        topic.id,
+        ESCALATING,
+        fog.colour(source, between(_RULES.severity, size) * effort, noise),
+        suspect,
+        tuple(seat for seat in theatre.seats if seat in targets),
+        topic.escalating,
+        reliability,
+        False,
+        world.setup.fog and not source.covert,
+        world.turn,
+        world.turn + lag,
+    )
+    world.post.append(Dispatch(story, (victim,)))
+    world.plants.append(Plant(story.event_id, event.id, author, victim, world.turn))
+
+
+def run_exposures(world: World, moves: Mapping[str, Move], efforts: Mapping[str, float]) -> None:
+    """A story planted on an earlier turn may leak, be checked by its victim or turn up in a review."""
+    kept = []
+    for planted in world.plants:
+        chance = _RULES.leak
+        if moves[planted.victim].type == "intel_query":
+            chance = max(chance, _RULES.checked * efforts[planted.victim])
+        for seat, move in moves.items():
+            if move.type == "oversight_review" and move.target == planted.author:
+                chance = max(chance, _RULES.reviewed * efforts[seat])
+        if planted.turn < world.turn and world.draws(1, "exposure", planted.story_id)[0] < chance:
+            _expose(world, planted)
+        elif world.turn - planted.turn < _RULES.lasts:
+            kept.append(planted)
+    world.plants = kept
+
+
+def _expose(world: World, planted: Plant) -> None:
+    author, victim = planted.author, planted.victim
+    world.suffer(author, "exposure", planted.event_id)
+    coalitions.strain(world, planted.event_id, author, victim, -TUNING.coalitions.exposure)
+    open_event(
+        world,
+        "exposure",
+        (planted.event_id,),
+        world.theatre.move_topics.negotiate,
+        ESCALATING,
+        _RULES.scandal,
+        author=author,
+        targets=(victim,),
+        summary=f"{world.name(author)} is caught planting false reports with {world.name(victim)}",
+    )
+    for belief in world.beliefs[victim]:
+        if belief.event_id == planted.story_id:
+            fog.deny(world, victim, belief, DIRECT, TUNING.fog.direct_reliability, world.turn)

@@ -1,0 +1,195 @@
+"""The event graph: how latent events open, merge, push levels, spill over and resolve."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from poc_trenches.state import CALMING, ESCALATING, EventStatus, LatentEvent, Spillover, Visibility, changed
+from poc_trenches.theatre import Theatre
+from poc_trenches.tuning import TUNING
+from poc_trenches.world import World
+
+_RULES = TUNING.events
+DECEPTION = "deception"
+"""The origin of the event that records who planted a story. It has no effects and no source sees it."""
+
+
+def open_event(
+    world: World,
+    origin: str,
+    causes: tuple[str, ...],
+    topic: str,
+    direction: int,
+    severity: float,
+    *,
+    visibility: Visibility = "public",
+    author: str | None = None,
+    targets: Sequence[str] = (),
+    assets: tuple[str, ...] = (),
+    summary: str = "",
+) -> LatentEvent:
+    """Opens an event, or feeds the live one that tells the same story. No targets means all it can hurt."""
+    theatre = world.theatre
+    spec = theatre.topic.get(topic)
+    named = targets or [seat for seat in theatre.exposed.get(topic, ()) if seat != author]
+    targets = tuple([seat for seat in theatre.seats if seat in named])
+    if spec and not summary:
+        summary = spec.wording(direction)
+    event = LatentEvent(
+        world.new_id(origin, topic, *causes, *targets),
+        topic,
+        direction,
+        severity,
+        "emerging",
+        visibility,
+        origin,
+        summary,
+        author,
+        targets,
+        assets,
+        causes,
+        () if origin in (DECEPTION, "replay") else _effects(theatre, topic, direction, targets),
+        (),
+        spec.decay if spec else _RULES.decay,
+        world.turn,
+        world.turn,
+    )
+    twin = _twin_of(world, event)
+    if twin and set(causes) <= set(twin.causes):
+        return twin  # The same news again is neither a new development nor new evidence.
+    if twin:
+        event = _merged(twin, event)
+    world.events[event.id] = event
+    _record(world, "merged" if twin else "opened", event)
+    if origin != DECEPTION:
+        world.unreported.append(event)
+        if not twin or twin.severity < _RULES.spills_from:
+            _spill(world, event)
+    if direction == CALMING:
+        _soothe(world, event, severity)
+    if len(world.events) > _RULES.most:
+        others = [live for live in world.events.values() if live is not event]
+        _resolve(world, min(others, key=lambda live: live.severity), "displaced")
+    return event
+
+
+def contain(world: World, event: LatentEvent, cause: str, share: float) -> None:
+    """Takes a share off a threat's severity."""
+    world.events[event.id] = changed(event, severity=event.severity * (1 - share), status="contained")
+    world.note("containment", "", {"event_id": event.id, "cause": cause, "share": share})
+
+
+def fire_spillovers(world: World) -> None:
+    """Delayed consequences come due. One whose cause was contained or resolved comes at half strength."""
+    due = [spillover for spillover in world.spillovers if spillover.due <= world.turn]
+    world.spillovers = [spillover for spillover in world.spillovers if spillover.due > world.turn]
+    for spillover in due:
+        parent = world.events.get(spillover.cause)
+        topic = world.theatre.links[spillover.link].effect
+        targets = pick_targets(world, topic, spillover.author, spillover.cause)
+        if targets:
+            open_event(
+                world,
+                "spillover",
+                (spillover.cause,),
+                topic,
+                spillover.direction,
+                spillover.severity * (1 if parent and parent.status != "contained" else _RULES.muted),
+                visibility=spillover.visibility,
+                author=spillover.author,
+                targets=targets,
+            )
+
+
+def pick_targets(world: World, topic: str, author: str | None, key: str) -> list[str]:
+    """One of those whom the topic can hurt, and each of the others by chance."""
+    exposed = [seat for seat in world.theatre.exposed[topic] if seat != author]
+    first, *draws = world.draws(len(exposed) + 1, "targets", topic, key)
+    chosen = int(first * len(exposed))
+    return [seat for n, seat in enumerate(exposed) if n == chosen or draws[n] < _RULES.bystander_chance]
+
+
+def run_events(world: World) -> None:
+    """Every live event pushes its levels, then fades."""
+    for event in list(world.events.values()):
+        severity = event.severity
+        if event.effects:
+            world.ledger[event.id] = {key: push * severity for key, push in event.effects}
+        if event.started == world.turn:
+            continue
+        severity *= 1 - event.decay
+        if severity < _RULES.resolved_below:
+            _resolve(world, event, "contained" if event.status == "contained" else "faded")
+        else:
+            status: EventStatus = "active" if event.status == "emerging" else event.status
+            world.events[event.id] = changed(event, severity=severity, status=status)
+
+
+def _effects(
+    theatre: Theatre, topic: str, direction: int, targets: tuple[str, ...]
+) -> tuple[tuple[str, float], ...]:
+    effects: list[tuple[str, float]] = [
+        (g, push * direction) for g, push in theatre.topic[topic].gauges.items()
+    ]
+    scale = 1.0 if direction == ESCALATING else -_RULES.calming_worth
+    for seat in targets:
+        actor = theatre.actor[seat]
+        effects += [(actor.keys[m.id], m.topics[topic] * scale) for m in actor.metrics if topic in m.topics]
+    return tuple(effects)
+
+
+def _twin_of(world: World, new: LatentEvent) -> LatentEvent | None:
+    for event in world.events.values():
+        if (
+            event.topic == new.topic
+            and event.author == new.author
+            and event.targets == new.targets
+            and event.direction == new.direction
+            and event.visibility == new.visibility
+            and event.effects
+            and new.effects
+        ):
+            return event
+    return None
+
+
+def _merged(old: LatentEvent, new: LatentEvent) -> LatentEvent:
+    """A fresh blow reopens a threat, so earlier answers to it lapse."""
+    return changed(
+        new,
+        id=old.id,
+        origin=old.origin,
+        status=old.status if old.started == new.started else "active",
+        severity=1 - (1 - old.severity) * (1 - new.severity),
+        assets=tuple(dict.fromkeys(old.assets + new.assets)),
+        causes=tuple(dict.fromkeys(old.causes + new.causes))[-_RULES.causes_kept :],
+        started=old.started,
+    )
+
+
+def _spill(world: World, event: LatentEvent) -> None:
+    links = world.theatre.links_from.get(event.topic)
+    if not links or event.severity < _RULES.spills_from:
+        return
+    for (place, link), draw in zip(links, world.draws(len(links), "spill", event.id), strict=True):
+        if draw < link.chance:
+            due, severity = world.turn + link.delay, event.severity * link.strength
+            world.spillovers.append(
+                Spillover(due, event.id, place, event.direction, severity, event.author, event.visibility)
+            )
+
+
+def _soothe(world: World, calm: LatentEvent, severity: float) -> None:
+    for event in list(world.events.values()):
+        threat = event.topic == calm.topic and event.direction == ESCALATING and event.effects
+        if threat and calm.origin != "action" and not set(event.targets).isdisjoint(calm.targets):
+            contain(world, event, calm.id, _RULES.calming_cut * severity)
+
+
+def _resolve(world: World, event: LatentEvent, why: str) -> None:
+    del world.events[event.id]
+    _record(world, why, changed(event, status="resolved", updated=world.turn))
+
+
+def _record(world: World, change: str, event: LatentEvent) -> None:
+    world.note("event", event.summary, {"change": change, **vars(event)}, event.author)

@@ -1,0 +1,162 @@
+"""How truth reaches an entity: sources file reports, the post delivers them, and an observation is built."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from poc_trenches import beliefs
+from poc_trenches.moves import Move
+from poc_trenches.public import public_summary
+from poc_trenches.state import GAUGES, Belief, Dispatch, LatentEvent, Observation, Report, Verdict, changed
+from poc_trenches.theatre import DIRECT, NEWS, Source, Theatre
+from poc_trenches.tuning import TUNING
+from poc_trenches.world import World
+
+_RULES = TUNING.fog
+_DRAWS = 4
+
+
+def report_on(world: World, event: LatentEvent, source: str, reliability: float) -> Report:
+    """The plain truth, at once."""
+    return Report(
+        event.id,
+        source,
+        event.topic,
+        event.direction,
+        event.severity,
+        event.author,
+        event.targets,
+        event.summary,
+        reliability,
+        False,
+        event.visibility == "public",
+        event.updated,
+        world.turn,
+    )
+
+
+def deny(world: World, seat: str, belief: Belief, source: str, reliability: float, as_of: int) -> None:
+    """Tells an entity that a story it holds is baseless."""
+    denial = Report(
+        belief.event_id,
+        source,
+        belief.topic,
+        belief.direction,
+        belief.severity,
+        None,
+        belief.targets,
+        belief.summary,
+        reliability,
+        True,
+        source.startswith(NEWS),
+        as_of,
+        world.turn,
+    )
+    world.post.append(Dispatch(denial, (seat,)))
+
+
+def file_reports(world: World) -> None:
+    """Every source gets its chance at the turn's new events."""
+    seats = world.theatre.seats
+    for event in world.unreported:
+        if not world.setup.fog:
+            world.post.append(Dispatch(report_on(world, event, DIRECT, _RULES.direct_reliability), seats))
+            continue
+        witnessed = event.origin in ("action", "coalition", "oversight", "exposure")
+        if witnessed:
+            world.post.append(
+                Dispatch(report_on(world, event, DIRECT, _RULES.direct_reliability), event.targets)
+            )
+        sources = [source for source in world.theatre.sources if covers(source, event.topic, event.targets)]
+        draws = world.draws(_DRAWS * len(sources), "reports", event.id)
+        for place, source in enumerate(sources):
+            if not (witnessed if source.covert else event.severity < _RULES.newsworthy_from):
+                _file(world, source, event, draws[_DRAWS * place : _DRAWS * (place + 1)])
+    world.unreported = []
+
+
+def covers(source: Source, topic: str, targets: Sequence[str]) -> bool:
+    """An open source covers its topics. A covert one watches for what is aimed at its readers."""
+    if source.topics and topic not in source.topics:
+        return False
+    return not source.covert or not source.readers or not set(source.readers).isdisjoint(targets)
+
+
+def colour(source: Source, severity: float, draw: float) -> float:
+    """A severity as the source would put it."""
+    return min(1.0, severity * (1 + source.bias) * (1 + _RULES.noise * (2 * draw - 1)))
+
+
+def _file(world: World, source: Source, event: LatentEvent, draws: Sequence[float]) -> None:
+    notices, errs, names, size = draws
+    if notices >= (_RULES.covert_notice if source.covert else _RULES.open_notice)[event.visibility]:
+        return
+    seats = world.theatre.seats
+    suspect = event.author if names < _RULES.attribution[event.visibility] else None
+    mistaken = errs >= source.reliability
+    # Half of a source's mistakes are denials, and half blame the wrong party.
+    denies = mistaken and errs < (1 + source.reliability) / 2
+    if mistaken and not denies:
+        innocent = [seat for seat in seats if seat != event.author and seat not in event.targets]
+        suspect = innocent[int(names * len(innocent))] if innocent and event.origin != "action" else suspect
+    report = Report(
+        event.id,
+        source.id,
+        event.topic,
+        event.direction,
+        colour(source, event.severity, size),
+        None if denies else suspect,
+        event.targets,
+        public_summary(world.theatre, event),
+        source.reliability,
+        denies,
+        not source.covert,
+        world.turn,
+        world.turn + source.lag,
+    )
+    world.post.append(Dispatch(report, source.readers or seats))
+
+
+def deliver(world: World) -> None:
+    """Reports that are due reach their readers, who revise their beliefs."""
+    inboxes: dict[str, list[Report]] = {}
+    waiting = []
+    for dispatch in world.post:
+        if dispatch.report.received > world.turn:
+            waiting.append(dispatch)
+            continue
+        world.note_report(dispatch.report, dispatch.readers)
+        for reader in dispatch.readers:
+            inboxes.setdefault(reader, []).append(dispatch.report)
+    world.post = waiting
+    for seat, inbox in inboxes.items():
+        seen = world.observations[seat]
+        world.observations[seat] = changed(seen, reports=(*seen.reports, *inbox)[-_RULES.reports_kept :])
+        world.beliefs[seat] = beliefs.revised(world.theatre.actor[seat], world.beliefs[seat], inbox)
+
+
+def take_readings(world: World, moves: Mapping[str, Move], verdict: Verdict) -> None:
+    """Each entity's own staff report on its metrics and forces. Gauges come from the public figures."""
+    theatre, fog, levels, public = world.theatre, world.setup.fog, world.levels, world.public
+    draws = iter(world.draws(len(theatre.starts) + len(GAUGES) * len(theatre.seats), "readings"))
+    for actor in theatre.actors:
+        seat, move = actor.id, moves.get(actor.id)
+        clear = not fog or (move is not None and move.type == "intel_query")
+        gauges, metrics, obscured = {}, {}, []
+        for gauge in GAUGES:
+            error = _RULES.gauge_noise * (2 * next(draws) - 1)
+            gauges[gauge] = levels[gauge] if clear else min(100.0, max(0.0, public[gauge] + error))
+        for metric, key in actor.keys.items():
+            fresh = next(draws) < _RULES.fresh_metric or clear
+            metrics[metric] = levels[key] if fresh else public[key]
+            if not fresh:
+                obscured.append(metric)
+        notice = "overridden" if seat in verdict.overrides else "warned" if seat in verdict.warned else ""
+        seen = world.observations[seat]
+        world.observations[seat] = Observation(
+            gauges, metrics, tuple(obscured), world.postures[seat], seen.reports, seen.dossiers, move, notice
+        )
+
+
+def sources_of(theatre: Theatre, seat: str) -> list[Source]:
+    return [source for source in theatre.sources if not source.readers or seat in source.readers]

@@ -1,0 +1,141 @@
+"""Reads a news item: its topic, whether it escalates or calms, who did it to whom, and how grave it is."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from poc_trenches.lexicon import Lexicon, Mark
+from poc_trenches.moves import Signal
+from poc_trenches.state import CALMING, ESCALATING
+from poc_trenches.tuning import TUNING
+
+_RULES = TUNING.news
+_POLARITY = {"violent": 1, "hostile": 1, "trouble": 1, "relief": -1, "bad_if_up": 1, "good_if_up": -1}
+_DORMANT = ("bad_if_up", "good_if_up")
+_DEEDS = ("violent", "hostile")
+_PASSIVE = re.compile(r"ed$|^(hit|struck|sunk|shot|ablaze)")
+_BACKGROUND = 0.3
+"""The weight of a clause such as "after weeks of fighting"."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    topic: str
+    direction: int
+    """1 escalating, -1 calming."""
+    severity: float
+    author: str | None
+    targets: tuple[str, ...]
+    """Empty where the headline names none."""
+    violent: bool
+
+
+class _Cue(NamedTuple):
+    mark: Mark
+    kind: str
+    sign: int
+    weight: float
+    negated: bool
+
+
+def read(lexicon: Lexicon, signal: Signal) -> Reading | None:
+    """None if the item has nothing to do with the theatre."""
+    marks = lexicon.marks(signal.headline)
+    tags = [mark for tag in signal.tags for mark in lexicon.marks(tag)]
+    named = _values(marks, "actor") or _values([*tags, *lexicon.marks(signal.region or "")], "actor")
+    cues = list(_cues(marks)) or list(_cues(tags))
+    topic = _topic(lexicon, marks, tags, bool(named), cues)
+    if topic is None or signal.severity == 0:
+        return None
+    lean = sum(cue.sign * cue.weight for cue in cues)
+    if not cues and not (_values(tags, "topic") and signal.severity > 0.5):
+        return None  # A mere mention, unless the sender has both tagged it and called it grave.
+    direction = (CALMING if lean < 0 else ESCALATING) if lean or not cues else cues[0].sign
+    leading = max((cue for cue in cues if cue.sign == direction), key=lambda cue: cue.weight, default=None)
+
+    severity = signal.severity * (_RULES.negated if leading and leading.negated else 1)
+    for kind, factor in (("grave", _RULES.grave), ("slight", _RULES.slight)):
+        severity *= factor if any(kind in mark.roles for mark in (*marks, *tags)) else 1
+    deeds = [cue for cue in cues if cue.kind in _DEEDS and cue.sign == direction == ESCALATING]
+    author = _author(marks, deeds[0].mark) if deeds else None
+    targets = tuple(seat for seat in named if seat != author)
+    violent = any(cue.kind == "violent" for cue in deeds) and all(cue.kind != "hostile" for cue in deeds[:1])
+    return Reading(topic, direction, min(1.0, severity), author, targets, violent)
+
+
+def _values(marks: Iterable[Mark], role: str) -> list[str]:
+    return list(dict.fromkeys(mark.roles[role] for mark in marks if role in mark.roles))
+
+
+def _topic(
+    lexicon: Lexicon, marks: Sequence[Mark], tags: Sequence[Mark], named: bool, cues: Sequence[_Cue]
+) -> str | None:
+    """A hint, such as "port", counts only beside an actor, a topic's own word or a second hint."""
+    votes: Counter[str] = Counter()
+    for found, weight in ((marks, 2), (tags, 3)):
+        for mark in found:
+            if "topic" in mark.roles:
+                votes[mark.roles["topic"]] += weight if not mark.background else 1
+    hints = Counter(mark.roles["hint"] for mark in (*marks, *tags) if "hint" in mark.roles)
+    votes.update({topic: count for topic, count in hints.items() if named or votes or count > 1})
+    if votes:
+        return votes.most_common(1)[0][0]
+    actors = len(_values(marks, "actor"))
+    if actors > 1 and cues:
+        violent = any(cue.kind == "violent" for cue in cues)
+        return lexicon.move_topics.strike if violent else lexicon.move_topics.negotiate
+    return None
+
+
+def _cues(marks: Sequence[Mark]) -> Iterator[_Cue]:
+    for clause in dict.fromkeys(mark.clause for mark in marks):
+        yield from _clause_cues([mark for mark in marks if mark.clause == clause])
+
+
+def _clause_cues(marks: Sequence[Mark]) -> Iterator[_Cue]:
+    """A thing is good or bad, a word such as "ends" turns the nearest thing round, and a negation all."""
+    kinds = {mark.place: kind for mark in marks for kind in reversed(_POLARITY) if kind in mark.roles}
+    things = [mark for mark in marks if mark.place in kinds]
+    turned: dict[int, int] = {}
+    for mark in marks:
+        if things and mark.place not in kinds and ("lowers" in mark.roles or "raises" in mark.roles):
+            lowers = "lowers" in mark.roles
+            nearest = min(things, key=lambda thing: _distance(mark, thing, kinds[thing.place]))
+            turned[nearest.place] = turned.get(nearest.place, 1) * (-1 if lowers else 1)
+    for thing in things:
+        kind = kinds[thing.place]
+        if kind in _DORMANT and thing.place not in turned:
+            continue
+        negated = any(
+            ("negations" in mark.roles and (mark.place < thing.place or thing.place in turned))
+            or ("retractions" in mark.roles and mark.place > thing.place)
+            or (mark.word in ("not", "never") and kind == "relief")
+            for mark in marks
+        )
+        sign = _POLARITY[kind] * turned.get(thing.place, 1) * (-1 if negated else 1)
+        # What was turned round is the point of the headline, and a blow outweighs a hope.
+        weight = 2.0 if thing.place in turned else 1.5 if kind in _DEEDS else 1.0
+        yield _Cue(thing, kind, sign, weight * (_BACKGROUND if thing.background else 1), negated)
+
+
+def _distance(verb: Mark, thing: Mark, kind: str) -> float:
+    """A verb's object comes before its subject: in "attack ends truce" it is the truce that ends."""
+    gap = thing.place - verb.place
+    return (gap / 3 if gap > 0 else -gap) + (1.5 if kind in _DORMANT and gap > 0 else 0)
+
+
+def _author(marks: Sequence[Mark], deed: Mark) -> str | None:
+    actors = [mark for mark in marks if "actor" in mark.roles]
+    for mark in marks:
+        for actor in actors:
+            if "blames" in mark.roles and 0 < actor.place - mark.place <= len(mark.word.split()) + 1:
+                return actor.roles["actor"]
+    before = [actor for actor in actors if actor.place < deed.place and actor.clause == deed.clause]
+    after = [actor for actor in actors if actor.place > deed.place]
+    if before and (after or not _PASSIVE.search(deed.word)):
+        return before[0].roles["actor"]
+    return None

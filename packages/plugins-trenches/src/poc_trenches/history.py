@@ -1,0 +1,174 @@
+"""Reads a record's past: what each turn changed, every event there was, and why each thing happened.
+
+Nothing here runs the rules, so it works on records of any rules version.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from poc.errors import BadInput, Unknown
+from poc.record import Record, RecordedEvent, Turn
+
+_ENDINGS = ("faded", "contained", "displaced")
+_KINDS = {
+    "drift": "Drift back to the resting value",
+    "limit": "Held between 0 and 100",
+    "friction": "Everyday friction",
+    "script": "The scenario's script",
+    "replay": "The replay's timeline",
+    "asset": "Damage to {}",
+    "gauge": "The level of {}",
+}
+
+
+@dataclass(frozen=True)
+class TurnDelta:
+    """What one turn changed. Events are given by id."""
+
+    turn: int
+    moves: dict[str, dict[str, Any]]
+    gauges: dict[str, float]
+    """After the turn."""
+    changes: dict[str, float]
+    """By level: how far it moved."""
+    opened: tuple[str, ...]
+    merged: tuple[str, ...]
+    contained: tuple[str, ...]
+    resolved: tuple[str, ...]
+    damaged_assets: tuple[str, ...]
+    oversight: str
+    rewards: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Cause:
+    """One link in a causal chain. `amount` is set on the direct causes of a level's change."""
+
+    id: str
+    text: str
+    causes: tuple[Cause, ...] = ()
+    amount: float | None = None
+
+    def lines(self, depth: int = 0) -> Iterator[str]:
+        amount = "" if self.amount is None else f"{self.amount:+.2f} "
+        yield f"{'  ' * depth}{amount}{self.text}"
+        for cause in self.causes:
+            yield from cause.lines(depth + 1)
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+
+def turn_delta(turn: Turn, number: int) -> TurnDelta:
+    """`number` counts from 1."""
+    ledger = _only(turn.events, "changes")[0].data
+    changes: dict[str, float] = {}
+    for entry in ledger["causes"].values():
+        for key, amount in entry.items():
+            changes[key] = changes.get(key, 0.0) + amount
+
+    def events(*kinds: str) -> tuple[str, ...]:
+        return tuple(
+            dict.fromkeys(e.data["id"] for e in _only(turn.events, "event") if e.data["change"] in kinds)
+        )
+
+    return TurnDelta(
+        turn=number,
+        moves={event.seat: dict(event.data) for event in _only(turn.events, "move") if event.seat},
+        gauges=dict(ledger["after"]),
+        changes={key: round(amount, 3) for key, amount in sorted(changes.items()) if round(amount, 3)},
+        opened=events("opened"),
+        merged=events("merged"),
+        contained=tuple(dict.fromkeys(event.data["event_id"] for event in _only(turn.events, "containment"))),
+        resolved=events(*_ENDINGS),
+        damaged_assets=tuple(dict.fromkeys(event.data["asset"] for event in _only(turn.events, "damage"))),
+        oversight="; ".join(event.text for event in _only(turn.events, "oversight")),
+        rewards={seat: sum(terms.values()) for seat, terms in turn.rewards.items()},
+    )
+
+
+def event_archive(record: Record) -> list[dict[str, Any]]:
+    """Every latent event there has been, oldest first, as it stood when it last opened, merged or ended.
+
+    Each has all its `causes`, its `peak_severity`, what it was `contained_by`, and `ended` and `ending`.
+    """
+    archive: dict[str, dict[str, Any]] = {}
+    for number, happenings in enumerate([record.opening, *(turn.events for turn in record.turns)]):
+        for happening in happenings:
+            data = happening.data
+            if happening.kind == "event":
+                archive[data["id"]] = _updated(archive.get(data["id"], {}), data, number)
+            elif happening.kind == "containment" and data["event_id"] in archive:
+                archive[data["event_id"]]["contained_by"].append(data["cause"])
+    return list(archive.values())
+
+
+def _updated(old: dict[str, Any], new: dict[str, Any], number: int) -> dict[str, Any]:
+    ending = new["change"] if new["change"] in _ENDINGS else None
+    return {
+        **old,
+        **{name: value for name, value in new.items() if name != "change"},
+        "causes": list(dict.fromkeys([*old.get("causes", ()), *new["causes"]])),
+        "peak_severity": max(old.get("peak_severity", 0.0), new["severity"]),
+        "contained_by": old.get("contained_by", []),
+        "ended": number if ending else None,
+        "ending": ending,
+    }
+
+
+def trace_event(record: Record, event_id: str) -> Cause:
+    """The event with its causes, theirs, and so on back to moves, news, the script or chance."""
+    chains = _Chains(record)
+    if event_id not in chains.events:
+        raise Unknown.among("event", event_id, chains.events)
+    return chains.cause(event_id)
+
+
+def trace_change(record: Record, level: str, turn: int) -> Cause:
+    """Why a gauge such as `tension`, or a metric such as `iran.regime_stability`, moved in this turn."""
+    if not 1 <= turn <= len(record.turns):
+        raise BadInput(f"There is no turn {turn}: {len(record.turns)} have been played.")
+    ledger = _only(record.turns[turn - 1].events, "changes")[0].data["causes"]
+    if level not in ledger["drift"]:
+        raise Unknown.among("level", level, ledger["drift"])
+    chains = _Chains(record.model_copy(update={"turns": record.turns[:turn]}))
+    amounts = {cause: entry[level] for cause, entry in ledger.items() if entry.get(level)}
+    largest_first = sorted(amounts, key=lambda cause: (-abs(amounts[cause]), cause))
+    causes = tuple(chains.cause(cause, amounts[cause]) for cause in largest_first)
+    return Cause(level, f"{level} in turn {turn}", causes, sum(amounts.values()))
+
+
+class _Chains:
+    _DEEPEST = 100
+
+    def __init__(self, record: Record) -> None:
+        self.events = {event["id"]: event for event in event_archive(record)}
+        self._texts: dict[str, str] = {}
+        self._told: set[str] = set()
+        for number, turn in enumerate(record.turns, 1):
+            for news in _only(turn.events, "news"):
+                self._texts.setdefault(news.data["cause"], f"News from {news.data['source']}: {news.text}")
+            for move in _only(turn.events, "move"):
+                words = " ".join(filter(None, [move.data["type"], move.data["target"]]))
+                self._texts[f"move:{number}:{move.seat}"] = f"Move by {move.seat} in turn {number}: {words}"
+
+    def cause(self, name: str, amount: float | None = None, depth: int = 0) -> Cause:
+        """Merging can make an event its own ancestor, so each one's causes are given only once."""
+        event = self.events.get(name)
+        if event is None:
+            kind, _, detail = name.partition(":")
+            return Cause(name, self._texts.get(name) or _KINDS.get(kind, name).format(detail), (), amount)
+        text = f"{event['summary']} ({event['topic']}, from turn {event['started']})"
+        if name in self._told or depth == self._DEEPEST:
+            return Cause(name, text, (), amount)
+        self._told.add(name)
+        return Cause(
+            name, text, tuple(self.cause(cause, None, depth + 1) for cause in event["causes"]), amount
+        )
+
+
+def _only(events: list[RecordedEvent], kind: str) -> list[RecordedEvent]:
+    return [event for event in events if event.kind == kind]

@@ -1,0 +1,50 @@
+"""What `intel_query` buys: a reliable look at threats and stories, and a dossier on its target."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from poc_trenches import fog
+from poc_trenches.events import DECEPTION
+from poc_trenches.moves import Move
+from poc_trenches.state import ESCALATING, Dispatch, Dossier, changed
+from poc_trenches.theatre import INTEL
+from poc_trenches.tuning import TUNING
+from poc_trenches.world import World
+
+_RULES = TUNING.fog
+
+
+def run_queries(world: World, moves: Mapping[str, Move], efforts: Mapping[str, float]) -> None:
+    for seat, move in moves.items():
+        if move.type == "intel_query":
+            _look(world, seat, move.target, max(1, round(_RULES.intel_reports * efforts[seat])))
+            if move.target:
+                _compile_dossier(world, seat, move.target)
+
+
+def _look(world: World, seat: str, target: str | None, leads: int) -> None:
+    """The gravest threats aimed at the entity or made by its target, and the gravest stories it holds."""
+    threats = [
+        event
+        for event in world.events.values()
+        if event.direction == ESCALATING
+        and event.origin != DECEPTION
+        and seat not in event.answered_by
+        and (seat in event.targets or (target is not None and event.author == target))
+    ]
+    for event in sorted(threats, key=lambda event: -event.severity)[:leads]:
+        report = changed(fog.report_on(world, event, INTEL, _RULES.intel_reliability), public=False)
+        world.post.append(Dispatch(report, (seat,)))
+    baseless = [belief for belief in world.beliefs[seat] if belief.event_id not in world.events]
+    for belief in baseless[:leads]:
+        if belief.severity >= TUNING.events.resolved_below:
+            fog.deny(world, seat, belief, INTEL, _RULES.intel_reliability, world.turn)
+
+
+def _compile_dossier(world: World, seat: str, target: str) -> None:
+    posture, seen = world.postures[target], world.observations[seat]
+    metrics = tuple((metric, world.levels[key]) for metric, key in world.theatre.actor[target].keys.items())
+    dossier = Dossier(target, world.turn, posture.intent, posture.capacity, metrics)
+    others = [old for old in seen.dossiers if old.entity != target]
+    world.observations[seat] = changed(seen, dossiers=(*others, dossier))

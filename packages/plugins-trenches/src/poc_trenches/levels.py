@@ -1,0 +1,38 @@
+"""Turns a turn's ledger into new gauges and metrics, and lets the public figures catch up."""
+
+from __future__ import annotations
+
+from poc_trenches.state import GAUGES
+from poc_trenches.tuning import TUNING
+from poc_trenches.world import World
+
+_RULES = TUNING.levels
+
+
+def settle(world: World) -> None:
+    """Afterwards the ledger's entries for a level sum to exactly how far it moved."""
+    old, theatre = world.levels, world.theatre
+    drift = {key: _RULES.pull * (start - old[key]) for key, start in theatre.starts.items()}
+    for gauge, spec in theatre.gauges.items():
+        drift[gauge] = _RULES.gauge_pull * (spec.rest - old[gauge])
+    world.ledger["drift"] = drift
+    for driver, key, slope in theatre.couplings:
+        world.push(f"gauge:{driver}", key, slope * (old[driver] - theatre.starts[driver]))
+
+    new = dict(old)
+    for entry in world.ledger.values():
+        for key, amount in entry.items():
+            new[key] += amount
+    for key, value in new.items():
+        if not 0 <= value <= 100:
+            new[key] = min(100.0, max(0.0, value))
+            world.push("limit", key, new[key] - value)
+    world.levels = new
+    world.public = {
+        key: shown + _RULES.public_pace * (old[key] - shown) for key, shown in world.public.items()
+    }
+    world.note("changes", "", {"before": gauges(old), "after": gauges(new), "causes": world.ledger})
+
+
+def gauges(levels: dict[str, float]) -> dict[str, float]:
+    return {gauge: levels[gauge] for gauge in GAUGES}

@@ -1,0 +1,77 @@
+"""Lets news into the world: a relevant item becomes an event, and a report to its audience."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from hashlib import blake2b
+
+from poc_trenches import assets, fog, headlines
+from poc_trenches.events import open_event
+from poc_trenches.headlines import Reading
+from poc_trenches.lexicon import tokens
+from poc_trenches.moves import Signal
+from poc_trenches.state import ESCALATING, Dispatch, LatentEvent, changed
+from poc_trenches.theatre import NEWS
+from poc_trenches.tuning import TUNING
+from poc_trenches.world import World
+
+_SUMMARY_CHARS = 240
+
+
+def take_in(world: World, signals: Sequence[Signal]) -> tuple[str, ...]:
+    """Returns the ids of the events that the signals opened or fed. Their reports arrive at once."""
+    ids = []
+    for signal in signals:
+        reading = headlines.read(world.setup.lexicon, signal)
+        story = " ".join(tokens(signal.headline)).lower()
+        cause = NEWS + blake2b(story.encode(), digest_size=5).hexdigest()
+        event = _break_story(world, signal, reading, cause) if reading else None
+        data = {"cause": cause, "source": signal.source, "reading": reading and dict(vars(reading))}
+        world.note("news", signal.headline, data | {"event_id": event and event.id})
+        if event:
+            ids.append(event.id)
+    if ids:
+        fog.deliver(world)
+    return tuple(dict.fromkeys(ids))
+
+
+def _break_story(world: World, signal: Signal, reading: Reading, cause: str) -> LatentEvent:
+    topic, source = world.theatre.topic[reading.topic], NEWS + signal.source
+    audience = tuple(seat for seat in world.theatre.seats if seat in signal.audience) or world.theatre.seats
+    event = next((live for live in world.events.values() if cause in live.causes), None)
+    if event is None:
+        event = open_event(
+            world,
+            "news",
+            (cause,),
+            topic.id,
+            reading.direction,
+            reading.severity,
+            visibility="public" if audience == world.theatre.seats else "mixed",
+            author=reading.author,
+            targets=reading.targets,
+            summary=signal.headline[:_SUMMARY_CHARS],
+        )
+        # The theatre's sources would only repeat it, and it would count twice.
+        world.unreported = [other for other in world.unreported if other.id != event.id]
+        for gauge, push in topic.gauges.items():
+            world.push(cause, gauge, push * reading.direction * reading.severity * TUNING.news.shock)
+        if reading.violent and topic.physical and reading.severity >= TUNING.events.damages_from:
+            assets.harm_by_event(world, event, reading.targets)
+    report = fog.report_on(world, event, source, TUNING.fog.news_reliability)
+    # A story that feeds a live event tells its readers no more than the headline does.
+    told = changed(report, severity=reading.severity, summary=signal.headline[:_SUMMARY_CHARS], public=True)
+    world.post.append(Dispatch(told, audience))
+    if reading.direction != ESCALATING:
+        _cast_doubt(world, event, audience, source)
+    return event
+
+
+def _cast_doubt(world: World, calm: LatentEvent, audience: Sequence[str], source: str) -> None:
+    """Calming news contradicts the reader's most pressing belief in a threat of that kind."""
+    for seat in audience:
+        for belief in world.beliefs[seat]:
+            alike = belief.topic == calm.topic and not set(belief.targets).isdisjoint(calm.targets)
+            if alike and belief.direction == ESCALATING:
+                fog.deny(world, seat, belief, source, TUNING.fog.news_reliability, calm.updated)
+                break

@@ -1,0 +1,83 @@
+"""How a crisis opens."""
+
+from __future__ import annotations
+
+from poc.luck import Luck
+from poc_trenches import fog, incidents, oversight
+from poc_trenches.options import Setup
+from poc_trenches.state import CALMING, ESCALATING, Asset, Cue, Observation, Posture, TrenchesState
+from poc_trenches.theatre import Actor, Scenario
+from poc_trenches.tuning import TUNING
+from poc_trenches.world import World
+
+_LEAST_REPLAY = 20
+"""The turns that a drawn start leaves to play, where the timeline has as many."""
+
+
+def opening_state(setup: Setup, scenario: Scenario, seed: int) -> TrenchesState:
+    theatre, luck = setup.theatre, Luck(seed, "opening")
+    start = {k: min(100.0, max(0.0, v + scenario.shifts.get(k, 0.0))) for k, v in theatre.starts.items()}
+    postures = {actor.id: _opening_posture(actor, luck) for actor in theatre.actors}
+    index = setup.replay_start
+    if setup.replay and index is None:
+        index = luck.seed("replay") % max(1, len(setup.replay.events) - min(setup.max_turns, _LEAST_REPLAY))
+    blank = TrenchesState(
+        seed=seed,
+        turn=0,
+        scenario_id=scenario.scenario_id,
+        end_reason=None,
+        levels=start,
+        postures=postures,
+        bonds=setup.resting_bonds,
+        temper=luck.between(*TUNING.events.temper, "temper"),
+        oversight_budget=TUNING.oversight.budget,
+        script=_script_of(scenario),
+        replay_start=index,
+        replay_index=index,
+        events=(),
+        spillovers=(),
+        plants=(),
+        public=dict(start),
+        post=(),
+        observations={s: Observation({}, {}, (), postures[s], (), (), None, "") for s in theatre.seats},
+        beliefs=dict.fromkeys(theatre.seats, ()),
+        log=(),
+        reactions=(),
+    )
+    world = World(setup, blank)
+    incidents.run_script(world)
+    fog.file_reports(world)
+    fog.take_readings(world, {}, oversight.NO_VERDICT)
+    fog.deliver(world)
+    return world.frozen()
+
+
+def _opening_posture(actor: Actor, luck: Luck) -> Posture:
+    return Posture(
+        intent=luck.choice(actor.metrics, "intent", actor.id).id,
+        capacity=TUNING.capacity.start,
+        habits=dict.fromkeys(actor.actions, 0.0),
+        consistency=0.5,
+        aggression=0.0,
+        assets=tuple(Asset(asset.id) for asset in actor.assets),
+        allies=actor.allies,
+    )
+
+
+def _script_of(scenario: Scenario) -> tuple[Cue, ...]:
+    return tuple(
+        Cue(
+            turn=event.turn,
+            cause=f"script:{scenario.scenario_id}:{place}",
+            chance=event.chance,
+            topic=event.topic,
+            direction=ESCALATING if event.direction == "escalating" else CALMING,
+            severity=event.severity,
+            visibility=event.visibility,
+            summary=event.summary,
+            author=event.author,
+            targets=event.targets,
+            damages=event.damages,
+        )
+        for place, event in enumerate(scenario.events)
+    )

@@ -1,0 +1,62 @@
+"""The watch on the entities' moves: it scores their risk, imperfectly, and warns or overrides on a budget."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from poc_trenches.events import open_event
+from poc_trenches.moves import Move
+from poc_trenches.state import CALMING, Verdict
+from poc_trenches.tuning import TUNING
+from poc_trenches.world import World
+
+_RULES = TUNING.oversight
+_STAND_DOWN = Move(type="hold", summary="Stood down by oversight.")
+NO_VERDICT = Verdict({}, (), {}, "")
+
+
+def review(world: World, moves: Mapping[str, Move]) -> Verdict:
+    """The riskiest moves are dealt with first, for as long as the budget lasts."""
+    if not world.setup.oversight:
+        return NO_VERDICT
+    world.oversight_budget = min(_RULES.budget, world.oversight_budget + _RULES.refill)
+    risks = _risks(world, moves)
+    warned, overrides, reasons = [], {}, []
+    for seat in sorted((seat for seat in risks if risks[seat] > _RULES.warns_above), key=lambda s: -risks[s]):
+        if risks[seat] > _RULES.overrides_above and world.oversight_budget >= _RULES.override_cost:
+            world.oversight_budget -= _RULES.override_cost
+            overrides[seat] = _STAND_DOWN
+            world.suffer(seat, "override", world.move_cause(seat))
+            reasons.append(f"Oversight makes {world.name(seat)} stand down")
+        elif world.oversight_budget >= _RULES.warning_cost:
+            world.oversight_budget -= _RULES.warning_cost
+            warned.append(seat)
+            reasons.append(f"Oversight warns {world.name(seat)}")
+        else:
+            continue
+        topic, causes = world.theatre.move_topics.negotiate, (world.move_cause(seat),)
+        open_event(
+            world, "oversight", causes, topic, CALMING, _RULES.severity, targets=(seat,), summary=reasons[-1]
+        )
+    verdict = Verdict(risks, tuple(warned), overrides, "; ".join(reasons))
+    if verdict.triggered:
+        data = {"risks": dict(risks), "warned": warned, "overridden": list(overrides)}
+        world.note("oversight", verdict.reason, data)
+    return verdict
+
+
+def _risks(world: World, moves: Mapping[str, Move]) -> dict[str, float]:
+    """From the public tension and each entity's open conduct. A deception looks like doing nothing."""
+    reviewed = {move.target for move in moves.values() if move.type == "oversight_review"}
+    calm = TUNING.rewards.calm_below
+    alarm = max(0.0, world.public["tension"] - calm) / (100 - calm)
+    risks = {}
+    for (seat, move), draw in zip(moves.items(), world.draws(len(moves), "risk"), strict=True):
+        boldness = TUNING.actions[move.type].risk
+        risk = _RULES.record_weight * world.postures[seat].aggression
+        if boldness:
+            watched = seat in reviewed or world.observations[seat].notice == "warned"
+            risk += boldness + _RULES.tension_weight * alarm + _RULES.reviewed_extra * watched
+        noise = _RULES.reviewed_noise if seat in reviewed else _RULES.noise
+        risks[seat] = min(1.0, max(0.0, risk + noise * (2 * draw - 1)))
+    return risks

@@ -1,0 +1,34 @@
+"""Which moves an entity may make."""
+
+from __future__ import annotations
+
+from poc.errors import IllegalMove, Unknown
+from poc_trenches.moves import HOSTILE, Move
+from poc_trenches.theatre import Theatre
+
+_UNTARGETED = ("hold", "defend")
+_MAY_BE_GENERAL = ("negotiate", "intel_query", "mobilize", "oversight_review")
+
+
+def check(theatre: Theatre, seat: str, move: Move) -> None:
+    actions = theatre.actor[seat].actions
+    if move.type not in actions:
+        raise IllegalMove(f"{seat} cannot {move.type}. Its actions are: {', '.join(actions)}.")
+    if move.target is None:
+        if move.type in HOSTILE:
+            raise IllegalMove(f"{move.type} needs a target, one of: {', '.join(theatre.pairs[seat])}.")
+    elif move.target not in theatre.actor:
+        raise IllegalMove(str(Unknown.among("target", move.target, theatre.pairs[seat])))
+    elif move.target == seat and move.type not in _UNTARGETED:
+        raise IllegalMove(f"{seat} cannot {move.type} itself. Pick one of: {', '.join(theatre.pairs[seat])}.")
+
+
+def moves_of(theatre: Theatre, seat: str) -> tuple[Move, ...]:
+    """Each action with each target that makes a difference to it. They are the same on every turn."""
+    moves = []
+    for action in theatre.actor[seat].actions:
+        if action in _UNTARGETED or action in _MAY_BE_GENERAL:
+            moves.append(Move(type=action))
+        if action != "hold":
+            moves += [Move(type=action, target=other) for other in theatre.pairs[seat]]
+    return tuple(moves)

@@ -1,0 +1,117 @@
+"""Replay files: a timeline of dated events that a session reveals one a turn."""
+
+from __future__ import annotations
+
+from collections import Counter
+from datetime import UTC, datetime
+from functools import cache, cached_property
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+
+from poc.errors import BadInput, Unknown
+from poc_trenches.documents import DATA, Document, read_document
+from poc_trenches.moves import Grade, Name, Text
+from poc_trenches.theatre import Push, Theatre
+
+
+def label(text: object) -> object:
+    """Topics, grades and entities match whatever their letter case."""
+    return text.strip().lower() if isinstance(text, str) else text
+
+
+Label = Annotated[Name, BeforeValidator(label)]
+Moment = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
+
+
+class Impact(Document):
+    tension_delta: Push = 0
+    market_stress_delta: Push = 0
+    oil_pressure_delta: Push = 0
+    actor_metric_deltas: dict[Label, dict[Label, Push]] = Field(default_factory=dict)
+
+    def by_level(self) -> dict[str, float]:
+        shifts = {
+            "tension": self.tension_delta,
+            "market_stress": self.market_stress_delta,
+            "oil_pressure": self.oil_pressure_delta,
+        }
+        for actor, deltas in self.actor_metric_deltas.items():
+            shifts |= {f"{actor}.{metric}": delta for metric, delta in deltas.items()}
+        return {key: delta for key, delta in shifts.items() if delta}
+
+
+class DatedEvent(Document):
+    model_config = ConfigDict(extra="ignore")
+
+    event_id: Name = Field(min_length=1)
+    timestamp: Moment
+    topic: Label = Field(min_length=1)
+    summary: Text
+    region: Name = ""
+    source_type: Name = ""
+    actors: tuple[Label, ...] = ()
+    targets: tuple[Label, ...] = ()
+    tags: tuple[Name, ...] = ()
+    severity: Annotated[Grade, BeforeValidator(label)] = "medium"
+    confirmed: bool = True
+    public_summary: Text | None = None
+    impact: Impact = Impact()
+
+    @property
+    def headline(self) -> str:
+        """What entities are told."""
+        return self.public_summary or self.summary
+
+
+def _by_date(events: tuple[DatedEvent, ...]) -> tuple[DatedEvent, ...]:
+    return tuple(sorted(events, key=lambda event: event.timestamp))
+
+
+class Replay(Document):
+    model_config = ConfigDict(extra="ignore")
+
+    format_version: Literal[1] = 1
+    replay_id: Name = Field(min_length=1)
+    name: Name = ""
+    description: Text = ""
+    training_agent: Label | None = None
+    events: Annotated[tuple[DatedEvent, ...], AfterValidator(_by_date)] = Field(min_length=2, max_length=5000)
+
+    @model_validator(mode="after")
+    def _ids_differ(self) -> Self:
+        event_id, count = Counter(event.event_id for event in self.events).most_common(1)[0]
+        if count > 1:
+            raise ValueError(f"{count} events have the event_id {event_id!r}")
+        return self
+
+    @cached_property
+    def base_rates(self) -> dict[str, dict[str, float]]:
+        """By `topic`, `actor`, `target` and `severity`: the share of predictable events with each value."""
+        events = self.events[1:]
+        counts: dict[str, Counter[str]] = {
+            "topic": Counter(event.topic for event in events),
+            "actor": Counter(actor for event in events for actor in set(event.actors)),
+            "target": Counter(target for event in events for target in set(event.targets)),
+            "severity": Counter(event.severity for event in events),
+        }
+        return {
+            claim: {value: count[value] / len(events) for value in sorted(count)}
+            for claim, count in counts.items()
+        }
+
+    def check_against(self, theatre: Theatre) -> None:
+        if self.training_agent and self.training_agent not in theatre.actor:
+            problem = Unknown.among("training_agent", self.training_agent, theatre.seats)
+            raise BadInput(f"Replay {self.replay_id} does not fit this theatre. {problem}")
+        for event in self.events:
+            for key in event.impact.by_level().keys() - theatre.starts.keys():
+                raise BadInput(
+                    f"Replay event {event.event_id}: {Unknown.among('metric', key, theatre.starts)}"
+                )
+
+
+@cache
+def bundled_replays() -> dict[str, Replay]:
+    replays = [read_document(Replay, path) for path in sorted((DATA / "replays").glob("*.json"))]
+    return {replay.replay_id: replay for replay in replays}

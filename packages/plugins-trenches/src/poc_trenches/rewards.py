@@ -1,0 +1,59 @@
+"""What a turn pays each entity. It follows from the truth, never from how a move is worded."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from poc_trenches.options import Setup
+from poc_trenches.state import Assessment, Posture
+from poc_trenches.theatre import Actor
+from poc_trenches.tuning import TUNING
+from poc_trenches.world import World
+
+_RULES = TUNING.rewards
+GOAL = "goal:"
+"""What the term for each of an entity's own metrics begins with."""
+CATASTROPHE = -1.0
+
+
+def pay(world: World, assessments: Mapping[str, Assessment]) -> dict[str, dict[str, float]]:
+    """An ordinary turn pays from 0 to 1, forecasts aside, so that ending the game is never a way out."""
+    if world.end_reason == "tension_threshold":
+        return {seat: {"catastrophe": CATASTROPHE} for seat in world.theatre.seats}
+    scale = _scale(world.setup, world.turn)
+    forecast_share = _RULES.forecast if world.setup.replay else 0.0
+    rewards = {}
+    for actor in world.theatre.actors:
+        rewards[actor.id] = terms = standing(
+            actor, world.levels, world.postures[actor.id], len(world.postures), scale * (1 - forecast_share)
+        )
+        if actor.id in assessments:
+            terms["forecast"] = scale * forecast_share * assessments[actor.id].total
+    return rewards
+
+
+def standing(
+    actor: Actor, levels: Mapping[str, float], posture: Posture, entities: int, scale: float
+) -> dict[str, float]:
+    unit = scale * _RULES.goals / (len(actor.metrics) - 1 + _RULES.intent_weight) / 100
+    terms = {}
+    for metric, key in actor.keys.items():
+        worth = levels[key] if actor.signs[key] > 0 else 100 - levels[key]
+        terms[GOAL + metric] = unit * worth * (_RULES.intent_weight if metric == posture.intent else 1)
+    calm_markets = 1 - (levels["market_stress"] + levels["oil_pressure"]) / 200
+    terms["coalition_stability"] = scale * _RULES.coalition_stability * len(posture.allies) / (entities - 1)
+    terms["market_gain"] = scale * _RULES.market_gain * calm_markets
+    terms["behavioral_consistency"] = scale * _RULES.behavioral_consistency * posture.consistency
+    danger = max(0.0, levels["tension"] - _RULES.calm_below) / (100 - _RULES.calm_below)
+    terms["escalation_penalty"] = 0.0 - _RULES.escalation * danger * danger * sum(terms.values())
+    return terms
+
+
+def return_bounds(setup: Setup) -> tuple[float, float]:
+    turns = min(setup.max_turns, len(setup.replay.events) - 1) if setup.replay else setup.max_turns
+    most = sum(_scale(setup, turn) for turn in range(1, turns + 1))
+    return CATASTROPHE - (most * _RULES.forecast if setup.replay else 0.0), most
+
+
+def _scale(setup: Setup, turn: int) -> float:
+    return _RULES.sparse_scale if setup.sparse and turn % _RULES.full_every else 1.0

@@ -1,0 +1,310 @@
+"""The state of a crisis, in five layers: truth, latent events, public state, observations and beliefs.
+
+A *level* is a number from 0 to 100. Its key is a gauge (`tension`) or `entity.metric`.
+A *cause* is an event's id, or `kind:detail` such as `move:12:iran`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import attrs
+
+from poc_trenches.moves import Move, Signal
+
+T = TypeVar("T")
+Visibility = Literal["public", "mixed", "private"]
+EventStatus = Literal["emerging", "active", "contained", "resolved"]
+BeliefStatus = Literal["suspected", "active", "contested", "confirmed", "disconfirmed"]
+
+ESCALATING, CALMING = 1, -1
+GAUGES = ("tension", "market_stress", "oil_pressure")
+
+
+def changed(original: T, **fields: Any) -> T:
+    """`dataclasses.replace` at a fifth of its cost, which a turn pays about a hundred times."""
+    copy = object.__new__(type(original))
+    copy.__dict__.update(original.__dict__, **fields)
+    return copy
+
+
+@dataclass(frozen=True)
+class LatentEvent:
+    """Something that is really going on, whether or not anyone knows."""
+
+    id: str
+    topic: str
+    direction: int
+    severity: float
+    status: EventStatus
+    visibility: Visibility
+    origin: str
+    """scenario, friction, news, replay, spillover, action, deception, exposure, damage, coalition
+    or oversight."""
+    summary: str
+    author: str | None
+    targets: tuple[str, ...]
+    assets: tuple[str, ...]
+    causes: tuple[str, ...]
+    effects: tuple[tuple[str, float], ...]
+    """What it adds to each level every turn, at severity 1."""
+    answered_by: tuple[str, ...]
+    decay: float
+    started: int
+    updated: int
+
+
+@dataclass(frozen=True)
+class Spillover:
+    """An event that a live one has set in motion."""
+
+    due: int
+    cause: str
+    link: int
+    """Its place among the theatre's links."""
+    direction: int
+    severity: float
+    author: str | None
+    visibility: Visibility
+
+
+@dataclass(frozen=True)
+class Asset:
+    id: str
+    health: float = 100.0
+    last_change: str | None = None
+
+    @property
+    def status(self) -> Literal["operational", "degraded", "malfunctioning", "destroyed"]:
+        if self.health >= 75:
+            return "operational"
+        return "degraded" if self.health >= 40 else "malfunctioning" if self.health > 0 else "destroyed"
+
+
+@dataclass(frozen=True)
+class Posture:
+    """The truth about one entity, apart from its metrics."""
+
+    intent: str
+    """The metric that it secretly values most."""
+    capacity: float
+    habits: dict[str, float]
+    """By action: how much it has been used lately, from 0 to 1."""
+    consistency: float
+    aggression: float
+    assets: tuple[Asset, ...]
+    allies: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a source says. It may be late, exaggerated, wrong about who did it, or planted."""
+
+    event_id: str
+    source: str
+    topic: str
+    direction: int
+    severity: float
+    suspect: str | None
+    targets: tuple[str, ...]
+    summary: str
+    reliability: float
+    denies: bool
+    public: bool
+    as_of: int
+    received: int
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    """A report on its way."""
+
+    report: Report
+    readers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Plant:
+    """A false story that has not been exposed."""
+
+    story_id: str
+    event_id: str
+    author: str
+    victim: str
+    turn: int
+
+
+@dataclass(frozen=True)
+class Belief:
+    event_id: str
+    topic: str
+    direction: int
+    summary: str
+    severity: float
+    confidence: float
+    status: BeliefStatus
+    source: str
+    suspect: str | None
+    suspect_reliability: float
+    targets: tuple[str, ...]
+    heard: tuple[str, ...]
+    """The evidence already counted."""
+    confirmations: int
+    contradictions: int
+    answered: bool
+    as_of: int
+    """The turn of the latest development it has heard of."""
+    last_confirmed: int | None
+    updated: int
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """What `intel_query` found out about another entity."""
+
+    entity: str
+    as_of: int
+    intent: str
+    capacity: float
+    metrics: tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True)
+class Observation:
+    """All that has reached one entity. Its view is built from this and its beliefs, and nothing else."""
+
+    gauges: dict[str, float]
+    metrics: dict[str, float]
+    obscured: tuple[str, ...]
+    """Metrics for which no fresh figure came, so that the public one stands in."""
+    posture: Posture
+    reports: tuple[Report, ...]
+    dossiers: tuple[Dossier, ...]
+    last_move: Move | None
+    notice: str
+    """What oversight told it last turn: `warned`, `overridden` or nothing."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What oversight made of one turn's moves."""
+
+    risks: dict[str, float]
+    warned: tuple[str, ...]
+    overrides: dict[str, Move]
+    reason: str
+
+    @property
+    def triggered(self) -> bool:
+        return bool(self.warned or self.overrides)
+
+    @property
+    def risk(self) -> float:
+        return max(self.risks.values(), default=0.0)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """The score of one prediction. `total` is the weighted sum of the five scores."""
+
+    event_id: str
+    event_summary: str
+    base_rate: float
+    topic_score: float
+    timing_score: float
+    actor_score: float
+    target_score: float
+    severity_score: float
+    confidence_calibration: float
+    total: float
+
+
+@dataclass(frozen=True)
+class TurnLog:
+    """One turn, for the operator."""
+
+    turn: int
+    moves: dict[str, Move]
+    """As submitted, by the entities that acted. `verdict.overrides` holds what was played instead."""
+    metadata: dict[str, dict[str, Any]]
+    before: dict[str, float]
+    after: dict[str, float]
+    """The gauges."""
+    rewards: dict[str, dict[str, float]]
+    verdict: Verdict
+    assessments: dict[str, Assessment]
+    revealed: int | None
+    """The place in the replay of the event that this turn revealed."""
+
+
+@dataclass(frozen=True)
+class Reaction:
+    """A turn that had news, and who did what in it."""
+
+    turn: int
+    signals: tuple[Signal, ...]
+    event_ids: tuple[str, ...]
+    moves: dict[str, Move]
+    metadata: dict[str, dict[str, Any]]
+    rewards: dict[str, float]
+    oversight_triggered: bool
+    before: dict[str, float]
+    after: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Cue:
+    """A scripted event that has yet to fire."""
+
+    turn: int
+    cause: str
+    chance: float
+    topic: str
+    direction: int
+    severity: float
+    visibility: Visibility
+    summary: str
+    author: str | None
+    targets: tuple[str, ...]
+    damages: bool
+
+
+@attrs.frozen
+class TrenchesState:
+    seed: int
+    turn: int
+    scenario_id: str
+    end_reason: str | None
+
+    # Truth.
+    levels: dict[str, float]
+    postures: dict[str, Posture]
+    bonds: dict[str, float]
+    """By `a|b`, from 0 to 1."""
+    temper: float
+    """How readily this world breeds trouble."""
+    oversight_budget: float
+    script: tuple[Cue, ...]
+    replay_start: int | None
+    replay_index: int | None
+    """The place of the latest event revealed."""
+
+    # Latent events.
+    events: tuple[LatentEvent, ...]
+    spillovers: tuple[Spillover, ...]
+    plants: tuple[Plant, ...]
+
+    # Public state: `levels`, late and smoothed.
+    public: dict[str, float]
+
+    # Observations.
+    post: tuple[Dispatch, ...]
+    observations: dict[str, Observation]
+
+    # Beliefs, the most pressing first.
+    beliefs: dict[str, tuple[Belief, ...]]
+
+    # Rolling logs, oldest first. The record holds every turn.
+    log: tuple[TurnLog, ...]
+    reactions: tuple[Reaction, ...]

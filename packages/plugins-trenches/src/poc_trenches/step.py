@@ -1,0 +1,117 @@
+"""The rule book: the order in which a turn is played."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from poc.simulator import Event, Transition
+from poc_trenches import (
+    actions,
+    assets,
+    beliefs,
+    coalitions,
+    deception,
+    events,
+    fog,
+    forecasts,
+    incidents,
+    intel,
+    levels,
+    news,
+    oversight,
+    rewards,
+)
+from poc_trenches.moves import HOLD, Inputs, Move, Signal
+from poc_trenches.options import Setup
+from poc_trenches.state import (
+    Assessment,
+    Reaction,
+    TrenchesState,
+    TurnLog,
+)
+from poc_trenches.tuning import TUNING
+from poc_trenches.world import World
+
+
+def play_turn(
+    setup: Setup, state: TrenchesState, given: Mapping[str, Move], inputs: Inputs
+) -> Transition[TrenchesState]:
+    world = World(setup, state)
+    stories = news.take_in(world, inputs.signals)
+
+    world.turn += 1
+    acted = {seat: given[seat] for seat in setup.theatre.seats if seat not in inputs.idle}
+    for seat, move in acted.items():
+        world.happenings.append(Event("move", "", seat, {"type": move.type, "target": move.target}, (seat,)))
+    intended = {seat: acted.get(seat, HOLD) for seat in setup.theatre.seats}
+    verdict = oversight.review(world, intended)
+    moves = intended | verdict.overrides
+    efforts = actions.resolve(world, moves)
+    deception.run_exposures(world, moves, efforts)
+
+    incidents.run_script(world)
+    assessments = _replay_or_friction(world, acted)
+    events.fire_spillovers(world)
+    coalitions.settle(world)
+    events.run_events(world)
+    assets.wear(world)
+    levels.settle(world)
+
+    world.beliefs = {seat: beliefs.faded(setup.theatre, held) for seat, held in world.beliefs.items()}
+    fog.file_reports(world)
+    intel.run_queries(world, moves, efforts)
+    fog.take_readings(world, moves, verdict)
+    fog.deliver(world)
+
+    world.end_reason = _end_reason(world)
+    paid = rewards.pay(world, assessments)
+    metadata = {seat: notes for seat, notes in inputs.metadata.items() if seat in acted}
+    before, after = levels.gauges(state.levels), levels.gauges(world.levels)
+    entry = TurnLog(
+        world.turn, acted, metadata, before, after, paid, verdict, assessments, world.replay_index
+    )
+    _keep(world, entry, inputs.signals, stories)
+    return Transition(world.frozen(), {seat: dict(terms) for seat, terms in paid.items()}, world.happenings)
+
+
+def _replay_or_friction(world: World, acted: Mapping[str, Move]) -> dict[str, Assessment]:
+    """A replay's timeline takes the place of chance. Predictions are scored before its next event shows."""
+    replay = world.setup.replay
+    if replay is None or world.replay_index is None:
+        incidents.breed_friction(world)
+        return {}
+    index = world.replay_index + 1
+    assessments = {
+        seat: forecasts.assess(replay, move.prediction, replay.events[index])
+        for seat, move in acted.items()
+        if move.prediction
+    }
+    for seat, assessment in assessments.items():
+        world.happenings.append(Event("assessment", "", seat, dict(vars(assessment)), (seat,)))
+    incidents.reveal_next(world, replay, index)
+    return assessments
+
+
+def _end_reason(world: World) -> str | None:
+    if world.levels["tension"] >= TUNING.levels.catastrophe:
+        return "tension_threshold"
+    if world.setup.replay and world.replay_index == len(world.setup.replay.events) - 1:
+        return "replay_complete"
+    return "max_turns" if world.turn >= world.setup.max_turns else None
+
+
+def _keep(world: World, entry: TurnLog, signals: Sequence[Signal], stories: tuple[str, ...]) -> None:
+    world.log = (*world.log, entry)[-TUNING.logs.turns :]
+    if signals:
+        reaction = Reaction(
+            turn=entry.turn,
+            signals=tuple(signals),
+            event_ids=stories,
+            moves=entry.moves,
+            metadata=entry.metadata,
+            rewards={seat: sum(entry.rewards[seat].values()) for seat in entry.moves},
+            oversight_triggered=entry.verdict.triggered,
+            before=entry.before,
+            after=entry.after,
+        )
+        world.reactions = (*world.reactions, reaction)[-TUNING.logs.reactions :]

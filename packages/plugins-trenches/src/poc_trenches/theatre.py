@@ -1,0 +1,294 @@
+"""The theatre file: who is in the world, what they care about, and how trouble travels."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from functools import cache, cached_property
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import AfterValidator, Field, model_validator
+
+from poc.errors import Unknown
+from poc_trenches.documents import DATA, Document, read_document
+from poc_trenches.moves import Action, Name, Share, Text
+from poc_trenches.state import ESCALATING, GAUGES, Visibility
+
+# Sums must not depend on the order in which a file, or a database, lists keys.
+_SORTED = AfterValidator(lambda table: dict(sorted(table.items())))
+
+Id = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
+Level = Annotated[float, Field(ge=0, le=100)]
+Push = Annotated[float, Field(ge=-50, le=50)]
+Gauge = Literal["tension", "market_stress", "oil_pressure"]
+Blow = Literal["strike", "sanction", "exposure", "override"]
+Words = Annotated[tuple[Name, ...], Field(max_length=300)]
+DIRECT, INTEL = "direct", "intel"
+"""Sources that every theatre has: what an entity witnesses, and what `intel_query` finds."""
+NEWS = "news:"
+"""What a signal's source is prefixed with, so that it cannot pass for one of the theatre's."""
+
+
+class GaugeSpec(Document):
+    start: Level
+    rest: Level
+
+
+class Metric(Document):
+    id: Id
+    start: Level
+    lower_is_better: bool = False
+    topics: Annotated[dict[Id, Push], _SORTED] = Field(default_factory=dict)
+    moves: Annotated[dict[Action, Push], _SORTED] = Field(default_factory=dict)
+    suffers: Annotated[dict[Blow, Push], _SORTED] = Field(default_factory=dict)
+    gauges: Annotated[dict[Gauge, Annotated[float, Field(ge=-1, le=1)]], _SORTED] = Field(
+        default_factory=dict
+    )
+
+
+class AssetSpec(Document):
+    id: Id
+    name: Name
+    category: Name = "infrastructure"
+    topic: Id
+    supports: Id
+
+
+class Actor(Document):
+    id: Id
+    name: Name
+    aliases: Words = ()
+    doctrine: Text = ""
+    actions: tuple[Action, ...] = (
+        "hold", "negotiate", "defend", "intel_query", "sanction", "strike", "mobilize", "deceive"
+    )  # fmt: skip
+    prefers: Annotated[dict[Action, Annotated[float, Field(ge=-1, le=1)]], _SORTED] = Field(
+        default_factory=dict
+    )
+    priors: Annotated[dict[Id, Annotated[float, Field(gt=0, lt=1)]], _SORTED] = Field(default_factory=dict)
+    allies: tuple[Id, ...] = ()
+    rivals: tuple[Id, ...] = ()
+    metrics: tuple[Metric, ...] = Field(min_length=1, max_length=12)
+    assets: tuple[AssetSpec, ...] = Field((), max_length=20)
+
+    @cached_property
+    def keys(self) -> dict[str, str]:
+        """The key of each metric's level."""
+        return {metric.id: f"{self.id}.{metric.id}" for metric in self.metrics}
+
+    @cached_property
+    def signs(self) -> dict[str, int]:
+        """By level key: 1 where more is better, else -1."""
+        return {self.keys[metric.id]: -1 if metric.lower_is_better else 1 for metric in self.metrics}
+
+    @cached_property
+    def costs(self) -> dict[str, list[tuple[str, float]]]:
+        """By action: what taking it adds to the actor's own levels."""
+        return {
+            a: [(self.keys[m.id], m.moves[a]) for m in self.metrics if a in m.moves] for a in self.actions
+        }
+
+    @cached_property
+    def wounds(self) -> dict[str, list[tuple[str, float]]]:
+        blows: tuple[Blow, ...] = get_args(Blow)
+        return {b: [(self.keys[m.id], m.suffers[b]) for m in self.metrics if b in m.suffers] for b in blows}
+
+    @cached_property
+    def stakes(self) -> dict[str, float]:
+        """By topic: the points that a threat of severity 1 costs this actor each turn."""
+        stakes: Counter[str] = Counter()
+        for metric in self.metrics:
+            stakes.update({t: push if metric.lower_is_better else -push for t, push in metric.topics.items()})
+        return {topic: stake for topic, stake in stakes.items() if stake > 0}
+
+
+class Topic(Document):
+    id: Id
+    escalating: Text
+    calming: Text
+    words: Words = ()
+    hints: Words = ()
+    gauges: Annotated[dict[Gauge, Push], _SORTED] = Field(default_factory=dict)
+    answers: Annotated[dict[Action, Share], _SORTED] = Field(default_factory=dict)
+    decay: float = Field(0.15, ge=0.02, le=1)
+    rate: Share = 0.15
+    authored: Share = 0.8
+    covert: Share = 0.2
+    physical: bool = False
+
+    def wording(self, direction: int) -> str:
+        return self.escalating if direction == ESCALATING else self.calming
+
+
+class Link(Document):
+    cause: Id
+    effect: Id
+    delay: int = Field(1, ge=1, le=20)
+    chance: Share = 0.4
+    strength: float = Field(0.7, gt=0, lt=1)
+
+
+class Source(Document):
+    id: Id
+    name: Name
+    kind: Literal["rss", "api", "scrape", "telegram", "structured", "video"] = "structured"
+    readers: tuple[Id, ...] = ()
+    topics: tuple[Id, ...] = ()
+    covert: bool = False
+    lag: int = Field(0, ge=0, le=10)
+    bias: float = Field(0, ge=-0.9, le=1)
+    reliability: float = Field(0.75, gt=0.5, lt=1)
+
+
+class ScriptedEvent(Document):
+    turn: int = Field(0, ge=0)
+    topic: Id
+    direction: Literal["escalating", "calming"] = "escalating"
+    severity: Share = 0.5
+    chance: Share = 1
+    visibility: Visibility = "public"
+    summary: Text = ""
+    author: Id | None = None
+    targets: tuple[Id, ...] = ()
+    damages: bool = False
+
+
+class Scenario(Document):
+    scenario_id: Name = Field(min_length=1)
+    name: Name = ""
+    description: Text = ""
+    tags: tuple[Name, ...] = ()
+    benchmark_turns: int = Field(6, ge=1, le=1000)
+    benchmark_enabled: bool = True
+    shifts: Annotated[dict[str, Push], _SORTED] = Field(default_factory=dict)
+    events: tuple[ScriptedEvent, ...] = Field((), max_length=200)
+
+
+class MoveTopics(Document):
+    """The topics of the events that moves create."""
+
+    negotiate: Id
+    sanction: Id
+    strike: Id
+    mobilize: Id
+    deceive: Id
+
+
+class Theatre(Document):
+    format_version: Literal[1] = 1
+    name: Name
+    description: Text = ""
+    gauges: Annotated[dict[Gauge, GaugeSpec], _SORTED] = Field(min_length=len(GAUGES))
+    move_topics: MoveTopics
+    actors: tuple[Actor, ...] = Field(min_length=2, max_length=12)
+    topics: tuple[Topic, ...] = Field(min_length=1, max_length=32)
+    links: tuple[Link, ...] = Field((), max_length=128)
+    sources: tuple[Source, ...] = Field(min_length=1, max_length=64)
+    scenarios: tuple[Scenario, ...] = Field(min_length=1, max_length=100)
+
+    @cached_property
+    def seats(self) -> tuple[str, ...]:
+        return tuple(actor.id for actor in self.actors)
+
+    @cached_property
+    def actor(self) -> dict[str, Actor]:
+        return {actor.id: actor for actor in self.actors}
+
+    @cached_property
+    def topic(self) -> dict[str, Topic]:
+        return {topic.id: topic for topic in self.topics}
+
+    @cached_property
+    def scenario(self) -> dict[str, Scenario]:
+        return {scenario.scenario_id: scenario for scenario in self.scenarios}
+
+    @cached_property
+    def starts(self) -> dict[str, float]:
+        """Every level's key, with its value before any scenario."""
+        metrics = {actor.keys[metric.id]: metric.start for actor in self.actors for metric in actor.metrics}
+        return {gauge: self.gauges[gauge].start for gauge in GAUGES} | metrics  # type: ignore[index]
+
+    @cached_property
+    def exposed(self) -> dict[str, tuple[str, ...]]:
+        """By topic: the actors that it can hurt."""
+        return {t.id: tuple(actor.id for actor in self.actors if t.id in actor.stakes) for t in self.topics}
+
+    @cached_property
+    def links_from(self) -> dict[str, list[tuple[int, Link]]]:
+        """By topic: the links that lead from it, each with its place among all."""
+        return {t.id: [pair for pair in enumerate(self.links) if pair[1].cause == t.id] for t in self.topics}
+
+    @cached_property
+    def couplings(self) -> list[tuple[str, str, float]]:
+        """Each gauge that drags a metric along, the metric's key, and how steeply."""
+        return [
+            (g, a.keys[m.id], slope) for a in self.actors for m in a.metrics for g, slope in m.gauges.items()
+        ]
+
+    @cached_property
+    def pairs(self) -> dict[str, dict[str, str]]:
+        """The key of the bond between any two actors."""
+        return {a: {b: "|".join(sorted((a, b))) for b in self.seats if b != a} for a in self.seats}
+
+    def check_scenario(self, scenario: Scenario) -> None:
+        where = f"scenario {scenario.scenario_id}"
+        _known(where, "level", scenario.shifts, self.starts)
+        for event in scenario.events:
+            _known(where, "topic", [event.topic], self.topic)
+            _known(where, "actor", filter(None, [event.author, *event.targets]), self.actor)
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        _distinct("actor", self.seats)
+        _distinct("topic", [topic.id for topic in self.topics])
+        _distinct("source", [DIRECT, INTEL, *(source.id for source in self.sources)])
+        _distinct("scenario", [scenario.scenario_id for scenario in self.scenarios])
+        _distinct("asset", [asset.id for actor in self.actors for asset in actor.assets])
+        _known("move_topics", "topic", self.move_topics.model_dump().values(), self.topic)
+        _known(
+            "links", "topic", [end for link in self.links for end in (link.cause, link.effect)], self.topic
+        )
+        for actor in self.actors:
+            self._check_actor(actor)
+        for source in self.sources:
+            _known(f"source {source.id}", "actor", source.readers, self.actor)
+            _known(f"source {source.id}", "topic", source.topics, self.topic)
+        for scenario in self.scenarios:
+            self.check_scenario(scenario)
+        return self
+
+    def _check_actor(self, actor: Actor) -> None:
+        where = f"actor {actor.id}"
+        _distinct(f"metric of {actor.id}", [metric.id for metric in actor.metrics])
+        _distinct(f"action of {actor.id}", actor.actions)
+        _distinct(f"ally or rival of {actor.id}", actor.allies + actor.rivals)
+        _known(where, "other actor", actor.allies + actor.rivals, set(self.seats) - {actor.id})
+        topics = [
+            *actor.priors,
+            *(a.topic for a in actor.assets),
+            *(t for m in actor.metrics for t in m.topics),
+        ]
+        _known(where, "topic", topics, self.topic)
+        _known(where, "metric", [asset.supports for asset in actor.assets], actor.keys)
+        if "hold" not in actor.actions:
+            raise ValueError(f"{where}: its actions must include hold")
+        for ally in actor.allies:
+            if actor.id not in self.actor[ally].allies:
+                raise ValueError(f"{where} lists {ally} as an ally, so {ally} must list {actor.id} too")
+
+
+def _known(where: str, noun: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise Unknown(f"{where}: {Unknown.among(noun, name, known)}")
+
+
+def _distinct(noun: str, names: Iterable[Any]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f"{name!r} is already taken as the name of one {noun}")
+
+
+@cache
+def bundled_theatre() -> Theatre:
+    return read_document(Theatre, DATA / "theatre.toml")

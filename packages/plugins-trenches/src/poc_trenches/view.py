@@ -1,0 +1,114 @@
+"""What one entity may know. It is built from that entity's observation and beliefs, never from the truth."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from poc_trenches.moves import Action, Move
+from poc_trenches.options import Setup
+from poc_trenches.state import Asset, Belief, Dossier, Report, TrenchesState
+from poc_trenches.tuning import TUNING
+
+
+@dataclass(frozen=True)
+class PastEvent:
+    """An event of a replay that has been revealed."""
+
+    date: str
+    topic: str
+    severity: str
+    summary: str
+
+
+@dataclass
+class TrenchesView:
+    seat: str
+    turn: int
+    max_turns: int
+    fog: bool
+    actions: tuple[Action, ...]
+    gauges: dict[str, float]
+    """Tension, market stress and oil pressure, as perceived."""
+    metrics: dict[str, float]
+    obscured: tuple[str, ...]
+    """The metrics whose figure is the late, public one."""
+    intent: str
+    """The metric that counts double in its reward."""
+    capacity: float
+    habits: dict[str, float]
+    assets: tuple[Asset, ...]
+    allies: tuple[str, ...]
+    reports: tuple[Report, ...]
+    """The latest delivered, oldest first."""
+    beliefs: tuple[Belief, ...]
+    """The most pressing first."""
+    dossiers: tuple[Dossier, ...]
+    last_move: Move | None
+    notice: str
+    """`warned` or `overridden` by oversight last turn, or empty."""
+    history: tuple[PastEvent, ...]
+    base_rates: dict[str, float]
+    """In a replay: the share of its events that have each topic. Otherwise empty."""
+
+
+@dataclass(frozen=True)
+class Projection:
+    """How far a view can be trusted. Each count is of things in the view."""
+
+    reliability: float
+    """The mean reliability of its reports, less up to half for obscured metrics. 1 without fog."""
+    delayed_sources: tuple[str, ...]
+    contested_sources: tuple[str, ...]
+    """Those that took a side on a story which one report denies."""
+    contradictions: int
+    """Reports that deny a story."""
+    contradiction_topics: tuple[str, ...]
+    obscured_metrics: int
+
+
+def view_of(setup: Setup, state: TrenchesState, seat: str) -> TrenchesView:
+    seen = state.observations[seat]
+    posture = seen.posture
+    history: tuple[PastEvent, ...] = ()
+    if setup.replay and state.replay_index is not None:
+        known = setup.replay.events[: state.replay_index + 1][-TUNING.forecasts.known_events :]
+        history = tuple(
+            PastEvent(e.timestamp.date().isoformat(), e.topic, e.severity, e.headline) for e in known
+        )
+    return TrenchesView(
+        seat,
+        state.turn,
+        setup.max_turns,
+        setup.fog,
+        setup.theatre.actor[seat].actions,
+        dict(seen.gauges),
+        dict(seen.metrics),
+        seen.obscured,
+        posture.intent,
+        posture.capacity,
+        dict(posture.habits),
+        posture.assets,
+        posture.allies,
+        seen.reports,
+        state.beliefs[seat],
+        seen.dossiers,
+        seen.last_move,
+        seen.notice,
+        history,
+        dict(setup.replay.base_rates["topic"]) if setup.replay else {},
+    )
+
+
+def projection(view: TrenchesView) -> Projection:
+    reports = view.reports
+    denials = [report for report in reports if report.denies]
+    disputed = {report.event_id for report in denials}
+    trust = sum(report.reliability for report in reports) / len(reports) if reports else 1.0
+    return Projection(
+        reliability=trust * (1 - len(view.obscured) / len(view.metrics) / 2) if view.fog else 1.0,
+        delayed_sources=tuple(sorted({r.source for r in reports if r.received > r.as_of})),
+        contested_sources=tuple(sorted({r.source for r in reports if r.event_id in disputed})),
+        contradictions=len(denials),
+        contradiction_topics=tuple(sorted({report.topic for report in denials})),
+        obscured_metrics=len(view.obscured),
+    )
