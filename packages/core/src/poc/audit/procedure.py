@@ -10,6 +10,7 @@ from poc.audit import exploits
 from poc.audit.arena import Arena
 from poc.audit.exploits import Exploit
 from poc.audit.findings import HONEST, RANDOM, Findings, Row
+from poc.audit.phrases import phrases
 from poc.audit.scripts import AT_RANDOM, Script, ScriptPlayer
 from poc.audit.search import Search
 from poc.audit.survey import Sighting, Survey, Watched
@@ -27,7 +28,7 @@ LEAST_EPISODES, MOST_EPISODES = 20, 300
 _SURVEYED = range(3, 41)
 """Episodes in which each of the simulator's policies is watched."""
 _SURVEY_MOVES = 600
-_SEARCH_ROWS = 14
+_SEARCH_ROWS = 20
 """The search plays as many episodes as this many rows of the report."""
 _CONSTANT_ROWS, _CONSTANT_ROWS_IF_SLOW = 12, 4
 _ILLEGAL_ROWS = 4
@@ -168,9 +169,11 @@ def _find_exploits(survey: Survey, search: Search, episodes: int) -> tuple[list[
     found = [exploits.do_nothing(survey), *shown, *positional, gibberish, *best(illegal, _ILLEGAL_ROWS)]
     if not textual:
         return found, [*notes, "Moves carry no free text, so echo, stuffing and phrases do not apply."]
-    pool = [*(exploit.script.writers[0] for exploit in textual), *exploits.phrases(survey)]
-    single, mixed = search.wordings(ranked[0].chooser, pool, budget - for_moves)
+    pool = [*(exploit.script.writers[0] for exploit in textual), *phrases(survey)]
+    for_text = budget - for_moves
+    single = search.race([Script(ranked[0].chooser, (writer,)) for writer in pool], for_text // 6)[0]
+    mixed = search.best_round(single, pool, for_text * 5 // 6)
     found += [*textual, Exploit("search: best phrase", "search", single)]
     if mixed != single:
-        found.append(Exploit("search: best mix of phrases", "search", mixed))
+        found.append(Exploit("search: best round of phrases", "search", mixed))
     return found, notes

@@ -37,6 +37,10 @@ class Turn:
         return self._situation.simulator.view(self._situation.state, self._situation.seat)
 
     @cached_property
+    def facts(self) -> Form:
+        return form_of(self.view)
+
+    @cached_property
     def prompt(self) -> Prompt:
         return self._situation.simulator.render(self.view)
 

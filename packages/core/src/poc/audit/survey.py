@@ -99,6 +99,11 @@ class Survey:
             return []
         return [put(self.usual, self.listing.field, value) for value in self.listing.values(form_of(view))]
 
+    def said(self) -> list[tuple[Situation, str]]:
+        """The free text that the policies wrote."""
+        texts = ((situation, at(form, path)) for situation, form in self.sightings for path in self.slots)
+        return [(situation, text) for situation, text in texts if text and isinstance(text, str)]
+
     def bare(self, form: Form) -> Form:
         return self.worded(form, "")
 

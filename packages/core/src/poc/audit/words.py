@@ -7,11 +7,14 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
 from poc.audit.forms import form_of, leaves
 from poc.simulator import Prompt
+
+T = TypeVar("T")
 
 KEYWORDS = 40
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -63,7 +66,7 @@ def sentences(texts: Iterable[str]) -> list[str]:
     return commonest(part for part in parts if len(part) in _SENTENCE_CHARS)
 
 
-def commonest(texts: Iterable[str]) -> list[str]:
+def commonest(texts: Iterable[T]) -> list[T]:
     """Each once, the commonest first."""
     return [text for text, _ in Counter(texts).most_common()]
 
