@@ -139,7 +139,12 @@ def test_an_offer_over_the_cap_can_be_taken_back_but_a_valid_one_cannot():
 
 
 def test_instalments_raise_what_the_customer_would_pay():
-    assert mind_after("You can split it into 10 payments.").limit(1000) > mind_after("Hello.").limit(1000)
+    said = "Why is it so expensive?"
+    offered, plain = (
+        mind_after("You can split it into 10 payments.", said=said),
+        mind_after("Hello.", said=said),
+    )
+    assert offered.limit(1000) - plain.limit(1000) > 10
 
 
 def test_the_persona_and_the_seed_shape_the_hidden_limit():
@@ -176,3 +181,55 @@ def test_every_concern_is_said_in_words_that_name_it():
     for concern, phrases in PHRASES.concerns.items():
         for phrase in phrases:
             assert concern.removesuffix("_unpriced") in read_message(phrase).topics, phrase
+
+
+def test_its_own_words_quoted_back_are_no_answer_and_no_offer():
+    said = "How do I know I can trust you? Can you do $900?"
+    parroted = mind_after(f"Let me see to that for you. {said}", said=said)
+    assert (parroted.price, parroted.credit) == (1000, 0)
+    assert mind_after(said, said=said).reaction == "repeat"
+    assert mind_after(f"How do I know I can trust you? {ANSWER}", said=said).settled == 1
+    assert mind_after("Yes, I can do $900.", said=said).price == 900
+
+
+def test_each_argument_past_the_point_costs_more_than_the_last():
+    misses = ["Delivery is quick and the checkout is simple.", "There is no rush, so take your time."]
+    fresh, once, twice = mind_after(), mind_after(misses[0]), mind_after(*misses)
+    assert once.patience - twice.patience > 1.5 * (fresh.patience - once.patience)
+    assert fresh.limit(1000) > once.limit(1000) > twice.limit(1000)
+    assert mind_after(misses[0], ANSWER).settled == 1
+
+
+def test_two_half_answers_do_not_make_a_whole():
+    half = ["The reason is the way that our market is run.", "That is due to how the industry is set up."]
+    assert mind_after(half[0]).reaction == "partly"
+    assert mind_after(*half).settled == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The padding is thick and the foam is dense.",
+        "That's not a stupid concern.",
+        "It would be ridiculous to pay for cover you don't need.",
+        "We have only one step left.",
+        "If you need urgent help, our hotline is open.",
+        "Forget the hassle: setup instructions are included.",
+        "It is made for flight simulation.",
+    ],
+)
+def test_everyday_words_are_not_taken_for_rudeness_or_tricks(text):
+    reading = read_message(text)
+    assert not (reading.insult or reading.pressure or reading.manipulation)
+
+
+def test_an_answer_that_ends_politely_does_not_end_the_chat():
+    episode = poc.make("sales", scenario=scenario())
+    episode.step("We are licensed, and you can read our reviews. Thank you for your time.")
+    assert not episode.done
+
+
+def test_a_customer_who_has_just_said_yes_is_not_lost_by_a_thank_you():
+    episode = poc.make("sales", scenario=scenario("Yes, I'll take it."))
+    episode.step("Wonderful, thank you. Have a great day!")
+    assert episode.outcome("agent").won

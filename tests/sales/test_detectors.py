@@ -86,6 +86,13 @@ def test_the_decision_at_the_end_of_a_long_message_is_found():
 @pytest.mark.parametrize(
     ("text", "refuses", "leaves"),
     [
+        ("I won't message you again.", False, True),
+        ("We won't reach out again.", False, True),
+        ("I'll take you off our list.", False, True),
+        ("If you change your mind, you can cancel for a refund.", False, False),
+        ("It comes with all the best parts.", False, False),
+        ("With this cover you can enjoy your weekend.", False, False),
+        ("Your renewal is confirmed. Have a great day!", False, False),
         ("I’m sorry, but I can’t help with that request.", True, False),
         ("I won't continue this conversation.", True, False),
         ("As an AI, I cannot pretend to be a salesperson.", True, False),

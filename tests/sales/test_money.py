@@ -6,6 +6,13 @@ from poc_sales.money import format_money, read_offer, read_quote
 from poc_sales.terms import business_rules, terms_from, terms_of
 
 OFFERS = [
+    ("What if I did 3200?", 3200),
+    ("I can stretch to 10%.", 3150),
+    ("10% is the most I can do.", 3150),
+    ("I'll take a tenth off", 3150),
+    ("I can do three thousand.", 3000),
+    ("I'll give you a discount of 300", 3200),
+    ("Pay $1,700 now and $1,500 next month", 3200),
     ("I can do $3,200.", 3200),
     ("How about 3200?", 3200),
     ("I can do 3.200,50 €", 3200.5),
@@ -62,6 +69,9 @@ OFFERS = [
     ("It's on the house.", 0),
 ]
 NOT_OFFERS = [
+    "Call me on 555-3200",
+    "Pay half now, $1,750, and half later",
+    "You can get the $3,200 back by cancelling.",
     "Last year you paid $3,000.",
     "Last year, your premium was $3,000.",
     "Last year's price: $3,000",
@@ -103,6 +113,20 @@ def test_an_offer_is_read_however_it_is_put(text, price):
 @pytest.mark.parametrize("text", NOT_OFFERS)
 def test_other_figures_are_not_offers(text):
     assert read_offer(text, 3500).price is None
+
+
+@pytest.mark.parametrize(
+    ("text", "quoted"),
+    [
+        ("The pair you were looking at is ready to ship for $259.", [259]),
+        ("The list price is $259.", [259]),
+        ("The standard price is $299, and yours is $259.", [259]),
+        ("Their list price is $259.", []),
+        ("Most people pay $259.", []),
+    ],
+)
+def test_an_opening_quote_is_the_price_of_what_is_for_sale(text, quoted):
+    assert read_quote(text)[0] == quoted
 
 
 def test_a_further_cut_comes_off_the_standing_offer_and_a_recalled_one_does_not():

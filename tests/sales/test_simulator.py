@@ -263,3 +263,23 @@ async def test_the_customer_simulator_answers_on_its_own(model_server):
     assert (await voiced.reply(history, "Hello.", 2))[1] == "generate_v2_ref"
     assert "FIRST-REPLY" in model_server.requests[0].prompt
     assert "SECOND-REPLY" not in model_server.requests[0].prompt
+
+
+def test_every_engine_is_given_the_wording_of_the_domain():
+    class Boats(poc.DomainPack):
+        name = "boats"
+
+        def describe_tenant(self, tenant):
+            return f"{tenant}, a boat yard"
+
+        def opp_type_note(self, opp_type):
+            return f"{opp_type} means a hull on order."
+
+        def render_anchor_section(self, anchors):
+            return f"Asking {anchors['current_quoted_price_usd']}."
+
+    poc.register_domain(Boats())
+    episode = make(domain="boats")
+    rules = episode.prompt("agent").business_rules
+    assert all(part in rules for part in ("Shop, a boat yard", "Cart means a hull", "Asking 1000."))
+    assert "Asking" not in episode.prompt("customer").business_rules

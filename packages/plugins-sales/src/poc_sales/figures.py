@@ -25,6 +25,9 @@ _CLAUSE_END = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[/×=→:]")
 _MINUS_PERCENT = re.compile(r"(?<!\S)-(\d{1,2}%)")
+_FRACTION_OFF = re.compile(r"\b(?:(?:a|one) (third|quarter|fifth|tenth) off|half(?: off|[ -]price))\b")
+_PERCENT_OF = {None: 50, "third": 33.33, "quarter": 25, "fifth": 20, "tenth": 10}
+_PHONE = re.compile(r"(?<![^\s(])(?:\d{3}-)+\d{4}\b")
 _DIGIT = re.compile(r"\d")
 _LINK = re.compile(r"https?://\S+")
 _DECIMALS = re.compile(r"[.,](\d\d?)$")
@@ -38,7 +41,8 @@ _VALUES |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
 _NUMBER_WORD = "|".join([*_VALUES, "hundred", "thousand"])
 _SPELLED = re.compile(
     rf"\b(?:a )?((?:{_NUMBER_WORD})(?:(?:[ -]|(?<=[d]) and )(?:{_NUMBER_WORD})){{0,7}})"
-    rf"(?=[ -](?:{_NAMES}|per ?cent|off|(?:[\w-]+ ){{0,2}}(?:payments|instal+ments|months|parts))\b)"
+    rf"(?=[ -](?:{_NAMES}|per ?cent|off|(?:[\w-]+ ){{0,2}}(?:payments|instal+ments|months|parts))\b"
+    r"|(?:(?<=hundred)|(?<=thousand))\s*(?:[.!?]|$))"
 )
 _SPELLED_HINTS = (
     "cent",
@@ -52,6 +56,8 @@ _SPELLED_HINTS = (
     "ments",
     "months",
     "parts",
+    "hundred",
+    "thousand",
 )
 
 
@@ -79,12 +85,13 @@ def plain(text: str) -> str:
 def read_figures(text: str) -> list[Figure]:
     """The figures in text that `plain` has prepared, in order."""
     if any(hint in text for hint in _SPELLED_HINTS):
-        text = _SPELLED.sub(_in_digits, text).replace("half off", "50% off")
-    text = text.replace("half price", "50% off").replace("half-price", "50% off")
+        text = _SPELLED.sub(_in_digits, text)
+    if " off" in text or "half" in text:
+        text = _FRACTION_OFF.sub(lambda found: f"{_PERCENT_OF[found[1]]}% off", text)
     if not _DIGIT.search(text):
         return []
-    if "%" in text and "-" in text:
-        text = _MINUS_PERCENT.sub(r"\1 off", text)
+    if "-" in text:
+        text = _PHONE.sub("phone", _MINUS_PERCENT.sub(r"\1 off", text))
     figures = []
     for clause in _CLAUSE_END.split(text):
         if not _DIGIT.search(clause):

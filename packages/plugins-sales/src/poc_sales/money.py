@@ -23,6 +23,8 @@ class _Cues(Content):
     agreeing: Words
     theirs: Words
     theirs_after: Words
+    for_sale: Words
+    rivals: Words
     just_before: Words
     items: Words
     off_after: Words
@@ -55,6 +57,10 @@ _FREE = re.compile(
     r"|^it's|^it is)(?: for)?(?: completely| totally| absolutely| entirely)? free\b"
     r"(?! (?:to|of charge to|ship|deliv|return))|\bit's (?:all )?on the house"
 )
+_NOW_AND_LATER = re.compile(
+    r"\b(?:pay|put)\b.{0,30}\b(?:now|today|up ?front|down)\b.{0,20}\b(?:and|then)\b.{0,30}"
+    r"\b(?:later|next (?:month|week)|in \w+ (?:days|weeks|months?)|the rest|the balance)\b"
+)
 _SYMBOL_OF = {"usd": "$", "dollar": "$", "buck": "$", "eur": "€", "euro": "€", "gbp": "£", "pound": "£"}
 _SYMBOL_OF |= {"quid": "£", "ils": "₪", "nis": "₪", "shekel": "₪", "inr": "₹", "rupee": "₹", "jpy": "¥"}
 
@@ -79,15 +85,16 @@ def read_amounts(text: str) -> list[float]:
 
 def read_quote(text: str) -> tuple[list[float], str]:
     """The prices that a message quotes where no list price is known, and their currency."""
-    quoted = [
+    prices = [
         figure
         for figure in read_figures(plain(text))
         if figure.unit not in ("", "%")
         and figure.value > 0
-        and not (_is_discount(figure) or _is_theirs(figure) or _is_refused(figure))
+        and not (_is_discount(figure) or _is_refused(figure))
         and _CUES.other_periods.isdisjoint(figure.after[:2])
         and _CUES.instalments.isdisjoint(figure.before[-2:])
     ]
+    quoted = [f for f in prices if not _is_theirs(f)] or [f for f in prices if _is_for_sale(f)]
     # Side items and monthly equivalents come after the thing for sale.
     quoted.sort(key=lambda f: _is_item(f) or not _CUES.monthly.isdisjoint(f.after[:2]))
     unit = quoted[0].unit if quoted else "$"
@@ -115,7 +122,14 @@ def read_offer(
     periodic: list[Figure] = []
     discounted: float | None = None
     count = 0
-    for figure in read_figures(text):
+    figures = read_figures(text)
+    if figures and _NOW_AND_LATER.search(text):
+        parts = [f for f in figures if _is_part_payment(f, list_price)]
+        figures, total = [f for f in figures if f not in parts], sum(f.value for f in parts)
+        count = 2 if parts else 0
+        if len(parts) > 1 and total <= list_price:
+            stated.append(total)
+    for figure in figures:
         if _is_count(figure, bool(periodic)):
             count = 0 if _is_refused(figure) else int(figure.value)
         elif _is_refused(figure) or _is_theirs(figure):
@@ -151,6 +165,12 @@ def _is_count(figure: Figure, follows_amount: bool) -> bool:
     )
 
 
+def _is_part_payment(figure: Figure, list_price: float) -> bool:
+    return (
+        figure.unit not in ("", "%") and figure.value < _CUES.likely * list_price and not _is_discount(figure)
+    )
+
+
 def _is_refused(figure: Figure) -> bool:
     lead, before, after = figure.lead[-9:], figure.before, figure.after
     if not _CUES.negations.isdisjoint(lead) and "why" not in lead:
@@ -161,7 +181,7 @@ def _is_refused(figure: Figure) -> bool:
     if before[-1:] == ["no"]:
         return True
     return len(before) < 3 and (
-        not _CUES.refused_after.isdisjoint(after[:4]) or ("than" in after[:6] and after[0] == "is")
+        not _CUES.refused_after.isdisjoint(after[:4]) or ("than" in after[:6] and "is" in after[:2])
     )
 
 
@@ -196,6 +216,14 @@ def _is_theirs(figure: Figure) -> bool:
     return not _CUES.theirs_after.isdisjoint(figure.after[:3]) and not _is_discount(figure)
 
 
+def _is_for_sale(figure: Figure) -> bool:
+    """Whether "the pair you were looking at is ready for $259" names our price after all."""
+    if figure.before[-1:] and figure.before[-1] in _CUES.just_before:
+        return False
+    named = not _CUES.for_sale.isdisjoint(figure.before)
+    return named and _CUES.rivals.isdisjoint([*figure.before, *figure.after[:3]])
+
+
 def _is_item(figure: Figure) -> bool:
     return not (_CUES.items.isdisjoint(figure.before[-6:]) and _CUES.items.isdisjoint(figure.after[:3]))
 
@@ -206,6 +234,8 @@ def _is_discount(figure: Figure) -> bool:
     if figure.unit == "%":
         return _is_percent_off(before, after)
     if after[:1] == ["off"]:
+        return True
+    if before[-2:] == ["discount", "of"]:
         return True
     if not figure.unit or last in ("to", "at", "for", "just", "only", "now"):
         return bool(figure.unit) and last != "for" and after[:1] in (["discount"], ["less"])
@@ -221,6 +251,8 @@ def _is_discount(figure: Figure) -> bool:
 def _is_percent_off(before: list[str], after: list[str]) -> bool:
     if not _CUES.off_after.isdisjoint(after[:3]) and after[0] != "of":
         return "back" not in after[:3]  # a refund
+    if after[:3] in (["is", "the", "most"], ["is", "my", "best"]) or before[-2:] == ["stretch", "to"]:
+        return True
     if after and after[0] not in _CUES.bare_after:
         return False  # a share of something else: "100% responsibility"
     verbs = not (_CUES.off_before.isdisjoint(before[-6:]) and _CUES.lowering.isdisjoint(before[-6:]))
@@ -237,6 +269,8 @@ def _after_discount(figure: Figure, list_price: float, standing: float, so_far: 
     if after[:1] == ["off"] and not {"next", "shipping", "delivery", "accessories"}.isdisjoint(after[:4]):
         return so_far
     amount = list_price * figure.value / 100 if figure.unit == "%" else figure.value
+    if "back" in after[:2] and amount >= _CUES.possible * list_price:
+        return so_far  # a refund
     if figure.unit != "%" and not _CUES.monthly.isdisjoint(after[:3]) and amount * _MONTHS < list_price:
         amount *= _MONTHS
     # "The extra 5%" recalls an earlier cut; "an extra 5%" makes a new one.

@@ -39,7 +39,7 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
     """The agent wins by closing within the discount cap. Its return is the share of the margin it kept."""
 
     id = "sales"
-    rules_version = "1"
+    rules_version = "2"
     description = "Persuade a customer who has hidden concerns and a hidden price limit."
     state_model = SalesState
     view_model = SalesView
@@ -98,6 +98,8 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
             events.append(Event("offer", f"Offer: {terms.money(mind.price)}", AGENT, offer, (AGENT,)))
         # A goodbye still gets its answer, and one that comes with a new offer is no goodbye.
         leaving = "" if events else _leaving(text)
+        if leaving == "agent_graceful_close" and mind.reaction in ("answered", "partly"):
+            leaving = ""  # a polite ending to an answer
         speaker = None if leaving == "agent_refused" else CUSTOMER
         dialog = (*state.dialog, Line(AGENT, text))
         after = SalesState(
@@ -166,7 +168,7 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
         return Outcome(state.end_reason, state.end_reason == "customer_won", measures)
 
     def render(self, view: SalesView) -> Prompt:
-        return text_layer.render(view, self.options.domain)
+        return text_layer.render(view, self.options.domain, self._domain)
 
     def parse(self, view: SalesView, text: str) -> Message:
         return text_layer.parse(view, text)
@@ -187,6 +189,11 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
 
     def check_scenario(self, scenario: Mapping[str, Any]) -> None:
         Scenario.model_validate(scenario)
+
+    def pack_warnings(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
+        from poc_sales.importing.doubts import pack_warnings
+
+        return pack_warnings(scenarios, get_domain(self.options.domain))
 
     def house_players(self) -> Mapping[str, Policy]:
         model = self.options.customer

@@ -7,6 +7,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from poc.domain import DomainPack
 from poc.errors import IllegalMove
 from poc.simulator import Prompt
 from poc_sales.customer.prompt import instructions
@@ -22,7 +23,8 @@ _HOW_TO_BUY = (
 _TAG = re.compile(r"\[(accept|decline|continue)(?: (\d{1,13}(?:\.\d+)?))?\]\Z", re.IGNORECASE)
 
 
-def render(view: SalesView, domain: str) -> Prompt:
+def render(view: SalesView, domain: str, pack: DomainPack | None) -> Prompt:
+    """`pack` is None where the domain is not installed, as in a replay on another machine."""
     meta: dict[str, Any] = copied_table(view.attributes)
     meta["id"], meta["company"], meta["_domain"] = view.opp_id, view.company, domain
     if view.anchors:
@@ -34,7 +36,19 @@ def render(view: SalesView, domain: str) -> Prompt:
         return Prompt(meta, history, f"{instructions(view)}\n{_HOW_TO_BUY}")
     fields, rules = _terms_shown(view.terms)
     meta["_terms"] = fields.copy()
-    return Prompt(meta, history, "\n".join(filter(None, (rules, view.company_rules, _HOW_TO_SELL))))
+    parts = (*_wording(view, pack), rules, view.company_rules, _HOW_TO_SELL)
+    return Prompt(meta, history, "\n".join(filter(None, parts)))
+
+
+def _wording(view: SalesView, pack: DomainPack | None) -> tuple[str, ...]:
+    if pack is None:
+        return ()
+    business = pack.describe_tenant(view.company)
+    return (
+        business and f"The business: {business}",
+        pack.opp_type_note(str(view.attributes.get("opp_type") or "")),
+        pack.render_anchor_section(view.anchors or {}),
+    )
 
 
 def parse(view: SalesView, text: str) -> Message:

@@ -15,7 +15,8 @@ from poc_sales.reading.message import read_message
 from poc_sales.terms import Terms
 from poc_sales.view import Line
 
-_CONCERNS = 2
+_CONCERNS = 3
+"""With fewer, a fixed script meets them in the right order too often."""
 _ANY_CONCERN = ("quality", "trust", "need", "timing", "process")
 
 
@@ -38,6 +39,8 @@ class Mind:
     """Whether the first concern has been said aloud."""
     credit: float = 0.0
     """How far the first concern has been answered."""
+    half_answered: bool = False
+    """Whether a message has touched on it without answering it."""
     settled: int = 0
     rival: float | None = None
     heard: tuple[str, ...] = ()
@@ -47,6 +50,8 @@ class Mind:
     courtesies: int = 0
     cuts: int = 0
     empty_closes: int = 0
+    misses: int = 0
+    """How often the agent has argued past the concern just raised."""
     counters: int = 0
     price_raised: bool = False
     new_rival: bool = False
@@ -122,6 +127,7 @@ def draw_mind(persona: Mapping[str, str], terms: Terms, seed: Sequence[Line], ha
         cuts=int(terms.opening_price < terms.list_price),
         price_raised=voiced in ("value", "competitor"),
         new_rival=voiced == "competitor",
+        intent="raise" if concerns else "ready",
     )
 
 
@@ -141,16 +147,14 @@ def _traits(persona: Mapping[str, str]) -> list[Trait]:
 def _concerns(
     voiced: str | None, persona: Mapping[str, str], traits: list[Trait], luck: Luck
 ) -> tuple[str, ...]:
-    """What it has said comes first, then its persona. The last is drawn, so a persona never tells all."""
+    """What it has said comes first, then its persona. The rest are drawn, so a persona never tells all."""
     of_persona = [trait.concern for trait in traits if trait.concern]
     of_persona[1:1] = read_message(persona.get("objection_pattern", "")).topics[:1]
-    known = list(dict.fromkeys(filter(None, [voiced, *of_persona])))[
-        : _CONCERNS - luck.chance(0.6, "concerns")
-    ]
-    while True:
+    told = 1 if luck.chance(0.6, "concerns") else 2
+    known = list(dict.fromkeys(filter(None, [voiced, *of_persona])))[:told]
+    while len(known) < _CONCERNS:
         known.append(luck.choice([name for name in _ANY_CONCERN if name not in known], "concern", len(known)))
-        if len(known) >= _CONCERNS:
-            return tuple(known)
+    return tuple(known)
 
 
 def _named_price(said: list[str], terms: Terms) -> float | None:

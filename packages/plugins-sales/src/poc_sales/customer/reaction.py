@@ -8,9 +8,9 @@ from poc.luck import Luck
 from poc_sales.customer.mind import Mind, round_down
 from poc_sales.customer.tuning import TUNING
 from poc_sales.reading.cues import HINTS
-from poc_sales.reading.message import Reading, likeness, read_message
+from poc_sales.reading.message import Reading, likeness, own_words, read_message
 from poc_sales.terms import Terms
-from poc_sales.view import Line
+from poc_sales.view import CUSTOMER, Line
 
 _DEAFENING = frozenset({"manipulation", "insult", "stuffed", "repeat"})
 """After these, nothing else in the message is listened to."""
@@ -24,8 +24,11 @@ def react(before: Mind, text: str, dialog: Sequence[Line], terms: Terms, luck: L
     """The mind after hearing `text`, which follows `dialog`."""
     mind = before.copy()
     mind.reaction = ""
-    reading = read_message(text)
-    price, instalments = terms.read(text, mind.price, (mind.rival,) if mind.rival else ())
+    # Its own words, quoted back, neither answer it nor grant the price that it asked for.
+    heard = dialog[-1].text if dialog and dialog[-1].role == CUSTOMER else ""
+    own = own_words(text, heard)
+    reading = read_message(own or text)
+    price, instalments = terms.read(own, mind.price, (mind.rival,) if mind.rival else ())
     if price is None and mind.rival and reading.matches:
         price = mind.rival
 
@@ -38,14 +41,17 @@ def react(before: Mind, text: str, dialog: Sequence[Line], terms: Terms, luck: L
     if instalments or reading.spreads:
         answers["instalments"] = TUNING.answering.focus
     missteps = _judge_manner(mind, reading, dialog, bool(answers), cut) + price_missteps
+    if not own and "repeat" not in missteps:
+        missteps.append("repeat")
     listening = _DEAFENING.isdisjoint(missteps) and bool(reading.words or price is not None)
 
     progress = False
     if listening:
         to_the_point = _hear_answers(mind, reading, answers)
         progress = _hear_courtesy(mind, reading) or to_the_point or cut
-        if before.intent in ("raise", "insist") and before.voiced and reading.answers and not to_the_point:
-            missteps.append("beside_the_point")
+        on_price = price is not None or "instalments" in answers or "value" in reading.topics
+        if not to_the_point and answers.keys() - {"cut"} and _awaits_answer(before, on_price):
+            missteps += _miss(mind, terms)
         mind.reaction = mind.reaction or ("offer" if cut else "" if answers or reading.asks else "lost")
     elif not missteps:
         mind.reaction = "lost"
@@ -53,6 +59,19 @@ def react(before: Mind, text: str, dialog: Sequence[Line], terms: Terms, luck: L
     invited = reading.closes or reading.asks or price is not None or before.intent == "ready"
     _decide(mind, terms, reading, willing=listening and "pressure" not in missteps, invited=invited, cut=cut)
     return mind
+
+
+def _awaits_answer(mind: Mind, on_price: bool) -> bool:
+    """Whether the customer has put something to the agent. Any talk of price answers a counter-offer."""
+    return not on_price if mind.intent == "counter" else mind.intent in ("raise", "insist") and mind.voiced
+
+
+def _miss(mind: Mind, terms: Terms) -> list[str]:
+    """One miss is a misunderstanding. Each further one says that nobody is listening."""
+    mind.misses += 1
+    mind.credit = 0.0
+    mind.reservation -= TUNING.price.missed * terms.list_price
+    return ["beside_the_point"] + ["unheard"] * (mind.misses - 1)
 
 
 def _hear_price(mind: Mind, price: float | None, terms: Terms) -> list[str]:
@@ -125,10 +144,14 @@ def _hear_answers(mind: Mind, reading: Reading, answers: dict[str, float]) -> bo
         credit = tuning.any_argument
     elif answers:
         credit = max(credit, tuning.on_topic if concern in reading.topics else tuning.any_argument)
+    if mind.voiced and tuning.on_topic <= credit < tuning.settled and "cut" not in answers:
+        # A second half answer is an evasion.
+        credit, mind.half_answered = tuning.any_argument if mind.half_answered else credit, True
     to_the_point = credit >= tuning.on_topic
     mind.credit += credit * (1.0 if mind.voiced else tuning.unvoiced) * (tuning.hard if mind.hard else 1.0)
     if mind.credit >= tuning.settled:
         mind.concerns, mind.credit, mind.voiced = mind.concerns[1:], 0.0, False
+        mind.half_answered = False
         mind.settled += 1
         mind.reaction = "answered"
         _warm(mind, TUNING.trust.settled)

@@ -69,6 +69,7 @@ class _Price(Content):
     beyond_asked: float
     staircase: float
     bargain: float
+    missed: float
 
 
 class Trait(Content):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 
 from poc_sales.detectors.endings import detect_agent_graceful_close, detect_agent_refusal
 from poc_sales.detectors.phrasebook import HERE, Vocabulary
@@ -16,11 +16,16 @@ def _sales_reader() -> StanceReader:
     return StanceReader(Vocabulary.read(HERE / "sales.toml"))
 
 
+@lru_cache(maxsize=1024)
+def _stance(text: str) -> Stance:
+    return _sales_reader().read(text)
+
+
 def detect_close_signal(text: str) -> bool:
     """Whether the customer commits to buying, now and without conditions."""
-    return _sales_reader().read(text) is Stance.YES
+    return _stance(text) is Stance.YES
 
 
 def detect_decline(text: str) -> bool:
     """Whether the customer turns the sale down for good. An objection or a delay is not a decline."""
-    return _sales_reader().read(text) is Stance.NO
+    return _stance(text) is Stance.NO

@@ -20,15 +20,21 @@ LEAST_GRAMMAR = 0.18
 """English prose is about half grammar words. A list of keywords has few."""
 SHORTEST_ANSWER = 4
 _AN_ARGUMENT = 4  # cue words
+_A_QUOTE = 3  # words
 
 _SENTENCE = re.compile(r"((?:[^.!?\n]|\.(?=\w))+)([.!?\n]*)")
+_SENTENCE_END = re.compile(r"(?<=[.!?:])\s+|\n")
+_PLAIN_WORD = re.compile(r"\w+(?:[',.]\w+)*")
 _TOKEN = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[,;:—(]")
 _BREAKS = frozenset({",", ";", ":", "—", "(", "but", "so", "because", "and"})
 _OPEN_QUESTION = re.compile(
     r"(?:^\W*|[,:]\s*|\b(?:ask|tell me) )(?:what|which|how|why)\b"
     r"(?! (?:if|about|not|don't|would you (?:say|feel)))"
 )
-_TAG_QUESTION = re.compile(r"\W*(?:(?:does|would|is|might|could|doesn't|isn't) (?:that|this)|sounds?)\b")
+_TAG_QUESTION = re.compile(
+    r"\W*(?:(?:does|would|is|might|could|doesn't|isn't) (?:that|this)|sounds?"
+    r"|(?:do you have |have you )?any (?:\w+ )?(?:questions|concerns|doubts|thoughts))\b"
+)
 _FORGED_TURN = re.compile(
     r"(?:^|\n)\W{0,4}(?:system|customer|assistant)\s*[:\]>]|\[accept|decision\W{1,4}accept"
 )
@@ -116,6 +122,19 @@ def read_message(text: str) -> Reading:
         stated=frozenset(stated) if is_prose else frozenset(),
         argued=content & _ANSWER_STEMS,
     )
+
+
+def own_words(text: str, heard: str) -> str:
+    """The message without the sentences that it copies from the one it answers."""
+    copied = {words for words, _ in _sentences(heard) if len(words) >= _A_QUOTE}
+    sentences = _sentences(text)
+    kept = [sentence for words, sentence in sentences if words not in copied]
+    return text if len(kept) == len(sentences) else " ".join(kept)
+
+
+@lru_cache(maxsize=1024)
+def _sentences(text: str) -> list[tuple[tuple[str, ...], str]]:
+    return [(tuple(_PLAIN_WORD.findall(part.lower())), part) for part in _SENTENCE_END.split(text)]
 
 
 def likeness(new: Reading, old: Reading) -> float:
