@@ -1,0 +1,1 @@
+"""Episodes as the server holds them, and the one service that every route plays them through."""

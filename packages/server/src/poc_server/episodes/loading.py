@@ -1,0 +1,84 @@
+"""Rebuilds episodes from their rows, now or at a past turn, and keeps the recent ones in memory."""
+
+from __future__ import annotations
+
+import threading
+
+import attrs
+import sqlalchemy as sa
+from cachetools import LRUCache
+
+from poc.errors import BadInput
+from poc.position import Position
+from poc_server.episodes import rows
+from poc_server.episodes.served import ServedEpisode
+from poc_server.errors import Conflict, NotFound
+from poc_server.store.tables import episodes
+from poc_server.vetting import Vetting
+
+_AS_STORED = (
+    *("id", "scenario_id", "players", "origin", "label", "created_at", "updated_at"),
+    *("parent_id", "parent_turn", "pending", "version"),
+)
+
+
+class Loader:
+    def __init__(self, vetting: Vetting, size: int) -> None:
+        self._vetting = vetting
+        self._recent: LRUCache[str, ServedEpisode] = LRUCache(size)
+        self._lock = threading.Lock()
+
+    def remember(self, episode: ServedEpisode) -> ServedEpisode:
+        with self._lock:
+            self._recent[episode.id] = episode
+        return episode
+
+    def forget(self, id: str) -> None:
+        with self._lock:
+            self._recent.pop(id, None)
+
+    def latest(self, connection: sa.Connection, id: str) -> ServedEpisode:
+        """Memory is trusted only once the database has confirmed its version: another worker may be ahead."""
+        with self._lock:
+            known = self._recent.get(id)
+        if known and known.version == rows.version(connection, id):
+            return known
+        row, setup = rows.with_setup(connection, id, episodes.c)
+        try:
+            simulator = self._vetting.simulator(row.simulator, setup.options)
+            position = Position.restore(simulator, row.head)
+        except BadInput as error:
+            raise Conflict(f"This episode can be listed and exported, but not played here. {error}") from None
+        episode = ServedEpisode(
+            simulator=simulator,
+            position=position,
+            setup=setup,
+            seed=int(row.seed),
+            played_under=row.head["rules_version"],
+            **{name: getattr(row, name) for name in _AS_STORED},
+        )
+        return self.remember(episode)
+
+    def at(self, connection: sa.Connection, id: str, turn: int | None) -> ServedEpisode:
+        """From the nearest snapshot, by playing the recorded turns again."""
+        episode = self.latest(connection, id)
+        if turn is None or turn == episode.turn:
+            return episode
+        if not 0 <= turn < episode.turn:
+            raise NotFound(f"There is no turn {turn}: pick one from 0 to {episode.turn}.")
+        simulator, setup = episode.simulator, episode.setup
+        snapshot = rows.snapshot_before(connection, id, turn)
+        turns = rows.turns_between(connection, id, snapshot["turn"] if snapshot else 0, turn)
+        needed = {version for version, _ in turns} | (set() if snapshot else {setup.rules_version})
+        for version in needed - {simulator.rules_version}:
+            raise Conflict(
+                f"Turn {turn} was reached under {simulator.id} rules {version}, and rules "
+                f"{simulator.rules_version} are installed. Its moves can be read, but not its state."
+            )
+        if snapshot:
+            position = Position.restore(simulator, snapshot)
+        else:
+            position = Position.opening(simulator, setup.scenario, episode.seed)
+        for _, recorded in turns:
+            position, _ = position.after_recorded(simulator, recorded)
+        return attrs.evolve(episode, position=position, pending={}, seated={})

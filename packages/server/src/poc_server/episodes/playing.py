@@ -1,0 +1,213 @@
+"""Begins and advances episodes in memory. It blocks while players think, so it runs off the event loop."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import secrets
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from typing import Any, NamedTuple, TypeVar
+
+import attrs
+from cachetools import TTLCache, cached
+
+from poc.errors import BadInput, EpisodeOver, IllegalMove, PocError, describe
+from poc.played import stored_events
+from poc.players.guard import in_thread
+from poc.players.moves import read_move
+from poc.players.seated import Player, PolicyPlayer
+from poc.position import Position
+from poc.record import Turn
+from poc.scenario_files import check_scenarios, scenario_id
+from poc.simulator import AnySimulator
+from poc.strict_json import strict_json
+from poc.target import Target
+from poc_server.episodes.served import HOUSE, Play, ServedEpisode, Setup, Start, known_seat
+from poc_server.errors import Conflict
+from poc_server.settings import Settings
+from poc_server.vetting import Vetting
+
+T = TypeVar("T")
+
+SNAPSHOT_EVERY = 50
+_THREADS = 256
+_SEED_BITS = 48
+"""Too many to guess, and few enough for a JavaScript number."""
+_TARGET_LIFE_S = 10
+
+
+class Progress(NamedTuple):
+    episode: ServedEpisode
+    turns: list[Turn]
+    milestones: list[Position]
+    """The positions on the way that deserve a snapshot."""
+
+
+class Table:
+    """Where players are seated and turns are played."""
+
+    def __init__(self, settings: Settings, vetting: Vetting) -> None:
+        self._settings = settings
+        self._vetting = vetting
+        self._threads = asyncio.Semaphore(_THREADS)
+        self._target = cached(TTLCache(64, _TARGET_LIFE_S), lock=threading.Lock())(self._load_target)
+
+    async def aside(self, work: Callable[[threading.Event], T]) -> T:
+        """Run `work` in a thread. The event tells it when nobody waits for its result any more."""
+        abandoned = threading.Event()
+        try:
+            async with self._threads:
+                return await in_thread(work, abandoned)
+        finally:
+            abandoned.set()
+
+    def begin(self, start: Start, abandoned: threading.Event | None = None) -> Progress:
+        """A new episode, played up to the caller's first move if the caller has a seat."""
+        named = [start.simulator, start.pack, dict(start.options), dict(start.trusted_options)]
+        target = self._target(json.dumps(named, sort_keys=True, default=str))
+        simulator, given = target.simulator, start.scenario
+        seed = secrets.randbits(_SEED_BITS) if start.seed is None else start.seed
+        scenario = strict_json(given if isinstance(given, Mapping) else target.scenario(given))
+        with blamed_on("scenario") if isinstance(given, Mapping) else nullcontext():
+            check_scenarios(simulator, [scenario], "The scenario")
+            position = Position.opening(simulator, scenario, seed)
+        setup = Setup(
+            rules_version=simulator.rules_version,
+            options=simulator.options.model_dump(mode="json"),
+            scenario=scenario,
+            pack=start.pack,
+            opening=stored_events(simulator.opening(position.state)),
+            extra=strict_json(start.extra),
+        )
+        episode = fresh(simulator, position, setup, seed, origin=start.origin, label=start.label)
+        episode = self.reseated(episode, start.players)
+        if isinstance(given, str):
+            episode = attrs.evolve(episode, scenario_id=given)
+        if not episode.done and not episode.to_move and None in episode.players.values():
+            return self.play(episode, Play(), abandoned)
+        return Progress(episode, [], [])
+
+    def reseated(self, episode: ServedEpisode, players: Mapping[str, str | None]) -> ServedEpisode:
+        """Raises now for an arm that could not take its seat."""
+        pending = {seat: move for seat, move in episode.pending.items() if players.get(seat) is None}
+        after = attrs.evolve(episode, players={**episode.players, **players}, pending=pending, seated={})
+        for seat, arm in players.items():
+            self._player(after, known_seat(episode.simulator, seat), arm)
+        return after
+
+    def play(self, episode: ServedEpisode, play: Play, abandoned: threading.Event | None = None) -> Progress:
+        simulator, settings = episode.simulator, self._settings
+        _require_playable(episode, settings.max_turns)
+        arms = {**episode.players, **{known_seat(simulator, seat): arm for seat, arm in play.players.items()}}
+        players = {seat: player for seat, arm in arms.items() if (player := self._player(episode, seat, arm))}
+        moves, inputs = _with_pending(episode, play, players), play.inputs
+        room = min(settings.max_step_turns, settings.max_turns - episode.turn)
+        game, turns = episode.detached(players), list[Turn]()
+        # After an upgrade, the turns before this one cannot be played again to get here.
+        milestones = [episode.position] * (episode.played_under != simulator.rules_version)
+        for _ in range(min(room, play.turns or room)):
+            turns += game.step(moves, inputs=inputs, turns=1).turns()
+            milestones += [game.position] * (game.turn % SNAPSHOT_EVERY == 0)
+            if game.to_move or game.done or (abandoned and abandoned.is_set()):
+                break
+            moves = inputs = None
+        after = changed(episode, position=game.position, pending={}, played_under=simulator.rules_version)
+        return Progress(after, turns, milestones)
+
+    def submit(
+        self, episode: ServedEpisode, seat: str, move: object, abandoned: threading.Event | None = None
+    ) -> Progress:
+        """One seat's move. It waits while others who move at the same time have not sent theirs."""
+        _require_playable(episode, self._settings.max_turns)
+        if move is None and not episode.to_move:
+            return self.play(episode, Play(), abandoned)
+        if seat not in (*episode.to_move, *episode.pending):
+            raise Conflict("It is not your turn.")
+        if move is None:
+            raise IllegalMove("Send your move.")
+        checked = read_move(episode.simulator, episode.state, seat, move)
+        if set(episode.to_move) <= {seat}:
+            return self.play(episode, Play({seat: checked}), abandoned)
+        pending = {**episode.pending, seat: checked.model_dump(mode="json")}
+        return Progress(changed(episode, pending=pending), [], [])
+
+    def suggest(self, episode: ServedEpisode, seat: str, arm: str) -> Any:
+        known_seat(episode.simulator, seat)
+        return episode.detached().suggest(seat, self._vetting.arm(arm, episode.simulator, seat))
+
+    def _player(self, episode: ServedEpisode, seat: str, arm: str | Player | None) -> Player | None:
+        if not isinstance(arm, str):
+            return arm
+        if (seat, arm) not in episode.seated:
+            simulator, timeout = episode.simulator, self._settings.move_timeout
+            player: Player
+            if arm != HOUSE:
+                player = self._vetting.arm(arm, simulator, seat).player(timeout)
+            elif policy := simulator.house_players().get(seat):
+                player = PolicyPlayer(policy, timeout=timeout)
+            else:
+                raise BadInput(f"{simulator.id} has no player of its own for the seat {seat!r}.")
+            if arm != episode.players.get(seat):
+                return player
+            episode.seated[seat, arm] = player
+        return episode.seated[seat, arm]
+
+    def _load_target(self, named: str) -> Target:
+        target = self._vetting.target(*json.loads(named))
+        return attrs.evolve(target, given=target.simulator.scenarios() if target.given is None else target.given)
+
+
+def fresh(
+    simulator: AnySimulator, position: Position, setup: Setup, seed: int, *, origin: str, label: str
+) -> ServedEpisode:
+    """An episode with a new id, whose only players are the simulator's own."""
+    now, house = time.time(), simulator.house_players()
+    return ServedEpisode(
+        id=uuid.uuid4().hex,
+        simulator=simulator,
+        position=position,
+        setup=setup,
+        seed=seed,
+        scenario_id=scenario_id(setup.scenario, 0),
+        players={seat: HOUSE if seat in house else None for seat in simulator.seats},
+        origin=origin,
+        label=label,
+        created_at=now,
+        updated_at=now,
+        played_under=simulator.rules_version,
+    )
+
+
+def changed(episode: ServedEpisode, **fields: Any) -> ServedEpisode:
+    return attrs.evolve(episode, version=episode.version + 1, updated_at=time.time(), **fields)
+
+
+@contextmanager
+def blamed_on(part: str) -> Iterator[None]:
+    """Rules need not check what normally comes from code. When a request supplies it, a crash is its fault."""
+    try:
+        yield
+    except PocError:
+        raise
+    except Exception as error:
+        raise BadInput(f"The rules could not use the {part}: {describe(error)[:300]}") from error
+
+
+def _require_playable(episode: ServedEpisode, max_turns: int) -> None:
+    if episode.done:
+        raise EpisodeOver("The episode is over. Start another.")
+    if episode.turn >= max_turns:
+        raise Conflict(f"The episode has reached this server's limit of {max_turns:,} turns.")
+
+
+def _with_pending(episode: ServedEpisode, play: Play, players: Mapping[str, Player]) -> Any:
+    waiting = {seat: move for seat, move in episode.pending.items() if seat not in players}
+    if not waiting:
+        return play.moves
+    if play.moves is None or isinstance(play.moves, Mapping):
+        return {**waiting, **(play.moves or {})}
+    return {**waiting, **dict.fromkeys(episode.to_move[:1], play.moves)}

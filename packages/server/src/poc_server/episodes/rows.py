@@ -1,0 +1,156 @@
+"""Reads and writes the rows of episodes. Every function runs inside the caller's transaction."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from poc.record import Turn
+from poc_server.episodes.playing import Progress
+from poc_server.episodes.served import ServedEpisode, Setup
+from poc_server.errors import Conflict, NotFound
+from poc_server.store.tables import episodes, receipts, seat_tokens, setups, snapshots, turns
+
+LISTED = [column for column in episodes.c if column.name not in ("head", "pending", "version")]
+
+_ID = episodes.c.id == sa.bindparam("episode")
+_VERSION = sa.select(episodes.c.version).where(_ID)
+_ADVANCE = episodes.update().where(_ID, episodes.c.version == sa.bindparam("previous"))
+_ADD_TURNS = turns.insert()
+
+
+class Receipt(NamedTuple):
+    """What a step with an idempotency key did. `request` is a digest of what it asked for."""
+
+    key: str
+    request: str
+    from_turn: int
+    to_turn: int
+
+
+class Rows(NamedTuple):
+    """A `Progress` as columns. It is made before the transaction, which then only writes."""
+
+    episode: ServedEpisode
+    moving: dict[str, Any]
+    turns: list[dict[str, Any]]
+    snapshots: list[dict[str, Any]]
+
+    @classmethod
+    def of(cls, progress: Progress) -> Rows:
+        episode, simulator = progress.episode, progress.episode.simulator
+        moving = {
+            "version": episode.version,
+            "turn": episode.turn,
+            "done": episode.done,
+            "returns": episode.returns,
+            "outcomes": episode.outcomes,
+            "players": episode.players,
+            "pending": episode.pending,
+            "updated_at": episode.updated_at,
+            "head": episode.position.snapshot(simulator) | {"rules_version": episode.played_under},
+        }
+        played = [
+            {"episode_id": episode.id, "turn": number, "rules_version": simulator.rules_version, "data": turn}
+            for number, turn in enumerate(progress.turns, episode.turn - len(progress.turns) + 1)
+        ]
+        kept = [
+            {"episode_id": episode.id, "turn": position.turn, "data": position.snapshot(simulator)}
+            for position in progress.milestones
+        ]
+        return cls(episode, moving, played, kept)
+
+    def insert(self, connection: sa.Connection) -> None:
+        episode = self.episode
+        names = ("id", "scenario_id", "origin", "label", "parent_id", "parent_turn", "created_at")
+        fixed = {name: getattr(episode, name) for name in names}
+        fixed |= {"simulator": episode.simulator.id, "seed": str(episode.seed)}
+        connection.execute(episodes.insert(), fixed | self.moving)
+        connection.execute(setups.insert(), {"episode_id": episode.id, "data": episode.setup})
+        if episode.parent_id is not None:
+            _copy_history(connection, episode)
+        self._add_history(connection)
+
+    def advance(self, connection: sa.Connection, receipt: Receipt | None = None) -> None:
+        """Raises `Conflict` unless the stored episode is the one that this was played from."""
+        which = {"episode": self.episode.id, "previous": self.episode.version - 1}
+        if not connection.execute(_ADVANCE, which | self.moving).rowcount:
+            raise Conflict("Another request moved this episode first. Read it again before you move.")
+        self._add_history(connection)
+        if receipt:
+            connection.execute(receipts.insert(), {"episode_id": self.episode.id, **receipt._asdict()})
+
+    def _add_history(self, connection: sa.Connection) -> None:
+        if self.turns:
+            connection.execute(_ADD_TURNS, self.turns)
+        if self.snapshots:
+            numbers = snapshots.c.turn.in_([row["turn"] for row in self.snapshots])
+            connection.execute(snapshots.delete().where(snapshots.c.episode_id == self.episode.id, numbers))
+            connection.execute(snapshots.insert(), self.snapshots)
+
+
+def missing(id: str) -> NotFound:
+    return NotFound(f"There is no episode {id[:80]!r}.")
+
+
+def version(connection: sa.Connection, id: str) -> int:
+    found: int | None = connection.scalar(_VERSION, {"episode": id})
+    if found is None:
+        raise missing(id)
+    return found
+
+
+def with_setup(connection: sa.Connection, id: str, columns: Iterable[sa.Column[Any]]) -> tuple[Any, Setup]:
+    query = sa.select(*columns, setups.c.data).join_from(episodes, setups).where(_ID)
+    row = connection.execute(query, {"episode": id}).first()
+    if row is None:
+        raise missing(id)
+    return row, Setup.model_validate(row.data)
+
+
+def turns_between(connection: sa.Connection, id: str, after: int, up_to: int) -> list[tuple[str, Turn]]:
+    """Each with the rules version that it was played under."""
+    query = sa.select(turns.c.rules_version, turns.c.data).order_by(turns.c.turn)
+    rows = connection.execute(query.where(turns.c.episode_id == id, turns.c.turn.between(after + 1, up_to)))
+    return [(row.rules_version, Turn.model_validate(row.data)) for row in rows]
+
+
+def snapshot_before(connection: sa.Connection, id: str, turn: int) -> dict[str, Any] | None:
+    query = sa.select(snapshots.c.data).where(snapshots.c.episode_id == id, snapshots.c.turn <= turn)
+    return connection.scalar(query.order_by(snapshots.c.turn.desc()).limit(1))
+
+
+def steps(connection: sa.Connection, id: str) -> int:
+    """How many requests have stepped the episode, however many turns each took."""
+    return connection.scalar(sa.select(sa.func.count()).where(receipts.c.episode_id == id)) or 0
+
+
+def receipt(connection: sa.Connection, id: str, key: str) -> Receipt | None:
+    query = sa.select(*(receipts.c[name] for name in Receipt._fields))
+    row = connection.execute(query.where(receipts.c.episode_id == id, receipts.c.key == key)).first()
+    return Receipt(*row) if row else None
+
+
+def set_seat_token(connection: sa.Connection, id: str, seat: str, digest: str | None) -> None:
+    connection.execute(seat_tokens.delete().where(seat_tokens.c.episode_id == id, seat_tokens.c.seat == seat))
+    if digest:
+        connection.execute(seat_tokens.insert(), {"episode_id": id, "seat": seat, "digest": digest})
+
+
+def seat_of_token(connection: sa.Connection, id: str, digest: str) -> str | None:
+    query = sa.select(seat_tokens.c.seat).where(seat_tokens.c.episode_id == id, seat_tokens.c.digest == digest)
+    return connection.scalar(query)
+
+
+def _copy_history(connection: sa.Connection, fork: ServedEpisode) -> None:
+    """A fork has rows of its own, so deleting its parent leaves it whole."""
+    copied = 0
+    for table in (snapshots, turns):
+        columns = [sa.literal(fork.id), *list(table.c)[1:]]
+        shared = sa.select(*columns).where(table.c.episode_id == fork.parent_id, table.c.turn <= fork.turn)
+        statement = table.insert().from_select(list(table.c), shared)
+        copied = connection.execute(statement.execution_options(preserve_rowcount=True)).rowcount
+    if copied != fork.turn:
+        raise missing(str(fork.parent_id))

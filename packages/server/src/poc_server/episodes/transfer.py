@@ -1,0 +1,109 @@
+"""An episode as JSON Lines: a header, one line for each turn, and an end line that shows nothing is missing."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import AsyncIterator, Mapping
+from functools import partial
+from typing import Any
+
+import attrs
+import sqlalchemy as sa
+from pydantic_core import from_json, to_json
+
+import poc
+from poc.errors import BadInput
+from poc.position import Position
+from poc.record import Record
+from poc_server.episodes import rows
+from poc_server.episodes.playing import SNAPSHOT_EVERY, Progress, blamed_on, fresh
+from poc_server.episodes.served import Setup
+from poc_server.gate.strict import check_value
+from poc_server.store.database import Database
+from poc_server.store.tables import episodes
+
+EXPORT_FORMAT = 1
+_PAGE = 200
+
+
+async def exported(database: Database, id: str) -> AsyncIterator[bytes]:
+    """Raises `NotFound` at once. It needs no rules, so it works after an upgrade or an uninstall."""
+    row, setup = await database.read(lambda connection: rows.with_setup(connection, id, episodes.c))
+
+    async def lines() -> AsyncIterator[bytes]:
+        header = {"type": "episode", "format_version": EXPORT_FORMAT, "simulator": row.simulator}
+        header |= setup.model_dump(exclude={"format_version", "extra"})
+        yield _line(header | {"seed": int(row.seed), "label": row.label, "players": row.players})
+        for after in range(0, row.turn, _PAGE):
+            yield await database.read(partial(_turn_lines, id, after, min(after + _PAGE, row.turn)))
+        yield _line({"type": "end", "turns": row.turn, "reseed": row.head["reseed"], "outcomes": row.outcomes})
+
+    return lines()
+
+
+def read_upload(content: bytes) -> tuple[Record, Mapping[str, Any]]:
+    """The record in an export, a record or a result file, and the export's header if there is one."""
+    content = content.removeprefix(codecs.BOM_UTF8)
+    try:
+        values = [from_json(content, allow_inf_nan=False)]
+    except ValueError:
+        values = [_parsed(line, n) for n, line in enumerate(content.splitlines(), 1) if line.strip()]
+    for value in values:
+        check_value(value)
+    if not values or not all(isinstance(value, dict) for value in values):
+        raise BadInput("Send an episode's export, or a result file. Each line is one JSON object.")
+    header, end = values[0], values[-1]
+    if header.get("type") != "episode":
+        if len(values) > 1:
+            raise BadInput('The first line is missing: an export begins with {"type": "episode", ...}.')
+        return Record.read(header), {}
+    if isinstance(header.get("format_version"), int) and header["format_version"] > EXPORT_FORMAT:
+        raise BadInput(f"This export has format {header['format_version']}. Upgrade Strategist to read it.")
+    turns = values[1:-1]
+    numbers = [line.get("turn") for line in turns]
+    if end.get("type") != "end" or end.get("turns") != len(turns) or numbers != [*range(1, len(turns) + 1)]:
+        raise BadInput("The export is cut short, or its lines are missing or out of order.")
+    for line in turns:
+        if line.get("rules_version") != header.get("rules_version"):
+            raise BadInput(f"The rules changed at turn {line['turn']}, so this cannot be played again.")
+    return Record.read({**header, **end, "turns": turns}), header
+
+
+def replayed(record: Record, *, origin: str, label: str, pack: str | None = None) -> Progress:
+    """The record as a new episode, once playing it again has given the same result."""
+    with blamed_on("record"):
+        checked = poc.replay(record)
+    simulator, milestones = checked.simulator, []
+    position = Position.opening(simulator, record.scenario, record.seed)
+    for turn in record.turns[: len(record.turns) // SNAPSHOT_EVERY * SNAPSHOT_EVERY]:
+        position, _ = position.after_recorded(simulator, turn)
+        milestones += [position] * (position.turn % SNAPSHOT_EVERY == 0)
+    again = checked.record()
+    setup = Setup(pack=pack, **again.model_dump(include={"rules_version", "options", "scenario", "opening"}))
+    episode = fresh(simulator, checked.position, setup, record.seed, origin=origin, label=label)
+    return Progress(episode, again.turns, milestones)
+
+
+def with_players(progress: Progress, players: Mapping[str, str | None], **fields: Any) -> Progress:
+    """They are vetted when they first have to move, so a finished episode opens whoever played it."""
+    episode = progress.episode
+    seats = {seat: players.get(seat, arm) for seat, arm in episode.players.items()}
+    return progress._replace(episode=attrs.evolve(episode, players=seats, **fields))
+
+
+def _turn_lines(id: str, after: int, up_to: int, connection: sa.Connection) -> bytes:
+    return b"".join(
+        _line({"type": "turn", "turn": number, "rules_version": version, **turn.model_dump()})
+        for number, (version, turn) in enumerate(rows.turns_between(connection, id, after, up_to), after + 1)
+    )
+
+
+def _line(value: Mapping[str, Any]) -> bytes:
+    return to_json(value) + b"\n"
+
+
+def _parsed(line: bytes, number: int) -> Any:
+    try:
+        return from_json(line, allow_inf_nan=False)
+    except ValueError as error:
+        raise BadInput(f"Line {number} is not valid UTF-8 JSON: {error}.") from None

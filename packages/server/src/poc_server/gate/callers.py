@@ -1,0 +1,84 @@
+"""Who is calling, and from where."""
+
+from __future__ import annotations
+
+import base64
+import binascii
+import hmac
+import ipaddress
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from starlette.requests import HTTPConnection
+
+from poc_server.settings import Settings
+
+SESSION_COOKIE = "poc_session"
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via")
+
+
+@lru_cache(maxsize=1024)
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host.strip("[]"))
+    except ValueError:
+        return host.lower() == "localhost"
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+def is_direct_loopback(connection: HTTPConnection) -> bool:
+    """Whether the client is on this machine. Behind a local proxy every client seems to be."""
+    proxied = any(name in connection.headers for name in _PROXY_HEADERS)
+    return not proxied and connection.client is not None and is_loopback(connection.client.host)
+
+
+@lru_cache(maxsize=1024)
+def host_allowed(host: str, allowed: tuple[str, ...]) -> bool:
+    """DNS rebinding needs a name that the attacker owns, so localhost and bare addresses always pass."""
+    try:
+        name = (urlsplit(f"//{host}").hostname or "").removesuffix(".")
+        if name == "localhost" or any(fnmatchcase(name, pattern) for pattern in allowed):
+            return True
+        ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return True
+
+
+def same_origin(origin: str, connection: HTTPConnection, allowed_hosts: tuple[str, ...]) -> bool:
+    """A proxy may rewrite Host, so a page from a host that the operator named in full is ours too."""
+    place = origin.partition("://")[2].lower()
+    return bool(place) and (place == connection.headers.get("host", "").lower() or place in allowed_hosts)
+
+
+def presented_token(connection: HTTPConnection) -> str | None:
+    """A browser cannot set a WebSocket's headers, and some clients take nothing but a URL."""
+    scheme, _, value = connection.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return value.strip()
+    if scheme.lower() == "basic":
+        try:
+            user, _, password = base64.b64decode(value).decode().partition(":")
+        except (binascii.Error, ValueError):
+            return ""
+        return password or user
+    return connection.query_params.get("token") if connection.scope["type"] == "websocket" else None
+
+
+def session_value(settings: Settings) -> str:
+    """What the browser's cookie holds in place of the token. A new token ends every session."""
+    token = settings.api_token.get_secret_value() if settings.api_token else ""
+    return hmac.new(token.encode(), b"browser session", "sha256").hexdigest()
+
+
+def is_operator(connection: HTTPConnection, token: str | None, settings: Settings) -> bool:
+    if settings.api_token is None:
+        return True
+    if token is not None and _same(token, settings.api_token.get_secret_value()):
+        return True
+    return _same(connection.cookies.get(SESSION_COOKIE, ""), session_value(settings))
+
+
+def _same(given: str, expected: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), expected.encode())

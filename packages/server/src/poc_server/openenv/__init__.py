@@ -1,0 +1,1 @@
+"""OpenEnv's protocol, spoken for every simulator."""

@@ -1,0 +1,106 @@
+"""Begins, advances and reloads OpenEnv games, stored or in memory."""
+
+from __future__ import annotations
+
+import threading
+import time
+import uuid
+from functools import partial
+from typing import Any
+
+import attrs
+
+from poc.errors import BadInput, EpisodeOver
+from poc.players.seated import PolicyPlayer
+from poc_server.episodes import rows
+from poc_server.episodes.playing import Progress
+from poc_server.episodes.served import Play, ServedEpisode, Stepped
+from poc_server.openenv.shapes import Game, OpenEnvShapes, ResetRequest
+from poc_server.seats import hiding_others
+from poc_server.services import Services
+
+ORIGIN = "openenv"
+_QUICK_S = 0.005
+_ASIDE_AFTER_SLOW = 20
+
+
+async def begin(shapes: OpenEnvShapes, request: ResetRequest, services: Services, *, stored: bool) -> Game:
+    table = services.episodes.table
+
+    def opened(abandoned: threading.Event) -> Progress:
+        start, seat = shapes.start(request, services)
+        kept = {"seat": seat, "request": request.model_dump(mode="json", exclude_unset=True)}
+        start = attrs.evolve(start, origin=ORIGIN, extra={**start.extra, ORIGIN: kept})
+        return table.begin(attrs.evolve(start, label=start.label or request.episode_id or ""), abandoned)
+
+    with hiding_others(reveal_setup=True):
+        episode = await services.episodes.add(opened) if stored else (await table.aside(opened)).episode
+    return Game(episode, episode.extra[ORIGIN]["seat"], request, 0, services)
+
+
+async def load(shapes: OpenEnvShapes, id: str, services: Services) -> Game:
+    episode = await services.episodes.get(id)
+    if episode.simulator.id != shapes.simulator or ORIGIN not in episode.extra:
+        raise rows.missing(id)
+    kept = episode.extra[ORIGIN]
+    steps = await services.database.read(lambda connection: rows.steps(connection, id))
+    return Game(episode, kept["seat"], shapes.reset_model.model_validate(kept["request"]), steps, services)
+
+
+def read_action(shapes: OpenEnvShapes, game: Game, action: Any, *, retried: bool = False) -> Play:
+    """`retried` is for a request that may repeat the step which ended the episode."""
+    if game.episode.done and not retried:
+        raise EpisodeOver("The episode is over. Reset to start another.")
+    if not isinstance(action, dict):
+        raise BadInput("An action is a JSON object.")
+    if "metadata" in action and "metadata" not in shapes.action_model.model_fields:
+        action = {name: value for name, value in action.items() if name != "metadata"}
+    return shapes.play(game, action)
+
+
+async def step_stored(game: Game, play: Play, key: str | None = None) -> tuple[Game, Stepped]:
+    """Every step gets a key, because `step_count` is the number of receipts."""
+    with hiding_others():
+        stepped = await game.services.episodes.step(game.episode.id, play, key=key or uuid.uuid4().hex)
+    return _after(game, stepped)
+
+
+class Pace:
+    """Plays a socket's steps in memory: on the event loop while they are quick, else in a thread.
+
+    The trip to a thread takes longer than most steps do, but a slow step must not hold up other clients.
+    """
+
+    def __init__(self) -> None:
+        self._aside = 1
+        """How many quick steps must pass in a thread before the loop is used."""
+
+    async def step(self, game: Game, play: Play) -> tuple[Game, Stepped]:
+        timed = partial(self._timed, game, play)
+        with hiding_others():
+            if self._aside or _may_wait(game.episode, play):
+                progress = await game.services.episodes.table.aside(timed)
+            else:
+                progress = timed(None)
+        return _after(game, Stepped(progress.episode, progress.turns))
+
+    def _timed(self, game: Game, play: Play, abandoned: threading.Event | None) -> Progress:
+        started = time.perf_counter()
+        try:
+            return game.services.episodes.table.play(game.episode, play, abandoned)
+        finally:
+            quick = time.perf_counter() - started < _QUICK_S
+            self._aside = max(self._aside - 1, 0) if quick else _ASIDE_AFTER_SLOW
+
+
+def _may_wait(episode: ServedEpisode, play: Play) -> bool:
+    """Whether an engine or a model takes part. One quick answer says nothing about its next."""
+    players = [*episode.seated.values(), *(p for p in play.players.values() if p is not None)]
+    policies = episode.simulator.policies
+    only_policies = all(isinstance(p, PolicyPlayer) or (isinstance(p, str) and p in policies) for p in players)
+    return not only_policies or bool(episode.simulator.models())
+
+
+def _after(game: Game, stepped: Stepped) -> tuple[Game, Stepped]:
+    count = game.step_count + (not stepped.repeated)
+    return Game(stepped.episode, game.seat, game.request, count, game.services), stepped

@@ -1,0 +1,121 @@
+"""OpenEnv's WebSocket: one environment for each connection, and one reply for each message."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from contextlib import suppress
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import to_json
+from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketDisconnected
+
+from poc.errors import BadInput, IllegalMove, PocError, explain
+from poc_server.errors import Conflict, Forbidden
+from poc_server.gate.strict import Malformed
+from poc_server.openenv import games
+from poc_server.openenv.shapes import EnvState, Game, OpenEnvShapes
+from poc_server.secrecy import scrubbed
+from poc_server.services import Services, services_of
+
+_TURNS_BEFORE_YIELD = 16
+
+log = logging.getLogger(__name__)
+
+
+async def serve_openenv(websocket: WebSocket, shapes: OpenEnvShapes) -> None:
+    """Accept the socket and speak OpenEnv on it until the client leaves."""
+    services = await services_of(websocket)
+    limit = services.settings.max_openenv_sessions
+    await websocket.accept()
+    if services.openenv_sessions >= limit:
+        counts = {"active_sessions": services.openenv_sessions, "max_sessions": limit}
+        await websocket.send_json(_error(f"All {limit} sessions are in use.", "CAPACITY_REACHED", **counts))
+        await websocket.close(1013)
+        return
+    services.openenv_sessions += 1
+    try:
+        with suppress(WebSocketDisconnect, WebSocketDisconnected):
+            await _converse(websocket, _Session(shapes, services))
+    finally:
+        services.openenv_sessions -= 1
+
+
+def mcp_reply(request: Any) -> dict[str, Any]:
+    """A simulator is stepped, not called through tools, so the list of them is empty."""
+    if not isinstance(request, dict) or request.get("jsonrpc") != "2.0" or "method" not in request:
+        return {"jsonrpc": "2.0", "id": None, "error": {"code": -32600, "message": "Invalid request."}}
+    head = {"jsonrpc": "2.0", "id": request.get("id")}
+    if request["method"] == "tools/list":
+        return head | {"result": {"tools": []}}
+    return head | {"error": {"code": -32601, "message": "This environment has no tools. Use reset and step."}}
+
+
+async def _converse(websocket: WebSocket, session: _Session) -> None:
+    answered = 0
+    while (frame := await websocket.receive())["type"] == "websocket.receive":
+        reply = await session.answer(frame.get("text") or frame.get("bytes") or "")
+        if reply is None:
+            await websocket.close()
+            return
+        await websocket.send_text(to_json(reply, inf_nan_mode="null").decode())
+        answered += 1
+        if answered % _TURNS_BEFORE_YIELD == 0:
+            # Nothing above waits while a client keeps its messages queued.
+            await asyncio.sleep(0)
+
+
+class _Session:
+    def __init__(self, shapes: OpenEnvShapes, services: Services) -> None:
+        self._shapes = shapes
+        self._services = services
+        self._game: Game | None = None
+        self._pace = games.Pace()
+
+    async def answer(self, frame: str | bytes) -> dict[str, Any] | None:
+        """None for `close`. After an error the game is as it was."""
+        try:
+            return await self._handle(self._services.read_json(frame))
+        except Malformed as error:
+            return _error(str(error), "INVALID_JSON")
+        except ValidationError as error:
+            problems = error.errors(include_url=False, include_context=False, include_input=False)
+            return _error(explain(error), "VALIDATION_ERROR", errors=problems[:20])
+        except (BadInput, Forbidden) as error:
+            kind = "illegal_move" if isinstance(error, IllegalMove) else "value_error"
+            problem = {"loc": [], "msg": scrubbed(str(error)), "type": kind}
+            return _error(str(error), "VALIDATION_ERROR", errors=[problem])
+        except PocError as error:
+            return _error(str(error), "EXECUTION_ERROR")
+        except Exception:
+            log.exception("An OpenEnv message for %s failed", self._shapes.simulator)
+            return _error("The environment failed. The server's log has the cause.", "EXECUTION_ERROR")
+
+    async def _handle(self, message: Any) -> dict[str, Any] | None:
+        kind, data = (message.get("type"), message.get("data")) if isinstance(message, dict) else (None, None)
+        shapes, stepped = self._shapes, None
+        match kind:
+            case "step":
+                if self._game is None:
+                    raise Conflict("Send a reset before the first step.")
+                play = games.read_action(shapes, self._game, data)
+                advance = games.step_stored if self._game.request.store else self._pace.step
+                game, stepped = await advance(self._game, play)
+            case "reset":
+                request = shapes.reset_model.model_validate({} if data is None else data)
+                game = await games.begin(shapes, request, self._services, stored=request.store)
+            case "state":
+                return {"type": "state", "data": shapes.state(self._game) if self._game else EnvState()}
+            case "mcp":
+                return {"type": "mcp", "data": mcp_reply(data)}
+            case "close":
+                return None
+            case _:
+                return _error(f"Unknown type {str(kind)[:40]!r}. Send reset, step, state or close.", "UNKNOWN_TYPE")
+        self._game = game
+        return {"type": "observation", "data": shapes.reply(game, stepped)}
+
+
+def _error(message: str, code: str, **more: Any) -> dict[str, Any]:
+    return {"type": "error", "data": {"message": scrubbed(message), "code": code, **more}}

@@ -1,0 +1,86 @@
+"""Work that outlasts a request: runs, which count against a limit, and periodic tasks."""
+
+from __future__ import annotations
+
+import asyncio
+import contextvars
+import logging
+import uuid
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from poc.errors import PocError
+from poc_server.errors import Conflict, Unavailable
+from poc_server.store.leases import Leases
+
+T = TypeVar("T")
+
+_SHUTDOWN_S = 8.0
+
+log = logging.getLogger(__name__)
+
+
+class Runs:
+    """At most `limit` at once, counted over all workers. One name runs in one place at a time."""
+
+    def __init__(self, leases: Leases, pool: str, limit: int) -> None:
+        self._leases = leases
+        self._pool = pool
+        self._limit = limit
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def start(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
+        """Run `work()` in the background. Raises `Busy` at the limit, and `Conflict` if the name runs.
+
+        The work is cancelled when the server stops. Whatever else it raises is logged.
+        """
+        holder = await self._leases.take(name, pool=self._pool, limit=self._limit)
+        self._spawn(_logged(name, self._leases.keep_during(name, holder, work())))
+
+    async def run(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Await `work()` while it counts as a run. Raises `Busy` at the limit."""
+        name = f"run {uuid.uuid4().hex}"
+        holder = await self._leases.take(name, pool=self._pool, limit=self._limit)
+        return await self._leases.keep_during(name, holder, work())
+
+    async def alive(self, name: str) -> bool:
+        """Whether some worker is running it. After a crash this turns false within `lease_seconds`."""
+        return await self._leases.held(name)
+
+    def repeat(self, name: str, every_s: float, work: Callable[[], Awaitable[object]]) -> None:
+        """Call `work` again and again on whichever worker holds the name. It is not counted as a run."""
+
+        async def lead() -> None:
+            while True:
+                await _logged(name, work())
+                await asyncio.sleep(every_s)
+
+        async def stand_by() -> None:
+            while True:
+                with suppress(Conflict, Unavailable):
+                    await self._leases.keep_during(name, await self._leases.take(name), lead())
+                await asyncio.sleep(self._leases.seconds / 4)
+
+        self._spawn(stand_by())
+
+    async def stop(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=_SHUTDOWN_S)
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        # A fresh context, or the task would keep the request that began it alive.
+        task = asyncio.create_task(work, context=contextvars.Context())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+
+async def _logged(name: str, work: Awaitable[object]) -> None:
+    try:
+        await work
+    except PocError as error:
+        log.warning("%s: %s", name, error)
+    except Exception:
+        log.exception("%s failed", name)

@@ -1,0 +1,106 @@
+"""What one seat may be told. Anything not built here from an allowed part stays hidden."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from poc.errors import BadInput, IllegalMove, PlayerFailed, PocError
+from poc.providers import ProviderError
+from poc.record import RecordedEvent, RecordedOutcome, Turn
+from poc_server.episodes.served import ServedEpisode
+from poc_server.errors import Forbidden, Refusal
+
+log = logging.getLogger(__name__)
+
+
+class OtherPlayerFailed(Refusal):
+    status, code = 502, "player_failed"
+
+
+class SeatEvent(BaseModel):
+    """An event, without the list of who else saw it."""
+
+    kind: str
+    text: str
+    seat: str | None
+    data: dict[str, Any]
+
+
+class SeatTurn(BaseModel):
+    """A turn as one seat saw it."""
+
+    turn: int
+    move: dict[str, Any] | None = Field(description="Your move, if you made one.")
+    said: str | None
+    rewards: dict[str, float] = Field(description="Yours, by term.")
+    events: list[SeatEvent]
+
+    @classmethod
+    def of(cls, number: int, turn: Turn, seat: str) -> SeatTurn:
+        return cls(
+            turn=number,
+            move=turn.moves.get(seat),
+            said=turn.said.get(seat),
+            rewards=turn.rewards.get(seat, {}),
+            events=seen_by(seat, turn.events),
+        )
+
+
+class SeatEpisode(BaseModel):
+    """An episode as one seat may know it."""
+
+    id: str
+    simulator: str
+    seat: str
+    turn: int
+    done: bool
+    your_turn: bool
+    total_reward: float
+    outcome: RecordedOutcome | None
+    opening: list[SeatEvent]
+
+    @classmethod
+    def of(cls, episode: ServedEpisode, seat: str) -> SeatEpisode:
+        return cls(
+            id=episode.id,
+            simulator=episode.simulator.id,
+            seat=seat,
+            turn=episode.turn,
+            done=episode.done,
+            your_turn=seat in episode.to_move,
+            total_reward=episode.returns[seat],
+            outcome=episode.outcomes.get(seat),
+            opening=seen_by(seat, episode.setup.opening),
+        )
+
+
+def seen_by(seat: str, events: Iterable[RecordedEvent]) -> list[SeatEvent]:
+    return [SeatEvent(**event.model_dump(exclude={"seen_by"})) for event in events if seat in event.seen_by]
+
+
+@contextmanager
+def hiding_others(*, reveal_setup: bool = False) -> Iterator[None]:
+    """Another player's error can quote its move, its view or its arm, so only the log gets it.
+
+    `reveal_setup` is for a caller who has just named the options and the players itself.
+    """
+    try:
+        yield
+    except (PlayerFailed, ProviderError) as error:
+        raise _withheld(error) from None
+    except IllegalMove:
+        raise
+    except (BadInput, Forbidden) as error:
+        if reveal_setup:
+            raise
+        raise _withheld(error) from None
+
+
+def _withheld(error: PocError) -> OtherPlayerFailed:
+    log.warning("%s", error)
+    return OtherPlayerFailed("Another player failed, so nothing was played. The server's log has the cause.")

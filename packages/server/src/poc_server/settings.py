@@ -1,0 +1,107 @@
+"""What the operator decides, read from `POC_*` variables. docs/deployment.md lists them."""
+
+from __future__ import annotations
+
+import re
+from typing import Annotated, Any
+
+import attrs
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
+
+from poc.errors import BadInput
+
+LOCAL_ORIGINS = r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
+
+
+def _listed(value: object) -> object:
+    return re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value
+
+
+Listed = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_listed)]
+
+
+@attrs.frozen
+class Cors:
+    """The pages on other origins that may call the server. `*` among `origins` turns credentials off."""
+
+    origins: tuple[str, ...] = attrs.field(default=(), converter=tuple)
+    origin_regex: str | None = None
+    credentials: bool = True
+
+    def allows(self, origin: str) -> bool:
+        listed = "*" in self.origins or origin in self.origins
+        return listed or bool(self.origin_regex and re.fullmatch(self.origin_regex, origin))
+
+
+class Settings(BaseSettings):
+    """Each field is also a variable: `max_runs` is `POC_MAX_RUNS`."""
+
+    model_config = SettingsConfigDict(env_prefix="POC_", env_ignore_empty=True, frozen=True)
+
+    database_url: SecretStr = SecretStr("sqlite:///strategist.db")
+    api_token: SecretStr | None = None
+    no_auth: bool = False
+    allowed_hosts: Listed = ()
+    cors_origins: Listed = ()
+    cors_origin_regex: re.Pattern[str] | None = None
+    prefix: str = ""
+    root: str | None = None
+
+    models: Listed = ()
+    arms: dict[str, str] = Field(default_factory=dict)
+    options: dict[str, dict[str, Any]] = Field(default_factory=dict)
+
+    max_body_bytes: int = Field(2**20, ge=1)
+    max_import_bytes: int = Field(32 * 2**20, ge=1)
+    max_text_chars: int = Field(20_000, ge=1)
+    max_turns: int = Field(10_000, ge=1)
+    max_step_turns: int = Field(500, ge=1)
+    max_sockets: int = Field(2048, ge=1)
+    max_openenv_sessions: int = Field(1024, ge=1)
+    max_runs: int = Field(16, ge=1)
+    max_comparisons: int = Field(2, ge=1)
+    max_comparison_episodes: int = Field(20_000, ge=1)
+    cached_episodes: int = Field(512, ge=1)
+    move_timeout: float = Field(180.0, gt=0, allow_inf_nan=False)
+    lease_seconds: float = Field(15.0, gt=0, allow_inf_nan=False)
+
+    @classmethod
+    def read(cls) -> Settings:
+        """The settings in the environment, or `BadInput` naming the variable that is wrong."""
+        try:
+            return cls()
+        except ValidationError as error:
+            first = error.errors()[0]
+            message = first["msg"].removeprefix("Value error, ")
+            raise BadInput(f"POC_{str(first['loc'][0]).upper()}: {message}.") from None
+        except SettingsError as error:
+            raise BadInput(f"POC_ARMS and POC_OPTIONS must each be a JSON object: {error}.") from None
+
+    @property
+    def cors(self) -> Cors:
+        """Any port of localhost, unless the operator names other origins."""
+        if not self.cors_origins and not self.cors_origin_regex:
+            return Cors(origin_regex=LOCAL_ORIGINS)
+        origins = tuple(origin.rstrip("/").lower() for origin in self.cors_origins)
+        regex = self.cors_origin_regex.pattern if self.cors_origin_regex else None
+        return Cors(origins, regex, credentials="*" not in origins)
+
+    @field_validator("prefix")
+    @classmethod
+    def _one_leading_slash(cls, prefix: str) -> str:
+        if not re.fullmatch(r"[\w./-]*", prefix, re.ASCII):
+            raise ValueError("give a path such as /strategist")
+        return f"/{prefix.strip('/')}".rstrip("/")
+
+    @field_validator("api_token")
+    @classmethod
+    def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
+        if token and not re.fullmatch(r"[!-~]+", token.get_secret_value().strip()):
+            raise ValueError("a token is printable ASCII without spaces")
+        return token and SecretStr(token.get_secret_value().strip())
+
+    @field_validator("allowed_hosts")
+    @classmethod
+    def _bare_names(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(re.sub(r"^\w+://|(:\d+)?/?$", "", host.lower()) for host in hosts)

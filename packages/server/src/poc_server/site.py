@@ -1,0 +1,70 @@
+"""Decides which app answers a path: the server's own, a plugin's under its name, or a plugin's at the root."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from fastapi import FastAPI
+from fastapi.routing import iter_route_contexts
+from starlette.routing import Mount, WebSocketRoute
+
+from poc_server.settings import Cors
+
+_OPEN_PAGES = ("health", "healthz", "docs", "openapi.json")
+_OPEN_FOLDERS = ("/static/", "/pages/")
+SESSION_PATH = "/api/session"
+
+
+class Destination(NamedTuple):
+    app: FastAPI
+    mount: str = ""
+    """The part of the path that leads to the app."""
+    cors: Cors | None = None
+
+
+class _Claim(NamedTuple):
+    pattern: re.Pattern[str]
+    kinds: tuple[str, ...]
+    methods: set[str] | None
+    destination: Destination
+
+
+class Site:
+    """`mounts` are reached by their prefix. `roots` are tried in order for a path that `main` lacks."""
+
+    def __init__(self, main: FastAPI, mounts: list[Destination], roots: list[Destination]) -> None:
+        self.main = main
+        self.mounts = sorted(mounts, key=lambda destination: -len(destination.mount))
+        self.roots = [Destination(main), *(destination._replace(mount="") for destination in roots)]
+        self._claims = [claim for destination in self.roots for claim in _claims(destination)]
+        places = {"", *(destination.mount for destination in mounts)}
+        self._open = {"/", "/logs", *(f"{place}/{page}" for place in places for page in _OPEN_PAGES)}
+
+    def destination(self, kind: str, method: str | None, path: str) -> Destination:
+        for destination in self.mounts:
+            if f"{path}/".startswith(f"{destination.mount}/"):
+                return destination
+        wrong_method = None
+        for claim in self._claims:
+            if kind in claim.kinds and claim.pattern.match(path):
+                if not claim.methods or method in claim.methods:
+                    return claim.destination
+                wrong_method = wrong_method or claim.destination
+        return wrong_method or self.roots[0]
+
+    def is_public(self, method: str | None, path: str) -> bool:
+        """Health checks, docs and static files need no token, and neither does signing in."""
+        if method in ("GET", "HEAD") and (path in self._open or path.startswith(_OPEN_FOLDERS)):
+            return not path.startswith(_OPEN_FOLDERS) or self.destination("http", method, path).app is self.main
+        return path == SESSION_PATH and method in ("GET", "POST", "DELETE")
+
+
+def _claims(destination: Destination) -> list[_Claim]:
+    claims = []
+    for route in iter_route_contexts(destination.app.routes):
+        kinds = ("websocket",) if isinstance(route.original_route, WebSocketRoute) else ("http",)
+        both = isinstance(route.original_route, Mount)
+        if pattern := getattr(route, "path_regex", None):
+            claims.append(_Claim(pattern, ("http", "websocket") if both else kinds, route.methods, destination))
+    return claims

@@ -1,0 +1,1 @@
+"""Everything that outlives a process: episodes, documents, event logs and leases."""

@@ -1,0 +1,111 @@
+"""JSON documents with optimistic versions, for what a plugin keeps beside its episodes."""
+
+from __future__ import annotations
+
+import asyncio
+import random
+import time
+import uuid
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import attrs
+import sqlalchemy as sa
+
+from poc.strict_json import strict_json
+from poc_server.errors import Conflict, NotFound
+from poc_server.store.database import Database
+from poc_server.store.tables import documents
+
+_ATTEMPTS = 50
+_BACKOFF_S = 0.002
+
+
+@attrs.frozen
+class Document:
+    """`status` is a short text that lists can be filtered by. Times are Unix seconds."""
+
+    id: str
+    version: int
+    status: str
+    created_at: float
+    updated_at: float
+    data: dict[str, Any]
+
+
+_FIELDS = [documents.c[field.name] for field in attrs.fields(Document)]
+
+
+class Documents:
+    """One collection. Name it `<plugin>.<noun>`: the noun is what a 404 speaks of."""
+
+    def __init__(self, database: Database, collection: str) -> None:
+        self._database = database
+        self._collection = collection
+        self._mine = documents.c.collection == collection
+
+    async def create(self, data: Mapping[str, Any], *, id: str | None = None, status: str = "") -> Document:
+        """Raises `Conflict` if the id is taken."""
+        now = time.time()
+        document = Document(id or uuid.uuid4().hex, 1, status, now, now, strict_json(data))
+        row = attrs.asdict(document, recurse=False) | {"collection": self._collection}
+        await self._database.write(lambda connection: connection.execute(documents.insert(), row))
+        return document
+
+    async def put(self, id: str, data: Mapping[str, Any], *, status: str = "") -> None:
+        """Create or overwrite, whatever the stored version."""
+        changes = {"status": status, "updated_at": time.time(), "data": strict_json(data)}
+        statement = (
+            self._database.upsert(documents)
+            .values(collection=self._collection, id=id, version=1, created_at=time.time(), **changes)
+            .on_conflict_do_update(
+                index_elements=documents.primary_key, set_={"version": documents.c.version + 1, **changes}
+            )
+        )
+        await self._database.write(lambda connection: connection.execute(statement))
+
+    async def get(self, id: str) -> Document:
+        """Raises `NotFound`."""
+        query = sa.select(*_FIELDS).where(self._mine, documents.c.id == id)
+        row = await self._database.read(lambda connection: connection.execute(query).first())
+        if row is None:
+            raise NotFound(f"There is no {self._collection.rpartition('.')[2]} {id[:80]!r}.")
+        return Document(*row)
+
+    async def replace(
+        self, document: Document, data: Mapping[str, Any], *, status: str | None = None
+    ) -> Document:
+        """Raises `Conflict` if the stored document is no longer this version."""
+        status = document.status if status is None else status
+        changes = {"version": document.version + 1, "status": status, "updated_at": time.time()}
+        changes["data"] = strict_json(data)
+        unchanged = (self._mine, documents.c.id == document.id, documents.c.version == document.version)
+        statement = documents.update().where(*unchanged).values(changes)
+        if not await self._database.write(lambda connection: connection.execute(statement).rowcount):
+            raise Conflict("Another request changed this first. Read it again, then retry.")
+        return attrs.evolve(document, **changes)  # type: ignore[arg-type]
+
+    async def update(
+        self, id: str, change: Callable[[dict[str, Any]], Mapping[str, Any]], *, status: str | None = None
+    ) -> Document:
+        """Store `change(data)`. It is called again, on the newer data, if another write came between."""
+        for attempt in range(_ATTEMPTS):
+            document = await self.get(id)
+            data = change(document.data)
+            try:
+                return await self.replace(document, data, status=status)
+            except Conflict:
+                await asyncio.sleep(random.random() * _BACKOFF_S * attempt)
+        raise Conflict("Too many requests are changing this at once. Try again.")
+
+    async def list(self, *, status: str | None = None, limit: int = 100, offset: int = 0) -> list[Document]:
+        """Newest first."""
+        query = sa.select(*_FIELDS).where(self._mine, *[documents.c.status == status] * (status is not None))
+        query = query.order_by(documents.c.created_at.desc(), documents.c.id).limit(limit).offset(offset)
+        rows = await self._database.read(lambda connection: connection.execute(query).all())
+        return [Document(*row) for row in rows]
+
+    async def delete(self, id: str) -> None:
+        """Deleting what is not there is no error."""
+        statement = documents.delete().where(self._mine, documents.c.id == id)
+        await self._database.write(lambda connection: connection.execute(statement))
