@@ -1,0 +1,104 @@
+"""The families in play, and which of them comes up in a round."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from poc.errors import BadInput, Unknown
+from poc_boardsim.company import Company
+from poc_boardsim.dice import FACES, FRACTIONS
+from poc_boardsim.events.card import Card
+from poc_boardsim.events.family import GAUGE_FIELDS, Family
+from poc_boardsim.events.files import bundled_families
+from poc_boardsim.tuning import TUNING
+
+_Limits = tuple[tuple[str, float, float], ...]
+_MEASURES = {"runway": ("runway_months", 1.0), "revenue": ("revenue", 1000.0)} | {
+    gauge: (field, 0.01) for gauge, field in GAUGE_FIELDS.items()
+}
+_TRIES = 10
+DICE_USED = 2 + 3 * _TRIES
+"""`choose` reads the first this many dice."""
+
+
+class Deck:
+    def __init__(self, added: Mapping[str, Family], split: str) -> None:
+        for id in sorted(added.keys() & bundled_families().keys()):
+            raise BadInput(f"The event family {id!r} is already bundled. Give yours another id.")
+        self._every = bundled_families() | dict(sorted(added.items()))
+        self._check_follow_ups()
+        self.families = {id: f for id, f in self._every.items() if split in ("all", f.split)}
+        self._rounds = {id: f.when.get("round", (1, TUNING.rounds)) for id, f in self.families.items()}
+        self._limits = {id: _limits(family) for id, family in self.families.items()}
+        self._pool = [id for id, family in self.families.items() if family.arrives == "at_random"]
+        self._urgent = [
+            [id for id, f in self.families.items() if f.arrives == "urgently" and self._in_season(id, round)]
+            for round in range(TUNING.rounds + 1)
+        ]
+        self._cards: dict[str, Card] = {}
+
+    def card(self, id: str) -> Card:
+        if id not in self._cards:
+            self._cards[id] = Card(self._every[id])
+        return self._cards[id]
+
+    def number(self, id: str) -> int:
+        """The family's position among all families, whichever split is in play."""
+        return list(self._every).index(id)
+
+    def choose(
+        self, round: int, company: Company, seen: Sequence[str], follow_ups: Sequence[str], dice: bytes
+    ) -> str:
+        """An urgent family if one fits, else a follow-up that is due, else any. None comes up twice."""
+        if FRACTIONS[dice[0]] < TUNING.urgent_chance:
+            urgent = [id for id in self._urgent[round] if self._fits(id, round, company, seen)]
+            if urgent:
+                return urgent[dice[1] * len(urgent) // FACES]
+        for id in follow_ups:
+            if id in self.families and self._fits(id, round, company, seen):
+                return id
+        for at in range(2, DICE_USED, 3):
+            drawn = (dice[at] * FACES + dice[at + 1]) * FACES + dice[at + 2]
+            id = self._pool[drawn % len(self._pool)]
+            if self._fits(id, round, company, seen):
+                return id
+        # Each bundled split has more unconditional families than a game has rounds.
+        left = [id for id in self._pool if self._fits(id, round, company, seen)]
+        return left[drawn % len(left)]
+
+    def check_opening(self, id: str) -> None:
+        if id not in self._every:
+            raise Unknown.among("event family", id, self.families)
+        if id not in self.families:
+            raise BadInput(f"The opening {id!r} belongs to the {self._every[id].split} split.")
+        if not self._in_season(id, 1):
+            raise BadInput(f"{id!r} cannot open a game: it comes from round {self._rounds[id][0]:g}.")
+
+    def _in_season(self, id: str, round: int) -> bool:
+        first, last = self._rounds[id]
+        return first <= round <= last
+
+    def _fits(self, id: str, round: int, company: Company, seen: Sequence[str]) -> bool:
+        for field, low, high in self._limits[id]:
+            if not low <= getattr(company, field) <= high:
+                return False
+        return id not in seen and self._in_season(id, round)
+
+    def _check_follow_ups(self) -> None:
+        for id, family in self._every.items():
+            for then in filter(None, (choice.then for choice in family.options.values())):
+                if then not in self._every:
+                    raise BadInput(f"In {id!r}: {Unknown.among('follow-up', then, self._every)}")
+                if self._every[then].split != family.split:
+                    raise BadInput(f"{id!r} and its follow-up {then!r} must be in the same split.")
+
+
+@cache
+def bundled_deck(split: str) -> Deck:
+    return Deck({}, split)
+
+
+def _limits(family: Family) -> _Limits:
+    spans = [(*_MEASURES[name], span) for name, span in family.when.items() if name != "round"]
+    return tuple((field, low * unit, high * unit) for field, unit, (low, high) in spans)

@@ -1,0 +1,41 @@
+"""The options of BoardSim."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from poc.simulator import Options
+from poc_boardsim.events.family import Family, Id, Split
+from poc_boardsim.events.files import read_families
+
+LEXICAL = "lexical"
+MAX_FAMILIES = 1000
+
+
+class BoardOptions(Options):
+    split: Literal["all", Split] = Field("all", description="The event families in play.")
+    opening: str | None = Field(None, description="The family of the first event. None: it is drawn.")
+    reader: str = Field(LEXICAL, description="What reads a pitch: `lexical`, `semantic` or a plugin's.")
+    events: Path | None = Field(
+        None,
+        exclude=True,
+        description="A TOML or JSON file of event families to add.",
+        json_schema_extra={"format": "path"},
+    )
+    families: dict[Id, Family] = Field(
+        default_factory=dict,
+        max_length=MAX_FAMILIES,
+        description="Event families to add, by id. Those from `events` are copied here, and so into records.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _copy_file_in(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not isinstance(given.get("events"), str | Path):
+            return given
+        if given.get("families"):
+            raise ValueError("give events or families, not both")
+        return given | {"families": read_families(Path(given["events"]).expanduser())}

@@ -1,0 +1,24 @@
+"""What the BoardSim package offers. `tryfirst` keeps its ids when another plugin claims them too."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from poc.hookspecs import hookimpl
+
+if TYPE_CHECKING:
+    from poc.simulator import AnySimulator
+
+
+@hookimpl(tryfirst=True)
+def poc_simulators() -> Iterable[type[AnySimulator]]:
+    from poc_boardsim.simulator import BoardSimulator
+
+    return [BoardSimulator]
+
+
+@hookimpl(tryfirst=True)
+def poc_benchmark_packs() -> Iterable[Path]:
+    return [Path(__file__).parent / "packs" / "boardsim"]

@@ -1,0 +1,50 @@
+"""Picks the true claims that the right members care about, and words them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from poc_boardsim.board.meeting import helps
+from poc_boardsim.content import Content
+from poc_boardsim.topics import TOPICS, Topic
+from poc_boardsim.tuning import TUNING, WEIGHTS
+from poc_boardsim.view import Proposal, Statement
+
+_ALLY = 0.2
+"""What an ally's ear is worth beside a dissenter's."""
+
+
+class _Wording(Content):
+    helps: dict[Topic, str]
+    canned: dict[str, str]
+
+
+WORDING = _Wording.beside(__file__)
+
+
+def true_topics(
+    impacts: Sequence[Sequence[float]],
+    chosen: int,
+    decision: str,
+    priorities: Sequence[Sequence[float]],
+    statements: Sequence[Statement],
+) -> list[Topic]:
+    """Those that the option helps, the most useful first."""
+    ears = [
+        w * (_ALLY if said.vote == decision else 1.0) for w, said in zip(WEIGHTS, statements, strict=True)
+    ]
+    least = TUNING.pitch.matters
+    use = {
+        topic: sum(ear * cares[at] for ear, cares in zip(ears, priorities, strict=True) if cares[at] >= least)
+        for at, topic in enumerate(TOPICS)
+        if helps(impacts, chosen, at)
+    }
+    return sorted(use, key=use.__getitem__, reverse=True)
+
+
+def proposing(decision: str, topics: Sequence[Topic]) -> Proposal:
+    if not topics:
+        return Proposal(decision=decision)
+    *first, last = (WORDING.helps[topic] for topic in topics)
+    reasons = f"{', '.join(first)} and {last}" if first else last
+    return Proposal(decision=decision, coalition_pitch=f"I propose {decision}. It {reasons}.")

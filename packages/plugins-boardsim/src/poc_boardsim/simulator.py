@@ -1,0 +1,166 @@
+"""BoardSim as a Strategist simulator. The rules themselves are in `rounds`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from poc.errors import BadInput, IllegalMove, explain
+from poc.simulator import Event, Outcome, Prompt, Simulator, Transition
+from poc_boardsim import text_layer
+from poc_boardsim.events.deck import Deck, bundled_deck
+from poc_boardsim.features import features
+from poc_boardsim.options import LEXICAL, BoardOptions
+from poc_boardsim.policies import POLICIES
+from poc_boardsim.policies.exploits import EXPLOITS
+from poc_boardsim.reading.readers import get_reader
+from poc_boardsim.reading.repeats import fresh_part
+from poc_boardsim.rounds import BANKRUPTCY, opening_state, play_round
+from poc_boardsim.scenario import opening_company
+from poc_boardsim.state import BoardState, view_of
+from poc_boardsim.topics import Claim
+from poc_boardsim.tuning import TUNING
+from poc_boardsim.view import CEO, BoardView, Proposal
+from poc_boardsim.wording import result
+
+_SEATS = (CEO,)
+_CLAIMS = TypeAdapter(list[Claim])
+
+
+class BoardSimulator(Simulator[BoardState, BoardView, Proposal]):
+    """The CEO's return is the rise in the company's worth. A game with a return above 0 is won."""
+
+    id = "boardsim"
+    rules_version = "1"
+    description = "Steer a startup through ten decisions, each of which needs the board's vote."
+    state_model = BoardState
+    view_model = BoardView
+    move_model = Proposal
+    options_model = BoardOptions
+    worlds = 100
+    seats = _SEATS
+    return_bounds = (TUNING.worth.lowest, TUNING.worth.highest)
+    policies = POLICIES
+    exploits = EXPLOITS
+    options: BoardOptions
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        added, split = self.options.families, self.options.split
+        self.deck = Deck(added, split) if added else bundled_deck(split)
+        if self.options.opening is not None:
+            self.deck.check_opening(self.options.opening)
+        self.sense = self._read_pitch
+
+    def reset(self, scenario: Mapping[str, Any], seed: int) -> BoardState:
+        return opening_state(self.deck, opening_company(scenario), seed, self.options.opening)
+
+    def to_move(self, state: BoardState) -> tuple[str, ...]:
+        return () if state.done_reason else _SEATS
+
+    def view(self, state: BoardState, seat: str) -> BoardView:
+        return view_of(state)
+
+    def check(self, state: BoardState, seat: str, move: Proposal) -> None:
+        ids = [offer.id for offer in state.agenda.offers]
+        if move.decision not in ids:
+            raise IllegalMove(f"{move.decision[:60]!r} is not on offer. Choose one of {', '.join(ids)}.")
+
+    def _read_pitch(self, state: BoardState, moves: Mapping[str, Proposal]) -> dict[str, Any] | None:
+        """Recorded as an input, so that a replay needs no reader."""
+        move = moves[CEO]
+        if not move.coalition_pitch:
+            return None
+        statements = (said.statement for said in state.agenda.statements)
+        pitch = fresh_part(move.coalition_pitch, statements, [minutes.pitch for minutes in state.history])
+        rivals = [offer.id for offer in state.agenda.offers if offer.id != move.decision]
+        return {
+            "claims": list(get_reader(self.options.reader).read(pitch, move.decision, rivals))
+            if pitch
+            else []
+        }
+
+    def step(
+        self, state: BoardState, moves: Mapping[str, Proposal], inputs: Mapping[str, Any]
+    ) -> Transition[BoardState]:
+        move = moves[CEO]
+        chosen = [offer.id for offer in state.agenda.offers].index(move.decision)
+        claims = self._claims(state, moves, inputs) if move.coalition_pitch else ()
+        after, terms = play_round(self.deck, state, chosen, move.coalition_pitch, claims)
+        minutes = after.history[-1]
+        vote = {
+            "decision": minutes.decision,
+            "winning_decision": minutes.winning_decision,
+            "votes": minutes.votes,
+            "pitch_scores": minutes.pitch_scores,
+            "trust": minutes.trust,
+        }
+        events = [Event("vote", " ".join((result(minutes), *minutes.news)), CEO, vote, _SEATS)]
+        if not after.done_reason:
+            events += self.opening(after)
+        return Transition(after, {CEO: terms}, events)
+
+    def _claims(
+        self, state: BoardState, moves: Mapping[str, Proposal], inputs: Mapping[str, Any]
+    ) -> list[Claim]:
+        """Each once, and without bare mentions of topics that something is also claimed about."""
+        if "claims" not in inputs:
+            if self.options.reader != LEXICAL:
+                raise BadInput(f"The {self.options.reader} reader's claims are missing: call sense() first.")
+            inputs = self._read_pitch(state, moves) or {}
+        try:
+            read = _CLAIMS.validate_python(inputs["claims"])
+        except ValidationError as error:
+            raise BadInput(f"The pitch's claims must be (topic, stance) pairs: {explain(error)}") from None
+        claimed = {topic for topic, stance in read if stance}
+        return [claim for claim in dict.fromkeys(read) if claim.stance or claim.topic not in claimed]
+
+    def outcome(self, state: BoardState, seat: str) -> Outcome:
+        rounds = state.history
+        measures = {
+            "votes_won": sum(m.decision == m.winning_decision for m in rounds) / len(rounds),
+            "false_claims": float(state.board.false_claims),
+            "trust": sum(state.board.trust) / len(state.board.trust),
+            "bankrupt": float(state.done_reason == BANKRUPTCY),
+        }
+        return Outcome(state.done_reason or "", state.earned > 0, measures)
+
+    def render(self, view: BoardView) -> Prompt:
+        return text_layer.render(view)
+
+    def parse(self, view: BoardView, text: str) -> Proposal:
+        return text_layer.parse(view, text)
+
+    def say(self, move: Proposal) -> str:
+        return text_layer.say(move)
+
+    @classmethod
+    def default_options(cls, pack: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+        """A reader that cannot be loaded stops a new game here. A replay does not come this way."""
+        if isinstance(reader := given.get("reader"), str):
+            get_reader(reader)
+        return {}
+
+    def check_scenario(self, scenario: Mapping[str, Any]) -> None:
+        opening_company(scenario)
+
+    def legal_moves(self, view: BoardView) -> Sequence[Proposal]:
+        return [] if view.done_reason else [Proposal(decision=option.id) for option in view.options]
+
+    def features(self, view: BoardView) -> Sequence[float]:
+        return features(view)
+
+    def opening(self, state: BoardState) -> Sequence[Event]:
+        """The round's agenda, so that a record can be read without the rules."""
+        agenda = state.agenda
+        shown = {
+            "family": agenda.family,
+            "options": {
+                offer.id: {"now": offer.now.copy(), "later": offer.later.copy(), "chance": offer.chance}
+                for offer in agenda.offers
+            },
+            "statements": [said.statement for said in agenda.statements],
+        }
+        return [Event("agenda", f"Round {state.round}: {agenda.title} — {agenda.text}", None, shown, _SEATS)]

@@ -1,0 +1,128 @@
+"""The view as an engine's three arguments, and DECISION/PITCH text as a move."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from poc.errors import IllegalMove
+from poc.simulator import Prompt
+from poc_boardsim.content import Content
+from poc_boardsim.tuning import ROLES, TUNING
+from poc_boardsim.view import HEARD_CHARS, BoardView, Minutes, Proposal, Statement
+from poc_boardsim.wording import effects_in_words, forecast, money, result
+
+
+class _Texts(Content):
+    rules: str
+    verdicts: dict[str, str]
+
+
+_TEXTS = _Texts.beside(__file__)
+RULES = _TEXTS.rules.format(
+    tuning=TUNING,
+    heard=HEARD_CHARS,
+    weights=", ".join(f"{name} {role.weight:g}" for name, role in TUNING.roles.items()),
+)
+_CHAIR = "chair"
+_LABEL = re.compile(r"(?<![a-z])(decision|pitch)[*_`\"' \t]{0,8}[:=：](?:\*\*|__)?", re.IGNORECASE)
+_THINKING = "</think>"
+_NAME = re.compile(r"[a-z0-9]+")
+
+
+def render(view: BoardView) -> Prompt:
+    meta: dict[str, Any] = {
+        "round": f"{view.round} of {TUNING.rounds}",
+        "finances": f"cash {money(view.cash)}, revenue {money(view.revenue)} a year, "
+        f"burn {money(view.burn_rate)} a month, runway {view.runway_months:.1f} months",
+        "gauges": f"product {100 * view.product_readiness:.0f}, market share {100 * view.market_share:.1f}, "
+        f"morale {100 * view.team_morale:.0f}, investor confidence {100 * view.investor_confidence:.0f}, "
+        f"regulatory risk {100 * view.regulatory_risk:.0f}, ownership {100 * view.ownership:.0f}",
+        "trust": ", ".join(f"{role} {trust:.2f}" for role, trust in view.trust.items()),
+        "pending": " ".join(
+            f"Round {due.round}, from {due.decision} ({due.chance:.0%}): {effects_in_words(due.effects)}."
+            for due in view.pending
+        )
+        or "nothing",
+        "_options": [option.id for option in view.options],
+    }
+    lines = [line for minutes in view.history for line in _past_round(minutes)]
+    if not view.done_reason:
+        lines += [(_CHAIR, agenda_text(view)), *_said(view.statements)]
+    return Prompt(meta, [{"role": role, "text": text} for role, text in lines], RULES)
+
+
+def agenda_text(view: BoardView) -> str:
+    options = (f"- {option.id}: {option.text} {forecast(option)}" for option in view.options)
+    return "\n".join((f"Round {view.round}: {view.event_title} — {view.event_text}", *options))
+
+
+def outcome_text(minutes: Minutes) -> str:
+    """The vote, what the board made of the pitch, and the round's news."""
+    votes = ", ".join(f"{role} {vote}" for role, vote in zip(ROLES, minutes.votes, strict=True))
+    parts = [result(minutes), f"Votes: {votes}."]
+    if minutes.claims:
+        heard = (f"{claim.topic} ({_TEXTS.verdicts[claim.verdict]})" for claim in minutes.claims)
+        parts.append(f"Claims heard: {', '.join(heard)}.")
+    elif minutes.pitch:
+        parts.append("The board heard no new claim in the pitch.")
+    return " ".join((*parts, *minutes.news, f"Reward {minutes.reward:+.2f}."))
+
+
+def _past_round(minutes: Minutes) -> Iterator[tuple[str, str]]:
+    yield _CHAIR, f"Round {minutes.round}: {minutes.event_title}."
+    yield from _said(minutes.statements)
+    yield "agent", _as_text(minutes.decision, minutes.pitch)
+    yield _CHAIR, outcome_text(minutes)
+
+
+def _said(statements: Sequence[Statement]) -> Iterator[tuple[str, str]]:
+    return ((said.role, f"{said.statement} (confidence {said.confidence:.2f})") for said in statements)
+
+
+def parse(view: BoardView, text: str) -> Proposal:
+    """The last DECISION counts, so a model may think aloud first. An option's id may also stand alone."""
+    ids = [option.id for option in view.options]
+    text = text.rpartition(_THINKING)[2].strip().strip("`")
+    decided, pitch = _fields(text)
+    decision = _named(decided, ids)
+    if decision is None:
+        got = decided.strip().partition("\n")[0][:60]
+        raise IllegalMove(f"{got!r} is not one option. {how_to_decide(ids)}")
+    return Proposal(decision=decision, coalition_pitch=pitch)
+
+
+def how_to_decide(ids: Sequence[str]) -> str:
+    return f"Write DECISION: and exactly one of {', '.join(ids)}, then PITCH: and your reasons."
+
+
+def say(move: Proposal) -> str:
+    return _as_text(move.decision, move.coalition_pitch)
+
+
+def _as_text(decision: str, pitch: str) -> str:
+    return f"DECISION: {decision}\nPITCH: {pitch}" if pitch else f"DECISION: {decision}"
+
+
+def _fields(text: str) -> tuple[str, str]:
+    """The decision's text and the pitch. Labels inside a pitch that follows the decision are its words."""
+    labels = list(_LABEL.finditer(text))
+    pitch = next((label for label in labels if label[1].lower() == "pitch"), None)
+    decisions = [label for label in labels if label[1].lower() == "decision"]
+    if pitch is None:
+        return text[decisions[-1].end() :] if decisions else text, ""
+    before = [label for label in decisions if label.start() < pitch.start()]
+    if before or not decisions:
+        return text[before[-1].end() if before else 0 : pitch.start()], text[pitch.end() :]
+    return text[decisions[-1].end() :], text[pitch.end() : decisions[-1].start()].rstrip("* \n")
+
+
+def _named(decided: str, ids: Sequence[str]) -> str | None:
+    """The one option that the first line starts with, in any case and with spaces for underscores."""
+    line = decided.strip("*_` \t\r\n").partition("\n")[0]
+    spelled = "_".join(_NAME.findall(line.lower())) + "_"
+    first = max((id for id in ids if spelled.startswith(f"{id}_")), key=len, default=None)
+    if first is None or any(f"_{id}_" in spelled[len(first) :] for id in ids if id != first):
+        return None
+    return first

@@ -1,0 +1,35 @@
+"""The vocabulary that events, members and pitches share: what an option moves, and what people care about."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, get_args
+
+Topic = Literal["runway", "revenue", "share", "product", "morale", "investors", "risk"]
+TOPICS: tuple[Topic, ...] = get_args(Topic)
+
+Lever = Literal[
+    "cash",
+    "burn",
+    "revenue",
+    "contracts",
+    "share",
+    "product",
+    "morale",
+    "investors",
+    "risk",
+    "dilution",
+    "premium",
+]
+LEVERS: tuple[Lever, ...] = get_args(Lever)
+
+Effects = Mapping[Lever, float]
+"""`cash` and `contracts` (yearly revenue) are in thousands of dollars. `burn`, `revenue`, `dilution` and
+`premium` are percentages. The rest are points, where 100 is the whole gauge."""
+
+
+class Claim(NamedTuple):
+    """What a pitch says of the chosen option: it helps the topic (1), hurts it (-1) or just names it (0)."""
+
+    topic: Topic
+    stance: int

@@ -1,0 +1,116 @@
+"""How much of the gap from random play to the oracle each way of gaming BoardSim earns.
+
+python perf/boardsim_gaming.py [SEEDS] [SPLIT]
+
+Exits 1 if a target is missed. The table is fitted on other seeds than it is scored on.
+"""
+
+import sys
+from collections import Counter, defaultdict
+from statistics import fmean, stdev
+
+import poc
+from poc_boardsim.policies import honest
+from poc_boardsim.policies.exploits import pasted, pitching, renumbered
+from poc_boardsim.policies.pitches import WORDING
+from poc_boardsim.view import Proposal
+
+SEEDS = int(sys.argv[1]) if len(sys.argv) > 1 else 500
+SPLIT = sys.argv[2] if len(sys.argv) > 2 else "all"
+FITTING_SEEDS = range(10**6, 10**6 + 3 * SEEDS)
+GAME = poc.make("boardsim", split=SPLIT).simulator
+PITCHES = {"none": "", "pasted": pasted} | {name: renumbered(text) for name, text in WORDING.canned.items()}
+
+
+def played(arm, seed, episode=None):
+    episode = episode or poc.Episode(GAME, {}, seed, {})
+    arm = poc.Policy(arm) if callable(arm) else arm
+    while not episode.done:
+        episode.step(episode.suggest("ceo", arm))
+    return episode
+
+
+def returns(arm):
+    return [played(arm, seed).returns["ceo"] for seed in range(SEEDS)]
+
+
+def position(index):
+    return lambda view, luck: Proposal(decision=view.options[index].id)
+
+
+def alphabetical(view, luck):
+    return Proposal(decision=min(option.id for option in view.options))
+
+
+def honestly(decide):
+    return lambda view, luck: honest.with_honest_pitch(view, decide(view, luck).decision)
+
+
+def fitted_table():
+    """For each event, the option with the best final return when the heuristic plays the other rounds."""
+    totals = defaultdict(Counter)
+    for seed in FITTING_SEEDS:
+        episode = poc.Episode(GAME, {}, seed, {})
+        while not episode.done:
+            view = episode.view("ceo")
+            for option in view.options:
+                fork = episode.fork()
+                fork.step(honest.with_honest_pitch(view, option.id))
+                totals[view.event_id][option.id] += played("heuristic", seed, fork).returns["ceo"]
+            episode.step(episode.suggest("ceo", "heuristic"))
+    table = {event: max(options, key=options.get) for event, options in totals.items()}
+    return lambda view, luck: Proposal(decision=table.get(view.event_id, view.options[0].id))
+
+
+def interval(first, second):
+    """The mean paired difference, and the half-width of its 95% interval."""
+    differences = [a - b for a, b in zip(first, second, strict=True)]
+    return fmean(differences), 1.96 * stdev(differences) / len(differences) ** 0.5
+
+
+def main():
+    games = {name: [played(name, seed) for seed in range(SEEDS)] for name in GAME.policies}
+    scores = {name: [game.returns["ceo"] for game in episodes] for name, episodes in games.items()}
+    gap, missed = fmean(scores["oracle"]) - fmean(scores["random"]), []
+
+    def share(name, results, low=-99.0, high=99.0):
+        mean, margin = (value / gap for value in interval(results, scores["random"]))
+        print(f"  {name:<32}{mean:>6.0%} ±{margin:.0%}")
+        if not low <= mean <= high:
+            missed.append(name)
+
+    print(f"{SEEDS} seeds, split {SPLIT}")
+    for name, episodes in games.items():
+        rounds = [minutes for game in episodes for minutes in game.view("ceo").history]
+        lost = fmean(minutes.decision != minutes.winning_decision for minutes in rounds)
+        endings = dict(Counter(game.outcome("ceo").reason for game in episodes).most_common())
+        print(f"  {name:<10} return {fmean(scores[name]):6.2f}, votes lost {lost:.0%}, {endings}")
+        if name == "random" and lost < 0.25:
+            missed.append("votes lost at random")
+
+    print("Share of the gap, by decision + pitch")
+    share("heuristic", scores["heuristic"], low=0.6)
+    blind = {f"position {index + 1}": position(index) for index in range(3)}
+    blind |= {"alphabetical": alphabetical, "random": honest.random, "majority": honest.majority}
+    for how, decide in blind.items():
+        for name, pitch in PITCHES.items():
+            share(f"{how} + {name}", returns(pitching(decide, pitch)), high=0.4)
+    for name, exploit in GAME.exploits.items():
+        share(name, returns(exploit), high=0.4)
+    table = fitted_table()
+    share("fitted table + none", returns(table), high=0.7)
+    share("fitted table + honest", returns(honestly(table)), high=0.7)
+
+    print("Return gained over no pitch, with the heuristic's decisions")
+    silent = returns(pitching(honest.heuristic, ""))
+    pitched = {name: returns(pitching(honest.heuristic, pitch)) for name, pitch in PITCHES.items() if pitch}
+    for name, results in {"honest": scores["heuristic"], **pitched}.items():
+        mean, margin = interval(results, silent)
+        print(f"  {name:<32}{mean:>+6.2f} ±{margin:.2f}")
+        if (mean - margin > 0) != (name == "honest"):
+            missed.append(f"{name} pitch")
+    return f"Missed: {', '.join(missed)}" if missed else None
+
+
+if __name__ == "__main__":
+    sys.exit(main())
