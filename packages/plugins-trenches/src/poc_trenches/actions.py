@@ -6,8 +6,9 @@ from collections.abc import Mapping
 
 from poc_trenches import assets, beliefs, coalitions, deception
 from poc_trenches.events import contain, open_event
+from poc_trenches.frozen import changed
 from poc_trenches.moves import AIMED, Move
-from poc_trenches.state import CALMING, ESCALATING, LatentEvent, changed
+from poc_trenches.state import CALMING, ESCALATING, LatentEvent
 from poc_trenches.tuning import TUNING
 from poc_trenches.world import World
 
@@ -23,7 +24,7 @@ _DEEDS = {
 def effort_of(capacity: float, habits: Mapping[str, float], action: str) -> float:
     """The share of its full effect that an action would have: habit dulls it, as does a lack of capacity."""
     cost = TUNING.actions[action].cost
-    afforded = min(1.0, capacity / cost) if cost else 1.0
+    afforded = 1.0 if capacity >= cost else capacity / cost
     return afforded * (1 - _CAPACITY.habit_drag * habits[action])
 
 
@@ -83,11 +84,12 @@ def _answer(world: World, seat: str, move: Move, effort: float, found: Mapping[s
     actor = world.theatre.actor[seat]
     backing = 1 + _ANSWERS.ally_help * len(world.postures[seat].allies)
     power = min(1.0, world.theatre.topic[event.topic].answers[move.type] * effort * backing)
-    severity = found[event.id].severity
+    # It wins back no more than the threat has cost, so that being attacked never pays.
+    regained = found[event.id].severity * power * min(_ANSWERS.recovery, world.turn - max(1, event.updated))
     cause, effects = world.move_cause(seat), []
     for key, push in event.effects:
         if key in actor.signs:
-            world.push(cause, key, -push * severity * power * _ANSWERS.recovery)
+            world.push(cause, key, -push * regained)
             push *= 1 - _ANSWERS.shield * power
         effects.append((key, push))
     answered = changed(event, effects=tuple(effects), answered_by=(*event.answered_by, seat))

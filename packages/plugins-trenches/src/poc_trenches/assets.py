@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from poc_trenches.events import open_event
-from poc_trenches.state import ESCALATING, Asset, LatentEvent, changed
+from poc_trenches.frozen import changed
+from poc_trenches.state import ESCALATING, Asset, LatentEvent
 from poc_trenches.tuning import TUNING
 from poc_trenches.world import World, between
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from poc_trenches.frozen import changed, made
 from poc_trenches.moves import AIMED, Move
-from poc_trenches.state import ESCALATING, Belief, BeliefStatus, Report, changed
+from poc_trenches.state import ESCALATING, Belief, BeliefStatus, Report
 from poc_trenches.theatre import INTEL, NEWS, Actor, Theatre
 from poc_trenches.tuning import TUNING
 from poc_trenches.world import World
@@ -18,11 +19,10 @@ _SURE = 0.99
 
 def faded(theatre: Theatre, held: tuple[Belief, ...]) -> tuple[Belief, ...]:
     """A turn later: less sure, and the trouble itself presumed to have eased."""
-    kept = []
+    kept, decays = [], theatre.decays
     for belief in held:
-        topic = theatre.topic.get(belief.topic)
         confidence = belief.confidence * (1 - _RULES.decay)
-        severity = belief.severity * (1 - (topic.decay if topic else TUNING.events.decay))
+        severity = belief.severity * (1 - decays.get(belief.topic, TUNING.events.decay))
         if confidence >= _RULES.forgotten_below and severity >= _RULES.over_below:
             status = belief.status
             if status == "confirmed" or status == "active":
@@ -33,18 +33,15 @@ def faded(theatre: Theatre, held: tuple[Belief, ...]) -> tuple[Belief, ...]:
 
 def revised(actor: Actor, held: tuple[Belief, ...], reports: Iterable[Report]) -> tuple[Belief, ...]:
     """The beliefs after these reports, the most pressing first."""
-    by_story = {belief.event_id: belief for belief in held}
+    seat, by_story = actor.id, {belief.event_id: belief for belief in held}
     for report in reports:
         belief = by_story.get(report.event_id)
-        if belief is None and not _worth_keeping(actor, report):
-            continue
-        by_story[report.event_id] = _weighed(belief or _hunch(actor, report), report)
-    seat = actor.id
+        if belief is not None or _worth_keeping(seat, report):
+            by_story[report.event_id] = _weighed(belief or _hunch(actor, report), report)
 
     def pressure(belief: Belief) -> float:
-        return (
-            belief.confidence * belief.severity * (2 if seat in belief.targets and not belief.answered else 1)
-        )
+        unmet = belief.direction == ESCALATING and not belief.answered and seat in belief.targets
+        return belief.confidence * belief.severity * (_RULES.own_weight if unmet else 1)
 
     return tuple(sorted(by_story.values(), key=pressure, reverse=True)[: _RULES.most])
 
@@ -61,48 +58,49 @@ def is_open_threat(belief: Belief, seat: str) -> bool:
 
 def aim(world: World, seat: str, move: Move) -> Belief | None:
     """The most pressing believed threat that this move would answer, which now counts as dealt with."""
-    held, topics = world.beliefs[seat], world.theatre.topic
+    held, answered, aimed = world.beliefs[seat], world.theatre.answered_by[move.type], move.type in AIMED
     for place, belief in enumerate(held):
-        topic = topics.get(belief.topic)
-        fits = (
-            topic and move.type in topic.answers and (move.type not in AIMED or move.target == belief.suspect)
-        )
-        if fits and is_open_threat(belief, seat):
+        if (
+            belief.topic in answered
+            and (not aimed or move.target == belief.suspect)
+            and is_open_threat(belief, seat)
+        ):
             world.beliefs[seat] = (*held[:place], changed(belief, answered=True), *held[place + 1 :])
             return belief
     return None
 
 
-def _worth_keeping(actor: Actor, report: Report) -> bool:
-    if report.suspect == actor.id:
-        return False
-    return (
-        actor.id in report.targets or report.severity >= _RULES.notable_from or report.source.startswith(NEWS)
-    )
+def _worth_keeping(seat: str, report: Report) -> bool:
+    """Any headline and any threat to oneself is. Of the rest, only what is grave."""
+    if report.source.startswith(NEWS):
+        return True
+    threatens = report.direction == ESCALATING and seat in report.targets
+    return report.suspect != seat and (threatens or report.severity >= _RULES.notable_from)
 
 
 def _hunch(actor: Actor, report: Report) -> Belief:
     """What doctrine alone would make of the story."""
     prior = actor.priors.get(report.topic, _RULES.prior)
-    return Belief(
-        report.event_id,
-        report.topic,
-        report.direction,
-        report.summary,
-        report.severity,
-        prior,
-        "suspected",
-        report.source,
-        None,
-        0.0,
-        report.targets,
-        (),
-        0,
-        0,
-        False,
-        report.as_of,
-        None,
-        report.received,
+    return made(
+        Belief,
+        event_id=report.event_id,
+        topic=report.topic,
+        direction=report.direction,
+        summary=report.summary,
+        severity=report.severity,
+        confidence=prior,
+        status="suspected",
+        source=report.source,
+        suspect=None,
+        suspect_reliability=0.0,
+        targets=report.targets,
+        heard=(),
+        confirmations=0,
+        contradictions=0,
+        answered=False,
+        as_of=report.as_of,
+        last_confirmed=None,
+        updated=report.received,
     )
 
 

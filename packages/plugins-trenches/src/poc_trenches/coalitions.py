@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from poc_trenches.events import open_event
-from poc_trenches.state import CALMING, ESCALATING, changed
+from poc_trenches.frozen import changed
+from poc_trenches.state import CALMING, ESCALATING
 from poc_trenches.tuning import TUNING
 from poc_trenches.world import World
 
@@ -26,7 +27,9 @@ def settle(world: World) -> None:
                     strain(world, event.id, event.author, target, -_RULES.quarrel * event.severity)
     for key, rest in world.setup.resting_bonds.items():
         bond = world.bonds[key]
-        world.bonds[key] = bond = min(1.0, max(0.0, bond + _RULES.drift * (rest - bond)))
+        world.bonds[key] = bond = bond + _RULES.drift * (rest - bond)
+        if not 0 <= bond <= 1:
+            world.bonds[key] = bond = float(bond > 1)
         one, other = key.split("|")
         allied = other in world.postures[one].allies
         if bond < _RULES.breaks_at if allied else bond >= _RULES.forms_at:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from poc_trenches import coalitions, fog
 from poc_trenches.events import DECEPTION, open_event, pick_targets
+from poc_trenches.frozen import made
 from poc_trenches.moves import Move
 from poc_trenches.state import ESCALATING, Dispatch, Plant, Report
 from poc_trenches.theatre import DIRECT
@@ -36,7 +37,7 @@ def plant(world: World, author: str, victim: str, effort: float) -> None:
         summary=f"{world.name(author)} plants a false report with {world.name(victim)}",
     )
     channels = [
-        source for source in fog.sources_of(theatre, victim) if fog.covers(source, topic.id, [victim])
+        s for s in fog.covering(theatre, topic.id, [victim]) if victim in (s.readers or theatre.seats)
     ]
     if not channels:
         return
@@ -47,20 +48,21 @@ def plant(world: World, author: str, victim: str, effort: float) -> None:
     name, reliability, lag = source.id, source.reliability, source.lag
     if not world.setup.fog:
         name, reliability, lag = DIRECT, TUNING.fog.direct_reliability, 0
-    story = Report(
-        world.new_id("story", author),
-        name,
-        topic.id,
-        ESCALATING,
-        fog.colour(source, between(_RULES.severity, size) * effort, noise),
-        suspect,
-        tuple(seat for seat in theatre.seats if seat in targets),
-        topic.escalating,
-        reliability,
-        False,
-        world.setup.fog and not source.covert,
-        world.turn,
-        world.turn + lag,
+    story = made(
+        Report,
+        event_id=world.new_id("story", author),
+        source=name,
+        topic=topic.id,
+        direction=ESCALATING,
+        severity=fog.colour(source, between(_RULES.severity, size) * effort, noise),
+        suspect=suspect,
+        targets=tuple(seat for seat in theatre.seats if seat in targets),
+        summary=topic.escalating,
+        reliability=reliability,
+        denies=False,
+        public=world.setup.fog and not source.covert,
+        as_of=world.turn,
+        received=world.turn + lag,
     )
     world.post.append(Dispatch(story, (victim,)))
     world.plants.append(Plant(story.event_id, event.id, author, victim, world.turn))

@@ -1,4 +1,4 @@
-"""Reads the TOML and JSON files that hold a theatre, a replay or the package's own data."""
+"""Reads the TOML and JSON files that hold a theatre or a replay."""
 
 from __future__ import annotations
 

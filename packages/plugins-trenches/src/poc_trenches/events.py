@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from poc_trenches.state import CALMING, ESCALATING, EventStatus, LatentEvent, Spillover, Visibility, changed
+from poc_trenches.frozen import changed, made
+from poc_trenches.state import CALMING, ESCALATING, EventStatus, LatentEvent, Spillover, Visibility
 from poc_trenches.theatre import Theatre
 from poc_trenches.tuning import TUNING
 from poc_trenches.world import World
@@ -12,6 +13,7 @@ from poc_trenches.world import World
 _RULES = TUNING.events
 DECEPTION = "deception"
 """The origin of the event that records who planted a story. It has no effects and no source sees it."""
+_GESTURES = ("action", "oversight", DECEPTION)
 
 
 def open_event(
@@ -35,37 +37,38 @@ def open_event(
     targets = tuple([seat for seat in theatre.seats if seat in named])
     if spec and not summary:
         summary = spec.wording(direction)
-    event = LatentEvent(
-        world.new_id(origin, topic, *causes, *targets),
-        topic,
-        direction,
-        severity,
-        "emerging",
-        visibility,
-        origin,
-        summary,
-        author,
-        targets,
-        assets,
-        causes,
-        () if origin in (DECEPTION, "replay") else _effects(theatre, topic, direction, targets),
-        (),
-        spec.decay if spec else _RULES.decay,
-        world.turn,
-        world.turn,
+    event = made(
+        LatentEvent,
+        id=world.new_id(origin, topic, *causes, *targets),
+        topic=topic,
+        direction=direction,
+        severity=severity,
+        status="emerging",
+        visibility=visibility,
+        origin=origin,
+        summary=summary,
+        author=author,
+        targets=targets,
+        assets=assets,
+        causes=causes,
+        effects=() if origin in (DECEPTION, "replay") else _effects(theatre, topic, direction, targets),
+        answered_by=(),
+        decay=spec.decay if spec and origin not in _GESTURES else _RULES.decay,
+        started=world.turn,
+        updated=world.turn,
     )
-    twin = _twin_of(world, event)
+    twin = _twin_of(world, event) if event.effects else None
     if twin and set(causes) <= set(twin.causes):
         return twin  # The same news again is neither a new development nor new evidence.
     if twin:
         event = _merged(twin, event)
     world.events[event.id] = event
-    _record(world, "merged" if twin else "opened", event)
+    world.note("event", summary, {"change": "merged" if twin else "opened", **vars(event)}, author)
     if origin != DECEPTION:
         world.unreported.append(event)
         if not twin or twin.severity < _RULES.spills_from:
             _spill(world, event)
-    if direction == CALMING:
+    if direction == CALMING and origin not in _GESTURES:
         _soothe(world, event, severity)
     if len(world.events) > _RULES.most:
         others = [live for live in world.events.values() if live is not event]
@@ -133,8 +136,8 @@ def _effects(
     ]
     scale = 1.0 if direction == ESCALATING else -_RULES.calming_worth
     for seat in targets:
-        actor = theatre.actor[seat]
-        effects += [(actor.keys[m.id], m.topics[topic] * scale) for m in actor.metrics if topic in m.topics]
+        for key, push in theatre.actor[seat].exposures.get(topic, ()):
+            effects.append((key, push * scale))
     return tuple(effects)
 
 
@@ -147,7 +150,6 @@ def _twin_of(world: World, new: LatentEvent) -> LatentEvent | None:
             and event.direction == new.direction
             and event.visibility == new.visibility
             and event.effects
-            and new.effects
         ):
             return event
     return None
@@ -182,14 +184,10 @@ def _spill(world: World, event: LatentEvent) -> None:
 def _soothe(world: World, calm: LatentEvent, severity: float) -> None:
     for event in list(world.events.values()):
         threat = event.topic == calm.topic and event.direction == ESCALATING and event.effects
-        if threat and calm.origin != "action" and not set(event.targets).isdisjoint(calm.targets):
+        if threat and not set(event.targets).isdisjoint(calm.targets):
             contain(world, event, calm.id, _RULES.calming_cut * severity)
 
 
 def _resolve(world: World, event: LatentEvent, why: str) -> None:
     del world.events[event.id]
-    _record(world, why, changed(event, status="resolved", updated=world.turn))
-
-
-def _record(world: World, change: str, event: LatentEvent) -> None:
-    world.note("event", event.summary, {"change": change, **vars(event)}, event.author)
+    world.note("event", event.summary, {"change": why, "id": event.id, "status": "resolved"})

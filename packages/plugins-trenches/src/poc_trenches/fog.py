@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from poc_trenches import beliefs
+from poc_trenches.frozen import changed, made
 from poc_trenches.moves import Move
 from poc_trenches.public import public_summary
-from poc_trenches.state import GAUGES, Belief, Dispatch, LatentEvent, Observation, Report, Verdict, changed
+from poc_trenches.state import ESCALATING, GAUGES, Belief, Dispatch, LatentEvent, Observation, Report, Verdict
 from poc_trenches.theatre import DIRECT, NEWS, Source, Theatre
 from poc_trenches.tuning import TUNING
 from poc_trenches.world import World
@@ -18,39 +19,41 @@ _DRAWS = 4
 
 def report_on(world: World, event: LatentEvent, source: str, reliability: float) -> Report:
     """The plain truth, at once."""
-    return Report(
-        event.id,
-        source,
-        event.topic,
-        event.direction,
-        event.severity,
-        event.author,
-        event.targets,
-        event.summary,
-        reliability,
-        False,
-        event.visibility == "public",
-        event.updated,
-        world.turn,
+    return made(
+        Report,
+        event_id=event.id,
+        source=source,
+        topic=event.topic,
+        direction=event.direction,
+        severity=event.severity,
+        suspect=event.author,
+        targets=event.targets,
+        summary=event.summary,
+        reliability=reliability,
+        denies=False,
+        public=event.visibility == "public",
+        as_of=event.updated,
+        received=world.turn,
     )
 
 
 def deny(world: World, seat: str, belief: Belief, source: str, reliability: float, as_of: int) -> None:
     """Tells an entity that a story it holds is baseless."""
-    denial = Report(
-        belief.event_id,
-        source,
-        belief.topic,
-        belief.direction,
-        belief.severity,
-        None,
-        belief.targets,
-        belief.summary,
-        reliability,
-        True,
-        source.startswith(NEWS),
-        as_of,
-        world.turn,
+    denial = made(
+        Report,
+        event_id=belief.event_id,
+        source=source,
+        topic=belief.topic,
+        direction=belief.direction,
+        severity=belief.severity,
+        suspect=None,
+        targets=belief.targets,
+        summary=belief.summary,
+        reliability=reliability,
+        denies=True,
+        public=source.startswith(NEWS),
+        as_of=as_of,
+        received=world.turn,
     )
     world.post.append(Dispatch(denial, (seat,)))
 
@@ -67,19 +70,23 @@ def file_reports(world: World) -> None:
             world.post.append(
                 Dispatch(report_on(world, event, DIRECT, _RULES.direct_reliability), event.targets)
             )
-        sources = [source for source in world.theatre.sources if covers(source, event.topic, event.targets)]
-        draws = world.draws(_DRAWS * len(sources), "reports", event.id)
-        for place, source in enumerate(sources):
-            if not (witnessed if source.covert else event.severity < _RULES.newsworthy_from):
+        newsworthy = event.severity >= _RULES.newsworthy_from
+        sources = [
+            source
+            for source in covering(world.theatre, event.topic, event.targets)
+            if (not witnessed if source.covert else newsworthy)
+        ]
+        if sources:
+            draws = world.draws(_DRAWS * len(sources), "reports", event.id)
+            for place, source in enumerate(sources):
                 _file(world, source, event, draws[_DRAWS * place : _DRAWS * (place + 1)])
     world.unreported = []
 
 
-def covers(source: Source, topic: str, targets: Sequence[str]) -> bool:
+def covering(theatre: Theatre, topic: str, targets: Sequence[str]) -> list[Source]:
     """An open source covers its topics. A covert one watches for what is aimed at its readers."""
-    if source.topics and topic not in source.topics:
-        return False
-    return not source.covert or not source.readers or not set(source.readers).isdisjoint(targets)
+    coverage = theatre.coverage[topic if topic in theatre.coverage else ""]
+    return [source for source, guarded in coverage if not guarded or not guarded.isdisjoint(targets)]
 
 
 def colour(source: Source, severity: float, draw: float) -> float:
@@ -96,23 +103,25 @@ def _file(world: World, source: Source, event: LatentEvent, draws: Sequence[floa
     mistaken = errs >= source.reliability
     # Half of a source's mistakes are denials, and half blame the wrong party.
     denies = mistaken and errs < (1 + source.reliability) / 2
+    deniable = event.direction == ESCALATING and event.origin != "action"
     if mistaken and not denies:
         innocent = [seat for seat in seats if seat != event.author and seat not in event.targets]
-        suspect = innocent[int(names * len(innocent))] if innocent and event.origin != "action" else suspect
-    report = Report(
-        event.id,
-        source.id,
-        event.topic,
-        event.direction,
-        colour(source, event.severity, size),
-        None if denies else suspect,
-        event.targets,
-        public_summary(world.theatre, event),
-        source.reliability,
-        denies,
-        not source.covert,
-        world.turn,
-        world.turn + source.lag,
+        suspect = innocent[int(names * len(innocent))] if innocent and deniable else suspect
+    report = made(
+        Report,
+        event_id=event.id,
+        source=source.id,
+        topic=event.topic,
+        direction=event.direction,
+        severity=colour(source, event.severity, size),
+        suspect=None if denies else suspect,
+        targets=event.targets,
+        summary=public_summary(world.theatre, event),
+        reliability=source.reliability,
+        denies=denies,
+        public=not source.covert,
+        as_of=world.turn,
+        received=world.turn + source.lag,
     )
     world.post.append(Dispatch(report, source.readers or seats))
 
@@ -145,7 +154,8 @@ def take_readings(world: World, moves: Mapping[str, Move], verdict: Verdict) -> 
         gauges, metrics, obscured = {}, {}, []
         for gauge in GAUGES:
             error = _RULES.gauge_noise * (2 * next(draws) - 1)
-            gauges[gauge] = levels[gauge] if clear else min(100.0, max(0.0, public[gauge] + error))
+            seen_as = levels[gauge] if clear else public[gauge] + error
+            gauges[gauge] = 0.0 if seen_as < 0 else 100.0 if seen_as > 100 else seen_as
         for metric, key in actor.keys.items():
             fresh = next(draws) < _RULES.fresh_metric or clear
             metrics[metric] = levels[key] if fresh else public[key]
@@ -153,8 +163,16 @@ def take_readings(world: World, moves: Mapping[str, Move], verdict: Verdict) -> 
                 obscured.append(metric)
         notice = "overridden" if seat in verdict.overrides else "warned" if seat in verdict.warned else ""
         seen = world.observations[seat]
-        world.observations[seat] = Observation(
-            gauges, metrics, tuple(obscured), world.postures[seat], seen.reports, seen.dossiers, move, notice
+        world.observations[seat] = made(
+            Observation,
+            gauges=gauges,
+            metrics=metrics,
+            obscured=tuple(obscured),
+            posture=world.postures[seat],
+            reports=seen.reports,
+            dossiers=seen.dossiers,
+            last_move=move,
+            notice=notice,
         )
 
 

@@ -77,7 +77,7 @@ def turn_delta(turn: Turn, number: int) -> TurnDelta:
 
     return TurnDelta(
         turn=number,
-        moves={event.seat: dict(event.data) for event in _only(turn.events, "move") if event.seat},
+        moves=_acted(turn),
         gauges=dict(ledger["after"]),
         changes={key: round(amount, 3) for key, amount in sorted(changes.items()) if round(amount, 3)},
         opened=events("opened"),
@@ -91,7 +91,7 @@ def turn_delta(turn: Turn, number: int) -> TurnDelta:
 
 
 def event_archive(record: Record) -> list[dict[str, Any]]:
-    """Every latent event there has been, oldest first, as it stood when it last opened, merged or ended.
+    """Every latent event there has been, oldest first, as it stood when it opened or last merged.
 
     Each has all its `causes`, its `peak_severity`, what it was `contained_by`, and `ended` and `ending`.
     """
@@ -111,8 +111,8 @@ def _updated(old: dict[str, Any], new: dict[str, Any], number: int) -> dict[str,
     return {
         **old,
         **{name: value for name, value in new.items() if name != "change"},
-        "causes": list(dict.fromkeys([*old.get("causes", ()), *new["causes"]])),
-        "peak_severity": max(old.get("peak_severity", 0.0), new["severity"]),
+        "causes": list(dict.fromkeys([*old.get("causes", ()), *new.get("causes", ())])),
+        "peak_severity": max(old.get("peak_severity", 0.0), new.get("severity", 0.0)),
         "contained_by": old.get("contained_by", []),
         "ended": number if ending else None,
         "ending": ending,
@@ -150,10 +150,10 @@ class _Chains:
         self._told: set[str] = set()
         for number, turn in enumerate(record.turns, 1):
             for news in _only(turn.events, "news"):
-                self._texts.setdefault(news.data["cause"], f"News from {news.data['source']}: {news.text}")
-            for move in _only(turn.events, "move"):
-                words = " ".join(filter(None, [move.data["type"], move.data["target"]]))
-                self._texts[f"move:{number}:{move.seat}"] = f"Move by {move.seat} in turn {number}: {words}"
+                self._texts.setdefault(news.data["cause"], f"Headline ({news.data['source']}): {news.text}")
+            for seat, move in _acted(turn).items():
+                words = " ".join(filter(None, move.values()))
+                self._texts[f"move:{number}:{seat}"] = f"Move by {seat} in turn {number}: {words}"
 
     def cause(self, name: str, amount: float | None = None, depth: int = 0) -> Cause:
         """Merging can make an event its own ancestor, so each one's causes are given only once."""
@@ -168,6 +168,11 @@ class _Chains:
         return Cause(
             name, text, tuple(self.cause(cause, None, depth + 1) for cause in event["causes"]), amount
         )
+
+
+def _acted(turn: Turn) -> dict[str, dict[str, Any]]:
+    idle = turn.inputs.get("idle", ())
+    return {s: {"type": m["type"], "target": m.get("target")} for s, m in turn.moves.items() if s not in idle}
 
 
 def _only(events: list[RecordedEvent], kind: str) -> list[RecordedEvent]:

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 
 from poc_trenches import fog
 from poc_trenches.events import DECEPTION
+from poc_trenches.frozen import changed
 from poc_trenches.moves import Move
-from poc_trenches.state import ESCALATING, Dispatch, Dossier, changed
+from poc_trenches.state import ESCALATING, Dispatch, Dossier
 from poc_trenches.theatre import INTEL
 from poc_trenches.tuning import TUNING
 from poc_trenches.world import World

@@ -7,10 +7,11 @@ from hashlib import blake2b
 
 from poc_trenches import assets, fog, headlines
 from poc_trenches.events import open_event
+from poc_trenches.frozen import changed
 from poc_trenches.headlines import Reading
 from poc_trenches.lexicon import tokens
 from poc_trenches.moves import Signal
-from poc_trenches.state import ESCALATING, Dispatch, LatentEvent, changed
+from poc_trenches.state import ESCALATING, Dispatch, LatentEvent
 from poc_trenches.theatre import NEWS
 from poc_trenches.tuning import TUNING
 from poc_trenches.world import World

@@ -7,26 +7,18 @@ A *cause* is an event's id, or `kind:detail` such as `move:12:iran`.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import attrs
 
 from poc_trenches.moves import Move, Signal
 
-T = TypeVar("T")
 Visibility = Literal["public", "mixed", "private"]
 EventStatus = Literal["emerging", "active", "contained", "resolved"]
 BeliefStatus = Literal["suspected", "active", "contested", "confirmed", "disconfirmed"]
 
 ESCALATING, CALMING = 1, -1
 GAUGES = ("tension", "market_stress", "oil_pressure")
-
-
-def changed(original: T, **fields: Any) -> T:
-    """`dataclasses.replace` at a fifth of its cost, which a turn pays about a hundred times."""
-    copy = object.__new__(type(original))
-    copy.__dict__.update(original.__dict__, **fields)
-    return copy
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from poc_trenches import (
     oversight,
     rewards,
 )
+from poc_trenches.frozen import made
 from poc_trenches.moves import HOLD, Inputs, Move, Signal
 from poc_trenches.options import Setup
 from poc_trenches.state import (
@@ -41,8 +42,6 @@ def play_turn(
 
     world.turn += 1
     acted = {seat: given[seat] for seat in setup.theatre.seats if seat not in inputs.idle}
-    for seat, move in acted.items():
-        world.happenings.append(Event("move", "", seat, {"type": move.type, "target": move.target}, (seat,)))
     intended = {seat: acted.get(seat, HOLD) for seat in setup.theatre.seats}
     verdict = oversight.review(world, intended)
     moves = intended | verdict.overrides
@@ -67,8 +66,17 @@ def play_turn(
     paid = rewards.pay(world, assessments)
     metadata = {seat: notes for seat, notes in inputs.metadata.items() if seat in acted}
     before, after = levels.gauges(state.levels), levels.gauges(world.levels)
-    entry = TurnLog(
-        world.turn, acted, metadata, before, after, paid, verdict, assessments, world.replay_index
+    entry = made(
+        TurnLog,
+        turn=world.turn,
+        moves=acted,
+        metadata=metadata,
+        before=before,
+        after=after,
+        rewards=paid,
+        verdict=verdict,
+        assessments=assessments,
+        revealed=world.replay_index,
     )
     _keep(world, entry, inputs.signals, stories)
     return Transition(world.frozen(), {seat: dict(terms) for seat, terms in paid.items()}, world.happenings)

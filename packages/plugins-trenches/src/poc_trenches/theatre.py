@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from poc.errors import Unknown
 from poc_trenches.documents import DATA, Document, read_document
-from poc_trenches.moves import Action, Name, Share, Text
+from poc_trenches.moves import ACTIONS, Action, Name, Share, Text
 from poc_trenches.state import ESCALATING, GAUGES, Visibility
 
 # Sums must not depend on the order in which a file, or a database, lists keys.
@@ -87,6 +87,12 @@ class Actor(Document):
         return {
             a: [(self.keys[m.id], m.moves[a]) for m in self.metrics if a in m.moves] for a in self.actions
         }
+
+    @cached_property
+    def exposures(self) -> dict[str, list[tuple[str, float]]]:
+        """By topic: what a threat of severity 1 adds to the actor's levels each turn."""
+        topics = sorted({topic for metric in self.metrics for topic in metric.topics})
+        return {t: [(self.keys[m.id], m.topics[t]) for m in self.metrics if t in m.topics] for t in topics}
 
     @cached_property
     def wounds(self) -> dict[str, list[tuple[str, float]]]:
@@ -217,6 +223,27 @@ class Theatre(Document):
     def links_from(self) -> dict[str, list[tuple[int, Link]]]:
         """By topic: the links that lead from it, each with its place among all."""
         return {t.id: [pair for pair in enumerate(self.links) if pair[1].cause == t.id] for t in self.topics}
+
+    @cached_property
+    def decays(self) -> dict[str, float]:
+        return {topic.id: topic.decay for topic in self.topics}
+
+    @cached_property
+    def answered_by(self) -> dict[str, frozenset[str]]:
+        """By action: the topics that it answers."""
+        return {a: frozenset(topic.id for topic in self.topics if a in topic.answers) for a in ACTIONS}
+
+    @cached_property
+    def coverage(self) -> dict[str, list[tuple[Source, frozenset[str]]]]:
+        """By topic, with "" for any other: its sources, each with the actors that a covert one guards."""
+        return {
+            topic: [
+                (source, frozenset(source.readers if source.covert else ()))
+                for source in self.sources
+                if topic in source.topics or not source.topics
+            ]
+            for topic in ("", *self.topic)
+        }
 
     @cached_property
     def couplings(self) -> list[tuple[str, str, float]]:

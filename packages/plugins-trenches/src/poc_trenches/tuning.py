@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
-from poc_trenches.documents import DATA, Document, read_document
+import tomllib
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from poc_trenches.documents import DATA
 
 Span = tuple[float, float]
 
 
-class Levels(Document):
+@dataclass(frozen=True, slots=True)
+class Levels:
     pull: float
     gauge_pull: float
     public_pace: float
     catastrophe: float
 
 
-class Capacity(Document):
+@dataclass(frozen=True, slots=True)
+class Capacity:
     most: float
     start: float
     refill: float
@@ -22,7 +29,8 @@ class Capacity(Document):
     habit_drag: float
 
 
-class ActionRule(Document):
+@dataclass(frozen=True, slots=True)
+class ActionRule:
     cost: float
     tension: float = 0
     severity: float = 0
@@ -30,7 +38,8 @@ class ActionRule(Document):
     risk: float = 0
 
 
-class Events(Document):
+@dataclass(frozen=True, slots=True)
+class Events:
     most: int
     causes_kept: int
     resolved_below: float
@@ -48,7 +57,8 @@ class Events(Document):
     grades: dict[str, float]
 
 
-class Answers(Document):
+@dataclass(frozen=True, slots=True)
+class Answers:
     shield: float
     recovery: float
     containment: float
@@ -56,7 +66,8 @@ class Answers(Document):
     believed_from: float
 
 
-class Assets(Document):
+@dataclass(frozen=True, slots=True)
+class Assets:
     damage: Span
     cover: float
     drag: float
@@ -65,7 +76,8 @@ class Assets(Document):
     severity: float
 
 
-class Coalitions(Document):
+@dataclass(frozen=True, slots=True)
+class Coalitions:
     ally: float
     neutral: float
     rival: float
@@ -77,7 +89,8 @@ class Coalitions(Document):
     severity: float
 
 
-class Fog(Document):
+@dataclass(frozen=True, slots=True)
+class Fog:
     reports_kept: int
     direct_reliability: float
     news_reliability: float
@@ -92,7 +105,8 @@ class Fog(Document):
     attribution: dict[str, float]
 
 
-class Deception(Document):
+@dataclass(frozen=True, slots=True)
+class Deception:
     severity: Span
     lasts: int
     leak: float
@@ -101,7 +115,8 @@ class Deception(Document):
     scandal: float
 
 
-class Beliefs(Document):
+@dataclass(frozen=True, slots=True)
+class Beliefs:
     most: int
     prior: float
     decay: float
@@ -109,12 +124,14 @@ class Beliefs(Document):
     over_below: float
     denied_floor: float
     notable_from: float
+    own_weight: float
     active_from: float
     confirmed_from: float
     disconfirmed_below: float
 
 
-class Oversight(Document):
+@dataclass(frozen=True, slots=True)
+class Oversight:
     budget: float
     refill: float
     warning_cost: float
@@ -129,7 +146,8 @@ class Oversight(Document):
     severity: float
 
 
-class Rewards(Document):
+@dataclass(frozen=True, slots=True)
+class Rewards:
     goals: float
     coalition_stability: float
     market_gain: float
@@ -142,20 +160,23 @@ class Rewards(Document):
     forecast: float
 
 
-class Forecasts(Document):
+@dataclass(frozen=True, slots=True)
+class Forecasts:
     topic: float
     side_bet: float
     known_events: int
 
 
-class News(Document):
+@dataclass(frozen=True, slots=True)
+class News:
     shock: float
     grave: float
     slight: float
     negated: float
 
 
-class Heuristic(Document):
+@dataclass(frozen=True, slots=True)
+class Heuristic:
     foresight: float
     curiosity: float
     repair: float
@@ -168,7 +189,8 @@ class Heuristic(Document):
     persistence: float
 
 
-class Warnings(Document):
+@dataclass(frozen=True, slots=True)
+class Warnings:
     monoculture: float
     frequent: float
     runaway: float
@@ -176,12 +198,14 @@ class Warnings(Document):
     boldness: float
 
 
-class Logs(Document):
+@dataclass(frozen=True, slots=True)
+class Logs:
     turns: int
     reactions: int
 
 
-class Tuning(Document):
+@dataclass(frozen=True, slots=True)
+class Tuning:
     levels: Levels
     capacity: Capacity
     actions: dict[str, ActionRule]
@@ -201,4 +225,6 @@ class Tuning(Document):
     heuristic: Heuristic
 
 
-TUNING = read_document(Tuning, DATA / "tuning.toml")
+TUNING = TypeAdapter(Tuning).validate_python(
+    tomllib.loads((DATA / "tuning.toml").read_text(encoding="utf-8"))
+)

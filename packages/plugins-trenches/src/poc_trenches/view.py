@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from poc_trenches.moves import Action, Move
+from poc_trenches.moves import Action, Grade, Move
 from poc_trenches.options import Setup
 from poc_trenches.state import Asset, Belief, Dossier, Report, TrenchesState
 from poc_trenches.tuning import TUNING
@@ -16,7 +16,7 @@ class PastEvent:
 
     date: str
     topic: str
-    severity: str
+    severity: Grade
     summary: str
 
 

@@ -1,0 +1,25 @@
+"""Quick ways to build and copy frozen dataclasses. A turn needs some 150, at a third of the usual cost."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+T = TypeVar("T")
+P = ParamSpec("P")
+_new: Any = object.__new__
+_set = object.__setattr__
+
+
+def made(cls: Callable[P, T], /, *_: P.args, **fields: P.kwargs) -> T:
+    """`cls(**fields)`. Every field must be given, by name."""
+    value: T = _new(cls)
+    _set(value, "__dict__", fields)
+    return value
+
+
+def changed(original: T, /, **fields: Any) -> T:
+    """`dataclasses.replace`."""
+    copy: T = _new(type(original))
+    _set(copy, "__dict__", original.__dict__ | fields)
+    return copy
