@@ -18,6 +18,7 @@ import poc
 from poc.errors import BadInput, describe
 from poc.players.arm_files import load_module, neighbours
 from poc.players.arms import Arm
+from poc.providers import ModelSession
 from poc.runner.fingerprint import source_on_disk
 from poc.runner.plan import Plan
 
@@ -76,10 +77,11 @@ def unpack(packed: bytes) -> Order:
             f"A worker lacks some of this run's code ({describe(error)}). "
             "Install it there, or name the engine as file.py:Name, which is sent along."
         ) from error
-    others = {seat: _built(arm, places) for seat, arm in order.plan.others.items()}
-    order = order._replace(
-        plan=attrs.evolve(order.plan, others=others), arms=[_built(arm, places) for arm in order.arms]
-    )
+    # An engine that names no model takes the run's.
+    with ModelSession(**order.session).active():
+        others = {seat: _built(arm, places) for seat, arm in order.plan.others.items()}
+        arms = [_built(arm, places) for arm in order.arms]
+    order = order._replace(plan=attrs.evolve(order.plan, others=others), arms=arms)
     for what, version in _versions(order).items():
         if version != envelope.versions[what]:
             raise BadInput(f"A worker has another version of {what}. Install the same one everywhere.")
