@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from poc.conformance.checks import Check, Finding, Settings, Subject, name_of
@@ -63,7 +63,8 @@ def findings(target: object, settings: Settings, skip: Collection[str]) -> Itera
 
 
 def _planned(target: object, settings: Settings, skip: Collection[str]) -> list[tuple[Subject, Check]]:
-    subjects = subjects_of(target, settings)
+    with _model_in_use(settings.model):
+        subjects = subjects_of(target, settings)
     if settings.model and any(subject.kind == "engine" for subject in subjects):
         check_model(settings.model)
     skip = [skip] if isinstance(skip, str) else skip
@@ -74,6 +75,9 @@ def _planned(target: object, settings: Settings, skip: Collection[str]) -> list[
 
 
 def _run(subject: Subject, one: Check, settings: Settings) -> Finding:
-    uses_model = settings.model and subject.kind == "engine"
-    with ModelSession(settings.model).active() if uses_model else nullcontext():
+    with _model_in_use(settings.model):
         return subject.run(one)
+
+
+def _model_in_use(model: str | None) -> AbstractContextManager[object]:
+    return ModelSession(model).active() if model else nullcontext()

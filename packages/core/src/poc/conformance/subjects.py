@@ -19,7 +19,7 @@ from poc.conformance.trial import Trial
 from poc.errors import BadInput, Unknown, describe
 from poc.inventory import inventory
 from poc.players.arm_files import load_named
-from poc.players.arms import parse_arm
+from poc.players.arms import parse_arm, resolve_arm
 from poc.providers.models import PROVIDER_CATALOG
 from poc.providers.protocol import ProviderSpec
 from poc.registry import ENGINES, EngineSpec
@@ -121,6 +121,7 @@ def _engine(
         rules, own = SIMULATORS.get(id), attrs.evolve(settings, simulator=id)
         _refuse_bad_options(rules, own)
         trial = engines.EngineTrial(rules, own, Origin("engine", names, own), arm, engines.EPISODES, spec)
+        _refuse_bad_parameters(trial)
         name = f"{label} on {id}" if len(suited) > 1 else label
         found.append(Subject("engine", name, trial, engines.GATES, engines.CHECKS))
     return found
@@ -130,6 +131,17 @@ def _refuse_bad_options(rules: type[Simulator[Any, Any, Any]], settings: Setting
     """A mistyped option is the user's slip, not the plugin's fault."""
     if settings.options and not inspect.isabstract(rules):
         rules(**settings.options)
+
+
+def _refuse_bad_parameters(trial: engines.EngineTrial) -> None:
+    if not (isinstance(trial.arm, str) and parse_arm(trial.arm)[1]):
+        return
+    try:
+        resolve_arm(trial.arm, trial.simulator, trial.simulator.seats[0])
+    except BadInput as error:
+        # One with a cause is a crash in the engine, which the first check will report.
+        if not error.__cause__:
+            raise
 
 
 def _source_factory(item: Any) -> Callable[[], Any]:
