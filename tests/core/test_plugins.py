@@ -117,7 +117,7 @@ def test_an_entry_may_be_a_spec_or_return_one_or_many(entry):
         ("import poc\n@poc.hookimpl\ndef poc_engines(): 1 / 0", "ZeroDivisionError"),
         ("import poc\n@poc.hookimpl\ndef poc_engines(): return ['text']", "not a valid engine"),
         ("import poc\n@poc.hookimpl\ndef poc_engines(): return [poc.EngineSpec('llm', '')]", "already has"),
-        ("import poc\ndef go(x: dict): pass\n@poc.hookimpl\ndef poc_commands(): return [go]", "dict"),
+        ("import poc\ndef go(x: int | str): ...\n@poc.hookimpl\ndef poc_commands(): return [go]", "Union"),
     ],
 )
 def test_a_broken_plugin_is_reported_and_breaks_nothing_else(install, poc_cli, source, cause):

@@ -170,7 +170,8 @@ def test_a_cap_stops_the_run_and_blames_no_episode(model_server, poc_cli, stored
 
 def test_the_command_ends_though_an_engine_left_a_thread_hanging(spawn):
     Path("hang.py").write_text(
-        "import asyncio, time\nasync def hang(*_):\n    print('noise')\n    await asyncio.to_thread(time.sleep, 600)"
+        "import asyncio, time\nasync def hang(*_):\n    print('noise')\n"
+        "    await asyncio.to_thread(time.sleep, 600)"
     )
     process = spawn("poc", "run", "kuhn", "hang.py:hang", "--limit", 1, "--timeout", 0.2, "--json")
     assert json.loads(process.communicate(timeout=60)[0])["scores"]["hang.py:hang"]["errors"] == 1
