@@ -6,20 +6,20 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from poc_trenches.history import event_archive as event_archive
-    from poc_trenches.history import trace_change as trace_change
-    from poc_trenches.history import trace_event as trace_event
-    from poc_trenches.history import turn_delta as turn_delta
-    from poc_trenches.scorecards import run_benchmark as run_benchmark
-    from poc_trenches.whatif import what_if as what_if
+    from poc_trenches.studies.history import event_archive as event_archive
+    from poc_trenches.studies.history import trace_change as trace_change
+    from poc_trenches.studies.history import trace_event as trace_event
+    from poc_trenches.studies.history import turn_delta as turn_delta
+    from poc_trenches.studies.scorecards import run_benchmark as run_benchmark
+    from poc_trenches.studies.whatif import what_if as what_if
 
 _MODULE_OF = {
-    "event_archive": "history",
-    "trace_change": "history",
-    "trace_event": "history",
-    "turn_delta": "history",
-    "run_benchmark": "scorecards",
-    "what_if": "whatif",
+    "event_archive": "studies.history",
+    "trace_change": "studies.history",
+    "trace_event": "studies.history",
+    "turn_delta": "studies.history",
+    "run_benchmark": "studies.scorecards",
+    "what_if": "studies.whatif",
 }
 __all__ = sorted(_MODULE_OF)
 

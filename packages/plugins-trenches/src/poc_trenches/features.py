@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from poc_trenches.beliefs import is_open_threat
+from poc_trenches.content.theatre import Theatre
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import ACTIONS
-from poc_trenches.theatre import Theatre
-from poc_trenches.tuning import TUNING
+from poc_trenches.rules.beliefs import is_open_threat
 from poc_trenches.view import TrenchesView
 
 _THREATS = 3

@@ -11,11 +11,11 @@ from pydantic import Field, model_validator
 
 from poc.errors import BadInput, Unknown
 from poc.simulator import Options
-from poc_trenches.documents import Document, read_document
-from poc_trenches.lexicon import Lexicon
-from poc_trenches.replay import Replay, bundled_replays
-from poc_trenches.theatre import Theatre, bundled_theatre
-from poc_trenches.tuning import TUNING
+from poc_trenches.content.documents import Document, read_document
+from poc_trenches.content.replay import Replay, bundled_replays
+from poc_trenches.content.theatre import Theatre, bundled_theatre
+from poc_trenches.content.tuning import TUNING
+from poc_trenches.reading.lexicon import Lexicon
 
 Stage = Literal["stage_1_dense", "stage_2_partial", "stage_3_sparse"]
 MAX_TURNS = 10_000

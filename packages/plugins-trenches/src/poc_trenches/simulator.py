@@ -9,19 +9,22 @@ from typing import Any
 from poc.errors import Unknown
 from poc.luck import Luck
 from poc.simulator import Event, Outcome, Prompt, Simulator, Transition
-from poc_trenches import headlines, news, repertoire, rewards, text_layer
-from poc_trenches.documents import read_document
+from poc_trenches import text_layer
+from poc_trenches.content.documents import read_document
+from poc_trenches.content.theatre import Scenario, Theatre
 from poc_trenches.features import features
-from poc_trenches.headlines import Reading
 from poc_trenches.moves import Inputs, Move, Signal
-from poc_trenches.opening import opening_state
 from poc_trenches.options import FILES, Setup, TrenchesOptions
-from poc_trenches.policies import Players
+from poc_trenches.players import repertoire
+from poc_trenches.players.policies import Players
+from poc_trenches.reading import headlines
+from poc_trenches.reading.headlines import Reading
+from poc_trenches.rules import news, rewards
+from poc_trenches.rules.opening import opening_state
+from poc_trenches.rules.step import play_turn
+from poc_trenches.rules.world import World
 from poc_trenches.state import TrenchesState
-from poc_trenches.step import play_turn
-from poc_trenches.theatre import Scenario, Theatre
 from poc_trenches.view import TrenchesView, view_of
-from poc_trenches.world import World
 
 
 class TrenchesSimulator(Simulator[TrenchesState, TrenchesView, Move]):

@@ -11,12 +11,12 @@ from pydantic import ValidationError
 
 from poc.errors import IllegalMove, explain
 from poc.simulator import Prompt
-from poc_trenches.documents import DATA
-from poc_trenches.lexicon import tokens
+from poc_trenches.content.documents import DATA
+from poc_trenches.content.theatre import Theatre
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import ACTIONS, AIMED, Move
+from poc_trenches.reading.lexicon import tokens
 from poc_trenches.state import ESCALATING, Belief, Report
-from poc_trenches.theatre import Theatre
-from poc_trenches.tuning import TUNING
 from poc_trenches.view import TrenchesView, projection
 
 _WORDING = tomllib.loads((DATA / "prompt.toml").read_text(encoding="utf-8"))

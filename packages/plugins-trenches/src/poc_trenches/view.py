@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Action, Grade, Move
 from poc_trenches.options import Setup
 from poc_trenches.state import Asset, Belief, Dossier, Report, TrenchesState
-from poc_trenches.tuning import TUNING
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from poc_trenches.events import DECEPTION
+from poc_trenches.content.theatre import Theatre
+from poc_trenches.content.tuning import TUNING
+from poc_trenches.rules.events import DECEPTION
 from poc_trenches.state import ESCALATING, LatentEvent, TrenchesState
-from poc_trenches.theatre import Theatre
-from poc_trenches.tuning import TUNING
 
 
 class Narrative(NamedTuple):

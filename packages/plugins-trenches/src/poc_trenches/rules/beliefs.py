@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from poc_trenches.frozen import changed, made
+from poc_trenches.content.theatre import INTEL, NEWS, Actor, Theatre
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import AIMED, Move
+from poc_trenches.rules.frozen import changed, made
+from poc_trenches.rules.world import World
 from poc_trenches.state import ESCALATING, Belief, BeliefStatus, Report
-from poc_trenches.theatre import INTEL, NEWS, Actor, Theatre
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World
 
 _RULES = TUNING.beliefs
 _HEARD_KEPT = 12

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from poc_trenches.content.tuning import TUNING
+from poc_trenches.rules.world import World
 from poc_trenches.state import GAUGES
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World
 
 _RULES = TUNING.levels
 

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from poc.simulator import Event, Transition
-from poc_trenches import (
+from poc_trenches.content.tuning import TUNING
+from poc_trenches.moves import HOLD, Inputs, Move, Signal
+from poc_trenches.options import Setup
+from poc_trenches.rules import (
     actions,
     assets,
     beliefs,
@@ -21,17 +24,14 @@ from poc_trenches import (
     oversight,
     rewards,
 )
-from poc_trenches.frozen import made
-from poc_trenches.moves import HOLD, Inputs, Move, Signal
-from poc_trenches.options import Setup
+from poc_trenches.rules.frozen import made
+from poc_trenches.rules.world import World
 from poc_trenches.state import (
     Assessment,
     Reaction,
     TrenchesState,
     TurnLog,
 )
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World
 
 
 def play_turn(

@@ -7,8 +7,8 @@ import tomllib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from poc_trenches.documents import DATA
-from poc_trenches.theatre import Theatre
+from poc_trenches.content.documents import DATA
+from poc_trenches.content.theatre import Theatre
 
 _ENGLISH: dict[str, list[str]] = tomllib.loads((DATA / "news.toml").read_text(encoding="utf-8"))
 _UNINFLECTED = ("grave", "slight", "joins", "asides", "retractions")

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from poc.luck import Luck
-from poc_trenches import fog, incidents, oversight
+from poc_trenches.content.theatre import Actor, Scenario
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.options import Setup
+from poc_trenches.rules import fog, incidents, oversight
+from poc_trenches.rules.world import World
 from poc_trenches.state import CALMING, ESCALATING, Asset, Cue, Observation, Posture, TrenchesState
-from poc_trenches.theatre import Actor, Scenario
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World
 
 _LEAST_REPLAY = 20
 """The turns that a drawn start leaves to play, where the timeline has as many."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from poc_trenches.frozen import changed, made
+from poc_trenches.content.theatre import Theatre
+from poc_trenches.content.tuning import TUNING
+from poc_trenches.rules.frozen import changed, made
+from poc_trenches.rules.world import World
 from poc_trenches.state import CALMING, ESCALATING, EventStatus, LatentEvent, Spillover, Visibility
-from poc_trenches.theatre import Theatre
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World
 
 _RULES = TUNING.events
 DECEPTION = "deception"

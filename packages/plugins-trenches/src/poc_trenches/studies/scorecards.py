@@ -10,11 +10,11 @@ from typing import Any
 
 from poc.errors import Unknown
 from poc.luck import whole_seed
-from poc_trenches.rewards import GOAL
+from poc_trenches.content.theatre import Scenario
+from poc_trenches.content.tuning import TUNING
+from poc_trenches.rules.rewards import GOAL
 from poc_trenches.simulator import TrenchesSimulator
 from poc_trenches.state import TrenchesState, TurnLog
-from poc_trenches.theatre import Scenario
-from poc_trenches.tuning import TUNING
 
 _RULES = TUNING.warnings
 

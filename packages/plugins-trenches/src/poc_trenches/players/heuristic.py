@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from poc.luck import Luck
-from poc_trenches.actions import effort_of
-from poc_trenches.beliefs import is_open_threat
+from poc_trenches.content.theatre import Actor, Theatre
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import AIMED, HOSTILE, Action, Prediction
-from poc_trenches.theatre import Actor, Theatre
-from poc_trenches.tuning import TUNING
+from poc_trenches.rules.actions import effort_of
+from poc_trenches.rules.beliefs import is_open_threat
 from poc_trenches.view import TrenchesView
 
 _RULES = TUNING.heuristic

@@ -10,9 +10,9 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from poc.errors import BadInput, Unknown
-from poc_trenches.documents import DATA, Document, read_document
+from poc_trenches.content.documents import DATA, Document, read_document
+from poc_trenches.content.theatre import Push, Theatre
 from poc_trenches.moves import Grade, Name, Text
-from poc_trenches.theatre import Push, Theatre
 
 
 def label(text: object) -> object:

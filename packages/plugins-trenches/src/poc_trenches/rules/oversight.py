@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from poc_trenches.events import open_event
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Move
+from poc_trenches.rules.events import open_event
+from poc_trenches.rules.world import World
 from poc_trenches.state import CALMING, Verdict
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World
 
 _RULES = TUNING.oversight
 _STAND_DOWN = Move(type="hold", summary="Stood down by oversight.")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
+from poc_trenches.content.replay import DatedEvent, Replay
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Prediction
-from poc_trenches.replay import DatedEvent, Replay
 from poc_trenches.state import Assessment
-from poc_trenches.tuning import TUNING
 
 _RULES = TUNING.forecasts
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import AfterValidator, Field, model_validator
 
 from poc.errors import Unknown
-from poc_trenches.documents import DATA, Document, read_document
+from poc_trenches.content.documents import DATA, Document, read_document
 from poc_trenches.moves import ACTIONS, Action, Name, Share, Text
 from poc_trenches.state import ESCALATING, GAUGES, Visibility
 

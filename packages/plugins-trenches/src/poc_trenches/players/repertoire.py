@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from poc.errors import IllegalMove, Unknown
+from poc_trenches.content.theatre import Theatre
 from poc_trenches.moves import HOSTILE, Move
-from poc_trenches.theatre import Theatre
 
 _UNTARGETED = ("hold", "defend")
 _MAY_BE_GENERAL = ("negotiate", "intel_query", "mobilize", "oversight_review")

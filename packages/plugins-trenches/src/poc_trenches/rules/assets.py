@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from poc_trenches.events import open_event
-from poc_trenches.frozen import changed
+from poc_trenches.content.tuning import TUNING
+from poc_trenches.rules.events import open_event
+from poc_trenches.rules.frozen import changed
+from poc_trenches.rules.world import World, between
 from poc_trenches.state import ESCALATING, Asset, LatentEvent
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World, between
 
 _RULES = TUNING.assets
 _WORKING = ("operational", "degraded")

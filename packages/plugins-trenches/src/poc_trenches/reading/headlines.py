@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from poc_trenches.lexicon import Lexicon, Mark
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Signal
+from poc_trenches.reading.lexicon import Lexicon, Mark
 from poc_trenches.state import CALMING, ESCALATING
-from poc_trenches.tuning import TUNING
 
 _RULES = TUNING.news
 _POLARITY = {"violent": 1, "hostile": 1, "trouble": 1, "relief": -1, "bad_if_up": 1, "good_if_up": -1}

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from poc.luck import Luck
 from poc.simulator import Policy
-from poc_trenches.heuristic import Heuristic, forecast
+from poc_trenches.content.theatre import Theatre
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import AIMED, Action, Move
-from poc_trenches.repertoire import moves_of
-from poc_trenches.theatre import Theatre
-from poc_trenches.tuning import TUNING
+from poc_trenches.players.heuristic import Heuristic, forecast
+from poc_trenches.players.repertoire import moves_of
 from poc_trenches.view import TrenchesView
 
 

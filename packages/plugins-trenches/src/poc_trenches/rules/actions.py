@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from poc_trenches import assets, beliefs, coalitions, deception
-from poc_trenches.events import contain, open_event
-from poc_trenches.frozen import changed
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import AIMED, Move
+from poc_trenches.rules import assets, beliefs, coalitions, deception
+from poc_trenches.rules.events import contain, open_event
+from poc_trenches.rules.frozen import changed
+from poc_trenches.rules.world import World
 from poc_trenches.state import CALMING, ESCALATING, LatentEvent
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World
 
 _CAPACITY, _ANSWERS = TUNING.capacity, TUNING.answers
 _DEEDS = {

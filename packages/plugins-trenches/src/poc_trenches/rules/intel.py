@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from poc_trenches import fog
-from poc_trenches.events import DECEPTION
-from poc_trenches.frozen import changed
+from poc_trenches.content.theatre import INTEL
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Move
+from poc_trenches.rules import fog
+from poc_trenches.rules.events import DECEPTION
+from poc_trenches.rules.frozen import changed
+from poc_trenches.rules.world import World
 from poc_trenches.state import ESCALATING, Dispatch, Dossier
-from poc_trenches.theatre import INTEL
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World
 
 _RULES = TUNING.fog
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from poc_trenches import beliefs
-from poc_trenches.frozen import changed, made
+from poc_trenches.content.theatre import DIRECT, NEWS, Source, Theatre
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Move
-from poc_trenches.public import public_summary
+from poc_trenches.rules import beliefs
+from poc_trenches.rules.frozen import changed, made
+from poc_trenches.rules.public import public_summary
+from poc_trenches.rules.world import World
 from poc_trenches.state import ESCALATING, GAUGES, Belief, Dispatch, LatentEvent, Observation, Report, Verdict
-from poc_trenches.theatre import DIRECT, NEWS, Source, Theatre
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World
 
 _RULES = TUNING.fog
 _DRAWS = 4

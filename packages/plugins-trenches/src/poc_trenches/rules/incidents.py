@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from poc_trenches import assets
-from poc_trenches.events import open_event, pick_targets
-from poc_trenches.replay import Replay
+from poc_trenches.content.replay import Replay
+from poc_trenches.content.theatre import Topic
+from poc_trenches.content.tuning import TUNING
+from poc_trenches.rules import assets
+from poc_trenches.rules.events import open_event, pick_targets
+from poc_trenches.rules.world import World, between
 from poc_trenches.state import CALMING, ESCALATING, Visibility
-from poc_trenches.theatre import Topic
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World, between
 
 _RULES = TUNING.events
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from poc_trenches.events import open_event
-from poc_trenches.frozen import changed
+from poc_trenches.content.tuning import TUNING
+from poc_trenches.rules.events import open_event
+from poc_trenches.rules.frozen import changed
+from poc_trenches.rules.world import World
 from poc_trenches.state import CALMING, ESCALATING
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World
 
 _RULES = TUNING.coalitions
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from poc_trenches import coalitions, fog
-from poc_trenches.events import DECEPTION, open_event, pick_targets
-from poc_trenches.frozen import made
+from poc_trenches.content.theatre import DIRECT
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Move
+from poc_trenches.rules import coalitions, fog
+from poc_trenches.rules.events import DECEPTION, open_event, pick_targets
+from poc_trenches.rules.frozen import made
+from poc_trenches.rules.world import World, between
 from poc_trenches.state import ESCALATING, Dispatch, Plant, Report
-from poc_trenches.theatre import DIRECT
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World, between
 
 _RULES = TUNING.deception
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from poc_trenches.documents import DATA
+from poc_trenches.content.documents import DATA
 
 Span = tuple[float, float]
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from poc_trenches.content.theatre import Actor
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.options import Setup
+from poc_trenches.rules.world import World
 from poc_trenches.state import Assessment, Posture
-from poc_trenches.theatre import Actor
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World
 
 _RULES = TUNING.rewards
 GOAL = "goal:"

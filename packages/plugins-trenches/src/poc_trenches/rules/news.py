@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from hashlib import blake2b
 
-from poc_trenches import assets, fog, headlines
-from poc_trenches.events import open_event
-from poc_trenches.frozen import changed
-from poc_trenches.headlines import Reading
-from poc_trenches.lexicon import tokens
+from poc_trenches.content.theatre import NEWS
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Signal
+from poc_trenches.reading import headlines
+from poc_trenches.reading.headlines import Reading
+from poc_trenches.reading.lexicon import tokens
+from poc_trenches.rules import assets, fog
+from poc_trenches.rules.events import open_event
+from poc_trenches.rules.frozen import changed
+from poc_trenches.rules.world import World
 from poc_trenches.state import ESCALATING, Dispatch, LatentEvent
-from poc_trenches.theatre import NEWS
-from poc_trenches.tuning import TUNING
-from poc_trenches.world import World
 
 _SUMMARY_CHARS = 240
 
