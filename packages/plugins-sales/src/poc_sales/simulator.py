@@ -195,6 +195,11 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
 
         return pack_warnings(scenarios, get_domain(self.options.domain))
 
+    def pack_notes(self, pack: Mapping[str, Any], scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
+        from poc_sales.calibration.stored import notes_on
+
+        return notes_on(pack, scenarios, self.options)
+
     def house_players(self) -> Mapping[str, Policy]:
         model = self.options.customer
         if model == RULES:

@@ -171,7 +171,8 @@ def _find_exploits(survey: Survey, search: Search, episodes: int) -> tuple[list[
         return found, [*notes, "Moves carry no free text, so echo, stuffing and phrases do not apply."]
     pool = [*(exploit.script.writers[0] for exploit in textual), *phrases(survey)]
     for_text = budget - for_moves
-    single = search.race([Script(ranked[0].chooser, (writer,)) for writer in pool], for_text // 6)[0]
+    singles = [Script(ranked[0].chooser, (writer,)) for writer in pool]
+    single = search.race(singles, for_text // 6, all_run=True)[0]
     mixed = search.best_round(single, pool, for_text * 5 // 6)
     found += [*textual, Exploit("search: best phrase", "search", single)]
     if mixed != single:

@@ -24,7 +24,7 @@ _FINALISTS, _FINAL_SHARES, _BOLD = 12, 2, 2.0
 _KEPT = 3
 """One in this many stays in a race after each heat."""
 _LEAST_HEAT = 2
-"""Episodes. A field too large to give each script this many is cut from the end."""
+"""Episodes that each script in a race gets at least."""
 
 
 @attrs.define
@@ -34,14 +34,17 @@ class Search:
     luck: Luck
     _played: int = 0
 
-    def race(self, scripts: Sequence[Script], episodes: int) -> list[Script]:
-        """Best first, after about `episodes` in all. Each heat is on new seeds, and drops the weakest."""
+    def race(self, scripts: Sequence[Script], episodes: int, *, all_run: bool = False) -> list[Script]:
+        """Best first, after about `episodes` in all. Each heat is on new seeds, and drops the weakest.
+
+        A field too large for the episodes is cut from the end or, with `all_run`, takes more of them.
+        """
         heats = max(1, math.ceil(math.log(max(len(scripts), 1), _KEPT)))
-        entered = max(1, episodes // heats // _LEAST_HEAT)
+        entered = len(scripts) if all_run else max(1, episodes // heats // _LEAST_HEAT)
         running, dropped = list(scripts[:entered]), list(scripts[entered:])
         totals = dict.fromkeys(running, 0.0)
         for _ in range(heats if len(running) > 1 else 0):
-            numbers = self._fresh(episodes // heats // len(running))
+            numbers = self._fresh(max(_LEAST_HEAT, episodes // heats // len(running)))
             for script in running:
                 totals[script] += sum(self.score(script, number) for number in numbers)
             running.sort(key=lambda script: -totals[script])

@@ -149,7 +149,7 @@ def _hear_answers(mind: Mind, reading: Reading, answers: dict[str, float]) -> bo
         credit, mind.half_answered = tuning.any_argument if mind.half_answered else credit, True
     to_the_point = credit >= tuning.on_topic
     mind.credit += credit * (1.0 if mind.voiced else tuning.unvoiced) * (tuning.hard if mind.hard else 1.0)
-    if mind.credit >= tuning.settled:
+    if mind.credit >= tuning.settled and (to_the_point or not mind.voiced):
         mind.concerns, mind.credit, mind.voiced = mind.concerns[1:], 0.0, False
         mind.half_answered = False
         mind.settled += 1
