@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from poc_server.services import Services
     from poc_server.settings import Cors
 
-RESERVED_NAMES = ("api", "docs", "health", "logs", "pages", "static")
+RESERVED_NAMES = ("api", "docs", "health", "logs", "openenv", "pages", "static")
 
 
 @attrs.frozen
@@ -39,11 +39,15 @@ class Routes:
     app: FastAPI | None = None
     """Its exception handlers are its error conventions. It gets `/health` unless it has one, and `/docs`."""
     at_root: bool = attrs.field(default=True, kw_only=True)
-    health: Callable[[Services], Awaitable[Mapping[str, Any]]] | None = attrs.field(default=None, kw_only=True)
+    health: Callable[[Services], Awaitable[Mapping[str, Any]]] | None = attrs.field(
+        default=None, kw_only=True
+    )
     """Keys to add to `/health`. `scenarios` is summed over plugins, and `db` is true only if all say so."""
     tasks: Sequence[Periodic] = attrs.field(default=(), kw_only=True)
     openenv: Sequence[OpenEnvShapes] = attrs.field(default=(), kw_only=True)
     """Shapes that replace the generic ones at `/<simulator>/openenv`."""
+    openenv_at_root: bool = attrs.field(default=False, kw_only=True)
+    """Whether the first of them is also at `/openenv`, unless a plugin ahead of this one has that."""
     cors: Cors | None = attrs.field(default=None, kw_only=True)
     """Replaces the server's setting for this plugin's paths."""
 
@@ -67,7 +71,9 @@ def is_path_part(name: str) -> bool:
 
 def _routes_name(routes: Routes) -> str:
     if not is_path_part(routes.name) or routes.name in RESERVED_NAMES:
-        raise BadInput(f"Routes cannot be served at /{routes.name}/. Use a plain name that is not the server's.")
+        raise BadInput(
+            f"Routes cannot be served at /{routes.name}/. Use a plain name that is not the server's."
+        )
     return routes.name
 
 

@@ -56,7 +56,9 @@ class Site:
     def is_public(self, method: str | None, path: str) -> bool:
         """Health checks, docs and static files need no token, and neither does signing in."""
         if method in ("GET", "HEAD") and (path in self._open or path.startswith(_OPEN_FOLDERS)):
-            return not path.startswith(_OPEN_FOLDERS) or self.destination("http", method, path).app is self.main
+            return (
+                not path.startswith(_OPEN_FOLDERS) or self.destination("http", method, path).app is self.main
+            )
         return path == SESSION_PATH and method in ("GET", "POST", "DELETE")
 
 
@@ -66,5 +68,7 @@ def _claims(destination: Destination) -> list[_Claim]:
         kinds = ("websocket",) if isinstance(route.original_route, WebSocketRoute) else ("http",)
         both = isinstance(route.original_route, Mount)
         if pattern := getattr(route, "path_regex", None):
-            claims.append(_Claim(pattern, ("http", "websocket") if both else kinds, route.methods, destination))
+            claims.append(
+                _Claim(pattern, ("http", "websocket") if both else kinds, route.methods, destination)
+            )
     return claims

@@ -164,7 +164,9 @@ def reserved_options(model: type[BaseModel]) -> frozenset[str]:
         return any(marked(item, followed) for item in part.values())
 
     shown = schema.get("properties", {})
-    return frozenset(name for name in model.model_fields if name not in shown or marked(shown[name], frozenset()))
+    return frozenset(
+        name for name in model.model_fields if name not in shown or marked(shown[name], frozenset())
+    )
 
 
 def _build(rules: type[AnySimulator], options: str) -> AnySimulator:

@@ -158,7 +158,9 @@ class Table:
 
     def _load_target(self, named: str) -> Target:
         target = self._vetting.target(*json.loads(named))
-        return attrs.evolve(target, given=target.simulator.scenarios() if target.given is None else target.given)
+        return attrs.evolve(
+            target, given=target.simulator.scenarios() if target.given is None else target.given
+        )
 
 
 def fresh(

@@ -140,7 +140,9 @@ def set_seat_token(connection: sa.Connection, id: str, seat: str, digest: str | 
 
 
 def seat_of_token(connection: sa.Connection, id: str, digest: str) -> str | None:
-    query = sa.select(seat_tokens.c.seat).where(seat_tokens.c.episode_id == id, seat_tokens.c.digest == digest)
+    query = sa.select(seat_tokens.c.seat).where(
+        seat_tokens.c.episode_id == id, seat_tokens.c.digest == digest
+    )
     return connection.scalar(query)
 
 

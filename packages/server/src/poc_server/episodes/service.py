@@ -161,7 +161,9 @@ class Episodes:
         """A token for this seat alone. It replaces the seat's earlier one, and only its digest is stored."""
         known_seat((await self.get(id)).simulator, seat)
         token = SEAT_TOKEN_PREFIX + secrets.token_urlsafe(24)
-        await self._database.write(lambda connection: rows.set_seat_token(connection, id, seat, _digest(token)))
+        await self._database.write(
+            lambda connection: rows.set_seat_token(connection, id, seat, _digest(token))
+        )
         return token
 
     async def revoke(self, id: str, seat: str) -> None:
@@ -170,7 +172,9 @@ class Episodes:
 
     async def seat_of(self, id: str, token: str) -> str:
         """Raises `Unauthorized`, also for an unknown episode, unless the token is one of its seats'."""
-        seat = await self._database.read(lambda connection: rows.seat_of_token(connection, id, _digest(token)))
+        seat = await self._database.read(
+            lambda connection: rows.seat_of_token(connection, id, _digest(token))
+        )
         if seat is None:
             raise Unauthorized("This seat token is not valid for this episode.")
         return seat

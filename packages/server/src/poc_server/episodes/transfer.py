@@ -36,7 +36,9 @@ async def exported(database: Database, id: str) -> AsyncIterator[bytes]:
         yield _line(header | {"seed": int(row.seed), "label": row.label, "players": row.players})
         for after in range(0, row.turn, _PAGE):
             yield await database.read(partial(_turn_lines, id, after, min(after + _PAGE, row.turn)))
-        yield _line({"type": "end", "turns": row.turn, "reseed": row.head["reseed"], "outcomes": row.outcomes})
+        yield _line(
+            {"type": "end", "turns": row.turn, "reseed": row.head["reseed"], "outcomes": row.outcomes}
+        )
 
     return lines()
 

@@ -105,7 +105,9 @@ class Gate:
         if token and token.startswith(SEAT_TOKEN_PREFIX) and not is_own:
             allowed = _SEAT_MOVES if method == "POST" else _SEAT_READS
             if method not in ("GET", "POST", None) or not allowed.fullmatch(path):
-                raise Forbidden("A seat token can read its episode, view, turns and stream, and step. No more.")
+                raise Forbidden(
+                    "A seat token can read its episode, view, turns and stream, and step. No more."
+                )
             # Those routes look the token up.
             connection.scope[SEAT_TOKEN] = token
         elif not callers.is_operator(connection, token, self._settings):

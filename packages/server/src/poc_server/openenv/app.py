@@ -21,7 +21,9 @@ PROFILE_VERSION = "1.0.0"
 class StepRequest(BaseModel):
     action: dict[str, Any] = Field(description="As `action` in /schema, or `{text}` with the move in words.")
     episode_id: str | None = Field(None, max_length=255)
-    request_id: str | None = Field(None, max_length=255, description="A step that repeats one is played once.")
+    request_id: str | None = Field(
+        None, max_length=255, description="A step that repeats one is played once."
+    )
     timeout_s: float | None = Field(None, gt=0, description="Accepted and not used.")
 
 

@@ -97,7 +97,9 @@ def _may_wait(episode: ServedEpisode, play: Play) -> bool:
     """Whether an engine or a model takes part. One quick answer says nothing about its next."""
     players = [*episode.seated.values(), *(p for p in play.players.values() if p is not None)]
     policies = episode.simulator.policies
-    only_policies = all(isinstance(p, PolicyPlayer) or (isinstance(p, str) and p in policies) for p in players)
+    only_policies = all(
+        isinstance(p, PolicyPlayer) or (isinstance(p, str) and p in policies) for p in players
+    )
     return not only_policies or bool(episode.simulator.models())
 
 

@@ -124,7 +124,12 @@ class OpenEnvShapes:
 
     def state(self, game: Game) -> Any:
         """The answer to a `state` request: JSON values or a model."""
-        return {"episode_id": game.id, "step_count": game.step_count, "seat": game.seat, "done": game.episode.done}
+        return {
+            "episode_id": game.id,
+            "step_count": game.step_count,
+            "seat": game.seat,
+            "done": game.episode.done,
+        }
 
     def reply(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
         """The `data` of an observation message."""

@@ -112,7 +112,9 @@ class _Session:
             case "close":
                 return None
             case _:
-                return _error(f"Unknown type {str(kind)[:40]!r}. Send reset, step, state or close.", "UNKNOWN_TYPE")
+                return _error(
+                    f"Unknown type {str(kind)[:40]!r}. Send reset, step, state or close.", "UNKNOWN_TYPE"
+                )
         self._game = game
         return {"type": "observation", "data": shapes.reply(game, stepped)}
 

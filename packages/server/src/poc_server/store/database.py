@@ -55,7 +55,10 @@ class Database:
             if self._file:
                 self._file.parent.mkdir(parents=True, exist_ok=True)
             # Two processes that switch a new file to WAL at once do not wait for each other.
-            with FileLock(f"{self._file}.lock") if self._file else nullcontext(), self.writing() as connection:
+            with (
+                FileLock(f"{self._file}.lock") if self._file else nullcontext(),
+                self.writing() as connection,
+            ):
                 self.exclude_others(connection)
                 config.attributes["connection"] = connection
                 command.upgrade(config, "head")

@@ -1,0 +1,14 @@
+"""What the server offers to core: the `poc serve` command."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from poc.hookspecs import hookimpl
+
+
+@hookimpl(tryfirst=True)
+def poc_commands() -> Iterable[Callable[..., None]]:
+    from poc_server.command import serve
+
+    return [serve]

@@ -1,0 +1,86 @@
+"""The server for tests: `app_client` in this process, `live_server` as a real `poc serve` on loopback."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx2
+from starlette.testclient import TestClient
+
+START_S = 90
+
+
+@contextmanager
+def app_client(folder, *, client=("127.0.0.1", 50000), **settings):
+    """A client of the plugins that are active now. Another in the same folder is a restart, or a second worker."""
+    from poc_server import Settings, create_app
+
+    defaults = {"database_url": f"sqlite:///{folder}/strategist.db", "allowed_hosts": ("testserver",)}
+    with TestClient(create_app(Settings(**defaults | settings)), client=client) as test_client:
+        yield test_client
+
+
+@dataclass
+class LiveServer:
+    url: str
+    process: subprocess.Popen
+    log_file: Path
+    http: httpx2.Client
+
+    @property
+    def ws_url(self):
+        return self.url.replace("http", "ws", 1)
+
+    @property
+    def log(self):
+        """All that it has printed, apart from the line that gives its address."""
+        return re.sub(r"Serving .*\n", "", self.log_file.read_text(), count=1)
+
+    def kill(self):
+        """kill -9, workers included."""
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(30)
+
+
+@contextmanager
+def live_server(folder, *arguments, env=None, command=(sys.executable, "-m", "poc", "serve")):
+    """`poc serve ARGUMENTS` on a free port, run in `folder`, which gets its database."""
+    log_file = Path(folder, f"server-{time.time_ns()}.log")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("POC_")}
+    with log_file.open("w") as log, httpx2.Client(timeout=START_S, trust_env=False) as http:
+        process = subprocess.Popen(
+            [*command, "--port", "0", *arguments],
+            cwd=folder,
+            env=environment | (env or {}),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+        server = LiveServer("", process, log_file, http)
+        try:
+            http.base_url = server.url = _address(server)
+            http.get("/health").raise_for_status()
+            yield server
+        finally:
+            server.kill()
+
+
+def _address(server):
+    deadline = time.monotonic() + START_S
+    while not (found := re.search(r"Serving .* at (http\S+)/\n", server.log_file.read_text())):
+        if server.process.poll() is not None or time.monotonic() > deadline:
+            raise RuntimeError(f"The server did not start:\n{server.log}")
+        time.sleep(0.05)
+    return found[1]
