@@ -36,7 +36,9 @@ def measure(states: list[str], cohorts: list[Cohort], vocabulary: int, path: Pat
             LUCK.choice(cohorts),
             LUCK.random() < 0.4,
             tuple(
-                Step(LUCK.choice(states), None, LUCK.choice(moves), sentence(vocabulary), sentence(vocabulary))
+                Step(
+                    LUCK.choice(states), None, LUCK.choice(moves), sentence(vocabulary), sentence(vocabulary)
+                )
                 for _ in range(STEPS)
             ),
         )
@@ -65,7 +67,9 @@ def main() -> None:
         for number, (name, shape) in enumerate(shapes.items()):
             times = measure(*shape, Path(folder, f"{number}.sqlite"))
             median, tail = statistics.median(times), times[len(times) * 99 // 100]
-            print(f"{name:<38} median {median:.1f} ms, 99th percentile {tail:.1f} ms, most {times[-1]:.1f} ms")
+            print(
+                f"{name:<38} median {median:.1f} ms, 99th percentile {tail:.1f} ms, most {times[-1]:.1f} ms"
+            )
 
 
 if __name__ == "__main__":

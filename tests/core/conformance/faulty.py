@@ -116,7 +116,7 @@ class HidesPartOfTheMove(Sound):
             object.__setattr__(self, "__dict__", {**self.__dict__, "number": self.number % 3 + 1})
 
     move_model = Secretive
-    policies = dict.fromkeys(("random", "heuristic"), poc.Policy(lambda view, luck: {"number": 1}))  # noqa: RUF012
+    policies = dict.fromkeys(("random", "heuristic"), poc.Policy(lambda view, luck: {"number": 1}))
 
 
 def append_in_place(self, state, number):

@@ -95,7 +95,9 @@ def test_a_forfeit_cuts_the_other_seats_short():
 
 
 def shrinking(**more):
-    return variant(legal_moves=lambda self, view: [Move(number=n) for n in (3, 2, 1)[len(view.guesses) :]], **more)
+    return variant(
+        legal_moves=lambda self, view: [Move(number=n) for n in (3, 2, 1)[len(view.guesses) :]], **more
+    )
 
 
 def test_an_action_keeps_its_meaning_where_all_moves_are_declared():
@@ -146,7 +148,9 @@ def test_the_learner_can_take_a_house_seat_too():
 
 
 def test_it_can_be_registered_and_vectorised():
-    spec = gymnasium.envs.registration.EnvSpec("Board-v0", "poc.training:GymEnv", kwargs={"target": "boardsim"})
+    spec = gymnasium.envs.registration.EnvSpec(
+        "Board-v0", "poc.training:GymEnv", kwargs={"target": "boardsim"}
+    )
     envs = gymnasium.make_vec(spec, 2, vectorization_mode="sync")
     observations, _ = envs.reset(seed=0)
     assert not np.array_equal(*observations)

@@ -70,7 +70,9 @@ def test_a_folder_is_exported_and_filtered(results, poc_cli):
     assert lines(Path("new/chats.jsonl").read_text()) == kept != []
     assert f"Wrote {len(kept)} chats" in ran.err
     assert {row["meta"]["return"] for row in lines(poc_cli("export", results, "--min-return", 2).out)} == {2}
-    assert {row["meta"]["seat"] for row in lines(poc_cli("export", results, "--seat", "second").out)} == {"second"}
+    assert {row["meta"]["seat"] for row in lines(poc_cli("export", results, "--seat", "second").out)} == {
+        "second"
+    }
     pairs = lines(poc_cli("export", results, "--format", "pairs", "--no-meta").out)
     assert {tuple(pair) for pair in pairs} == {("prompt", "chosen", "rejected")}
 
