@@ -9,17 +9,16 @@ from functools import partial
 
 from fastapi import FastAPI
 from fastapi.routing import iter_route_contexts
-from starlette.staticfiles import StaticFiles
 
-import poc
 from poc import plugins
 from poc.errors import Unknown, describe
 from poc.simulator import SIMULATORS
 from poc_server import api, reference
+from poc_server.api.shell import WEB, Revalidated
 from poc_server.gate.gate import Gate
 from poc_server.health import add_health
 from poc_server.offers import PAGES, ROUTES, Routes, is_path_part
-from poc_server.openenv.app import openenv_app
+from poc_server.openenv.app import PROFILE_VERSION, openenv_app
 from poc_server.openenv.shapes import OpenEnvShapes
 from poc_server.replies import add_default_handlers
 from poc_server.services import Services
@@ -63,15 +62,16 @@ def create_app(settings: Settings | None = None) -> Gate:
 
 
 def _main_app(services: Services, served: list[Routes]) -> FastAPI:
-    main = FastAPI(title="Strategist", version=poc.__version__, lifespan=partial(_running, services, served))
+    main = FastAPI(title="Strategist", version=PROFILE_VERSION, lifespan=partial(_running, services, served))
     add_default_handlers(main)
     add_health(main, served)
     reference.add_docs(main)
     main.mount(reference.ASSETS_PATH, reference.assets())
+    main.mount("/static", Revalidated(directory=WEB))
     for router in api.ROUTERS:
         main.include_router(router)
     for page in PAGES.all():
-        main.mount(f"/pages/{page.id}", StaticFiles(directory=page.folder))
+        main.mount(f"/pages/{page.id}", Revalidated(directory=page.folder))
     return main
 
 

@@ -9,6 +9,7 @@ import attrs
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
+from poc_server.episodes.served import ServedEpisode
 from poc_server.errors import NotFound, Refusal
 from poc_server.gate.callers import is_direct_loopback
 from poc_server.services import services_of
@@ -44,8 +45,21 @@ class CurrentEpisode:
             f"the {HEADER} header, or keep the cookie that it sets."
         )
 
-    async def remember(self, request: HTTPConnection, response: Response, id: str) -> None:
-        """Call it on a reset. It sets the header and the cookie, and notes a loopback client's latest game."""
+    async def episode(self, request: HTTPConnection, given: str | None = None) -> ServedEpisode:
+        """The episode that `find` leads to, by its id or by the name that its client gave it."""
+        id, services = await self.find(request, given), await services_of(request)
+        try:
+            return await services.episodes.get(id)
+        except NotFound:
+            named = await services.documents(f"{self.name}.episode").get(id)
+            return await services.episodes.get(named.data["id"])
+
+    async def remember(
+        self, request: HTTPConnection, response: Response, id: str, name: str | None = None
+    ) -> None:
+        """Call it on a reset. It sets the header and cookie, and notes a loopback client's latest game."""
+        if name:
+            await (await services_of(request)).documents(f"{self.name}.episode").put(name, {"id": id})
         response.headers[HEADER] = id
         path = request.scope.get("app_root_path") or "/"
         response.set_cookie(self._cookie, id, path=path, httponly=True, secure=request.url.is_secure)

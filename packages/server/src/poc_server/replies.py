@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fastapi import FastAPI
@@ -52,10 +53,16 @@ def error_fields(error: PocError) -> dict[str, str]:
     return {"detail": scrubbed(str(error)), "code": classify(error)[1]}
 
 
-def error_reply(error: PocError) -> Response:
-    """`{detail, code}` with the error's usual status."""
-    status, _ = classify(error)
+def error_reply(error: PocError, status: int | None = None) -> Response:
+    """`{detail, code}`, by default with the error's usual status."""
+    status = status or classify(error)[0]
     return JSONResponse(error_fields(error), status, _HEADERS.get(status))
+
+
+def invalid_reply(problems: Sequence[Mapping[str, Any]], status: int = 422) -> Response:
+    """Pydantic's problems without the input, which FastAPI would echo however large or secret it is."""
+    listed = [{key: problem[key] for key in ("loc", "msg", "type")} for problem in problems[:20]]
+    return JSONResponse({"detail": listed, "code": "invalid_request"}, status)
 
 
 def add_default_handlers(app: FastAPI) -> None:
@@ -76,9 +83,7 @@ async def _refused(connection: HTTPConnection, error: PocError) -> Response | No
 
 
 async def _invalid(_: HTTPConnection, error: Any) -> Response:
-    """Without the input, which FastAPI would echo however large or secret it is."""
-    problems = [{key: problem[key] for key in ("loc", "msg", "type")} for problem in error.errors()[:20]]
-    return JSONResponse({"detail": problems, "code": "invalid_request"}, 422)
+    return invalid_reply(error.errors())
 
 
 async def _crashed(_: HTTPConnection, error: Exception) -> Response:

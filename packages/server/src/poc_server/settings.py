@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import attrs
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from poc.errors import BadInput
-
-LOCAL_ORIGINS = r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
 
 
 def _listed(value: object) -> object:
@@ -24,6 +22,8 @@ Listed = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_listed)]
 @attrs.frozen
 class Cors:
     """The pages on other origins that may call the server. `*` among `origins` turns credentials off."""
+
+    LOCAL: ClassVar[str] = r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
 
     origins: tuple[str, ...] = attrs.field(default=(), converter=tuple)
     origin_regex: str | None = None
@@ -82,7 +82,7 @@ class Settings(BaseSettings):
     def cors(self) -> Cors:
         """Any port of localhost, unless the operator names other origins."""
         if not self.cors_origins and not self.cors_origin_regex:
-            return Cors(origin_regex=LOCAL_ORIGINS)
+            return Cors(origin_regex=Cors.LOCAL)
         origins = tuple(origin.rstrip("/").lower() for origin in self.cors_origins)
         regex = self.cors_origin_regex.pattern if self.cors_origin_regex else None
         return Cors(origins, regex, credentials="*" not in origins)

@@ -1,4 +1,4 @@
-"""Decides which app answers a path: the server's own, a plugin's under its name, or a plugin's at the root."""
+"""Decides which app answers a path: the server's own, or a plugin's under its name or at the root."""
 
 from __future__ import annotations
 

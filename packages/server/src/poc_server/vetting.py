@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from typing import Any
@@ -16,7 +17,7 @@ from poc import benchmark_packs as packs
 from poc import providers
 from poc.errors import BadInput, Unknown
 from poc.players.arms import Arm, parse_arm, resolve_arm
-from poc.registry import ENGINES, EngineSpec, ParamSpec
+from poc.registry import ENGINES, EngineSpec, ParamSpec, all_specs
 from poc.simulator import SIMULATORS, AnySimulator
 from poc.target import Target, build_simulator
 from poc_server.errors import Forbidden
@@ -80,6 +81,15 @@ class Vetting:
         """The simulator with exactly these options, which were vetted when they were stored."""
         return self._built(SIMULATORS.get(id), json.dumps(stored_options, sort_keys=True, default=str))
 
+    def engines(self, simulator: str) -> list[EngineSpec]:
+        """Those that suit the simulator, each with only the parameters that a request may set."""
+        return [
+            replace(spec, params=tuple(param for param in spec.params if not _is_reserved(param)))
+            for spec in all_specs()
+            # `http` is nothing without a URL, so only POC_ARMS can offer it.
+            if simulator in (spec.simulators or [simulator]) and spec.id != "http"
+        ]
+
     def arm(self, text: str, simulator: AnySimulator, seat: str) -> Arm:
         """The policy, engine or operator's arm that `id` or `id[name=value]` stands for."""
         return resolve_arm(self.spelled_out(text, simulator, seat), simulator, seat)
@@ -95,7 +105,7 @@ class Vetting:
             raise Forbidden(f"A request cannot name a file as a player. {_ADVICE}")
         if not ENGINES.has(name):
             policies = [id for id, policy in simulator.policies.items() if seat in (policy.seats or [seat])]
-            known = [*policies, *(spec.id for spec in suited_engines(simulator.id)), *self._settings.arms]
+            known = [*policies, *(spec.id for spec in self.engines(simulator.id)), *self._settings.arms]
             raise Unknown.among("engine or policy", name, known)
         for param, value in params.items():
             self._check_param(ENGINES.get(name), param, value)
@@ -109,10 +119,8 @@ class Vetting:
             return
         if name == "model" or name.endswith("_model"):
             self.model(value)
-        elif (name in declared and is_reserved(declared[name])) or _names_a_place(value):
-            raise Forbidden(
-                f"{spec.id}[{name}=...] may name a file, a URL or a variable, which a request cannot. {_ADVICE}"
-            )
+        elif (name in declared and _is_reserved(declared[name])) or _names_a_place(value):
+            raise Forbidden(f"{spec.id}[{name}=...] may name a file, a URL or a variable. {_ADVICE}")
 
     def _with_options(
         self,
@@ -138,11 +146,7 @@ class Vetting:
         return build_simulator(id, options, manifest)
 
 
-def suited_engines(simulator: str) -> list[EngineSpec]:
-    return [spec for spec in ENGINES.all() if simulator in (spec.simulators or [simulator])]
-
-
-def is_reserved(param: ParamSpec) -> bool:
+def _is_reserved(param: ParamSpec) -> bool:
     """Whether the parameter is free text whose name or label speaks of a file, an address or a key."""
     words = re.sub(r"\W+", "_", f"{param.name} {param.label}".lower())
     return _is_free_text(param) and param.name != "model" and bool(_RESERVED_NAME.search(words))

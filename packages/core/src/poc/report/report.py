@@ -57,6 +57,17 @@ class Report:
         first = next(iter(self._findings.arms))
         return [pair.b for pair in self._findings.comparisons if pair.a == first == pair.winner]
 
+    def disagreements(self) -> list[dict[str, tuple[Score, float]]]:
+        """The episodes that the arms scored differently, as `{arm: (score, value)}`, widest gaps first."""
+        from poc.report.transcripts import by_interest
+
+        arms = self._findings.arms.values()
+        cases = [
+            {arm.name: (arm.episodes[slot], arm.values[slot]) for arm in arms if slot in arm.values}
+            for slot in by_interest(self._findings)
+        ]
+        return [case for case in cases if len({value for _, value in case.values()}) > 1]
+
     def to_dict(self) -> dict[str, Any]:
         """The findings as strict JSON values, as docs/statistics.md lists them."""
         return export.as_dict(self._findings)

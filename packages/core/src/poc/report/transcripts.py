@@ -54,7 +54,7 @@ class Case:
 
 def cases(findings: Findings, most: int, characters: int) -> tuple[list[Case], int]:
     """As many as fit both limits, and how many there are in all."""
-    order = _by_interest(findings)
+    order = by_interest(findings)
     shown: list[Case] = []
     for slot in order[:most]:
         sides = []
@@ -68,7 +68,7 @@ def cases(findings: Findings, most: int, characters: int) -> tuple[list[Case], i
     return shown, len(order)
 
 
-def _by_interest(findings: Findings) -> list[Slot]:
+def by_interest(findings: Findings) -> list[Slot]:
     """Disagreements, then errors, then the rest.
 
     The arms take turns at having their widest lead shown, so that a page cut short flatters none.

@@ -1,5 +1,5 @@
 """The server's own routes, which work for every simulator."""
 
-from fastapi import APIRouter
+from poc_server.api import catalog, comparisons, episodes, play, session, shell
 
-ROUTERS: tuple[APIRouter, ...] = ()
+ROUTERS = (catalog.router, session.router, episodes.router, play.router, comparisons.router, shell.router)

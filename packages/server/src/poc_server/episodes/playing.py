@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 import attrs
 from cachetools import TTLCache, cached
 
-from poc.errors import BadInput, EpisodeOver, IllegalMove, PocError, describe
+from poc.errors import BadInput, EpisodeOver, IllegalMove, PocError, Unknown, describe
 from poc.played import stored_events
 from poc.players.guard import in_thread
 from poc.players.moves import read_move
@@ -26,7 +26,7 @@ from poc.scenario_files import check_scenarios, scenario_id
 from poc.simulator import AnySimulator
 from poc.strict_json import strict_json
 from poc.target import Target
-from poc_server.episodes.served import HOUSE, Play, ServedEpisode, Setup, Start, known_seat
+from poc_server.episodes.served import ANY_SEAT, HOUSE, Play, ServedEpisode, Setup, Start, known_seat
 from poc_server.errors import Conflict
 from poc_server.settings import Settings
 from poc_server.vetting import Vetting
@@ -110,7 +110,8 @@ class Table:
         # After an upgrade, the turns before this one cannot be played again to get here.
         milestones = [episode.position] * (episode.played_under != simulator.rules_version)
         for _ in range(min(room, play.turns or room)):
-            turns += game.step(moves, inputs=inputs, turns=1).turns()
+            with blamed_on("inputs") if inputs else nullcontext():
+                turns += game.step(moves, inputs=inputs, turns=1).turns()
             milestones += [game.position] * (game.turn % SNAPSHOT_EVERY == 0)
             if game.to_move or game.done or (abandoned and abandoned.is_set()):
                 break
@@ -135,9 +136,11 @@ class Table:
         pending = {**episode.pending, seat: checked.model_dump(mode="json")}
         return Progress(changed(episode, pending=pending), [], [])
 
-    def suggest(self, episode: ServedEpisode, seat: str, arm: str) -> Any:
-        known_seat(episode.simulator, seat)
-        return episode.detached().suggest(seat, self._vetting.arm(arm, episode.simulator, seat))
+    def suggest(self, episode: ServedEpisode, seat: str, policy: str) -> Any:
+        """Policies only: reading must not spend a model's tokens."""
+        if policy not in episode.simulator.policies:
+            raise Unknown.among("policy", policy, episode.simulator.policies)
+        return episode.detached().suggest(seat, policy)
 
     def _player(self, episode: ServedEpisode, seat: str, arm: str | Player | None) -> Player | None:
         if not isinstance(arm, str):
@@ -190,7 +193,7 @@ def changed(episode: ServedEpisode, **fields: Any) -> ServedEpisode:
 
 @contextmanager
 def blamed_on(part: str) -> Iterator[None]:
-    """Rules need not check what normally comes from code. When a request supplies it, a crash is its fault."""
+    """Rules need not check what normally comes from code. If a request supplies it, a crash is its fault."""
     try:
         yield
     except PocError:
@@ -208,8 +211,11 @@ def _require_playable(episode: ServedEpisode, max_turns: int) -> None:
 
 def _with_pending(episode: ServedEpisode, play: Play, players: Mapping[str, Player]) -> Any:
     waiting = {seat: move for seat, move in episode.pending.items() if seat not in players}
-    if not waiting:
-        return play.moves
-    if play.moves is None or isinstance(play.moves, Mapping):
-        return {**waiting, **(play.moves or {})}
-    return {**waiting, **dict.fromkeys(episode.to_move[:1], play.moves)}
+    given = dict(play.moves or {}) if isinstance(play.moves, Mapping | None) else {ANY_SEAT: play.moves}
+    if ANY_SEAT in given:
+        due = episode.simulator.to_move(episode.state)
+        free = [seat for seat in due if seat not in players and seat not in waiting]
+        if len(free) != 1:
+            raise IllegalMove(f"Say whose move this is. Waiting for: {', '.join(free) or 'nobody'}.")
+        given[free[0]] = given.pop(ANY_SEAT)
+    return waiting | given

@@ -17,6 +17,8 @@ from poc.simulator import AnySimulator, Prompt
 
 HOUSE = "house"
 """In `players`, the simulator's own player for that seat."""
+ANY_SEAT = ""
+"""In `moves`, the one seat that is to move."""
 
 
 @attrs.frozen

@@ -9,17 +9,16 @@ import secrets
 import threading
 import time
 import uuid
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any
 from weakref import WeakValueDictionary
 
 import attrs
 import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
 
-from poc.record import Turn
+from poc.record import Record, Turn
 from poc_server.episodes import rows
 from poc_server.episodes.loading import Loader
 from poc_server.episodes.playing import Progress, Table, changed
@@ -91,11 +90,6 @@ class Episodes:
 
         return (await self._advance(id, advance)).episode
 
-    async def suggest(self, id: str, seat: str, arm: str = "heuristic") -> Any:
-        """The move that an arm would make in this seat now. Nothing is played."""
-        episode = await self.get(id)
-        return await self.table.aside(lambda _: self.table.suggest(episode, seat, arm))
-
     async def fork(
         self,
         id: str,
@@ -133,7 +127,25 @@ class Episodes:
 
         return await self._database.read(read) if limit != 0 and after < _LAST_TURN else []
 
-    async def follow(self, id: str) -> AsyncIterator[ServedEpisode]:
+    async def record(self, id: str) -> Record:
+        """The whole episode so far. Reading it needs no rules."""
+
+        def read(connection: sa.Connection) -> Record:
+            row, setup = rows.with_setup(connection, id, episodes.c)
+            return Record(
+                simulator=row.simulator,
+                seed=int(row.seed),
+                turns=[turn for _, turn in rows.turns_between(connection, id, 0, row.turn)],
+                reseed=row.head["reseed"],
+                outcomes=row.outcomes,
+                **{
+                    name: getattr(setup, name) for name in ("rules_version", "options", "scenario", "opening")
+                },
+            )
+
+        return await self._database.read(read)
+
+    async def follow(self, id: str) -> AsyncGenerator[ServedEpisode, None]:
         """The episode now, and again whenever any worker has played on, until it is over."""
         turn = None
         with self._watch.bell(id) as bell:

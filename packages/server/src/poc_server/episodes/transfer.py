@@ -1,4 +1,4 @@
-"""An episode as JSON Lines: a header, one line for each turn, and an end line that shows nothing is missing."""
+"""An episode as JSON Lines: a header, a line for each turn, and an end line that shows nothing is missing."""
 
 from __future__ import annotations
 
@@ -9,18 +9,22 @@ from typing import Any
 
 import attrs
 import sqlalchemy as sa
+from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import from_json, to_json
 
 import poc
-from poc.errors import BadInput
+from poc.errors import BadInput, explain
 from poc.position import Position
 from poc.record import Record
 from poc_server.episodes import rows
 from poc_server.episodes.playing import SNAPSHOT_EVERY, Progress, blamed_on, fresh
 from poc_server.episodes.served import Setup
+from poc_server.errors import TooLarge
 from poc_server.gate.strict import check_value
+from poc_server.settings import Settings
 from poc_server.store.database import Database
 from poc_server.store.tables import episodes
+from poc_server.vetting import Vetting
 
 EXPORT_FORMAT = 1
 _PAGE = 200
@@ -43,7 +47,26 @@ async def exported(database: Database, id: str) -> AsyncIterator[bytes]:
     return lines()
 
 
-def read_upload(content: bytes) -> tuple[Record, Mapping[str, Any]]:
+def uploaded(content: bytes, vetting: Vetting, settings: Settings) -> Progress:
+    """Its options come from a request, so they are vetted before any rules are built from them."""
+    record, header = _read_upload(content)
+    if len(record.turns) > settings.max_turns:
+        raise TooLarge(f"The episode is over this server's limit of {settings.max_turns:,} turns.")
+    vetting.target(record.simulator, options=record.options)
+    try:
+        named = _Named.model_validate(header)
+    except ValidationError as error:
+        raise BadInput(f"The export's first line is damaged: {explain(error)}") from None
+    return with_players(replayed(record, origin="import", label=named.label, pack=named.pack), named.players)
+
+
+class _Named(BaseModel):
+    label: str = Field("", max_length=200, pattern=r"^[^\x00]*$")
+    pack: str | None = None
+    players: dict[str, str | None] = {}
+
+
+def _read_upload(content: bytes) -> tuple[Record, Mapping[str, Any]]:
     """The record in an export, a record or a result file, and the export's header if there is one."""
     content = content.removeprefix(codecs.BOM_UTF8)
     try:

@@ -15,6 +15,8 @@ from starlette.requests import HTTPConnection
 from poc_server.settings import Settings
 
 SESSION_COOKIE = "poc_session"
+SEAT_TOKEN = "poc.seat_token"
+"""The key in a request's scope under which the gate leaves a seat token."""
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via")
 
 

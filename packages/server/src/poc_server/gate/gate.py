@@ -22,7 +22,6 @@ from poc_server.services import SERVICES, Services
 from poc_server.settings import Cors
 from poc_server.site import Destination, Site
 
-SEAT_TOKEN = "poc.seat_token"
 IMPORT_PATH = "/api/episodes/import"
 
 _SEAT_READS = re.compile(r"/api/episodes/[^/]+(/(view|turns|stream))?")
@@ -109,7 +108,7 @@ class Gate:
                     "A seat token can read its episode, view, turns and stream, and step. No more."
                 )
             # Those routes look the token up.
-            connection.scope[SEAT_TOKEN] = token
+            connection.scope[callers.SEAT_TOKEN] = token
         elif not callers.is_operator(connection, token, self._settings):
             raise Unauthorized("Send the API token, as in: Authorization: Bearer TOKEN.")
 

@@ -7,7 +7,6 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_model
 
 from poc_server.current import CurrentEpisode, NoEpisode
-from poc_server.errors import NotFound
 from poc_server.openenv import games
 from poc_server.openenv.shapes import EnvState, Game, OpenEnvShapes
 from poc_server.openenv.socket import mcp_reply, serve_openenv
@@ -68,6 +67,19 @@ def openenv_app(shapes: OpenEnvShapes) -> FastAPI:
     )
     add_default_handlers(app)
     _add_play(app, shapes)
+    add_openenv(app, shapes)
+
+    @app.get("/health")
+    async def health() -> Healthy:
+        """Sockets need no database, so this does not ask it."""
+        return Healthy()
+
+    return app
+
+
+def add_openenv(app: FastAPI, shapes: OpenEnvShapes) -> None:
+    """Adds `/ws`, `/schema`, `/metadata` and `/mcp`, for an app with a `/reset` and `/step` of its own."""
+    rules = shapes.rules
     observation = TypeAdapter(shapes.observation_model).json_schema(mode="serialization")
     schemas = Schemas(
         action=shapes.action_model.model_json_schema(),
@@ -85,12 +97,7 @@ def openenv_app(shapes: OpenEnvShapes) -> FastAPI:
     @app.get("/metadata")
     async def metadata() -> Metadata:
         """The simulator's name, and the version of its rules."""
-        return Metadata(name=rules.id, description=description, version=rules.rules_version)
-
-    @app.get("/health")
-    async def health() -> Healthy:
-        """Sockets need no database, so this does not ask it."""
-        return Healthy()
+        return Metadata(name=rules.id, description=rules.description or rules.id, version=rules.rules_version)
 
     @app.post("/mcp")
     async def mcp(request: Annotated[Any, Body()] = None) -> dict[str, Any]:
@@ -101,22 +108,15 @@ def openenv_app(shapes: OpenEnvShapes) -> FastAPI:
     async def socket(websocket: WebSocket) -> None:
         await serve_openenv(websocket, shapes)
 
-    return app
-
 
 def _add_play(app: FastAPI, shapes: OpenEnvShapes) -> None:
-    current, names = CurrentEpisode(f"{shapes.simulator}.openenv"), f"{shapes.simulator}.episode name"
+    current = CurrentEpisode(f"{shapes.simulator}.openenv")
     reply = create_model("Observation", __base__=Observed, observation=(shapes.observation_model, ...))
     replies = {200: {"model": reply}, **documented_errors(404, 409, 502, 503)}
     reset_model: Any = shapes.reset_model
 
     async def find(request: Request, given: str | None, services: Services) -> Game:
-        id = await current.find(request, given)
-        try:
-            return await games.load(shapes, id, services)
-        except NotFound:
-            named = await services.documents(names).get(id)
-            return await games.load(shapes, named.data["id"], services)
+        return await games.load(shapes, await current.episode(request, given), services)
 
     @app.post("/reset", response_model=None, responses=replies)
     async def reset(
@@ -125,9 +125,7 @@ def _add_play(app: FastAPI, shapes: OpenEnvShapes) -> None:
         """Begin a stored episode. Later requests name it by `episode_id`, by header or by cookie."""
         given = body or shapes.reset_model()
         game = await games.begin(shapes, given, services, stored=True)
-        if given.episode_id:
-            await services.documents(names).put(given.episode_id, {"id": game.episode.id})
-        await current.remember(request, response, game.episode.id)
+        await current.remember(request, response, game.episode.id, given.episode_id)
         return shapes.reply(game, None)
 
     @app.post("/step", response_model=None, responses=replies)

@@ -38,8 +38,8 @@ async def begin(shapes: OpenEnvShapes, request: ResetRequest, services: Services
     return Game(episode, episode.extra[ORIGIN]["seat"], request, 0, services)
 
 
-async def load(shapes: OpenEnvShapes, id: str, services: Services) -> Game:
-    episode = await services.episodes.get(id)
+async def load(shapes: OpenEnvShapes, episode: ServedEpisode, services: Services) -> Game:
+    id = episode.id
     if episode.simulator.id != shapes.simulator or ORIGIN not in episode.extra:
         raise rows.missing(id)
     kept = episode.extra[ORIGIN]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -70,7 +70,7 @@ class EventLogs:
         """The entries whose sequence number is above `after`."""
         return await self._database.read(partial(_entries, name, after, limit))
 
-    async def follow(self, name: str, *, after: int = 0) -> AsyncIterator[Entry]:
+    async def follow(self, name: str, *, after: int = 0) -> AsyncGenerator[Entry, None]:
         """The entries above `after`, then each new one, until the log is closed or deleted."""
         existed = False
         with self._watch.bell(name) as bell:

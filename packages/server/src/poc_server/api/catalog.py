@@ -1,0 +1,189 @@
+"""What this server offers: plugins, simulators, scenarios and models."""
+
+import logging
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field, TypeAdapter
+
+from poc import benchmark_packs, providers
+from poc.errors import Unknown, describe
+from poc.inventory import inventory
+from poc.scenario_files import scenario_id
+from poc.simulator import SIMULATORS
+from poc_server.errors import NotFound
+from poc_server.offers import PAGES
+from poc_server.replies import documented_errors
+from poc_server.secrecy import scrubbed
+from poc_server.services import Services, WithServices
+from poc_server.vetting import reserved_options
+
+router = APIRouter(prefix="/api", tags=["server"], responses=documented_errors())
+log = logging.getLogger(__name__)
+
+
+class Plugin(BaseModel):
+    name: str
+    version: str
+    simulators: list[str]
+    engines: list[str]
+    packs: list[str]
+    domains: list[str]
+    sources: list[str]
+    providers: list[str]
+
+
+class Problem(BaseModel):
+    plugin: str
+    message: str
+
+
+class PageEntry(BaseModel):
+    id: str
+    title: str
+    description: str
+    simulator: str | None
+    module: str = Field(description="Relative to the web app.")
+
+
+class Installed(BaseModel):
+    plugins: list[Plugin]
+    problems: list[Problem] = Field(description="What was skipped, and why.")
+    routes: list[str] = Field(description="Each is served at `/<name>/`.")
+    pages: list[PageEntry]
+
+
+class PlayerEntry(BaseModel):
+    id: str
+    kind: str = Field(description="`policy`, `engine`, or `operator` for a name from POC_ARMS.")
+    description: str = ""
+    seats: list[str] = Field([], description="Empty means any.")
+    privileged: bool = False
+    params: list[dict[str, Any]] = []
+
+
+class PackEntry(BaseModel):
+    id: str
+    name: str
+    description: str
+
+
+class SimulatorEntry(BaseModel):
+    id: str
+    description: str
+    rules_version: str
+    metric: str
+    worlds: int = Field(description="How many a comparison plays by default. 0: each scenario once.")
+    seats: list[str]
+    house_seats: list[str] = Field(description="Those that the simulator plays unless told otherwise.")
+    players: list[PlayerEntry]
+    packs: list[PackEntry]
+    options_schema: dict[str, Any] = Field(description="Without those that only the operator can set.")
+    move_schema: dict[str, Any]
+    view_schema: dict[str, Any]
+
+
+class Simulators(BaseModel):
+    simulators: list[SimulatorEntry]
+
+
+class Scenarios(BaseModel):
+    scenarios: list[str]
+
+
+class ProviderEntry(BaseModel):
+    id: str
+    description: str
+    configured: bool
+    missing: list[str] = Field(description="The variables to set.")
+
+
+class Providers(BaseModel):
+    providers: list[ProviderEntry]
+    default_model: str | None
+    models: list[str] = Field(description="The names and patterns that a request may choose from.")
+
+
+@router.get("/plugins")
+def list_plugins(services: WithServices) -> Installed:
+    pages = [
+        PageEntry(
+            id=p.id,
+            title=p.title,
+            description=p.description,
+            simulator=p.simulator,
+            module=f"pages/{p.id}/{p.module}",
+        )
+        for p in PAGES.all()
+    ]
+    found = inventory()
+    problems = [Problem(plugin=p["plugin"], message=scrubbed(p["message"])) for p in found["problems"]]
+    return Installed(plugins=found["plugins"], problems=problems, routes=list(services.mounted), pages=pages)
+
+
+@router.get("/simulators")
+def list_simulators(services: WithServices) -> Simulators:
+    entries = []
+    for id in sorted(SIMULATORS.offers()):
+        try:
+            entries.append(_entry(id, services))
+        except Exception as error:  # noqa: BLE001 - a stranger's code; the cause is logged
+            log.warning("The simulator %s cannot be served: %s", id, describe(error))
+    return Simulators(simulators=entries)
+
+
+@router.get("/simulators/{id}/scenarios", responses=documented_errors(404))
+def list_scenarios(id: str, services: WithServices, pack: str | None = None) -> Scenarios:
+    """The ids of a pack's scenarios, or of the simulator's own."""
+    try:
+        scenarios = services.vetting.target(id, pack).scenarios()
+    except Unknown as error:
+        raise NotFound(str(error)) from None
+    return Scenarios(scenarios=[scenario_id(scenario, index) for index, scenario in enumerate(scenarios)])
+
+
+@router.get("/providers")
+def list_providers(services: WithServices) -> Providers:
+    """Which providers have their settings. None is called."""
+    entries = [ProviderEntry.model_validate(spec, from_attributes=True) for spec in providers.all_providers()]
+    return Providers(
+        providers=entries, default_model=providers.default_model(), models=services.vetting.models
+    )
+
+
+def _entry(id: str, services: Services) -> SimulatorEntry:
+    simulator = services.vetting.target(id).simulator
+    options, reserved = simulator.options_model.model_json_schema(), reserved_options(simulator.options_model)
+    options["properties"] = {
+        name: part for name, part in options["properties"].items() if name not in reserved
+    }
+    players = [
+        PlayerEntry(
+            id=name, kind="policy", description=p.description, seats=list(p.seats), privileged=p.privileged
+        )
+        for name, p in simulator.policies.items()
+    ]
+    players += [
+        PlayerEntry(
+            id=spec.id,
+            kind="engine",
+            description=spec.description,
+            params=[param.to_public() for param in spec.params],
+        )
+        for spec in services.vetting.engines(id)
+        if spec.runnable
+    ]
+    players += [PlayerEntry(id=name, kind="operator") for name in services.settings.arms]
+    return SimulatorEntry(
+        **{
+            name: getattr(simulator, name)
+            for name in ("id", "description", "rules_version", "metric", "worlds")
+        },
+        seats=list(simulator.seats),
+        house_seats=list(simulator.house_players()),
+        players=players,
+        packs=[PackEntry.model_validate(pack) for pack in benchmark_packs.all_packs(id)],
+        options_schema=options,
+        move_schema=simulator.move_model.model_json_schema(),
+        view_schema=TypeAdapter(simulator.view_model).json_schema(mode="serialization"),
+    )

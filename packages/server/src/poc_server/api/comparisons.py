@@ -1,0 +1,126 @@
+"""`/api/comparisons`."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+from starlette.responses import Response
+
+from poc_server.comparisons.jobs import Jobs
+from poc_server.comparisons.order import FILES, REPORTS, Order
+from poc_server.errors import Conflict, NotFound
+from poc_server.replies import documented_errors
+from poc_server.services import Services, WithServices
+from poc_server.store.documents import Document
+
+router = APIRouter(
+    prefix="/api/comparisons", tags=["comparisons"], responses=documented_errors(404, 409, 429, 503)
+)
+
+_MEDIA = {"html": "text/html", "csv": "text/csv"}
+_INERT = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
+
+
+class Comparison(BaseModel):
+    id: str
+    status: Literal["running", "done", "failed", "cancelled"]
+    order: Order
+    simulator: str
+    planned: int = Field(description="Episodes, over all arms.")
+    played: int
+    errors: int
+    verdict: str | None
+    error: str | None
+    created_at: float
+    updated_at: float
+
+    @classmethod
+    def of(cls, job: Document) -> Comparison:
+        return cls(
+            id=job.id, status=job.status, created_at=job.created_at, updated_at=job.updated_at, **job.data
+        )
+
+
+class Comparisons(BaseModel):
+    comparisons: list[Comparison]
+
+
+class Side(BaseModel):
+    value: float
+    episode_id: str | None
+
+
+class Disagreement(BaseModel):
+    scenario_id: str
+    repeat: int
+    arms: dict[str, Side]
+
+
+class Disagreements(BaseModel):
+    disagreements: list[Disagreement] = Field(description="The widest, with each arm's leads taking turns.")
+    disagreed: int = Field(description="How many there were in all.")
+
+
+@router.post("", status_code=202)
+async def start_comparison(order: Order, services: WithServices) -> Comparison:
+    """Play every arm on the same scenarios, in the background."""
+    return Comparison.of(await Jobs(services).start(order))
+
+
+@router.get("")
+async def list_comparisons(
+    services: WithServices,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+) -> Comparisons:
+    """Newest first."""
+    return Comparisons(comparisons=[Comparison.of(job) for job in await Jobs(services).list(limit, offset)])
+
+
+@router.get("/{id}")
+async def read_comparison(id: str, services: WithServices) -> Comparison:
+    return Comparison.of(await Jobs(services).get(id))
+
+
+@router.post("/{id}/cancel")
+async def cancel_comparison(id: str, services: WithServices) -> Comparison:
+    return Comparison.of(await Jobs(services).cancel(id))
+
+
+@router.delete("/{id}", status_code=204)
+async def delete_comparison(id: str, services: WithServices) -> None:
+    """With its report, and the episodes that were kept from it."""
+    await Jobs(services).delete(id)
+
+
+@router.get("/{id}/report")
+async def read_report(id: str, services: WithServices) -> dict[str, Any]:
+    """What `poc run --json` prints."""
+    return dict((await _part(REPORTS, id, id, services))["report"])
+
+
+@router.get("/{id}/disagreements")
+async def read_disagreements(id: str, services: WithServices) -> Disagreements:
+    """Where the arms scored differently. These episodes are stored, to be read and forked."""
+    return Disagreements.model_validate(await _part(REPORTS, id, id, services))
+
+
+@router.get(
+    "/{id}/report.{kind}",
+    response_class=Response,
+    responses={200: {"content": {media: {"schema": {"type": "string"}} for media in _MEDIA.values()}}},
+)
+async def download_report(id: str, kind: Literal["html", "csv"], services: WithServices) -> Response:
+    """What `poc run --html` or `--csv` writes."""
+    stored = await _part(FILES, f"{id}.{kind}", id, services)
+    return Response(stored["text"], media_type=_MEDIA[kind], headers=_INERT)
+
+
+async def _part(collection: str, name: str, id: str, services: Services) -> dict[str, Any]:
+    job = await Jobs(services).get(id)
+    try:
+        return (await services.documents(collection).get(name)).data
+    except NotFound:
+        raise Conflict(f"This comparison has no report: its status is {job.status}.") from None

@@ -1,0 +1,120 @@
+"""The routes of `/api/episodes` that are the operator's alone."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from starlette.responses import StreamingResponse
+
+from poc_server.api.shapes import (
+    LAST_TURN,
+    EpisodeDetail,
+    EpisodeList,
+    NewEpisode,
+    NewFork,
+    Players,
+    SeatToken,
+    StateReply,
+    Suggestion,
+)
+from poc_server.episodes import rows, transfer
+from poc_server.episodes.served import Start
+from poc_server.replies import documented_errors
+from poc_server.services import WithServices
+
+JSON_LINES = "application/x-ndjson"
+_LINES = {"content": {JSON_LINES: {"schema": {"type": "string"}}}}
+
+AtTurn = Annotated[int | None, Query(ge=0, le=LAST_TURN, description="After this many turns. Default: now.")]
+
+router = APIRouter(prefix="/api/episodes", tags=["episodes"], responses=documented_errors(404, 409, 502, 503))
+
+
+@router.post("", status_code=201)
+async def create_episode(body: NewEpisode, services: WithServices) -> EpisodeDetail:
+    """Begin an episode. The players you seat move until it is your turn."""
+    return EpisodeDetail.of(await services.episodes.create(Start(**dict(body))))
+
+
+@router.get("")
+async def list_episodes(
+    services: WithServices,
+    simulator: str | None = None,
+    origin: str | None = None,
+    done: bool | None = None,
+    parent_id: str | None = None,
+    q: Annotated[str, Query(max_length=200, description="Part of the id, scenario, label or players.")] = "",
+    limit: Annotated[int, Query(ge=1, le=500)] = 50,
+    offset: Annotated[int, Query(ge=0, le=LAST_TURN)] = 0,
+) -> EpisodeList:
+    """Newest first."""
+    equal = {"simulator": simulator, "origin": origin, "done": done, "parent_id": parent_id}
+    found, total = await services.database.read(
+        lambda connection: rows.listed(connection, equal, q, limit, offset)
+    )
+    return EpisodeList.model_validate({"episodes": found, "total": total})
+
+
+@router.post("/import", status_code=201, openapi_extra={"requestBody": _LINES})
+async def import_episode(request: Request, services: WithServices) -> EpisodeDetail:
+    """Store an export, or a result file of `poc run`. It is played again, and must come out the same."""
+    content = await request.body()
+    episode = await services.episodes.add(
+        lambda _: transfer.uploaded(content, services.vetting, services.settings)
+    )
+    return EpisodeDetail.of(episode)
+
+
+@router.delete("/{id}", status_code=204)
+async def delete_episode(id: str, services: WithServices) -> None:
+    """Its forks stay whole."""
+    await services.episodes.delete(id)
+
+
+@router.get("/{id}/state")
+async def read_state(id: str, services: WithServices, turn: AtTurn = None) -> StateReply:
+    """The truth, which no seat may see."""
+    episode = await services.episodes.get(id, turn=turn)
+    snapshot = await asyncio.to_thread(episode.position.snapshot, episode.simulator)
+    return StateReply.model_validate(snapshot)
+
+
+@router.get("/{id}/suggestion")
+async def suggest_move(id: str, seat: str, services: WithServices, policy: str = "heuristic") -> Suggestion:
+    """What one of the simulator's policies would do now. Nothing is played."""
+    episode = await services.episodes.get(id)
+    move = await services.episodes.table.aside(
+        lambda _: services.episodes.table.suggest(episode, seat, policy)
+    )
+    return Suggestion(move=move.model_dump(mode="json"), said=episode.simulator.say(move))
+
+
+@router.post("/{id}/fork", status_code=201)
+async def fork_episode(id: str, services: WithServices, body: NewFork | None = None) -> EpisodeDetail:
+    """An independent copy from any turn."""
+    return EpisodeDetail.of(await services.episodes.fork(id, **dict(body or NewFork())))
+
+
+@router.get("/{id}/export", response_class=StreamingResponse, responses={200: _LINES})
+async def export_episode(id: str, services: WithServices) -> StreamingResponse:
+    """JSON Lines: a header, a line for each turn, and an end line."""
+    lines = await transfer.exported(services.database, id)
+    saved_as = {"Content-Disposition": f'attachment; filename="episode-{id}.jsonl"'}
+    return StreamingResponse(lines, media_type=JSON_LINES, headers=saved_as)
+
+
+@router.patch("/{id}/players")
+async def reseat(id: str, players: Players, services: WithServices) -> EpisodeDetail:
+    """Give seats to other players from now on."""
+    return EpisodeDetail.of(await services.episodes.reseat(id, players))
+
+
+@router.post("/{id}/seats/{seat}/token", status_code=201)
+async def grant_seat(id: str, seat: str, services: WithServices) -> SeatToken:
+    """A token that sees and moves this seat alone. It is shown once, and replaces the seat's earlier one."""
+    return SeatToken(seat=seat, token=await services.episodes.grant(id, seat))
+
+
+@router.delete("/{id}/seats/{seat}/token", status_code=204)
+async def revoke_seat(id: str, seat: str, services: WithServices) -> None:
+    await services.episodes.revoke(id, seat)
