@@ -59,3 +59,17 @@ def poc_commands() -> Iterable[Callable[..., None]]:
     from poc_sales.mining.command import mine
 
     return [import_, mine, calibrate]
+
+
+@hookimpl(tryfirst=True, optionalhook=True)
+def poc_routes() -> Iterable[object]:
+    from poc_sales.http.app import routes
+
+    return [routes()]
+
+
+@hookimpl(tryfirst=True, optionalhook=True)
+def poc_pages() -> Iterable[object]:
+    from poc_sales.http import PAGE
+
+    return [PAGE]

@@ -1,0 +1,117 @@
+"""The sales routes."""
+
+import asyncio
+from typing import Annotated, Any
+
+from fastapi import FastAPI, Query, WebSocket
+
+import poc
+from poc import benchmark_packs as packs
+from poc.scenario_source import get_scenario_source
+from poc_sales.http import match, shapes, traces
+from poc_sales.http.library import Library
+from poc_sales.http.panels import offered_engines
+from poc_sales.http.socket import serve_match
+from poc_sales.sources import MySqlScenarioSource
+from poc_server import Periodic, Routes, Services, WithServices, documented_errors
+
+_TAKE_UP_EVERY_S = 2.0
+
+
+def routes() -> Routes:
+    app = FastAPI(
+        title="Sales",
+        description="Live matches between two engines. Their events are at `ws/{session_id}`.",
+        version=poc.__version__,
+        responses=documented_errors(404, 429, 503),
+    )
+    library = Library()
+    _add_catalog(app, library)
+    _add_matches(app, library)
+
+    def check() -> dict[str, Any]:
+        source = get_scenario_source()
+        if isinstance(source, MySqlScenarioSource) and not source.ping():
+            return {"db": False}
+        return {"scenarios": len(library.entries())}
+
+    async def health(_: Services) -> dict[str, Any]:
+        return await asyncio.to_thread(check)
+
+    return Routes(
+        "sales", app, health=health, tasks=[Periodic("matches", _TAKE_UP_EVERY_S, match.take_up_abandoned)]
+    )
+
+
+def _add_catalog(app: FastAPI, library: Library) -> None:
+    @app.get("/api/engines")
+    def list_engines(services: WithServices) -> shapes.Engines:
+        return shapes.Engines.model_validate(
+            {"engines": [spec.to_public() for spec in offered_engines(services)]}
+        )
+
+    @app.get("/api/domains")
+    def list_domains() -> shapes.Domains:
+        active = poc.active_domain().name
+        return shapes.Domains(
+            domains=[
+                shapes.Domain(
+                    id=domain.name,
+                    name=getattr(domain, "display_name", "") or domain.name,
+                    description=getattr(domain, "description", "") or "",
+                    active=domain.name == active,
+                )
+                for domain in poc.all_domains()
+            ]
+        )
+
+    @app.get("/api/benchmarks")
+    def list_benchmarks(simulator: str = "sales") -> shapes.Benchmarks:
+        listed = [
+            pack | {"n_scenarios": len(library.readable(pack["id"]))} for pack in packs.all_packs(simulator)
+        ]
+        return shapes.Benchmarks.model_validate({"benchmarks": listed})
+
+    @app.get("/api/scenarios")
+    def list_scenarios(pack: str | None = None) -> list[shapes.ScenarioEntry]:
+        """Those of one pack, or of all."""
+        return [shapes.ScenarioEntry(**entry.listed()) for entry in library.entries(pack)]
+
+    @app.get("/api/scenarios/{opp_id:path}")
+    def read_scenario(opp_id: str, pack: str | None = None) -> shapes.ScenarioDetail:
+        """By opportunity id or scenario id."""
+        return shapes.ScenarioDetail(**library.find(opp_id, pack).detailed())
+
+
+def _add_matches(app: FastAPI, library: Library) -> None:
+    @app.post("/api/run/{opp_id:path}")
+    async def start_match(
+        opp_id: str, services: WithServices, body: shapes.RunRequest | None = None
+    ) -> shapes.RunReply:
+        """Two engines meet the same customer. An unknown engine gives way to the default, with a warning."""
+        body = body or shapes.RunRequest()
+        return await match.begin(await asyncio.to_thread(library.find, opp_id, body.pack), body, services)
+
+    @app.websocket("/ws/{session_id}")
+    async def stream(
+        websocket: WebSocket,
+        session_id: str,
+        services: WithServices,
+        after: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+    ) -> None:
+        await serve_match(websocket, session_id, after, services)
+
+    @app.get("/api/trace/list")
+    async def list_traces(
+        services: WithServices, limit: Annotated[int, Query(ge=0, le=10_000)] = 200
+    ) -> shapes.Traces:
+        """Newest first."""
+        sessions = await services.documents(traces.SESSIONS).list(limit=limit)
+        return shapes.Traces.model_validate(
+            {"traces": [await traces.entry_of(s, services) for s in sessions]}
+        )
+
+    @app.get("/api/trace/{session_id}")
+    async def read_trace(session_id: str, services: WithServices) -> shapes.Trace:
+        session = await services.documents(traces.SESSIONS).get(session_id)
+        return shapes.Trace(**await traces.trace_of(session, services))

@@ -1,0 +1,107 @@
+"""The scenarios that the routes offer, and what they say of each."""
+
+from __future__ import annotations
+
+import threading
+from typing import Any, NamedTuple
+
+from cachetools import TTLCache, cached
+
+from poc import benchmark_packs as packs
+from poc.errors import BadInput, Unknown
+from poc.scenario_files import scenario_id
+from poc.scenario_source import get_scenario_source
+from poc_sales.customer.recording import decided, decision_in, engagement, peak_depth
+from poc_sales.packs import SCENARIO_FILE
+from poc_sales.scenario import Scenario
+from poc_sales.sources import JsonScenarioSource
+from poc_sales.state import recording_of
+from poc_server import NotFound
+
+_FRESH_S = 10
+_LISTED = ("tenant", "diversity_bucket", "real_outcome", "anchor_real")
+_PROFILE = {
+    "motivator": "primary_motivator",
+    **{name: name for name in ("decision_logic", "trust_level", "objection_pattern", "communication_style")},
+}
+
+
+class Entry(NamedTuple):
+    id: str
+    scenario: dict[str, Any]
+    pack: str | None
+
+    @property
+    def opp_id(self) -> str:
+        return str(self.scenario.get("opp_id"))
+
+    def listed(self) -> dict[str, Any]:
+        return {name: self.scenario.get(name) for name in _LISTED} | {
+            "scenario_id": self.id,
+            "opp_id": self.opp_id,
+            "attributes": self.scenario.get("attributes") or {},
+            "is_sentinel": bool(self.scenario.get("is_sentinel")),
+            "pack": self.pack,
+        }
+
+    def detailed(self) -> dict[str, Any]:
+        """Commitment and the turning point are read from the recorded text by the sales detectors."""
+        scenario = Scenario.model_validate(self.scenario)
+        lines = recording_of(scenario)
+        replies = {index: line.text for index, line in enumerate(lines) if line.role == "customer"}
+        refusals = [index for index, text in replies.items() if decision_in(text) == "decline"]
+        warmest = max((round(4 * engagement(text)) for text in replies.values()), default=0)
+        record = {name: value for name, value in self.scenario.items() if name != "seed_messages"}
+        return (record | self.listed()) | {
+            "n_msgs": len(lines),
+            "n_inbound": len(replies),
+            "n_outbound": len(lines) - len(replies),
+            "historical_max_commit": 5 if decided(lines) == "accept" else warmest,
+            "historical_outcome": scenario.real_outcome,
+            "failure_mode_turn_index": refusals[0] if refusals else None,
+            "auto_failure_idx": peak_depth(lines),
+            "profile": {name: scenario.persona.get(trait) for name, trait in _PROFILE.items()},
+        }
+
+
+class Library:
+    """Its methods read files or a database, so call them off the event loop."""
+
+    def __init__(self) -> None:
+        self._read = cached(TTLCache(64, _FRESH_S), lock=threading.Lock())(_read)
+
+    def entries(self, pack: str | None = None) -> list[Entry]:
+        """One pack's. Else those of all packs, unless the operator has chosen a source of scenarios."""
+        ids = [manifest["id"] for manifest in packs.all_packs()]
+        if pack and pack not in ids:
+            raise NotFound(str(Unknown.among("benchmark pack", pack, ids)))
+        if pack or not ids or _source_is_chosen():
+            return self._read(pack or None)
+        union: dict[tuple[str, str], Entry] = {}
+        for entry in (entry for id in ids for entry in self.readable(id)):
+            union.setdefault((entry.id, entry.opp_id), entry)
+        return list(union.values())
+
+    def readable(self, pack: str) -> list[Entry]:
+        """A broken pack hides no other. Asking for it by name gives the cause."""
+        try:
+            return self._read(pack)
+        except BadInput:
+            return []
+
+    def find(self, id: str, pack: str | None = None) -> Entry:
+        """By opportunity id or scenario id."""
+        entries = self.entries(pack)
+        for entry in (*(e for e in entries if e.opp_id == id), *(e for e in entries if e.id == id)):
+            return entry
+        raise NotFound(f"There is no scenario {id[:80]!r}.")
+
+
+def _read(pack: str | None) -> list[Entry]:
+    scenarios = packs.load_pack_scenarios(pack) if pack else get_scenario_source().load_scenarios()
+    return [Entry(scenario_id(scenario, index), scenario, pack) for index, scenario in enumerate(scenarios)]
+
+
+def _source_is_chosen() -> bool:
+    source = get_scenario_source()
+    return not isinstance(source, JsonScenarioSource) or source.path != SCENARIO_FILE

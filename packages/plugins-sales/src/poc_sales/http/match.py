@@ -1,0 +1,179 @@
+"""A live match: two stored episodes with the same luck, played side by side and told in one event log.
+
+Each group of events names its `beat`, so a match that a crash cut off is taken up where its log ends.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import uuid
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from poc.errors import PocError
+from poc.luck import Luck
+from poc_sales.engines.strategist import StrategistEngine
+from poc_sales.http import traces
+from poc_sales.http.library import Entry
+from poc_sales.http.narration import Event, Narrator
+from poc_sales.http.panels import DEFAULTS, panel_for
+from poc_sales.http.shapes import PAUSES_S, RunReply, RunRequest
+from poc_sales.http.traces import SESSIONS, log_name
+from poc_sales.view import AGENT
+from poc_server import Busy, Conflict, Play, ServedEpisode, Services, Start, Unavailable, scrubbed
+
+FORMAT = 1
+RUNNING = "running"
+
+
+async def begin(entry: Entry, request: RunRequest, services: Services) -> RunReply:
+    envelope = {"planner_envelope": request.planner_envelope}
+    left = panel_for("left", request.engine_left, request.engine_params_left or {}, services)
+    right = panel_for("right", request.engine, envelope | (request.engine_params or {}), services)
+    id, episodes = uuid.uuid4().hex, dict[str, ServedEpisode]()
+    try:
+        for side, panel in zip(DEFAULTS, (left, right), strict=True):
+            episodes[side] = await services.episodes.create(_start(entry, request, panel.arm, side))
+        warnings = left.warnings + right.warnings
+        reply = RunReply(
+            session_id=id,
+            opp_id=entry.opp_id,
+            engine=right.engine,
+            engine_left=left.engine,
+            engine_params=right.params,
+            engine_params_left=left.params,
+            hard_customer=episodes["left"].setup.options["hard_customer"],
+            seed_end_override=request.seed_end_override,
+            planner_envelope=str(right.params.get("planner_envelope", "off")),
+            episodes={side: episode.id for side, episode in episodes.items()},
+            warnings=warnings,
+            warning=" ".join(warnings) or None,
+        )
+        data = {"format_version": FORMAT, "run": reply.model_dump(), "scenario": entry.listed()}
+        await services.documents(SESSIONS).create(data | {"speed": request.speed}, id=id, status=RUNNING)
+        await _take_up(id, services)
+    except PocError:
+        await services.documents(SESSIONS).delete(id)
+        for episode in episodes.values():
+            await services.episodes.delete(episode.id)
+        raise
+    return reply
+
+
+async def take_up_abandoned(services: Services) -> None:
+    for session in await services.documents(SESSIONS).list(status=RUNNING):
+        if not await services.runs.alive(log_name(session.id)):
+            with suppress(Busy):
+                await _take_up(session.id, services)
+
+
+async def _take_up(id: str, services: Services) -> None:
+    with suppress(Conflict):
+        await services.runs.start(log_name(id), _Match(id, services).play)
+
+
+def _start(entry: Entry, request: RunRequest, arm: str, side: str) -> Start:
+    return Start(
+        "sales",
+        pack=entry.pack,
+        scenario={**entry.scenario, "scenario_id": entry.id},
+        # The seed that `poc run` gives this scenario, so that a match and a benchmark agree.
+        seed=Luck(request.seed).seed("unit", entry.id),
+        options={"hard_customer": request.hard_customer, "seed_depth": request.seed_end_override},
+        players={AGENT: arm},
+        origin="sales match",
+        label=f"{side}: {arm}"[:200],
+    )
+
+
+class _Match:
+    def __init__(self, id: str, services: Services) -> None:
+        self._id = id
+        self._services = services
+        self._sessions = services.documents(SESSIONS)
+        self._told: set[str] = set()
+
+    async def play(self) -> None:
+        self._told = {entry.data["beat"] for entry in await self._services.logs.read(log_name(self._id))}
+        try:
+            await self._play((await self._sessions.get(self._id)).data["run"])
+        except Unavailable:
+            raise
+        except Exception as error:
+            # Ended for good, or it would be taken up and fail again without end.
+            known = isinstance(error, PocError)
+            message = scrubbed(str(error)) if known else "The match failed. The server's log has the cause."
+            await self._conclude({"event": "error", "message": message})
+            raise
+        await self._conclude()
+
+    async def _play(self, run: dict[str, Any]) -> None:
+        episodes = {side: await self._services.episodes.get(id) for side, id in run["episodes"].items()}
+        narrators = [Narrator(side, episode) for side, episode in episodes.items()]
+        started = await asyncio.to_thread(_started, episodes["right"], self._services)
+        await self._tell("ready", {"event": "session_ready", **run}, started)
+        for number, both in enumerate(zip(*(narrator.opening() for narrator in narrators), strict=True)):
+            await self._tell(f"seed {number}", *both[0], *both[1], pause=True)
+        await self._tell("seeded", {"event": "seed_complete", "seed_end_turn": started["n_seed_msgs"]})
+        sides = (self._play_side(narrator, episodes[narrator.side]) for narrator in narrators)
+        for failure in filter(None, await asyncio.gather(*sides, return_exceptions=True)):
+            raise failure
+
+    async def _play_side(self, narrator: Narrator, episode: ServedEpisode) -> None:
+        side, episodes = narrator.side, self._services.episodes
+        for number, turn in enumerate(await episodes.turns(episode.id), 1):
+            await self._tell(f"{side} {number}", *narrator.turn(turn))
+        tell_end = partial(self._tell, f"{side} end")
+        while not episode.done and f"{side} end" not in self._told:
+            if (await self._sessions.get(self._id)).data.get("stop"):
+                return await tell_end(*narrator.stopped())
+            try:
+                stepped = await episodes.step(episode.id, Play(turns=1), at_turn=episode.turn)
+            except Unavailable:
+                raise
+            except PocError as error:
+                return await tell_end(*narrator.failed(error))
+            episode = stepped.episode
+            await self._tell(
+                f"{side} {episode.turn}", *narrator.turn(stepped.turns[0]), pause=not episode.done
+            )
+        return await tell_end(*narrator.ending(episode)) if episode.done else None
+
+    async def _tell(self, beat: str, *events: Event, pause: bool = False, close: bool = False) -> None:
+        if beat in self._told:
+            return
+        await self._services.logs.append(
+            log_name(self._id), *(e | {"beat": beat} for e in events), close=close
+        )
+        self._told.add(beat)
+        if pause and not (controls := (await self._sessions.get(self._id)).data).get("stop"):
+            await asyncio.sleep(PAUSES_S[controls["speed"]])
+
+    async def _conclude(self, *last: Event) -> None:
+        events = [entry.data for entry in await self._services.logs.read(log_name(self._id))]
+        await self._tell("complete", *last, traces.completion(events), close=True)
+        entry = await traces.entry_of(await self._sessions.get(self._id), self._services)
+        await self._sessions.update(self._id, lambda data: data | {"entry": entry}, status="done")
+
+
+def _started(episode: ServedEpisode, services: Services) -> Event:
+    """With what the right engine's precedents hold for this customer, if it has any."""
+    opening, arm = episode.setup.opening, str(episode.players[AGENT])
+    event = {
+        "event": "session_started",
+        "n_seed_msgs": sum(event.kind == "message" for event in opening),
+        "tenant": episode.state.setting.company,
+        "opp_type": episode.state.setting.attributes.get("opp_type"),
+        "terms": next(event.data for event in opening if event.kind == "terms"),
+        "customer": episode.setup.options["customer"],
+        "precedents_in_graph": 0,
+        "precedent_strategies": [],
+        "precedent_sample": [],
+        "guide_scenarios": [],
+        "scenarios_demonstrated_initial": [],
+    }
+    engine = services.vetting.arm(arm, episode.simulator, AGENT).engine
+    return event | (
+        engine.briefing(*episode.prompt(AGENT)[:2]) if isinstance(engine, StrategistEngine) else {}
+    )

@@ -1,0 +1,143 @@
+"""Tells an episode as the events that a match's socket sends."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from poc.errors import PlayerFailed, PocError
+from poc.record import Turn
+from poc_sales.customer.recording import engagement
+from poc_sales.engines.graph import bundled_graph
+from poc_sales.view import AGENT, CUSTOMER
+from poc_server import ServedEpisode, scrubbed
+
+Event = dict[str, Any]
+
+STOPPED = "stopped_by_user"
+_REASONS = {
+    "customer_won": "close_signal",
+    "customer_lost": "customer_declined",
+    "agent_refused": "agent_refused_to_continue",
+    "max_turns_no_close": "timeout",
+}
+_FLAGS = {"customer_lost": "decline_detected", "agent_graceful_close": "farewell_detected"}
+
+
+class Narrator:
+    """One side's. It is given the opening and then every turn in order. An engine's `meta` may be anything."""
+
+    def __init__(self, side: str, episode: ServedEpisode) -> None:
+        self.side = side
+        self._seed = [event for event in episode.setup.opening if event.kind == "message"]
+        self._max_turns = episode.setup.options["max_turns"]
+        self._turn = len(self._seed)
+        self._phase: str | None = None
+        self._branch: str | None = None
+        self._score: float | None = None
+
+    def opening(self) -> Iterator[list[Event]]:
+        """The events of each recorded message."""
+        for turn, line in enumerate(self._seed, 1):
+            events = [self._event("{}_msg", turn=turn, role=line.seat, text=line.text, seed=True)]
+            if line.seat == CUSTOMER:
+                score = engagement(line.text)
+                events.append(
+                    self._event("{}_score", turn=turn, score=score, commitment=round(4 * score), seed=True)
+                )
+            yield events
+
+    def turn(self, turn: Turn) -> list[Event]:
+        self._turn += 1
+        seat = AGENT if AGENT in turn.moves else CUSTOMER
+        note, happened = turn.notes.get(seat, {}), {event.kind: event.data for event in turn.events}
+        calls = [call.get("purpose") or seat for call in note.get("calls", ())]
+        said = self._event("{}_msg", role=seat, text=turn.moves[seat]["text"], model_calls=calls)
+        if seat == CUSTOMER:
+            self._score = happened["score"]["score"]
+            return [
+                said | {"sim_mode": happened["score"]["sim_mode"]},
+                self._event("{}_score", **happened["score"]),
+            ]
+        meta = note.get("meta", {})
+        said |= {"voice": meta.get("voice"), "offer": happened.get("offer")}
+        said["knowledge_calls"] = calls if isinstance(calls := meta.get("knowledge_calls"), int) else 0
+        if directive := _table(meta, "directive") or {k: meta[k] for k in ("primary_strategy",) if k in meta}:
+            said["directive"] = directive
+        return [*self._plan(meta), *self._checks(meta), said]
+
+    def ending(self, episode: ServedEpisode) -> list[Event]:
+        outcome = episode.outcomes[AGENT]
+        flags = {_FLAGS[outcome.reason]: True} if outcome.reason in _FLAGS else {}
+        events = [self._event("{}_msg_meta", end_reason=outcome.reason, **flags)]
+        events += [self._event("won", score=1.0, commitment=5)] * bool(outcome.won)
+        more = {"deal": episode.state.deal, "margin_kept": episode.returns[AGENT]}
+        return events + self._end("won" if outcome.won else "lost", outcome.reason, **more)
+
+    def stopped(self) -> list[Event]:
+        return self._end("stopped", STOPPED)
+
+    def failed(self, error: PocError) -> list[Event]:
+        """As in a benchmark, only the agent's own illegal moves count as a loss."""
+        if isinstance(error, PlayerFailed) and (error.seat, error.kind) == (AGENT, "forfeit"):
+            return self._end("lost", "agent_empty")
+        return [self._event("error", message=scrubbed(str(error))), *self._end("error", "error")]
+
+    def _end(self, outcome: str, reason: str, **more: Any) -> list[Event]:
+        fields = {"outcome": outcome, "reason": _REASONS.get(reason, reason), "end_reason": reason}
+        return [self._event(name, **fields, **more, score=self._score) for name in ("end", "{}_complete")]
+
+    def _plan(self, meta: Mapping[str, Any]) -> Iterator[Event]:
+        """The plan is the procedure graph, and its phases are the customer's states."""
+        phase, move = meta.get("user_state"), meta.get("primary_strategy")
+        if not isinstance(phase, str):
+            return
+        if self._phase is None:
+            phases = list(bundled_graph().states)
+            yield self._event(
+                "plan_loaded",
+                cluster_plan_id=meta.get("arm"),
+                n_phases=len(phases),
+                phases=phases,
+                goal="Close within the discount cap.",
+                time_budget_turns=self._max_turns,
+            )
+        step = {"from_phase": self._phase, "to_phase": phase, "reason": move}
+        if phase != self._phase:
+            yield self._event("plan_advanced", **step)
+        if "precedents" in meta and move != self._branch:
+            yield self._event("win_plan_advanced", **step, active_branch=move)
+        self._phase, self._branch = phase, move
+
+    def _checks(self, meta: Mapping[str, Any]) -> Iterator[Event]:
+        if stages := _tables(meta, "stages"):
+            yield self._event("stages", stages=stages)
+        for fired in _tables(meta, "gates_fired"):
+            yield self._event(
+                "compliance_gate_fired",
+                gate=fired.get("gate"),
+                verdict="rejected",
+                retry_attempt=fired.get("attempt"),
+                reason=fired.get("reason", ""),
+                outcome=meta.get("gates_final"),
+            )
+        for name, event in (
+            ("retreat_passthrough", "retreat_passthrough"),
+            ("escalation", "escalation_fired"),
+        ):
+            if fields := _table(meta, name):
+                yield fields | self._event(event)
+        if result := _table(meta, "decision_trace"):
+            yield self._event("decision_trace_emitted", result=result)
+
+    def _event(self, name: str, /, **fields: Any) -> Event:
+        return {"event": name.format(self.side), "side": self.side, "turn": self._turn, **fields}
+
+
+def _table(meta: Mapping[str, Any], name: str) -> dict[str, Any]:
+    return found if isinstance(found := meta.get(name), dict) else {}
+
+
+def _tables(meta: Mapping[str, Any], name: str) -> list[dict[str, Any]]:
+    found = meta.get(name)
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
