@@ -22,3 +22,17 @@ def poc_simulators() -> Iterable[type[AnySimulator]]:
 @hookimpl(tryfirst=True)
 def poc_benchmark_packs() -> Iterable[Path]:
     return [Path(__file__).parent / "packs" / "boardsim"]
+
+
+@hookimpl(tryfirst=True, optionalhook=True)
+def poc_routes() -> Iterable[object]:
+    from poc_boardsim.http.app import routes
+
+    return [routes()]
+
+
+@hookimpl(tryfirst=True, optionalhook=True)
+def poc_pages() -> Iterable[object]:
+    from poc_boardsim.http import PAGE
+
+    return [PAGE]

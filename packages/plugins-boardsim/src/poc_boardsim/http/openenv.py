@@ -1,0 +1,34 @@
+"""BoardSim through OpenEnv, with the same observation as over HTTP."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from poc_boardsim.http import wire
+from poc_boardsim.view import CEO
+from poc_server import Game, OpenEnvShapes, Play, Services, Start, Stepped
+
+
+class BoardShapes(OpenEnvShapes):
+    reset_model = wire.Reset
+    state_model = wire.StateReply
+    action_model = wire.Action
+    observation_model = wire.Observation
+
+    def start(self, request: wire.Reset, services: Services) -> tuple[Start, str]:
+        return request.start(services.settings.options.get("boardsim", {})), CEO
+
+    def play(self, game: Game, action: dict[str, Any]) -> Play:
+        if action.keys() == {"text"}:
+            return super().play(game, action)
+        return Play({CEO: wire.Action.model_validate(action).move()})
+
+    def observe(self, game: Game, stepped: Stepped | None) -> wire.Observation:
+        return wire.observation(game.episode)
+
+    def metadata(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
+        """It mirrors the HTTP routes' `info`, but for the seed, with which a policy could look ahead."""
+        return super().metadata(game, stepped) | (dict(wire.step_info(stepped, game.id)) if stepped else {})
+
+    def state(self, game: Game) -> wire.StateReply:
+        return wire.StateReply.of(game.episode, game.id)
