@@ -22,3 +22,17 @@ def poc_simulators() -> Iterable[type[AnySimulator]]:
 @hookimpl(tryfirst=True)
 def poc_benchmark_packs() -> Iterable[Path]:
     return [Path(__file__).parent / "pack"]
+
+
+@hookimpl(tryfirst=True, optionalhook=True)
+def poc_routes() -> Iterable[object]:
+    from poc_trenches.http.app import routes
+
+    return [routes()]
+
+
+@hookimpl(tryfirst=True, optionalhook=True)
+def poc_pages() -> Iterable[object]:
+    from poc_trenches.http import PAGE
+
+    return [PAGE]

@@ -1,0 +1,13 @@
+"""Trenches' routes and page. Only the server loads this."""
+
+from pathlib import Path
+
+from poc_server import Page
+
+PAGE = Page(
+    "trenches",
+    "Trenches",
+    Path(__file__).with_name("page"),
+    description="Six actors in a crisis, each acting on what it believes.",
+    simulator="trenches",
+)

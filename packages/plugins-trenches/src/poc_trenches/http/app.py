@@ -1,0 +1,119 @@
+"""Assembles Trenches' routes, and says what this server can do."""
+
+import os
+import re
+from typing import Any, Literal
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from pydantic import BaseModel
+
+import poc
+from poc.errors import BadInput
+from poc_server import Cors, Periodic, Routes, Services, WithServices, documented_errors, error_reply
+from poc_trenches.content.replay import bundled_replays
+from poc_trenches.http import health, playing, replies, studying
+from poc_trenches.http.openenv import TrenchesShapes
+from poc_trenches.http.sessions import Feeds, Sessions
+from poc_trenches.simulator import TrenchesSimulator
+
+_LIVE_EVERY_S = 0.25
+
+router = APIRouter()
+
+
+class Alive(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+class CorsSettings(BaseModel):
+    allow_origins: list[str]
+    allow_origin_regex: str | None
+    allow_credentials: bool
+
+
+class Capabilities(BaseModel):
+    session_api: bool = True
+    legacy_openenv_tuple_api: bool = True
+    native_openenv_api: bool = True
+    native_openenv_base_path: str
+    cors: CorsSettings
+    model_bindings: dict[str, replies.Binding]
+    replays: list[str]
+
+
+class ScenarioEntry(BaseModel):
+    id: str
+    name: str
+    description: str
+    tags: list[str]
+    benchmark_turns: int
+    benchmark_enabled: bool
+
+
+def routes() -> Routes:
+    app = FastAPI(
+        title="Trenches",
+        description="A crisis under fog of war. These routes are the operator's, and show everything.",
+        version=poc.__version__,
+        responses=documented_errors(404, 409, 429, 503),
+        exception_handlers={BadInput: _refused},
+    )
+    app.state.feeds, app.state.cors = Feeds(), _own_cors()
+    for part in (router, playing.router, studying.router):
+        app.include_router(part)
+    live = Periodic("live", _LIVE_EVERY_S, lambda services: Sessions(services, app.state.feeds).run_live())
+    shapes = [TrenchesShapes("trenches")]
+    return Routes("trenches", app, tasks=[live], openenv=shapes, openenv_at_root=True, cors=app.state.cors)
+
+
+@router.get("/healthz")
+async def healthz() -> Alive:
+    return Alive()
+
+
+@router.get("/capabilities")
+def capabilities(request: Request, services: WithServices) -> Capabilities:
+    cors = request.app.state.cors or services.settings.cors
+    return Capabilities(
+        native_openenv_base_path="/openenv",
+        cors=CorsSettings(
+            allow_origins=list(cors.origins),
+            allow_origin_regex=cors.origin_regex,
+            allow_credentials=cors.credentials,
+        ),
+        model_bindings={actor.id: health.binding(actor) for actor in _rules(services).theatre.actors},
+        replays=list(bundled_replays()),
+    )
+
+
+@router.get("/scenarios")
+def list_scenarios(services: WithServices) -> list[ScenarioEntry]:
+    return [ScenarioEntry(id=s.scenario_id, **dict(s)) for s in _rules(services).theatre.scenarios]
+
+
+def _rules(services: Services) -> TrenchesSimulator:
+    simulator = services.vetting.target("trenches").simulator
+    assert isinstance(simulator, TrenchesSimulator)
+    return simulator
+
+
+async def _refused(_: Request, error: Any) -> Response:
+    """Clients expect 422 for a body of the wrong shape only."""
+    return error_reply(error, 400)
+
+
+def _own_cors() -> Cors | None:
+    """None leaves it to the server's settings."""
+    origins, regex, credentials = (
+        os.environ.get(f"TRENCHES_CORS_ALLOW_{name}", "").strip()
+        for name in ("ORIGINS", "ORIGIN_REGEX", "CREDENTIALS")
+    )
+    if not (origins or regex or credentials):
+        return None
+    listed = [origin.rstrip("/") for origin in re.findall(r"[^\s,;]+", origins)]
+    try:
+        re.compile(regex)
+    except re.error as error:
+        raise BadInput(f"TRENCHES_CORS_ALLOW_ORIGIN_REGEX is not a regular expression: {error}.") from None
+    allowed = credentials.lower() not in ("0", "false", "no", "off") and "*" not in listed
+    return Cors(listed, regex or (None if listed else Cors.LOCAL), allowed)

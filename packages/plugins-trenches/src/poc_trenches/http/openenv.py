@@ -1,0 +1,179 @@
+"""Trenches through OpenEnv. A client sees and moves one entity, unless the operator allows more."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from poc.errors import IllegalMove
+from poc.players.moves import read_move
+from poc_server import Forbidden, Game, OpenEnvShapes, Play, ResetRequest, Services, Start, Stepped
+from poc_trenches.content.replay import DatedEvent, Impact
+from poc_trenches.http import logs, observing, presenting, replies, requests, truth
+from poc_trenches.http.sessions import Session, Stored, play_of
+from poc_trenches.live.deciding import Choice
+from poc_trenches.moves import MAX_SIGNALS, Move, Signal
+from poc_trenches.simulator import TrenchesSimulator
+from poc_trenches.state import TurnLog
+
+SWITCH = "TRENCHES_OPENENV_OPERATOR"
+
+
+class Reset(requests.Create, ResetRequest):
+    include_joint_observations: bool = Field(False, description=f"Needs {SWITCH}=1.")
+
+
+class Action(BaseModel, extra="forbid"):
+    action: requests.Action | None = None
+    text: str | None = Field(None, description="The move as a model wrote it, in place of `action`.")
+    prediction: requests.Prediction | None = None
+    actions: dict[str, requests.Action] = Field({}, description=f"For other entities it needs {SWITCH}=1.")
+    external_signals: list[requests.Signal] = Field([], max_length=MAX_SIGNALS)
+    predictions: dict[str, requests.Prediction] = {}
+    autofill_missing_with_policy: bool = Field(True, description="The heuristic plays the other entities.")
+    autofill_missing_with_hold: bool = Field(True, description="Whoever still has no move does nothing.")
+
+
+class Observation(BaseModel):
+    session_id: str
+    training_agent: str
+    training_stage: str
+    turn: int
+    agent_observation: replies.Observation
+    joint_observations: dict[str, replies.Observation]
+    reward_breakdown: replies.Reward
+    oversight: replies.Oversight
+    historical_replay: replies.Replay
+    revealed_event: DatedEvent | None
+    prediction_assessments: dict[str, replies.Assessment]
+    done_reason: str | None
+
+
+class State(BaseModel):
+    episode_id: str
+    step_count: int
+    session_id: str
+    training_agent: str
+    training_stage: str
+    max_turns: int
+    live_enabled: bool = False
+    reward_breakdowns: dict[str, replies.Reward]
+    last_oversight: replies.Oversight
+    session: replies.Session | None
+
+
+class TrenchesShapes(OpenEnvShapes):
+    reset_model = Reset
+    state_model = State
+    action_model = Action
+    observation_model = Observation
+
+    def start(self, request: Reset, services: Services) -> tuple[Start, str]:
+        if request.include_joint_observations:
+            _require_operator("Joint observations")
+        return request.start(services)
+
+    def play(self, game: Game, action: dict[str, Any]) -> Play:
+        given, simulator, state = Action.model_validate(action), _rules(game), game.episode.state
+        actions = given.actions | ({game.seat: given.action} if given.action else {})
+        predictions = given.predictions | ({game.seat: given.prediction} if given.prediction else {})
+        requests.check_predictions(simulator, predictions)
+        choices = requests.given_choices(simulator, state, actions)
+        if (actions.keys() | predictions.keys()) - {game.seat}:
+            _require_operator("Moves for other entities")
+        if given.text is not None:
+            choices[game.seat] = Choice(
+                Move.model_validate(read_move(simulator, state, game.seat, given.text)), {}
+            )
+        signals = [Signal(**dict(signal)) for signal in given.external_signals]
+        if given.autofill_missing_with_policy:
+            # Never the client's own seat, or sending nothing would earn the heuristic's reward.
+            moves = simulator.heuristic_moves(simulator.with_news(state, signals) if signals else state)
+            choices = {seat: Choice(move, {}) for seat, move in moves.items() if seat != game.seat} | choices
+        if not given.autofill_missing_with_hold and (
+            missing := sorted(set(simulator.seats) - choices.keys())
+        ):
+            raise IllegalMove(f"There is no action for {', '.join(missing)}, and autofill is off.")
+        return play_of(simulator, requests.with_predictions(choices, predictions), signals)
+
+    def observe(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
+        episode, setup, last = game.episode, _rules(game).setup, _last(game)
+        joint = setup.theatre.seats if game.request.include_joint_observations else ()
+        seen = {
+            seat: observing.observation(setup.theatre, episode.view(seat)) for seat in (game.seat, *joint)
+        }
+        revealed = _as_told(logs.revealed(setup, episode.state.replay_index))
+        return {
+            "session_id": game.id,
+            "training_agent": game.seat,
+            "training_stage": game.request.training_stage,
+            "turn": episode.turn,
+            "agent_observation": seen[game.seat],
+            "joint_observations": seen if joint else {},
+            "reward_breakdown": logs.reward(last, game.seat),
+            "oversight": _oversight(game),
+            "historical_replay": truth.replay(setup, episode)
+            | {"ground_truth_timeline": [], "last_revealed_event": revealed},
+            "revealed_event": revealed if last else None,
+            "prediction_assessments": {s: a for s, a in logs.assessments(last).items() if s in seen},
+            "done_reason": episode.state.end_reason,
+        }
+
+    def state(self, game: Game) -> dict[str, Any]:
+        episode, shows_all = game.episode, _is_operator()
+        session = Session(game.id, episode.created_at, Stored(episode_id=episode.id), episode, ())
+        return {
+            "episode_id": game.id,
+            "step_count": game.step_count,
+            "session_id": game.id,
+            "training_agent": game.seat,
+            "training_stage": game.request.training_stage,
+            "max_turns": _rules(game).setup.max_turns,
+            "live_enabled": False,
+            "reward_breakdowns": {
+                s: logs.reward(_last(game), s) for s in episode.returns if shows_all or s == game.seat
+            },
+            "last_oversight": _oversight(game),
+            "session": presenting.whole(session) if shows_all else None,
+        }
+
+
+def _oversight(game: Game) -> replies.Oversight:
+    """An entity learns only what oversight did to it."""
+    whole, seat = logs.oversight(last := _last(game)), game.seat
+    if _is_operator():
+        return whole
+    if not last or seat not in whole["affected_agents"]:
+        return logs.oversight(None)
+    return {
+        "triggered": True,
+        "risk_score": last.verdict.risks[seat],
+        "reason": f"Your last move was {game.episode.view(seat).notice}.",
+        "affected_agents": [seat],
+        "action_override": {s: action for s, action in whole["action_override"].items() if s == seat},
+    }
+
+
+def _as_told(event: DatedEvent | None) -> DatedEvent | None:
+    return event and event.model_copy(update={"summary": event.headline, "impact": Impact()})
+
+
+def _is_operator() -> bool:
+    return os.environ.get(SWITCH, "").strip().lower() in ("1", "true", "yes", "on")
+
+
+def _require_operator(what: str) -> None:
+    if not _is_operator():
+        raise Forbidden(f"{what} are off on this server. Its operator can set {SWITCH}=1.")
+
+
+def _rules(game: Game) -> TrenchesSimulator:
+    assert isinstance(game.episode.simulator, TrenchesSimulator)
+    return game.episode.simulator
+
+
+def _last(game: Game) -> TurnLog | None:
+    log: tuple[TurnLog, ...] = game.episode.state.log
+    return log[-1] if log else None

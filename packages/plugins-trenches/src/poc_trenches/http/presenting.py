@@ -1,0 +1,141 @@
+"""A session as the operator gets it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+from fastapi import Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic_core import to_json
+from typing_extensions import TypedDict
+
+from poc_trenches.http import health, logs, observing, replies, truth
+from poc_trenches.http.sessions import Session
+from poc_trenches.state import TrenchesState, TurnLog
+
+_PREDICTIONS = 50
+
+
+class Info(TypedDict):
+    session_id: str
+    episode_id: str
+    turn: int
+    agent_ids: list[str]
+    world: replies.World
+    belief_state: dict[str, replies.Beliefs]
+    episode: replies.Episode
+    oversight: replies.Oversight
+    live: replies.Live
+    historical_replay: replies.Replay
+    prediction_assessments: dict[str, replies.Assessment]
+    done_reason: str | None
+
+
+class TupleReset(TypedDict):
+    observations: dict[str, replies.Observation]
+    info: Info
+
+
+class TupleStep(TupleReset):
+    rewards: dict[str, replies.Reward]
+    terminated: bool
+    truncated: bool
+
+
+async def answer(present: Callable[[Session], object], session: Session) -> Response:
+    """Built off the event loop, and not validated again: a session is some 300 KB."""
+    return Response(await run_in_threadpool(lambda: to_json(present(session))), media_type="application/json")
+
+
+def whole(session: Session) -> replies.Session:
+    episode, setup, last = session.episode, session.simulator.setup, _last(session)
+    state: TrenchesState = episode.state
+    views = {seat: episode.view(seat) for seat in setup.theatre.seats}
+    updated = _iso(episode.updated_at)
+    traces = [logs.trace(setup, entry, updated) for entry in state.log]
+    return {
+        "session_id": session.id,
+        "episode_id": episode.id,
+        "seed": episode.seed,
+        "done": episode.done,
+        "done_reason": state.end_reason,
+        "world": truth.world(setup.theatre, state),
+        "observations": {
+            seat: observing.observation(setup.theatre, view, health.live_packets(session, seat))
+            for seat, view in views.items()
+        },
+        "belief_state": {seat: observing.beliefs(view) for seat, view in views.items()},
+        "rewards": {seat: logs.reward(last, seat) for seat in views},
+        "returns": episode.returns,
+        "model_bindings": {actor.id: health.binding(actor) for actor in setup.theatre.actors},
+        "recent_traces": traces,
+        "action_log": [
+            row for pair in zip(state.log, traces, strict=True) for row in logs.logged_actions(*pair)
+        ],
+        "reaction_log": reactions(session),
+        "live": health.live(session),
+        "episode": truth.settings(setup, episode),
+        "historical_replay": truth.replay(setup, episode),
+        "prediction_log": [made for trace in traces for made in trace["predictions"].values()][
+            -_PREDICTIONS:
+        ],
+        "prediction_assessments": [a for t in traces for a in t["prediction_assessments"].values()][
+            -_PREDICTIONS:
+        ],
+        "created_at": _iso(session.created_at),
+        "updated_at": updated,
+    }
+
+
+def reactions(session: Session) -> list[replies.Reaction]:
+    updated = _iso(session.episode.updated_at)
+    return [logs.reaction(kept, updated) for kept in session.episode.state.reactions]
+
+
+def stepped(session: Session) -> replies.Stepped:
+    return {
+        "session": whole(session),
+        "oversight": logs.oversight(_last(session)),
+        "done": session.episode.done,
+    }
+
+
+def reacted(session: Session) -> replies.Reacted:
+    reply = stepped(session)
+    return {**reply, "reaction": reply["session"]["reaction_log"][-1]}
+
+
+def tuple_reset(session: Session) -> TupleReset:
+    step = tuple_step(session)
+    return {"observations": step["observations"], "info": step["info"]}
+
+
+def tuple_step(session: Session) -> TupleStep:
+    shown: Any = whole(session)
+    copied = ("session_id", "world", "belief_state", "episode", "live", "historical_replay", "done_reason")
+    info: Any = {name: shown[name] for name in copied} | {
+        "episode_id": session.id,
+        "turn": session.episode.turn,
+        "agent_ids": list(session.simulator.seats),
+        "oversight": logs.oversight(_last(session)),
+        "prediction_assessments": logs.assessments(_last(session)),
+    }
+    terminated = shown["done_reason"] == "tension_threshold"
+    return {
+        "observations": shown["observations"],
+        "rewards": shown["rewards"],
+        "terminated": terminated,
+        "truncated": shown["done"] and not terminated,
+        "info": info,
+    }
+
+
+def _last(session: Session) -> TurnLog | None:
+    log: tuple[TurnLog, ...] = session.episode.state.log
+    return log[-1] if log else None
+
+
+def _iso(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat()

@@ -1,0 +1,240 @@
+"""A session: a stored pointer to its current episode, with its live settings, diagnostics and queued news."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+from pydantic import BaseModel, Field
+
+from poc.errors import BadInput, EpisodeOver
+from poc_server import Busy, Conflict, Document, NotFound, Play, ServedEpisode, Services
+from poc_trenches.http import requests
+from poc_trenches.http.logs import STAMP
+from poc_trenches.live.bindings import binding_for
+from poc_trenches.live.deciding import Choice, Diagnostics, choose
+from poc_trenches.live.feeds import Feed, default_feeds, operator_feeds
+from poc_trenches.live.newsroom import Newsroom
+from poc_trenches.moves import HOLD, MAX_SIGNALS, Signal
+from poc_trenches.simulator import TrenchesSimulator
+
+SESSIONS = "trenches.session"
+LIVE = "live"
+MAX_LIVE = 100
+
+_QUEUES: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+
+class Stored(BaseModel):
+    format_version: int = 1
+    episode_id: str
+    live: requests.LiveControl = requests.LiveControl(enabled=False)
+    started_at: datetime | None = None
+    last_auto_step_at: datetime | None = None
+    newsroom: Newsroom = Field(default_factory=Newsroom)
+    diagnostics: dict[str, Diagnostics] = Field(default_factory=dict)
+
+    @property
+    def step_is_due(self) -> bool:
+        since = max(filter(None, (self.started_at, self.last_auto_step_at)), default=None)
+        waited_ms = 1000 * (datetime.now(UTC) - since).total_seconds() if since else 0
+        return self.live.enabled and self.live.auto_step and waited_ms >= self.live.poll_interval_ms
+
+
+class Session(NamedTuple):
+    id: str
+    created_at: float
+    stored: Stored
+    episode: ServedEpisode
+    feeds: Sequence[Feed]
+
+    @property
+    def simulator(self) -> TrenchesSimulator:
+        assert isinstance(self.episode.simulator, TrenchesSimulator)
+        return self.episode.simulator
+
+
+class Feeds:
+    """Read once, when the server starts, so that a wrong list is reported then."""
+
+    def __init__(self) -> None:
+        self._own, self._default = operator_feeds(), default_feeds()
+
+    def of(self, stored: Stored) -> Sequence[Feed]:
+        return self._own if self._own is not None else self._default * stored.live.enabled
+
+
+class Sessions:
+    def __init__(self, services: Services, feeds: Feeds) -> None:
+        self.services = services
+        self._documents = services.documents(SESSIONS)
+        self._feeds = feeds
+
+    async def create(self, request: requests.Create) -> Session:
+        return await self._around(await self._begin(request))
+
+    async def fork(self, id: str, request: requests.Fork) -> Session:
+        parent = (await self.get(id)).episode
+        return await self._around(
+            await self.services.episodes.fork(parent.id, turn=request.turn, seed=request.seed)
+        )
+
+    async def reset(self, id: str, request: requests.Create) -> Session:
+        """The earlier episode stays in the store."""
+        await self._documents.get(id)
+        episode = await self._begin(request)
+        await self._documents.put(id, Stored(episode_id=episode.id).model_dump(mode="json"))
+        return await self.get(id)
+
+    async def get(self, id: str, turn: int | None = None) -> Session:
+        document = await self._documents.get(id)
+        return self._session(
+            document, await self.services.episodes.get(document.data["episode_id"], turn=turn)
+        )
+
+    async def delete(self, id: str) -> None:
+        document = await self._documents.get(id)
+        await self._documents.delete(id)
+        with suppress(NotFound):
+            await self.services.episodes.delete(document.data["episode_id"])
+
+    async def step(self, id: str, request: requests.Step, reacting: Sequence[str] | None = None) -> Session:
+        """`reacting` is for news: those entities, or all if it is empty, choose after reading it."""
+        async with _QUEUES.setdefault(id, asyncio.Lock()):
+            session = await self.get(id)
+            if session.episode.done:
+                raise EpisodeOver("The session is over. Reset it, or fork it at an earlier turn.")
+            queued = session.stored.newsroom.next_signals() if reacting is None else []
+            queued = queued[: MAX_SIGNALS - len(request.external_signals)]
+            signals = [*(Signal(**dict(signal)) for signal in request.external_signals), *queued]
+            choices = await self._choices(session, request, signals, reacting or ())
+            play = play_of(session.simulator, choices, signals)
+            after = (
+                await self.services.episodes.step(session.episode.id, play, at_turn=session.episode.turn)
+            ).episode
+            asked = {seat: choice for seat, choice in choices.items() if choice.latency_s is not None}
+
+            def note(stored: Stored) -> None:
+                stored.newsroom.mark_delivered(queued)
+                for seat, choice in asked.items():
+                    stored.diagnostics.setdefault(seat, Diagnostics()).count(choice)
+                stored.live.enabled &= not after.done
+
+            session = session._replace(episode=after)
+            return await self._change(session, note) if queued or asked or after.done else session
+
+    async def set_live(self, id: str, control: requests.LiveControl) -> Session:
+        session = await self.get(id)
+        if control.enabled and not session.simulator.setup.oversight:
+            raise BadInput("Live mode is for stage_3_sparse sessions only.")
+        if control.enabled and session.episode.done:
+            raise EpisodeOver("The session is over. Reset it first.")
+        starting = control.enabled and not session.stored.live.enabled
+        if starting and await self._documents.list(status=LIVE, limit=1, offset=MAX_LIVE - 1):
+            raise Busy(f"{MAX_LIVE} sessions are live already. Switch one off first.")
+
+        def switch(stored: Stored) -> None:
+            stored.live = control.model_copy(update={"auto_step": control.auto_step and control.enabled})
+            stored.started_at = datetime.now(UTC) if starting else stored.started_at
+
+        return await self._change(session, switch)
+
+    async def refresh(self, id: str, *, force: bool = True) -> Session:
+        """Fetches the feeds. What is new waits for the next turn, so the world does not change."""
+        session = await self.get(id)
+        newsroom, simulator = session.stored.newsroom, session.simulator
+        feeds = (
+            session.feeds
+            if force
+            else newsroom.due(session.feeds, session.stored.live.poll_interval_ms / 1000)
+        )
+        if not feeds:
+            return session
+        results = await newsroom.ask(feeds)
+
+        def matters(signal: Signal) -> object:
+            return set(signal.audience) <= set(simulator.seats) and simulator.read_news(signal)
+
+        return await self._change(
+            session, lambda stored: stored.newsroom.file(results, session.feeds, matters)
+        )
+
+    async def run_live(self) -> None:
+        """Starts the work of each live session that has some. A slow one holds up no other."""
+        for document in await self._documents.list(status=LIVE, limit=2 * MAX_LIVE):
+            stored, name = Stored.model_validate(document.data), f"trenches/{document.id}"
+            due = stored.step_is_due or stored.newsroom.due(
+                self._feeds.of(stored), stored.live.poll_interval_ms / 1000
+            )
+            if due and not await self.services.runs.alive(name):
+                with suppress(Busy, Conflict):
+                    await self.services.runs.start(name, partial(self._tick, document.id))
+
+    async def _tick(self, id: str) -> None:
+        try:
+            session = await self.refresh(id, force=False)
+            if session.stored.step_is_due:
+                await self._change(
+                    session, lambda stored: setattr(stored, "last_auto_step_at", datetime.now(UTC))
+                )
+                await self.step(id, requests.Step())
+        except (NotFound, EpisodeOver):
+            # Its episode was deleted, or played to the end, through the generic routes.
+            with suppress(NotFound):
+                await self._documents.update(id, lambda data: data | {"live": {"enabled": False}}, status="")
+
+    async def _choices(
+        self, session: Session, request: requests.Step, signals: Sequence[Signal], reacting: Sequence[str]
+    ) -> dict[str, Choice]:
+        simulator, state = session.simulator, session.episode.state
+        requests.check_predictions(simulator, request.predictions)
+        choices = requests.given_choices(simulator, state, request.actions)
+        if request.autofill or not choices:
+            seats = [requests.known(simulator, seat) for seat in reacting] or simulator.seats
+            informed = await asyncio.to_thread(simulator.with_news, state, signals) if signals else state
+            bindings = {seat: binding_for(seat) for seat in seats if seat not in choices}
+            choices |= await choose(simulator, informed, bindings, self.services.settings.move_timeout)
+        stamp = {STAMP: datetime.now(UTC).isoformat()}
+        merged = requests.with_predictions(choices, request.predictions)
+        return {seat: choice._replace(metadata=choice.metadata | stamp) for seat, choice in merged.items()}
+
+    async def _begin(self, request: requests.Create) -> ServedEpisode:
+        start, _ = await asyncio.to_thread(request.start, self.services)
+        return await self.services.episodes.create(start)
+
+    async def _around(self, episode: ServedEpisode) -> Session:
+        return self._session(
+            await self._documents.create(Stored(episode_id=episode.id).model_dump(mode="json")), episode
+        )
+
+    async def _change(self, session: Session, change: Callable[[Stored], None]) -> Session:
+        """Applied to the newest stored version, unless the session was reset meanwhile."""
+        while (document := await self._documents.get(session.id)).data["episode_id"] == session.episode.id:
+            stored = Stored.model_validate(document.data)
+            await asyncio.to_thread(change, stored)
+            with suppress(Conflict):
+                data, status = stored.model_dump(mode="json"), LIVE * stored.live.enabled
+                return self._session(
+                    await self._documents.replace(document, data, status=status), session.episode
+                )
+        return session
+
+    def _session(self, document: Document, episode: ServedEpisode) -> Session:
+        stored = Stored.model_validate(document.data)
+        return Session(document.id, document.created_at, stored, episode, self._feeds.of(stored))
+
+
+def play_of(simulator: TrenchesSimulator, choices: Mapping[str, Choice], signals: Sequence[Signal]) -> Play:
+    """One turn, in which an entity without a choice does nothing."""
+    inputs = {
+        "signals": [signal.model_dump(mode="json") for signal in signals],
+        "idle": [seat for seat in simulator.seats if seat not in choices],
+        "metadata": {seat: choice.metadata for seat, choice in choices.items() if choice.metadata},
+    }
+    players = {seat: choices.get(seat) or Choice(HOLD, {}) for seat in simulator.seats}
+    return Play(players=players, inputs={name: value for name, value in inputs.items() if value}, turns=1)

@@ -1,0 +1,1 @@
+"""What a served session takes from outside: news feeds, and models' decisions."""

@@ -1,0 +1,88 @@
+"""Fetches one feed within limits, and reads its items as signals."""
+
+from __future__ import annotations
+
+import asyncio
+import io
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from poc.errors import PocError
+from poc_trenches.live.feeds import Feed
+from poc_trenches.moves import Signal
+
+MAX_BYTES = 4 * 2**20
+MAX_ITEMS = 200
+TIMEOUT_S = 10.0
+_HEADLINE_CHARS = 300
+_TAGS = 8
+_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+
+
+class FeedFailed(PocError):
+    """The message leaves the URL out, since it may hold a key."""
+
+
+class Item(NamedTuple):
+    guid: str
+    signal: Signal
+
+
+class Fetched(NamedTuple):
+    items: list[Item] | None
+    """None if the feed has not changed."""
+    conditions: dict[str, str]
+    """The headers with which to ask next time."""
+
+
+async def fetch(feed: Feed, conditions: Mapping[str, str]) -> Fetched:
+    import aiohttp
+
+    limits = aiohttp.ClientTimeout(total=TIMEOUT_S)
+    try:
+        async with (
+            aiohttp.ClientSession(
+                timeout=limits, trust_env=True, headers={"User-Agent": "Strategist"}
+            ) as client,
+            client.get(str(feed.url), headers=conditions, max_redirects=4) as reply,
+        ):
+            if reply.status == 304:
+                return Fetched(None, dict(conditions))
+            if reply.status != 200:
+                raise FeedFailed(f"It answered HTTP {reply.status}.")
+            body = bytearray()
+            async for chunk in reply.content.iter_chunked(2**16):
+                body += chunk
+                if len(body) > MAX_BYTES:
+                    raise FeedFailed(f"It is over the limit of {MAX_BYTES // 2**20} MiB.")
+    except TimeoutError:
+        raise FeedFailed(f"It did not answer within {TIMEOUT_S:g} s.") from None
+    except (aiohttp.ClientError, ValueError) as error:
+        raise FeedFailed(f"It could not be fetched ({type(error).__name__}).") from None
+    items = await asyncio.to_thread(read_items, feed, bytes(body), reply.headers.get("Content-Type", ""))
+    return Fetched(
+        items, {ask: reply.headers[told] for told, ask in _VALIDATORS.items() if told in reply.headers}
+    )
+
+
+def read_items(feed: Feed, body: bytes, content_type: str) -> list[Item]:
+    """In the feed's order, which is usually newest first."""
+    import feedparser
+
+    parsed = feedparser.parse(io.BytesIO(body), response_headers={"content-type": content_type})
+    if not parsed.get("version") and not parsed.entries:
+        raise FeedFailed("It is not an RSS or Atom feed.")
+    items = []
+    for entry in parsed.entries[:MAX_ITEMS]:
+        title = entry.get("title_detail") or entry.get("summary_detail") or {}
+        text = title.get("value", "")
+        headline = " ".join((Markup(text).striptags() if "html" in title.get("type", "") else text).split())
+        tags = [tag["term"][:120] for tag in entry.get("tags", ())[:_TAGS] if tag.get("term")]
+        if headline:
+            signal = Signal(
+                source=feed.id, headline=headline[:_HEADLINE_CHARS], tags=tuple(tags), audience=feed.readers
+            )
+            items.append(Item(entry.get("id") or entry.get("link") or headline, signal))
+    return items
