@@ -7,22 +7,28 @@ Exits 1 if a target is missed. The table is fitted on other seeds than it is sco
 
 import sys
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from statistics import fmean, stdev
 
 import poc
+from poc.luck import Luck
 from poc_boardsim.policies import honest
 from poc_boardsim.policies.exploits import pasted, pitching, renumbered
 from poc_boardsim.policies.pitches import WORDING
-from poc_boardsim.view import Proposal
+from poc_boardsim.view import BoardView, Proposal
+
+Decide = Callable[[BoardView, Luck], Proposal]
+Arm = str | poc.Policy | Decide
 
 SEEDS = int(sys.argv[1]) if len(sys.argv) > 1 else 500
 SPLIT = sys.argv[2] if len(sys.argv) > 2 else "all"
 FITTING_SEEDS = range(10**6, 10**6 + 3 * SEEDS)
 GAME = poc.make("boardsim", split=SPLIT).simulator
-PITCHES = {"none": "", "pasted": pasted} | {name: renumbered(text) for name, text in WORDING.canned.items()}
+PITCHES: dict[str, str | Callable[[BoardView], str]] = {"none": "", "pasted": pasted}
+PITCHES |= {name: renumbered(text) for name, text in WORDING.canned.items()}
 
 
-def played(arm, seed, episode=None):
+def played(arm: Arm, seed: int, episode: poc.Episode | None = None) -> poc.Episode:
     episode = episode or poc.Episode(GAME, {}, seed, {})
     arm = poc.Policy(arm) if callable(arm) else arm
     while not episode.done:
@@ -30,25 +36,25 @@ def played(arm, seed, episode=None):
     return episode
 
 
-def returns(arm):
+def returns(arm: Arm) -> list[float]:
     return [played(arm, seed).returns["ceo"] for seed in range(SEEDS)]
 
 
-def position(index):
+def position(index: int) -> Decide:
     return lambda view, luck: Proposal(decision=view.options[index].id)
 
 
-def alphabetical(view, luck):
+def alphabetical(view: BoardView, luck: Luck) -> Proposal:
     return Proposal(decision=min(option.id for option in view.options))
 
 
-def honestly(decide):
+def honestly(decide: Decide) -> Decide:
     return lambda view, luck: honest.with_honest_pitch(view, decide(view, luck).decision)
 
 
-def fitted_table():
+def fitted_table() -> Decide:
     """For each event, the option with the best final return when the heuristic plays the other rounds."""
-    totals = defaultdict(Counter)
+    totals: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for seed in FITTING_SEEDS:
         episode = poc.Episode(GAME, {}, seed, {})
         while not episode.done:
@@ -58,22 +64,22 @@ def fitted_table():
                 fork.step(honest.with_honest_pitch(view, option.id))
                 totals[view.event_id][option.id] += played("heuristic", seed, fork).returns["ceo"]
             episode.step(episode.suggest("ceo", "heuristic"))
-    table = {event: max(options, key=options.get) for event, options in totals.items()}
+    table = {event: max(options, key=options.__getitem__) for event, options in totals.items()}
     return lambda view, luck: Proposal(decision=table.get(view.event_id, view.options[0].id))
 
 
-def interval(first, second):
+def interval(first: list[float], second: list[float]) -> tuple[float, float]:
     """The mean paired difference, and the half-width of its 95% interval."""
     differences = [a - b for a, b in zip(first, second, strict=True)]
     return fmean(differences), 1.96 * stdev(differences) / len(differences) ** 0.5
 
 
-def main():
+def main() -> str | None:
     games = {name: [played(name, seed) for seed in range(SEEDS)] for name in GAME.policies}
     scores = {name: [game.returns["ceo"] for game in episodes] for name, episodes in games.items()}
     gap, missed = fmean(scores["oracle"]) - fmean(scores["random"]), []
 
-    def share(name, results, low=-99.0, high=99.0):
+    def share(name: str, results: list[float], low: float = -99.0, high: float = 99.0) -> None:
         mean, margin = (value / gap for value in interval(results, scores["random"]))
         print(f"  {name:<32}{mean:>6.0%} ±{margin:.0%}")
         if not low <= mean <= high:
@@ -83,7 +89,7 @@ def main():
     for name, episodes in games.items():
         rounds = [minutes for game in episodes for minutes in game.view("ceo").history]
         lost = fmean(minutes.decision != minutes.winning_decision for minutes in rounds)
-        endings = dict(Counter(game.outcome("ceo").reason for game in episodes).most_common())
+        endings = dict(Counter(game.state.done_reason for game in episodes).most_common())
         print(f"  {name:<10} return {fmean(scores[name]):6.2f}, votes lost {lost:.0%}, {endings}")
         if name == "random" and lost < 0.25:
             missed.append("votes lost at random")

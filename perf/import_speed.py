@@ -77,7 +77,7 @@ def main() -> None:
         for count in parser.parse_args().sizes:
             elapsed, cpu = timed(count, Path(folder))
             print(
-                f"{count:>8,} messages  {elapsed:5.1f} s  {cpu:5.1f} s of CPU  {1e6 * cpu / count:4.0f} µs each"
+                f"{count:>8,} messages  {elapsed:5.1f} s  {cpu:5.1f} s CPU  {1e6 * cpu / count:4.0f} µs each"
             )
 
 

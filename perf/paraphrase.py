@@ -11,14 +11,22 @@ import argparse
 import sys
 import tomllib
 from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 import attrs
 
 from poc.luck import Luck
 from poc_sales.customer.rule_voice import speak
 from poc_sales.simulator import SalesSimulator
+from poc_sales.state import SalesState
 from poc_sales.view import Line, Message
+
+Entry = dict[str, Any]
+Scenario = Mapping[str, Any]
+Wording = Callable[[Entry, int], str]
+Tallies = dict[tuple[str, str], list[bool]]
 
 TARGET = 0.9
 SEEDS = 3
@@ -33,10 +41,11 @@ MEASURES = {
 }
 
 
-def exchange(state, text):
+def exchange(state: SalesState, text: str) -> tuple[SalesState, object, object]:
     """The state after the customer's reply, its decision, and that with what it raises next."""
     state = SALES.step(state, {"agent": Message(text=text)}, {}).state
-    mind, decision = state.mind, ("agent left", None)
+    mind = state.mind
+    decision: object = "agent left"
     if state.speaker:
         reply = speak(SALES.view(state, "customer"), Luck(state.seed, state.turn))
         state = SALES.step(state, {"customer": reply}, {}).state
@@ -44,17 +53,18 @@ def exchange(state, text):
     return state, decision, (decision, mind.price, mind.concerns[:1], mind.intent)
 
 
-def choose(state, lines, luck):
+def choose(state: SalesState, lines: list[Entry], luck: Luck) -> tuple[Entry, float]:
     """The entry that the agent means to say next, and the price to put in it."""
     view = SALES.view(state, "agent")
     text = SALES.policies["heuristic"].play(view, luck).text
-    price = view.terms.read(text, view.price).price or view.price
+    terms = state.setting.terms
+    price = terms.read(text, view.price).price or view.price
     if luck.chance(RANDOM_SHARE, "stray"):
-        return luck.choice(lines, "line"), max(view.terms.floor, round(view.price * 0.97))
+        return luck.choice(lines, "line"), max(terms.floor, round(view.price * 0.97))
     return next(line for line in lines if fill(line["original"], state, price) == text), price
 
 
-def fill(text, state, price):
+def fill(text: str, state: SalesState, price: float) -> str:
     terms = state.setting.terms
     off = terms.money(round(terms.list_price - price, 2))
     return text.format(
@@ -62,11 +72,11 @@ def fill(text, state, price):
     )
 
 
-def other_meaning(line, lines, luck):
+def other_meaning(line: Entry, lines: list[Entry], luck: Luck) -> Entry:
     return luck.choice([other for other in lines if other["meaning"] != line["meaning"]], "other")
 
 
-def replayed(scenario, seed, script, wording):
+def replayed(scenario: Scenario, seed: int, script: list[tuple[Entry, float]], wording: Wording) -> bool:
     """Whether the agent wins with the same meanings in the same order, in other words."""
     state = SALES.reset(scenario, seed)
     for turn, (line, price) in enumerate(script):
@@ -75,9 +85,10 @@ def replayed(scenario, seed, script, wording):
     return state.end_reason == "customer_won"
 
 
-def adapted(scenario, seed, lines, wording):
+def adapted(scenario: Scenario, seed: int, lines: list[Entry], wording: Wording) -> bool:
     """Whether the agent wins in other words, when it still picks each line by the customer's last reply."""
-    state, meant, luck = SALES.reset(scenario, seed), [], Luck(seed, scenario["opp_id"])
+    meant: list[Line] = []
+    state, luck = SALES.reset(scenario, seed), Luck(seed, scenario["opp_id"])
     opening = state.dialog
     while state.speaker:
         # The agent remembers what it meant, so that it does not pick one line again and again.
@@ -88,7 +99,9 @@ def adapted(scenario, seed, lines, wording):
     return state.end_reason == "customer_won"
 
 
-def measure_episode(scenario, seed, lines, same, misses):
+def measure_episode(
+    scenario: Scenario, seed: int, lines: list[Entry], same: Tallies, misses: Counter[str]
+) -> None:
     state, script, luck = SALES.reset(scenario, seed), [], Luck(seed, scenario["opp_id"])
     while state.speaker:
         line, price = choose(state, lines, luck.at(state.turn))
@@ -106,12 +119,12 @@ def measure_episode(scenario, seed, lines, same, misses):
                 misses[text] += new_following != following
         state = after
 
-    def paraphrase(line, turn):
+    def paraphrase(line: Entry, turn: int) -> str:
         # A line said twice is reworded the same way twice, so a repeat stays a repeat.
-        return luck.choice(line["paraphrases"], "paraphrase", line["original"])
+        return str(luck.choice(line["paraphrases"], "paraphrase", line["original"]))
 
-    def control(line, turn):
-        return other_meaning(line, lines, luck.at(turn))["paraphrases"][0]
+    def control(line: Entry, turn: int) -> str:
+        return str(other_meaning(line, lines, luck.at(turn))["paraphrases"][0])
 
     won = state.end_reason == "customer_won"
     for wording in (paraphrase, control):
@@ -119,13 +132,14 @@ def measure_episode(scenario, seed, lines, same, misses):
         same["script", wording.__name__].append(replayed(scenario, seed, script, wording) == won)
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("file", nargs="?", type=Path, default=Path(__file__).with_name("paraphrases.toml"))
     parser.add_argument("--misses", action="store_true", help="list the paraphrases that changed most")
     arguments = parser.parse_args()
     lines = tomllib.loads(arguments.file.read_text("utf-8"))["line"]
-    same, misses = defaultdict(list), Counter()
+    same: Tallies = defaultdict(list)
+    misses: Counter[str] = Counter()
     for scenario in SALES.scenarios():
         for seed in range(SEEDS):
             measure_episode(scenario, seed, lines, same, misses)

@@ -4,27 +4,33 @@ python perf/sales_turn.py
 """
 
 import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from poc.luck import Luck
 from poc_sales.customer.rule_voice import speak
 from poc_sales.policies import LINES
 from poc_sales.simulator import SalesSimulator
+from poc_sales.state import SalesState
+from poc_sales.view import SalesView
+
+Writer = Callable[[SalesView, int], str]
 
 ROUNDS = 7
 SALES = SalesSimulator()
 ANSWERS = [line for lines in LINES.answers.values() for line in lines]
 
 
-def same_message(view, number):
+def same_message(view: SalesView, number: int) -> str:
     return "Thanks. Is there anything else I can help with?"
 
 
-def new_message(view, number):
+def new_message(view: SalesView, number: int) -> str:
     """About 25 words with a price. The number keeps it out of every cache."""
-    return f"{ANSWERS[number % len(ANSWERS)]} I can do {view.terms.money(view.price)} (order {number})."
+    return f"{ANSWERS[number % len(ANSWERS)]} I can do ${view.price:.2f} (order {number})."
 
 
-def turn(state, write, number):
+def turn(state: SalesState, write: Writer, number: int) -> SalesState:
     view = SALES.view(state, "agent")
     SALES.render(view)
     move = SALES.parse(view, write(view, number))
@@ -35,7 +41,7 @@ def turn(state, write, number):
     return SALES.step(state, {"customer": reply}, {}).state
 
 
-def measure(scenarios, write, seed):
+def measure(scenarios: Sequence[Mapping[str, Any]], write: Writer, seed: int) -> tuple[float, float]:
     """Microseconds per reset and per turn."""
     start = time.process_time()
     states = [SALES.reset(scenario, seed) for scenario in scenarios]

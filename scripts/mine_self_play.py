@@ -41,7 +41,7 @@ class Explorer:
 
 async def self_play(rounds: int) -> list[Case]:
     benchmark = {key for row in generate(SEED) for key in identity_of(row)}
-    cases = []
+    cases: list[Case] = []
     for seed in range(SEED + 1, SEED + 1 + rounds):
         for scenario in generate(seed):
             if benchmark.isdisjoint(filter(None, identity_of(scenario))):

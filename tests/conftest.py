@@ -5,7 +5,7 @@ import pytest
 
 import poc.plugins
 
-pytest_plugins = ["tests.model_server"]
+pytest_plugins = ["tests.fixtures", "tests.model_server"]
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 SETTING_PREFIXES = ("POC_", "TRENCHES_", "LIGHTRAG_", "OPENAI_", "ANTHROPIC_")

@@ -18,7 +18,7 @@ START_S = 90
 
 @contextmanager
 def app_client(folder, *, client=("127.0.0.1", 50000), **settings):
-    """A client of the plugins that are active now. Another in the same folder is a restart, or a second worker."""
+    """A client of the active plugins. Another in the same folder is a restart, or a second worker."""
     from poc_server import Settings, create_app
 
     defaults = {"database_url": f"sqlite:///{folder}/strategist.db", "allowed_hosts": ("testserver",)}

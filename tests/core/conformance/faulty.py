@@ -41,7 +41,7 @@ class Sound(poc.Simulator):
     state_model, view_model, move_model = State, View, Move
     seats = ("player",)
     return_bounds = (0.0, 3.0)
-    policies = {"random": poc.Policy(guess), "heuristic": poc.Policy(guess)}  # noqa: RUF012
+    policies = {"random": poc.Policy(guess), "heuristic": poc.Policy(guess)}
 
     def reset(self, scenario, seed):
         return State(seed, [])

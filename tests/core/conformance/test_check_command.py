@@ -44,7 +44,7 @@ def test_json_stays_json_when_the_plugin_prints(poc_cli, tmp_path):
     ("arguments", "words"),
     [
         (["planer"], "Did you mean 'planner'"),
-        ([""], "Unknown"),
+        ([""], "Name the engine"),
         (["missing.json"], "no file or folder"),
         (["missing.py:Engine"], "no file missing.py"),
         ([faulty.__file__], "Name the class"),

@@ -64,9 +64,12 @@ async def test_a_reply_cache_does_not_make_the_forks_alike(examples, model_serve
 
 
 async def test_a_group_exports_only_what_came_after_the_fork():
-    group = await rollout_group(under_way(), "random", 16)
+    episode = poc.make("boardsim", seed=2)
+    for _ in range(3):
+        episode.step(episode.suggest("ceo", "heuristic"))
+    group = await rollout_group(episode, "random", 8)
     rows = [*chat_examples(group), *preference_pairs(group)]
-    assert min(row["meta"]["turn"] for row in rows) == 3
+    assert min(row["meta"]["turn"] for row in rows) == 4
     assert "chosen" in rows[-1]
 
 

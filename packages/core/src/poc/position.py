@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, get_type_hints
 
 from pydantic import BaseModel
 
@@ -88,9 +88,26 @@ class Position(NamedTuple):
 
 @cache
 def _converter() -> Converter:
+    from cattrs.cols import is_namedtuple
     from cattrs.preconf.json import make_converter
 
     converter = make_converter()
     converter.register_unstructure_hook(BaseModel, lambda model: model.model_dump(mode="json"))
     converter.register_structure_hook(BaseModel, lambda data, model: model.model_validate(data))
+    converter.register_unstructure_hook_func(is_namedtuple, _unstructured_tuple)
+    converter.register_structure_hook_func(is_namedtuple, _structured_tuple)
     return converter
+
+
+# cattrs does not resolve the postponed annotations of a named tuple, and would pass its fields through.
+@cache
+def _field_types(cls: type) -> tuple[Any, ...]:
+    return tuple(get_type_hints(cls).values())
+
+
+def _unstructured_tuple(value: tuple[Any, ...]) -> list[Any]:
+    return list(map(_converter().unstructure, value, _field_types(type(value))))
+
+
+def _structured_tuple(data: list[Any], cls: type) -> Any:
+    return cls(*map(_converter().structure, data, _field_types(cls)))

@@ -1,4 +1,4 @@
-"""The view as numbers of about unit size. No event or option id is among them, so they carry over to new events."""
+"""The view as numbers of about unit size. They hold no event or option id, so they fit new events."""
 
 from __future__ import annotations
 

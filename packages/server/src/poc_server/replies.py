@@ -69,7 +69,8 @@ def add_default_handlers(app: FastAPI) -> None:
     """Handlers that the app already has are kept."""
     if app.exception_handlers.get(RequestValidationError) is request_validation_exception_handler:
         app.add_exception_handler(RequestValidationError, _invalid)
-    app.exception_handlers.setdefault(PocError, _refused)
+    if PocError not in app.exception_handlers:
+        app.exception_handler(PocError)(_refused)
     app.exception_handlers.setdefault(Exception, _crashed)
 
 

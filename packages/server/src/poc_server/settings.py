@@ -25,7 +25,7 @@ class Cors:
 
     LOCAL: ClassVar[str] = r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
 
-    origins: tuple[str, ...] = attrs.field(default=(), converter=tuple)
+    origins: tuple[str, ...] = ()
     origin_regex: str | None = None
     credentials: bool = True
 

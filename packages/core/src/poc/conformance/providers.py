@@ -65,8 +65,8 @@ def unreachable_server(case: ProviderCase) -> str | None:
             raise Failed("It kept waiting. Send once, within endpoint.timeout; core retries.") from None
         except Exception as error:
             raise Failed(
-                f"It raised {located(error)}. Raise ProviderError('connection', ...), so that a run retries and "
-                "reports the fault as the provider's."
+                f"It raised {located(error)}. Raise ProviderError('connection', ...), so that a run retries "
+                "and reports the fault as the provider's."
             ) from error
     raise Failed(
         f"It answered {answer!r:.80}. Send to endpoint.base_url, and raise ProviderError on a fault: "

@@ -37,6 +37,8 @@ def subjects_of(target: object, settings: Settings) -> list[Subject]:
         SIMULATORS.get(settings.simulator)
     if isinstance(target, Path):
         return [_stored_pack(target, settings)]
+    if target == "":
+        raise BadInput("Name the engine, simulator, provider, source, plugin or pack to check.")
     if not isinstance(target, str):
         return _of_object(target, target, names_of(target), settings)
     if ".py:" in target or target.endswith(".py"):

@@ -100,5 +100,5 @@ def bundled_deck(split: str) -> Deck:
 
 
 def _limits(family: Family) -> _Limits:
-    spans = [(*_MEASURES[name], span) for name, span in family.when.items() if name != "round"]
-    return tuple((field, low * unit, high * unit) for field, unit, (low, high) in spans)
+    spans = [(_MEASURES[name], span) for name, span in family.when.items() if name != "round"]
+    return tuple((field, low * unit, high * unit) for (field, unit), (low, high) in spans)

@@ -26,9 +26,10 @@ def _lexical() -> Reader:
 
 
 def _semantic() -> Reader:
+    from poc_boardsim.reading.encoder import Encoder
     from poc_boardsim.reading.semantic import SemanticReader
 
-    return SemanticReader.load()
+    return SemanticReader(Encoder())
 
 
 _FACTORIES: dict[str, Callable[[], Reader]] = {"lexical": _lexical, "semantic": _semantic}

@@ -34,7 +34,8 @@ def sentences_about(pitch: str, decision: str, rivals: Sequence[str]) -> Iterato
     if "_" in text:
         text = text.replace(decision, "this") if "_" in decision else text
     names = [_name(rival) for rival in rivals]
-    own, clause, aside = _name(decision), [], False
+    clause: list[str] = []
+    own, aside = _name(decision), False
     for word in (*words_of(text), "."):
         if word in _ENDS or word in _TURNS:
             if clause and word != "?" and not _opens_with(clause, names, own):

@@ -25,7 +25,7 @@ _FLAGS = {"customer_lost": "decline_detected", "agent_graceful_close": "farewell
 
 
 class Narrator:
-    """One side's. It is given the opening and then every turn in order. An engine's `meta` may be anything."""
+    """One side's. It is given the opening, then every turn in order. An engine's `meta` may be anything."""
 
     def __init__(self, side: str, episode: ServedEpisode) -> None:
         self.side = side

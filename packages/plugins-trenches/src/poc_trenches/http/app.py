@@ -116,4 +116,4 @@ def _own_cors() -> Cors | None:
     except re.error as error:
         raise BadInput(f"TRENCHES_CORS_ALLOW_ORIGIN_REGEX is not a regular expression: {error}.") from None
     allowed = credentials.lower() not in ("0", "false", "no", "off") and "*" not in listed
-    return Cors(listed, regex or (None if listed else Cors.LOCAL), allowed)
+    return Cors(tuple(listed), regex or (None if listed else Cors.LOCAL), allowed)

@@ -120,7 +120,7 @@ async def _step(id: str, seat: str | None, body: StepRequest, key: str | None, s
 async def stream(
     websocket: WebSocket, id: str, own: OwnSeat, services: WithServices, after: After = 0
 ) -> None:
-    """Each turn above `after` as `{type: turn, seq, ...}`, then `{type: status}` whenever it has caught up."""
+    """Each turn above `after` as `{type: turn, seq, ...}`, then `{type: status}` once it has caught up."""
     await services.episodes.get(id)
     await websocket.accept()
 

@@ -137,7 +137,8 @@ def turns_between(connection: sa.Connection, id: str, after: int, up_to: int) ->
 
 def snapshot_before(connection: sa.Connection, id: str, turn: int) -> dict[str, Any] | None:
     query = sa.select(snapshots.c.data).where(snapshots.c.episode_id == id, snapshots.c.turn <= turn)
-    return connection.scalar(query.order_by(snapshots.c.turn.desc()).limit(1))
+    found: dict[str, Any] | None = connection.scalar(query.order_by(snapshots.c.turn.desc()).limit(1))
+    return found
 
 
 def steps(connection: sa.Connection, id: str) -> int:
@@ -161,7 +162,8 @@ def seat_of_token(connection: sa.Connection, id: str, digest: str) -> str | None
     query = sa.select(seat_tokens.c.seat).where(
         seat_tokens.c.episode_id == id, seat_tokens.c.digest == digest
     )
-    return connection.scalar(query)
+    seat: str | None = connection.scalar(query)
+    return seat
 
 
 def _copy_history(connection: sa.Connection, fork: ServedEpisode) -> None:

@@ -51,7 +51,7 @@ class Gate:
         path = scope["path"]
         path = path[len(prefix) :] or "/" if f"{path}/".startswith(f"{prefix}/") else path
         destination = self.site.destination(scope["type"], scope.get("method"), path)
-        scope |= {"path": prefix + path, "root_path": prefix + destination.mount, "app_root_path": prefix}
+        scope.update(path=prefix + path, root_path=prefix + destination.mount, app_root_path=prefix)
         serve: ASGIApp = partial(self._serve, destination, path)
         if any(name == b"origin" for name, _ in scope["headers"]):
             serve = _with_cors(serve, destination.cors or self._cors)

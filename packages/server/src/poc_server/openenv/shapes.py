@@ -54,7 +54,7 @@ class Game:
 
     @property
     def id(self) -> str:
-        return self.request.episode_id or self.episode.id  # type: ignore[no-any-return]
+        return self.request.episode_id or self.episode.id
 
 
 class OpenEnvShapes:

@@ -15,7 +15,9 @@ TABLES = {
     "snapshots": "episode_id:text* turn:int* data:json",
     "receipts": "episode_id:text* key:text* request:text from_turn:int to_turn:int",
     "seat_tokens": "episode_id:text* seat:text* digest:text",
-    "documents": "collection:text* id:text* version:int status:text created_at:time updated_at:time data:json",
+    "documents": (
+        "collection:text* id:text* version:int status:text created_at:time updated_at:time data:json"
+    ),
     "logs": "name:text* seq:int closed:bool",
     "log_entries": "log:text* seq:int* created_at:time data:json",
     "leases": "name:text* pool:text holder:text expires_at:time",

@@ -1,3 +1,5 @@
+"""Fixtures that the tests of several packages share."""
+
 import io
 import json
 import os
@@ -11,7 +13,7 @@ import pytest
 import poc.plugins
 from poc.cli import main
 
-EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 
 
 @pytest.fixture(scope="session")
