@@ -5,6 +5,8 @@ import json
 import os
 import subprocess
 import sys
+import uuid
+from types import SimpleNamespace
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,3 +62,25 @@ def poc_cli(capsys, monkeypatch):
         return Ran(ended.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def postgres():
+    """An empty PostgreSQL database: its `url` and `name`, and `admin`, a connection to another."""
+    url = os.environ.get("STRATEGIST_TEST_POSTGRES_URL")
+    if not url:
+        pytest.skip("no PostgreSQL: set STRATEGIST_TEST_POSTGRES_URL to what .ci/postgres DIR PORT prints")
+    import psycopg
+
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(url, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        yield SimpleNamespace(url=f"{url.rpartition('/')[0]}/{name}", name=name, admin=admin)
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/strategist.db"
+    return request.getfixturevalue("postgres").url

@@ -84,3 +84,27 @@ def _address(server):
             raise RuntimeError(f"The server did not start:\n{server.log}")
         time.sleep(0.05)
     return found[1]
+
+
+def ok(response):
+    """The JSON of a reply that must have succeeded."""
+    assert response.is_success, f"{response.status_code}: {response.text[:2000]}"
+    return response.json() if response.content else None
+
+
+def begin(client, simulator, **body):
+    """The path of a new episode."""
+    return "/api/episodes/" + ok(client.post("/api/episodes", json={"simulator": simulator, **body}))["id"]
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def eventually(function, seconds=60):
+    """The first result that is true."""
+    deadline = time.monotonic() + seconds
+    while not (result := function()):
+        assert time.monotonic() < deadline, "It did not happen in time."
+        time.sleep(0.05)
+    return result

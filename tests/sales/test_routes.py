@@ -1,0 +1,114 @@
+import json
+
+import pytest
+
+import poc
+from tests.live_server import app_client, eventually, live_server, ok
+from tests.model_server import Fault
+
+
+@pytest.fixture
+def api(tmp_path):
+    with app_client(tmp_path) as client:
+        yield client
+
+
+def run(api, scenario="ins-001", **body):
+    return ok(api.post(f"/api/run/{scenario}", json={"speed": "instant", **body}))
+
+
+def until(socket, name):
+    events = [socket.receive_json()]
+    while events[-1]["event"] != name:
+        events.append(socket.receive_json())
+    return events
+
+
+def watch(api, session, after=0):
+    with api.websocket_connect(f"/ws/{session['session_id']}?after={after}") as socket:
+        return until(socket, "session_complete")
+
+
+def test_the_library_is_listed_as_the_spec_has_it(api):
+    engines = {engine["id"]: engine for engine in ok(api.get("/api/engines"))["engines"]}
+    assert {"baseline", "planner", "strategist"} <= engines.keys()
+    assert engines["planner"].keys() == {"id", "name", "description", "runnable", "requires", "params"}
+    assert [d["id"] for d in ok(api.get("/api/domains"))["domains"] if d["active"]] == ["sales"]
+    packs = {pack["id"]: pack["n_scenarios"] for pack in ok(api.get("/api/benchmarks"))["benchmarks"]}
+    assert packs == {"insurance-renewal": 51, "ecommerce-cart": 61}
+    assert len(ok(api.get("/sales/api/scenarios"))) == 112
+    listed = ok(api.get("/api/scenarios", params={"pack": "ecommerce-cart"}))[0]
+    detail = ok(api.get(f"/api/scenarios/{listed['opp_id']}"))
+    assert "seed_messages" not in detail
+    assert detail["n_msgs"] == detail["n_inbound"] + detail["n_outbound"] >= detail["auto_failure_idx"] > 0
+    for path in ("/api/scenarios/none", "/api/scenarios?pack=none", "/api/trace/none"):
+        assert api.get(path).status_code == 404
+    assert api.post("/api/run/none").status_code == 404
+
+
+def test_a_match_streams_both_sides_and_is_kept_as_a_trace(api):
+    session = run(api)
+    assert (session["engine_left"], session["engine"], session["warning"]) == ("baseline", "strategist", None)
+    events = watch(api, session)
+    names = [event["event"] for event in events]
+    assert names[:2] == ["session_ready", "session_started"]
+    assert {"left_msg", "right_score", "seed_complete", "plan_loaded", "stages", "end"} <= set(names)
+    assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
+    assert watch(api, session, after=5) == events[5:]
+    assert ok(api.get(f"/api/trace/{session['session_id']}"))["summary"]["n_events"] == len(events)
+    row = ok(api.get("/api/trace/list"))["traces"][0]
+    assert (row["L_outcome"], row["R_outcome"]) == (events[-1]["left_outcome"], events[-1]["right_outcome"])
+
+
+async def test_a_match_is_the_benchmarks_episode(api, tmp_path):
+    await poc.compare("insurance-renewal", ["baseline", "planner"], limit=3, out=tmp_path / "out")
+    files = sorted((tmp_path / "out" / "planner").glob("*.json"))
+    assert len(files) == 3
+    for file in files:
+        result = json.loads(file.read_text())
+        events = watch(api, run(api, result["opp_id"], engine="planner", seed_end_override=None))
+        said = [e["text"] for e in events if e["event"] == "right_msg" and e["role"] == "agent" and "seed" not in e]
+        assert said == [turn["agent_text"] for turn in result["turns"]]
+        assert events[-1]["right_outcome"] == result["outcome"]
+
+
+def test_an_unknown_engine_falls_back_with_a_warning(api):
+    session = run(api, engine="planer", engine_left="planner", engine_params_left={"planner_envelope": "auto"})
+    assert (session["engine"], session["engine_params_left"]) == ("strategist", {"planner_envelope": "auto"})
+    assert "planer" in session["warning"]
+
+
+def test_the_seed_depth_and_the_hard_customer_are_the_callers(api):
+    session = run(api, seed_end_override=2, hard_customer=True)
+    assert watch(api, session)[1]["n_seed_msgs"] == 2
+    assert ok(api.get(f"/api/episodes/{session['episodes']['left']}"))["options"]["hard_customer"] is True
+
+
+def test_the_socket_takes_ping_speed_and_stop(api):
+    with api.websocket_connect(f"/ws/{run(api, speed='1x')['session_id']}") as socket:
+        socket.send_json({"action": "ping"})
+        until(socket, "pong")
+        socket.send_json({"action": "speed", "speed": "warp"})
+        assert "instant" in until(socket, "error")[-1]["message"]
+        socket.send_json({"action": "stop"})
+        assert until(socket, "session_complete")[-1]["left_outcome"] == "stopped"
+    with api.websocket_connect("/ws/none") as socket:
+        assert socket.receive_json()["event"] == "error"
+
+
+def test_a_provider_fault_is_an_error_and_no_loss(tmp_path, model_server, monkeypatch):
+    monkeypatch.setenv("POC_MODEL", model_server.model)
+    model_server.respond_with(lambda request: Fault(400))
+    with app_client(tmp_path) as api:
+        assert watch(api, run(api))[-1]["left_outcome"] == "error"
+
+
+def test_a_match_goes_on_after_a_crash_without_repeating_itself(tmp_path):
+    def told(client, session):
+        return [(e["event"], e.get("text")) for e in watch(client, session) if e.get("side") == "right"]
+
+    with live_server(tmp_path, env={"POC_LEASE_SECONDS": "1"}) as server:
+        session = run(server.http, speed="5x")
+        eventually(lambda: ok(server.http.get(f"/api/episodes/{session['episodes']['right']}"))["turn"])
+    with app_client(tmp_path, lease_seconds=1) as api:
+        assert told(api, session) == told(api, run(api))

@@ -1,0 +1,9 @@
+import pytest
+
+from tests.live_server import app_client
+
+
+@pytest.fixture
+def api(tmp_path, examples):
+    with app_client(tmp_path) as client:
+        yield client

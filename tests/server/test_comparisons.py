@@ -1,0 +1,53 @@
+from tests.live_server import app_client, eventually, live_server, ok
+
+LONG = {"pack": "trenches", "arms": ["random", "heuristic"], "limit": 5000}
+
+
+def start(api, **order):
+    return "/api/comparisons/" + ok(api.post("/api/comparisons", json=order))["id"]
+
+
+def ended(api, path):
+    eventually(lambda: ok(api.get(path))["status"] != "running")
+    return ok(api.get(path))
+
+
+def test_a_job_gives_the_command_lines_report(api, poc_cli):
+    path = start(api, simulator="kuhn", arms=["random", "heuristic"], limit=200, seed=4)
+    job = ended(api, path)
+    assert (job["status"], job["played"], job["planned"]) == ("done", 400, 400), job
+    printed = poc_cli("run", "kuhn", "random", "heuristic", "--limit", 200, "--seed", 4, "--json").json
+    report = ok(api.get(f"{path}/report"))
+    assert [report[key] for key in ("scores", "comparisons")] == [printed["scores"], printed["comparisons"]]
+    assert "<svg" in api.get(f"{path}/report.html").text
+    assert len(api.get(f"{path}/report.csv").text.splitlines()) == 401
+
+    side = ok(api.get(f"{path}/disagreements"))["disagreements"][0]["arms"]["heuristic"]
+    assert ok(api.get(f"/api/episodes/{side['episode_id']}"))["returns"]["first"] == side["value"]
+    ok(api.delete(path))
+    assert ok(api.get("/api/episodes"))["total"] == 0
+
+
+def test_a_job_shows_progress_and_frees_its_slot_when_cancelled(tmp_path):
+    with app_client(tmp_path, max_comparisons=1) as api:
+        path = start(api, **LONG)
+        assert api.post("/api/comparisons", json=LONG).status_code == 429
+        eventually(lambda: ok(api.get(path))["played"])
+        assert api.get(f"{path}/report").status_code == 409
+        ok(api.post(f"{path}/cancel"))
+        assert ended(api, path)["status"] == "cancelled"
+        eventually(lambda: api.post("/api/comparisons", json=LONG).status_code == 202)
+
+
+def test_a_bad_order_is_refused_before_it_starts(api):
+    assert "Did you mean" in api.post("/api/comparisons", json=LONG | {"arms": ["heuristc"]}).text
+    assert api.post("/api/comparisons", json=LONG | {"metric": "luck"}).is_client_error
+    assert api.post("/api/comparisons", json=LONG | {"limit": 10**9}).status_code == 413
+    assert ok(api.get("/api/comparisons")) == {"comparisons": []}
+
+
+def test_a_job_that_a_crash_cut_off_is_not_left_running(tmp_path):
+    with live_server(tmp_path, env={"POC_LEASE_SECONDS": "1"}) as server:
+        path = start(server.http, **LONG)
+    with app_client(tmp_path, lease_seconds=1) as api:
+        assert ended(api, path)["status"] == "failed"
