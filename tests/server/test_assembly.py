@@ -21,7 +21,7 @@ def test_a_server_with_no_plugin_is_healthy(tmp_path):
 def test_the_script_serves_the_picked_plugins(tmp_path):
     with live_server(tmp_path, "--plugins", "trenches", command=[SCRIPT]) as server:
         assert ok(server.http.get("/health"))["plugins"] == ["trenches"]
-        assert "session" in ok(server.http.post("/reset", json={}))
+        assert "observations" in ok(server.http.post("/reset", json={}))
         assert server.http.get("/api/engines").status_code == 404
 
 
@@ -30,7 +30,7 @@ def test_boardsim_has_the_shared_routes_unless_the_root_is_switched(tmp_path):
         assert "round" in str(ok(api.post("/reset", json={})))
         assert "/trenches" in api.post("/reset", json={"scenario_id": "shipping_crisis"}).text
     with app_client(tmp_path, root="trenches") as api:
-        assert "session" in ok(api.post("/reset", json={}))
+        assert "observations" in ok(api.post("/reset", json={}))
         assert "round" in str(ok(api.post("/boardsim/reset", json={})))
 
 
@@ -65,7 +65,7 @@ def test_a_plugin_adds_routes_and_a_page_and_a_broken_one_harms_nothing(tmp_path
 def test_a_proxy_may_pass_the_prefix_on_or_strip_it(tmp_path, sent):
     with app_client(tmp_path, prefix="/lab") as api:
         assert ok(api.get(f"{sent}/boardsim/health"))["status"] == "healthy"
-        assert "/lab/boardsim/openapi.json" in api.get(f"{sent}/boardsim/docs").text
+        assert ok(api.get(f"{sent}/boardsim/openapi.json"))["servers"] == [{"url": "/lab/boardsim"}]
 
 
 @pytest.mark.parametrize("mount", ["", "/sales", "/boardsim", "/trenches", "/kuhn/openenv"])

@@ -41,9 +41,13 @@ def test_a_job_shows_progress_and_frees_its_slot_when_cancelled(tmp_path):
 
 def test_a_bad_order_is_refused_before_it_starts(api):
     assert "Did you mean" in api.post("/api/comparisons", json=LONG | {"arms": ["heuristc"]}).text
-    assert api.post("/api/comparisons", json=LONG | {"metric": "luck"}).is_client_error
     assert api.post("/api/comparisons", json=LONG | {"limit": 10**9}).status_code == 413
     assert ok(api.get("/api/comparisons")) == {"comparisons": []}
+
+
+def test_a_metric_that_the_episodes_lack_fails_the_job_at_once(api):
+    job = ended(api, start(api, **LONG, metric="luck"))
+    assert (job["status"], "luck" in job["error"], job["played"] < 10) == ("failed", True, True)
 
 
 def test_a_job_that_a_crash_cut_off_is_not_left_running(tmp_path):

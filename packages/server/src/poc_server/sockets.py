@@ -30,9 +30,10 @@ async def while_connected(
     finally:
         sender.cancel()
         listener.cancel()
-        await asyncio.gather(sender, listener, return_exceptions=True)
+        await asyncio.wait([sender, listener])
+        failures = {task: task.exception() for task in (sender, listener) if not task.cancelled()}
     with suppress(WebSocketDisconnect, WebSocketDisconnected):
-        for task in ended:
-            task.result()
+        for failure in filter(None, map(failures.get, ended)):
+            raise failure
         if listener not in ended:
             await websocket.close()

@@ -92,10 +92,9 @@ async def step_episode(
     body = body or StepRequest()
     if own is not None and (body.moves, body.inputs, body.turns) != (None, None, None):
         raise Forbidden("A seat token sends its own `move`, and no `moves`, `inputs` or `turns`.")
+    seat = _eyes(own, body.seat)
     with nullcontext() if own is None else hiding_others():
-        stepped = await _step(
-            id, _eyes(own, body.seat), body, body.idempotency_key or idempotency_key, services
-        )
+        stepped = await _step(id, seat, body, body.idempotency_key or idempotency_key, services)
     return StepReply(
         episode=shown_episode(stepped.episode, own),
         turns=shown_turns(stepped.turns, stepped.episode.turn - len(stepped.turns), own),
