@@ -6,9 +6,9 @@ import os
 import subprocess
 import sys
 import uuid
-from types import SimpleNamespace
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 

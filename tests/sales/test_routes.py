@@ -67,13 +67,19 @@ async def test_a_match_is_the_benchmarks_episode(api, tmp_path):
     for file in files:
         result = json.loads(file.read_text())
         events = watch(api, run(api, result["opp_id"], engine="planner", seed_end_override=None))
-        said = [e["text"] for e in events if e["event"] == "right_msg" and e["role"] == "agent" and "seed" not in e]
+        said = [
+            e["text"]
+            for e in events
+            if e["event"] == "right_msg" and e["role"] == "agent" and "seed" not in e
+        ]
         assert said == [turn["agent_text"] for turn in result["turns"]]
         assert events[-1]["right_outcome"] == result["outcome"]
 
 
 def test_an_unknown_engine_falls_back_with_a_warning(api):
-    session = run(api, engine="planer", engine_left="planner", engine_params_left={"planner_envelope": "auto"})
+    session = run(
+        api, engine="planer", engine_left="planner", engine_params_left={"planner_envelope": "auto"}
+    )
     assert (session["engine"], session["engine_params_left"]) == ("strategist", {"planner_envelope": "auto"})
     assert "planer" in session["warning"]
 

@@ -19,7 +19,9 @@ HOLD = {"move": {"type": "hold"}}
 
 
 def long_game(client):
-    return begin(client, "trenches", options={"max_turns": 1000}, players=dict.fromkeys(SEATS[1:], "heuristic"))
+    return begin(
+        client, "trenches", options={"max_turns": 1000}, players=dict.fromkeys(SEATS[1:], "heuristic")
+    )
 
 
 def test_the_migrations_build_the_tables_that_the_code_expects(tmp_path, database_url):
@@ -94,7 +96,9 @@ def test_a_full_disk_gives_503_and_leaves_the_episode_as_it_was(tmp_path):
         ok(server.http.post(f"{path}/step", json=HOLD))
         before, pid = ok(server.http.get(f"{path}/state")), server.process.pid
         room = resource.prlimit(pid, resource.RLIMIT_FSIZE)
-        resource.prlimit(pid, resource.RLIMIT_FSIZE, ((tmp_path / "strategist.db-wal").stat().st_size, room[1]))
+        resource.prlimit(
+            pid, resource.RLIMIT_FSIZE, ((tmp_path / "strategist.db-wal").stat().st_size, room[1])
+        )
         assert server.http.post(f"{path}/step", json=HOLD).status_code == 503
         assert ok(server.http.get(f"{path}/state")) == before
         resource.prlimit(pid, resource.RLIMIT_FSIZE, room)

@@ -38,7 +38,9 @@ def test_a_served_episode_equals_one_played_in_python(tmp_path, examples, databa
 def test_the_state_at_a_past_turn_is_what_it_was_then(tmp_path):
     with app_client(tmp_path, cached_episodes=1) as api:
         seats = poc.make("trenches").simulator.seats
-        path = begin(api, "trenches", options={"max_turns": 80}, players=dict.fromkeys(seats[1:], "heuristic"))
+        path = begin(
+            api, "trenches", options={"max_turns": 80}, players=dict.fromkeys(seats[1:], "heuristic")
+        )
         states = [ok(api.get(f"{path}/state"))]
         for _ in range(60):
             advance(api, path)
@@ -162,7 +164,9 @@ def test_a_seat_token_sees_and_moves_its_own_seat_alone(tmp_path, examples):
             assert api.post(path + part, headers=token).status_code == 403
         assert api.delete(path, headers=token).status_code == 403
         assert api.get(other, headers=token).status_code in (401, 403)
-        assert api.post(f"{path}/step", json={"move": "BET", "seat": "second"}, headers=token).status_code == 403
+        assert (
+            api.post(f"{path}/step", json={"move": "BET", "seat": "second"}, headers=token).status_code == 403
+        )
         assert ok(api.post(f"{path}/step", json={"move": "BET"}, headers=token))["episode"]["turn"] == 1
         assert api.post(f"{path}/step", json={"move": "PASS"}, headers=token).is_client_error
         ok(api.delete(f"{path}/seats/first/token"))
@@ -170,7 +174,9 @@ def test_a_seat_token_sees_and_moves_its_own_seat_alone(tmp_path, examples):
 
 
 def test_remote_players_of_one_turn_wait_for_each_other(api):
-    path = begin(api, "trenches", players=dict.fromkeys(["hezbollah", "gulf", "israel", "oversight"], "heuristic"))
+    path = begin(
+        api, "trenches", players=dict.fromkeys(["hezbollah", "gulf", "israel", "oversight"], "heuristic")
+    )
     moves = suggested(api, path)
     tokens = {seat: bearer(ok(api.post(f"{path}/seats/{seat}/token"))["token"]) for seat in moves}
     first, second = (ok(api.post(f"{path}/step", json={"move": moves[s]}, headers=tokens[s])) for s in moves)

@@ -27,7 +27,13 @@ def test_without_a_token_only_direct_loopback_clients_are_served(tmp_path):
 
 def test_a_token_guards_every_route_but_health_and_the_static_pages(tmp_path):
     with app_client(tmp_path, client=ELSEWHERE, api_token="s3cret-token") as api:
-        for path in ("/api/episodes", "/api/engines", "/boardsim/state", "/trenches/sessions", "/sales/openenv/state"):
+        for path in (
+            "/api/episodes",
+            "/api/engines",
+            "/boardsim/state",
+            "/trenches/sessions",
+            "/sales/openenv/state",
+        ):
             assert api.get(path).status_code == 401
             assert api.get(path, headers=bearer("wrong")).status_code == 401
             assert api.get(path, headers=bearer("s3cret-token")).status_code != 401
@@ -61,7 +67,9 @@ def test_a_foreign_host_or_origin_is_refused(api):
 def test_cors_allows_localhost_or_the_listed_origins(tmp_path, origins, allowed, refused):
     with app_client(tmp_path, cors_origins=origins) as api:
         for origin, expected in ((allowed, allowed), (refused, None)):
-            asked = api.options("/api/episodes", headers={"Origin": origin, "Access-Control-Request-Method": "POST"})
+            asked = api.options(
+                "/api/episodes", headers={"Origin": origin, "Access-Control-Request-Method": "POST"}
+            )
             assert asked.headers.get("access-control-allow-origin") == expected
 
 
@@ -86,11 +94,15 @@ def test_a_request_cannot_name_a_url_a_file_code_or_a_model(api, body):
 
 def test_the_operator_can_offer_such_an_arm_by_name(tmp_path):
     engine = tmp_path / "mine.py"
-    engine.write_text("class Mine:\n    async def produce(self, *prompt):\n        return 'Hello there.', {}\n")
+    engine.write_text(
+        "class Mine:\n    async def produce(self, *prompt):\n        return 'Hello there.', {}\n"
+    )
     with app_client(tmp_path, arms={"mine": f"{engine}:Mine"}) as api:
         path = begin(api, "sales")
         ok(api.patch(f"{path}/players", json={"agent": "mine"}))
-        assert ok(api.post(f"{path}/step", json={"turns": 1}))["turns"][0]["said"] == {"agent": "Hello there."}
+        assert ok(api.post(f"{path}/step", json={"turns": 1}))["turns"][0]["said"] == {
+            "agent": "Hello there."
+        }
         assert str(tmp_path) not in api.get("/api/simulators").text + api.get(f"{path}/export").text
 
 
@@ -104,7 +116,10 @@ def test_a_key_never_reaches_a_reply_the_log_or_the_store(tmp_path, model_server
         ok(server.http.patch(f"{path}/players", json={"agent": "baseline"}))
         failed = server.http.post(f"{path}/step", json={"turns": 1})
         ok(server.http.post(f"{path}/step", json={"turns": 1}))
-        shown = [server.http.get(p).text for p in ("/api/providers", f"{path}/export", f"/health?token={env['POC_API_TOKEN']}")]
+        shown = [
+            server.http.get(p).text
+            for p in ("/api/providers", f"{path}/export", f"/health?token={env['POC_API_TOKEN']}")
+        ]
         server.stop()
     assert (failed.status_code, model_server.requests[0].key) == (502, key)
     stored = b"".join(file.read_bytes() for file in tmp_path.glob("strategist.db*")).decode("latin-1")
@@ -128,7 +143,13 @@ BAD_BODIES = {
 
 @pytest.mark.parametrize("body", BAD_BODIES.values(), ids=BAD_BODIES)
 def test_a_bad_body_gets_a_short_4xx_on_every_plugin(api, body):
-    for path in ("/api/episodes", "/boardsim/reset", "/trenches/sessions", "/api/run/ins-001", "/kuhn/openenv/reset"):
+    for path in (
+        "/api/episodes",
+        "/boardsim/reset",
+        "/trenches/sessions",
+        "/api/run/ins-001",
+        "/kuhn/openenv/reset",
+    ):
         reply = api.post(path, content=body, headers=JSON)
         assert reply.is_client_error and 10 < len(reply.text) < 1000, (path, reply.text[:200])
 
