@@ -1,0 +1,141 @@
+"""The runner's speed and memory, each case in a process of its own, with results on disk.
+
+    python perf/runner.py [--inspect PYTHON]    # PYTHON has inspect-ai installed; exits 1 on a miss
+
+The idle engine says the same line every turn of a sales chat, so the rule customer's work is counted too.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import poc
+from poc import providers
+
+ROOT = Path(__file__).resolve().parents[1]
+CHATS, TURNS, CALLS = 112, 12, 2
+
+INSPECT_LOOP = """
+import sys, time
+from inspect_ai import Task, eval
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ChatMessageUser, ModelOutput, ModelUsage, get_model
+from inspect_ai.solver import solver
+
+def answers():
+    while True:  # With usage given, the mock model needs no tokenizer.
+        output = ModelOutput.from_content("mockllm", "Okay.")
+        output.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)
+        yield output
+
+@solver
+def chat():
+    async def solve(state, generate):
+        for _ in range(12):
+            state = await generate(state)
+            state.messages.append(ChatMessageUser(content="Go on."))
+        return state
+    return solve
+
+task = Task(dataset=[Sample(input="Hello.") for _ in range(112)], solver=chat())
+model = get_model("mockllm/model", custom_outputs=answers())
+started = time.perf_counter()
+log = eval(task, model=model, log_dir=sys.argv[1], display="none")[0]
+assert log.status == "success", log.error
+print(112 * 12 / (time.perf_counter() - started))
+"""
+
+
+class Idle:
+    async def produce(self, opp_meta: Any, dialog_history: Any, business_rules: str = "") -> tuple[str, Any]:
+        return "Okay.", {}
+
+
+class Caller:
+    """Makes all of a chat's calls, one after the other, even if the customer would have left sooner."""
+
+    calls = 0
+
+    async def produce(self, opp_meta: Any, dialog_history: Any, business_rules: str = "") -> tuple[str, Any]:
+        if not hasattr(self, "done"):
+            self.done = True
+            for _ in range(TURNS * CALLS):
+                await providers.chat("custom/test", f"{business_rules}\n{dialog_history}")
+                Caller.calls += 1
+        return "Okay.", {}
+
+
+async def case(name: str, repeats: int, folder: Path) -> dict[str, float]:
+    await poc.compare("sales", [Idle], limit=1)  # Loads the code and the phrase tables.
+    started = time.perf_counter()
+    engine = {"idle": Idle, "caller": Caller}[name]
+    report = await poc.compare("sales", [engine], out=folder, repeats=repeats, concurrency=CHATS)
+    seconds = time.perf_counter() - started
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    if report.errors:
+        raise SystemExit(str(report))
+    results = (json.loads(file.read_text("utf-8")) for file in folder.glob("*/*.json"))
+    turns = [sum("agent" in turn["moves"] for turn in result["record"]["turns"]) for result in results]
+    return {"seconds": seconds, "episodes": len(turns), "turns": sum(turns), "mb": peak, "calls": Caller.calls}
+
+
+def output(*command: object, **env: str) -> Any:
+    ran = subprocess.run(list(map(str, command)), env=os.environ | env, check=True, stdout=subprocess.PIPE)
+    return json.loads(ran.stdout.splitlines()[-1])
+
+
+def measured(name: str, repeats: int, **env: str) -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        return output(sys.executable, __file__, "--case", name, repeats, folder, **env)
+
+
+def with_a_model() -> Any:
+    serve = [sys.executable, "-m", "tests.model_server", "--latency", "0.05"]
+    with subprocess.Popen(serve, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout
+            return measured("caller", 1, CUSTOM_BASE_URL=server.stdout.readline().strip())
+        finally:
+            server.terminate()
+
+
+def main(inspect: str | None) -> int:
+    timer = "import time; t = time.perf_counter(); import poc; print(time.perf_counter() - t)"
+    imported = statistics.median(output(sys.executable, "-c", timer) for _ in range(5))
+    small, large, model = measured("idle", 18), measured("idle", 90), with_a_model()
+    speed = large["turns"] / large["seconds"]
+    growth = (large["seconds"] / large["episodes"]) / (small["seconds"] / small["episodes"])
+    lines = [
+        (f"import poc: {imported:.3f} s", imported < 0.3),
+        (f"idle engine: {speed:,.0f} turns/s over {large['turns']:,} turns", speed >= 3000),
+        (f"{large['episodes']:,} episodes: {large['mb']:.0f} MB, {large['seconds']:.1f} s", large["mb"] < 300),
+        (f"time an episode, {large['episodes']:,} against {small['episodes']:,}: x{growth:.2f}", growth < 1.2),
+        (f"{model['calls']:,} calls of a 50 ms model: {model['seconds']:.1f} s", model["seconds"] <= 8),
+    ]
+    if inspect:
+        with tempfile.TemporaryDirectory() as folder:
+            theirs = output(inspect, "-c", INSPECT_LOOP, folder)
+        lines.append((f"Inspect: {theirs:.0f} turns/s, ours x{speed / theirs:.1f}", speed >= 20 * theirs))
+    for line, met in lines:
+        print(line, "" if met else "  MISSED")
+    return not all(met for _, met in lines)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Time the runner.")
+    parser.add_argument("--inspect", metavar="PYTHON")
+    parser.add_argument("--case", nargs=3, help=argparse.SUPPRESS)
+    given = parser.parse_args()
+    if given.case:
+        print(json.dumps(asyncio.run(case(given.case[0], int(given.case[1]), Path(given.case[2])))))
+    else:
+        sys.exit(main(given.inspect))
