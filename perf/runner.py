@@ -85,7 +85,13 @@ async def case(name: str, repeats: int, folder: Path) -> dict[str, float]:
         raise SystemExit(str(report))
     results = (json.loads(file.read_text("utf-8")) for file in folder.glob("*/*.json"))
     turns = [sum("agent" in turn["moves"] for turn in result["record"]["turns"]) for result in results]
-    return {"seconds": seconds, "episodes": len(turns), "turns": sum(turns), "mb": peak, "calls": Caller.calls}
+    return {
+        "seconds": seconds,
+        "episodes": len(turns),
+        "turns": sum(turns),
+        "mb": peak,
+        "calls": Caller.calls,
+    }
 
 
 def output(*command: object, **env: str) -> Any:
@@ -117,8 +123,14 @@ def main(inspect: str | None) -> int:
     lines = [
         (f"import poc: {imported:.3f} s", imported < 0.3),
         (f"idle engine: {speed:,.0f} turns/s over {large['turns']:,} turns", speed >= 3000),
-        (f"{large['episodes']:,} episodes: {large['mb']:.0f} MB, {large['seconds']:.1f} s", large["mb"] < 300),
-        (f"time an episode, {large['episodes']:,} against {small['episodes']:,}: x{growth:.2f}", growth < 1.2),
+        (
+            f"{large['episodes']:,} episodes: {large['mb']:.0f} MB, {large['seconds']:.1f} s",
+            large["mb"] < 300,
+        ),
+        (
+            f"time an episode, {large['episodes']:,} against {small['episodes']:,}: x{growth:.2f}",
+            growth < 1.2,
+        ),
         (f"{model['calls']:,} calls of a 50 ms model: {model['seconds']:.1f} s", model["seconds"] <= 8),
     ]
     if inspect:

@@ -45,7 +45,10 @@ def main(runs: int) -> bool:
     print(f"| Truth | Named a winner | Mean scenarios played of {PLANNED:,} | Saved | Fixed |\n|-|-|-|-|-|")
     for name, (lead, draw) in CASES.items():
         stops = [stopped_at(draw(luck)) for _ in range(runs)]
-        named, played = np.mean([stop is not None for stop in stops]), np.mean([stop or PLANNED for stop in stops])
+        named, played = (
+            np.mean([stop is not None for stop in stops]),
+            np.mean([stop or PLANNED for stop in stops]),
+        )
         fixed = f"{2.8**2 * (0.3 - lead**2) / lead**2:.0f}" if lead else ""
         print(f"| {name} | {named:.1%} | {played:,.0f} | {1 - played / PLANNED:.0%} | {fixed} |")
         too_many |= bool(not lead and named > ALPHA)

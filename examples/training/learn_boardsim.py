@@ -61,7 +61,9 @@ def train(updates: int) -> Floats:
 def main(updates: int) -> bool:
     started = time.perf_counter()
     weights = train(updates)
-    print(f"{updates * WORLDS_AN_UPDATE * GROUP:,} games of training in {time.perf_counter() - started:.0f} s")
+    print(
+        f"{updates * WORLDS_AN_UPDATE * GROUP:,} games of training in {time.perf_counter() - started:.0f} s"
+    )
     rules = poc.make("boardsim").simulator
 
     def learned(view: Any, luck: poc.Luck) -> Any:

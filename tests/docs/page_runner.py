@@ -21,7 +21,11 @@ def examples(page):
         if token.type != "fence" or (before and before.content.startswith("<!-- not run: ")):
             continue
         title = re.search(r'title="(.+)"', token.info)
-        if title or token.info == "python" or (token.info == "sh" and re.search(r"^poc ", token.content, re.M)):
+        if (
+            title
+            or token.info == "python"
+            or (token.info == "sh" and re.search(r"^poc ", token.content, re.M))
+        ):
             yield token, title and title[1]
 
 

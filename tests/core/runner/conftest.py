@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -35,6 +36,8 @@ def spawn():
 
     def start(*args, **how):
         how = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | how
+        # A background job inherits a SIGINT that is ignored.
+        how["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         started.append(subprocess.Popen([sys.executable, "-m", *map(str, args)], **how))
         return started[-1]
 

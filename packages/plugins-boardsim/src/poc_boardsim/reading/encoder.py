@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +23,7 @@ class Encoder:
     def __init__(self) -> None:
         try:
             import onnxruntime
-            from tokenizers import Tokenizer
+            from tokenizers import Padding, Tokenizer, Truncation
 
             model, vocabulary = map(_located, _FILES)
         except ImportError as error:
@@ -32,9 +31,9 @@ class Encoder:
                 f"The semantic reader needs {error.name}. From the project's folder, run: "
                 "pip install '.[semantic]'"
             ) from error
-        self._tokenizer = cast(Any, Tokenizer).from_file(vocabulary)  # Its stubs lack the methods.
-        self._tokenizer.enable_padding()
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        tokenizer = Tokenizer.from_file(vocabulary)
+        tokenizer.padding, tokenizer.truncation = Padding(), Truncation(_MOST_TOKENS)
+        self._tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
