@@ -3,6 +3,7 @@
     python perf/runner.py [--inspect PYTHON]    # PYTHON has inspect-ai installed; exits 1 on a miss
 
 The idle engine says the same line every turn of a sales chat, so the rule customer's work is counted too.
+The loop alone is that engine in `echo_game`, whose rules do as little as the solver given to Inspect.
 """
 
 import argparse
@@ -17,6 +18,8 @@ import tempfile
 import time
 from pathlib import Path
 from typing import Any
+
+import echo_game
 
 import poc
 from poc import providers
@@ -74,16 +77,19 @@ class Caller:
         return "Okay.", {}
 
 
-async def case(name: str, repeats: int, folder: Path) -> dict[str, float]:
-    await poc.compare("sales", [Idle], limit=1)  # Loads the code and the phrase tables.
-    started = time.perf_counter()
-    engine = {"idle": Idle, "caller": Caller}[name]
-    report = await poc.compare("sales", [engine], out=folder, repeats=repeats, concurrency=CHATS)
+def case(name: str, repeats: int, folder: Path) -> dict[str, float]:
+    game, engine = {"idle": ("sales", Idle), "caller": ("sales", Caller), "bare": ("echo", Idle)}[name]
+    with poc.plugins.using(echo=echo_game):
+        asyncio.run(
+            poc.compare(game, [Idle], limit=1, out=folder / ".warm")
+        )  # Loads the code and its tables.
+        started = time.perf_counter()
+        report = asyncio.run(poc.compare(game, [engine], out=folder, repeats=repeats, concurrency=CHATS))
     seconds = time.perf_counter() - started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     if report.errors:
         raise SystemExit(str(report))
-    results = (json.loads(file.read_text("utf-8")) for file in folder.glob("*/*.json"))
+    results = (json.loads(file.read_text("utf-8")) for file in folder.glob("[!.]*/*.json"))
     turns = [sum("agent" in turn["moves"] for turn in result["record"]["turns"]) for result in results]
     return {
         "seconds": seconds,
@@ -119,10 +125,13 @@ def main(inspect: str | None) -> int:
     imported = statistics.median(output(sys.executable, "-c", timer) for _ in range(5))
     small, large, model = measured("idle", 18), measured("idle", 90), with_a_model()
     speed = large["turns"] / large["seconds"]
+    bare = measured("bare", 20)
+    loop = bare["turns"] / bare["seconds"]
     growth = (large["seconds"] / large["episodes"]) / (small["seconds"] / small["episodes"])
     lines = [
         (f"import poc: {imported:.3f} s", imported < 0.3),
-        (f"idle engine: {speed:,.0f} turns/s over {large['turns']:,} turns", speed >= 3000),
+        (f"the loop alone: {loop:,.0f} turns/s", loop >= 3000),
+        (f"idle engine in sales: {speed:,.0f} turns/s over {large['turns']:,} turns", speed >= 3000),
         (
             f"{large['episodes']:,} episodes: {large['mb']:.0f} MB, {large['seconds']:.1f} s",
             large["mb"] < 300,
@@ -136,7 +145,8 @@ def main(inspect: str | None) -> int:
     if inspect:
         with tempfile.TemporaryDirectory() as folder:
             theirs = output(inspect, "-c", INSPECT_LOOP, folder)
-        lines.append((f"Inspect: {theirs:.0f} turns/s, ours x{speed / theirs:.1f}", speed >= 20 * theirs))
+        for name, ours in (("the loop alone", loop), ("sales", speed)):
+            lines.append((f"Inspect: {theirs:.0f} turns/s, {name} x{ours / theirs:.1f}", ours >= 20 * theirs))
     for line, met in lines:
         print(line, "" if met else "  MISSED")
     return not all(met for _, met in lines)
@@ -148,6 +158,6 @@ if __name__ == "__main__":
     parser.add_argument("--case", nargs=3, help=argparse.SUPPRESS)
     given = parser.parse_args()
     if given.case:
-        print(json.dumps(asyncio.run(case(given.case[0], int(given.case[1]), Path(given.case[2])))))
+        print(json.dumps(case(given.case[0], int(given.case[1]), Path(given.case[2]))))
     else:
         sys.exit(main(given.inspect))

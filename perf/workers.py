@@ -23,7 +23,5 @@ def timed(worlds: str, *flags: str) -> tuple[float, object]:
 if __name__ == "__main__":
     worlds = sys.argv[1] if sys.argv[1:] else "1000"
     (alone, verdict), (shared, same) = timed(worlds), timed(worlds, "--workers", "2")
-    print(
-        f"{worlds} worlds, two arms: {alone:.1f} s alone, {shared:.1f} s with two workers, x{alone / shared:.2f}"
-    )
+    print(f"{worlds} worlds: {alone:.1f} s alone, {shared:.1f} s with two workers, x{alone / shared:.2f}")
     sys.exit("The results differ." if verdict != same else alone / shared < 1.7)

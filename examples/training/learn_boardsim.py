@@ -69,10 +69,12 @@ def main(updates: int) -> bool:
     def learned(view: Any, luck: poc.Luck) -> Any:
         return rules.legal_moves(view)[int(np.argmax(described(rules.features(view)) @ weights))]
 
-    report = asyncio.run(poc.compare("boardsim", ["random", poc.Policy(learned)], split="held_out"))
+    report = asyncio.run(
+        poc.compare("boardsim", ["random", poc.Policy(learned)], limit=500, split="held_out")
+    )
     print(report)
     return bool(report.to_dict()["comparisons"][0]["verdict"] == "learned")
 
 
 if __name__ == "__main__":
-    sys.exit(not main(int(sys.argv[1]) if sys.argv[1:] else 300))
+    sys.exit(not main(int(sys.argv[1]) if sys.argv[1:] else 1000))

@@ -71,8 +71,14 @@ def has_pack(id: str) -> bool:
 
 def get_pack(id: str) -> dict[str, Any]:
     """The pack's manifest, with its folder as `_dir`. An unknown id raises KeyError."""
-    packs = _scan()
-    pack = packs.get(id) or Unknown.among("benchmark pack", id, packs)
+    if pack := find_pack(id):
+        return pack
+    raise Unknown.among("benchmark pack", id, pack_ids())
+
+
+def find_pack(id: str) -> dict[str, Any] | None:
+    """None if no pack has this id. One that cannot be read raises its cause."""
+    pack = _scan().get(id)
     if isinstance(pack, BadInput):
         raise pack
     return pack

@@ -54,8 +54,8 @@ def resolve_target(
     scenarios: Sequence[Mapping[str, Any]] | None = None
     if not isinstance(target, str | Path):
         name, scenarios = "scenarios", list(target)
-    elif isinstance(target, str) and target in packs.pack_ids():
-        name, pack = target, packs.get_pack(target)
+    elif isinstance(target, str) and (named := packs.find_pack(target)):
+        name, pack = target, named
     elif isinstance(target, str) and SIMULATORS.has(target):
         return Target(target, build_simulator(_agreed(target, simulator), options))
     elif isinstance(target, str) and SOURCES.has(target):

@@ -124,7 +124,8 @@ def _from_object(given: Any, typed: Mapping[str, str], simulator: AnySimulator) 
         if given.simulators and simulator.id not in given.simulators:
             raise BadInput(f"Engine {given.id!r} plays {', '.join(given.simulators)}, not {simulator.id}.")
         return registry_arm(given, _typed_params(given, typed))
-    name = getattr(given, "__name__", type(given).__name__)
+    name = getattr(given.play if isinstance(given, Policy) else given, "__name__", type(given).__name__)
+    name = name.strip("<>")
     if inspect.iscoroutinefunction(given):
         given = FunctionEngine(given)
     if isinstance(given, Policy | Engine) and not isinstance(given, type):
