@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from starlette.responses import FileResponse, Response
 from starlette.staticfiles import StaticFiles
 
-WEB = Path(__file__).parents[1] / "web"
+WEB = Path(__file__).parents[1] / "static"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'",
     "Cache-Control": "no-cache",

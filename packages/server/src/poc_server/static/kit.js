@@ -1,0 +1,16 @@
+/** What a plugin's page may import, as `../../static/kit.js`. See docs/server-plugins.md. */
+export { api, follow, poll, url } from "./kit/api.js";
+export { drawn, histogram, intervals, lines } from "./kit/charts.js";
+export { fill, h, svg } from "./kit/dom.js";
+export { button, check, field, form, input, select } from "./kit/forms.js";
+export { badge, bubble, card, details, empty, heading, meter, notice, stats, table } from "./kit/parts.js";
+export { go, link, remember } from "./kit/routes.js";
+export { number, percent, signed, words } from "./kit/text.js";
+
+/**
+ * What a page's default export receives. It returns the page's content.
+ * @typedef {object} Visit
+ * @property {string[]} path The hash route's parts after the page's own.
+ * @property {URLSearchParams} query
+ * @property {AbortSignal} signal Fires when the visitor leaves.
+ */

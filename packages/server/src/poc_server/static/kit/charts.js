@@ -1,0 +1,139 @@
+/** Small SVG plots. Each is drawn at its real width, so that its text stays readable on a phone. */
+import { fill, h, svg } from "./dom.js";
+import { number } from "./text.js";
+
+/** @typedef {(value: number) => string} Format */
+const COLOURS = 4;
+const LEFT = 40;
+const BELOW = 22;
+
+/**
+ * @param {string} name What it shows, for those who cannot see it.
+ * @param {number} height
+ * @param {(width: number) => import("./dom.js").Child} draw Called whenever the width changes.
+ */
+export function drawn(name, height, draw, role = "img") {
+  const plot = svg("svg", { class: "plot", width: "100%", height, role, "aria-label": name });
+  const frame = h("div", "", plot);
+  new ResizeObserver(() => frame.clientWidth && fill(plot, draw(frame.clientWidth))).observe(frame);
+  return frame;
+}
+
+/**
+ * Round ticks that span the values, and where a value lies between two pixels.
+ * @param {number[]} values
+ * @param {number} from
+ * @param {number} to
+ */
+function axis(values, from, to, leastStep = 0) {
+  const least = values.reduce((a, b) => Math.min(a, b));
+  const rough = (values.reduce((a, b) => Math.max(a, b)) - least || 1) / 4;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = Math.max(leastStep, power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10));
+  const low = Math.floor(least / step) * step;
+  const count = Math.max(1, Math.ceil(values.reduce((a, b) => Math.max(a, b)) / step - low / step - 1e-9));
+  return {
+    ticks: Array.from({ length: count + 1 }, (_, index) => low + index * step),
+    at: (/** @type {number} */ value) => from + ((value - low) / (count * step)) * (to - from),
+  };
+}
+
+/** @type {(x: number, y: number, text: string, anchor?: string) => SVGElement} */
+const label = (x, y, text, anchor = "middle") => svg("text", { x, y, "text-anchor": anchor }, text);
+
+/** @type {(x1: number, y1: number, x2: number, y2: number, kind: string) => SVGElement} */
+const line = (x1, y1, x2, y2, kind) => svg("line", { x1, y1, x2, y2, class: kind });
+
+/** @type {(plot: HTMLElement, names: string[]) => HTMLElement} */
+function keyed(plot, names) {
+  const keys = names.map((name, index) => h("span", `key series-${index % COLOURS}`, name));
+  return h("figure", "tight", plot, h("figcaption", "row small muted", keys));
+}
+
+/**
+ * Values over turns.
+ * @param {string} name
+ * @param {Record<string, number[][]>} series Each a list of `[turn, value]`.
+ * @param {{include?: number[], format?: Format, height?: number}} more `include` widens the vertical axis.
+ */
+export function lines(name, series, { include = [], format = number, height = 170 } = {}) {
+  const all = Object.values(series).flat();
+  const plot = drawn(name, height, (width) => {
+    const x = axis(all.length ? all.map(([turn]) => turn) : [0], LEFT, width - 12, 1);
+    const y = axis([...all.map(([, value]) => value), ...include], height - BELOW, 8);
+    const paths = Object.values(series).map((points, index) => {
+      const placed = points.map(([turn, value]) => [x.at(turn), y.at(value)]);
+      const dots = placed.slice(-1).map(([cx, cy]) => svg("circle", { cx, cy, r: 3.5, class: "fill" }));
+      const path = svg("polyline", { points: placed.join(" "), class: "stroke" });
+      return svg("g", { class: `series-${index % COLOURS}` }, path, dots);
+    });
+    return [
+      y.ticks.map((tick) => line(LEFT, y.at(tick), width - 12, y.at(tick), "rule")),
+      y.ticks.map((tick) => label(LEFT - 6, y.at(tick) + 4, format(tick), "end")),
+      x.ticks.map((tick) => label(x.at(tick), height - 5, number(tick))),
+      paths,
+    ];
+  });
+  return keyed(plot, Object.keys(series));
+}
+
+/**
+ * Estimates with their intervals, one a row, against zero.
+ * @param {string} name
+ * @param {{name: string, mean: number, ci: number[] | null}[]} rows
+ * @param {Format} format
+ */
+export function intervals(name, rows, format = number) {
+  const height = 40 * rows.length + BELOW;
+  const said = rows.map(({ mean, ci }) => `${format(mean)}${ci ? ` (${ci.map((end) => format(end)).join(" to ")})` : ""}`);
+  const spoken = rows.map((row, index) => `${row.name}: ${said[index]}`).join("; ");
+  return drawn(`${name}. ${spoken}`, height, (width) => {
+    const x = axis([0, ...rows.flatMap((row) => row.ci ?? [row.mean])], 20, width - 20);
+    const marks = rows.map(({ name, mean, ci }, index) => {
+      const y = 40 * index + 26;
+      return svg(
+        "g",
+        { class: "accent" },
+        label(0, y - 12, name, "start"),
+        label(width, y - 12, said[index], "end"),
+        line(x.at(0), y - 7, x.at(0), y + 7, "zero"),
+        line(20, y, width - 20, y, "rule"),
+        ci && line(x.at(ci[0]), y, x.at(ci[1]), y, "stroke"),
+        svg("circle", { cx: x.at(mean), cy: y, r: 4.5, class: "fill" }),
+      );
+    });
+    return [marks, x.ticks.map((tick) => label(x.at(tick), height - 5, format(tick)))];
+  });
+}
+
+/**
+ * Distributions over the same bins, side by side.
+ * @param {string} name
+ * @param {Record<string, number[]>} samples
+ */
+export function histogram(name, samples, bins = 14, height = 170) {
+  const groups = Object.values(samples);
+  const plot = drawn(name, height, (width) => {
+    const x = axis(groups.flat(), LEFT, width - 12);
+    const bin = (width - 12 - LEFT) / bins;
+    const counts = groups.map((values) => {
+      const places = values.map((value) => Math.min(bins - 1, Math.floor((x.at(value) - LEFT) / bin)));
+      return Array.from({ length: bins }, (_, index) => places.filter((place) => place === index).length);
+    });
+    const y = axis([0, ...counts.flat()], height - BELOW, 8, 1);
+    const bar = (bin - 3) / groups.length;
+    const bars = counts.flatMap((row, group) =>
+      row.map((count, index) => {
+        const box = { x: LEFT + index * bin + group * bar, y: y.at(count), width: bar, height: y.at(0) - y.at(count) };
+        return svg("rect", { ...box, rx: 2, class: `fill series-${group % COLOURS}` });
+      }),
+    );
+    return [
+      y.ticks.map((tick) => line(LEFT, y.at(tick), width - 12, y.at(tick), "rule")),
+      y.ticks.map((tick) => label(LEFT - 6, y.at(tick) + 4, number(tick), "end")),
+      x.ticks.map((tick) => label(x.at(tick), height - 5, number(tick))),
+      bars,
+    ];
+  });
+  return keyed(plot, Object.keys(samples));
+}

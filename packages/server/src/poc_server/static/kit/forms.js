@@ -1,0 +1,73 @@
+/** Labelled controls, and buttons that are busy while they work. A failure reaches the app's alert. */
+import { h } from "./dom.js";
+import { failed } from "./failures.js";
+
+/** @typedef {import("./dom.js").Child} Child */
+
+/** @type {(name: string, control: HTMLElement) => HTMLElement} */
+export function field(name, control) {
+  control.setAttribute("aria-label", name);
+  return h("label", "field", h("span", "", name), control);
+}
+
+/** @type {(name: string, control: HTMLElement) => HTMLElement} */
+export const check = (name, control) => h("label", "check", control, name);
+
+/** @type {(type: string, attributes?: import("./dom.js").Attributes) => HTMLInputElement} */
+export const input = (type, attributes = {}) => h("input", { type, ...attributes });
+
+/**
+ * @param {(string | string[])[]} choices Each a value, or a value and its label.
+ * @param {string | null} [chosen]
+ * @param {(value: string) => void} [changed]
+ */
+export function select(choices, chosen, changed) {
+  const options = choices.map((choice) => {
+    const [value, label] = Array.isArray(choice) ? choice : [choice, choice];
+    return h("option", { value, selected: value === chosen }, label);
+  });
+  const control = h("select", "", options);
+  control.addEventListener("change", () => changed?.(control.value));
+  return control;
+}
+
+/**
+ * The button is not disabled meanwhile, since that would drop the keyboard's focus.
+ * @param {HTMLElement} control
+ * @param {() => unknown} work
+ */
+async function busy(control, work) {
+  if (control.ariaBusy) return;
+  control.ariaBusy = "true";
+  document.querySelector("#alerts")?.replaceChildren();
+  try {
+    await work();
+  } catch (error) {
+    failed(error);
+  } finally {
+    control.ariaBusy = null;
+  }
+}
+
+/** @type {(text: string, work: () => unknown, kind?: string) => HTMLButtonElement} */
+export function button(text, work, kind = "") {
+  const control = h("button", { type: "button", class: kind }, text);
+  control.addEventListener("click", () => busy(control, work));
+  return control;
+}
+
+/**
+ * @param {string} action The submit button's text.
+ * @param {() => unknown} work
+ * @param {Child} content
+ * @param {...Child} beside What stands next to the button.
+ */
+export function form(action, work, content, ...beside) {
+  const submit = h("button", { type: "submit", class: "primary" }, action);
+  const whole = h("form", "stack", content, h("div", "row", submit, ...beside));
+  whole.addEventListener("submit", (event) => {
+    event.preventDefault();
+    busy(submit, work);
+  });
+  return whole;
+}

@@ -1,0 +1,61 @@
+/** One recorded turn, and one seat's prompt. */
+import { badge, bubble, details, h, number, signed, table, words } from "../kit.js";
+
+/** @type {(name: string, value: object) => HTMLElement | false} */
+export const data = (name, value) =>
+  Object.keys(value ?? {}).length > 0 && details(name, h("pre", "", JSON.stringify(value, null, 1)));
+
+/** @param {any} call */
+const modelCall = (call) =>
+  h(
+    "div",
+    "well tight",
+    h(
+      "div",
+      "row small",
+      h("b", "", call.model),
+      `${number(call.input_tokens)} tokens in, ${number(call.output_tokens)} out, ${number(call.latency_s)} s`,
+      call.cached && badge("Cached"),
+      call.attempts.length > 1 && badge(`${call.attempts.length} attempts`, "warn"),
+      call.error && badge(call.error, "bad"),
+    ),
+    details("Prompt", (call.messages ?? []).map((/** @type {any} */ one) => h("pre", "", `${one.role}: ${one.content}`))),
+    details("Reply", h("pre", "", call.text)),
+    details(
+      "Attempts",
+      table(
+        "Attempts",
+        ["Attempt", "Result", "Seconds"],
+        call.attempts.map((/** @type {any} */ one) => [one.attempt, words(one.kind), number(one.latency_s)]),
+      ),
+    ),
+  );
+
+/** @param {any} turn */
+export function turnDetail(turn) {
+  const moves = Object.entries(turn.said).map(([seat, said]) => {
+    const { calls = [], ...notes } = turn.notes[seat] ?? {};
+    return h("div", "tight", bubble(seat, said), calls.map(modelCall), data(`Notes of ${seat}`, notes));
+  });
+  const rewards = Object.entries(turn.rewards).map(([seat, terms]) => {
+    const earned = Object.entries(terms).filter(([, value]) => Math.abs(value) >= 0.005);
+    const shown = earned.map(([term, value]) => badge(`${words(term)} ${signed(value)}`, value > 0 ? "good" : "bad"));
+    return shown.length > 0 && h("p", "row small", `Reward of ${seat}`, shown);
+  });
+  const events = turn.events.map((/** @type {any} */ one) =>
+    one.text ? h("p", "small", badge(words(one.kind)), " ", one.text) : data(words(one.kind), one.data),
+  );
+  return h("div", "tight", moves, rewards, events, data("Inputs", turn.inputs));
+}
+
+/** @param {any} seen A reply of the view route. */
+export function seatView({ prompt, view }) {
+  const history = prompt.dialog_history.map((/** @type {any} */ line) =>
+    bubble(line.role, line.text, line.role === "agent" ? "mine" : ""),
+  );
+  const chat = h("div", { class: "chat", tabindex: 0, role: "log", "aria-label": "What the seat was told" }, history);
+  requestAnimationFrame(() => chat.scrollTo(0, chat.scrollHeight));
+  const rules = details("Rules", h("pre", "", prompt.business_rules));
+  rules.open = !history.length;
+  return [history.length > 0 && chat, rules, data("Facts in the prompt", prompt.opp_meta), data("View", view)];
+}
