@@ -4,7 +4,7 @@ BIN := .venv/bin
 PACKAGES := $(wildcard packages/*)
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
 
-.PHONY: run serve test lint constraints
+.PHONY: run serve test lint lint-web constraints
 
 run: .venv/installed
 	$(BIN)/poc run insurance-renewal baseline planner
@@ -13,13 +13,20 @@ serve: .venv/installed
 	$(BIN)/poc serve
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-web: node_modules/.installed
+	npm run --silent lint
+
+node_modules/.installed: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund
+	@touch $@
 
 # Pins the newest versions that fit together.
 constraints: $(BIN)/uv
