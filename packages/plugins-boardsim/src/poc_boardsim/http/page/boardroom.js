@@ -18,7 +18,9 @@ export function company(state) {
     Runway: `${number(state.runway_months, 1)} months`,
     Profitability: number(state.profitability_score, 1),
   });
-  const bars = gauges.map((name) => meter(words(name), state[name], percent(state[name]), { tone: name.endsWith("risk") ? "bad" : "" }));
+  const bars = gauges.map((name) =>
+    meter(words(name), state[name], percent(state[name]), { tone: name.endsWith("risk") ? "bad" : "" }),
+  );
   return h("section", { class: "card stack", "aria-label": "The company" }, figures, h("div", "grid fields", bars));
 }
 
@@ -66,8 +68,14 @@ export function lastVote(state) {
 
 /** @param {any} state */
 export function trustChart({ trust, trust_history }) {
-  const series = Object.keys(trust).map((role) => [role, trust_history.map((/** @type {any} */ one) => [one.round, one[role]])]);
-  return card("Trust", lines("Trust by round", Object.fromEntries(series), { include: [0.4, 0.6], format: (value) => percent(value) }));
+  const series = Object.keys(trust).map((role) => [
+    role,
+    trust_history.map((/** @type {any} */ one) => [one.round, one[role]]),
+  ]);
+  return card(
+    "Trust",
+    lines("Trust by round", Object.fromEntries(series), { include: [0.4, 0.6], format: (value) => percent(value) }),
+  );
 }
 
 /** @param {any} state */

@@ -25,9 +25,14 @@ function lobby() {
 
 /** @type {(id: string, seen: any, decide: (action: object) => Promise<void>) => HTMLElement} */
 function agenda(id, seen, decide) {
-  const pitch = h("textarea", { rows: 2, placeholder: "Optional. What is your option good for, and who cares about that?" });
+  const pitch = h("textarea", {
+    rows: 2,
+    placeholder: "Optional. What is your option good for, and who cares about that?",
+  });
   /** @type {HTMLInputElement[]} */
-  const radios = seen.options.map((/** @type {string} */ value) => input("radio", { name: "decision", value, required: true }));
+  const radios = seen.options.map((/** @type {string} */ value) =>
+    input("radio", { name: "decision", value, required: true }),
+  );
   const options = seen.option_details.map((/** @type {any} */ { option, forecast }, /** @type {number} */ index) =>
     h("label", "card choice tight", h("b", "row", radios[index], words(option)), h("span", "muted small", forecast)),
   );
@@ -57,7 +62,11 @@ async function game(id) {
       page.focus({ preventScroll: true });
     };
     const table = done ? [ending(state)] : [members(observation), agenda(id, observation, decide)];
-    fill(page, company(state), h("div", "aside", h("div", "stack", table), h("div", "stack", lastVote(state), trustChart(state))));
+    fill(
+      page,
+      company(state),
+      h("div", "aside", h("div", "stack", table), h("div", "stack", lastVote(state), trustChart(state))),
+    );
   };
   show(await api(`boardsim/state?${new URLSearchParams({ episode_id: id })}`));
   return page;
@@ -70,5 +79,8 @@ export default async function boardsim({ query }) {
     h("a", { class: "button", href: link(`logs/${id}`) }, "Open the log"),
     h("a", { class: "button", href: link("boardsim") }, "New game"),
   ];
-  return [heading("BoardSim", "Steer a startup through ten votes of its board.", actions), id ? await game(id) : lobby()];
+  return [
+    heading("BoardSim", "Steer a startup through ten votes of its board.", actions),
+    id ? await game(id) : lobby(),
+  ];
 }

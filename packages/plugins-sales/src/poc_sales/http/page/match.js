@@ -1,8 +1,29 @@
 /** A live match: two chats, drawn from the socket's events. */
-import { badge, button, card, details, fill, follow, h, heading, lines, link, notice, percent, select, stats, table, words } from "../../static/kit.js";
+import {
+  badge,
+  button,
+  card,
+  details,
+  fill,
+  follow,
+  h,
+  heading,
+  lines,
+  link,
+  notice,
+  percent,
+  select,
+  stats,
+  table,
+  words,
+} from "../../static/kit.js";
 import { chat, money } from "./chat.js";
 
-export const SPEEDS = [["1x", "Normal"], ["5x", "Fast"], ["instant", "Instant"]];
+export const SPEEDS = [
+  ["1x", "Normal"],
+  ["5x", "Fast"],
+  ["instant", "Instant"],
+];
 
 /** @type {(side: string, engine: string, episode: string) => {element: HTMLElement, scores: number[][], take: (kind: string, event: any, terms: any) => void}} */
 function panel(side, engine, episode) {
@@ -23,13 +44,18 @@ function panel(side, engine, episode) {
     },
     plan_advanced({ to_phase, reason }) {
       phases.push(to_phase);
-      const past = phases.slice(-3).map((phase, index, all) => badge(words(phase), index === all.length - 1 ? "accent" : ""));
+      const past = phases
+        .slice(-3)
+        .map((phase, index, all) => badge(words(phase), index === all.length - 1 ? "accent" : ""));
       fill(plan, "Plan", past, reason && `→ ${words(reason)}`);
     },
     stages(event) {
       const rows = event.stages.map((/** @type {any} */ one) => [words(one.stage), words(one.outcome), one.detail]);
       if (!stages.firstChild) stages.append(details("The last turn's stages"));
-      fill(/** @type {HTMLElement} */ (stages.querySelector(".tight")), table("Stages", ["Stage", "Outcome", "Detail"], rows));
+      fill(
+        /** @type {HTMLElement} */ (stages.querySelector(".tight")),
+        table("Stages", ["Stage", "Outcome", "Detail"], rows),
+      );
     },
     compliance_gate_fired: ({ gate, reason }) => talk.add(badge(`${words(gate)} gate: ${reason}`, "warn")),
     escalation_fired: () => talk.add(badge("Handed over to a person", "warn")),
@@ -43,7 +69,16 @@ function panel(side, engine, episode) {
   fill(figures, stats(shown));
   const head = h("div", "row spread", h("h2", "", engine), status);
   const log = h("a", { class: "small", href: link(`logs/${episode}`) }, "Open the log");
-  const element = h("section", { class: "card stack", "aria-label": `${words(side)} panel` }, head, figures, talk.element, plan, stages, log);
+  const element = h(
+    "section",
+    { class: "card stack", "aria-label": `${words(side)} panel` },
+    head,
+    figures,
+    talk.element,
+    plan,
+    stages,
+    log,
+  );
   return { element, scores, take: (kind, event, terms) => on[kind.replace(`${side}_`, "")]?.(event, terms) };
 }
 
@@ -57,20 +92,30 @@ export default async function match(id, signal, back) {
   const series = {};
   /** @type {any} */
   let terms = { currency: "" };
-  const plot = () => fill(chart, lines("Commitment by turn", series, { include: [0, 1], format: (value) => percent(value) }));
+  const plot = () =>
+    fill(chart, lines("Commitment by turn", series, { include: [0, 1], format: (value) => percent(value) }));
   /** @param {any} event */
   const take = (event) => {
     if (event.event === "session_ready") {
-      for (const [side, engine] of [["left", event.engine_left], ["right", event.engine]]) {
+      for (const [side, engine] of [
+        ["left", event.engine_left],
+        ["right", event.engine],
+      ]) {
         sides[side] = panel(side, engine, event.episodes[side]);
         series[`${words(side)}: ${engine}`] = sides[side].scores;
       }
       fill(both, sides.left.element, sides.right.element);
-      fill(notices, event.warnings.map((/** @type {string} */ text) => notice(text)));
+      fill(
+        notices,
+        event.warnings.map((/** @type {string} */ text) => notice(text)),
+      );
     } else if (event.event === "session_started") {
       terms = event.terms;
       const voice = event.customer === "rules" ? "a rule-based customer" : event.customer;
-      fill(about, `${event.tenant}: list price ${money(terms, terms.list_price)}, floor ${money(terms, terms.floor)}, ${voice}.`);
+      fill(
+        about,
+        `${event.tenant}: list price ${money(terms, terms.list_price)}, floor ${money(terms, terms.floor)}, ${voice}.`,
+      );
     } else if (event.event === "error") {
       notices.append(notice(event.message, "bad"));
     }
@@ -85,7 +130,17 @@ export default async function match(id, signal, back) {
   );
   const speed = select([["", "Speed"], ...SPEEDS], null, (value) => value && send({ action: "speed", speed: value }));
   speed.ariaLabel = "Speed";
-  const controls = h("div", "row", h("div", "", speed), button("Stop", () => send({ action: "stop" })));
+  const controls = h(
+    "div",
+    "row",
+    h("div", "", speed),
+    button("Stop", () => send({ action: "stop" })),
+  );
   plot();
-  return [heading("Sales arena", about, connection, controls, back), notices, both, card("The customer's commitment", chart)];
+  return [
+    heading("Sales arena", about, connection, controls, back),
+    notices,
+    both,
+    card("The customer's commitment", chart),
+  ];
 }

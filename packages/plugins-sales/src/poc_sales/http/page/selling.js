@@ -1,5 +1,22 @@
 /** The visitor sells. */
-import { api, badge, button, card, details, field, fill, form, h, heading, input, link, notice, percent, stats, words } from "../../static/kit.js";
+import {
+  api,
+  badge,
+  button,
+  card,
+  details,
+  field,
+  fill,
+  form,
+  h,
+  heading,
+  input,
+  link,
+  notice,
+  percent,
+  stats,
+  words,
+} from "../../static/kit.js";
 import { chat, money } from "./chat.js";
 
 /** @type {(id: string, back: HTMLElement) => Promise<HTMLElement[]>} */
@@ -22,7 +39,11 @@ export default async function selling(id, back) {
         "Your floor": money(view, view.terms.floor),
         "Messages left": view.max_turns - view.turn,
       }),
-      h("div", "row", traits.map(([name, value]) => badge(`${words(name)}: ${value}`))),
+      h(
+        "div",
+        "row",
+        traits.map(([name, value]) => badge(`${words(name)}: ${value}`)),
+      ),
       details("Business rules", h("pre", "", prompt.business_rules)),
     );
     const outcome = episode.outcomes.agent;

@@ -1,5 +1,20 @@
 /** Picks the customer and the two engines. */
-import { api, badge, button, card, check, empty, field, fill, form, go, h, input, select, words } from "../../static/kit.js";
+import {
+  api,
+  badge,
+  button,
+  card,
+  check,
+  empty,
+  field,
+  fill,
+  form,
+  go,
+  h,
+  input,
+  select,
+  words,
+} from "../../static/kit.js";
 import { SPEEDS } from "./match.js";
 
 const TRAITS = ["primary_resistance", "primary_motivator", "decision_logic", "trust_level", "communication_style"];
@@ -27,7 +42,11 @@ function enginePicker(side, engines, chosen) {
     readers = [];
     fill(about, h("p", "muted small", engine.description), engine.params.map(control));
   };
-  const list = select(engines.map((one) => [one.id, one.name]), chosen, choose);
+  const list = select(
+    engines.map((one) => [one.id, one.name]),
+    chosen,
+    choose,
+  );
   for (const option of list.options) option.disabled = !engines[option.index].runnable;
   choose(list.value);
   return {
@@ -58,7 +77,9 @@ async function scenarioPicker(query) {
     const options = scenarios.flatMap(({ opp_id, scenario_id, tenant, attributes }) => {
       const name = [scenario_id, tenant, ...TRAITS.map((trait) => attributes[trait])].filter(Boolean).join(" · ");
       const all = `${name} ${attributes.objection_pattern}`.toLowerCase();
-      return wanted.every((word) => all.includes(word)) ? [h("option", { value: opp_id, selected: opp_id === chosen }, name)] : [];
+      return wanted.every((word) => all.includes(word))
+        ? [h("option", { value: opp_id, selected: opp_id === chosen }, name)]
+        : [];
     });
     fill(list, options).selectedIndex = Math.max(0, list.selectedIndex);
     describe();
@@ -83,7 +104,11 @@ export default async function setUp(query) {
   const [{ engines }, customer] = await Promise.all([api("sales/api/engines"), scenarioPicker(query)]);
   const left = enginePicker("Left", engines, query.get("left") ?? "baseline");
   const right = enginePicker("Right", engines, query.get("right") ?? "strategist");
-  const start = select([["", "As the scenario is cut"], ["0", "Warm: at peak engagement"], ["1", "Cold: first message"]]);
+  const start = select([
+    ["", "As the scenario is cut"],
+    ["0", "Warm: at peak engagement"],
+    ["1", "Cold: first message"],
+  ]);
   const speed = select(SPEEDS, query.get("speed"));
   const hard = input("checkbox");
   const depth = () => (start.value ? Number(start.value) : null);
@@ -115,7 +140,12 @@ export default async function setUp(query) {
     go("sales", { ...choices(), episode: episode.id });
   };
   const terms = h("div", "grid fields", field("Start", start), field("Speed", speed), check("Hard customer", hard));
-  const content = h("div", "aside", card("Customer", customer.fields, terms), h("div", "stack", left.element, right.element));
+  const content = h(
+    "div",
+    "aside",
+    card("Customer", customer.fields, terms),
+    h("div", "stack", left.element, right.element),
+  );
   const whole = form("Start the match", run, content, button("Play the agent yourself", sell));
   return whole;
 }

@@ -9,10 +9,12 @@ const BELIEFS = { confirmed: "good", active: "accent", contested: "warn", discon
 export const nameOf = (session, seat) => session.observations[seat]?.entity_profile.display_name ?? words(seat);
 
 /** @type {(session: any, action: any) => string} */
-export const actionText = (session, { type, target }) => `${words(type)}${target ? `: ${nameOf(session, target)}` : ""}`;
+export const actionText = (session, { type, target }) =>
+  `${words(type)}${target ? `: ${nameOf(session, target)}` : ""}`;
 
 /** @type {(session: any, seat: string) => any[]} */
-const beliefsOf = (session, seat) => [...session.belief_state[seat].beliefs].sort((a, b) => b.confidence - a.confidence);
+const beliefsOf = (session, seat) =>
+  [...session.belief_state[seat].beliefs].sort((a, b) => b.confidence - a.confidence);
 
 /** @type {(session: any, seat: string) => HTMLElement[]} */
 const metrics = ({ observations, world }, seat) =>
@@ -36,7 +38,10 @@ const uncertainty = (projection) =>
 /** @param {any} provider */
 const playedBy = (provider) =>
   provider.ready_for_inference
-    ? badge(`${provider.model_name}, ${number(provider.last_latency_ms, 0)} ms`, provider.consecutive_failures ? "bad" : "good")
+    ? badge(
+        `${provider.model_name}, ${number(provider.last_latency_ms, 0)} ms`,
+        provider.consecutive_failures ? "bad" : "good",
+      )
     : badge("Heuristic");
 
 /** @type {(session: any, providers: any[]) => HTMLElement} */
@@ -47,7 +52,12 @@ export function entityCards(session, providers) {
     return h(
       "article",
       { class: "card tight", "aria-label": nameOf(session, seat) },
-      h("div", "row spread", h("h2", "", nameOf(session, seat)), playedBy(providers.find((one) => one.agent_id === seat))),
+      h(
+        "div",
+        "row spread",
+        h("h2", "", nameOf(session, seat)),
+        playedBy(providers.find((one) => one.agent_id === seat)),
+      ),
       h(
         "p",
         "row spread small",
@@ -56,7 +66,9 @@ export function entityCards(session, providers) {
       ),
       metrics(session, seat),
       uncertainty(seen.projection),
-      beliefs.map((one) => h("p", "small muted", badge(percent(one.confidence), BELIEFS[one.status]), " ", one.summary)),
+      beliefs.map((one) =>
+        h("p", "small muted", badge(percent(one.confidence), BELIEFS[one.status]), " ", one.summary),
+      ),
     );
   });
   return h("div", { class: "grid", "--least": "23rem" }, cards);
@@ -67,7 +79,9 @@ export function entityCards(session, providers) {
  * @type {(session: any, belief: any) => HTMLElement}
  */
 function truthOf(session, belief) {
-  const event = session.world.latent_events.find((/** @type {any} */ one) => belief.related_event_ids.includes(one.event_id));
+  const event = session.world.latent_events.find((/** @type {any} */ one) =>
+    belief.related_event_ids.includes(one.event_id),
+  );
   if (!event) return badge("No such event is under way", "warn");
   if (event.origin === "plant") return badge("Planted", "bad");
   return badge(`Real${event.author ? `, by ${nameOf(session, event.author)}` : ""}`, "good");
@@ -82,16 +96,33 @@ export function throughEyes(session, seat) {
     one.suspected_agents.map((/** @type {string} */ suspect) => nameOf(session, suspect)).join(", "),
     truthOf(session, one),
   ]);
-  const reports = [...seen.private_brief, ...seen.public_brief].map((one) => [one.summary, words(one.source), percent(one.confidence)]);
-  const assets = seen.strategic_assets.map((/** @type {any} */ one) => meter(one.name, one.health / 100, words(one.status), { tone: "good" }));
+  const reports = [...seen.private_brief, ...seen.public_brief].map((one) => [
+    one.summary,
+    words(one.source),
+    percent(one.confidence),
+  ]);
+  const assets = seen.strategic_assets.map((/** @type {any} */ one) =>
+    meter(one.name, one.health / 100, words(one.status), { tone: "good" }),
+  );
   return h(
     "div",
     "aside",
     h(
       "div",
       "stack",
-      card("Belief beside truth", table("Beliefs", ["It believes", "How firmly", "It suspects", "The truth"], beliefs, "It believes nothing yet.")),
-      card("Reports it received", table("Reports", ["Report", "Source", "Confidence"], reports, "No report has arrived.")),
+      card(
+        "Belief beside truth",
+        table(
+          "Beliefs",
+          ["It believes", "How firmly", "It suspects", "The truth"],
+          beliefs,
+          "It believes nothing yet.",
+        ),
+      ),
+      card(
+        "Reports it received",
+        table("Reports", ["Report", "Source", "Confidence"], reports, "No report has arrived."),
+      ),
     ),
     card(
       nameOf(session, seat),

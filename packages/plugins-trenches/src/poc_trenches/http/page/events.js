@@ -18,37 +18,74 @@ export function eventGraph(path, session) {
   /** @param {any} event */
   const explain = async (event) => {
     const causes = await api(`${path}/events/${encodeURIComponent(event.event_id)}/causes`);
-    const traits = [event.topic, event.status, event.visibility, `severity ${percent(event.severity)}`, `from ${event.origin}`];
-    fill(about, h("p", "row", traits.map((text) => badge(words(text)))), h("ul", "", causeTree(causes)));
+    const traits = [
+      event.topic,
+      event.status,
+      event.visibility,
+      `severity ${percent(event.severity)}`,
+      `from ${event.origin}`,
+    ];
+    fill(
+      about,
+      h(
+        "p",
+        "row",
+        traits.map((text) => badge(words(text))),
+      ),
+      h("ul", "", causeTree(causes)),
+    );
   };
   const height = ROW * topics.length + 20;
   /** @param {number} width */
   const draw = (width) => {
     const gap = (width - NAMES - 16) / order.length;
     /** @type {Map<string, number[]>} */
-    const places = new Map(order.map((one, index) => [one.event_id, [NAMES + (index + 0.5) * gap, ROW * (topics.indexOf(one.topic) + 0.5)]]));
+    const places = new Map(
+      order.map((one, index) => [one.event_id, [NAMES + (index + 0.5) * gap, ROW * (topics.indexOf(one.topic) + 0.5)]]),
+    );
     const curves = order.flatMap((one) =>
       one.causes.flatMap((/** @type {string} */ cause) => {
         const [from, to] = [places.get(cause), places.get(one.event_id)];
         const middle = from && to && (from[0] + to[0]) / 2;
-        return from && to ? [svg("path", { class: "stroke", d: `M${from} C${middle},${from[1]} ${middle},${to[1]} ${to}` })] : [];
+        return from && to
+          ? [svg("path", { class: "stroke", d: `M${from} C${middle},${from[1]} ${middle},${to[1]} ${to}` })]
+          : [];
       }),
     );
     const nodes = order.map((one) => {
       const [cx, cy] = places.get(one.event_id) ?? [];
       const look = `${one.direction > 0 ? "bad" : "good"} ${one.visibility === "public" ? "fill" : "stroke dashed"}`;
       const onkeydown = (/** @type {KeyboardEvent} */ press) => press.key === "Enter" && explain(one);
-      const control = { role: "button", tabindex: 0, "aria-label": one.summary, onclick: () => explain(one), onkeydown };
-      return svg("circle", { cx, cy, r: 6 + 11 * one.severity, class: look, ...control }, svg("title", {}, one.summary));
+      const control = {
+        role: "button",
+        tabindex: 0,
+        "aria-label": one.summary,
+        onclick: () => explain(one),
+        onkeydown,
+      };
+      return svg(
+        "circle",
+        { cx, cy, r: 6 + 11 * one.severity, class: look, ...control },
+        svg("title", {}, one.summary),
+      );
     });
     const rows = topics.flatMap((topic, index) => {
       const y = ROW * (index + 0.5);
-      return [svg("line", { x1: NAMES, x2: width, y1: y, y2: y, class: "rule" }), svg("text", { x: 0, y: y + 4 }, words(topic))];
+      return [
+        svg("line", { x1: NAMES, x2: width, y1: y, y2: y, class: "rule" }),
+        svg("text", { x: 0, y: y + 4 }, words(topic)),
+      ];
     });
     const turns = order.flatMap((one, index) =>
       one.started_at_turn === order[index - 1]?.started_at_turn
         ? []
-        : [svg("text", { x: NAMES + (index + 0.5) * gap, y: height - 3, "text-anchor": "middle" }, one.started_at_turn)],
+        : [
+            svg(
+              "text",
+              { x: NAMES + (index + 0.5) * gap, y: height - 3, "text-anchor": "middle" },
+              one.started_at_turn,
+            ),
+          ],
     );
     return [rows, turns, curves, nodes];
   };
@@ -59,5 +96,8 @@ export function eventGraph(path, session) {
     h("span", "key good", "Calming"),
     "· Dashed: not public. Size: severity. Curves: causes and spillover. Below: the turn it began.",
   );
-  return card("Latent events", h("div", "aside", h("div", "tight", drawn("Event graph", height, draw, "group"), key), about));
+  return card(
+    "Latent events",
+    h("div", "aside", h("div", "tight", drawn("Event graph", height, draw, "group"), key), about),
+  );
 }

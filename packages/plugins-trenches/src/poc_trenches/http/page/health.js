@@ -7,7 +7,10 @@ const status = (/** @type {any} */ one) => badge(words(one.status), TONES[one.st
 
 /** @type {(path: string, session: any, refresh: () => Promise<void>) => Promise<{element: HTMLElement, providers: any[]}>} */
 export async function health(path, { live }, refresh) {
-  const [monitor, { agents: providers }] = await Promise.all([api(`${path}/sources/monitor`), api(`${path}/providers/diagnostics`)]);
+  const [monitor, { agents: providers }] = await Promise.all([
+    api(`${path}/sources/monitor`),
+    api(`${path}/providers/diagnostics`),
+  ]);
   const sources = monitor.agents.map((/** @type {any} */ one) => [
     one.display_name,
     status(one),
@@ -34,7 +37,10 @@ export async function health(path, { live }, refresh) {
     "div",
     "grid",
     card("Source health", table("Sources", ["Entity", "Status", "Working", "Reports", "Issues"], sources), actions),
-    card("Provider health", table("Providers", ["Entity", "Status", "Model", "Answered", "Mean ms", "Last error"], models)),
+    card(
+      "Provider health",
+      table("Providers", ["Entity", "Status", "Model", "Answered", "Mean ms", "Last error"], models),
+    ),
   );
   return { element, providers };
 }

@@ -2,7 +2,11 @@
 import { api, badge, card, field, form, go, h, heading, input, link, select, table } from "../../static/kit.js";
 import room from "./room.js";
 
-const STAGES = [["stage_3_sparse", "Full fog"], ["stage_2_partial", "Fog, dense rewards"], ["stage_1_dense", "No fog"]];
+const STAGES = [
+  ["stage_3_sparse", "Full fog"],
+  ["stage_2_partial", "Fog, dense rewards"],
+  ["stage_1_dense", "No fog"],
+];
 
 async function lobby() {
   const [scenarios, sessions, { replays }] = await Promise.all(
@@ -12,7 +16,11 @@ async function lobby() {
   const describe = (/** @type {string} */ id) => {
     about.textContent = scenarios.find((/** @type {any} */ one) => one.id === id).description;
   };
-  const scenario = select(scenarios.map((/** @type {any} */ one) => [one.id, one.name]), null, describe);
+  const scenario = select(
+    scenarios.map((/** @type {any} */ one) => [one.id, one.name]),
+    null,
+    describe,
+  );
   const stage = select(STAGES);
   const replay = select([["", "None"], ...replays]);
   const seed = input("number", { min: 0, placeholder: "Any" });
@@ -26,7 +34,12 @@ async function lobby() {
     });
     go("trenches", { session: session.session_id });
   };
-  const fields = [field("Scenario", scenario), field("Stage", stage), field("Dated events", replay), field("Seed", seed)];
+  const fields = [
+    field("Scenario", scenario),
+    field("Stage", stage),
+    field("Dated events", replay),
+    field("Seed", seed),
+  ];
   const rows = sessions.map((/** @type {any} */ one) => [
     h("a", { href: link("trenches", { session: one.session_id }) }, one.session_id.slice(0, 8)),
     [new Date(1000 * one.created_at).toLocaleString(), " ", one.live && badge("Live", "good")],

@@ -1,5 +1,25 @@
 /** One session: the controls that stay, and the panels that are drawn again for each turn shown. */
-import { api, badge, button, card, field, fill, go, h, heading, input, lines, link, meter, notice, number, poll, remember, select, words } from "../../static/kit.js";
+import {
+  api,
+  badge,
+  button,
+  card,
+  field,
+  fill,
+  go,
+  h,
+  heading,
+  input,
+  lines,
+  link,
+  meter,
+  notice,
+  number,
+  poll,
+  remember,
+  select,
+  words,
+} from "../../static/kit.js";
 import { entityCards, nameOf, throughEyes } from "./entities.js";
 import { eventGraph } from "./events.js";
 import { health } from "./health.js";
@@ -15,7 +35,9 @@ const gauges = ({ world, observations }, seat) =>
   Object.entries(GAUGES).map(([name, key]) => {
     const [truth, felt] = [world[key], observations[seat]?.perceived_gauges[name]];
     if (felt == null) return meter(words(name), truth / 100, number(truth, 0), { tone: truth > 70 ? "bad" : "" });
-    return meter(words(name), felt / 100, `believed ${number(felt, 0)}, truly ${number(truth, 0)}`, { mark: truth / 100 });
+    return meter(words(name), felt / 100, `believed ${number(felt, 0)}, truly ${number(truth, 0)}`, {
+      mark: truth / 100,
+    });
   });
 
 /** @type {(path: string, turn: number) => Promise<HTMLElement>} */
@@ -51,12 +73,27 @@ export default async function room({ query, signal }) {
     ]);
     if (asked !== latest) return;
     const verdict = session.recent_traces.at(-1)?.oversight;
-    const marks = [badge(`Turn ${at}`, "accent"), !present && badge("Replay", "warn"), now.live.enabled && badge("Live", "good")];
+    const marks = [
+      badge(`Turn ${at}`, "accent"),
+      !present && badge("Replay", "warn"),
+      now.live.enabled && badge("Live", "good"),
+    ];
     fill(status, h("p", "row", marks, session.done && badge(`Over: ${words(session.done_reason)}`, "bad")));
     fill(bars, gauges(session, eyes.value));
     fill(chart, plot, !eyes.value && verdict?.triggered && notice(verdict.reason));
-    fill(seat, eyes.value && present && !now.done && moveForm(now, eyes.value, (actions) => act("step", { actions, autofill: true })));
-    fill(world, eyes.value ? throughEyes(session, eyes.value) : [entityCards(session, checks.providers), eventGraph(path, session)]);
+    fill(
+      seat,
+      eyes.value &&
+        present &&
+        !now.done &&
+        moveForm(now, eyes.value, (actions) => act("step", { actions, autofill: true })),
+    );
+    fill(
+      world,
+      eyes.value
+        ? throughEyes(session, eyes.value)
+        : [entityCards(session, checks.providers), eventGraph(path, session)],
+    );
     fill(reactions, timeline(session));
     fill(sources, checks.element);
     advance.disabled = now.done;
@@ -71,7 +108,8 @@ export default async function room({ query, signal }) {
   /** @type {(route: string, body: object) => Promise<void>} */
   const act = async (route, body) => moveOn((await api(`${path}/${route}`, body)).session);
   const advance = button("Play a turn", () => act("step", { autofill: true }), "primary");
-  const fork = async () => go("trenches", { session: (await api(`${path}/fork`, { turn: turn.valueAsNumber })).session_id });
+  const fork = async () =>
+    go("trenches", { session: (await api(`${path}/fork`, { turn: turn.valueAsNumber })).session_id });
   const watch = async () => {
     if (!now.live.enabled || turn.valueAsNumber !== now.world.turn) return false;
     const session = await api(path);
@@ -83,7 +121,13 @@ export default async function room({ query, signal }) {
   await show();
   poll(watch, signal, LIVE_EVERY_MS);
   const log = h("a", { class: "button", href: link(`logs/${now.episode_id}`) }, "Open the log");
-  const controls = h("div", "stack", field("Seen through", eyes), field("Turn", turn), h("div", "row", advance, button("Fork here", fork)));
+  const controls = h(
+    "div",
+    "stack",
+    field("Seen through", eyes),
+    field("Turn", turn),
+    h("div", "row", advance, button("Fork here", fork)),
+  );
   return [
     heading(`Trenches: ${now.episode.scenario_name}`, now.episode.scenario_description, status, log),
     h("div", "card grid", controls, bars, chart),
@@ -92,7 +136,11 @@ export default async function room({ query, signal }) {
     h(
       "div",
       "grid",
-      card("News and reactions", newsForm(seats, (body) => act("news", body)), reactions),
+      card(
+        "News and reactions",
+        newsForm(seats, (body) => act("news", body)),
+        reactions,
+      ),
       whatIf(path, () => turn.valueAsNumber, seats),
     ),
     sources,

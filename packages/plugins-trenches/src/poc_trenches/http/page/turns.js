@@ -8,7 +8,15 @@ export function moveForm(session, seat, play) {
   const others = Object.keys(session.observations).filter((other) => other !== seat);
   const target = select([["", "Nobody"], ...others.map((other) => [other, nameOf(session, other)])]);
   const summary = input("text", { placeholder: "Optional" });
-  const move = () => play({ [seat]: { actor: seat, type: type.value, target: target.value || null, summary: summary.value || words(type.value) } });
+  const move = () =>
+    play({
+      [seat]: {
+        actor: seat,
+        type: type.value,
+        target: target.value || null,
+        summary: summary.value || words(type.value),
+      },
+    });
   const fields = h("div", "grid fields", field("Action", type), field("Target", target), field("Reason", summary));
   return card(`Take the seat of ${nameOf(session, seat)}`, form("Make the move", move, fields));
 }
@@ -23,7 +31,10 @@ export function newsForm(seats, send) {
     await send({ signals, agent_ids: who.value ? [who.value] : undefined });
     headline.value = "";
   };
-  return form("Inject the news", inject, [field("Headline", headline), h("div", "grid fields", field("Severity", severity), field("Who reacts", who))]);
+  return form("Inject the news", inject, [
+    field("Headline", headline),
+    h("div", "grid fields", field("Severity", severity), field("Who reacts", who)),
+  ]);
 }
 
 /** @param {any} session */
@@ -33,8 +44,18 @@ export function timeline(session) {
       "div",
       "well tight small",
       entry.signals.map((/** @type {any} */ signal) => h("b", "", signal.headline)),
-      h("p", "muted", `Turn ${entry.turn}: tension ${number(entry.tension_before, 0)} → ${number(entry.tension_after, 0)}`),
-      h("p", "row", entry.actor_outcomes.map((/** @type {any} */ one) => badge(`${nameOf(session, one.agent_id)} · ${actionText(session, one.action)}`))),
+      h(
+        "p",
+        "muted",
+        `Turn ${entry.turn}: tension ${number(entry.tension_before, 0)} → ${number(entry.tension_after, 0)}`,
+      ),
+      h(
+        "p",
+        "row",
+        entry.actor_outcomes.map((/** @type {any} */ one) =>
+          badge(`${nameOf(session, one.agent_id)} · ${actionText(session, one.action)}`),
+        ),
+      ),
     ),
   );
   if (!entries.length) return empty("No news yet.");

@@ -1,5 +1,19 @@
 /** Continues from the turn shown many times, with and without a headline or a move. */
-import { api, card, empty, field, fill, form, h, histogram, input, intervals, select, signed, words } from "../../static/kit.js";
+import {
+  api,
+  card,
+  empty,
+  field,
+  fill,
+  form,
+  h,
+  histogram,
+  input,
+  intervals,
+  select,
+  signed,
+  words,
+} from "../../static/kit.js";
 
 const ACTIONS = ["hold", "negotiate", "defend", "sanction", "strike", "mobilize", "deceive"];
 
@@ -14,7 +28,11 @@ function outcome({ turn, runs, turns, baseline, injected, effects }) {
       intervals("Effect", [{ name: "Mean effect, 95% interval", mean, ci: [low, high] }], (value) => signed(value)),
     );
   };
-  const measure = select(Object.keys(effects).map((name) => [name, words(name)]), "tension", choose);
+  const measure = select(
+    Object.keys(effects).map((name) => [name, words(name)]),
+    "tension",
+    choose,
+  );
   choose(measure.value);
   return [field(`After ${turns} turns from turn ${turn}, in ${runs} paired runs`, measure), plots];
 }
@@ -38,7 +56,16 @@ export function whatIf(path, turn, seats) {
     });
     fill(result, outcome(study));
   };
-  const fields = [field("Actor", actor), field("Its move", type), field("Against", target), field("Runs", runs), field("Turns ahead", turns)];
-  const content = [field("Supposed headline", headline), h("div", { class: "grid fields", "--least": "6.2rem" }, fields)];
+  const fields = [
+    field("Actor", actor),
+    field("Its move", type),
+    field("Against", target),
+    field("Runs", runs),
+    field("Turns ahead", turns),
+  ];
+  const content = [
+    field("Supposed headline", headline),
+    h("div", { class: "grid fields", "--least": "6.2rem" }, fields),
+  ];
   return card("What if", form("Run both futures", run, content), result);
 }

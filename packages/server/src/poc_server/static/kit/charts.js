@@ -85,7 +85,9 @@ export function lines(name, series, { include = [], format = number, height = 17
  */
 export function intervals(name, rows, format = number) {
   const height = 40 * rows.length + BELOW;
-  const said = rows.map(({ mean, ci }) => `${format(mean)}${ci ? ` (${ci.map((end) => format(end)).join(" to ")})` : ""}`);
+  const said = rows.map(
+    ({ mean, ci }) => `${format(mean)}${ci ? ` (${ci.map((end) => format(end)).join(" to ")})` : ""}`,
+  );
   const spoken = rows.map((row, index) => `${row.name}: ${said[index]}`).join("; ");
   return drawn(`${name}. ${spoken}`, height, (width) => {
     const x = axis([0, ...rows.flatMap((row) => row.ci ?? [row.mean])], 20, width - 20);

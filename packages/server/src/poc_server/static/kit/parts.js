@@ -56,8 +56,18 @@ export function meter(name, share, text, { tone = "", mark } = {}) {
  */
 export function table(name, columns, rows, ifEmpty = "Nothing yet.") {
   if (!rows.length) return empty(ifEmpty);
-  const head = h("tr", "", columns.map((column) => h("th", { scope: "col" }, column)));
-  const body = rows.map((row) => h("tr", "", row.map((cell) => h("td", "", cell))));
+  const head = h(
+    "tr",
+    "",
+    columns.map((column) => h("th", { scope: "col" }, column)),
+  );
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      "",
+      row.map((cell) => h("td", "", cell)),
+    ),
+  );
   const whole = h("table", "", h("thead", "", head), h("tbody", "", body));
   return h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": name }, whole);
 }

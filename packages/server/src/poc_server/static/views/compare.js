@@ -10,14 +10,20 @@ import { openSeats, playersFor, schemaFields } from "./schemas.js";
  */
 export function usualOrder(simulator) {
   const able = playersFor(simulator, openSeats(simulator)[0]).map(([id]) => id);
-  const pair = [["baseline", "planner"], ["random", "heuristic"]].find((ids) => ids.every((id) => able.includes(id)));
+  const pair = [
+    ["baseline", "planner"],
+    ["random", "heuristic"],
+  ].find((ids) => ids.every((id) => able.includes(id)));
   return { simulator: simulator.id, pack: simulator.packs.at(-1)?.id, arms: pair ?? able.slice(0, 2) };
 }
 
 /** @type {(simulator: any, models: string[]) => HTMLElement} */
 function orderForm(simulator, models) {
   const usual = usualOrder(simulator);
-  const pack = select([["", "All scenarios"], ...simulator.packs.map((/** @type {any} */ one) => [one.id, one.name])], usual.pack);
+  const pack = select(
+    [["", "All scenarios"], ...simulator.packs.map((/** @type {any} */ one) => [one.id, one.name])],
+    usual.pack,
+  );
   const seat = select(openSeats(simulator));
   const metric = select(["wins", "return"], simulator.metric);
   const model = select([["", "Default"], ...models]);
@@ -65,7 +71,12 @@ function orderForm(simulator, models) {
     ),
     details("Simulator options", options.element),
   ];
-  return form("Start comparison", start, content, button("Add a challenger", () => addArm("")));
+  return form(
+    "Start comparison",
+    start,
+    content,
+    button("Add a challenger", () => addArm("")),
+  );
 }
 
 /** @param {import("../kit.js").Visit} visit */

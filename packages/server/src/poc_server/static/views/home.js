@@ -28,7 +28,11 @@ function firstResult(simulator) {
 const providerCard = ({ providers, default_model }) =>
   card(
     "Model providers",
-    h("p", "muted small", default_model ? `Engines use ${default_model}.` : "No model is set, so engines speak from templates."),
+    h(
+      "p",
+      "muted small",
+      default_model ? `Engines use ${default_model}.` : "No model is set, so engines speak from templates.",
+    ),
     table(
       "Providers",
       ["Provider", "Status"],
@@ -46,7 +50,10 @@ const pluginCard = (plugins) =>
     table(
       "Plugins",
       ["Plugin", "Offers"],
-      plugins.map((one) => [`${one.name} ${one.version ?? ""}`, [...new Set([...one.simulators, ...one.engines, ...one.packs])].join(", ")]),
+      plugins.map((one) => [
+        `${one.name} ${one.version ?? ""}`,
+        [...new Set([...one.simulators, ...one.engines, ...one.packs])].join(", "),
+      ]),
     ),
     h("a", { href: url("docs") }, "HTTP reference"),
   );
@@ -59,7 +66,8 @@ export default async function home() {
   /** @type {any[]} */
   const worlds = simulators;
   const showcase = worlds.find((one) => one.metric === "wins") ?? worlds[0];
-  const pageOf = (/** @type {any} */ one) => installed.pages.find((/** @type {any} */ page) => page.simulator === one.id);
+  const pageOf = (/** @type {any} */ one) =>
+    installed.pages.find((/** @type {any} */ page) => page.simulator === one.id);
   return [
     h(
       "div",
@@ -69,7 +77,11 @@ export default async function home() {
       showcase ? firstResult(showcase) : notice("No simulator is installed. Install a plugin and restart the server."),
     ),
     installed.problems.map((/** @type {any} */ problem) => notice(Object.values(problem).join(": "), "bad")),
-    h("div", "grid", worlds.map((one) => world(one, pageOf(one)))),
+    h(
+      "div",
+      "grid",
+      worlds.map((one) => world(one, pageOf(one))),
+    ),
     h(
       "div",
       "aside",

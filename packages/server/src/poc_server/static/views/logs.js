@@ -14,7 +14,14 @@ export default async function logs(visit) {
   const found = h("div", "stack");
   const ids = simulators.map((/** @type {any} */ one) => one.id);
   const simulator = select([["", "All"], ...ids], query.get("simulator"));
-  const done = select([["", "All"], ["true", "Finished"], ["false", "In play"]], query.get("done"));
+  const done = select(
+    [
+      ["", "All"],
+      ["true", "Finished"],
+      ["false", "In play"],
+    ],
+    query.get("done"),
+  );
   const text = input("search", { value: query.get("q"), placeholder: "Label or scenario" });
   let latest = 0;
   const list = async (offset = 0) => {
@@ -29,7 +36,11 @@ export default async function logs(visit) {
       h(
         "div",
         "row",
-        h("span", { class: "muted small", role: "status" }, total > 0 && `${offset + 1} to ${offset + episodes.length} of ${total}`),
+        h(
+          "span",
+          { class: "muted small", role: "status" },
+          total > 0 && `${offset + 1} to ${offset + episodes.length} of ${total}`,
+        ),
         offset > 0 && button("Newer", () => list(Math.max(0, offset - PAGE))),
         offset + PAGE < total && button("Older", () => list(offset + PAGE)),
       ),

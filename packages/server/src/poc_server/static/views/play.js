@@ -1,6 +1,24 @@
 /** Plays any simulator from its schemas alone. */
 import { search } from "../kit/routes.js";
-import { api, button, card, details, empty, field, fill, form, go, h, heading, input, link, number, select, stats, words } from "../kit.js";
+import {
+  api,
+  button,
+  card,
+  details,
+  empty,
+  field,
+  fill,
+  form,
+  go,
+  h,
+  heading,
+  input,
+  link,
+  number,
+  select,
+  stats,
+  words,
+} from "../kit.js";
 import { episodeStatus } from "./lists.js";
 import { openSeats, playersFor, schemaFields } from "./schemas.js";
 import { seatView, turnDetail } from "./turns.js";
@@ -17,7 +35,12 @@ function setUp(simulator) {
   const start = async () => {
     const players = Object.fromEntries(seats.map((one) => [one, one === seat.value ? null : others.value]));
     const chosen = seed.value ? seed.valueAsNumber : Math.floor(1e6 * Math.random());
-    const episode = await api("api/episodes", { simulator: simulator.id, seed: chosen, players, options: options.read() });
+    const episode = await api("api/episodes", {
+      simulator: simulator.id,
+      seed: chosen,
+      players,
+      options: options.read(),
+    });
     go(`play/${simulator.id}`, { episode: episode.id });
   };
   const fields = [field("Your seat", seat), seats.length > 1 && field("The other seats", others), field("Seed", seed)];
@@ -29,10 +52,22 @@ function moveControls(simulator, { legal_moves }, make) {
   const text = h("textarea", { rows: 3, required: true });
   const fields = schemaFields(simulator.move_schema);
   const offered = legal_moves.length <= MOST_BUTTONS ? legal_moves : [];
-  const named = (/** @type {object} */ move) => words(Object.values(move).filter((value) => value || value === 0).join(" "));
+  const named = (/** @type {object} */ move) =>
+    words(
+      Object.values(move)
+        .filter((value) => value || value === 0)
+        .join(" "),
+    );
   return [
-    h("div", "row", offered.map((/** @type {any} */ move) => button(named(move) || "Pass", () => make(move), "primary"))),
-    details("Fill in a move", form("Make the move", () => make(fields.read()), fields.element)),
+    h(
+      "div",
+      "row",
+      offered.map((/** @type {any} */ move) => button(named(move) || "Pass", () => make(move), "primary")),
+    ),
+    details(
+      "Fill in a move",
+      form("Make the move", () => make(fields.read()), fields.element),
+    ),
     form("Send", () => make(text.value), field("Your move as text", text)),
   ];
 }

@@ -1,6 +1,24 @@
 /** Scrubs through one episode, and forks it. */
 import { search } from "../kit/routes.js";
-import { api, button, card, empty, field, fill, go, h, heading, input, link, notice, number, remember, select, stats, url } from "../kit.js";
+import {
+  api,
+  button,
+  card,
+  empty,
+  field,
+  fill,
+  go,
+  h,
+  heading,
+  input,
+  link,
+  notice,
+  number,
+  remember,
+  select,
+  stats,
+  url,
+} from "../kit.js";
 import { episodeStatus, mainSeat } from "./lists.js";
 import { seatView, turnDetail } from "./turns.js";
 
@@ -26,7 +44,9 @@ export default async function replay({ path: [id], query }) {
     fill(
       played,
       h("h2", "", `Turn ${at} of ${episode.turn}`),
-      at ? turnDetail(turns[0]) : [opening.map((/** @type {any} */ one) => h("p", "", one.text)), empty("No move yet.")],
+      at
+        ? turnDetail(turns[0])
+        : [opening.map((/** @type {any} */ one) => h("p", "", one.text)), empty("No move yet.")],
     );
     fill(known, seen instanceof Error ? notice(seen.message) : seatView(seen));
   };
@@ -48,16 +68,22 @@ export default async function replay({ path: [id], query }) {
       [
         `Seed ${episode.seed} `,
         episodeStatus(episode),
-        episode.parent_id && h("a", { href: link(`logs/${episode.parent_id}`) }, ` Forked at turn ${episode.parent_turn}`),
+        episode.parent_id &&
+          h("a", { href: link(`logs/${episode.parent_id}`) }, ` Forked at turn ${episode.parent_turn}`),
       ],
-      !episode.done && h("a", { class: "button", href: link(`play/${episode.simulator}`, { episode: id }) }, "Continue"),
+      !episode.done &&
+        h("a", { class: "button", href: link(`play/${episode.simulator}`, { episode: id }) }, "Continue"),
       h("a", { class: "button", href: url(`${path}/export`), download: `${id}.jsonl` }, "Export"),
       button("Delete", remove),
     ),
     h(
       "div",
       "card stack",
-      stats(Object.fromEntries(seats.map((one) => [`${one}: ${episode.players[one] ?? "a person"}`, number(episode.returns[one])]))),
+      stats(
+        Object.fromEntries(
+          seats.map((one) => [`${one}: ${episode.players[one] ?? "a person"}`, number(episode.returns[one])]),
+        ),
+      ),
       field("Turn", turn),
       h("div", "row", button("Back", move(-1)), button("Forward", move(1)), button("Fork from here", fork, "primary")),
     ),

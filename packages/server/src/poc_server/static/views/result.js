@@ -1,5 +1,25 @@
 /** One comparison: its progress, then the verdict and the episodes behind it. */
-import { api, button, card, field, fill, go, h, heading, intervals, link, meter, notice, number, percent, poll, select, table, url, words } from "../kit.js";
+import {
+  api,
+  button,
+  card,
+  field,
+  fill,
+  go,
+  h,
+  heading,
+  intervals,
+  link,
+  meter,
+  notice,
+  number,
+  percent,
+  poll,
+  select,
+  table,
+  url,
+  words,
+} from "../kit.js";
 import { jobStatus } from "./lists.js";
 
 /** @typedef {(value: number) => string} Format */
@@ -17,13 +37,27 @@ function segmentCard(segments, format) {
           ci,
         })),
       );
-    fill(plot, intervals("Difference by segment", rows.filter((row) => row.mean != null), format));
+    fill(
+      plot,
+      intervals(
+        "Difference by segment",
+        rows.filter((row) => row.mean != null),
+        format,
+      ),
+    );
   };
   const dimensions = [...new Set(segments.map((one) => one.dimension))];
   choose(dimensions[0]);
   return card(
     "Segments",
-    field("Split by", select(dimensions.map((one) => [one, words(one)]), null, choose)),
+    field(
+      "Split by",
+      select(
+        dimensions.map((one) => [one, words(one)]),
+        null,
+        choose,
+      ),
+    ),
     plot,
     h("p", "muted small", "Exploratory: among many segments, some differ by chance."),
   );

@@ -38,7 +38,11 @@ export function schemaFields(schema) {
     return { name, read, shown: (property.type === "boolean" ? check : field)(words(name), element) };
   });
   return {
-    element: h("div", "grid fields", fields.map((one) => one.shown)),
+    element: h(
+      "div",
+      "grid fields",
+      fields.map((one) => one.shown),
+    ),
     read: () => Object.fromEntries(fields.map(({ name, read }) => [name, read()])),
   };
 }

@@ -19,7 +19,10 @@ const modelCall = (call) =>
       call.attempts.length > 1 && badge(`${call.attempts.length} attempts`, "warn"),
       call.error && badge(call.error, "bad"),
     ),
-    details("Prompt", (call.messages ?? []).map((/** @type {any} */ one) => h("pre", "", `${one.role}: ${one.content}`))),
+    details(
+      "Prompt",
+      (call.messages ?? []).map((/** @type {any} */ one) => h("pre", "", `${one.role}: ${one.content}`)),
+    ),
     details("Reply", h("pre", "", call.text)),
     details(
       "Attempts",

@@ -1,0 +1,84 @@
+"""A real Chromium on a real server. Set STRATEGIST_TEST_SCREENSHOTS=DIR to keep a picture of each page."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from tests.live_server import live_server
+from tests.model_server import ModelServer
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+expect.set_options(timeout=45_000)
+
+
+# Playwright runs an event loop while it is open, so it must be closed before other folders' async tests.
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or pytest.skip("no chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+
+
+@pytest.fixture(scope="session")
+def model():
+    with ModelServer() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory, example_site, model):
+    """With the example plugins, one model that nothing uses by default, and no feeds."""
+    env = {
+        "PYTHONPATH": os.pathsep.join([str(example_site), os.environ["PYTHONPATH"]]),
+        "CUSTOM_BASE_URL": model.base_url,
+        "POC_MODELS": model.model,
+        "TRENCHES_DISABLE_RSS": "1",
+    }
+    with live_server(tmp_path_factory.mktemp("site"), env=env) as server:
+        yield server
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test if the page logged an error that the test did not take out of `page.errors`."""
+    context = browser.new_context(viewport={"width": 1360, "height": 900})
+    context.set_default_timeout(45_000)
+    page = context.new_page()
+    page.errors = []
+    page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
+    page.on("pageerror", lambda error: page.errors.append(str(error)))
+    yield page
+    context.close()
+    assert page.errors == []
+
+
+@pytest.fixture
+def looks_right(page):
+    """Wide and light, then narrow and dark: no serious axe finding, nothing sticks out, no markup got in."""
+
+    def look(name):
+        for width, theme in ((390, "dark"), (1360, "light")):
+            page.set_viewport_size({"width": width, "height": 900})
+            page.evaluate("theme => { document.documentElement.dataset.theme = theme }", theme)
+            found = Axe().run(page).response["violations"]
+            serious = [one for one in found if one["impact"] in ("serious", "critical")]
+            if folder := os.environ.get("STRATEGIST_TEST_SCREENSHOTS"):
+                page.screenshot(path=Path(folder, f"{name}-{theme}.png"), full_page=True)
+            assert [(one["id"], one["nodes"][0]["html"][:200]) for one in serious] == []
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.locator("main img").count() == 0
+        assert page.locator("#alerts").inner_text() == ""
+
+    return look

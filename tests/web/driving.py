@@ -1,0 +1,15 @@
+MARKUP = '<img src=x onerror="alert(1)">'
+
+
+def press(page, name):
+    """Clicks a button, and waits for its work to end."""
+    page.get_by_role("button", name=name, exact=True).click()
+    page.locator("[aria-busy]").wait_for(state="detached")
+
+
+def control(page, name):
+    return page.get_by_label(name, exact=True)
+
+
+def region(page, name):
+    return page.get_by_role("region", name=name)

@@ -1,0 +1,108 @@
+import os
+
+from playwright.sync_api import expect
+
+from tests.live_server import begin, live_server, ok
+from tests.model_server import Fault
+from tests.web.driving import MARKUP, control, press, region
+
+
+def test_one_click_leads_to_a_verdict_and_on_to_a_disagreement(page, site, looks_right):
+    page.goto(site.url)
+    press(page, "Run a first comparison")
+    expect(region(page, "Progress")).to_be_visible()
+    expect(region(page, "Verdict")).to_contain_text("on wins")
+    page.reload()
+    control(page, "Split by").select_option("trust_level")
+    expect(region(page, "Segments")).to_contain_text("Skeptical")
+    looks_right("compare")
+    region(page, "Where the arms disagreed").get_by_role("link", name="Lost").first.click()
+    expect(page.get_by_role("heading", name="Turn 1 of")).to_be_visible()
+    page.get_by_role("link", name="Home").click()
+    expect(region(page, "Recent comparisons")).to_contain_text("baseline vs planner")
+    expect(region(page, "Installed plugins")).to_contain_text("kuhn")
+    looks_right("home")
+
+
+def test_a_comparison_of_any_simulator_can_be_ordered_and_cancelled(page, site, looks_right):
+    page.goto(f"{site.url}/#/compare")
+    control(page, "Simulator").select_option("trenches")
+    control(page, "Scenarios").fill("5000")
+    looks_right("order")
+    press(page, "Start comparison")
+    press(page, "Cancel")
+    expect(page.get_by_text("Cancelled", exact=True)).to_be_visible()
+
+
+def test_the_log_shows_each_call_and_forks_into_a_game(page, site, model, looks_right):
+    players = {"agent": f"llm[model={model.model}]"}
+    model.queue(Fault(503), f"What worries you? {MARKUP}")
+    ok(site.http.post(begin(site.http, "sales", players=players, label="Retried") + "/step", json={"turns": 2}))
+    page.goto(f"{site.url}/logs")
+    control(page, "Search").fill("Retried")
+    expect(page.get_by_text("1 to 1 of 1")).to_be_visible()
+    page.get_by_role("link", name="Retried").click()
+    for shown in ("2 attempts", "10 tokens in", MARKUP):
+        expect(page.locator("main")).to_contain_text(shown)
+    looks_right("logs")
+    with page.expect_download() as export:
+        page.get_by_role("link", name="Export").click()
+    assert "What worries you?" in export.value.path().read_text()
+    control(page, "Turn").press("ArrowRight")
+    expect(page.get_by_role("heading", name="Turn 2 of 2")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("heading", name="Turn 2 of 2")).to_be_visible()
+    press(page, "Fork from here")
+    control(page, "Your move as text").fill("Is it the price?")
+    press(page, "Send")
+    expect(page.get_by_role("log")).to_contain_text("Is it the price?")
+
+
+def test_a_strangers_simulator_is_playable_by_keyboard(page, site, looks_right):
+    page.goto(site.url)
+    region(page, "Kuhn").get_by_role("link", name="Play", exact=True).press("Enter")
+    control(page, "Seed").fill("3")
+    control(page, "Seed").press("Enter")
+    control(page, "Your move as text").fill("gibberish")
+    press(page, "Send")
+    expect(page.get_by_role("alert")).to_contain_text("bet")
+    page.errors.clear()
+    page.get_by_role("button", name="Bet", exact=True).press("Enter")
+    expect(region(page, "Game over")).to_be_visible()
+    looks_right("generic")
+
+
+def test_a_missing_episode_and_a_missing_page_say_so(page, site):
+    page.goto(f"{site.url}/#/logs/nothing")
+    expect(page.get_by_role("button", name="Try again")).to_be_visible()
+    page.errors.clear()
+    page.goto(f"{site.url}/#/nowhere")
+    expect(page.get_by_role("heading", name="No such page")).to_be_visible()
+
+
+def test_with_a_token_behind_a_prefix_and_a_plugin_named_in_markup(page, tmp_path, looks_right):
+    (tmp_path / "odd-1.dist-info").mkdir()
+    (tmp_path / "odd-1.dist-info/METADATA").write_text("Name: odd\nVersion: 1\n")
+    (tmp_path / "odd-1.dist-info/entry_points.txt").write_text("[strategist.engines]\n<img src> = absent\n")
+    token = "a-long-enough-test-token"
+    env = {"POC_API_TOKEN": token, "PYTHONPATH": os.pathsep.join([str(tmp_path), os.environ["PYTHONPATH"]])}
+    with live_server(tmp_path, "--prefix", "/team/lab", env=env) as server:
+        assert server.url.endswith("/team/lab")
+        page.goto(f"{server.url}/")
+        control(page, "Token").fill("wrong")
+        press(page, "Sign in")
+        expect(page.get_by_role("alert")).to_contain_text("token")
+        page.errors.clear()
+        control(page, "Token").fill(token)
+        press(page, "Sign in")
+        expect(page.locator("main")).to_contain_text("<img src>")
+        expect(region(page, "Recent episodes")).to_contain_text("No episodes yet")
+        looks_right("empty")
+        press(page, "Dark theme")
+        page.goto(f"{server.url}/#/sales?speed=instant")
+        press(page, "Start the match")
+        expect(page.get_by_text("Finished")).to_be_visible()
+        press(page, "Sign out")
+        page.reload()
+        expect(control(page, "Token")).to_be_visible()
+        expect(page.locator("html")).to_have_attribute("data-theme", "dark")
