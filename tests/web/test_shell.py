@@ -65,7 +65,7 @@ def test_a_strangers_simulator_is_playable_by_keyboard(page, site, looks_right):
     control(page, "Seed").press("Enter")
     control(page, "Your move as text").fill("gibberish")
     press(page, "Send")
-    expect(page.get_by_role("alert")).to_contain_text("bet")
+    expect(page.get_by_role("alert")).to_contain_text("PASS and BET")
     page.errors.clear()
     page.get_by_role("button", name="Bet", exact=True).press("Enter")
     expect(region(page, "Game over")).to_be_visible()

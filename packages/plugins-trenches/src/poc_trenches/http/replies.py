@@ -91,6 +91,8 @@ class World(TypedDict):
     behavioral_consistency: dict[str, float]
     ema_tension: dict[str, float]
     hidden_intents: dict[str, str]
+    planted_stories: dict[str, str]
+    """The author of each false story not yet exposed, by the event id that beliefs in it name."""
 
 
 class Source(TypedDict):

@@ -43,6 +43,7 @@ def world(theatre: Theatre, state: TrenchesState) -> replies.World:
         "behavioral_consistency": {seat: posture.consistency for seat, posture in postures.items()},
         "ema_tension": {seat: seen.gauges["tension"] for seat, seen in state.observations.items()},
         "hidden_intents": {seat: posture.intent for seat, posture in postures.items()},
+        "planted_stories": {planted.story_id: planted.author for planted in state.plants},
     }
 
 

@@ -82,8 +82,9 @@ function truthOf(session, belief) {
   const event = session.world.latent_events.find((/** @type {any} */ one) =>
     belief.related_event_ids.includes(one.event_id),
   );
-  if (!event) return badge("No such event is under way", "warn");
-  if (event.origin === "plant") return badge("Planted", "bad");
+  const liar = session.world.planted_stories[belief.related_event_ids[0]];
+  if (liar) return badge(`Planted by ${nameOf(session, liar)}`, "bad");
+  if (!event) return badge("Not under way", "warn");
   return badge(`Real${event.author ? `, by ${nameOf(session, event.author)}` : ""}`, "good");
 }
 

@@ -101,7 +101,8 @@ export default async function room({ query, signal }) {
   /** @param {any} session */
   const moveOn = (session) => {
     now = session;
-    turn.max = turn.value = now.world.turn;
+    turn.max = now.world.turn;
+    turn.value = turn.max;
     return show();
   };
   const refresh = async () => moveOn(await api(path));

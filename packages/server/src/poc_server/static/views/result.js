@@ -93,7 +93,8 @@ async function findings(path) {
     ci: one.ci,
   }));
   const measured = (/** @type {any} */ row) => row.mean != null;
-  const [verdict, ...reasons] = report.verdict.split("\n");
+  const notes = [...new Set([...report.notes, ...report.caveats])];
+  const [verdict, ...reasons] = notes.reduce((text, note) => text.replace(note, ""), report.verdict).split(/(?<=\.) /);
   const failures = Object.entries(report.details).flatMap(([arm, { errors_by_cause }]) =>
     errors_by_cause.map((/** @type {any} */ cause) => notice(`${arm}: ${Object.values(cause).join(" · ")}`, "bad")),
   );
@@ -102,8 +103,8 @@ async function findings(path) {
       "section",
       { class: "card verdict tight", "aria-label": "Verdict" },
       h("h2", "", verdict),
-      reasons.map((/** @type {string} */ text) => h("p", "", text)),
-      [...new Set([...report.notes, ...report.caveats])].map((text) => h("p", "muted small", text)),
+      h("p", "", reasons.join(" ")),
+      notes.map((text) => h("p", "muted small", text)),
     ),
     failures,
     h(
