@@ -13,6 +13,8 @@ from poc_boardsim.worth import exit_points, worth
 _POINTS_PER_MISSING_DOLLAR = 0.4e-6
 """About what a rescue costs."""
 _BROKE_NOW = 20.0
+_POINTS_PER_DECISION = 1.0
+"""About what a good choice adds. An exit gives up those still to come."""
 
 
 def outlook(
@@ -29,4 +31,5 @@ def outlook(
         return sum(worth(company)) + exit_points(option.now.get("premium", 0.0))
     for _ in range(round, TUNING.rounds + 1):
         company = operated(company, 0.0)
-    return sum(worth(company)) + min(0.0, company.cash) * _POINTS_PER_MISSING_DOLLAR - _BROKE_NOW * broke
+    shortfall = max(0.0, -company.cash) * _POINTS_PER_MISSING_DOLLAR + _BROKE_NOW * broke
+    return sum(worth(company)) - shortfall + (TUNING.rounds - round) * _POINTS_PER_DECISION

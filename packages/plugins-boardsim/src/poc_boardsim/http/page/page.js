@@ -34,7 +34,7 @@ function agenda(id, seen, decide) {
     input("radio", { name: "decision", value, required: true }),
   );
   const options = seen.option_details.map((/** @type {any} */ { option, forecast }, /** @type {number} */ index) =>
-    h("label", "card choice tight", h("b", "row", radios[index], words(option)), h("span", "muted small", forecast)),
+    h("label", "card choice tight", h("b", "row", radios[index], words(option.id)), h("span", "muted small", forecast)),
   );
   const propose = () => decide({ decision: radios.find((one) => one.checked)?.value, coalition_pitch: pitch.value });
   const advise = async () => {

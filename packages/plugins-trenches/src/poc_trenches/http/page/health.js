@@ -1,12 +1,14 @@
 /** Whether sources deliver and models answer. */
 import { api, badge, button, card, h, number, table, words } from "../../static/kit.js";
+import { nameOf } from "./entities.js";
 
 /** @type {Record<string, import("../../static/kit/parts.js").Tone>} */
 const TONES = { healthy: "good", degraded: "warn", blocked: "bad" };
 const status = (/** @type {any} */ one) => badge(words(one.status), TONES[one.status]);
 
 /** @type {(path: string, session: any, refresh: () => Promise<void>) => Promise<{element: HTMLElement, providers: any[]}>} */
-export async function health(path, { live }, refresh) {
+export async function health(path, session, refresh) {
+  const { live } = session;
   const [monitor, { agents: providers }] = await Promise.all([
     api(`${path}/sources/monitor`),
     api(`${path}/providers/diagnostics`),
@@ -19,7 +21,7 @@ export async function health(path, { live }, refresh) {
     one.issues.map((/** @type {any} */ issue) => issue.message).join(" "),
   ]);
   const models = providers.map((/** @type {any} */ one) => [
-    one.agent_id,
+    nameOf(session, one.agent_id),
     status(one),
     one.model_name || "–",
     `${one.success_count} of ${one.request_count}`,
