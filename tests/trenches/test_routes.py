@@ -1,0 +1,89 @@
+import json
+
+import pytest
+
+from tests.live_server import app_client, ok
+from tests.model_server import Fault
+from tests.trenches.playing import SEATS, news, session
+
+
+def action(actor="us", **fields):
+    return {"actions": {actor: {"actor": actor, "type": "strike", "summary": "Now.", **fields}}}
+
+
+def test_bad_requests_and_reads_change_nothing(api):
+    path = session(api)
+    ok(api.post(f"{path}/step", json={"autofill": True}))
+    before = ok(api.get(path))
+    bad = [
+        ("step", action(target="atlantis")),
+        ("step", action(target="us")),
+        ("step", action("atlantis", target="us")),
+        ("news", {"signals": [news("Strike", severity=1.5)]}),
+        ("news", {"signals": [news("Strike", severity=float("nan"))]}),
+        ("news", {"signals": [news("Strike")], "agent_ids": ["atlantis"]}),
+        ("reset", {"scenario_id": "atlantis"}),
+    ]
+    for route, body in bad:
+        refused = api.post(f"{path}/{route}", content=json.dumps(body), headers={"content-type": "application/json"})
+        assert 400 <= refused.status_code < 500, (route, body)
+    for route in ("reactions", "providers/diagnostics", "sources/monitor", "history", "events", "events/export"):
+        assert api.get(f"{path}/{route}").status_code == 200
+    assert ok(api.get(path)) == before
+
+
+def test_a_step_after_the_end_is_refused_and_a_reset_starts_again(api):
+    path = session(api, max_turns=1)
+    assert ok(api.post(f"{path}/step", json=action(target="iran")))["done"]
+    assert api.post(f"{path}/step", json={}).status_code == 409
+    assert ok(api.post(f"{path}/reset", json={}))["world"]["turn"] == 0
+
+
+def test_only_the_named_entities_react_to_news(api):
+    body = {"signals": [news("Missile strike hits tanker")], "agent_ids": ["us", "gulf"]}
+    reaction = ok(api.post(f"{session(api)}/news", json=body))["reaction"]
+    assert [outcome["agent_id"] for outcome in reaction["actor_outcomes"]] == ["us", "gulf"]
+
+
+def test_history_outlasts_a_restart_and_a_fork_goes_the_same_way(tmp_path):
+    with app_client(tmp_path) as api:
+        path = session(api)
+        worlds = [ok(api.post(f"{path}/step", json={"autofill": True}))["session"]["world"] for _ in range(5)]
+    with app_client(tmp_path) as api:
+        page = ok(api.get(f"{path}/history", params={"after": 1, "limit": 2}))
+        assert ([turn["turn"] for turn in page["turns"]], page["next_after"]) == ([2, 3], 3)
+        assert ok(api.get(path, params={"turn": 2}))["world"] == worlds[1]
+        fork = ok(api.post(f"{path}/fork", json={"turn": 3}))["session_id"]
+        assert ok(api.post(f"/sessions/{fork}/step", json={"autofill": True}))["session"]["world"] == worlds[3]
+
+
+def test_the_tuple_api_and_the_scorecards(api):
+    assert "observations" in ok(api.post("/trenches/reset", json={"seed": 1}))
+    stepped = ok(api.post("/trenches/step", json=action(target="iran")))
+    assert (set(stepped["rewards"]), stepped["terminated"], stepped["truncated"]) == (set(SEATS), False, False)
+    order = {"scenario_ids": ["shipping_crisis"], "seed": 1, "steps_per_scenario": 3}
+    [result] = ok(api.post("/benchmarks/run", json=order))["results"]
+    assert set(result["scorecards"]) == set(SEATS)
+
+
+@pytest.fixture
+def bound(model_server, monkeypatch):
+    for name, value in {"PROVIDER": "custom", "NAME": "test", "BASE_URL": model_server.base_url}.items():
+        monkeypatch.setenv(f"TRENCHES_MODEL_{name}", value)
+    return model_server
+
+
+def test_the_six_models_are_asked_at_once(bound, api):
+    bound.latency = 0.5
+    bound.respond_with(lambda request: {"type": "defend", "summary": "Dig in."})
+    moved = ok(api.post(f"{session(api)}/step", json={"autofill": True}))["session"]["world"]["last_actions"]
+    assert {(move["type"], move["metadata"]["mode"]) for move in moved} == {("defend", "provider_inference")}
+    assert bound.most_in_flight == 6
+
+
+def test_a_failing_model_falls_back_in_the_open(bound, api):
+    bound.respond_with(lambda request: Fault(401))
+    path = session(api)
+    moved = ok(api.post(f"{path}/step", json={"autofill": True}))["session"]["world"]["last_actions"]
+    assert all(move["metadata"]["mode"] == "heuristic_fallback" and move["metadata"]["fallback_reason"] for move in moved)
+    assert {one["last_error_class"] for one in ok(api.get(f"{path}/providers/diagnostics"))["agents"]} == {"auth"}
