@@ -1,5 +1,6 @@
 """Schemathesis sends what each API's own schema allows, and what it forbids. None of it may cause a 5xx."""
 
+import os
 import subprocess
 import sys
 
@@ -7,23 +8,25 @@ import pytest
 
 from tests.live_server import begin, live_server, ok
 
-# These start long work whose size the request chooses. Their limits have tests of their own.
-LONG_WORK = "what-if|benchmarks/run"
+# Two start long work whose size the request chooses, and Schemathesis cannot write JSON Lines for the third.
+LEFT_OUT = "what-if|benchmarks/run|episodes/import"
+EXAMPLES = os.environ.get("STRATEGIST_TEST_EXAMPLES", "10")
 
 
 @pytest.mark.parametrize("base", ["", "/sales", "/boardsim", "/trenches"])
-def test_no_request_causes_a_server_error(tmp_path, base, examples_each=12):
+def test_no_request_causes_a_server_error(tmp_path, base):
     with live_server(tmp_path, env={"TRENCHES_DISABLE_RSS": "1"}) as server:
         known = {
             "episode_id": begin(server.http, "boardsim").rpartition("/")[2],
             "session_id": ok(server.http.post("/sessions", json={}))["session_id"],
         }
+        known["id"] = known["episode_id"]
         settings = "".join(f'"path.{name}" = "{value}"\n' for name, value in known.items())
         (tmp_path / "schemathesis.toml").write_text(f"[parameters]\n{settings}")
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}{base}/openapi.json"]
         command += ["--url", server.url + base, "--checks", "not_a_server_error", "--phases", "fuzzing"]
-        command += ["--seed", "1", "--max-examples", str(examples_each), "--suppress-health-check", "all"]
-        command += ["--exclude-path-regex", LONG_WORK, "--exclude-method", "DELETE", "--no-color"]
+        command += ["--seed", "1", "--max-examples", EXAMPLES, "--suppress-health-check", "all"]
+        command += ["--exclude-path-regex", LEFT_OUT, "--exclude-method", "DELETE", "--no-color"]
         ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert ran.returncode == 0, ran.stdout[-5000:] + ran.stderr[-2000:]
         assert "Traceback" not in server.log

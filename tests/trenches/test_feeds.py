@@ -39,7 +39,16 @@ def wire():
 
 
 @pytest.mark.parametrize(
-    "name", ["encoding.rss", "guardian.rss", "heise.atom", "kc0011.rss", "livemint.xml", "rss-1.rss", "uolNoticias.rss"]
+    "name",
+    [
+        "encoding.rss",
+        "guardian.rss",
+        "heise.atom",
+        "kc0011.rss",
+        "livemint.xml",
+        "rss-1.rss",
+        "uolNoticias.rss",
+    ],
 )
 async def test_real_feeds_are_read_once(wire, shared_data, name):
     wire.body, feed = (shared_data / "feeds" / name).read_bytes(), Feed(id="wire", url=wire.url)
@@ -49,7 +58,9 @@ async def test_real_feeds_are_read_once(wire, shared_data, name):
     assert wire.statuses == [200, 304]
 
 
-@pytest.mark.parametrize("body", [b"<html>Moved</html>", b" " * (fetching.MAX_BYTES + 1)], ids=["page", "huge"])
+@pytest.mark.parametrize(
+    "body", [b"<html>Moved</html>", b" " * (fetching.MAX_BYTES + 1)], ids=["page", "huge"]
+)
 async def test_what_is_no_feed_fails(wire, body):
     wire.body = body
     with pytest.raises(fetching.FeedFailed):
@@ -73,4 +84,6 @@ def test_a_live_session_takes_an_item_once_for_its_readers_and_replays(wire, tmp
         assert (signal["headline"], signal["audience"]) == ("Missile strike hits tanker", ["gulf"])
         now = ok(api.get(path))
         (tmp_path / "live.jsonl").write_bytes(api.get(f"/api/episodes/{now['episode_id']}/export").content)
-    assert poc.replay(tmp_path / "live.jsonl").state.levels["tension"] == pytest.approx(now["world"]["tension_level"], abs=0.01)
+    assert poc.replay(tmp_path / "live.jsonl").state.levels["tension"] == pytest.approx(
+        now["world"]["tension_level"], abs=0.01
+    )

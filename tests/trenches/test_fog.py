@@ -29,7 +29,10 @@ def test_a_secret_that_nobody_reported_changes_no_other_view(seed):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_what_a_player_writes_beside_its_move_reaches_nobody_else(seed):
-    games = [advance(played(seed, 2), 4, iran={"type": "defend", "summary": text}) for text in ("Secret one", "Two")]
+    games = [
+        advance(played(seed, 2), 4, iran={"type": "defend", "summary": text})
+        for text in ("Secret one", "Two")
+    ]
     others = [seat for seat in SEATS if seat != "iran"]
     assert seen_by(games[0], others) == seen_by(games[1], others)
 

@@ -25,9 +25,18 @@ def test_bad_requests_and_reads_change_nothing(api):
         ("reset", {"scenario_id": "atlantis"}),
     ]
     for route, body in bad:
-        refused = api.post(f"{path}/{route}", content=json.dumps(body), headers={"content-type": "application/json"})
+        refused = api.post(
+            f"{path}/{route}", content=json.dumps(body), headers={"content-type": "application/json"}
+        )
         assert 400 <= refused.status_code < 500, (route, body)
-    for route in ("reactions", "providers/diagnostics", "sources/monitor", "history", "events", "events/export"):
+    for route in (
+        "reactions",
+        "providers/diagnostics",
+        "sources/monitor",
+        "history",
+        "events",
+        "events/export",
+    ):
         assert api.get(f"{path}/{route}").status_code == 200
     assert ok(api.get(path)) == before
 
@@ -54,13 +63,19 @@ def test_history_outlasts_a_restart_and_a_fork_goes_the_same_way(tmp_path):
         assert ([turn["turn"] for turn in page["turns"]], page["next_after"]) == ([2, 3], 3)
         assert ok(api.get(path, params={"turn": 2}))["world"] == worlds[1]
         fork = ok(api.post(f"{path}/fork", json={"turn": 3}))["session_id"]
-        assert ok(api.post(f"/sessions/{fork}/step", json={"autofill": True}))["session"]["world"] == worlds[3]
+        assert (
+            ok(api.post(f"/sessions/{fork}/step", json={"autofill": True}))["session"]["world"] == worlds[3]
+        )
 
 
 def test_the_tuple_api_and_the_scorecards(api):
     assert "observations" in ok(api.post("/trenches/reset", json={"seed": 1}))
     stepped = ok(api.post("/trenches/step", json=action(target="iran")))
-    assert (set(stepped["rewards"]), stepped["terminated"], stepped["truncated"]) == (set(SEATS), False, False)
+    assert (set(stepped["rewards"]), stepped["terminated"], stepped["truncated"]) == (
+        set(SEATS),
+        False,
+        False,
+    )
     order = {"scenario_ids": ["shipping_crisis"], "seed": 1, "steps_per_scenario": 3}
     [result] = ok(api.post("/benchmarks/run", json=order))["results"]
     assert set(result["scorecards"]) == set(SEATS)
@@ -85,5 +100,10 @@ def test_a_failing_model_falls_back_in_the_open(bound, api):
     bound.respond_with(lambda request: Fault(401))
     path = session(api)
     moved = ok(api.post(f"{path}/step", json={"autofill": True}))["session"]["world"]["last_actions"]
-    assert all(move["metadata"]["mode"] == "heuristic_fallback" and move["metadata"]["fallback_reason"] for move in moved)
-    assert {one["last_error_class"] for one in ok(api.get(f"{path}/providers/diagnostics"))["agents"]} == {"auth"}
+    assert all(
+        move["metadata"]["mode"] == "heuristic_fallback" and move["metadata"]["fallback_reason"]
+        for move in moved
+    )
+    assert {one["last_error_class"] for one in ok(api.get(f"{path}/providers/diagnostics"))["agents"]} == {
+        "auth"
+    }

@@ -38,7 +38,9 @@ def test_a_headline_is_read_by_whole_words_and_moves_tension_its_way(headline, d
     game = played(1, 0)
     reading = headlines.read(game.simulator.setup.lexicon, Signal(**news(headline)))
     assert (reading and reading.direction) == direction
-    quiet, told = (advance(game.fork(), 1, said, **dict.fromkeys(SEATS, HOLD)) for said in ([], [news(headline)]))
+    quiet, told = (
+        advance(game.fork(), 1, said, **dict.fromkeys(SEATS, HOLD)) for said in ([], [news(headline)])
+    )
     if direction:
         assert direction * (told.state.levels["tension"] - quiet.state.levels["tension"]) > 0
     else:
@@ -62,14 +64,18 @@ def test_the_causes_of_a_change_add_up_to_it():
     game = played(4, 5)
     before = game.state.levels["tension"]
     change = trace_change(advance(game).record(), "tension", 6)
-    assert sum(cause.amount for cause in change.causes) == pytest.approx(game.state.levels["tension"] - before, abs=0.02)
+    assert sum(cause.amount for cause in change.causes) == pytest.approx(
+        game.state.levels["tension"] - before, abs=0.02
+    )
 
 
 def test_all_out_war_draws_oversight_and_a_catastrophe_that_costs_everyone():
     game = poc.make("trenches", seed=1, max_turns=200)
     foes = {"us": "iran", "iran": "us", "israel": "hezbollah", "hezbollah": "israel", "gulf": "iran"}
     while not game.done:
-        last = game.step({seat: {"type": "strike", "target": foe} for seat, foe in foes.items()} | {"oversight": HOLD})
+        last = game.step(
+            {seat: {"type": "strike", "target": foe} for seat, foe in foes.items()} | {"oversight": HOLD}
+        )
     assert game.outcome("us").reason == "tension_threshold"
     assert max(last.rewards.values()) < 0
     overridden = [bool(entry.verdict.overrides) for entry in game.state.log]
@@ -82,7 +88,8 @@ def test_an_honest_forecast_of_a_replay_scores_above_a_confident_wrong_one():
         move = HOLD | {"prediction": {"topic": topic, "confidence": 0.9}}
         return game.step(dict.fromkeys(SEATS, HOLD) | {"us": move}).rewards["us"]
 
-    coming = poc.make("trenches", replay_id="synthetic_crisis").simulator.setup.replay.events[1].topic
+    game = poc.make("trenches", replay_id="synthetic_crisis")
+    coming = game.simulator.setup.replay.events[game.state.replay_index + 1].topic
     assert score(coming) > score("cyber" if coming != "cyber" else "border")
 
 
@@ -97,13 +104,16 @@ def test_a_what_if_is_paired_and_leaves_the_game_alone():
 
 
 def test_another_theatre_plays_its_own_script_and_travels_in_the_record():
-    game = played(0, 20, theatre=RIVER)
+    game = played(0, 2, theatre=RIVER)
+    assert "Upland closes two sluices" in {event.summary for event in game.state.events}
+    advance(game, 18)
     assert (game.done, game.simulator.seats) == (True, ("upland", "lowland"))
-    assert "Upland closes two sluices" in {event["summary"] for event in event_archive(game.record())}
     assert poc.replay(game.record()).state == game.state
 
 
-@pytest.mark.parametrize("wrong", [('rivals = ["lowland"]', 'rivals = ["nowhere"]'), ('effect = "trade"', 'effect = "nowhere"')])
+@pytest.mark.parametrize(
+    "wrong", [('rivals = ["lowland"]', 'rivals = ["nowhere"]'), ('effect = "trade"', 'effect = "nowhere"')]
+)
 def test_a_bad_theatre_names_what_is_wrong(tmp_path, wrong):
     (tmp_path / "bad.toml").write_text(RIVER.read_text().replace(*wrong))
     with pytest.raises(poc.BadInput, match="nowhere"):

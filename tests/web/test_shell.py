@@ -37,7 +37,11 @@ def test_a_comparison_of_any_simulator_can_be_ordered_and_cancelled(page, site, 
 def test_the_log_shows_each_call_and_forks_into_a_game(page, site, model, looks_right):
     players = {"agent": f"llm[model={model.model}]"}
     model.queue(Fault(503), f"What worries you? {MARKUP}")
-    ok(site.http.post(begin(site.http, "sales", players=players, label="Retried") + "/step", json={"turns": 2}))
+    ok(
+        site.http.post(
+            begin(site.http, "sales", players=players, label="Retried") + "/step", json={"turns": 2}
+        )
+    )
     page.goto(f"{site.url}/logs")
     control(page, "Search").fill("Retried")
     expect(page.get_by_text("1 to 1 of 1")).to_be_visible()

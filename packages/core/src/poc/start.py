@@ -12,7 +12,7 @@ from poc.luck import whole_seed
 from poc.players.arms import ArmLike, resolve_arm
 from poc.players.seated import DEFAULT_TIMEOUT_S, Player, PolicyPlayer
 from poc.record import Record
-from poc.results import read_result
+from poc.record_lines import read_episode
 from poc.scenario_files import check_scenarios
 from poc.simulator import SIMULATORS, AnySimulator
 from poc.strict_json import strict_json
@@ -87,7 +87,7 @@ def replay(
 def read_record(record: Record | Mapping[str, Any] | Path | str) -> Record:
     if isinstance(record, Record):
         return record
-    return Record.read(read_result(Path(record)) if isinstance(record, str | Path) else record)
+    return Record.read(read_episode(Path(record)) if isinstance(record, str | Path) else record)
 
 
 def seat_players(

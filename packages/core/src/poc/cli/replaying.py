@@ -17,15 +17,15 @@ if TYPE_CHECKING:
 
 
 def replay(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A result or a record.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A result, a record or an export.")],
     as_json: flags.AsJson = False,
 ) -> None:
     """Show an episode, and check that its moves lead to the same result again."""
     from poc import start
     from poc.record import Record
-    from poc.results import read_result
+    from poc.record_lines import read_episode
 
-    stored = read_result(file)
+    stored = read_episode(file)
     record = Record.read(stored)
     problem = None
     try:

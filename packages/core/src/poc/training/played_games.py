@@ -14,6 +14,7 @@ import attrs
 from poc.episode import Episode
 from poc.errors import BadInput, Unknown
 from poc.record import Record
+from poc.record_lines import is_export, joined
 from poc.results import read_result
 from poc.scenario_files import read_json_values
 from poc.simulator import SIMULATORS
@@ -70,6 +71,7 @@ class Reader:
     def _stored(self, path: Path) -> Iterator[tuple[PlayedGame, Record]]:
         if not path.is_dir():
             values = read_json_values(path)
+            values = [joined(values)] if is_export(values) else values
             rows = values[0] if len(values) == 1 and isinstance(values[0], list) else values
             for number, row in enumerate(rows, 1):
                 yield from self._parsed(row, f"{path}, record {number}" if len(rows) > 1 else str(path))

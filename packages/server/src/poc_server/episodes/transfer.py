@@ -1,4 +1,4 @@
-"""An episode as JSON Lines: a header, a line for each turn, and an end line that shows nothing is missing."""
+"""Exports a stored episode as JSON Lines, and takes one in."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ import poc
 from poc.errors import BadInput, explain
 from poc.position import Position
 from poc.record import Record
+from poc.record_lines import EXPORT_FORMAT, is_export, joined
 from poc_server.episodes import rows
 from poc_server.episodes.playing import SNAPSHOT_EVERY, Progress, blamed_on, fresh
 from poc_server.episodes.served import Setup
@@ -26,7 +27,6 @@ from poc_server.store.database import Database
 from poc_server.store.tables import episodes
 from poc_server.vetting import Vetting
 
-EXPORT_FORMAT = 1
 _PAGE = 200
 
 
@@ -75,23 +75,7 @@ def _read_upload(content: bytes) -> tuple[Record, Mapping[str, Any]]:
         values = [_parsed(line, n) for n, line in enumerate(content.splitlines(), 1) if line.strip()]
     for value in values:
         check_value(value)
-    if not values or not all(isinstance(value, dict) for value in values):
-        raise BadInput("Send an episode's export, or a result file. Each line is one JSON object.")
-    header, end = values[0], values[-1]
-    if header.get("type") != "episode":
-        if len(values) > 1:
-            raise BadInput('The first line is missing: an export begins with {"type": "episode", ...}.')
-        return Record.read(header), {}
-    if isinstance(header.get("format_version"), int) and header["format_version"] > EXPORT_FORMAT:
-        raise BadInput(f"This export has format {header['format_version']}. Upgrade Strategist to read it.")
-    turns = values[1:-1]
-    numbers = [line.get("turn") for line in turns]
-    if end.get("type") != "end" or end.get("turns") != len(turns) or numbers != [*range(1, len(turns) + 1)]:
-        raise BadInput("The export is cut short, or its lines are missing or out of order.")
-    for line in turns:
-        if line.get("rules_version") != header.get("rules_version"):
-            raise BadInput(f"The rules changed at turn {line['turn']}, so this cannot be played again.")
-    return Record.read({**header, **end, "turns": turns}), header
+    return Record.read(joined(values)), values[0] if is_export(values) else {}
 
 
 def replayed(record: Record, *, origin: str, label: str, pack: str | None = None) -> Progress:
