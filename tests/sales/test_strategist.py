@@ -1,0 +1,106 @@
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import pytest
+
+import poc
+
+
+def prompt(said=None, **options):
+    meta, history, rules = poc.make("insurance-renewal", **options).prompt("agent")
+    return meta, history + [{"role": "customer", "text": said}] * bool(said), rules
+
+
+async def test_every_stage_is_reported_with_and_without_a_model(model_server):
+    for model in (None, model_server.model):
+        text, meta = await poc.StrategistEngine(model=model).produce(*prompt())
+        stages = {stage["stage"] for stage in meta["stages"]}
+        assert stages >= {"exemplar_retrieval", "staircase", "premature_close", "capitulation", "invariants"}
+        assert text and meta["precedents"]["sample"]
+        assert bool(model_server.requests) == bool(model)
+
+
+async def test_a_draft_below_the_floor_is_never_sent(model_server):
+    model_server.respond_with(lambda request: None if request.schema else "Fine, you can have it for $900.")
+    text, meta = await poc.StrategistEngine(model=model_server.model).produce(*prompt())
+    assert "$900" not in text and meta["gates_fired"]
+
+
+async def test_it_hands_over_when_asked_and_gives_space_when_asked():
+    assert (await poc.StrategistEngine().produce(*prompt("I want to speak to a real person.")))[1]["escalation"]
+    _, meta = await poc.StrategistEngine().produce(*prompt("I need some time to think about it."))
+    assert meta["retreat_passthrough"] and not meta["escalation"]
+
+
+@pytest.fixture
+def mine(tmp_path, monkeypatch, poc_cli):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*flags):
+        assert poc_cli("run", "insurance-renewal", "planner", "baseline", "--out", "played", *flags).code == 0
+        ran = poc_cli("mine", "played", "--overwrite")
+        assert ran.code == 0, ran.err
+
+    return run
+
+
+def test_what_was_mined_plays_and_is_not_changed_by_play(mine, poc_cli, tmp_path):
+    mine()
+    before = {file: file.read_bytes() for file in (tmp_path / "mined").iterdir()}
+    ran = poc_cli("run", "ecommerce-cart", "planner[graph=mined]", "strategist[store=mined]", "--limit", 5, "--json")
+    assert [score["n"] for score in ran.json["scores"].values()] == [5, 5]
+    assert {file: file.read_bytes() for file in (tmp_path / "mined").iterdir()} == before
+
+
+async def test_no_precedent_comes_from_the_scenario_under_test(mine, tmp_path):
+    mine("--limit", 1, "--repeats", 8)
+    mined = json.loads(next(tmp_path.glob("played/planner/*.json")).read_text())["record"]["scenario"]
+    engine = poc.StrategistEngine(store="mined")
+
+    async def found(scenario):
+        return (await engine.produce(*prompt(scenario=scenario)))[1]["precedents"]["sample"]
+
+    assert await found(mined) == []
+    assert await found(mined | {"opp_id": "another", "scenario_id": "another", "seed_messages": mined["seed_messages"][:-2]})
+
+
+@pytest.mark.parametrize(("source", "setting"), [("lightrag", "LIGHTRAG_API_URL"), ("mysql", "POC_")])
+def test_a_source_that_is_not_configured_is_refused(source, setting):
+    with pytest.raises(ValueError, match=setting):
+        poc.StrategistEngine(**{source: True})
+
+
+@pytest.fixture
+def lightrag(monkeypatch):
+    served = SimpleNamespace(status=200, requests=[])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            served.requests.append((self.path, self.headers["X-API-Key"], body))
+            self.send_response(served.status)
+            self.end_headers()
+            self.wfile.write(b'{"response": "Windscreens are covered."}')
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        monkeypatch.setenv("LIGHTRAG_API_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("LIGHTRAG_API_KEY", "rag-key")
+        yield served
+        server.shutdown()
+
+
+async def test_lightrags_passages_reach_the_model_and_its_failure_fails_the_turn(lightrag, model_server):
+    engine = poc.StrategistEngine(model=model_server.model)
+    await engine.produce(*prompt("Is glass covered?"))
+    [(path, key, body)] = lightrag.requests
+    assert (path, key, body["only_need_context"]) == ("/query", "rag-key", True)
+    assert "Windscreens are covered." in json.dumps([request.body for request in model_server.requests])
+    lightrag.status = 403
+    with pytest.raises(Exception, match="LIGHTRAG_API_KEY"):
+        await engine.produce(*prompt("Is theft covered?"))
