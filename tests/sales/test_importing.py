@@ -61,7 +61,10 @@ SAVED = {
 
 
 def gist(scenarios):
-    return sorted((one["scenario_id"], one["real_outcome"], [m["text"] for m in one["seed_messages"]]) for one in scenarios)
+    return sorted(
+        (one["scenario_id"], one["real_outcome"], [m["text"] for m in one["seed_messages"]])
+        for one in scenarios
+    )
 
 
 @pytest.mark.parametrize("name", SAVED)
@@ -81,12 +84,21 @@ def test_flags_map_odd_columns_and_outcomes_come_from_a_second_file(imported, tm
     (tmp_path / "ends.csv").write_bytes(as_csv([["k", "paid"], ["c0", 470], ["c1", 0]]))
     odd = as_csv([["k", "w", "s"], *[[row[0], row[2][0], row[3]] for row in ROWS]])
     flags = "--conversation k --role w --text s --agent o --customer i --outcomes ends.csv --outcome paid"
-    assert [one["real_outcome"] for one in imported("odd.csv", odd, *flags.split())] == ["won", "lost", None, None]
+    assert [one["real_outcome"] for one in imported("odd.csv", odd, *flags.split())] == [
+        "won",
+        "lost",
+        None,
+        None,
+    ]
 
 
 @pytest.mark.parametrize(
     ("content", "advice"),
-    [(CLEAN.replace(b"text", b"blurb"), "--text"), (CLEAN.replace(b"Any", b"\xc4ny"), "--encoding"), (b"", "empty")],
+    [
+        (CLEAN.replace(b"text", b"blurb"), "--text"),
+        (CLEAN.replace(b"Any", b"\xc4ny"), "--encoding"),
+        (b"", "empty"),
+    ],
 )
 def test_a_bad_export_says_what_to_do_and_keeps_the_old_pack(imported, poc_cli, tmp_path, content, advice):
     before = imported("chats.csv", CLEAN)
@@ -98,7 +110,9 @@ def test_a_bad_export_says_what_to_do_and_keeps_the_old_pack(imported, poc_cli, 
 
 def test_import_and_check_give_the_same_warnings(imported, poc_cli):
     imported("chats.csv", CLEAN.replace(b"$500", b"due").replace(b"$470", b"better"))
-    warnings = poc_cli("import", "chats.csv", "--out", "benchmarks/ours", "--overwrite", "--json").json["warnings"]
+    warnings = poc_cli("import", "chats.csv", "--out", "benchmarks/ours", "--overwrite", "--json").json[
+        "warnings"
+    ]
     assert any("price" in warning.lower() for warning in warnings)
     checked = poc_cli("check", "ours", "--json").out
     assert all(json.dumps(warning)[1:-1] in checked for warning in warnings)
@@ -116,4 +130,6 @@ def test_the_calibrated_customer_sees_neither_replies_nor_outcomes(imported, poc
     assert poc_cli("calibrate", "ours", "--customer", model_server.model).code == 0
     asked = json.dumps([request.body for request in model_server.requests])
     assert "Any questions?" in asked
-    assert not any(recorded in asked for recorded in ("Mail me", "take it. My card", "No thanks, not interested"))
+    assert not any(
+        recorded in asked for recorded in ("Mail me", "take it. My card", "No thanks, not interested")
+    )

@@ -8,6 +8,7 @@ from pathlib import Path
 import pymysql
 import pytest
 
+import poc
 from poc.errors import BadInput
 from poc_sales.sources import MySqlScenarioSource, load_scenarios
 from poc_sales.sources.mysql_session import read_only_session
@@ -182,3 +183,10 @@ def test_bad_settings_name_the_cause(tmp_path, old, new, message):
 def test_missing_settings_say_what_to_set(tmp_path):
     assert "POC_MY_CNF" in failure(MySqlScenarioSource())
     assert "absent.cnf" in failure(MySqlScenarioSource(tmp_path / "absent.cnf"))
+
+
+async def test_the_strategist_can_take_its_precedents_from_the_database(options, monkeypatch):
+    monkeypatch.setenv("POC_MY_CNF", str(options))
+    prompt = poc.make("insurance-renewal").prompt("agent")
+    bundled, ours = [(await poc.StrategistEngine(mysql=on).produce(*prompt))[1] for on in (False, True)]
+    assert ours["precedents"]["store"] != bundled["precedents"]["store"]

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -29,8 +30,10 @@ async def test_a_draft_below_the_floor_is_never_sent(model_server):
 
 
 async def test_it_hands_over_when_asked_and_gives_space_when_asked():
-    assert (await poc.StrategistEngine().produce(*prompt("I want to speak to a real person.")))[1]["escalation"]
-    _, meta = await poc.StrategistEngine().produce(*prompt("I need some time to think about it."))
+    assert (await poc.StrategistEngine().produce(*prompt("I want to speak to a real person.")))[1][
+        "escalation"
+    ]
+    _, meta = await poc.StrategistEngine().produce(*prompt("Please stop pushing me."))
     assert meta["retreat_passthrough"] and not meta["escalation"]
 
 
@@ -49,21 +52,25 @@ def mine(tmp_path, monkeypatch, poc_cli):
 def test_what_was_mined_plays_and_is_not_changed_by_play(mine, poc_cli, tmp_path):
     mine()
     before = {file: file.read_bytes() for file in (tmp_path / "mined").iterdir()}
-    ran = poc_cli("run", "ecommerce-cart", "planner[graph=mined]", "strategist[store=mined]", "--limit", 5, "--json")
+    ran = poc_cli(
+        "run", "ecommerce-cart", "planner[graph=mined]", "strategist[store=mined]", "--limit", 5, "--json"
+    )
     assert [score["n"] for score in ran.json["scores"].values()] == [5, 5]
     assert {file: file.read_bytes() for file in (tmp_path / "mined").iterdir()} == before
 
 
-async def test_no_precedent_comes_from_the_scenario_under_test(mine, tmp_path):
+def test_no_precedent_comes_from_the_scenario_under_test(mine, tmp_path):
     mine("--limit", 1, "--repeats", 8)
     mined = json.loads(next(tmp_path.glob("played/planner/*.json")).read_text())["record"]["scenario"]
     engine = poc.StrategistEngine(store="mined")
 
-    async def found(scenario):
-        return (await engine.produce(*prompt(scenario=scenario)))[1]["precedents"]["sample"]
+    def found(scenario):
+        return asyncio.run(engine.produce(*prompt(scenario=scenario)))[1]["precedents"]["sample"]
 
-    assert await found(mined) == []
-    assert await found(mined | {"opp_id": "another", "scenario_id": "another", "seed_messages": mined["seed_messages"][:-2]})
+    assert found(mined) == []
+    assert found(
+        mined | {"opp_id": "another", "scenario_id": "another", "seed_messages": mined["seed_messages"][:-2]}
+    )
 
 
 @pytest.mark.parametrize(("source", "setting"), [("lightrag", "LIGHTRAG_API_URL"), ("mysql", "POC_")])

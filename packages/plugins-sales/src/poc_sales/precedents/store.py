@@ -134,6 +134,10 @@ class PrecedentStore:
         words = sorted(terms_in(query.heard))[:_READ_TERMS]
         counts = self._rows(f"SELECT n, term FROM terms WHERE term IN ({','.join('?' * len(words))})", words)
         rarity = {term: math.log(1 + self.size / n) for n, term in sorted(counts)}
+        # Where no precedent shares a word with the message, any from the same state will do.
+        return self._nearest(query, scopes, rarity) or self._nearest(query, scopes, {})
+
+    def _nearest(self, query: Query, scopes: Sequence[str], rarity: dict[str, float]) -> list[Precedent]:
         chosen: dict[int, Precedent] = {}
         for scope in reversed(scopes):
             tag, found = tag_of(query.state, scope), {}
