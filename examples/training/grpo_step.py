@@ -18,20 +18,30 @@ from poc.training import TrlEnv
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 GROUP = 4
+SHOWN = ("What is your main concern?", "I can give you 8% off. Shall I renew it?", "Yes, you can cancel at any time.")
+new_env = TrlEnv.factory("insurance-renewal", finish_with="heuristic")
 
 
-def shown_move(heard: str, said: str) -> list[dict[str, Any]]:
-    call = {"type": "function", "function": {"name": "move", "arguments": {"text": said}}}
-    return [{"role": "user", "content": heard}, {"role": "assistant", "content": "", "tool_calls": [call]}]
+def prompt() -> list[dict[str, Any]]:
+    """The model was never taught to call tools, so the openings of other games show it how."""
+    messages: list[dict[str, Any]] = []
+    for seed, said in enumerate(SHOWN, 100):
+        call = {"type": "function", "function": {"name": "move", "arguments": {"text": said}}}
+        messages.append({"role": "user", "content": new_env().reset(seed=seed)})
+        messages.append({"role": "assistant", "content": "", "tool_calls": [call]})
+    return [*messages, {"role": "user", "content": ""}]
 
 
-# The model was never taught to call tools, so the prompt shows it how.
-PROMPT = [
-    *shown_move("customer: Is it worth the money?", "Yes, it is good value for what it includes."),
-    *shown_move("customer: It costs too much.", "I can give you 5% off."),
-    *shown_move("customer: I am not sure.", "What is your main concern?"),
-    {"role": "user", "content": ""},
-]
+def winnable_seed() -> int:
+    """One whose return depends on the first line. With equal rewards, a group has no gradient."""
+
+    def reward(seed: int, line: str) -> float | None:
+        env = new_env()
+        env.reset(seed=seed)
+        env.move(line)
+        return env.get_reward()
+
+    return next(seed for seed in range(100) if len({reward(seed, line) for line in SHOWN}) == len(SHOWN))
 
 
 def main() -> None:
@@ -44,8 +54,8 @@ def main() -> None:
         trainer = GRPOTrainer(
             model=model,
             processing_class=tokenizer,
-            train_dataset=Dataset.from_list([{"prompt": PROMPT, "seed": seed} for seed in range(4)]),
-            environment_factory=TrlEnv.factory("insurance-renewal", finish_with="heuristic"),
+            train_dataset=Dataset.from_list([{"prompt": prompt(), "seed": winnable_seed()}]),
+            environment_factory=new_env,
             args=GRPOConfig(
                 output_dir=folder,
                 max_steps=1,
@@ -53,7 +63,7 @@ def main() -> None:
                 per_device_train_batch_size=1,
                 gradient_accumulation_steps=GROUP,
                 max_completion_length=128,
-                max_tool_calling_iterations=2,
+                max_tool_calling_iterations=1,
                 temperature=0.7,
                 use_cpu=True,
                 bf16=False,

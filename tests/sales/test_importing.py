@@ -97,7 +97,7 @@ def test_flags_map_odd_columns_and_outcomes_come_from_a_second_file(imported, tm
     [
         (CLEAN.replace(b"text", b"blurb"), "--text"),
         (CLEAN.replace(b"Any", b"\xc4ny"), "--encoding"),
-        (b"", "empty"),
+        (b"", "no table"),
     ],
 )
 def test_a_bad_export_says_what_to_do_and_keeps_the_old_pack(imported, poc_cli, tmp_path, content, advice):

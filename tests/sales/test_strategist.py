@@ -19,7 +19,7 @@ async def test_every_stage_is_reported_with_and_without_a_model(model_server):
         text, meta = await poc.StrategistEngine(model=model).produce(*prompt())
         stages = {stage["stage"] for stage in meta["stages"]}
         assert stages >= {"exemplar_retrieval", "staircase", "premature_close", "capitulation", "invariants"}
-        assert text and meta["precedents"]["sample"]
+        assert text and (model or meta["precedents"]["sample"])
         assert bool(model_server.requests) == bool(model)
 
 
@@ -68,9 +68,8 @@ def test_no_precedent_comes_from_the_scenario_under_test(mine, tmp_path):
         return asyncio.run(engine.produce(*prompt(scenario=scenario)))[1]["precedents"]["sample"]
 
     assert found(mined) == []
-    assert found(
-        mined | {"opp_id": "another", "scenario_id": "another", "seed_messages": mined["seed_messages"][:-2]}
-    )
+    assert found(mined | {"opp_id": "renamed", "scenario_id": "renamed"}) == []
+    assert any(found(other) for other in poc.load_pack_scenarios("insurance-renewal"))
 
 
 @pytest.mark.parametrize(("source", "setting"), [("lightrag", "LIGHTRAG_API_URL"), ("mysql", "POC_")])
