@@ -18,7 +18,11 @@ from poc.training import TrlEnv
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 GROUP = 4
-SHOWN = ("What is your main concern?", "I can give you 8% off. Shall I renew it?", "Yes, you can cancel at any time.")
+SHOWN = (
+    "What is your main concern?",
+    "I can give you 8% off. Shall I renew it?",
+    "Yes, you can cancel at any time.",
+)
 new_env = TrlEnv.factory("insurance-renewal", finish_with="heuristic")
 
 
