@@ -37,11 +37,14 @@ class Loader:
         with self._lock:
             self._recent.pop(id, None)
 
-    def latest(self, connection: sa.Connection, id: str) -> ServedEpisode:
+    def confirmed(self, connection: sa.Connection, id: str) -> ServedEpisode | None:
         """Memory is trusted only once the database has confirmed its version: another worker may be ahead."""
         with self._lock:
             known = self._recent.get(id)
-        if known and known.version == rows.version(connection, id):
+        return known if known and known.version == rows.version(connection, id) else None
+
+    def latest(self, connection: sa.Connection, id: str) -> ServedEpisode:
+        if known := self.confirmed(connection, id):
             return known
         row, setup = rows.with_setup(connection, id, episodes.c)
         try:

@@ -54,7 +54,11 @@ class Episodes:
 
     async def get(self, id: str, *, turn: int | None = None) -> ServedEpisode:
         """The episode now, or as it was after `turn` turns."""
-        return await self._database.read(lambda connection: self._loader.at(connection, id, turn))
+        known = await self._known(id) if turn is None else None
+        return known or await self._database.read(lambda connection: self._loader.at(connection, id, turn))
+
+    async def _known(self, id: str) -> ServedEpisode | None:
+        return await self._database.glance(lambda connection: self._loader.confirmed(connection, id))
 
     async def step(
         self, id: str, play: Play | None = None, *, at_turn: int | None = None, key: str | None = None
@@ -207,7 +211,8 @@ class Episodes:
         request = _digest(json.dumps(to_jsonable_python(asked), sort_keys=True)) if key else ""
         async with self._queues.setdefault(id, asyncio.Lock()):
             for _ in range(_ATTEMPTS):
-                found = await self._database.read(partial(self._before_step, id, key, request))
+                known = None if key else await self._known(id)
+                found = known or await self._database.read(partial(self._before_step, id, key, request))
                 if isinstance(found, Stepped):
                     return found
                 if at_turn not in (None, found.turn):

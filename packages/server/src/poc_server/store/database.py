@@ -85,6 +85,13 @@ class Database:
     async def read(self, work: Callable[[sa.Connection], T]) -> T:
         return await self._in_thread(self.reading, work)
 
+    async def glance(self, work: Callable[[sa.Connection], T]) -> T:
+        """`read` for one lookup by key. A SQLite reader never waits, so a thread would only cost time."""
+        if not self._file:
+            return await self.read(work)
+        with self.reading() as connection:
+            return work(connection)
+
     async def write(self, work: Callable[[sa.Connection], T]) -> T:
         return await self._in_thread(self.writing, work)
 
@@ -136,7 +143,7 @@ class Database:
         try:
             engine = sa.create_engine(
                 self.url,
-                pool_size=CONNECTIONS,
+                pool_size=CONNECTIONS + bool(self._file),  # One is for `glance`.
                 max_overflow=0,
                 pool_timeout=_PATIENCE_S,
                 pool_pre_ping=not self._file,
