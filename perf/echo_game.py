@@ -1,5 +1,6 @@
 """A game with no rules to speak of, for timing what surrounds the rules: a chat of twelve turns."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,6 +8,7 @@ import attrs
 from pydantic import BaseModel
 
 import poc
+from poc.cli import main
 
 
 class Line(BaseModel):
@@ -60,3 +62,8 @@ class Echo(poc.Simulator[State, Chat, Line]):
 @poc.hookimpl
 def poc_simulators() -> list[type[Echo]]:
     return [Echo]
+
+
+if __name__ == "__main__":  # `poc`, with this game installed.
+    with poc.plugins.using(echo=sys.modules[__name__]):
+        main(sys.argv[1:])

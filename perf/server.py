@@ -152,6 +152,19 @@ def crowded(port: int, process: psutil.Process) -> Line:
     return f"1,000 sockets in play and over 10,000 stored episodes: {memory:.0f} MB", memory < 400
 
 
+def against_openenv(peer: str, boardsim: float) -> Iterator[Line]:
+    here = Path(__file__).resolve().parent
+    with serving(peer, str(here / "openenv_trivial.py")) as (port, _):
+        theirs = asyncio.run(socket_speed(f"ws://127.0.0.1:{port}/ws", lambda seen: {}))
+    with serving(sys.executable, str(here / "echo_game.py"), "serve", "--port") as (port, _):
+        ours = asyncio.run(
+            socket_speed(f"ws://127.0.0.1:{port}/echo/openenv/ws", lambda seen: {"text": "Hi"})
+        )
+    yield f"openenv's server on a trivial environment: {theirs:,.0f} steps/s", True
+    yield f"Ours on a trivial one: {ours:,.0f} steps/s, x{ours / theirs:.2f}", ours >= theirs
+    yield f"Ours on BoardSim: x{boardsim / theirs:.2f}", boardsim >= theirs
+
+
 def measure(peer: str | None, silence: float) -> Iterator[Line]:
     with serving(sys.executable, "-m", "poc", "serve", "--port") as (port, process):
         ours = asyncio.run(socket_speed(f"ws://127.0.0.1:{port}/boardsim/openenv/ws", first_option, silence))
@@ -159,9 +172,7 @@ def measure(peer: str | None, silence: float) -> Iterator[Line]:
         if silence:
             return
         if peer:
-            with serving(peer, str(Path(__file__).resolve().with_name("openenv_trivial.py"))) as (other, _):
-                theirs = asyncio.run(socket_speed(f"ws://127.0.0.1:{other}/ws", lambda seen: {}))
-            yield f"openenv's server on a trivial environment: {theirs:,.0f} steps/s", ours >= theirs
+            yield from against_openenv(peer, ours)
         yield stored_steps(port)
         yield from trenches(port)
         yield health_in_a_batch(port)

@@ -38,6 +38,8 @@ class Database:
         self._file = Path(self.url.database or "") if self.kind == "sqlite" else None
         self._engine = self._connect()
         self._threads = ThreadPoolExecutor(CONNECTIONS, "poc-store")
+        # SQLite has one writer at a time. Those that wait should not use up the readers' threads.
+        self._writers = ThreadPoolExecutor(1, "poc-writer") if self._file else self._threads
         # SQLite makes a second writer sleep and poll. A lock hands over at once.
         self._turnstile: AbstractContextManager[object] = threading.Lock() if self._file else nullcontext()
         self._inode: int | None = None
@@ -83,7 +85,7 @@ class Database:
             yield connection
 
     async def read(self, work: Callable[[sa.Connection], T]) -> T:
-        return await self._in_thread(self.reading, work)
+        return await self._in_thread(self._threads, self.reading, work)
 
     async def glance(self, work: Callable[[sa.Connection], T]) -> T:
         """`read` for one lookup by key. A SQLite reader never waits, so a thread would only cost time."""
@@ -93,7 +95,7 @@ class Database:
             return work(connection)
 
     async def write(self, work: Callable[[sa.Connection], T]) -> T:
-        return await self._in_thread(self.writing, work)
+        return await self._in_thread(self._writers, self.writing, work)
 
     def exclude_others(self, connection: sa.Connection) -> None:
         """Wait for every other transaction that calls this. On SQLite all writers already do."""
@@ -112,16 +114,20 @@ class Database:
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
+        self._writers.shutdown(cancel_futures=True)
         self._engine.dispose()
 
     async def _in_thread(
-        self, opened: Callable[[], AbstractContextManager[sa.Connection]], work: Callable[[sa.Connection], T]
+        self,
+        threads: ThreadPoolExecutor,
+        opened: Callable[[], AbstractContextManager[sa.Connection]],
+        work: Callable[[sa.Connection], T],
     ) -> T:
         def run() -> T:
             with opened() as connection:
                 return work(connection)
 
-        return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+        return await asyncio.get_running_loop().run_in_executor(threads, run)
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
@@ -143,7 +149,7 @@ class Database:
         try:
             engine = sa.create_engine(
                 self.url,
-                pool_size=CONNECTIONS + bool(self._file),  # One is for `glance`.
+                pool_size=CONNECTIONS + 2 * bool(self._file),  # For the writer, and for `glance`.
                 max_overflow=0,
                 pool_timeout=_PATIENCE_S,
                 pool_pre_ping=not self._file,
