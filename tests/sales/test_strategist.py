@@ -65,7 +65,7 @@ def test_no_precedent_comes_from_the_scenario_under_test(mine, tmp_path):
     engine = poc.StrategistEngine(store="mined")
 
     def found(scenario):
-        return asyncio.run(engine.produce(*prompt(scenario=scenario)))[1]["precedents"]["sample"]
+        return asyncio.run(engine.produce(*prompt(scenario=scenario)))[1]["precedents"]["strategies"]
 
     assert found(mined) == []
     assert found(mined | {"opp_id": "renamed", "scenario_id": "renamed"}) == []

@@ -211,8 +211,9 @@ class Episodes:
         request = _digest(json.dumps(to_jsonable_python(asked), sort_keys=True)) if key else ""
         async with self._queues.setdefault(id, asyncio.Lock()):
             for _ in range(_ATTEMPTS):
-                known = None if key else await self._known(id)
-                found = known or await self._database.read(partial(self._before_step, id, key, request))
+                found: ServedEpisode | Stepped | None = None if key else await self._known(id)
+                if found is None:
+                    found = await self._database.read(partial(self._before_step, id, key, request))
                 if isinstance(found, Stepped):
                     return found
                 if at_turn not in (None, found.turn):
