@@ -67,6 +67,7 @@ def test_a_strangers_simulator_is_playable_by_keyboard(page, site, looks_right):
     region(page, "Kuhn").get_by_role("link", name="Play", exact=True).press("Enter")
     control(page, "Seed").fill("3")
     control(page, "Seed").press("Enter")
+    expect(page.get_by_text("Card: ").first).to_be_visible()
     control(page, "Your move as text").fill("gibberish")
     press(page, "Send")
     expect(page.get_by_role("alert")).to_contain_text("PASS and BET")

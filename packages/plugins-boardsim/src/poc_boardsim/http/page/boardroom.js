@@ -34,7 +34,7 @@ export const members = ({ npc_statements, state }) =>
         "article",
         "card tight",
         h("div", "row spread", h("h2", "", role), badge(`${words(vote)}, ${percent(confidence)} sure`, "accent")),
-        h("p", "small", statement),
+        h("p", "small", words(statement)),
         meter("Trust in you", state.trust[role], percent(state.trust[role]), { tone: "good" }),
       ),
     ),
@@ -62,7 +62,7 @@ export function lastVote(state) {
       last.claims.map((/** @type {any} */ one) => badge(`${words(one.topic)}: ${one.verdict}`, VERDICTS[one.verdict])),
     ),
     h("div", "tight", bars),
-    last.news.map((/** @type {string} */ text) => h("p", "small muted", text)),
+    last.news.map((/** @type {string} */ text) => h("p", "small muted", words(text))),
   );
 }
 

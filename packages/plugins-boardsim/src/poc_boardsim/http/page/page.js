@@ -34,13 +34,19 @@ function agenda(id, seen, decide) {
     input("radio", { name: "decision", value, required: true }),
   );
   const options = seen.option_details.map((/** @type {any} */ { option, forecast }, /** @type {number} */ index) =>
-    h("label", "card choice tight", h("b", "row", radios[index], words(option.id)), h("span", "muted small", forecast)),
+    h(
+      "label",
+      "card choice tight",
+      h("b", "row", radios[index], words(option.id)),
+      h("span", "small", option.text),
+      h("span", "muted small", forecast),
+    ),
   );
   const propose = () => decide({ decision: radios.find((one) => one.checked)?.value, coalition_pitch: pitch.value });
   const advise = async () => {
     const { move } = await api(`api/episodes/${id}/suggestion?seat=ceo&policy=heuristic`);
     for (const radio of radios) radio.checked = radio.value === move.decision;
-    pitch.value = move.coalition_pitch;
+    pitch.value = move.coalition_pitch.replaceAll("_", " ");
   };
   const [title, ...text] = seen.event.split(" — ");
   const choices = h("div", { class: "grid narrow", role: "radiogroup", "aria-label": "Options" }, options);
@@ -61,7 +67,7 @@ async function game(id) {
       show(await api("boardsim/step", { action, episode_id: id }));
       page.focus({ preventScroll: true });
     };
-    const table = done ? [ending(state)] : [members(observation), agenda(id, observation, decide)];
+    const table = done ? [ending(state)] : [agenda(id, observation, decide), members(observation)];
     fill(
       page,
       company(state),

@@ -1,6 +1,8 @@
 /** One recorded turn, and one seat's prompt. */
 import { badge, bubble, details, h, number, signed, table, words } from "../kit.js";
 
+const MOST_FACTS = 10;
+
 /** @type {(name: string, value: object) => HTMLElement | false} */
 export const data = (name, value) =>
   Object.keys(value ?? {}).length > 0 && details(name, h("pre", "", JSON.stringify(value, null, 1)));
@@ -56,9 +58,19 @@ export function seatView({ prompt, view }) {
   const history = prompt.dialog_history.map((/** @type {any} */ line) =>
     bubble(line.role, line.text, line.role === "agent" ? "mine" : ""),
   );
-  const chat = h("div", { class: "chat", tabindex: 0, role: "log", "aria-label": "What the seat was told" }, history);
+  const chat = h(
+    "div",
+    { class: "chat short", tabindex: 0, role: "log", "aria-label": "What the seat was told" },
+    history,
+  );
   requestAnimationFrame(() => chat.scrollTo(0, chat.scrollHeight));
   const rules = details("Rules", h("pre", "", prompt.business_rules));
-  rules.open = !history.length;
-  return [history.length > 0 && chat, rules, data("Facts in the prompt", prompt.opp_meta), data("View", view)];
+  rules.open = history.length < 2;
+  const plain = Object.entries(prompt.opp_meta).filter(([name, value]) => typeof value !== "object" && name[0] !== "_");
+  const facts = h(
+    "p",
+    "row",
+    plain.slice(0, MOST_FACTS).map(([name, value]) => badge(`${words(name)}: ${value}`)),
+  );
+  return [facts, history.length > 0 && chat, rules, data("Facts in the prompt", prompt.opp_meta), data("View", view)];
 }
