@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -18,6 +19,7 @@ from poc.catalog import Catalog
 from poc.cli.output import Exit, say
 from poc.errors import BadInput, PocError, Unknown
 
+_OBJECTS_A_COLLECTION = 50_000
 _SHUTDOWN_S = 2.0
 
 
@@ -42,6 +44,8 @@ COMMANDS: Catalog[Callable[..., Any]] = Catalog(
 
 def script() -> NoReturn:
     """`main` as a process. Python waits for threads as it exits, and a hung engine's would never end."""
+    # Play makes many small objects and few cycles. At Python's default, collecting takes a fifth of a run.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:
         main()
     except SystemExit as ended:

@@ -8,7 +8,7 @@ from enum import IntEnum
 from rich.console import Console
 from rich.text import Text
 
-from poc.report.text import printable
+from poc.printable import printable
 
 
 class Exit(IntEnum):

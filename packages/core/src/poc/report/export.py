@@ -8,9 +8,9 @@ from typing import Any
 
 import attrs
 
+from poc.printable import printable
 from poc.report import verdict
 from poc.report.findings import Arm, Findings
-from poc.report.text import printable
 from poc.results import Score, Usage
 from poc.stats.comparison import Comparison
 from poc.stats.inference import ALPHA, Range

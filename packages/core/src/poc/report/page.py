@@ -7,9 +7,10 @@ from functools import cache
 import jinja2
 from markupsafe import Markup
 
+from poc.printable import printable
 from poc.report import plots, tables, transcripts, verdict
 from poc.report.findings import Findings
-from poc.report.text import Units, printable
+from poc.report.text import Units
 
 MOST_SPREADS = 6
 

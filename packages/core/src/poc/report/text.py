@@ -3,23 +3,14 @@
 from __future__ import annotations
 
 import math
-import re
 
 import attrs
 
+from poc.printable import printable
 from poc.stats.inference import ALPHA, Range
 from poc.stats.metric import Metric
 
 MISSING = "n/a"
-
-# Controls can drive a terminal, direction overrides can reorder a verdict, and surrogates cannot be saved.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: object, limit: int | None = None) -> str:
-    """The text with its line breaks, but nothing else that is not a character to show."""
-    shown = _UNPRINTABLE.sub("\ufffd", str(text).replace("\r\n", "\n"))
-    return shown if limit is None or len(shown) <= limit else shown[: limit - 3] + "..."
 
 
 def line(text: object, limit: int | None = None) -> str:

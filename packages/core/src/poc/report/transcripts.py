@@ -10,9 +10,10 @@ from typing import Any
 import attrs
 
 from poc.errors import BadInput
+from poc.printable import printable
 from poc.record import Record, RecordedEvent, Turn
 from poc.report.findings import Findings
-from poc.report.text import count, printable
+from poc.report.text import count
 from poc.results import Score, read_result
 from poc.stats.paired import Slot
 

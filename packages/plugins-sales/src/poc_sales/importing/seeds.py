@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from poc.domain import DomainPack
 from poc_sales.content import Content
@@ -21,6 +22,7 @@ class _Rules(Content):
 _RULES = _Rules.beside(__file__)
 
 
+@lru_cache(maxsize=2**17)  # An import reads each opening twice: to cut it, and to look for leaks.
 def decision_of(text: str, domain: DomainPack) -> str | None:
     """`won`, `lost` or None. A detector that the domain leaves out is the sales one, as in a benchmark."""
     for name, outcome in (("detect_close", "won"), ("detect_decline", "lost")):
