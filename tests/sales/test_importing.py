@@ -133,3 +133,8 @@ def test_the_calibrated_customer_sees_neither_replies_nor_outcomes(imported, poc
     assert not any(
         recorded in asked for recorded in ("Mail me", "take it. My card", "No thanks, not interested")
     )
+
+
+def test_what_cannot_be_masked_gets_a_warning(imported, poc_cli):
+    imported("chats.csv", CLEAN.replace(b"That is too", b"My name is Robin. I live at 4 Elm Road. Too"))
+    assert all(kind in poc_cli("check", "ours", "--json").out for kind in ("names", "street addresses"))

@@ -10,3 +10,7 @@ def printable(text: object, limit: int | None = None) -> str:
     """The text with its line breaks, but nothing else that is not a character to show."""
     shown = _UNPRINTABLE.sub("\ufffd", str(text).replace("\r\n", "\n"))
     return shown if limit is None or len(shown) <= limit else shown[: limit - 3] + "..."
+
+
+def line(text: object, limit: int | None = None) -> str:
+    return printable(" ".join(str(text).split()), limit)

@@ -10,7 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from poc.audit.findings import Findings, Row
-from poc.report.text import MISSING, PERCENT, Units, count, line, listed
+from poc.printable import line
+from poc.report.text import MISSING, PERCENT, Units, count, listed
 
 _NAMED = 5
 

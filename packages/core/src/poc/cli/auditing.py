@@ -13,7 +13,7 @@ from typer import Argument, Option
 
 from poc.cli import flags
 from poc.cli.output import Exit, print_json
-from poc.report.text import line
+from poc.printable import line
 
 
 def audit(

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 import attrs
 
+from poc.printable import line
 from poc.report.findings import Arm, Findings
-from poc.report.text import MISSING, PERCENT, Units, count, line, p_value
+from poc.report.text import MISSING, PERCENT, Units, count, p_value
 from poc.report.verdict import label
 from poc.stats.breakdown import Segment
 from poc.stats.comparison import Comparison

@@ -11,9 +11,9 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from poc.printable import line
 from poc.report import tables, verdict
 from poc.report.findings import Findings
-from poc.report.text import line
 
 SEGMENT_ROWS = 10
 NARROWEST_NAME = 12

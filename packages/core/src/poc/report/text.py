@@ -6,15 +6,10 @@ import math
 
 import attrs
 
-from poc.printable import printable
 from poc.stats.inference import ALPHA, Range
 from poc.stats.metric import Metric
 
 MISSING = "n/a"
-
-
-def line(text: object, limit: int | None = None) -> str:
-    return printable(" ".join(str(text).split()), limit)
 
 
 def count(n: int, noun: str) -> str:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from poc.printable import line
 from poc.report.findings import Findings
-from poc.report.text import Units, count, line, listed, p_value
+from poc.report.text import Units, count, listed, p_value
 from poc.stats.comparison import Comparison
 from poc.stats.metric import Metric
 from poc.stats.power import MOST_SCENARIOS, POWER

@@ -97,7 +97,7 @@ def import_(
     )
     export, masks = read_export(messages, outcomes, layout), Counter[str]()
     scenarios = pack.scenarios_of(export, business, masks)
-    warnings = pack_warnings(scenarios, business.domain)
+    warnings = pack_warnings(scenarios, business.domain, masked=True)
     pack.write_pack(folder, scenarios, business.domain, messages.name)
     ends = Counter(scenario["real_outcome"] or "unknown" for scenario in scenarios)
     summary = {

@@ -26,13 +26,18 @@ class _Case(NamedTuple):
     is_synthetic: bool
 
 
-def pack_warnings(scenarios: Sequence[Mapping[str, Any]], domain: DomainPack) -> list[str]:
-    """One line for each kind of doubt, with a count and examples. It quotes no personal data."""
+def pack_warnings(
+    scenarios: Sequence[Mapping[str, Any]], domain: DomainPack, *, masked: bool = False
+) -> list[str]:
+    """One line for each kind of doubt, with a count and examples. It quotes no personal data.
+
+    `masked` says that the messages have just been masked, which need not be done again to see what is left.
+    """
     cases = [
         _Case(_name_of(row, n), Scenario.model_validate(row), row.get("synthetic") is True)
         for n, row in enumerate(scenarios)
     ]
-    return [*_leaks(cases, domain), *_missing_prices(cases), *_personal_data(cases)]
+    return [*_leaks(cases, domain), *_missing_prices(cases), *_personal_data(cases, masked)]
 
 
 def _name_of(row: Mapping[str, Any], index: int) -> str:
@@ -91,13 +96,14 @@ def _missing_prices(cases: Sequence[_Case]) -> Iterator[str]:
         )
 
 
-def _personal_data(cases: Sequence[_Case]) -> Iterator[str]:
+def _personal_data(cases: Sequence[_Case], masked: bool) -> Iterator[str]:
     holders = defaultdict(list)
     for name, scenario, is_synthetic in cases:
         lines = [(line.role == AGENT, line.text) for line in recording_of(scenario)]
-        lines += [(True, value) for value in scenario.persona.values()]
+        traits = [(True, value) for value in scenario.persona.values()]
         found: Counter[str] = Counter()
-        kinds = privacy.unmasked_kinds("\n".join(privacy.masked_chat(lines, found)))
+        texts = [text for _, text in lines] if masked else list(privacy.masked_chat(lines, found))
+        kinds = privacy.unmasked_kinds([*texts, *privacy.masked_chat(traits, found)])
         for kind in [*map(_MASKABLE.__getitem__, found), *(() if is_synthetic else kinds)]:
             holders[kind].append(name)
     for kind, names in sorted(holders.items()):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from poc_sales.content import Content
 
@@ -75,9 +75,12 @@ def is_personal_id(name: str) -> bool:
     return EMAIL in hidden or hidden.rpartition(":")[2] == PHONE
 
 
-def unmasked_kinds(text: str) -> list[str]:
-    """The kinds of personal data in the text that `masked` leaves, such as `street addresses`."""
-    return [kind for kind, pattern in _PATTERNS.unmasked.items() if pattern.search(text)]
+def unmasked_kinds(messages: Sequence[str]) -> list[str]:
+    """The kinds of personal data in the messages that `masked` leaves, such as `street addresses`."""
+    # All kinds but names have a digit, and most messages have none.
+    everything, numbered = "\n".join(messages), "\n".join(filter(_DIGIT.search, messages))
+    patterns = _PATTERNS.unmasked.items()
+    return [kind for kind, pattern in patterns if pattern.search(everything if kind == "names" else numbered)]
 
 
 def _is_card(match: re.Match[str]) -> bool:
