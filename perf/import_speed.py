@@ -61,6 +61,7 @@ def timed(count: int, folder: Path) -> tuple[float, float]:
         str(export),
         "--out",
         str(folder / str(count)),
+        "--overwrite",
         "--json",
     ]
     summary = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)

@@ -136,5 +136,19 @@ def test_the_calibrated_customer_sees_neither_replies_nor_outcomes(imported, poc
 
 
 def test_what_cannot_be_masked_gets_a_warning(imported, poc_cli):
-    imported("chats.csv", CLEAN.replace(b"That is too", b"My name is Robin. I live at 4 Elm Road. Too"))
-    assert all(kind in poc_cli("check", "ours", "--json").out for kind in ("names", "street addresses"))
+    imported(
+        "chats.csv",
+        CLEAN.replace(b"That is too", b"My name is Robin. I live at 4 Elm Road. Born 01/02/1980. Too"),
+    )
+    assert all(
+        kind in poc_cli("check", "ours", "--json").out
+        for kind in ("names", "street addresses", "dates of birth")
+    )
+
+
+def test_in_another_domain_no_opening_starts_the_customer_as_agreed(imported):
+    chats = CLEAN.replace(
+        b"That is too expensive. Mail me at pat@example.com or call 415-555-0134.", b"That sounds wonderful!"
+    )
+    for scenario in imported("chats.csv", chats, "--domain", "donation"):
+        assert poc.make("ours", scenario=scenario["scenario_id"]).record().opening[-1].data["decided"] is None

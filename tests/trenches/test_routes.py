@@ -54,6 +54,15 @@ def test_only_the_named_entities_react_to_news(api):
     assert [outcome["agent_id"] for outcome in reaction["actor_outcomes"]] == ["us", "gulf"]
 
 
+def test_news_outlasts_the_turn_in_which_everyone_answers_it(api):
+    path = session(api, seed=1)
+    told = ok(api.post(f"{path}/news", json={"signals": [news("Drone attack on oil tanker")]}))
+    [id] = told["reaction"]["latent_event_ids"]
+    live = next(event for event in told["session"]["world"]["latent_events"] if event["event_id"] == id)
+    archived = next(event for event in ok(api.get(f"{path}/events"))["events"] if event["id"] == id)
+    assert (live["topic"], live["status"]) == ("shipping", archived["status"])
+
+
 def test_history_outlasts_a_restart_and_a_fork_goes_the_same_way(tmp_path):
     with app_client(tmp_path) as api:
         path = session(api)

@@ -28,6 +28,10 @@ def test_the_seed_decides_the_world_and_the_order_of_moves_does_not():
     [
         ("Ceasefire signed", -1),
         ("Ceasefire talks collapse", 1),
+        ("Attacks on shipping have stopped", -1),
+        ("Attack halts shipping", 1),
+        ("Truce ends shipping attacks", -1),
+        ("Shipping stops after attack", 1),
         ("No ceasefire, says Iran", 1),
         ("Missile strike hits tanker", 1),
         ("Boiling weather delays the cricket", None),

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from poc.domain import DomainPack
 from poc_sales.content import Content
+from poc_sales.customer.recording import decided
 from poc_sales.domain import SalesDomainPack
 from poc_sales.reading.message import read_message
 from poc_sales.view import AGENT, CUSTOMER, Line
@@ -20,6 +21,7 @@ class _Rules(Content):
 
 
 _RULES = _Rules.beside(__file__)
+_SALES = SalesDomainPack()
 
 
 @lru_cache(maxsize=2**17)  # An import reads each opening twice: to cut it, and to look for leaks.
@@ -27,7 +29,7 @@ def decision_of(text: str, domain: DomainPack) -> str | None:
     """`won`, `lost` or None. A detector that the domain leaves out is the sales one, as in a benchmark."""
     for name, outcome in (("detect_close", "won"), ("detect_decline", "lost")):
         is_left_out = getattr(type(domain), name) is getattr(DomainPack, name)
-        if getattr(SalesDomainPack() if is_left_out else domain, name)(text):
+        if getattr(_SALES if is_left_out else domain, name)(text):
             return outcome
     return None
 
@@ -43,7 +45,10 @@ def first_decision(lines: Sequence[Line], domain: DomainPack) -> int | None:
             continue
         has_replied = True
         decision = decision_of(line.text, domain)
-        if decision == "lost" or (decision and _is_meant(line.text, asked)):
+        if not decision and type(domain) is not SalesDomainPack:
+            decision = decision_of(line.text, _SALES)
+        # Whatever the domain, the simulated customer starts as decided if `decided` finds that it has.
+        if decision == "lost" or (decision and (_is_meant(line.text, asked) or decided(lines[: index + 1]))):
             return index
     return None
 
@@ -65,8 +70,8 @@ def cut_of(lines: Sequence[Line], domain: DomainPack) -> int | None:
     if not replies:
         return 0
     reach = max(replies[0], min(len(lines) // 2, _RULES.deepest - 1))
-    decided = first_decision(lines[: reach + 1], domain)
-    end = reach + 1 if decided is None else decided
+    first = first_decision(lines[: reach + 1], domain)
+    end = reach + 1 if first is None else first
     if replies[-1] > 0:
         end = min(end, replies[-1])
     return max((index for index in replies if index < end), default=end - 1) if end else None

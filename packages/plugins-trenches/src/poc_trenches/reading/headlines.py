@@ -83,7 +83,8 @@ def _topic(
     hints = Counter(mark.roles["hint"] for mark in (*marks, *tags) if "hint" in mark.roles)
     votes.update({topic: count for topic, count in hints.items() if named or votes or count > 1})
     if votes:
-        return votes.most_common(1)[0][0]
+        # In "missile hits tanker" the subject is shipping: the topic of strikes in general loses a tie.
+        return max(votes, key=lambda topic: (votes[topic], topic != lexicon.move_topics.strike))
     actors = len(_values(marks, "actor"))
     if actors > 1 and cues:
         violent = any(cue.kind == "violent" for cue in cues)
@@ -104,7 +105,8 @@ def _clause_cues(marks: Sequence[Mark]) -> Iterator[_Cue]:
     for mark in marks:
         if things and mark.place not in kinds and ("lowers" in mark.roles or "raises" in mark.roles):
             lowers = "lowers" in mark.roles
-            nearest = min(things, key=lambda thing: _distance(mark, thing, kinds[thing.place]))
+            subjects = [thing for thing in things if not _is_victim(thing, mark, kinds)]
+            nearest = min(subjects, key=lambda thing: _distance(mark, thing, kinds))
             turned[nearest.place] = turned.get(nearest.place, 1) * (-1 if lowers else 1)
     for thing in things:
         kind = kinds[thing.place]
@@ -122,10 +124,18 @@ def _clause_cues(marks: Sequence[Mark]) -> Iterator[_Cue]:
         yield _Cue(thing, kind, sign, weight * (_BACKGROUND if thing.background else 1), negated)
 
 
-def _distance(verb: Mark, thing: Mark, kind: str) -> float:
+def _is_victim(thing: Mark, verb: Mark, kinds: dict[int, str]) -> bool:
+    """In "attacks on shipping stop" it is not the shipping that stops."""
+    after_deed = any(kinds.get(thing.place - gap) in _DEEDS for gap in (2, 3, 4))
+    return kinds[thing.place] in _DORMANT and thing.place < verb.place and after_deed
+
+
+def _distance(verb: Mark, thing: Mark, kinds: dict[int, str]) -> float:
     """A verb's object comes before its subject: in "attack ends truce" it is the truce that ends."""
     gap = thing.place - verb.place
-    return (gap / 3 if gap > 0 else -gap) + (1.5 if kind in _DORMANT and gap > 0 else 0)
+    is_object = gap == 1 and thing.place + 1 not in kinds
+    aside = kinds[thing.place] in _DORMANT and gap > 0 and not is_object
+    return (gap / 3 if gap > 0 else -gap) + (1.5 if aside else 0)
 
 
 def _author(marks: Sequence[Mark], deed: Mark) -> str | None:

@@ -121,7 +121,9 @@ def run_events(world: World) -> None:
         if event.started == world.turn:
             continue
         severity *= 1 - event.decay
-        if severity < _RULES.resolved_below:
+        # News breaks between turns. Like any other event, it outlasts the first turn in which it acts.
+        is_fresh_news = event.origin == "news" and event.started == world.turn - 1
+        if severity < _RULES.resolved_below and not is_fresh_news:
             _resolve(world, event, "contained" if event.status == "contained" else "faded")
         else:
             status: EventStatus = "active" if event.status == "emerging" else event.status

@@ -94,6 +94,7 @@ def event_archive(record: Record) -> list[dict[str, Any]]:
     """Every latent event there has been, oldest first, as it stood when it opened or last merged.
 
     Each has all its `causes`, its `peak_severity`, what it was `contained_by`, and `ended` and `ending`.
+    Its `status` turns `contained` or `resolved` when it is.
     """
     archive: dict[str, dict[str, Any]] = {}
     for number, happenings in enumerate([record.opening, *(turn.events for turn in record.turns)]):
@@ -103,6 +104,7 @@ def event_archive(record: Record) -> list[dict[str, Any]]:
                 archive[data["id"]] = _updated(archive.get(data["id"], {}), data, number)
             elif happening.kind == "containment" and data["event_id"] in archive:
                 archive[data["event_id"]]["contained_by"].append(data["cause"])
+                archive[data["event_id"]]["status"] = "contained"
     return list(archive.values())
 
 

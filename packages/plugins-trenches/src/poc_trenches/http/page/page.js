@@ -3,8 +3,8 @@ import { api, badge, card, field, form, go, h, heading, input, link, select, tab
 import room from "./room.js";
 
 const STAGES = [
-  ["stage_3_sparse", "Full fog"],
-  ["stage_2_partial", "Fog, dense rewards"],
+  ["stage_3_sparse", "Fog and oversight"],
+  ["stage_2_partial", "Fog"],
   ["stage_1_dense", "No fog"],
 ];
 
