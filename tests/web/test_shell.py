@@ -32,6 +32,9 @@ def test_a_comparison_of_any_simulator_can_be_ordered_and_cancelled(page, site, 
     press(page, "Start comparison")
     press(page, "Cancel")
     expect(page.get_by_text("Cancelled", exact=True)).to_be_visible()
+    expect(page.locator("main")).to_contain_text("trenches, as us")
+    page.go_back()
+    expect(control(page, "Simulator")).to_have_value("trenches")
 
 
 def test_the_log_shows_each_call_and_forks_into_a_game(page, site, model, looks_right):
@@ -81,6 +84,9 @@ def test_a_missing_episode_and_a_missing_page_say_so(page, site):
     page.goto(f"{site.url}/#/logs/nothing")
     expect(page.get_by_role("button", name="Try again")).to_be_visible()
     page.errors.clear()
+    page.goto(f"{site.url}/#/sales?match=nothing")
+    expect(page.locator(".notice")).to_be_visible()
+    expect(page.get_by_text("Connecting")).to_have_count(0)
     page.goto(f"{site.url}/#/nowhere")
     expect(page.get_by_role("heading", name="No such page")).to_be_visible()
 

@@ -85,6 +85,7 @@ function panel(side, engine, episode) {
 /** @type {(id: string, signal: AbortSignal, back: HTMLElement) => Promise<HTMLElement[]>} */
 export default async function match(id, signal, back) {
   const [about, notices, both, chart] = [h("span", "", "Connecting…"), h("div", "tight"), h("div", "grid"), h("div")];
+  const commitment = card("The customer's commitment", chart);
   const connection = h("span", { role: "status" });
   /** @type {Record<string, ReturnType<typeof panel>>} */
   const sides = {};
@@ -122,7 +123,11 @@ export default async function match(id, signal, back) {
     sides[event.side]?.take(event.event, event, terms);
     if (event.event.endsWith("_score")) plot();
     const over = event.event === "session_complete" || (event.event === "error" && !sides.left);
-    if (over) fill(controls, badge("Finished"));
+    if (over) fill(controls, sides.left && badge("Finished"));
+    if (over && !sides.left) {
+      fill(about);
+      commitment.remove();
+    }
     return over;
   };
   const send = follow(`sales/ws/${encodeURIComponent(id)}`, signal, take, (connected) =>
@@ -137,10 +142,5 @@ export default async function match(id, signal, back) {
     button("Stop", () => send({ action: "stop" })),
   );
   plot();
-  return [
-    heading("Sales arena", about, connection, controls, back),
-    notices,
-    both,
-    card("The customer's commitment", chart),
-  ];
+  return [heading("Sales arena", about, connection, controls, back), notices, both, commitment];
 }

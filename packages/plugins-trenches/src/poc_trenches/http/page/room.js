@@ -60,9 +60,10 @@ export default async function room({ query, signal }) {
   const eyes = select([["", "The operator's truth"], ...seats], query.get("eyes"));
   const turn = input("range", { min: 0, max: now.world.turn, value: query.get("turn") ?? now.world.turn });
   const [status, bars, chart, seat, world, reactions, sources] = Array.from({ length: 7 }, () => h("div", "stack"));
-  let latest = 0;
+  let [latest, seated] = [0, ""];
 
   const show = async () => {
+    if (signal.aborted) return;
     const [asked, at] = [++latest, turn.valueAsNumber];
     const present = at === now.world.turn;
     remember({ eyes: eyes.value, turn: present ? null : at });
@@ -76,18 +77,17 @@ export default async function room({ query, signal }) {
     const marks = [
       badge(`Turn ${at}`, "accent"),
       !present && badge("Replay", "warn"),
+      !present && "Fork here to play on from this turn.",
       now.live.enabled && badge("Live", "good"),
     ];
     fill(status, h("p", "row", marks, session.done && badge(`Over: ${words(session.done_reason)}`, "bad")));
     fill(bars, gauges(session, eyes.value));
     fill(chart, plot, !eyes.value && verdict?.triggered && notice(verdict.reason));
-    fill(
-      seat,
-      eyes.value &&
-        present &&
-        !now.done &&
-        moveForm(now, eyes.value, (actions) => act("step", { actions, autofill: true })),
-    );
+    const sitter = present && !now.done ? eyes.value : "";
+    // Drawn only when the seat changes, so that a live turn does not wipe a move being written.
+    if (sitter !== seated)
+      fill(seat, sitter && moveForm(now, sitter, (actions) => act("step", { actions, autofill: true })));
+    seated = sitter;
     fill(
       world,
       eyes.value
@@ -96,7 +96,8 @@ export default async function room({ query, signal }) {
     );
     fill(reactions, timeline(session));
     fill(sources, checks.element);
-    advance.disabled = now.done;
+    advance.disabled = now.done || !present;
+    news.toggleAttribute("inert", advance.disabled);
   };
   /** @param {any} session */
   const moveOn = (session) => {
@@ -108,6 +109,7 @@ export default async function room({ query, signal }) {
   const refresh = async () => moveOn(await api(path));
   /** @type {(route: string, body: object) => Promise<void>} */
   const act = async (route, body) => moveOn((await api(`${path}/${route}`, body)).session);
+  const news = newsForm(seats, (body) => act("news", body));
   const advance = button("Play a turn", () => act("step", { autofill: true }), "primary");
   const fork = async () =>
     go("trenches", { session: (await api(`${path}/fork`, { turn: turn.valueAsNumber })).session_id });
@@ -137,11 +139,7 @@ export default async function room({ query, signal }) {
     h(
       "div",
       "grid",
-      card(
-        "News and reactions",
-        newsForm(seats, (body) => act("news", body)),
-        reactions,
-      ),
+      card("News and reactions", news, reactions),
       whatIf(path, () => turn.valueAsNumber, seats),
     ),
     sources,

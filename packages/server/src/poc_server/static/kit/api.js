@@ -1,5 +1,5 @@
 /** Talks to the server that served this file, under whatever prefix that is. */
-import { failed } from "./failures.js";
+import { dismiss, failed } from "./failures.js";
 import { search } from "./routes.js";
 
 const BASE = new URL("../../", import.meta.url);
@@ -73,8 +73,18 @@ export function follow(path, signal, take, status) {
  * @param {AbortSignal} signal
  */
 export async function poll(look, signal, everyMs = 600) {
+  let failing = false;
   for (;;) {
     await new Promise((resume) => setTimeout(resume, everyMs));
-    if (signal.aborted || (await look().catch(failed))) return;
+    if (signal.aborted) return;
+    try {
+      const over = await look();
+      if (failing) dismiss();
+      failing = false;
+      if (over) return;
+    } catch (error) {
+      failing = true;
+      failed(error);
+    }
   }
 }

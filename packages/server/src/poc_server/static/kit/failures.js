@@ -1,3 +1,5 @@
+export const dismiss = () => document.querySelector("#alerts")?.replaceChildren();
+
 /**
  * Has the app show what went wrong.
  * @param {unknown} error

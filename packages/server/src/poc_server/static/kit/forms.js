@@ -1,6 +1,6 @@
 /** Labelled controls, and buttons that are busy while they work. A failure reaches the app's alert. */
 import { h } from "./dom.js";
-import { failed } from "./failures.js";
+import { dismiss, failed } from "./failures.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -39,7 +39,7 @@ export function select(choices, chosen, changed) {
 async function busy(control, work) {
   if (control.ariaBusy) return;
   control.ariaBusy = "true";
-  document.querySelector("#alerts")?.replaceChildren();
+  dismiss();
   try {
     await work();
   } catch (error) {

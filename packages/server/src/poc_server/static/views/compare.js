@@ -1,5 +1,21 @@
 /** Orders a batch of episodes for any simulator. */
-import { api, button, card, check, details, empty, field, fill, form, go, h, heading, input, select } from "../kit.js";
+import {
+  api,
+  button,
+  card,
+  check,
+  details,
+  empty,
+  field,
+  fill,
+  form,
+  go,
+  h,
+  heading,
+  input,
+  remember,
+  select,
+} from "../kit.js";
 import { comparisonTable } from "./lists.js";
 import result from "./result.js";
 import { openSeats, playersFor, schemaFields } from "./schemas.js";
@@ -44,7 +60,7 @@ function orderForm(simulator, models) {
       simulator: simulator.id,
       arms: [...arms.querySelectorAll("select")].map((list) => list.value).filter(Boolean),
       pack: pack.value || null,
-      seat: seat.value,
+      seat: seat.length > 1 ? seat.value : null,
       metric: metric.value,
       model: model.value || null,
       limit: limit.valueAsNumber || null,
@@ -88,8 +104,10 @@ export default async function compare(visit) {
   /** @type {Map<string, any>} */
   const byId = new Map(simulators.map((/** @type {any} */ one) => [one.id, one]));
   const order = h("div");
-  const choose = (/** @type {string} */ id) =>
+  const choose = (/** @type {string} */ id) => {
+    if (!visit.signal.aborted) remember({ simulator: id });
     fill(order, byId.has(id) ? orderForm(byId.get(id), models) : empty("No simulator is installed."));
+  };
   const simulator = select([...byId.keys()], visit.query.get("simulator"), choose);
   choose(simulator.value);
   return [

@@ -6,6 +6,9 @@ import { badge, h, link, number, table, words } from "../kit.js";
 const TONES = { running: "accent", done: "good", failed: "bad" };
 
 /** @param {any} job */
+export const playedOn = ({ order }) => `${order.pack ?? order.simulator}${order.seat ? `, as ${order.seat}` : ""}`;
+
+/** @param {any} job */
 export const jobStatus = (job) => badge(words(job.status), TONES[job.status]);
 
 /**
@@ -46,7 +49,7 @@ export const comparisonTable = (jobs) =>
     ["Arms", "On", "Status", "Begun"],
     jobs.map((job) => [
       h("a", { href: link(`compare/${job.id}`) }, job.order.arms.join(" vs ")),
-      job.order.pack ?? job.simulator,
+      playedOn(job),
       jobStatus(job),
       moment(job.created_at),
     ]),

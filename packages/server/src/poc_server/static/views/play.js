@@ -98,7 +98,7 @@ async function game(simulator, id) {
       card(`What ${seat} knows`, seatView(seen)),
       card(
         episode.done ? "Game over" : "Your move",
-        stats({ Turn: episode.turn, Return: number(episode.returns[seat]) }),
+        stats({ "Turns played": episode.turn, Return: number(episode.returns[seat]) }),
         episode.done ? ending() : episode.to_move.length ? moving() : waiting(),
       ),
     );

@@ -72,6 +72,7 @@ export default async function replay({ path: [id], query }) {
           h("a", { href: link(`logs/${episode.parent_id}`) }, ` Forked at turn ${episode.parent_turn}`),
       ],
       !episode.done &&
+        seats.filter((one) => !episode.players[one]).length < 2 &&
         h("a", { class: "button", href: link(`play/${episode.simulator}`, { episode: id }) }, "Continue"),
       h("a", { class: "button", href: url(`${path}/export`), download: `${id}.jsonl` }, "Export"),
       button("Delete", remove),

@@ -20,7 +20,7 @@ import {
   url,
   words,
 } from "../kit.js";
-import { jobStatus } from "./lists.js";
+import { jobStatus, playedOn } from "./lists.js";
 
 /** @typedef {(value: number) => string} Format */
 
@@ -98,7 +98,7 @@ async function findings(path) {
   const failures = Object.entries(report.details).flatMap(([arm, { errors_by_cause }]) =>
     errors_by_cause.map((/** @type {any} */ cause) => notice(`${arm}: ${Object.values(cause).join(" · ")}`, "bad")),
   );
-  return [
+  const summary = [
     h(
       "section",
       { class: "card verdict tight", "aria-label": "Verdict" },
@@ -107,6 +107,10 @@ async function findings(path) {
       notes.map((text) => h("p", "muted small", text)),
     ),
     failures,
+  ];
+  if (!scores.some(measured)) return summary;
+  return [
+    ...summary,
     h(
       "div",
       "grid",
@@ -133,7 +137,7 @@ export default async function result({ path: [id], signal }) {
     h("a", { class: "button", href: url(`${path}/report.${kind}`), download: true }, kind.toUpperCase());
   const look = async () => {
     const job = await api(path);
-    const [title, about] = [job.order.arms.join(" vs "), [`${job.order.pack ?? job.simulator} `, jobStatus(job)]];
+    const [title, about] = [job.order.arms.join(" vs "), [`${playedOn(job)} `, jobStatus(job)]];
     if (job.status === "running") {
       const played = job.planned ? `${job.played} of ${job.planned}, ${job.errors} errors` : "Starting…";
       fill(progress, meter("Episodes played", job.played / (job.planned || 1), played));

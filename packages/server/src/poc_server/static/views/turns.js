@@ -3,7 +3,7 @@ import { badge, bubble, details, h, number, signed, table, words } from "../kit.
 
 const MOST_FACTS = 10;
 
-/** @type {(name: string, value: object) => HTMLElement | false} */
+/** @type {(name: string, value: object) => HTMLDetailsElement | false} */
 export const data = (name, value) =>
   Object.keys(value ?? {}).length > 0 && details(name, h("pre", "", JSON.stringify(value, null, 1)));
 
@@ -65,12 +65,15 @@ export function seatView({ prompt, view }) {
   );
   requestAnimationFrame(() => chat.scrollTo(0, chat.scrollHeight));
   const rules = details("Rules", h("pre", "", prompt.business_rules));
-  rules.open = history.length < 2;
+  rules.open = !history.length;
   const plain = Object.entries(prompt.opp_meta).filter(([name, value]) => typeof value !== "object" && name[0] !== "_");
   const facts = h(
     "p",
     "row",
     plain.slice(0, MOST_FACTS).map(([name, value]) => badge(`${words(name)}: ${value}`)),
   );
-  return [facts, history.length > 0 && chat, rules, data("Facts in the prompt", prompt.opp_meta), data("View", view)];
+  const all = data("Facts in the prompt", prompt.opp_meta);
+  // Where nobody else has spoken, the facts are the whole situation.
+  if (all) all.open = prompt.dialog_history.every((/** @type {any} */ line) => line.role === "agent");
+  return [facts, history.length > 0 && chat, all, rules, data("View", view)];
 }
