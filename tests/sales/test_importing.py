@@ -152,3 +152,9 @@ def test_in_another_domain_no_opening_starts_the_customer_as_agreed(imported):
     )
     for scenario in imported("chats.csv", chats, "--domain", "donation"):
         assert poc.make("ours", scenario=scenario["scenario_id"]).record().opening[-1].data["decided"] is None
+
+
+def test_a_birth_date_that_answers_the_message_before_gets_a_warning(imported, poc_cli):
+    asked = CLEAN.replace(b"Your renewal is $500. Any questions?", b"Your date of birth please")
+    imported("chats.csv", asked.replace(b"That is too", b"01/02/1980. Too"))
+    assert "dates of birth" in poc_cli("check", "ours", "--json").out

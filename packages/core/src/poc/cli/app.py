@@ -44,7 +44,7 @@ COMMANDS: Catalog[Callable[..., Any]] = Catalog(
 
 def script() -> NoReturn:
     """`main` as a process. Python waits for threads as it exits, and a hung engine's would never end."""
-    # Play makes many small objects and few cycles. At Python's default, collecting takes a fifth of a run.
+    # Play makes many small objects and few cycles. Python's default collects far too often for that.
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:
         main()

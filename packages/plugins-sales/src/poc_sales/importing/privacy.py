@@ -77,10 +77,8 @@ def is_personal_id(name: str) -> bool:
 
 def unmasked_kinds(messages: Sequence[str]) -> list[str]:
     """The kinds of personal data in the messages that `masked` leaves, such as `street addresses`."""
-    # All kinds but names have a digit, and most messages have none.
-    everything, numbered = "\n".join(messages), "\n".join(filter(_DIGIT.search, messages))
-    patterns = _PATTERNS.unmasked.items()
-    return [kind for kind, pattern in patterns if pattern.search(everything if kind == "names" else numbered)]
+    text = "\n".join(messages)  # One message may ask for what the next one gives.
+    return [kind for kind, pattern in _PATTERNS.unmasked.items() if pattern.search(text)]
 
 
 def _is_card(match: re.Match[str]) -> bool:
