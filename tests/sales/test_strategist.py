@@ -1,12 +1,11 @@
 import asyncio
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import pytest
 
 import poc
+from tests.loopback import QuietHandler, serving
 
 
 def prompt(said=None, **options):
@@ -82,7 +81,7 @@ def test_a_source_that_is_not_configured_is_refused(source, setting):
 def lightrag(monkeypatch):
     served = SimpleNamespace(status=200, requests=[])
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             served.requests.append((self.path, self.headers["X-API-Key"], body))
@@ -90,15 +89,10 @@ def lightrag(monkeypatch):
             self.end_headers()
             self.wfile.write(b'{"response": "Windscreens are covered."}')
 
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        monkeypatch.setenv("LIGHTRAG_API_URL", f"http://127.0.0.1:{server.server_port}")
+    with serving(Handler) as url:
+        monkeypatch.setenv("LIGHTRAG_API_URL", url)
         monkeypatch.setenv("LIGHTRAG_API_KEY", "rag-key")
         yield served
-        server.shutdown()
 
 
 async def test_lightrags_passages_reach_the_model_and_its_failure_fails_the_turn(lightrag, model_server):

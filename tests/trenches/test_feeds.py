@@ -1,5 +1,3 @@
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import pytest
@@ -8,6 +6,7 @@ import poc
 from poc_trenches.live import fetching
 from poc_trenches.live.feeds import Feed
 from tests.live_server import app_client, eventually, ok
+from tests.loopback import QuietHandler, serving
 from tests.trenches.playing import session
 
 RSS = b"""<rss version="2.0"><channel><title>Wire</title>
@@ -20,7 +19,7 @@ def wire():
     """Serves `body` with an ETag, and notes each status that it answered."""
     served = SimpleNamespace(body=RSS, statuses=[])
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_GET(self):
             served.statuses.append(304 if self.headers["If-None-Match"] == '"1"' else 200)
             self.send_response(served.statuses[-1])
@@ -28,14 +27,9 @@ def wire():
             self.end_headers()
             self.wfile.write(served.body if served.statuses[-1] == 200 else b"")
 
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        served.url = f"http://127.0.0.1:{server.server_port}/feed"
+    with serving(Handler) as url:
+        served.url = f"{url}/feed"
         yield served
-        server.shutdown()
 
 
 @pytest.mark.parametrize(

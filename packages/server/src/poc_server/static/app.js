@@ -1,4 +1,5 @@
 /** The shell: sign-in, navigation, theme, and the page that the address names. */
+import { dismiss } from "./kit/failures.js";
 import { current } from "./kit/routes.js";
 import { api, button, empty, field, fill, form, h, heading, input, link, notice, url } from "./kit.js";
 import compare from "./views/compare.js";
@@ -59,7 +60,7 @@ async function show() {
   leaving.abort();
   leaving = new AbortController();
   const { signal } = leaving;
-  fill(part("#alerts"));
+  dismiss();
   fill(main, h("div", { role: "status" }, empty("Loading…")));
   const shown = await content(signal).catch((error) => [
     heading("This page could not be loaded", "", button("Try again", show)),
@@ -77,7 +78,7 @@ function signedOut() {
 /** @param {unknown} error */
 function alert(error) {
   const text = error instanceof Error ? error.message : String(error);
-  fill(part("#alerts"), notice([text, " ", button("Dismiss", () => fill(part("#alerts")), "quiet")], "bad"));
+  fill(part("#alerts"), notice([text, " ", button("Dismiss", dismiss, "quiet")], "bad"));
 }
 
 /** @param {string} theme */

@@ -3,7 +3,7 @@ export { api, follow, poll, url } from "./kit/api.js";
 export { drawn, histogram, intervals, lines } from "./kit/charts.js";
 export { fill, h, svg } from "./kit/dom.js";
 export { button, check, field, form, input, select } from "./kit/forms.js";
-export { badge, bubble, card, details, empty, heading, meter, notice, stats, table } from "./kit/parts.js";
+export { badge, bubble, card, details, empty, heading, logButton, meter, notice, stats, table } from "./kit/parts.js";
 export { go, link, remember } from "./kit/routes.js";
 export { number, percent, signed, words } from "./kit/text.js";
 

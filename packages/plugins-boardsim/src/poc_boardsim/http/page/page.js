@@ -1,5 +1,19 @@
 /** BoardSim: the visitor is the CEO. */
-import { api, button, card, field, fill, form, go, h, heading, input, link, words } from "../../static/kit.js";
+import {
+  api,
+  button,
+  card,
+  field,
+  fill,
+  form,
+  go,
+  h,
+  heading,
+  input,
+  link,
+  logButton,
+  words,
+} from "../../static/kit.js";
 import { company, ending, lastVote, members, trustChart } from "./boardroom.js";
 
 /** @param {string} seed */
@@ -81,10 +95,7 @@ async function game(id) {
 /** @param {import("../../static/kit.js").Visit} visit */
 export default async function boardsim({ query }) {
   const id = query.get("game");
-  const actions = id && [
-    h("a", { class: "button", href: link(`logs/${id}`) }, "Open the log"),
-    h("a", { class: "button", href: link("boardsim") }, "New game"),
-  ];
+  const actions = id && [logButton(id), h("a", { class: "button", href: link("boardsim") }, "New game")];
   return [
     heading("BoardSim", "Steer a startup through ten votes of its board.", actions),
     id ? await game(id) : lobby(),

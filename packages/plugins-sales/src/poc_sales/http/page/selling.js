@@ -11,7 +11,7 @@ import {
   h,
   heading,
   input,
-  link,
+  logButton,
   notice,
   percent,
   stats,
@@ -62,7 +62,7 @@ export default async function selling(id, back) {
   };
   fill(reply, form("Send", send, field("Your message", text), button("Suggest a line", suggest)));
   await show(await api(path));
-  const log = h("a", { class: "button", href: link(`logs/${id}`) }, "Open the log");
+  const log = logButton(id);
   return [
     heading("You are the agent", "Close the sale, and give away as little as you can.", log, back),
     h("div", "aside", card("Conversation", talk.element, reply), card("Your brief", brief)),

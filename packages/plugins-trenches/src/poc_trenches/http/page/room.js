@@ -11,7 +11,7 @@ import {
   heading,
   input,
   lines,
-  link,
+  logButton,
   meter,
   notice,
   number,
@@ -123,7 +123,7 @@ export default async function room({ query, signal }) {
   turn.addEventListener("input", show);
   await show();
   poll(watch, signal, LIVE_EVERY_MS);
-  const log = h("a", { class: "button", href: link(`logs/${now.episode_id}`) }, "Open the log");
+  const log = logButton(now.episode_id);
   const controls = h(
     "div",
     "stack",

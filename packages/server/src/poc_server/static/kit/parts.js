@@ -1,5 +1,6 @@
 /** The pieces that every page is made of. */
 import { h } from "./dom.js";
+import { link } from "./routes.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 /** @typedef {"" | "good" | "warn" | "bad" | "accent"} Tone */
@@ -20,6 +21,9 @@ export const notice = (text, tone = "warn") => h("p", `notice ${tone}`, text);
 
 /** @type {(text: Child) => HTMLElement} */
 export const empty = (text) => h("p", "empty", text);
+
+/** @type {(episode: string) => HTMLElement} */
+export const logButton = (episode) => h("a", { class: "button", href: link(`logs/${episode}`) }, "Open the log");
 
 /** @type {(summary: string, ...content: Child[]) => HTMLDetailsElement} */
 export const details = (summary, ...content) =>

@@ -14,6 +14,7 @@ import {
   heading,
   input,
   link,
+  logButton,
   number,
   select,
   stats,
@@ -112,6 +113,6 @@ export default async function play({ path: [id], query }) {
   const simulator = (await api("api/simulators")).simulators.find((/** @type {any} */ one) => one.id === id);
   if (!simulator) throw new Error(`The simulator ${id} is not installed.`);
   const episode = query.get("episode");
-  const log = episode && h("a", { class: "button", href: link(`logs/${episode}`) }, "Open the log");
+  const log = episode && logButton(episode);
   return [heading(words(id), simulator.description, log), episode ? await game(simulator, episode) : setUp(simulator)];
 }
