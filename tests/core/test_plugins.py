@@ -168,12 +168,6 @@ def test_a_sales_name_without_the_plugin_says_what_to_install(monkeypatch):
         poc.Benchmark([])
 
 
-def test_every_exported_name_resolves_and_is_typed():
-    typed = re.findall(r"import (\w+) as \1", Path(poc.__file__).read_text())
-    assert sorted(typed) == poc.__all__
-    assert all(callable(getattr(poc, name)) for name in poc.__all__)
-
-
 def test_the_example_engine_plugin_runs_with_a_parameter(examples, poc_cli):
     ran = poc_cli("run", "insurance-renewal", "listener[questions=0]", "listener", "--limit", 2, "--out", "o")
     assert ran.code == 0

@@ -5,7 +5,7 @@ import pytest
 from poc import all_engine_specs, plugins
 from poc.conformance import check, suite
 from poc.inventory import inventory
-from poc.providers import all_providers
+from poc.providers.models import all_providers
 from tests.golden.playthroughs import BUNDLED
 from tests.sales.test_mysql_source import admin, options  # noqa: F401 - fixtures
 

@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 
 import poc
 from poc.errors import BadInput, IllegalMove, PlayerFailed
-from poc_sales.customer import CustomerSimulator
+from poc_sales.customer.standalone import CustomerSimulator
 from poc_sales.simulator import SalesSimulator
 from poc_sales.view import Message, SalesView
 

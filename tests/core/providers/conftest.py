@@ -1,6 +1,7 @@
 import pytest
 
-from poc.providers import ProviderError, aclose, chat, retries
+from poc.providers import ProviderError, chat, retries
+from poc.providers.connections import aclose
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,8 @@ import traceback
 import pytest
 
 from poc.errors import BadInput
-from poc.providers import ModelBinding, ModelSession, Tool, chat, check_model, recording
+from poc.providers import ModelBinding, ModelSession, Tool, chat, recording
+from poc.providers.models import check_model
 from tests.model_server import Answer, Fault, ModelServer
 
 

@@ -11,13 +11,10 @@ from poc.providers import (
     ModelSession,
     ProviderError,
     ProviderSpec,
-    all_providers,
     chat,
-    check_model,
     default_model,
-    suggested_concurrency,
 )
-from poc.providers.models import resolve
+from poc.providers.models import all_providers, check_model, resolve, suggested_concurrency
 from tests.model_server import Answer, Fault
 
 SERVICES = {

@@ -12,19 +12,20 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from poc.blocking import wait_for
-from poc.errors import BadInput, EpisodeOver, IllegalMove, Unknown
+from poc.errors import BadInput, EpisodeOver, IllegalMove
 from poc.played import Played, Step, stored_events
 from poc.players.arms import ArmLike, resolve_arm
 from poc.players.moves import read_move
 from poc.players.seated import Decision, Player, Situation
 from poc.position import Position
-from poc.record import Record, RecordedOutcome
-from poc.simulator import AnySimulator, Outcome, Prompt
+from poc.record import Record
+from poc.simulator import AnySimulator
+from poc.standing import Standing, known_seat
 
 Moves = Mapping[str, Any] | BaseModel | str | None
 
 
-class Episode:
+class Episode(Standing):
     """Start one with `poc.make` or `poc.replay`.
 
     while not episode.done:
@@ -53,44 +54,13 @@ class Episode:
         return f"<Episode {self.simulator.id}, seed {self.seed}, turn {self.turn}, {status}>"
 
     @property
-    def state(self) -> Any:
-        """The truth, which no seat may see."""
-        return self.position.state
-
-    @property
-    def turn(self) -> int:
-        """How many times the rules have been applied."""
-        return self.position.turn
-
-    @property
-    def returns(self) -> dict[str, float]:
-        """Each seat's rewards so far, summed."""
-        return dict(self.position.returns)
-
-    @property
-    def done(self) -> bool:
-        return not self.simulator.to_move(self.state)
-
-    @property
     def to_move(self) -> tuple[str, ...]:
         """The seats that the caller must move now."""
         return tuple(seat for seat in self.simulator.to_move(self.state) if seat not in self.players)
 
-    def view(self, seat: str) -> Any:
-        """All that the seat may know. Changing it changes nothing."""
-        return self.simulator.view(self.state, self._known(seat))
-
-    def prompt(self, seat: str) -> Prompt:
-        """The seat's view as the three arguments of `Engine.produce`."""
-        return self.simulator.render(self.view(seat))
-
-    def outcome(self, seat: str) -> Outcome | None:
-        """How it ended for the seat. None until the episode is over."""
-        return self.simulator.outcome(self.state, self._known(seat)) if self.done else None
-
     def suggest(self, seat: str, arm: ArmLike = "heuristic") -> Any:
         """The move that a policy or an engine would make in this seat now. Nothing is played."""
-        if self._known(seat) not in self._seats_to_move():
+        if known_seat(self.simulator, seat) not in self._seats_to_move():
             raise IllegalMove(f"It is not {seat}'s turn.")
         player = resolve_arm(arm, self.simulator, seat).player()
         decision = player.decide(Situation(self.simulator, self.state, seat, self.position.seed, self.turn))
@@ -137,7 +107,6 @@ class Episode:
         """The episode so far. `poc.replay` plays it again."""
         if self._start.turn:
             raise BadInput(f"This episode was resumed at turn {self._start.turn} and has no earlier turns.")
-        outcomes = {seat: outcome for seat in self.simulator.seats if (outcome := self.outcome(seat))}
         return Record(
             simulator=self.simulator.id,
             rules_version=self.simulator.rules_version,
@@ -147,14 +116,11 @@ class Episode:
             opening=stored_events(self.simulator.opening(self._start.state)),
             turns=[played.stored(self.simulator) for played in self._played],
             reseed=self.position.reseed,
-            outcomes={
-                seat: RecordedOutcome(reason=o.reason, won=o.won, measures=dict(o.measures))
-                for seat, o in outcomes.items()
-            },
+            outcomes=self.outcomes,
         )
 
     def commit(self, position: Position, *played: Played) -> None:
-        """Move on to a position reached by these turns."""
+        """Not public: replay and the server move on to a position that these turns reached."""
         self.position = position
         self._played += played
 
@@ -215,11 +181,6 @@ class Episode:
         if not seats:
             raise EpisodeOver("The episode is over. Fork it at an earlier turn, or start another.")
         return seats
-
-    def _known(self, seat: str) -> str:
-        if seat not in self.simulator.seats:
-            raise Unknown.among("seat", seat, self.simulator.seats)
-        return seat
 
 
 async def _together(waiting: dict[str, Awaitable[Decision]]) -> dict[str, Decision]:

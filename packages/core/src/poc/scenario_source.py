@@ -10,6 +10,8 @@ from poc import plugins
 from poc.catalog import Catalog
 from poc.facades import from_sales
 
+__all__ = ["ScenarioSource", "SourceSpec", "get_scenario_source", "set_scenario_source"]
+
 DEFAULT_SOURCE = "json"
 
 

@@ -21,7 +21,10 @@ SERVICES = "poc.services"
 
 
 class Services:
-    """One per worker. Workers share nothing but the database, so keep no state of your own in memory."""
+    """One per worker. Workers share nothing but the database, so keep no state of your own in memory.
+
+    `settings`, `episodes`, `documents` and `read_json` are public. The rest may change.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings

@@ -13,6 +13,7 @@ from uvicorn.supervisors import Multiprocess
 
 from poc import providers
 from poc.errors import BadInput
+from poc.providers.models import check_model
 from poc_server.app import create_app
 from poc_server.gate.callers import is_loopback
 from poc_server.settings import Settings
@@ -43,7 +44,7 @@ def run(host: str, port: int, workers: int, *, access_log: bool) -> None:
     if not (is_loopback(host) or settings.api_token or settings.no_auth):
         raise BadInput(f"Anyone who can reach {host} could use this. Set POC_API_TOKEN, or give --no-auth.")
     if model := providers.default_model():
-        providers.check_model(model)
+        check_model(model)
     _allow_open_files(settings.max_sockets)
     with _listening(host, port) as listener:
         app = create_app(settings)

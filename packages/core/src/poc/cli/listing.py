@@ -10,7 +10,7 @@ def plugins(as_json: flags.AsJson = False) -> None:
     """List what is installed, and any plugin that failed to load."""
     from poc.benchmark_packs import all_packs
     from poc.inventory import inventory
-    from poc.providers import all_providers
+    from poc.providers.models import all_providers
     from poc.registry import all_specs
 
     found = inventory()

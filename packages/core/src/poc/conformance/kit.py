@@ -9,7 +9,8 @@ from typing import Any
 from poc.conformance.checks import Check, Finding, Settings, Subject, name_of
 from poc.conformance.subjects import subjects_of
 from poc.errors import Unknown
-from poc.providers import ModelSession, check_model
+from poc.providers import ModelSession
+from poc.providers.models import check_model
 
 
 def check(

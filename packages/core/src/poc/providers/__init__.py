@@ -2,10 +2,9 @@
 
 from poc.providers.cache import cache_scope
 from poc.providers.call import chat
-from poc.providers.connections import aclose
 from poc.providers.errors import ProviderError
 from poc.providers.ledger import recording
-from poc.providers.models import ModelBinding, all_providers, check_model, suggested_concurrency
+from poc.providers.models import ModelBinding
 from poc.providers.protocol import (
     ChatRequest,
     Completion,
@@ -30,12 +29,8 @@ __all__ = [
     "Reply",
     "Tool",
     "ToolCall",
-    "aclose",
-    "all_providers",
     "cache_scope",
     "chat",
-    "check_model",
     "default_model",
     "recording",
-    "suggested_concurrency",
 ]

@@ -32,6 +32,8 @@ class ModelSession:
 
     `prices` is a price table or its path, and `cache` a folder. After a fatal error, `stopped` holds it
     and every further call raises it without a request.
+
+    `active` and `spend` are public. The other methods serve `chat` and the runner, and may change.
     """
 
     def __init__(

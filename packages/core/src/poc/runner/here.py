@@ -6,8 +6,8 @@ import asyncio
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from poc import providers
 from poc.players.arms import Arm
+from poc.providers.models import suggested_concurrency
 from poc.providers.session import current_session
 from poc.runner.jobs import Halt, Job
 from poc.runner.plan import Plan
@@ -29,7 +29,7 @@ class Width(NamedTuple):
     def of(cls, asked: int | None, models: Iterable[str]) -> Width:
         if asked:
             return cls(asked, asked)
-        suggested = min([DEFAULT_CONCURRENCY, *map(providers.suggested_concurrency, models)])
+        suggested = min([DEFAULT_CONCURRENCY, *map(suggested_concurrency, models)])
         return cls(suggested, DEFAULT_CONCURRENCY)
 
 

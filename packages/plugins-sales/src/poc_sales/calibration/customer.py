@@ -12,6 +12,7 @@ from poc import providers
 from poc.episode import Episode
 from poc.errors import PlayerFailed, PocError
 from poc.luck import Luck
+from poc.providers.models import suggested_concurrency
 from poc.simulator import AnySimulator
 from poc.start import seat_players
 from poc_sales.calibration.scores import CustomerScore, auc_of
@@ -82,7 +83,7 @@ async def score_customer(
     simulator: AnySimulator, scenarios: Sequence[Scenario], *, seed: int, repeats: int
 ) -> tuple[CustomerScore, list[str]]:
     """The figures, and why replays failed. A conversation with a failed replay is left out, not lost."""
-    at_once = min(map(providers.suggested_concurrency, simulator.models()), default=1)
+    at_once = min(map(suggested_concurrency, simulator.models()), default=1)
     turnstile, failures = asyncio.Semaphore(at_once), []
 
     async def replays(number: int, scenario: Scenario) -> list[Replay]:

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from poc import providers
 from poc.blocking import wait_for
 from poc.domain import get_domain
 from poc.errors import BadInput
 from poc.luck import Luck
+from poc.providers.models import check_model
 from poc.scenario_files import check_scenarios
 from poc.target import resolve_target
 from poc_sales.calibration.customer import MOST_TURNS, exchanges_of, score_customer
@@ -49,7 +49,7 @@ def calibrate_pack(
     left_out = Counter({"with no outcome": len(rows) - len(known), "with no reply": len(known) - len(usable)})
 
     for model in simulator.models():
-        providers.check_model(model)
+        check_model(model)
     customer, failures = wait_for(score_customer(simulator, sample, seed=seed, repeats=repeats))
     calibration = Calibration(
         setup=Setup.of(simulator.options, rows),

@@ -13,7 +13,8 @@ from poc_sales.http.library import Library
 from poc_sales.http.panels import offered_engines
 from poc_sales.http.socket import serve_match
 from poc_sales.sources import MySqlScenarioSource
-from poc_server import Periodic, Routes, Services, WithServices, documented_errors
+from poc_server import Periodic, Routes, Services, WithServices
+from poc_server.replies import documented_errors
 
 _TAKE_UP_EVERY_S = 2.0
 

@@ -21,7 +21,8 @@ from poc_sales.http.panels import DEFAULTS, panel_for
 from poc_sales.http.shapes import PAUSES_S, RunReply, RunRequest
 from poc_sales.http.traces import SESSIONS, log_name
 from poc_sales.view import AGENT
-from poc_server import Busy, Conflict, Play, ServedEpisode, Services, Start, Unavailable, scrubbed
+from poc_server import Busy, Conflict, Play, ServedEpisode, Services, Start, Unavailable
+from poc_server.secrecy import scrubbed
 
 FORMAT = 1
 RUNNING = "running"

@@ -10,7 +10,8 @@ from poc.record import Turn
 from poc_sales.customer.recording import engagement
 from poc_sales.engines.graph import bundled_graph
 from poc_sales.view import AGENT, CUSTOMER
-from poc_server import ServedEpisode, scrubbed
+from poc_server import ServedEpisode
+from poc_server.secrecy import scrubbed
 
 Event = dict[str, Any]
 

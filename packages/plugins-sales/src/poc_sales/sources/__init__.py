@@ -10,7 +10,7 @@ from poc.scenario_source import ScenarioSource, SourceSpec, get_scenario_source
 from poc_sales.sources.json_file import JsonScenarioSource
 from poc_sales.sources.mysql import MySqlScenarioSource
 
-__all__ = ["SOURCES", "JsonScenarioSource", "MySqlScenarioSource", "load_scenarios"]
+__all__ = ["JsonScenarioSource", "MySqlScenarioSource", "load_scenarios"]
 
 
 def mysql_is_chosen() -> bool:

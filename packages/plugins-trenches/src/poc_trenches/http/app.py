@@ -9,7 +9,8 @@ from pydantic import BaseModel
 
 import poc
 from poc.errors import BadInput
-from poc_server import Cors, Periodic, Routes, Services, WithServices, documented_errors, error_reply
+from poc_server import Cors, Periodic, Routes, Services, WithServices
+from poc_server.replies import documented_errors, error_reply
 from poc_trenches.content.replay import bundled_replays
 from poc_trenches.http import health, playing, replies, studying
 from poc_trenches.http.openenv import TrenchesShapes

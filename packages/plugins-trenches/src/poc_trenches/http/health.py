@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from poc_server import scrubbed
+from poc_server.secrecy import scrubbed
 from poc_trenches.content.theatre import NEWS, Actor
 from poc_trenches.http import observing, replies
 from poc_trenches.http.sessions import Session

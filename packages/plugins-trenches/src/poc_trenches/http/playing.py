@@ -7,7 +7,8 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 
 from poc.errors import BadInput
-from poc_server import CurrentEpisode, WithServices
+from poc_server import WithServices
+from poc_server.current import CurrentEpisode
 from poc_trenches.http import health, presenting, replies, requests
 from poc_trenches.http.presenting import answer
 from poc_trenches.http.sessions import LIVE, SESSIONS, Sessions

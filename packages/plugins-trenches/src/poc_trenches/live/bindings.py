@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from poc import providers
 from poc.errors import BadInput, Unknown
 from poc.providers import ModelBinding
+from poc.providers.models import all_providers, check_model
 
 NO_PROVIDER = "none"
 _OFF = ("0", "false", "no", "off")
@@ -49,7 +49,7 @@ def binding_for(seat: str) -> Binding:
     provider, name = setting("PROVIDER").lower(), setting("NAME")
     if provider == NO_PROVIDER or not (provider or name):
         return Binding()
-    known = [spec.id for spec in providers.all_providers()]
+    known = [spec.id for spec in all_providers()]
     if provider not in known:
         return Binding(
             model_name=name, problem=f"TRENCHES_MODEL_PROVIDER: {Unknown.among('provider', provider, known)}"
@@ -72,7 +72,7 @@ def binding_for(seat: str) -> Binding:
             )
         binding = binding._replace(model_name=f"{name}:{policy}")
     try:
-        providers.check_model(binding.model)
+        check_model(binding.model)
     except BadInput as error:
         # Someone who put the key itself where its variable's name belongs must not have it shown.
         known_name = binding.key_variable in os.environ or (binding.key_variable or "").isupper()

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from poc import benchmark_packs, providers
 from poc.errors import Unknown, describe
 from poc.inventory import inventory
+from poc.providers.models import all_providers
 from poc.scenario_files import scenario_id
 from poc.simulator import SIMULATORS
 from poc_server.errors import NotFound
@@ -145,7 +146,7 @@ def list_scenarios(id: str, services: WithServices, pack: str | None = None) -> 
 @router.get("/providers")
 def list_providers(services: WithServices) -> Providers:
     """Which providers have their settings. None is called."""
-    entries = [ProviderEntry.model_validate(spec, from_attributes=True) for spec in providers.all_providers()]
+    entries = [ProviderEntry.model_validate(spec, from_attributes=True) for spec in all_providers()]
     return Providers(
         providers=entries, default_model=providers.default_model(), models=services.vetting.models
     )

@@ -12,7 +12,7 @@ from typing import Any
 import attrs
 from pydantic import SecretStr
 
-from poc import providers
+from poc.providers.models import check_model
 from poc_server.comparisons.order import FILES, FORMAT, JOBS, REPORTS, Order, planned
 from poc_server.errors import Conflict, NotFound, Unavailable
 from poc_server.services import Services
@@ -32,7 +32,7 @@ class Jobs:
     async def start(self, order: Order) -> Document:
         plan, arms = await asyncio.to_thread(planned, order, self._services)
         if order.model:
-            providers.check_model(order.model)
+            check_model(order.model)
         id, stored = uuid.uuid4().hex, asyncio.Event()
         data = {"format_version": FORMAT, "order": order.model_dump(), "simulator": plan.simulator.id}
         data |= {

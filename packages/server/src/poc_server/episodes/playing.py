@@ -24,9 +24,10 @@ from poc.position import Position
 from poc.record import Turn
 from poc.scenario_files import check_scenarios, scenario_id
 from poc.simulator import AnySimulator
+from poc.standing import known_seat
 from poc.strict_json import strict_json
 from poc.target import Target
-from poc_server.episodes.served import ANY_SEAT, HOUSE, Play, ServedEpisode, Setup, Start, known_seat
+from poc_server.episodes.served import ANY_SEAT, HOUSE, Play, ServedEpisode, Setup, Start
 from poc_server.errors import Conflict
 from poc_server.settings import Settings
 from poc_server.vetting import Vetting

@@ -9,11 +9,11 @@ import attrs
 from pydantic import BaseModel, ConfigDict, Field
 
 from poc.episode import Episode, Moves
-from poc.errors import Unknown
 from poc.players.seated import Player
 from poc.position import Position
-from poc.record import RecordedEvent, RecordedOutcome, Turn
-from poc.simulator import AnySimulator, Prompt
+from poc.record import RecordedEvent, Turn
+from poc.simulator import AnySimulator
+from poc.standing import Standing
 
 HOUSE = "house"
 """In `players`, the simulator's own player for that seat."""
@@ -71,8 +71,11 @@ class Setup(BaseModel):
 
 
 @attrs.frozen(kw_only=True)
-class ServedEpisode:
-    """An episode at one turn. It never changes: a step gives a new one. Times are Unix seconds."""
+class ServedEpisode(Standing):
+    """An episode at one turn. It never changes: a step gives a new one. Times are Unix seconds.
+
+    `position`, `setup`, `pending`, `version`, `played_under` and `seated` serve the store, and may change.
+    """
 
     id: str
     simulator: AnySimulator
@@ -97,46 +100,14 @@ class ServedEpisode:
     """The players built so far, by seat and arm, so that an engine keeps its memory between steps."""
 
     @property
-    def state(self) -> Any:
-        """The truth, which no seat may see."""
-        return self.position.state
-
-    @property
-    def turn(self) -> int:
-        return self.position.turn
-
-    @property
-    def returns(self) -> dict[str, float]:
-        return dict(self.position.returns)
-
-    @property
-    def done(self) -> bool:
-        return not self.simulator.to_move(self.state)
-
-    @property
     def to_move(self) -> tuple[str, ...]:
         """The seats that the caller has still to move."""
         seats = self.simulator.to_move(self.state)
         return tuple(seat for seat in seats if self.players.get(seat) is None and seat not in self.pending)
 
     @property
-    def outcomes(self) -> dict[str, RecordedOutcome]:
-        """By seat. Empty until the episode is over."""
-        ended = {seat: self.simulator.outcome(self.state, seat) for seat in self.simulator.seats * self.done}
-        return {
-            seat: RecordedOutcome(reason=end.reason, won=end.won, measures=dict(end.measures))
-            for seat, end in ended.items()
-        }
-
-    @property
     def extra(self) -> Mapping[str, Any]:
         return self.setup.extra
-
-    def view(self, seat: str) -> Any:
-        return self.simulator.view(self.state, known_seat(self.simulator, seat))
-
-    def prompt(self, seat: str) -> Prompt:
-        return self.simulator.render(self.view(seat))
 
     def detached(self, players: Mapping[str, Player] | None = None) -> Episode:
         """A `poc.Episode` that goes on from here in memory, for what-if play. Nothing it does is stored."""
@@ -168,9 +139,3 @@ class Stepped:
     def events(self) -> list[RecordedEvent]:
         """All of them. A seat may see only those with it in `seen_by`."""
         return [event for turn in self.turns for event in turn.events]
-
-
-def known_seat(simulator: AnySimulator, seat: str) -> str:
-    if seat not in simulator.seats:
-        raise Unknown.among("seat", seat, simulator.seats)
-    return seat

@@ -19,11 +19,12 @@ import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
 
 from poc.record import Record, Turn
+from poc.standing import known_seat
 from poc_server.episodes import rows
 from poc_server.episodes.loading import Loader
 from poc_server.episodes.playing import Progress, Table, changed
 from poc_server.episodes.rows import Receipt, Rows
-from poc_server.episodes.served import Play, ServedEpisode, Start, Stepped, known_seat
+from poc_server.episodes.served import Play, ServedEpisode, Start, Stepped
 from poc_server.errors import Conflict, KeyReused, Unauthorized, Unavailable
 from poc_server.settings import Settings
 from poc_server.store.database import Database

@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from poc.simulator import SIMULATORS, AnySimulator
-from poc_server.episodes.served import Play, ServedEpisode, Start, Stepped, known_seat
+from poc.standing import known_seat
+from poc_server.episodes.served import Play, ServedEpisode, Start, Stepped
 from poc_server.services import Services
 
 MAX_SEED = 2**64

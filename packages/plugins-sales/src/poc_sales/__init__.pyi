@@ -1,0 +1,12 @@
+from .benchmark import Benchmark as Benchmark
+from .customer.standalone import CustomerSimulator as CustomerSimulator
+from .detectors import detect_agent_graceful_close as detect_agent_graceful_close
+from .detectors import detect_agent_refusal as detect_agent_refusal
+from .detectors import detect_close_signal as detect_close_signal
+from .detectors import detect_decline as detect_decline
+from .domain import SalesDomainPack as SalesDomainPack
+from .engines.baseline import BaselineEngine as BaselineEngine
+from .engines.planner import PlannerEngine as PlannerEngine
+from .engines.strategist import StrategistEngine as StrategistEngine
+from .sources import JsonScenarioSource as JsonScenarioSource
+from .sources import load_scenarios as load_scenarios
