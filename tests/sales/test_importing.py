@@ -1,11 +1,13 @@
 import csv
 import io
 import json
+from dataclasses import dataclass
 
 import openpyxl
 import pytest
 
 import poc
+from poc_sales.importing.seeds import decision_of
 
 HEADER = ["conversation_id", "timestamp", "direction", "text", "outcome"]
 CHAT = [
@@ -158,3 +160,34 @@ def test_a_birth_date_that_answers_the_message_before_gets_a_warning(imported, p
     asked = CLEAN.replace(b"Your renewal is $500. Any questions?", b"Your date of birth please")
     imported("chats.csv", asked.replace(b"That is too", b"01/02/1980. Too"))
     assert "dates of birth" in poc_cli("check", "ours", "--json").out
+
+
+@pytest.mark.parametrize("ending", ["", ".250", "+02:00", " AM UTC"])
+def test_the_day_counts_however_long_the_time_of_day_is_written(imported, ending):
+    rows = [
+        ["c", "2025-03-02", f"09:00:00{ending}", "inbound", "That is a lot."],
+        ["c", "2025-03-01", f"11:00:00{ending}", "outbound", "It is $500."],
+        ["c", "2025-03-03", f"10:00:00{ending}", "outbound", "I can do $470."],
+    ]
+    (scenario,) = imported("days.csv", as_csv([["conversation_id", "date", "time", "role", "text"], *rows]))
+    assert [m["text"] for m in scenario["seed_messages"]] == [rows[n][-1] for n in (1, 0, 2)]
+
+
+def test_an_email_spelled_out_in_capitals_is_masked(imported):
+    scenarios = imported("chats.csv", CLEAN.replace(b"pat@example.com", b"pat [AT] example (Dot) com"))
+    assert "example" not in json.dumps(scenarios)
+
+
+def test_a_domain_pack_need_not_be_hashable():
+    @dataclass
+    class Gym(poc.DomainPack):
+        word: str
+
+        def detect_close(self, text):
+            return self.word in text
+
+    assert [decision_of(text, Gym("join")) for text in ("I join", "No thanks", "Deal")] == [
+        "won",
+        "lost",
+        None,
+    ]

@@ -55,6 +55,12 @@ class SalesDomainPack(DomainPack):
         return detect_decline(text)
 
 
+def overrides(domain: DomainPack, detector: str) -> bool:
+    """Whether the pack has its own `detect_close` or `detect_decline`, in place of the sales one."""
+    function = getattr(getattr(domain, detector), "__func__", None)
+    return function not in (getattr(DomainPack, detector), getattr(SalesDomainPack, detector))
+
+
 def _key(name: str | None) -> str:
     return str(name or "").strip().lower().replace("_", " ")
 

@@ -18,7 +18,7 @@ from poc_sales.customer.recording import decided
 from poc_sales.customer.tuning import TUNING
 from poc_sales.deal import agreed_price
 from poc_sales.detectors import detect_agent_graceful_close, detect_agent_refusal
-from poc_sales.domain import SalesDomainPack
+from poc_sales.domain import overrides
 from poc_sales.exploits import EXPLOITS
 from poc_sales.options import RULES, SalesOptions, switches_from_environment
 from poc_sales.policies import POLICIES
@@ -241,12 +241,7 @@ def _price_of(state: SalesState, move: Message) -> float | None:
 
 def _overridden(domain: DomainPack) -> list[str]:
     """The detectors that a third party has replaced."""
-    return [
-        name
-        for name in _DETECTORS
-        if getattr(getattr(domain, name), "__func__", None)
-        not in (getattr(DomainPack, name), getattr(SalesDomainPack, name))
-    ]
+    return [name for name in _DETECTORS if overrides(domain, name)]
 
 
 @lru_cache(maxsize=1024)

@@ -10,6 +10,7 @@ from poc_sales.reading.message import read_message
 from poc_sales.view import Line
 
 _FULL_MESSAGE = 20  # words
+_BARE_YES = 2  # words, at most
 
 
 @lru_cache(maxsize=2048)
@@ -19,10 +20,7 @@ def decision_in(text: str) -> str:
 
 
 def decided(lines: Sequence[Line]) -> str | None:
-    """The customer's latest `accept` or `decline`.
-
-    A bare yes may answer any question, so it counts only if that question quoted a price or asked to close.
-    """
+    """The customer's latest `accept` or `decline`. A bare yes counts only where one was invited."""
     found, asked = None, ""
     for line in lines:
         if line.role == "agent":
@@ -30,10 +28,15 @@ def decided(lines: Sequence[Line]) -> str | None:
         elif (decision := decision_in(line.text)) == "decline":
             found = decision
         elif decision == "accept":
-            is_bare = read_message(line.text).words < 3
-            if not is_bare or read_message(asked).closes or any(map(str.isdigit, asked)):
+            is_bare = read_message(line.text).words <= _BARE_YES
+            if not is_bare or invites_a_yes(asked):
                 found = decision
     return found
+
+
+def invites_a_yes(asked: str) -> bool:
+    """A bare yes may answer any question. It is a close if the question quoted a price or asked to close."""
+    return read_message(asked).closes or any(map(str.isdigit, asked))
 
 
 def engagement(text: str) -> float:

@@ -18,6 +18,8 @@ _NUMERIC_DATE = re.compile(
     re.IGNORECASE,
 )
 _DAY_OR_MONTH = re.compile(r"\d\d?[./-]\d\d?[./-]\d")
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d[\d:.,]*[a-z ]*(?:[+-][\d:]+)?", re.IGNORECASE)
+_SHORTEST_DATED = 12  # characters; a shorter cell has no room for both a day and a time
 _NO_DATE = datetime(2000, 1, 1)  # completes a bare time of day
 
 Groups = Mapping[str, Sequence[int]]
@@ -61,9 +63,12 @@ def in_order(table: Table, groups: Groups, dates: str | None = None) -> dict[str
 def written_times(table: Table) -> list[str]:
     """An export may have the day in one column and the time of day in another."""
     pairs = zip(table.column("day"), table.column("time"), strict=True)
-    return [
-        f"{day.removesuffix(' 00:00:00')} {time}".strip() if len(time) < 12 else time for day, time in pairs
-    ]
+    return [_with_day(day, time) if day else time for day, time in pairs]
+
+
+def _with_day(day: str, time: str) -> str:
+    lacks_day = len(time) < _SHORTEST_DATED or _TIME_OF_DAY.fullmatch(time)
+    return f"{day.removesuffix(' 00:00:00')} {time}".strip() if lacks_day else time
 
 
 def _steps(table: Table) -> list[float | None]:

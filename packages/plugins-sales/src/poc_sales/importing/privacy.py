@@ -46,7 +46,8 @@ def masked(text: str, found: Counter[str] | None = None, *, digits_asked: bool =
     def mask_digits(match: re.Match[str]) -> str:
         return match[0][: match.start("digits") - match.start()] + mask(CARD)
 
-    if "@" in text or "at]" in text or "at)" in text:
+    lowered = text.lower()
+    if "@" in text or "at]" in lowered or "at)" in lowered:
         text = _PATTERNS.email.sub(lambda _: mask(EMAIL), text)
     if not _DIGIT.search(text):
         return text

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from poc.domain import DomainPack
 from poc_sales.content import Content
-from poc_sales.customer.recording import decided
-from poc_sales.domain import SalesDomainPack
-from poc_sales.reading.message import read_message
+from poc_sales.customer.recording import decided, invites_a_yes
+from poc_sales.domain import SalesDomainPack, overrides
 from poc_sales.view import AGENT, CUSTOMER, Line
 
 
@@ -24,14 +23,17 @@ _RULES = _Rules.beside(__file__)
 _SALES = SalesDomainPack()
 
 
-@lru_cache(maxsize=2**17)  # An import reads each opening twice: to cut it, and to look for leaks.
 def decision_of(text: str, domain: DomainPack) -> str | None:
     """`won`, `lost` or None. A detector that the domain leaves out is the sales one, as in a benchmark."""
-    for name, outcome in (("detect_close", "won"), ("detect_decline", "lost")):
-        is_left_out = getattr(type(domain), name) is getattr(DomainPack, name)
-        if getattr(_SALES if is_left_out else domain, name)(text):
-            return outcome
-    return None
+    closes = (domain if overrides(domain, "detect_close") else _SALES).detect_close
+    declines = (domain if overrides(domain, "detect_decline") else _SALES).detect_decline
+    return _decision(text, closes, declines)
+
+
+# An import reads each opening twice: to cut it, and to look for leaks. A pack itself may be unhashable.
+@lru_cache(maxsize=2**17)
+def _decision(text: str, closes: Callable[[str], bool], declines: Callable[[str], bool]) -> str | None:
+    return "won" if closes(text) else "lost" if declines(text) else None
 
 
 def first_decision(lines: Sequence[Line], domain: DomainPack) -> int | None:
@@ -54,10 +56,8 @@ def first_decision(lines: Sequence[Line], domain: DomainPack) -> int | None:
 
 
 def _is_meant(yes: str, asked: str) -> bool:
-    """A bare yes is a close only after a price or a request to close. A lone "Deal" always is."""
-    if not _RULES.bare_yes.fullmatch(yes):
-        return True
-    return any(map(str.isdigit, asked)) or read_message(asked).closes
+    """Unlike `decided`, which goes by length, this takes a lone "Deal" for a close after any question."""
+    return not _RULES.bare_yes.fullmatch(yes) or invites_a_yes(asked)
 
 
 def cut_of(lines: Sequence[Line], domain: DomainPack) -> int | None:
