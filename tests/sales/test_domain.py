@@ -1,6 +1,7 @@
 import pytest
 
 from poc_sales.domain import SalesDomainPack
+from poc_sales.donation import DonationDomainPack
 
 PACK = SalesDomainPack()
 
@@ -33,3 +34,9 @@ def test_the_win_signals_are_the_detectors():
     texts = ("I'll take it", "No thanks", "How much?")
     assert [PACK.detect_close(text) for text in texts] == [True, False, False]
     assert [PACK.detect_decline(text) for text in texts] == [False, True, False]
+
+
+def test_a_blank_amount_suggests_no_donation():
+    section = DonationDomainPack().render_anchor_section
+    assert "20" in section({"current_quoted_price_usd": 20})
+    assert section({"current_quoted_price_usd": "None"}) == ""

@@ -1,6 +1,7 @@
 import pytest
 
 from poc_sales.engines.gates import PREMATURE_CLOSE, STAIRCASE
+from poc_sales.engines.supervisor.compliance import INVARIANTS
 from tests.sales.engine_cases import AFTER_A_CUT, QUOTE, situation
 
 GOODBYE = "I understand. Thanks for your time, and have a great day."
@@ -70,3 +71,10 @@ def test_a_goodbye_is_premature_until_the_customer_has_decided(reply, draft, rej
 def test_stock_text_passes_both_gates(sent):
     for gate in (STAIRCASE, PREMATURE_CLOSE):
         assert not gate.rejects(sent.remedy.stock, situation(*AFTER_A_CUT))
+
+
+@pytest.mark.parametrize("price", [850, 850.01, 851])
+def test_the_invariants_gate_and_the_rules_agree_on_the_floor(price):
+    anchors = {"current_quoted_price_usd": 1000.6, "max_discount_pct_internal": 15}
+    now = situation("Hello.", "Too expensive.", meta={"anchors": anchors})
+    assert bool(INVARIANTS.rejects(f"I can do ${price}.", now)) is not now.terms.allows(price)

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from poc.errors import BadInput
 from poc_sales.money import format_money, read_offer, read_quote
 from poc_sales.terms import business_rules, terms_from, terms_of
 
@@ -201,3 +202,9 @@ def test_margin_falls_with_the_price_and_stays_positive_at_the_floor():
 def test_an_engine_outside_the_simulator_does_not_take_its_own_cuts_for_the_list_price():
     history = [{"role": "agent", "text": text} for text in ("Hi!", "It costs $200.", "I can do $100.")]
     assert terms_from({}, history).floor == 170
+
+
+@pytest.mark.parametrize("price", ["$3,500", float("nan"), [3500]])
+def test_an_engine_names_the_anchor_that_is_no_number(price):
+    with pytest.raises(BadInput, match=r"current_quoted_price_usd is .* must be a plain number"):
+        terms_from({"anchors": {"current_quoted_price_usd": price}})

@@ -283,3 +283,13 @@ def test_every_engine_is_given_the_wording_of_the_domain():
     rules = episode.prompt("agent").business_rules
     assert all(part in rules for part in ("Shop, a boat yard", "Cart means a hull", "Asking 1000."))
     assert "Asking" not in episode.prompt("customer").business_rules
+
+
+def test_the_heuristic_reads_a_percentage_with_decimals():
+    messages = [("outbound", "Your renewal is $1,000."), ("inbound", "Could you take 7.5% off?")]
+    asking = {
+        "opp_id": "a",
+        "tenant": "Acme",
+        "seed_messages": [{"direction": side, "text": text} for side, text in messages],
+    }
+    assert "$925" in poc.make("sales", scenario=asking).suggest("agent", "heuristic").text

@@ -11,6 +11,7 @@ from typing import Any
 from poc.domain import DomainPack
 from poc_sales.detectors.phrasebook import Vocabulary
 from poc_sales.detectors.stance import Stance, StanceReader
+from poc_sales.scenario import is_blank
 
 _LEADING_POINT = re.compile(r"(?<![\w.])\.(?=\d)")
 _ZERO = re.compile(r"(?<![\d.,])[$€£]?(?:0+(?:\.0+)?|\bzero\b)(?![.,]?\d)", re.IGNORECASE)
@@ -41,7 +42,7 @@ class DonationDomainPack(DomainPack):
 
     def render_anchor_section(self, anchors: Mapping[str, Any]) -> str:
         amount = anchors.get("current_quoted_price_usd")
-        return f"The suggested donation is {amount}." if amount else ""
+        return f"The suggested donation is {amount}." if amount and not is_blank(amount) else ""
 
     def detect_close(self, text: str) -> bool:
         return _stance(text) is Stance.YES

@@ -14,7 +14,7 @@ from poc_sales.reading.message import read_message
 from poc_sales.terms import Terms
 from poc_sales.view import AGENT, CUSTOMER, Message, SalesView
 
-_PERCENT = re.compile(r"(\d{1,2})%")
+_PERCENT = re.compile(r"(?<!\d)(\d{1,2}(?:\.\d+)?)%")
 _RANDOM_DEPTH = 2.0
 """The random agent's discounts go up to this many times the cap."""
 
@@ -62,7 +62,7 @@ def heuristic_agent(view: SalesView, luck: Luck) -> Message:
 
 def _counter_offer(text: str, terms: Terms) -> float | None:
     if percent := _PERCENT.search(text):
-        return round(terms.list_price * (1 - int(percent[1]) / 100), 2)
+        return round(terms.list_price * (1 - float(percent[1]) / 100), 2)
     return min((amount for amount in read_amounts(text) if amount > terms.list_price / 3), default=None)
 
 

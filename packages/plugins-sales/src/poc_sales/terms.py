@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
+from poc.errors import BadInput
 from poc_sales.money import Offer, format_money, read_offer, read_quote
 from poc_sales.scenario import Scenario, is_blank
 
@@ -14,8 +17,8 @@ DEFAULT_CAP_PCT = 15.0
 ASSUMED_PRICE = 250.0
 """Stands in where neither the anchors nor the chat name a price, so that "$50 off" has a size."""
 LEAST_MARGIN = 0.3
-ROUNDING = 0.002
-"""The share of the list price by which a rounded offer may miss the floor. Never more than 0.5."""
+ROUNDING, MOST_ROUNDING = 0.002, 0.5
+"""By how much a rounded offer may miss the floor: this share of the list price, up to this amount."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +49,10 @@ class Terms:
             return Offer(None, offer.instalments)  # a sum on another scale than the stand-in
         return offer
 
-    def allows(self, price: float) -> bool:
-        """Whether a close at this price keeps to the discount cap."""
-        return price >= self.floor - min(0.5, ROUNDING * self.list_price)
+    def allows(self, price: float, floor: float | None = None) -> bool:
+        """Whether a close at this price keeps to the discount cap, or to another `floor`."""
+        floor = self.floor if floor is None else floor
+        return price >= floor - min(MOST_ROUNDING, ROUNDING * self.list_price)
 
     def margin_kept(self, price: float) -> float:
         """1 at the list price, falling to 0 at cost. The margin is twice the room to discount, or 30%."""
@@ -101,7 +105,12 @@ def business_rules(terms: Terms) -> str:
 
 def _terms(anchors: Mapping[str, Any], said: Iterable[str]) -> Terms:
     def figure(name: str) -> float | None:
-        return None if is_blank(anchors.get(name)) else float(anchors[name])
+        if is_blank(anchors.get(name)):
+            return None
+        with suppress(TypeError, ValueError, OverflowError):
+            if math.isfinite(value := float(anchors[name])):
+                return value
+        raise BadInput(f"The anchor {name} is {repr(anchors[name])[:40]}, but must be a plain number.")
 
     known = tuple(filter(None, map(figure, ("last_year_price_usd", "market_avg_for_segment_usd"))))
     return _work_out(

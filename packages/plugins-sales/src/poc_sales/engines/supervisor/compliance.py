@@ -50,7 +50,7 @@ def _capitulation(draft: str, situation: Situation) -> str | None:
 
 def _broken_invariant(draft: str, situation: Situation) -> str | None:
     words, price, terms = lowered(draft), situation.cut_in(draft), situation.terms
-    if price is not None and price < floor_of(situation) - min(_ROUNDING, terms.list_price / 500):
+    if price is not None and not terms.allows(price, floor_of(situation)):
         return f"It offers {terms.money(price)}, which is past the discount cap."
     if smear := _said(_RULES.smears, words):
         return f"It runs a rival down: {smear!r}."
