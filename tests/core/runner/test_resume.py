@@ -94,6 +94,38 @@ async def test_an_instance_counts_by_its_arguments_but_not_by_its_working_state(
         await poc.compare("kuhn", [Fixed("pass", [], "")], limit=2, out="out")
 
 
+def test_an_edited_policy_of_the_users_is_another_setup(poc_cli):
+    source = "import poc\ndef play(view, luck): return 'bet'\nMINE = poc.Policy(play)"
+    command = ["run", "kuhn", "policy.py:MINE", "--limit", 2, "--out", "out"]
+    Path("policy.py").write_text(source)
+    assert [poc_cli(*command).code for _ in range(2)] == [0, 0]
+    Path("policy.py").write_text(source.replace("bet", "pass"))
+    assert "the code has changed" in poc_cli(*command).err
+
+
+class Reads:
+    def __init__(self, source):
+        self.source = source
+
+    async def produce(self, meta, history, rules):
+        return "bet", {}
+
+
+async def test_an_argument_that_only_looks_like_a_file_counts_in_full():
+    await poc.compare("kuhn", [Reads("old/absent.json")], limit=1, out="out")
+    with pytest.raises(poc.BadInput, match=r'source was "old/absent\.json" and is now "new/absent\.json"'):
+        await poc.compare("kuhn", [Reads("new/absent.json")], limit=1, out="out")
+
+
+async def test_a_file_under_the_home_folder_counts_by_its_content(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "notes.txt").write_text("one")
+    await poc.compare("kuhn", [Reads("~/notes.txt")], limit=1, out="out")
+    (tmp_path / "notes.txt").write_text("two")
+    with pytest.raises(poc.BadInput, match="different setup"):
+        await poc.compare("kuhn", [Reads("~/notes.txt")], limit=1, out="out")
+
+
 async def test_an_edited_scenario_is_another_setup():
     await poc.compare([{"scenario_id": "a"}], ["random"], simulator="kuhn", limit=1, out="out")
     with pytest.raises(poc.BadInput, match="'a-w0' has changed"):

@@ -38,6 +38,8 @@ class Arm:
     params: Mapping[str, Any] = attrs.field(factory=dict)
     module: str | None = None
     """The name that a `file.py:Name` arm's file was loaded under."""
+    built_in: bool = False
+    """One of the simulator's own policies, whose code its rules version stands for."""
 
     def player(self, timeout: float = DEFAULT_TIMEOUT_S) -> Player:
         if self.policy:
@@ -116,7 +118,7 @@ def _from_policy(name: str, policy: Policy, params: Mapping[str, str], seat: str
         raise BadInput(f"The policy {name!r} takes no parameters.")
     if policy.seats and seat not in policy.seats:
         raise BadInput(f"The policy {name!r} cannot take the seat {seat!r}, only {', '.join(policy.seats)}.")
-    return Arm(name, name, policy=policy)
+    return Arm(name, name, policy=policy, built_in=True)
 
 
 def _from_object(given: Any, typed: Mapping[str, str], simulator: AnySimulator) -> Arm:

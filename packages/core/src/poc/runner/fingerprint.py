@@ -22,6 +22,7 @@ VARIES = "<changes during play>"
 
 _SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|password)$", re.IGNORECASE)
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+_CODE_SETTING = re.compile(r"(engine|others\.[^.]+)\.source")
 _LONGEST_VALUE = 200
 _SOURCE_SUFFIXES = (".py", ".toml", ".json", ".txt", ".md", ".yaml", ".yml", ".j2", ".jinja")
 
@@ -36,8 +37,7 @@ class Fingerprint:
         self._params = _shown(arm.params) | _shown(getattr(arm.engine, "fingerprint", None) or {})
         self._arguments = _arguments(self._instance)
         code = arm.policy.play if arm.policy else arm.engine
-        built_in = arm.policy is not None and arm.id != type(arm.policy).__name__
-        self._identity = {"id": arm.id, "source": None if built_in else _source(code)}
+        self._identity = {"id": arm.id, "source": None if arm.built_in else _source(code)}
 
     def current(self) -> dict[str, Any]:
         """An instance's arguments are read again each time, to learn which of them are working state."""
@@ -57,7 +57,7 @@ def differences(stored: Any, wanted: Any, path: str = "") -> list[str]:
         return [
             d for n in names for d in differences(stored.get(n), wanted.get(n), f"{path}.{n}".lstrip("."))
         ]
-    if path.endswith("source"):
+    if _CODE_SETTING.fullmatch(path):
         return [f"{path}: the code has changed"]
     return [f"{path} was {json.dumps(stored)} and is now {json.dumps(wanted)}"]
 
@@ -81,9 +81,11 @@ def _shown(params: object) -> dict[str, Any]:
             value = strict_json(given)
             text = _ADDRESS.sub("", json.dumps(value, sort_keys=True))
             shown[name] = json.loads(text) if len(text) <= _LONGEST_VALUE else f"hash {digest(text)}"
-            with suppress(OSError, ValueError):
+            with suppress(OSError, ValueError, RuntimeError):
                 if isinstance(value, str) and Path(value).suffix in _SOURCE_SUFFIXES:
-                    shown[name] = f"{Path(value).name} (content {_files([Path(value)])})"
+                    file = Path(value).expanduser()
+                    if file.is_file():
+                        shown[name] = f"{file.name} (content {_files([file])})"
     return shown
 
 
