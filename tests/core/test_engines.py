@@ -1,9 +1,11 @@
 import json
 from pathlib import Path
 
+import httpx2
 import pytest
 
 import poc
+from poc.providers import ModelBinding, ModelSession
 from tests.model_server import Drop, Fault
 
 pytestmark = pytest.mark.usefixtures("examples")
@@ -34,6 +36,14 @@ def test_the_llm_engine_sends_strictly_alternating_roles(model_server):
     roles = [message["role"] for message in model_server.requests[0].messages]
     assert len(roles) > 3
     assert roles == ["system", *["user", "assistant"] * (len(roles) // 2 - 1), "user"]
+
+
+async def test_a_comparison_takes_its_models_url_from_the_sessions_binding(model_server, monkeypatch):
+    monkeypatch.delenv("CUSTOM_BASE_URL")
+    model_server.respond_with(lambda request: "bet")
+    session = ModelSession(ModelBinding("custom/test", base_url=model_server.base_url))
+    report = await poc.compare("kuhn", ["llm"], limit=2, model=session)
+    assert report.to_dict()["scores"]["llm"]["n"] == 2
 
 
 def test_an_edited_prompt_is_another_setup(model_server, poc_cli):
@@ -70,6 +80,15 @@ def test_a_deployed_agents_fault_is_an_error_and_is_not_sent_twice(model_server,
     assert poc_cli("run", "kuhn", f"http[url={model_server.url}]", "--limit", 1, "--out", "out").code == 3
     assert cause in results()[0]["error"]["message"]
     assert len(model_server.requests) == 1
+
+
+def test_a_network_fault_without_a_message_is_named_by_its_type(model_server, monkeypatch):
+    async def time_out(*args, **kwargs):
+        raise httpx2.ConnectTimeout("")
+
+    monkeypatch.setattr(httpx2.AsyncClient, "send", time_out)
+    with pytest.raises(poc.PlayerFailed, match="could not be reached: ConnectTimeout"):
+        poc.make("kuhn").suggest("first", f"http[url={model_server.url}]")
 
 
 @pytest.mark.parametrize(

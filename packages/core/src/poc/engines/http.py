@@ -64,7 +64,8 @@ class HttpEngine:
                     if len(content) > MAX_REPLY_BYTES:
                         raise AgentError(f"{self.url} answered with more than the limit of 1 MiB.")
         except httpx2.HTTPError as error:
-            raise AgentError(f"{self.url} could not be reached: {error or type(error).__name__}.") from None
+            cause = str(error).rstrip(".") or type(error).__name__
+            raise AgentError(f"{self.url} could not be reached: {cause}.") from None
         return content
 
 

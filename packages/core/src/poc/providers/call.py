@@ -55,8 +55,7 @@ async def chat(
         temperature=temperature,
     )
     session = current_session()
-    # `default_model` gives a name, which stands for the session's binding with its URL and key.
-    call = _Call(session.model if session.model and model == str(session.model) else model, request, session)
+    call = _Call(session.bound(model), request, session)
     try:
         reply = await call.answer(allow_truncated)
     except ProviderError as error:

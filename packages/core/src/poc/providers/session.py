@@ -72,9 +72,13 @@ class ModelSession:
         finally:
             _active.reset(token)
 
+    def bound(self, model: Model) -> Model:
+        """`default_model` gives a name, which stands for the session's binding with its URL and key."""
+        return self.model if self.model and model == str(self.model) else model
+
     def check(self, model: Model) -> None:
         """`check_model`, and under a cost cap that the model has a price."""
-        check_model(model)
+        check_model(self.bound(model))
         self.price(str(model))
 
     def spend(self) -> dict[str, Any]:

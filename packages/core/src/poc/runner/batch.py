@@ -58,7 +58,7 @@ async def run_plan(
     # A cluster's workers hold the keys, and check them there.
     for name in () if scheduler else models:
         session.check(name)
-    width = Width.of(concurrency, models)
+    width = Width.of(concurrency, map(session.bound, models))
     labels, metric = [arm.label for arm in arms], metric or plan.simulator.metric
     manifest = Manifest(
         title=plan.title, metric=metric, planned=plan.episodes, arms=labels, notes=[*plan.notes]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from poc.players.arms import Arm
-from poc.providers.models import suggested_concurrency
+from poc.providers.models import Model, suggested_concurrency
 from poc.providers.session import current_session
 from poc.runner.jobs import Halt, Job
 from poc.runner.plan import Plan
@@ -26,7 +26,7 @@ class Width(NamedTuple):
     most: int
 
     @classmethod
-    def of(cls, asked: int | None, models: Iterable[str]) -> Width:
+    def of(cls, asked: int | None, models: Iterable[Model]) -> Width:
         if asked:
             return cls(asked, asked)
         suggested = min([DEFAULT_CONCURRENCY, *map(suggested_concurrency, models)])
