@@ -55,6 +55,13 @@ def test_poc_engines_adds_an_arm(examples, poc_cli):
         assert poc_cli("run", "kuhn", "mine", "--limit", 3, "--json").json["scores"]["mine"]["n"] == 3
 
 
+def test_a_hook_may_return_any_collection():
+    by_id = {"one": spec("one"), "two": spec("two")}
+    with plugins.using(mine=SimpleNamespace(poc_engines=poc.hookimpl(lambda: by_id.values()))):
+        assert poc.has_engine("one")
+        assert poc.has_engine("two")
+
+
 def test_poc_simulators_adds_a_game(examples):
     class Renamed(type(poc.make("kuhn").simulator)):
         id = "renamed"

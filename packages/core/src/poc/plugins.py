@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -111,7 +111,7 @@ class Plugins:
     def _ask(self, plugin: str, hook: str, function: Callable[[], Any]) -> list[Any]:
         with self._isolated(plugin, hook):
             answer = function()
-            if isinstance(answer, list | tuple | Iterator):
+            if isinstance(answer, Collection | Iterator) and not isinstance(answer, str | Mapping):
                 return list(answer)
             return [] if answer is None else [answer]
         return []
