@@ -1,5 +1,7 @@
 import asyncio
 import json
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -170,6 +172,35 @@ def test_a_snapshot_continues_without_the_earlier_turns():
 
 async def test_the_sync_step_works_inside_a_running_loop():
     assert poc.make("kuhn", players={"second": Says("pass")}).step("bet").done
+
+
+LOOKAHEAD = """
+import poc
+
+def ask(engine):
+    return poc.make("sales").suggest("agent", engine)
+
+class Innermost:
+    async def produce(self, *prompt):
+        return "Hello", {}
+
+class Middle:
+    %s produce(self, *prompt):
+        return ask(Innermost).text, {}
+
+class Outer:
+    async def produce(self, *prompt):
+        return ask(Middle).text, {}
+
+print(ask(Outer).text)
+"""
+
+
+@pytest.mark.parametrize("kind", ["async def", "def"])
+def test_engines_may_play_episodes_of_their_own_at_any_depth(kind):
+    # In a process of its own, since a deadlock would hold the loop that every other test shares.
+    done = subprocess.run([sys.executable, "-c", LOOKAHEAD % kind], capture_output=True, timeout=30)
+    assert done.stdout.strip() == b"Hello", done.stderr
 
 
 async def test_of_two_steps_at_once_only_one_is_played():

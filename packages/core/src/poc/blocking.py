@@ -14,6 +14,8 @@ from typing import TypeVar
 T = TypeVar("T")
 
 _THREAD = "poc-loop"
+_loop_is_held = contextvars.ContextVar("poc_loop_is_held", default=False)
+"""True in all the work, on whatever thread, that the background loop is blocked on."""
 
 
 def wait_for(work: Awaitable[T]) -> T:
@@ -22,10 +24,12 @@ def wait_for(work: Awaitable[T]) -> T:
     async def awaited() -> T:
         return await work
 
-    if threading.current_thread().name == _THREAD:
-        # An engine is playing an episode of its own; waiting on this thread's loop would never end.
+    if threading.current_thread().name == _THREAD or _loop_is_held.get():
+        # An engine is playing an episode of its own; waiting on the loop that it blocks would never end.
+        context = contextvars.copy_context()
+        context.run(_loop_is_held.set, True)
         with ThreadPoolExecutor(1, _THREAD) as pool:
-            return pool.submit(contextvars.copy_context().run, lambda: asyncio.run(awaited())).result()
+            return pool.submit(context.run, lambda: asyncio.run(awaited())).result()
     future = asyncio.run_coroutine_threadsafe(awaited(), _loop())
     try:
         return future.result()
