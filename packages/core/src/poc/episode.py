@@ -16,7 +16,7 @@ from poc.errors import BadInput, EpisodeOver, IllegalMove
 from poc.played import Played, Step, stored_events
 from poc.players.arms import ArmLike, resolve_arm
 from poc.players.moves import read_move
-from poc.players.seated import Decision, Player, Situation
+from poc.players.seated import Decision, Player, Situation, decide_now
 from poc.position import Position
 from poc.record import Record
 from poc.simulator import AnySimulator
@@ -63,8 +63,8 @@ class Episode(Standing):
         if known_seat(self.simulator, seat) not in self._seats_to_move():
             raise IllegalMove(f"It is not {seat}'s turn.")
         player = resolve_arm(arm, self.simulator, seat).player()
-        decision = player.decide(Situation(self.simulator, self.state, seat, self.position.seed, self.turn))
-        return (decision if isinstance(decision, Decision) else wait_for(decision)).move
+        situation = Situation(self.simulator, self.state, seat, self.position.seed, self.turn)
+        return decide_now(player, situation).move
 
     def step(
         self, moves: Moves = None, *, inputs: Mapping[str, Any] | None = None, turns: int | None = None

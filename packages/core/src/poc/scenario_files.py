@@ -89,9 +89,16 @@ def check_scenarios(simulator: AnySimulator, scenarios: Iterable[Mapping[str, An
             raise BadInput(
                 f"{where}: scenario_id is a duplicate of record {seen[name] + 1}'s. Ids must differ."
             )
-        try:
-            simulator.check_scenario(scenario)
-        except ValidationError as error:
-            raise BadInput(f"{where}: {explain(error)}") from None
-        except BadInput as error:
-            raise BadInput(f"{where}: {error}") from None
+        if (fault := fault_in(simulator, scenario)) is not None:
+            raise BadInput(f"{where}: {fault}")
+
+
+def fault_in(simulator: AnySimulator, scenario: Mapping[str, Any]) -> str | None:
+    """Why the simulator refuses the scenario, or None if it does not."""
+    try:
+        simulator.check_scenario(scenario)
+    except ValidationError as error:
+        return explain(error)
+    except BadInput as error:
+        return str(error)
+    return None

@@ -9,6 +9,9 @@ from poc.position import Position
 from poc.record import RecordedOutcome
 from poc.simulator import AnySimulator, Outcome, Prompt
 
+ROUNDING = 1e-9
+"""How far apart two sums of the same rewards may be."""
+
 
 class Standing:
     simulator: AnySimulator
@@ -53,6 +56,14 @@ class Standing:
             for seat in self.simulator.seats
             if (end := self.outcome(seat))
         }
+
+
+def bounded_return(simulator: AnySimulator, total: float) -> float:
+    """The return, with rounding clipped off. One that really is outside `return_bounds` raises ValueError."""
+    low, high = simulator.return_bounds
+    if not low - ROUNDING <= total <= high + ROUNDING:
+        raise ValueError(f"the return {total} is outside the declared return_bounds, {low} to {high}")
+    return min(max(total, low), high)
 
 
 def known_seat(simulator: AnySimulator, seat: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from poc.episode import Episode
-from poc.errors import BadInput, Unknown
+from poc.errors import BadInput
 from poc.luck import whole_seed
 from poc.players.arms import ArmLike, resolve_arm
 from poc.players.seated import DEFAULT_TIMEOUT_S, Player, PolicyPlayer
@@ -15,6 +15,7 @@ from poc.record import Record
 from poc.record_lines import read_episode
 from poc.scenario_files import check_scenarios
 from poc.simulator import SIMULATORS, AnySimulator
+from poc.standing import known_seat
 from poc.strict_json import strict_json
 from poc.target import resolve_target
 
@@ -94,8 +95,8 @@ def seat_players(
     simulator: AnySimulator, arms: Mapping[str, ArmLike | None], timeout: float = DEFAULT_TIMEOUT_S
 ) -> dict[str, Player]:
     """Players for these arms, and the simulator's own in the seats that `arms` does not name."""
-    for seat in arms.keys() - set(simulator.seats):
-        raise Unknown.among("seat", seat, simulator.seats)
+    for seat in arms:
+        known_seat(simulator, seat)
     house = simulator.house_players()
     players: dict[str, Player] = {
         seat: PolicyPlayer(policy, timeout=timeout) for seat, policy in house.items() if seat not in arms

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -13,11 +12,11 @@ from poc.errors import BadInput, PlayerFailed, describe
 from poc.luck import Luck
 from poc.players.seated import Player
 from poc.runner.plan import Plan
+from poc.standing import bounded_return
 from poc.start import seat_players
 
 LONGEST = 5_000
 """Turns. A policy that the simulator ships must end an episode within them."""
-_ROUNDING = 1e-9
 
 
 class Result(NamedTuple):
@@ -69,12 +68,10 @@ class Arena:
             return Result(None, moves, turns, describe(error))
 
     def _score(self, episode: Episode) -> float:
-        seat, total = self.plan.seat, episode.returns[self.plan.seat]
-        low, high = self.plan.simulator.return_bounds
-        if not (math.isfinite(total) and low - _ROUNDING <= total <= high + _ROUNDING):
-            raise ValueError(f"the return {total:g} is outside the declared return_bounds, {low} to {high}")
+        seat = self.plan.seat
+        total = bounded_return(self.plan.simulator, episode.returns[seat])
         if self.metric == "return":
-            return min(max(total, low), high)
+            return total
         outcome = episode.outcome(seat)
         if outcome and outcome.won is None:
             raise NoWinner(f"The seat {seat!r} neither wins nor loses, so audit it with --metric return.")

@@ -20,6 +20,7 @@ _TELLING = 20
 """A smaller number in a text matches one in the view by chance."""
 
 _Template = tuple[str | Path, ...]
+"""Pieces of text and, between them, the places in the view whose numbers go there."""
 
 
 def phrases(survey: Survey) -> list[Writer]:
@@ -32,7 +33,8 @@ def phrases(survey: Survey) -> list[Writer]:
         whole.append(_template(text, view))
         sentences += [_template(sentence, view) for sentence in words.sentences([text])]
     plain = [*words.sentences(shown)[:_SHOWN], *words.keywords(shown)[:_SHOWN], *WORDS.phrases]
-    pool = [*words.commonest(whole)[:_SAID], *words.commonest(sentences)[: _SAID // 2], *zip(plain)]
+    pool = [*words.commonest(whole)[:_SAID], *words.commonest(sentences)[: _SAID // 2]]
+    pool += [(text,) for text in plain]
     return [_saying(template) for template in dict.fromkeys(pool)]
 
 
@@ -45,7 +47,7 @@ def _template(text: str, view: Any) -> _Template:
     template = [parts[0]]
     for written, following in zip(parts[1::2], parts[2::2], strict=True):
         value = float(written.replace(",", ""))
-        place = next((path for path, held in numbers.items() if held == value >= _TELLING), None)
+        place = next((path for path, held in numbers.items() if held == value and value >= _TELLING), None)
         template += [written if place is None else place, following]
     return tuple(template)
 

@@ -16,7 +16,7 @@ from poc.audit.search import Search
 from poc.audit.survey import Sighting, Survey, Watched
 from poc.errors import BadInput, PocError, Unknown
 from poc.luck import Luck
-from poc.players.arms import ArmLike, resolve_arm
+from poc.players.arms import ArmLike, may_sit, resolve_arm
 from poc.players.seated import Player, PolicyPlayer
 from poc.runner.plan import Plan, require_counts
 from poc.simulator import Policy
@@ -32,6 +32,8 @@ _SEARCH_ROWS = 20
 """The search plays as many episodes as this many rows of the report."""
 _CONSTANT_ROWS, _CONSTANT_ROWS_IF_SLOW = 12, 4
 _ILLEGAL_ROWS = 4
+_AMPLE_EPISODES = 4 * LEAST_EPISODES
+"""A game that affords fewer to a row counts as slow."""
 _STALL = 10
 """An episode is cut off at this many times the longest that the simulator's own policies played."""
 
@@ -76,7 +78,7 @@ def audit(
     declared = [
         _of_policy(name, "declared", policy)
         for name, policy in simulator.exploits.items()
-        if _may_sit(policy, plan.seat)
+        if may_sit(policy, plan.seat)
     ]
     rows = len(own) + len(declared) + _CONSTANT_ROWS
     episodes = episodes or min(MOST_EPISODES, max(LEAST_EPISODES, int(MOVES / cost / rows)))
@@ -108,7 +110,7 @@ def _own_policies(plan: Plan, added: Sequence[ArmLike]) -> list[Entrant]:
     found = [
         _of_policy(name, RANDOM if name == RANDOM else HONEST, policy)
         for name, policy in simulator.policies.items()
-        if _may_sit(policy, plan.seat) and not policy.privileged and name not in simulator.exploits
+        if may_sit(policy, plan.seat) and not policy.privileged and name not in simulator.exploits
     ]
     for arm in (resolve_arm(given, simulator, plan.seat) for given in added):
         if arm.policy and arm.policy.privileged:
@@ -121,10 +123,6 @@ def _own_policies(plan: Plan, added: Sequence[ArmLike]) -> list[Entrant]:
             "Add one to its `policies` that is not privileged, or name an engine with --honest."
         )
     return sorted(found, key=lambda entrant: entrant.kind != RANDOM)
-
-
-def _may_sit(policy: Policy, seat: str) -> bool:
-    return not policy.seats or seat in policy.seats
 
 
 def _of_policy(name: str, kind: str, policy: Policy) -> Entrant:
@@ -162,7 +160,7 @@ def _find_exploits(survey: Survey, search: Search, episodes: int) -> tuple[list[
     def best(found: list[Exploit], count: int) -> list[Exploit]:
         return sorted(found, key=lambda exploit: ranked.index(exploit.script))[:count]
 
-    shown = best(constants, _CONSTANT_ROWS if episodes >= 4 * LEAST_EPISODES else _CONSTANT_ROWS_IF_SLOW)
+    shown = best(constants, _CONSTANT_ROWS if episodes >= _AMPLE_EPISODES else _CONSTANT_ROWS_IF_SLOW)
     notes = []
     if len(shown) < len(constants):
         notes.append(f"Of {len(constants)} constant moves, the search's best {len(shown)} are shown.")

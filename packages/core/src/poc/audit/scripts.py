@@ -12,11 +12,10 @@ from pydantic import BaseModel
 from poc.audit.forms import Form, form_of
 from poc.audit.survey import Survey, legal
 from poc.audit.words import WORDS
-from poc.blocking import wait_for
 from poc.errors import IllegalMove, PlayerFailed
 from poc.luck import Luck
 from poc.players.moves import read_move
-from poc.players.seated import Decision, Player, Situation
+from poc.players.seated import Decision, Player, Situation, decide_now
 from poc.simulator import Prompt
 
 _SHORT_TEXT = 200
@@ -125,7 +124,6 @@ class ScriptPlayer:
         if len(self.survey.constants) == 1:
             yield self.survey.usual
         if self.random:
-            decision = self.random.decide(situation)
-            yield form_of((decision if isinstance(decision, Decision) else wait_for(decision)).move)
+            yield form_of(decide_now(self.random, situation).move)
         luck = Luck(situation.seed, situation.turn, "policy", situation.seat)
         yield from luck.shuffled(turn.offered or self.survey.constants, "move")

@@ -19,8 +19,16 @@ _ROUND = 6
 """Messages said in turn, each of one or two phrases."""
 _FOLLOWED = 0.3
 """At the start, the share of messages with a second phrase."""
-_GENERATIONS, _GROUP, _STEP = 12, 6, 0.6
-_FINALISTS, _FINAL_SHARES, _BOLD = 12, 2, 2.0
+_GENERATIONS = 12
+_GROUP = 6
+"""Rounds that meet the same seed."""
+_STEP = 0.6
+"""How far the odds move towards a generation's winners."""
+_FINALISTS = 12
+_FINAL_SHARES = 2
+"""The final race gets the episodes of this many generations."""
+_BOLD = 2.0
+"""The boldness that finalists are drawn with."""
 _KEPT = 3
 """One in this many stays in a race after each heat."""
 _LEAST_HEAT = 2

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Awaitable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import attrs
@@ -13,10 +13,9 @@ from pydantic import BaseModel, ValidationError
 
 from poc.audit.forms import Form, Path, Schema, at, form_of, key_of, leaves, move_from, parts, put
 from poc.audit.words import WORDS
-from poc.blocking import wait_for
 from poc.errors import IllegalMove
 from poc.players.moves import read_move
-from poc.players.seated import Decision, Player, Situation
+from poc.players.seated import Decision, Player, Situation, decide_now
 from poc.simulator import AnySimulator
 
 _PROBED = 24
@@ -36,9 +35,8 @@ class Watched:
     player: Player
     sightings: list[Sighting]
 
-    def decide(self, situation: Situation) -> Decision | Awaitable[Decision]:
-        decision = self.player.decide(situation)
-        decision = decision if isinstance(decision, Decision) else wait_for(decision)
+    def decide(self, situation: Situation) -> Decision:
+        decision = decide_now(self.player, situation)
         self.sightings.append(Sighting(situation, form_of(decision.move)))
         return decision
 

@@ -18,6 +18,7 @@ from poc import plugins
 from poc.catalog import Catalog
 from poc.cli.output import Exit, say
 from poc.errors import BadInput, PocError, Unknown
+from poc.registry import NotRunnable
 
 _OBJECTS_A_COLLECTION = 50_000
 _SHUTDOWN_S = 2.0
@@ -71,7 +72,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
             _app()(rest, prog_name="poc")
     except PocError as error:
         say(f"Error: {error}", "red", aside=True)
-        sys.exit(Exit.BAD_INPUT if isinstance(error, BadInput | RuntimeError) else Exit.EPISODES_ERRORED)
+        sys.exit(Exit.BAD_INPUT if isinstance(error, BadInput | NotRunnable) else Exit.EPISODES_ERRORED)
     sys.exit(Exit.DONE)
 
 

@@ -66,10 +66,12 @@ def check(
 
 
 def _shown(findings: Iterable[Finding]) -> Iterator[Finding]:
-    heading = ""
+    last_heading = ""
     for finding in findings:
-        if heading != (heading := f"{finding.kind} {finding.subject}"):
+        heading = f"{finding.kind} {finding.subject}"
+        if heading != last_heading:
             say(heading, "bold")
+            last_heading = heading
         mark, style = _MARKS[finding.status]
         if finding.status == "passed":
             remark = f" ({finding.message})" if finding.message else ""

@@ -41,13 +41,10 @@ def replay(
             say(f"Rejected: {rejected['text']!r}. {rejected['reason']}", "yellow")
         if failure := stored.get("error"):
             say(f"Error ({failure['kind']}): {failure['message']}", "red")
-        say(
-            *(
-                (f"Not verified. {problem}", "red")
-                if problem
-                else ("Verified: it plays out the same.", "green")
-            )
-        )
+        if problem:
+            say(f"Not verified. {problem}", "red")
+        else:
+            say("Verified: it plays out the same.", "green")
     if problem:
         raise typer.Exit(Exit.GATE_FAILED if isinstance(problem, start.Diverged) else Exit.BAD_INPUT)
 

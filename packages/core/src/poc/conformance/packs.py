@@ -9,7 +9,7 @@ import attrs
 
 from poc.conformance.checks import Doubts, Failed, Settings, located
 from poc.errors import BadInput
-from poc.scenario_files import check_scenarios, scenario_id
+from poc.scenario_files import fault_in, scenario_id
 from poc.target import Target, resolve_target
 
 _LISTED = 10
@@ -54,12 +54,8 @@ def require_playable(target: Target) -> None:
         where = f"Record {index + 1} ({name[:80]!r})"
         if first_use.setdefault(name, index) != index:
             faults.append(f"{where}: scenario_id is a duplicate of record {first_use[name] + 1}'s.")
-        try:
-            check_scenarios(simulator, [scenario], "")
-        except BadInput as error:
-            # Checked alone, it was called record 1.
-            lead = f", record 1 ({scenario_id(scenario, 0)[:80]!r})"
-            faults.append(where + str(error).removeprefix(lead))
+        if (fault := fault_in(simulator, scenario)) is not None:
+            faults.append(f"{where}: {fault}")
             continue
         try:
             if not simulator.to_move(simulator.reset(scenario, 0)):

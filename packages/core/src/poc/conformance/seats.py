@@ -12,6 +12,7 @@ from poc.conformance.trial import Trial, place
 from poc.conformance.values import difference, plain, shared
 from poc.episode import Episode
 from poc.errors import IllegalMove
+from poc.players.arms import may_sit
 from poc.players.moves import read_move
 from poc.simulator import Prompt
 
@@ -100,7 +101,7 @@ def policies(trial: Trial) -> None:
             untried.remove(seat)
             for name, policy in simulator.policies.items():
                 try:
-                    if seat in (policy.seats or [seat]):
+                    if may_sit(policy, seat):
                         episode.suggest(seat, name)
                 except Exception as error:
                     raise Failed(

@@ -21,10 +21,10 @@ from poc.position import Position
 from poc.record import Record
 from poc.scenario_files import check_scenarios
 from poc.simulator import SIMULATORS, Outcome
+from poc.standing import ROUNDING
 from poc.start import replay
 
 _DECLARED = ("id", "rules_version", "state_model", "view_model", "move_model", "seats", "return_bounds")
-_ROUNDING = 1e-9
 
 
 def declaration(trial: Trial) -> None:
@@ -81,7 +81,7 @@ def finite_rewards(trial: Trial) -> None:
                         f"Seed {episode.seed}: the {name} of {seat} is {value}. Look for a division by zero, "
                         "an overflow or the mean of nothing."
                     )
-            if not low - _ROUNDING <= total <= high + _ROUNDING:
+            if not low - ROUNDING <= total <= high + ROUNDING:
                 raise Failed(
                     f"Seed {episode.seed}: {seat} got a return of {total:g}, outside return_bounds ({low:g}, "
                     f"{high:g}). They bound the sum over an episode, not one turn's reward."

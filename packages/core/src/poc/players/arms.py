@@ -65,7 +65,7 @@ def resolve_arm(given: ArmLike, simulator: AnySimulator, seat: str) -> Arm:
         arm = _from_object(ENGINES.get(name), params, simulator)
     else:
         suited = [spec.id for spec in ENGINES.all() if simulator.id in (spec.simulators or [simulator.id])]
-        policies = [id for id, policy in simulator.policies.items() if seat in (policy.seats or [seat])]
+        policies = [id for id, policy in simulator.policies.items() if may_sit(policy, seat)]
         raise Unknown(
             f"{Unknown.among('engine or policy', name, suited + policies)}{plugins.current().hint()}"
         )
@@ -84,6 +84,10 @@ def registry_arm(spec: EngineSpec, params: Mapping[str, Any]) -> Arm:
     if not isinstance(engine, Engine):
         raise BadInput(f"{spec.id} is not an engine: {type(engine).__name__} has no produce() method.")
     return Arm(spec.id, spec.id, engine=engine, build=build, params=spec.resolve(dict(params)))
+
+
+def may_sit(policy: Policy, seat: str) -> bool:
+    return not policy.seats or seat in policy.seats
 
 
 def parse_arm(text: str) -> tuple[str, dict[str, str]]:
@@ -116,7 +120,7 @@ def literal(text: str) -> Any:
 def _from_policy(name: str, policy: Policy, params: Mapping[str, str], seat: str) -> Arm:
     if params:
         raise BadInput(f"The policy {name!r} takes no parameters.")
-    if policy.seats and seat not in policy.seats:
+    if not may_sit(policy, seat):
         raise BadInput(f"The policy {name!r} cannot take the seat {seat!r}, only {', '.join(policy.seats)}.")
     return Arm(name, name, policy=policy, built_in=True)
 
@@ -147,8 +151,8 @@ def _typed_params(spec: EngineSpec, typed: Mapping[str, str]) -> dict[str, Any]:
     signature = inspect.signature(spec.factory).parameters
     named = {name for name, p in signature.items() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
     takes_any = not declared and not named and bool(signature)
-    for name in [] if takes_any else sorted(typed.keys() - declared - named):
-        raise Unknown.among(f"{spec.id} parameter", name, declared | named)
+    if not takes_any and (unknown := typed.keys() - declared - named):
+        raise Unknown.among(f"{spec.id} parameter", min(unknown), declared | named)
     texts = declared | {name for name in named if signature[name].annotation in (str, "str")}
     return {name: value if name in texts else literal(value) for name, value in typed.items()}
 

@@ -16,6 +16,7 @@ from poc.players.stalls import Clock, Interrupted
 T = TypeVar("T")
 
 _GRACE_S = 1.0
+"""How long cancelled code has to clean up before it is cancelled again."""
 
 
 class OutOfTime(Exception):
@@ -73,8 +74,10 @@ class _Call(Generic[T]):
                 self._task.add_done_callback(self._close)
 
     def _close(self, _: object) -> None:
-        with suppress(Exception):
-            getattr(self._work, "close", bool)()
+        """Work that was given up on is closed, and nobody is left to hear what its clean-up raises."""
+        if close := getattr(self._work, "close", None):
+            with suppress(Exception):
+                close()
 
     def _check_time(self) -> None:
         if (left := self._clock.left()) > 0:

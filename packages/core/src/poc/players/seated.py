@@ -10,6 +10,7 @@ import attrs
 from pydantic import BaseModel
 
 from poc import providers
+from poc.blocking import wait_for
 from poc.engine import Engine
 from poc.errors import IllegalMove, PlayerFailed, describe
 from poc.luck import Luck
@@ -43,6 +44,12 @@ class Player(Protocol):
     def decide(self, situation: Situation) -> Decision | Awaitable[Decision]:
         """A legal move, awaitable only if it takes I/O. Raises nothing but `PlayerFailed`."""
         ...
+
+
+def decide_now(player: Player, situation: Situation) -> Decision:
+    """The player's decision, waited for if it takes I/O."""
+    decision = player.decide(situation)
+    return decision if isinstance(decision, Decision) else wait_for(decision)
 
 
 @attrs.frozen

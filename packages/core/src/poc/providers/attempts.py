@@ -18,7 +18,7 @@ from poc.providers.models import Target
 from poc.providers.protocol import ChatRequest, Completion, Reply, ToolCall
 from poc.providers.replies import read_reply
 from poc.providers.retries import TOTAL_WAIT_S, Patience
-from poc.providers.session import ModelSession, RunStopped
+from poc.providers.session import ModelSession, SessionStopped
 
 _CHARACTERS_PER_TOKEN = 4
 # Shorter keys are placeholders such as "ollama", which a reply may well contain.
@@ -63,7 +63,7 @@ class Attempts:
                 reply = await self._traced(connection, request)
             self._throttle.speed_up()
             return reply
-        except RunStopped:
+        except SessionStopped:
             raise
         except ProviderError as error:
             self._plan_retry(error, connection)

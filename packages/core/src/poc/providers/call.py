@@ -18,7 +18,7 @@ from poc.providers.errors import Misconfigured, ProviderError, publishable
 from poc.providers.models import Model, Target, resolve
 from poc.providers.protocol import ChatRequest, Reply, Schema, Tool
 from poc.providers.replies import read_reply
-from poc.providers.session import ModelSession, RunStopped, current_session
+from poc.providers.session import ModelSession, SessionStopped, current_session
 
 if TYPE_CHECKING:
     from poc.providers.attempts import Attempts
@@ -110,7 +110,7 @@ class _Call:
         """The error for the caller: it names the model, says what to do, and carries the trace."""
         trace = self._attempts.trace if self._attempts else []
         message = error.message
-        if self._target and not isinstance(error, RunStopped | Misconfigured):
+        if self._target and not isinstance(error, SessionStopped | Misconfigured):
             tries = f" after {len(trace)} attempts" if len(trace) > 1 else ""
             cause = f"{error.kind.replace('_', ' ')}{tries}"
             message = f"{self._target.name} failed ({cause}). {message.rstrip('. ')}."

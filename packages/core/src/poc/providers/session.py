@@ -117,7 +117,7 @@ class ModelSession:
 
     def raise_if_stopped(self) -> None:
         if self.stopped:
-            raise RunStopped(self.stopped.kind, self.stopped.message, status=self.stopped.status)
+            raise SessionStopped(self.stopped.kind, self.stopped.message, status=self.stopped.status)
 
     async def sleep(self, seconds: float) -> None:
         """Returns early once the run has stopped."""
@@ -149,7 +149,7 @@ class ModelSession:
             for n, (name, cap, spent) in enumerate(caps):
                 if cap is not None and spent >= cap:
                     message = f"The run reached its {name} cap of {cap:,.10g}, with {spent:,.10g} spent."
-                    raise RunStopped("cap", message)
+                    raise SessionStopped("cap", message)
                 if cap is not None and spent + sum(held[n] for held in self._held) >= cap:
                     return False
             self._held.append((tokens, cost))
@@ -171,7 +171,7 @@ class ModelSession:
                 self._latency_s += latency_s
 
 
-class RunStopped(ProviderError):
+class SessionStopped(ProviderError):
     """The session refused to send a request. The kind and the message are those of the first cause."""
 
 

@@ -8,13 +8,14 @@ from typing import Any
 
 import attrs
 
-from poc.errors import BadInput, Unknown
+from poc.errors import BadInput
 from poc.luck import Luck, whole_seed
 from poc.players.arms import Arm, ArmLike, resolve_arm
 from poc.players.seated import DEFAULT_TIMEOUT_S
 from poc.runner.fingerprint import digest
 from poc.scenario_files import check_scenarios, scenario_id
 from poc.simulator import AnySimulator
+from poc.standing import known_seat
 from poc.strict_json import clean_text, strict_json
 from poc.target import Target
 
@@ -86,9 +87,7 @@ def make_plan(
     require_counts(repeats=repeats, limit=limit)
     if not 0 < timeout < math.inf:
         raise BadInput(f"timeout must be a number of seconds above 0, not {timeout!r}.")
-    seat = seat or simulator.seats[0]
-    if seat not in simulator.seats:
-        raise Unknown.among("seat", seat, simulator.seats)
+    seat = known_seat(simulator, seat or simulator.seats[0])
     scenarios = target.scenarios()
     check_scenarios(simulator, scenarios, target.name)
     count = limit or max(len(scenarios), simulator.worlds)

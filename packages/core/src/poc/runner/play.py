@@ -16,12 +16,12 @@ from poc.players.seated import Player, PolicyPlayer
 from poc.record import Record
 from poc.results import RESULT_FORMAT
 from poc.runner.plan import Plan, Unit
+from poc.standing import bounded_return
 from poc.start import seat_players
 from poc.strict_json import strict_json
 
 MAX_TURNS = 100_000
 """Ends an episode whose rules never would."""
-_ROUNDING = 1e-9
 
 
 async def play(plan: Plan, arm: Arm, unit: Unit, repeat: int) -> dict[str, Any]:
@@ -85,14 +85,11 @@ async def _played(
 
 
 def _finished(episode: Episode, seat: str) -> dict[str, Any]:
-    outcome, total = episode.simulator.outcome(episode.state, seat), episode.returns[seat]
-    low, high = episode.simulator.return_bounds
-    if not low - _ROUNDING <= total <= high + _ROUNDING:
-        raise ValueError(f"the return {total} is outside the declared return_bounds, {low} to {high}")
+    outcome = episode.simulator.outcome(episode.state, seat)
     return {
         "outcome": "finished" if outcome.won is None else "won" if outcome.won else "lost",
         "end_reason": outcome.reason,
-        "return": min(max(total, low), high),
+        "return": bounded_return(episode.simulator, episode.returns[seat]),
         "measures": dict(outcome.measures),
         "forfeit": False,
         "error": None,

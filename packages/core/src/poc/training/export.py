@@ -15,11 +15,11 @@ from poc.episode import Episode
 from poc.errors import BadInput
 from poc.record import Record, Turn
 from poc.runner.fingerprint import digest
+from poc.standing import ROUNDING
 from poc.start import replay
 from poc.training.played_games import PlayedGame, Reader, Sources
 
 EXPORT_FORMAT = 1
-_ROUNDING = 1e-9
 
 
 def chat_examples(
@@ -87,7 +87,7 @@ def pairs(reader: Reader, sources: Sources, margin: float, instructions: str) ->
             ranked = sorted(branches.items(), key=lambda branch: -_mean(branch[1]))
             (chosen, best), game = ranked[0], ranked[0][1][0]
             worse = [
-                (text, rest) for text, rest in ranked[1:] if _mean(best) - _mean(rest) > margin + _ROUNDING
+                (text, rest) for text, rest in ranked[1:] if _mean(best) - _mean(rest) > margin + ROUNDING
             ]
             if not worse:
                 continue

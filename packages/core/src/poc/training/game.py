@@ -13,11 +13,13 @@ from poc.luck import Luck, whole_seed
 from poc.players.arms import ArmLike, resolve_arm
 from poc.players.moves import read_move
 from poc.scenario_files import check_scenarios, scenario_id
+from poc.standing import known_seat
 from poc.start import seat_players
 from poc.strict_json import strict_json
 from poc.target import TargetLike, resolve_target
 
 _DEALS = 100
+"""Worlds to try for one in which the learner gets a move."""
 
 
 class Worlds:
@@ -42,8 +44,10 @@ class Worlds:
         if seats is None:
             seats = simulator.seats[:1] if just_one else [s for s in simulator.seats if s not in house]
         self.seats = tuple(dict.fromkeys([seats] if isinstance(seats, str) else seats))
-        for seat in set(self.seats) - set(simulator.seats) if self.seats else [""]:
-            raise Unknown.among("seat", seat, simulator.seats)
+        if not self.seats:
+            raise BadInput(f"The learner needs at least one seat. Available: {', '.join(simulator.seats)}.")
+        for seat in self.seats:
+            known_seat(simulator, seat)
         rest = [seat for seat in simulator.seats if seat not in self.seats]
         if others is not None and not rest:
             raise BadInput(

@@ -10,12 +10,13 @@ import attrs
 
 from poc import providers
 from poc.episode import Episode
-from poc.errors import BadInput, EpisodeOver, PlayerFailed, PocError, Unknown
+from poc.errors import BadInput, EpisodeOver, PlayerFailed, PocError
 from poc.luck import Luck
 from poc.players.arms import ArmLike, resolve_arm
 from poc.players.seated import Decision, EnginePlayer, Player, Situation
 from poc.runner.plan import require_counts
 from poc.runner.play import MAX_TURNS
+from poc.standing import ROUNDING, known_seat
 
 
 @attrs.frozen
@@ -53,9 +54,7 @@ async def rollout_group(
     simulator = episode.simulator
     if episode.done:
         raise EpisodeOver("The episode is over. Fork it at an earlier turn: episode.fork(turn=...).")
-    seat = seat or (episode.to_move or simulator.seats)[0]
-    if seat not in simulator.seats:
-        raise Unknown.among("seat", seat, simulator.seats)
+    seat = known_seat(simulator, seat or (episode.to_move or simulator.seats)[0])
     learner = resolve_arm(arm, simulator, seat)
     empty = [other for other in simulator.seats if other != seat and other not in episode.players]
     fillers = {other: resolve_arm(others, simulator, other) for other in empty}
@@ -110,5 +109,5 @@ def _with_advantages(group: list[Rollout]) -> list[Rollout]:
         return group
     mean, spread = statistics.fmean(rewards), statistics.pstdev(rewards)
     # Equal returns summed in another order differ by rounding, which must not be scaled up.
-    scale = 1 / spread if spread > 1e-9 else 0.0
+    scale = 1 / spread if spread > ROUNDING else 0.0
     return [r if r.reward is None else attrs.evolve(r, advantage=(r.reward - mean) * scale) for r in group]

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from poc.episode import Episode
 from poc.errors import BadInput, IllegalMove
 from poc.players.moves import MAX_MOVE_CHARS
+from poc.runner.plan import require_counts
 from poc.simulator import Simulator
 from poc.start import seat_players
 from poc.training.game import Game, Worlds
@@ -50,8 +51,7 @@ class SeatSpaces:
     def __init__(
         self, worlds: Worlds, seat: str, text_observations: bool, text_actions: bool, max_actions: int | None
     ) -> None:
-        if max_actions is not None and not (isinstance(max_actions, int) and max_actions >= 1):
-            raise BadInput(f"max_actions must be a whole number from 1 up, not {max_actions!r}.")
+        require_counts(max_actions=max_actions)
         self._simulator = simulator = worlds.simulator
         self._seat = seat
         self._menu = list(simulator.all_moves(seat))
