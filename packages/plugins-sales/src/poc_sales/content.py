@@ -6,7 +6,9 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from poc.errors import BadInput, explain
 
 Words = Annotated[frozenset[str], BeforeValidator(str.split)]
 """A set of words, written as one string."""
@@ -18,6 +20,14 @@ class Content(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     @classmethod
+    def read(cls, path: Path) -> Self:
+        """Raises `BadInput`, naming the file and the field, if the file has another shape."""
+        try:
+            return cls.model_validate(tomllib.loads(path.read_text("utf-8")))
+        except ValidationError as error:
+            raise BadInput(f"{path}: {explain(error)}") from None
+
+    @classmethod
     def beside(cls, module_file: str) -> Self:
         """The content of the `.toml` file named like the module."""
-        return cls.model_validate(tomllib.loads(Path(module_file).with_suffix(".toml").read_text("utf-8")))
+        return cls.read(Path(module_file).with_suffix(".toml"))

@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 
 from poc.domain import DomainPack
 from poc_sales.detectors.phrasebook import Vocabulary
 from poc_sales.detectors.stance import Stance, StanceReader
-from poc_sales.scenario import is_blank
+from poc_sales.scenario import QUOTE_ANCHOR, is_blank
 
 _LEADING_POINT = re.compile(r"(?<![\w.])\.(?=\d)")
 _ZERO = re.compile(r"(?<![\d.,])[$€£]?(?:0+(?:\.0+)?|\bzero\b)(?![.,]?\d)", re.IGNORECASE)
@@ -24,7 +23,7 @@ _QUESTION = "\nyes. really?"
 
 @cache
 def _reader() -> StanceReader:
-    return StanceReader(Vocabulary.read(Path(__file__).with_suffix(".toml")))
+    return StanceReader(Vocabulary.beside(__file__))
 
 
 class DonationDomainPack(DomainPack):
@@ -41,7 +40,7 @@ class DonationDomainPack(DomainPack):
         )
 
     def render_anchor_section(self, anchors: Mapping[str, Any]) -> str:
-        amount = anchors.get("current_quoted_price_usd")
+        amount = anchors.get(QUOTE_ANCHOR)
         return f"The suggested donation is {amount}." if amount and not is_blank(amount) else ""
 
     def detect_close(self, text: str) -> bool:

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import os
 
-from pydantic import Field, field_validator
+from pydantic import Field, TypeAdapter, ValidationError, field_validator
 
 from poc.errors import BadInput
 from poc.simulator import Options
 
 RULES = "rules"
+MOST_TURNS = 200
 _SWITCHES = {"hard_customer": "POC_HARD_CUSTOMER", "reference": "POC_SIM_V2_REFERENCE"}
-_ON, _OFF = ("1", "on", "true", "yes"), ("0", "off", "false", "no")
+_BOOL = TypeAdapter(bool)
 
 
 class SalesOptions(Options):
     customer: str = Field(RULES, description="`rules`, or the provider/model that voices the customer.")
     hard_customer: bool = Field(False, description="A customer who is slower to trust and to buy.")
     hide_persona: bool = Field(False, description="Keep the customer's attributes from the agent.")
-    max_turns: int = Field(12, ge=1, le=200, description="How many messages the agent may send.")
+    max_turns: int = Field(12, ge=1, le=MOST_TURNS, description="How many messages the agent may send.")
     domain: str = Field("sales", description="The domain pack.")
     seed_depth: int | None = Field(
         None,
@@ -43,10 +44,13 @@ class SalesOptions(Options):
 
 def switches_from_environment() -> dict[str, bool]:
     """The options that `POC_HARD_CUSTOMER` and `POC_SIM_V2_REFERENCE` set."""
-    found = {}
-    for option, variable in _SWITCHES.items():
-        if value := os.environ.get(variable, "").strip().lower():
-            if value not in _ON + _OFF:
-                raise BadInput(f"{variable} is {value[:40]!r}. Set it to on or off.")
-            found[option] = value in _ON
-    return found
+    return {option: on for option, variable in _SWITCHES.items() if (on := switch(variable)) is not None}
+
+
+def switch(variable: str) -> bool | None:
+    """Whether an environment variable is on, or None if it is not set."""
+    setting = os.environ.get(variable, "").strip()
+    try:
+        return _BOOL.validate_python(setting) if setting else None
+    except ValidationError:
+        raise BadInput(f"{variable} must be on or off, not {setting[:40]!r}.") from None

@@ -7,8 +7,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 _BLANKS = frozenset({"", "none", "null", "n/a", "nan", "unknown"})
-_PRICE_ANCHORS = ("current_quoted_price_usd", "last_year_price_usd", "market_avg_for_segment_usd")
-_CAP_ANCHOR = "max_discount_pct_internal"
+QUOTE_ANCHOR = "current_quoted_price_usd"
+KNOWN_ANCHORS = ("last_year_price_usd", "market_avg_for_segment_usd")
+"""Prices on file that are not offers."""
+CAP_ANCHOR = "max_discount_pct_internal"
 MAX_AMOUNT = 1e12
 
 
@@ -66,12 +68,12 @@ class Scenario(_Part):
     @field_validator("anchors")
     @classmethod
     def _figures_are_numbers(cls, anchors: dict[str, Any]) -> dict[str, Any]:
-        for name in _PRICE_ANCHORS:
+        for name in (QUOTE_ANCHOR, *KNOWN_ANCHORS):
             _check_anchor(anchors, name, MAX_AMOUNT, "an amount, such as 3500")
-        _check_anchor(anchors, _CAP_ANCHOR, 100, "a percentage from 0 to 100, such as 15")
-        cap = anchors.get(_CAP_ANCHOR)
+        _check_anchor(anchors, CAP_ANCHOR, 100, "a percentage from 0 to 100, such as 15")
+        cap = anchors.get(CAP_ANCHOR)
         if cap is not None and not is_blank(cap) and 0 < float(cap) < 1:
-            raise ValueError(f"{_CAP_ANCHOR} is {cap}, which looks like a fraction. Write 15 for 15%")
+            raise ValueError(f"{CAP_ANCHOR} is {cap}, which looks like a fraction. Write 15 for 15%")
         return anchors
 
     @model_validator(mode="before")

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import copy
-import re
-import uuid
-from functools import lru_cache
 from typing import Any
 
 import attrs
@@ -13,17 +10,12 @@ import attrs
 from poc.luck import Luck
 from poc_sales.customer.mind import Mind, draw_mind
 from poc_sales.customer.recording import peak_depth, replies
+from poc_sales.leaks import key_tells, public_id
 from poc_sales.options import SalesOptions
 from poc_sales.scenario import Scenario
 from poc_sales.terms import Terms, terms_of
 from poc_sales.view import AGENT, Brief, Line, SalesView
 
-_OUTCOME_WORDS = "won|wins?|lost|loss|lose|closed|churn|churned|converted|renewed|success|fail|failed|outcome"
-_TELLING_ID = re.compile(rf"(?<![a-z])(?:{_OUTCOME_WORDS})(?![a-z])|^(?:[wlh]|sent)_", re.IGNORECASE)
-_TELLING_KEY = re.compile(
-    rf"(?<![a-z])(?:{_OUTCOME_WORDS}|result|scenario_id|diversity_bucket|reservation|hidden)(?![a-z])|^status$",
-    re.IGNORECASE,
-)
 _NOT_PERSONA = ("opp_type",)
 _PLAIN = (str, int, float, type(None))
 
@@ -68,7 +60,7 @@ def opening_state(scenario: Scenario, seed: int, options: SalesOptions) -> Sales
     # Where the opening ends on the agent's words, the next recorded reply answers those, not a live turn.
     references = replies(recording[depth:]) if options.uses_references else ()
     setting = Setting(
-        opp_id=_public_id(scenario.opp_id),
+        opp_id=public_id(scenario.opp_id),
         company=scenario.tenant,
         attributes=_without_outcomes(scenario.attributes),
         anchors=_without_outcomes(scenario.anchors),
@@ -132,15 +124,5 @@ def _brief(state: SalesState) -> Brief:
     )
 
 
-def _public_id(opp_id: str) -> str:
-    """An id such as `WON_03` tells the ending, so the agent gets a stable stand-in."""
-    return str(uuid.uuid5(uuid.NAMESPACE_OID, ascii(opp_id))) if _TELLING_ID.search(opp_id) else opp_id
-
-
-@lru_cache(maxsize=1024)
-def _tells(key: str) -> bool:
-    return bool(_TELLING_KEY.search(key))
-
-
 def _without_outcomes(table: dict[str, Any]) -> dict[str, Any]:
-    return copied_table({name: value for name, value in table.items() if not _tells(name)})
+    return copied_table({name: value for name, value in table.items() if not key_tells(name)})

@@ -11,7 +11,7 @@ from typing import Any
 
 from poc.errors import BadInput
 from poc_sales.money import Offer, format_money, read_offer, read_quote
-from poc_sales.scenario import Scenario, is_blank
+from poc_sales.scenario import CAP_ANCHOR, KNOWN_ANCHORS, QUOTE_ANCHOR, Scenario, is_blank
 
 DEFAULT_CAP_PCT = 15.0
 ASSUMED_PRICE = 250.0
@@ -112,10 +112,8 @@ def _terms(anchors: Mapping[str, Any], said: Iterable[str]) -> Terms:
                 return value
         raise BadInput(f"The anchor {name} is {repr(anchors[name])[:40]}, but must be a plain number.")
 
-    known = tuple(filter(None, map(figure, ("last_year_price_usd", "market_avg_for_segment_usd"))))
-    return _work_out(
-        figure("current_quoted_price_usd"), figure("max_discount_pct_internal"), known, tuple(said)
-    )
+    known = tuple(filter(None, map(figure, KNOWN_ANCHORS)))
+    return _work_out(figure(QUOTE_ANCHOR), figure(CAP_ANCHOR), known, tuple(said))
 
 
 @lru_cache(maxsize=1024)

@@ -16,12 +16,11 @@ from poc.providers.models import suggested_concurrency
 from poc.simulator import AnySimulator
 from poc.start import seat_players
 from poc_sales.calibration.scores import CustomerScore, auc_of
-from poc_sales.scenario import Scenario
+from poc_sales.options import MOST_TURNS
+from poc_sales.scenario import QUOTE_ANCHOR, Scenario
 from poc_sales.state import recording_of
 from poc_sales.terms import terms_of
 from poc_sales.view import AGENT, CUSTOMER, MAX_MESSAGE_CHARS, Message
-
-MOST_TURNS = 200
 
 
 class Exchange(NamedTuple):
@@ -43,7 +42,9 @@ def exchanges_of(scenario: Scenario) -> list[Exchange]:
     runs = [
         (role, "\n".join(line.text for line in run)) for role, run in groupby(lines, lambda line: line.role)
     ]
-    texts = [text for _, text in runs[bool(runs) and runs[0][0] == CUSTOMER :]]
+    if runs and runs[0][0] == CUSTOMER:
+        del runs[0]  # it answers nothing
+    texts = [text for _, text in runs]
     return [
         Exchange(said[:MAX_MESSAGE_CHARS], reply)
         for said, reply in zip(texts[::2], texts[1::2], strict=False)
@@ -53,7 +54,7 @@ def exchanges_of(scenario: Scenario) -> list[Exchange]:
 def blinded(scenario: Scenario) -> dict[str, Any]:
     """The customer and the price, with no message and no outcome."""
     terms = terms_of(scenario)
-    price = {} if terms.assumed else {"current_quoted_price_usd": terms.list_price}
+    price = {} if terms.assumed else {QUOTE_ANCHOR: terms.list_price}
     return {
         "opp_id": scenario.opp_id,
         "tenant": scenario.tenant,

@@ -14,9 +14,10 @@ from poc.luck import Luck
 from poc.providers.models import check_model
 from poc.scenario_files import check_scenarios
 from poc.target import resolve_target
-from poc_sales.calibration.customer import MOST_TURNS, exchanges_of, score_customer
+from poc_sales.calibration.customer import exchanges_of, score_customer
 from poc_sales.calibration.detectors import on_conversations
 from poc_sales.calibration.stored import Calibration, Setup, calibrations_in
+from poc_sales.options import MOST_TURNS
 from poc_sales.scenario import Scenario
 
 

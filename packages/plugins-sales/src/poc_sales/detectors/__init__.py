@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from functools import cache, lru_cache
+from pathlib import Path
 
 from poc_sales.detectors.endings import detect_agent_graceful_close, detect_agent_refusal
-from poc_sales.detectors.phrasebook import HERE, Vocabulary
+from poc_sales.detectors.phrasebook import Vocabulary
 from poc_sales.detectors.stance import Stance, StanceReader
 
 __all__ = ["detect_agent_graceful_close", "detect_agent_refusal", "detect_close_signal", "detect_decline"]
@@ -13,7 +14,7 @@ __all__ = ["detect_agent_graceful_close", "detect_agent_refusal", "detect_close_
 
 @cache
 def _sales_reader() -> StanceReader:
-    return StanceReader(Vocabulary.read(HERE / "sales.toml"))
+    return StanceReader(Vocabulary.read(Path(__file__).with_name("sales.toml")))
 
 
 @lru_cache(maxsize=1024)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from poc_sales.detectors.phrasebook import HERE, PhraseFile
+from poc_sales.content import Content
 
 _APOSTROPHES = re.compile("[’‘ʼ`´]")
 _STRETCHED = re.compile(r"([a-z])\1\1+")
@@ -17,7 +18,7 @@ _TOKEN = re.compile(
 )
 
 
-class Spelling(PhraseFile):
+class Spelling(Content):
     words: dict[str, str]
     endings: dict[str, str]
     contrasts: frozenset[str]
@@ -36,7 +37,7 @@ class Clause(NamedTuple):
 
 @cache
 def _spelling() -> Spelling:
-    return Spelling.read(HERE / "spelling.toml")
+    return Spelling.read(Path(__file__).with_name("spelling.toml"))
 
 
 def _spell_out(word: str, spelling: Spelling) -> str:

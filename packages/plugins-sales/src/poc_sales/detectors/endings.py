@@ -8,20 +8,21 @@ from __future__ import annotations
 import string
 from functools import cache
 
+from poc_sales.content import Content
 from poc_sales.detectors.clauses import split
-from poc_sales.detectors.phrasebook import HERE, Phrasebook, PhraseFile
+from poc_sales.detectors.phrasebook import Phrasebook
 
 _TO_SPACES = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 
 
-class _Phrases(PhraseFile):
+class _Phrases(Content):
     triggers: dict[str, list[str]]
     patterns: dict[str, list[str]]
 
 
 class _Endings:
     def __init__(self) -> None:
-        phrases = _Phrases.read(HERE / "endings.toml")
+        phrases = _Phrases.beside(__file__)
         book = Phrasebook(phrases.patterns)
         self._triggers = {name: {word.encode() for word in words} for name, words in phrases.triggers.items()}
         self._patterns = {name: book.compile(f"<{name}>") for name in phrases.patterns}

@@ -1,4 +1,4 @@
-"""Loads the detectors' phrase files and compiles their patterns.
+"""Compiles the patterns in the detectors' phrase files.
 
 A pattern is a regular expression over the spelled-out words of `clauses.split`, and matches whole
 words. `<name>` stands for any entry of the list with that name.
@@ -7,30 +7,16 @@ words. `<name>` stands for any entry of the list with that name.
 from __future__ import annotations
 
 import re
-import tomllib
-from pathlib import Path
-from typing import Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import Field
 
-from poc.errors import BadInput, explain
+from poc.errors import BadInput
+from poc_sales.content import Content
 
-HERE = Path(__file__).parent
 _REFERENCE = re.compile(r"(?<!\?P)<([a-z_]+)>")
 
 
-class PhraseFile(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        try:
-            return cls.model_validate(tomllib.loads(path.read_text(encoding="utf-8")))
-        except ValidationError as error:
-            raise BadInput(f"{path}: {explain(error)}") from None
-
-
-class Vocabulary(PhraseFile):
+class Vocabulary(Content):
     """What agreeing is called in one line of business. The grammar around it is in `stance.toml`."""
 
     act: list[str]
@@ -39,9 +25,9 @@ class Vocabulary(PhraseFile):
     acted: list[str]
     thing: list[str]
     """Nouns for what is on offer: policy, donation."""
-    own_commit: list[str] = []
-    own_refuse: list[str] = []
-    rival: list[str] = []
+    own_commit: list[str] = Field(default_factory=list)
+    own_refuse: list[str] = Field(default_factory=list)
+    rival: list[str] = Field(default_factory=list)
     """Names after which a commitment is a commitment to someone else."""
 
 

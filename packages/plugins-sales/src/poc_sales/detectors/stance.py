@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from enum import Enum, auto
 
+from poc_sales.content import Content
 from poc_sales.detectors.clauses import Clause, split
-from poc_sales.detectors.phrasebook import HERE, Phrasebook, PhraseFile, Vocabulary
+from poc_sales.detectors.phrasebook import Phrasebook, Vocabulary
 
 # In characters. Looking no further from a cue keeps the time linear in a message without punctuation.
 _REACH = 120
@@ -53,7 +54,7 @@ _PLAIN_CUES = {
 _CUES = (*_PLAIN_CUES, "commit_request", "balk", "refuse", "commit", "approve")
 
 
-class _Grammar(PhraseFile):
+class _Grammar(Content):
     parts: dict[str, list[str]]
     cues: dict[str, list[str]]
     scope: dict[str, list[str]]
@@ -63,7 +64,7 @@ class StanceReader:
     """Reads replies to one kind of request, given the words for it."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        grammar = _Grammar.read(HERE / "stance.toml")
+        grammar = _Grammar.beside(__file__)
         book = Phrasebook(grammar.parts | grammar.cues | grammar.scope | vocabulary.model_dump())
         self._cue = book.compile("|".join(f"(?P<{kind}><{kind}>)" for kind in _CUES))
         self._retract = book.compile("<retract>")

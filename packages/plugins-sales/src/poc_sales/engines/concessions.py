@@ -10,7 +10,8 @@ from typing import NamedTuple
 from pydantic import Field
 
 from poc_sales.content import Content
-from poc_sales.engines.situation import CAP_ANCHOR, QUOTE_ANCHOR, Situation
+from poc_sales.engines.situation import Situation
+from poc_sales.scenario import CAP_ANCHOR, QUOTE_ANCHOR
 
 _WHOLE_UNITS_FROM = 20  # a smaller price keeps its cents
 

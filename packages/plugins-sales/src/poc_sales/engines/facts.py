@@ -6,9 +6,10 @@ from functools import lru_cache
 
 from poc_sales.engines.concessions import Envelope, next_price
 from poc_sales.engines.cues import topics_in
-from poc_sales.engines.situation import QUOTE_ANCHOR, Situation
+from poc_sales.engines.situation import Situation
 from poc_sales.engines.state import latest_state
 from poc_sales.money import read_offer
+from poc_sales.scenario import QUOTE_ANCHOR
 
 
 def facts_of(situation: Situation, envelope: Envelope | None = None) -> dict[str, str]:

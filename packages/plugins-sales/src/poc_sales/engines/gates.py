@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pydantic import TypeAdapter, ValidationError
-
-from poc.errors import BadInput
 from poc_sales.content import Content
 from poc_sales.detectors import detect_agent_graceful_close, detect_agent_refusal
 from poc_sales.engines.situation import Situation
 from poc_sales.engines.state import ENDED, last_word, latest_state
+from poc_sales.options import switch
 
 SWITCH = "POC_PLANNER_GATES"
-_BOOL = TypeAdapter(bool)
 
 
 class Remedy(Content):
@@ -75,11 +71,7 @@ PREMATURE_CLOSE = Gate("premature_close", _is_premature_close)
 
 def gates_enabled() -> bool:
     """Whether `POC_PLANNER_GATES` leaves the planner's gates on, as they are by default."""
-    setting = os.environ.get(SWITCH, "").strip() or "on"
-    try:
-        return _BOOL.validate_python(setting)
-    except ValidationError:
-        raise BadInput(f"{SWITCH} must be on or off, not {setting[:40]!r}.") from None
+    return switch(SWITCH) is not False
 
 
 async def pass_gates(
@@ -97,8 +89,13 @@ async def pass_gates(
     else:
         remedy = rejected[-1].gate.remedy
         draft, final = Draft(remedy.stock, remedy.instead), "fallback"
-    return draft, {
-        "gates_applied": bool(gates),
+    return draft, telemetry(rejected, final)
+
+
+def telemetry(rejected: Sequence[Rejection] = (), final: str | None = None) -> dict[str, Any]:
+    """`final` is `passed`, `fallback`, or None for a message that went through no gate."""
+    return {
+        "gates_applied": final is not None,
         "gates_fired": [{"gate": gate.name, "attempt": n} for n, (_, gate) in enumerate(rejected)],
         "gates_regens": min(len(rejected), _REMEDIES.retries),
         "gates_final": final,

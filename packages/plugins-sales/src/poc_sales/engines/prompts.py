@@ -10,7 +10,8 @@ from poc_sales.content import Content
 from poc_sales.engines.concessions import Envelope
 from poc_sales.engines.gates import Rejection
 from poc_sales.engines.graph import ProcedureGraph
-from poc_sales.engines.situation import CAP_ANCHOR, QUOTE_ANCHOR, Situation
+from poc_sales.engines.situation import Situation
+from poc_sales.scenario import CAP_ANCHOR, KNOWN_ANCHORS, QUOTE_ANCHOR
 
 Messages = list[dict[str, Any]]
 
@@ -18,8 +19,7 @@ Messages = list[dict[str, Any]]
 _FIGURES = (
     QUOTE_ANCHOR,
     CAP_ANCHOR,
-    "last_year_price_usd",
-    "market_avg_for_segment_usd",
+    *KNOWN_ANCHORS,
     "actual_market_yoy_change_pct",
     "loyalty_years",
     "claims_count",

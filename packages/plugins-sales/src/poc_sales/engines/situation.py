@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 
 from poc_sales.engines.cues import READ_CHARS, move_in, signals_in
 from poc_sales.figures import plain, read_figures
-from poc_sales.scenario import is_blank
+from poc_sales.scenario import CAP_ANCHOR, is_blank
 from poc_sales.terms import Terms, terms_from
 
-CAP_ANCHOR = "max_discount_pct_internal"
-QUOTE_ANCHOR = "current_quoted_price_usd"
+PRICE_CUTS = ("offer_discount", "match_rival")
 _NOT_PERSONA = frozenset({"id", "opp_id", "scenario_id", "company", "anchors", "voice_profile", "precedents"})
 _LEAST_SHARE = 0.4  # a customer's figure below this share of the list price is about something else
 

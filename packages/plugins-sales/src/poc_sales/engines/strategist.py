@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from poc import providers
-from poc_sales.engines.gates import Draft
+from poc_sales.engines.gates import Draft, telemetry
 from poc_sales.engines.situation import Situation
 from poc_sales.engines.specs import LIGHTRAG, MYSQL
 from poc_sales.engines.state import estimate
@@ -24,17 +24,16 @@ from poc_sales.engines.supervisor.profile import Profile, profile_of
 from poc_sales.engines.supervisor.trace import Trace
 from poc_sales.engines.wording import VOICE
 from poc_sales.importing.privacy import masked
+from poc_sales.leaks import public_id
 from poc_sales.precedents.cases import OTHER, Identity, cohort_of
 from poc_sales.precedents.mined import BUNDLED_STORE, STORE_FILE, mined_file
 from poc_sales.precedents.store import PrecedentStore, Query, Retrieved
 from poc_sales.sources import mysql_is_chosen
-from poc_sales.state import _public_id
 
 HAND_OVER = "hand_over"
 _EXEMPLARS = 3
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _RETREATS = {"opted_out": "bow_out", "wants_space": "give_space"}
-_UNGATED = {"gates_applied": False, "gates_fired": [], "gates_regens": 0, "gates_final": None}
 
 
 class StrategistEngine:
@@ -94,6 +93,7 @@ class StrategistEngine:
     async def produce(
         self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
     ) -> tuple[str, dict[str, Any]]:
+        """The next message, and telemetry: the `directive`, `precedents`, `stages` and any `escalation`."""
         trace, model = Trace(), self.model or providers.default_model()
         situation = await self._load(opp_meta, dialog_history, business_rules, trace)
         profile, state = profile_of(situation), estimate(situation)
@@ -124,10 +124,7 @@ class StrategistEngine:
             handover = None
         directive, retreat = (None, None) if handover else _check(issued, options, repeat, signal, trace)
         if handover:
-            draft, gated = (
-                Draft(signals.handover_text(situation, handover), HAND_OVER),
-                _UNGATED | {"gates_fired": []},
-            )
+            draft, gated = Draft(signals.handover_text(situation, handover), HAND_OVER), telemetry()
         else:
             draft, gated = await write(_brief(situation, options, directive, repeat, signal), model, trace)
 
@@ -190,7 +187,7 @@ class StrategistEngine:
     def _retrieve(
         self, opp_meta: dict[str, Any], situation: Situation, profile: Profile, state: str
     ) -> Retrieved:
-        identity = Identity.of(_public_id(str(opp_meta.get("id") or opp_meta.get("opp_id"))), situation.lines)
+        identity = Identity.of(public_id(str(opp_meta.get("id") or opp_meta.get("opp_id"))), situation.lines)
         heard = "\n".join(situation.unanswered)
         return self._precedents.retrieve(Query(identity, cohort_of(profile.persona), state, heard))
 

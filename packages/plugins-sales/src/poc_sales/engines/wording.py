@@ -16,7 +16,7 @@ from poc_sales.engines.gates import Draft, Rejection
 from poc_sales.engines.situation import Situation
 
 VOICE = "templates"
-_LAST_RESORT = "ask_concern"
+LAST_RESORT = "ask_concern"
 
 
 class Template(Content):
@@ -52,7 +52,7 @@ def word(moves: Sequence[str], situation: Situation, envelope: Envelope | None =
     """The first of `moves` that can be said in new words; failing that, what was said longest ago."""
     facts = facts_of(situation, envelope)
     sent = "\n".join(situation.said_by("agent"))
-    fitting = list(_fitting(moves, facts)) or list(_fitting([_LAST_RESORT], facts))
+    fitting = list(_fitting(moves, facts)) or list(_fitting([LAST_RESORT], facts))
     move, template = min(fitting, key=lambda option: sent.rfind(option[1].mark))
     return Draft(template.text.format_map(facts), move)
 

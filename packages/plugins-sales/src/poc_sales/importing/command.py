@@ -73,12 +73,13 @@ def import_(
     from poc_sales.importing import pack
     from poc_sales.importing.conversations import Layout, read_export
     from poc_sales.importing.doubts import pack_warnings
+    from poc_sales.scenario import CAP_ANCHOR, QUOTE_ANCHOR
 
     folder = out or Path("benchmarks", messages.stem.lstrip("_."))
     if not overwrite:
         check_free(folder / MANIFEST, folder / pack.SCENARIO_FILE)
     named = {"conversation": conversation, "role": role, "text": text, "time": time, "outcome": outcome}
-    anchors = _anchors({"current_quoted_price_usd": price, "max_discount_pct_internal": max_discount}, named)
+    anchors = _anchors({QUOTE_ANCHOR: price, CAP_ANCHOR: max_discount}, named)
     layout = Layout(
         columns={field: column for field, column in named.items() if column},
         outcome_id=outcome_id,

@@ -13,15 +13,10 @@ from poc_sales.importing import meanings
 from poc_sales.importing.columns import VALUES, Wanted, folded
 from poc_sales.importing.ordering import in_order, written_times
 from poc_sales.importing.tables import Table, read_table
-from poc_sales.scenario import is_blank
+from poc_sales.scenario import CAP_ANCHOR, KNOWN_ANCHORS, QUOTE_ANCHOR, is_blank
 from poc_sales.sources.mysql import persona_columns
 
-ANCHORS = (
-    "current_quoted_price_usd",
-    "max_discount_pct_internal",
-    "last_year_price_usd",
-    "market_avg_for_segment_usd",
-)
+ANCHORS = (QUOTE_ANCHOR, CAP_ANCHOR, *KNOWN_ANCHORS)
 NO_COLUMN = "none"
 
 
@@ -71,10 +66,11 @@ def read_export(messages: Path, outcomes: Path | None, layout: Layout) -> Export
     """Raises `BadInput`, naming the row and the flag that would help, rather than guess."""
     about = ("outcome", "tenant", *ANCHORS, "opp_type", *sorted(persona_columns()), *_own(layout))
     named = {**_own(layout), **layout.columns}
-    optional = ("time", "day", "order", "message_id", *about)
+    optional: tuple[str, ...] = ("order", "message_id", *about)
     if named.get("time", "").lower() == NO_COLUMN:
-        optional = optional[2:]
         del named["time"]
+    else:
+        optional = ("time", "day", *optional)
     wanted = Wanted(("conversation", "role", "text"), optional, named)
     table = read_table(messages, wanted, encoding=layout.encoding, sheet=layout.sheet)
     export = _gather(table, layout)
@@ -92,8 +88,8 @@ def read_export(messages: Path, outcomes: Path | None, layout: Layout) -> Export
             )
         export.left_out["outcomes of conversations that have no messages"] = len(strangers)
         _describe(by_id, ledger, layout, export, is_sure=True)
-    for name in named.keys() - export.columns.keys():
-        raise BadInput(f"There is no column {named[name]!r}. {messages} has {', '.join(table.header[:20])}.")
+    if absent := [column for name, column in named.items() if name not in export.columns]:
+        raise BadInput(f"There is no column {absent[0]!r}. {messages} has {', '.join(table.header[:20])}.")
     export.left_out = +export.left_out
     return export
 

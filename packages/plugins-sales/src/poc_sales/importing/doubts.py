@@ -10,8 +10,9 @@ from poc.domain import DomainPack
 from poc.scenario_files import scenario_id
 from poc_sales.importing import privacy
 from poc_sales.importing.seeds import first_decision
+from poc_sales.leaks import id_tells, key_tells
 from poc_sales.scenario import Scenario
-from poc_sales.state import _TELLING_ID, _tells, recording_of
+from poc_sales.state import recording_of
 from poc_sales.terms import terms_of
 from poc_sales.view import AGENT
 
@@ -60,14 +61,14 @@ def _leaks(cases: Sequence[_Case], domain: DomainPack) -> Iterator[str]:
             f"Leaked outcome: the opening messages already hold a yes or a no in {_some(decided, cases)}. "
             "Lower seed_dialog_cut_idx."
         )
-    if telling := [case.name for case in cases if _TELLING_ID.search(f"{case.name} {case.scenario.opp_id}")]:
+    if telling := [case.name for case in cases if id_tells(f"{case.name} {case.scenario.opp_id}")]:
         yield (
             f"Leaked outcome: the id names the ending in {_some(telling, cases)}. Engines are not shown such "
             "an id, but whoever reads the results is."
         )
     shown = [{**scenario.anchors, **scenario.persona} for _, scenario, _ in cases]
     for field in sorted({field for table in shown for field in table}):
-        if _tells(field):
+        if key_tells(field):
             yield f"Leaked outcome: the field {field!r} is named like one, so engines are not shown it."
         elif _separates(
             [(str(t.get(field)), c.scenario.real_outcome) for t, c in zip(shown, cases, strict=True)]

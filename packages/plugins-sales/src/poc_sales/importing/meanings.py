@@ -41,16 +41,13 @@ def directions(table: Table, agent: Collection[str], customer: Collection[str]) 
     """
     ours, theirs = set(map(_key, agent)), set(map(_key, customer))
     title = folded(table.title("role"))
-    asks = {title in VALUES["agent_if_true"]: True, title in VALUES["customer_if_true"]: False}.get(True)
+    is_flag = title in VALUES["agent_if_true"] or title in VALUES["customer_if_true"]
+    agent_value = title not in VALUES["customer_if_true"]
     spoken = [
         role if text else None for role, text in zip(table.column("role"), table.column("text"), strict=True)
     ]
     present = {_key(role) for role in set(spoken) if role}
-    for flag, given in (("--agent", ours), ("--customer", theirs)):
-        if given and given.isdisjoint(present):
-            raise BadInput(
-                f"{flag} matches nothing in {table.title('role')!r}, which has {_listed(present)}."
-            )
+    _check_flags({"--agent": ours, "--customer": theirs}, table.title("role"), present)
 
     def direction(value: str) -> str | None:
         key = _key(value)
@@ -60,8 +57,8 @@ def directions(table: Table, agent: Collection[str], customer: Collection[str]) 
             return None
         if key in VALUES["agent"] or key in VALUES["customer"]:
             return OUTBOUND if key in VALUES["agent"] else INBOUND
-        if asks is not None and key in _TRUTH:
-            return OUTBOUND if _TRUTH[key] == asks else INBOUND
+        if is_flag and key in _TRUTH:
+            return OUTBOUND if _TRUTH[key] == agent_value else INBOUND
         if key and bool(ours) != bool(theirs):
             return INBOUND if ours else OUTBOUND
         raise LookupError
@@ -93,11 +90,7 @@ def outcomes(table: Table, won: Collection[str], lost: Collection[str], *, amoun
 
     cells = table.column("outcome")
     present = set(map(_key, set(cells)))
-    for flag, given in (("--won", wins), ("--lost", losses)):
-        if given and given.isdisjoint(present):
-            raise BadInput(
-                f"{flag} matches nothing in {table.title('outcome')!r}, which has {_listed(present)}."
-            )
+    _check_flags({"--won": wins, "--lost": losses}, table.title("outcome"), present)
     advice = "Say what it means with --won or --lost. If it is an amount, name the column with --outcome."
     return _each(table, "outcome", list(cells), outcome, advice)
 
@@ -120,6 +113,12 @@ def amount(table: Table, name: str, index: int) -> float | None:
     if len(figures) != 1:
         raise BadInput(f"{table.where(index)}: {table.title(name)} is {cell[:40]!r}, which is not an amount.")
     return figures[0].value
+
+
+def _check_flags(flags: dict[str, set[str]], column: str, present: set[str]) -> None:
+    for flag, given in flags.items():
+        if given and given.isdisjoint(present):
+            raise BadInput(f"{flag} matches nothing in {column!r}, which has {_listed(present)}.")
 
 
 def _each(

@@ -11,19 +11,19 @@ from poc.record import Record
 from poc_sales.content import Content
 from poc_sales.detectors import detect_agent_graceful_close
 from poc_sales.engines.graph import bundled_graph
-from poc_sales.engines.situation import Situation
+from poc_sales.engines.situation import PRICE_CUTS, Situation
 from poc_sales.engines.state import estimate
 from poc_sales.engines.supervisor.profile import profile_of
 from poc_sales.importing.privacy import masked_chat
+from poc_sales.leaks import public_id
 from poc_sales.precedents.cases import OTHER, Case, Identity, Step, cohort_of
 from poc_sales.reading.message import read_message
 from poc_sales.scenario import Scenario
-from poc_sales.state import _public_id, recording_of
+from poc_sales.state import recording_of
 from poc_sales.view import AGENT, CUSTOMER, Line
 
 MOST_LINES = 200
 _KEPT_CHARS = 600
-_PRICE_CUTS = ("offer_discount", "match_rival")
 
 
 class _Moves(Content):
@@ -64,7 +64,7 @@ def identity_of(row: Mapping[str, Any]) -> Identity:
 
 def _identity(scenario: Scenario) -> Identity:
     return Identity.of(
-        _public_id(scenario.opp_id), ((line.role, line.text) for line in recording_of(scenario))
+        public_id(scenario.opp_id), ((line.role, line.text) for line in recording_of(scenario))
     )
 
 
@@ -110,7 +110,7 @@ def _move_of(said: str, state: str, cued: Sequence[str | None]) -> str:
     """A price cut outranks the rest. Then the engines' own cue words, then what the words argue."""
     known = [move for move in cued if move and (move != "open" or state == "new")]
     if known:
-        return next((move for move in known if move in _PRICE_CUTS), known[0])
+        return next((move for move in known if move in PRICE_CUTS), known[0])
     if state in ("new", "silent"):
         return "open" if state == "new" else "follow_up"
     reading = read_message(said)

@@ -10,16 +10,15 @@ from poc import providers
 from poc_sales.engines import prompts
 from poc_sales.engines.concessions import next_price
 from poc_sales.engines.graph import bundled_graph, ranked
-from poc_sales.engines.situation import Situation
+from poc_sales.engines.situation import PRICE_CUTS, Situation
 from poc_sales.engines.supervisor.profile import TONES, Profile
 from poc_sales.engines.supervisor.signals import RULES, Repeat
 from poc_sales.engines.supervisor.trace import Trace
-from poc_sales.engines.wording import wordable
+from poc_sales.engines.wording import LAST_RESORT, wordable
 from poc_sales.precedents.lift import TUNING, Evidence, reweighed
 from poc_sales.precedents.store import Retrieved
 
-ANSWER, _LAST_RESORT, _NO_HANDOVER = "answer_question", "ask_concern", "no"
-_PRICE_CUTS = ("offer_discount", "match_rival")
+ANSWER, _NO_HANDOVER = "answer_question", "no"
 _QUESTION_STATES = ("asking", "arranging", "unclear", "interested")
 _RATIONALE_CHARS = 300
 
@@ -56,7 +55,7 @@ class Options:
         )
         if by_model:
             has_room = next_price(situation) is not None
-            self.moves = [move for move in self.allowed if has_room or move not in _PRICE_CUTS]
+            self.moves = [move for move in self.allowed if has_room or move not in PRICE_CUTS]
         else:
             self.moves = wordable(self.allowed, situation)
 
@@ -65,7 +64,7 @@ class Options:
 
     def directive(self, move: str | None = None, why: str = "") -> Directive:
         """For `move`, or else for the best one."""
-        move = move or (self.moves or [_LAST_RESORT])[0]
+        move = move or (self.moves or [LAST_RESORT])[0]
         seen = self.retrieved.evidence.get(move, Evidence())
         record = (
             f"{seen.wins:,} of {seen.n:,} conversations with {move} when {self.state} were won "
@@ -76,7 +75,7 @@ class Options:
         confidence = round(seen.expected / (seen.expected + TUNING.smoothing), 2)
         return Directive(move, self.profile.tone, why or record, confidence)
 
-    def instead(self, fits: Callable[[str], bool], why: str, last_resort: str = _LAST_RESORT) -> Directive:
+    def instead(self, fits: Callable[[str], bool], why: str, last_resort: str = LAST_RESORT) -> Directive:
         return self.directive(next(filter(fits, self.suited()), last_resort), why)
 
 
@@ -122,14 +121,14 @@ def break_loop(directive: Directive, options: Options, repeat: Repeat | None, tr
 
 def check_validity(directive: Directive, options: Options, repeat: Repeat | None, trace: Trace) -> Directive:
     move, better = directive.primary_strategy, directive
-    if move not in options.moves and not (move == _LAST_RESORT or (repeat and move == ANSWER)):
+    if move not in options.moves and not (move == LAST_RESORT or (repeat and move == ANSWER)):
         why = (
             "there is no room left on price"
             if move in options.allowed
             else f"it is not a move for {options.state}"
         )
         fits = RULES.answering.__contains__ if repeat else bool
-        better = options.instead(fits, f"{move} was set aside: {why}.", ANSWER if repeat else _LAST_RESORT)
+        better = options.instead(fits, f"{move} was set aside: {why}.", ANSWER if repeat else LAST_RESORT)
     return _checked("move_validity_gate", directive, better, trace)
 
 
