@@ -46,9 +46,11 @@ class Luck:
         return (self.seed(*key) + 0.5) * _SCALE
 
     def between(self, low: float, high: float, *key: Key) -> float:
+        """A number spread evenly from `low` to `high`."""
         return low + (high - low) * self.uniform(*key)
 
     def chance(self, probability: float, *key: Key) -> bool:
+        """True with this probability. Under one key, what happens at a lower one happens at a higher too."""
         return self.uniform(*key) < probability
 
     def normal(self, *key: Key) -> float:
@@ -56,9 +58,11 @@ class Luck:
         return _NORMAL.inv_cdf(self.uniform(*key))
 
     def choice(self, items: Sequence[T], *key: Key) -> T:
+        """One of the items, each as likely. There must be at least one."""
         return items[self.seed(*key) % len(items)]
 
     def shuffled(self, items: Iterable[T], *key: Key) -> list[T]:
+        """A new list of the items, in an order that depends only on the key and their number."""
         order = sorted(enumerate(items), key=lambda pair: self.seed(*key, pair[0]))
         return [item for _, item in order]
 

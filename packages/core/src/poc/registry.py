@@ -29,6 +29,7 @@ class ParamSpec:
     help: str = ""
 
     def to_public(self) -> dict[str, Any]:
+        """The JSON-serialisable description."""
         return {**vars(self), "choices": list(self.choices)}
 
     def read(self, value: Any) -> Any:

@@ -34,6 +34,7 @@ class Standing:
 
     @property
     def done(self) -> bool:
+        """Whether the episode is over, so that no seat has a move left."""
         return not self.simulator.to_move(self.state)
 
     def view(self, seat: str) -> Any:

@@ -26,6 +26,8 @@ class Tool:
 
 @attrs.frozen
 class ToolCall:
+    """A model's call of a `Tool`. The message with its result gives `id` as `tool_call_id`."""
+
     name: str
     arguments: Any
     """In a `Reply`, a dict that fits the tool's schema. A provider may give JSON text instead."""
@@ -111,7 +113,9 @@ class Provider(Protocol):
     it has an `aclose` coroutine, that is awaited when the loop is done with it.
     """
 
-    async def chat(self, request: ChatRequest) -> Completion: ...
+    async def chat(self, request: ChatRequest) -> Completion:
+        """The model's answer as it came. A refusal or a cut-off is a `finish`, not an error."""
+        ...
 
 
 @attrs.frozen
@@ -132,6 +136,7 @@ class ProviderSpec:
 
     @property
     def url_variable(self) -> str:
+        """The environment variable that overrides `base_url`, such as `OLLAMA_BASE_URL`."""
         return re.sub(r"\W", "_", self.id.upper()) + "_BASE_URL"
 
     @property
@@ -143,4 +148,5 @@ class ProviderSpec:
 
     @property
     def configured(self) -> bool:
+        """Whether nothing is `missing`. No server is asked."""
         return not self.missing

@@ -66,6 +66,7 @@ class ModelSession:
 
     @contextmanager
     def active(self) -> Iterator[ModelSession]:
+        """Calls in the block, and in tasks started there, use this session. It may be entered again."""
         token = _active.set(self)
         try:
             yield self

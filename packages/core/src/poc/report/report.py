@@ -58,7 +58,10 @@ class Report:
         return [pair.b for pair in self._findings.comparisons if pair.a == first == pair.winner]
 
     def disagreements(self) -> list[dict[str, tuple[Score, float]]]:
-        """The episodes that the arms scored differently, as `{arm: (score, value)}`, widest gaps first."""
+        """The episodes that the arms scored differently, as `{arm: (score, value)}`.
+
+        Each arm's widest lead comes first, then each arm's second widest, and so on.
+        """
         from poc.report.transcripts import by_interest
 
         arms = self._findings.arms.values()
@@ -79,6 +82,7 @@ class Report:
         return page.document(self._findings)
 
     def save_html(self, path: str | os.PathLike[str]) -> Path:
+        """Write `to_html()`, making folders and replacing any file there. Returns the path."""
         return _save(Path(path), self.to_html().encode())
 
     def save_csv(self, path: str | os.PathLike[str]) -> Path:

@@ -63,6 +63,7 @@ class GymEnv(gymnasium.Env[Any, Any]):
         return self._spaces.observe(self._game), self._info(self._game)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Play the action, then the other seats. An illegal one is asked for again; a second forfeits."""
         game = started(self._game)
         self._spaces.play(game, action)
         return self._spaces.observe(game), game.collect(self.seat), game.over, False, self._info(game)
@@ -72,6 +73,7 @@ class GymEnv(gymnasium.Env[Any, Any]):
         return self._spaces.mask(started(self._game)).astype(bool)
 
     def render(self) -> Any:
+        """What the seat is shown, as text. None without a `render_mode`."""
         return self._spaces.text(started(self._game)) if self.render_mode else None
 
     def _info(self, game: Game) -> dict[str, Any]:

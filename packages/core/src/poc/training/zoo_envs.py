@@ -52,12 +52,15 @@ class _Seats:
         return started(self._game).episode
 
     def observation_space(self, agent: str) -> spaces.Dict:
+        """`observation` (numbers) or `text`, and `action_mask` where actions are numbered."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
+        """`Discrete` where the moves are numbered, else text."""
         return self.action_spaces[agent]
 
     def observe(self, agent: str) -> dict[str, Any]:
+        """What the agent may know now, in the form of its `observation_space`."""
         game, own = started(self._game), self._spaces[agent]
         return {_key(own): own.observe(game)} | ({"action_mask": own.mask(game)} if own.actions else {})
 
@@ -93,6 +96,7 @@ class AecEnv(_Seats, pettingzoo.AECEnv):  # type: ignore[misc]
     """
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """`options={"scenario": ID}` picks the scenario. Otherwise the seed does."""
         game = self._deal(seed, options)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -100,6 +104,7 @@ class AecEnv(_Seats, pettingzoo.AECEnv):  # type: ignore[misc]
         self._describe(game)
 
     def step(self, action: Any) -> None:
+        """Act for `agent_selection`. An illegal action is asked for again; a second forfeits."""
         game, seat = self._running(), self.agent_selection
         if game.over:
             self._was_dead_step(action)
@@ -126,10 +131,12 @@ class ParallelEnv(_Seats, pettingzoo.ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Observations and infos by agent. `options={"scenario": ID}` picks the scenario."""
         game = self._deal(seed, options)
         return {seat: self.observe(seat) for seat in self.agents}, {s: game.info(s) for s in self.agents}
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
+        """Observations, rewards, terminations, truncations and infos, each by agent."""
         game, seats = self._running(), self.agents
         if missing := [seat for seat in game.waiting if seat not in actions]:
             raise BadInput(f"There is no action for {', '.join(missing)}.")
