@@ -75,6 +75,13 @@ def test_bad_input_exits_with_2_and_names_the_cause(poc_cli, args, cause):
     assert cause in ran.err
 
 
+def test_a_number_too_long_to_read_is_bad_input(poc_cli):
+    Path("long.json").write_text(f'[{{"price": {"9" * 5000}}}]')
+    ran = poc_cli("run", "long.json", "baseline")
+    assert ran.code == 2
+    assert "long.json holds a number with too many digits" in ran.err
+
+
 def test_replay_verifies_a_result_and_notices_an_edit(poc_cli):
     poc_cli("run", "kuhn", "random", "--limit", 1, "--out", "out")
     path = Path("out/random/kuhn-w0.json")

@@ -46,6 +46,10 @@ def read_json_values(path: Path) -> list[Any]:
         ) from None
     except RecursionError:
         raise BadInput(f"{path} is nested too deeply.") from None
+    except BadInput:
+        raise
+    except ValueError:
+        raise BadInput(f"{path} holds a number with too many digits. Write it in quotes.") from None
     return values
 
 
