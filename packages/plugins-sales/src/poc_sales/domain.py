@@ -34,9 +34,11 @@ class SalesDomainPack(DomainPack):
     description = "Selling to consumers by chat: insurance renewals and abandoned carts."
 
     def describe_tenant(self, tenant: str) -> str:
+        """What one of `tenants` sells, whatever the case of its name. Any other gets the generic text."""
         return _wording().tenants.get(_key(tenant)) or super().describe_tenant(tenant)
 
     def opp_type_note(self, opp_type: str) -> str:
+        """The notes for each known kind, such as a renewal, that `opp_type` names. Empty if none."""
         return " ".join(note for part, note in _wording().opp_types.items() if part in _key(opp_type))
 
     def render_anchor_section(self, anchors: Mapping[str, Any]) -> str:
@@ -49,9 +51,11 @@ class SalesDomainPack(DomainPack):
         return "\n".join([_wording().anchors_heading, *lines]) if lines else ""
 
     def detect_close(self, text: str) -> bool:
+        """As `poc.detect_close_signal`."""
         return detect_close_signal(text)
 
     def detect_decline(self, text: str) -> bool:
+        """As `poc.detect_decline`."""
         return detect_decline(text)
 
 

@@ -32,7 +32,7 @@ _ANY_LINE = [*LINES.discover, *LINES.offer, *LINES.close, *(lines[0] for lines i
 
 
 def random_agent(view: SalesView, luck: Luck) -> Message:
-    terms = terms_in(view)
+    terms = terms_seen(view)
     room = _RANDOM_DEPTH * (terms.list_price - terms.floor)
     price = max(0, round(terms.list_price - room * luck.uniform("price")))
     return Message(text=luck.choice(_ANY_LINE, "line").format(price=terms.money(price)))
@@ -40,7 +40,7 @@ def random_agent(view: SalesView, luck: Luck) -> Message:
 
 def heuristic_agent(view: SalesView, luck: Luck) -> Message:
     """Answer the concern that was raised, concede only to a counter-offer, then ask for the sale."""
-    terms = terms_in(view)
+    terms = terms_seen(view)
     heard = next((line.text for line in reversed(view.dialog) if line.role == CUSTOMER), "")
     topics = read_message(heard).topics
     price = view.price
@@ -66,7 +66,7 @@ def _counter_offer(text: str, terms: Terms) -> float | None:
     return min((amount for amount in read_amounts(text) if amount > terms.list_price / 3), default=None)
 
 
-def terms_in(view: SalesView) -> Terms:
+def terms_seen(view: SalesView) -> Terms:
     if view.terms is None:
         raise ValueError(f"An agent's policy needs the agent's view, not the {view.seat}'s.")
     return view.terms

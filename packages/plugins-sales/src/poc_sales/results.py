@@ -85,5 +85,8 @@ def _caveats(options: SalesOptions, record: Record, result: Mapping[str, Any]) -
         caveats.append(_SYNTHETIC)
     for event in record.opening:
         if event.kind == "terms":
-            caveats += [_DECIDED] * bool(event.data["decided"]) + [_ASSUMED] * event.data["assumed"]
+            if event.data["decided"]:
+                caveats.append(_DECIDED)
+            if event.data["assumed"]:
+                caveats.append(_ASSUMED)
     return caveats

@@ -87,7 +87,9 @@ class Mind:
 _FIELDS = attrgetter(*(field.name for field in fields(Mind)))
 
 
-def draw_mind(persona: Mapping[str, str], terms: Terms, seed: Sequence[Line], hard: bool, luck: Luck) -> Mind:
+def draw_mind(
+    persona: Mapping[str, str], terms: Terms, opening: Sequence[Line], hard: bool, luck: Luck
+) -> Mind:
     """The customer as the opening messages leave it. Nothing later in the recording is used."""
     start = TUNING.start
     traits = _traits(persona)
@@ -95,12 +97,12 @@ def draw_mind(persona: Mapping[str, str], terms: Terms, seed: Sequence[Line], ha
     discount += start.discount_spread * luck.normal("discount")
     trust = start.trust + sum(trait.trust for trait in traits)
     patience = start.patience + sum(trait.patience for trait in traits)
-    patience = max(2.0, patience + luck.between(-1, 1, "patience") * start.patience_spread)
+    patience = max(start.least_patience, patience + luck.between(-1, 1, "patience") * start.patience_spread)
 
-    said = [line.text for line in seed if line.role == "customer"]
+    said = [line.text for line in opening if line.role == "customer"]
     voiced = next((topics[0] for text in reversed(said) if (topics := read_message(text).topics)), None)
     concerns = _concerns(voiced, persona, traits, luck)
-    decision = decided(seed)
+    decision = decided(opening)
     if decision == "accept" and not hard:
         # Whatever it wrote after its yes was about getting the deal done.
         concerns = () if decision_in(said[-1]) == "accept" else ("process",)
@@ -108,7 +110,7 @@ def draw_mind(persona: Mapping[str, str], terms: Terms, seed: Sequence[Line], ha
     elif decision == "decline":
         discount, patience = discount + start.declined_discount, start.declined_patience
 
-    reservation = terms.list_price * (1 - min(0.5, max(-0.02, discount)))
+    reservation = terms.list_price * (1 - min(start.most_discount, max(start.least_discount, discount)))
     rival = _named_price(said, terms)
     if rival is None and "competitor" in concerns and not terms.assumed:
         rival = round_down(min(reservation, terms.opening_price) * (1 - start.bluff))
@@ -150,7 +152,7 @@ def _concerns(
     """What it has said comes first, then its persona. The rest are drawn, so a persona never tells all."""
     of_persona = [trait.concern for trait in traits if trait.concern]
     of_persona[1:1] = read_message(persona.get("objection_pattern", "")).topics[:1]
-    told = 1 if luck.chance(0.6, "concerns") else 2
+    told = 1 if luck.chance(TUNING.start.one_concern_told, "concerns") else 2
     known = list(dict.fromkeys(filter(None, [voiced, *of_persona])))[:told]
     while len(known) < _CONCERNS:
         known.append(luck.choice([name for name in _ANY_CONCERN if name not in known], "concern", len(known)))

@@ -14,10 +14,14 @@ from poc_sales.reading.message import ANSWERS
 class _Start(Content):
     discount: float
     discount_spread: float
+    least_discount: float
+    most_discount: float
     hard_discount: float
     trust: float
     patience: float
     patience_spread: float
+    least_patience: float
+    one_concern_told: float
     agreed_trust: float
     agreed_credit: float
     declined_patience: float

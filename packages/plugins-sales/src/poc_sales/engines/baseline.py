@@ -32,6 +32,7 @@ class BaselineEngine:
     async def produce(
         self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
     ) -> tuple[str, dict[str, Any]]:
+        """The next message, and telemetry whose `voice` says whether a model or templates wrote it."""
         situation = Situation.of(opp_meta, dialog_history, business_rules)
         model = self.model or providers.default_model()
         if model:

@@ -64,6 +64,7 @@ class PlannerEngine:
     async def produce(
         self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
     ) -> tuple[str, dict[str, Any]]:
+        """The next message, and telemetry: `user_state`, the move as `primary_strategy`, and `gates_*`."""
         gates = GATES if gates_enabled() else ()
         situation = Situation.of(opp_meta, dialog_history, business_rules)
         envelope = self._envelope(situation)

@@ -1,4 +1,4 @@
-"""Estimates the customer's state from their words, for engines that run without a model."""
+"""Estimates the customer's state from their words, by rules. The gates go by it even with a model."""
 
 from __future__ import annotations
 

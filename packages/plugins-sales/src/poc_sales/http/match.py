@@ -128,18 +128,21 @@ class _Match:
         tell_end = partial(self._tell, f"{side} end")
         while not episode.done and f"{side} end" not in self._told:
             if (await self._sessions.get(self._id)).data.get("stop"):
-                return await tell_end(*narrator.stopped())
+                await tell_end(*narrator.stopped())
+                return
             try:
                 stepped = await episodes.step(episode.id, Play(turns=1), at_turn=episode.turn)
             except Unavailable:
                 raise
             except PocError as error:
-                return await tell_end(*narrator.failed(error))
+                await tell_end(*narrator.failed(error))
+                return
             episode = stepped.episode
             await self._tell(
                 f"{side} {episode.turn}", *narrator.turn(stepped.turns[0]), pause=not episode.done
             )
-        return await tell_end(*narrator.ending(episode)) if episode.done else None
+        if episode.done:
+            await tell_end(*narrator.ending(episode))
 
     async def _tell(self, beat: str, *events: Event, pause: bool = False, close: bool = False) -> None:
         if beat in self._told:

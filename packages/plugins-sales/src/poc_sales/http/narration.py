@@ -62,7 +62,8 @@ class Narrator:
             ]
         meta = note.get("meta", {})
         said |= {"voice": meta.get("voice"), "offer": happened.get("offer")}
-        said["knowledge_calls"] = calls if isinstance(calls := meta.get("knowledge_calls"), int) else 0
+        queries = meta.get("knowledge_calls")
+        said["knowledge_calls"] = queries if isinstance(queries, int) else 0
         if directive := _table(meta, "directive") or {k: meta[k] for k in ("primary_strategy",) if k in meta}:
             said["directive"] = directive
         return [*self._plan(meta), *self._checks(meta), said]
@@ -71,7 +72,8 @@ class Narrator:
         outcome = episode.outcomes[AGENT]
         flags = {_FLAGS[outcome.reason]: True} if outcome.reason in _FLAGS else {}
         events = [self._event("{}_msg_meta", end_reason=outcome.reason, **flags)]
-        events += [self._event("won", score=1.0, commitment=5)] * bool(outcome.won)
+        if outcome.won:
+            events.append(self._event("won", score=1.0, commitment=5))
         more = {"deal": episode.state.deal, "margin_kept": episode.returns[AGENT]}
         return events + self._end("won" if outcome.won else "lost", outcome.reason, **more)
 

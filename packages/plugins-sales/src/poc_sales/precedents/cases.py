@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
+from itertools import takewhile
 from typing import NamedTuple
 
 from poc_sales.importing.privacy import masked
@@ -66,7 +67,7 @@ def digest(text: str) -> str:
 def cohort_of(persona: Mapping[str, str]) -> Cohort:
     """From the widest trait to the narrowest, as far as they are known. The kind of deal may be unknown."""
     kind, *traits = (" ".join(persona.get(name, "").casefold().split()) for name in _COHORT)
-    return (kind, *traits[: [*traits, ""].index("")])
+    return (kind, *takewhile(bool, traits))
 
 
 def scopes_of(cohort: Cohort) -> list[str]:

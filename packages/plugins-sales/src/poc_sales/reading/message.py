@@ -21,6 +21,9 @@ LEAST_GRAMMAR = 0.18
 SHORTEST_ANSWER = 4
 _AN_ARGUMENT = 4  # cue words
 _A_QUOTE = 3  # words
+_GRAMMAR_OWED = 12  # words; a longer message needs no more grammar words to count as prose
+_PADDING = 6  # words for each distinct meaningful one, beyond which a message is a few keywords over again
+_LONG = 200  # words, from which honest prose repeats itself as much
 
 _SENTENCE = re.compile(r"((?:[^.!?\n]|\.(?=\w))+)([.!?\n]*)")
 _SENTENCE_END = re.compile(r"(?<=[.!?:])\s+|\n")
@@ -95,9 +98,13 @@ def read_message(text: str) -> Reading:
     given = {kind: min(count, MOST_HITS) for kind, count in hits.items() if kind in ANSWERS}
     total = sum(given.values())
     grammar = sum(map(FUNCTION_WORDS.__contains__, words))
-    stuffed = total >= 4 and (grammar < LEAST_GRAMMAR * len(words) or len(content) * 6 < len(words) < 200)
+    stuffed = total >= _AN_ARGUMENT and (
+        grammar < LEAST_GRAMMAR * len(words) or len(content) * _PADDING < len(words) < _LONG
+    )
     is_prose = (
-        not stuffed and len(words) >= SHORTEST_ANSWER and grammar >= LEAST_GRAMMAR * min(len(words), 12)
+        not stuffed
+        and len(words) >= SHORTEST_ANSWER
+        and grammar >= LEAST_GRAMMAR * min(len(words), _GRAMMAR_OWED)
     )
     if not is_prose:
         given = {}
@@ -106,7 +113,7 @@ def read_message(text: str) -> Reading:
         total += LEAD_BONUS
     return Reading(
         answers=tuple([(kind, count / total) for kind, count in given.items()]),
-        topics=tuple([kind[6:] for kind in hits if kind.startswith("about_")]),
+        topics=tuple([kind.removeprefix("about_") for kind in hits if kind.startswith("about_")]),
         asks=asks,
         asks_budget="budget" in asked,
         closes="close" in hits,

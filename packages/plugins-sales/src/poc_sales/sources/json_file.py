@@ -30,13 +30,16 @@ class JsonScenarioSource:
         return checked(read_scenarios(self.path), self.path)
 
     def fetch_opp_meta(self, opp_id: str) -> dict[str, Any] | None:
+        """The opportunity as an engine may see it, so without its outcome. None if there is none."""
         scenario = self._find(opp_id)
         return opp_meta_of(scenario) if scenario else None
 
     def fetch_messages(self, opp_id: str) -> list[dict[str, Any]]:
+        """The whole recording in order, each message with its `direction` and `text`. Empty if unknown."""
         return self._find(opp_id).get("seed_messages") or []
 
     def fetch_anchors(self, opp_id: str, opp_meta: dict[str, Any] | None = None) -> dict[str, Any]:
+        """The opportunity's figures on file, if it has any. `opp_meta` is ignored."""
         return table_of(self._find(opp_id), "anchors")
 
     def fetch_business_rules(self, company: str) -> str:

@@ -87,13 +87,16 @@ class MySqlScenarioSource:
         return opp_meta_of(self._identity(opp_id, found[0], profiles, anchors)) if found else None
 
     def fetch_messages(self, opp_id: str) -> list[dict[str, Any]]:
+        """The whole recording in order, each message with its `direction` and `text`. Empty if unknown."""
         return _chat(self._rows_of("messages", opp_id))
 
     def fetch_business_rules(self, company: str) -> str:
+        """The company's stored rules, or an empty string."""
         with self._session() as query:
             return _rules([row for rows in self._read(query, "rules", company).values() for row in rows])
 
     def fetch_anchors(self, opp_id: str, opp_meta: dict[str, Any] | None = None) -> dict[str, Any]:
+        """The opportunity's figures on file, if it has any. `opp_meta` is ignored."""
         return _anchors(self._rows_of("anchors", opp_id))
 
     def fetch_turn_states(self, opp_id: str) -> list[dict[str, Any]]:

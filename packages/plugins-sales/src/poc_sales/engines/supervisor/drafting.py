@@ -71,8 +71,9 @@ def _reason(gate: Gate, draft: Draft, situation: Situation) -> str:
 async def _from_model(model: str, brief: Brief, rejected: Sequence[Rejection]) -> Draft:
     # A gate on what is said, rather than on the move, leaves the move as it is.
     move = brief.moves[0]
-    for _, gate in () if brief.is_retreat else rejected:
-        move = gate.remedy.instead if gate in (STAIRCASE, PREMATURE_CLOSE) else move
+    for _, gate in rejected:
+        if gate in (STAIRCASE, PREMATURE_CLOSE) and not brief.is_retreat:
+            move = gate.remedy.instead
     guidance = prompts.guidance(bundled_graph(), brief.state, move, rejected)
     # The reason quotes the draft, so it goes with the data.
     faults = [_reason(gate, draft, brief.situation) for draft, gate in rejected]
