@@ -18,7 +18,7 @@ from poc.providers.errors import Misconfigured, ProviderError, publishable
 from poc.providers.models import Model, Target, resolve
 from poc.providers.protocol import ChatRequest, Reply, Schema, Tool
 from poc.providers.replies import read_reply
-from poc.providers.session import ModelSession, SessionStopped, current_session
+from poc.providers.session import ModelSession, SessionStopped, bound, current_session
 
 if TYPE_CHECKING:
     from poc.providers.attempts import Attempts
@@ -55,7 +55,7 @@ async def chat(
         temperature=temperature,
     )
     session = current_session()
-    call = _Call(session.bound(model), request, session)
+    call = _Call(bound(model, session), request, session)
     try:
         reply = await call.answer(allow_truncated)
     except ProviderError as error:

@@ -73,13 +73,9 @@ class ModelSession:
         finally:
             _active.reset(token)
 
-    def bound(self, model: Model) -> Model:
-        """`default_model` gives a name, which stands for the session's binding with its URL and key."""
-        return self.model if self.model and model == str(self.model) else model
-
     def check(self, model: Model) -> None:
         """`check_model`, and under a cost cap that the model has a price."""
-        check_model(self.bound(model))
+        check_model(bound(model, self))
         self.price(str(model))
 
     def spend(self) -> dict[str, Any]:
@@ -174,6 +170,11 @@ class ModelSession:
 
 class SessionStopped(ProviderError):
     """The session refused to send a request. The kind and the message are those of the first cause."""
+
+
+def bound(model: Model, session: ModelSession) -> Model:
+    """`default_model` gives a name, which stands for the session's binding with its URL and key."""
+    return session.model if session.model and model == str(session.model) else model
 
 
 def current_session() -> ModelSession:

@@ -13,7 +13,7 @@ import attrs
 from poc import providers
 from poc.errors import BadInput
 from poc.players.arms import Arm
-from poc.providers.session import current_session
+from poc.providers.session import bound, current_session
 from poc.results import Score
 from poc.runner.here import Width, play_here
 from poc.runner.jobs import Halt, Job, Sealed, all_jobs, seal
@@ -58,7 +58,7 @@ async def run_plan(
     # A cluster's workers hold the keys, and check them there.
     for name in () if scheduler else models:
         session.check(name)
-    width = Width.of(concurrency, map(session.bound, models))
+    width = Width.of(concurrency, [bound(name, session) for name in models])
     labels, metric = [arm.label for arm in arms], metric or plan.simulator.metric
     manifest = Manifest(
         title=plan.title, metric=metric, planned=plan.episodes, arms=labels, notes=[*plan.notes]
