@@ -116,3 +116,14 @@ def test_a_failing_model_falls_back_in_the_open(bound, api):
     assert {one["last_error_class"] for one in ok(api.get(f"{path}/providers/diagnostics"))["agents"]} == {
         "auth"
     }
+
+
+@pytest.mark.parametrize(
+    ("provider", "lacking"), [("openai", "OPENAI_API_KEY"), ("custom", "needs a server")]
+)
+def test_a_model_that_lacks_a_setting_says_which_and_the_heuristic_plays(api, monkeypatch, provider, lacking):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setenv("TRENCHES_MODEL_PROVIDER", provider)
+    monkeypatch.setenv("TRENCHES_MODEL_NAME", "test")
+    moved = ok(api.post(f"{session(api)}/step", json={}))["session"]["world"]["last_actions"]
+    assert [lacking in move["metadata"]["fallback_reason"] for move in moved] == [True] * len(SEATS)

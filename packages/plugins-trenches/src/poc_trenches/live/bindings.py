@@ -75,6 +75,7 @@ def binding_for(seat: str) -> Binding:
         check_model(binding.model)
     except BadInput as error:
         # Someone who put the key itself where its variable's name belongs must not have it shown.
-        known_name = binding.key_variable in os.environ or (binding.key_variable or "").isupper()
-        return binding._replace(problem=str(error), key_variable=binding.key_variable if known_name else None)
+        variable = binding.key_variable or ""
+        is_a_name = variable in os.environ or variable.isupper()
+        return binding._replace(problem=str(error), key_variable=variable if is_a_name else None)
     return binding
