@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from datetime import UTC, datetime
+from difflib import get_close_matches
 from functools import cache, cached_property
 from typing import Annotated, Literal, Self
 
@@ -14,14 +16,32 @@ from poc_trenches.content.documents import DATA, Document, read_document
 from poc_trenches.content.theatre import Push, Theatre
 from poc_trenches.moves import Grade, Name, Text
 
+_NUMBER = re.compile(r"(\d+)(\.\d*)?")
+_UNIX_DIGITS = (9, 10, 13)
+"""Seconds since 1973, or milliseconds since 2001."""
+_MISSPELT_FROM = 0.9
+"""How like a field's name a key must be, from 0 to 1, to count as a slip."""
+
 
 def label(text: object) -> object:
     """Topics, grades and entities match whatever their letter case."""
     return text.strip().lower() if isinstance(text, str) else text
 
 
+def _no_bare_number(given: object) -> object:
+    """Pydantic reads any number as Unix time, so 20260131 or a spreadsheet's 46053 would land in 1970."""
+    number = _NUMBER.fullmatch(str(given))
+    if number and len(number[1]) not in _UNIX_DIGITS:
+        raise ValueError(f"{given} is not a date. Write it like 2026-01-31 or 2026-01-31T09:00:00Z")
+    return given
+
+
 Label = Annotated[Name, BeforeValidator(label)]
-Moment = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
+Moment = Annotated[
+    datetime,
+    BeforeValidator(_no_bare_number),
+    AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC)),
+]
 
 
 class Impact(Document):
@@ -57,6 +77,17 @@ class DatedEvent(Document):
     confirmed: bool = True
     public_summary: Text | None = None
     impact: Impact = Impact()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_misspelt_keys(cls, given: object) -> object:
+        """An author's own keys are passed over, but `impacts` for `impact` would lose the event's effect."""
+        if isinstance(given, dict):
+            absent = cls.model_fields.keys() - given.keys()
+            for key in given.keys() - cls.model_fields.keys():
+                if meant := get_close_matches(str(key).lower(), absent, n=1, cutoff=_MISSPELT_FROM):
+                    raise ValueError(f"Unknown key {key!r}. Did you mean {meant[0]!r}?")
+        return given
 
     @property
     def headline(self) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cache, cached_property
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -266,11 +266,11 @@ class Theatre(Document):
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
-        _distinct("actor", self.seats)
-        _distinct("topic", [topic.id for topic in self.topics])
-        _distinct("source", [DIRECT, INTEL, *(source.id for source in self.sources)])
-        _distinct("scenario", [scenario.scenario_id for scenario in self.scenarios])
-        _distinct("asset", [asset.id for actor in self.actors for asset in actor.assets])
+        check_distinct("actor", self.seats)
+        check_distinct("topic", [topic.id for topic in self.topics])
+        check_distinct("source", [DIRECT, INTEL, *(source.id for source in self.sources)])
+        check_distinct("scenario", [scenario.scenario_id for scenario in self.scenarios])
+        check_distinct("asset", [asset.id for actor in self.actors for asset in actor.assets])
         _known("move_topics", "topic", self.move_topics.model_dump().values(), self.topic)
         _known(
             "links", "topic", [end for link in self.links for end in (link.cause, link.effect)], self.topic
@@ -286,9 +286,9 @@ class Theatre(Document):
 
     def _check_actor(self, actor: Actor) -> None:
         where = f"actor {actor.id}"
-        _distinct(f"metric of {actor.id}", [metric.id for metric in actor.metrics])
-        _distinct(f"action of {actor.id}", actor.actions)
-        _distinct(f"ally or rival of {actor.id}", actor.allies + actor.rivals)
+        check_distinct(f"metric of {actor.id}", [metric.id for metric in actor.metrics])
+        check_distinct(f"action of {actor.id}", actor.actions)
+        check_distinct(f"ally or rival of {actor.id}", actor.allies + actor.rivals)
         _known(where, "other actor", actor.allies + actor.rivals, set(self.seats) - {actor.id})
         topics = [
             *actor.priors,
@@ -310,7 +310,7 @@ def _known(where: str, noun: str, names: Iterable[str], known: Collection[str]) 
             raise Unknown(f"{where}: {Unknown.among(noun, name, known)}")
 
 
-def _distinct(noun: str, names: Iterable[Any]) -> None:
+def check_distinct(noun: str, names: Iterable[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise ValueError(f"{name!r} is already taken as the name of one {noun}")

@@ -11,7 +11,7 @@ from pydantic import Field, HttpUrl, ValidationError, model_validator
 
 from poc.errors import BadInput, explain
 from poc_trenches.content.documents import DATA, Document, read_document
-from poc_trenches.content.theatre import Id
+from poc_trenches.content.theatre import Id, check_distinct
 from poc_trenches.moves import Name
 
 VARIABLE = "TRENCHES_FEEDS"
@@ -36,12 +36,11 @@ class Feed(Document):
 
 class FeedList(Document):
     format_version: Literal[1] = 1
-    feeds: tuple[Feed, ...] = Field((), max_length=32)
+    feeds: tuple[Feed, ...] = Field(max_length=32)
 
     @model_validator(mode="after")
     def _ids_differ(self) -> Self:
-        if len({feed.id for feed in self.feeds}) < len(self.feeds):
-            raise ValueError("two feeds have the same id")
+        check_distinct("feed", [feed.id for feed in self.feeds])
         return self
 
 
