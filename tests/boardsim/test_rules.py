@@ -158,3 +158,20 @@ def test_a_bad_event_file_names_the_family_and_the_field(tmp_path, wrong, named)
     (tmp_path / "events.toml").write_text(FLOOD.replace(*wrong))
     with pytest.raises(poc.BadInput, match=f"(?s)flood.*{named}"):
         poc.make("boardsim", events=tmp_path / "events.toml")
+
+
+def test_a_chance_written_as_a_share_is_not_taken_for_one_percent(tmp_path):
+    (tmp_path / "events.toml").write_text(FLOOD.replace("now = { product", "chance = 0.6, later = { product"))
+    with pytest.raises(poc.BadInput, match=r"flood.*wait.*percentage from 1 to 100"):
+        poc.make("boardsim", events=tmp_path / "events.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('{"flood": 1, "flood": 2}', "'flood' is given twice"), (f'{{"flood": {"9" * 5000}}}', ".*digits")],
+    ids=["repeated key", "endless number"],
+)
+def test_an_event_file_that_cannot_be_parsed_is_named(tmp_path, text, cause):
+    (tmp_path / "events.json").write_text(text)
+    with pytest.raises(poc.BadInput, match=f"events.json is not valid JSON: {cause}"):
+        poc.make("boardsim", events=tmp_path / "events.json")

@@ -68,7 +68,8 @@ class Choice(Content):
     def _is_coherent(self) -> Self:
         if "premium" in self.later or ("premium" in self.now and not self.ends):
             raise ValueError("premium belongs under now, in an option that ends the game")
-        if isinstance(self.chance, tuple) and not 1 <= self.chance[0] <= self.chance[1] <= 100:
+        low, high = self.chance if isinstance(self.chance, tuple) else (self.chance, self.chance)
+        if not 1 <= low <= high <= 100:
             raise ValueError("chance is a percentage from 1 to 100")
         return self
 

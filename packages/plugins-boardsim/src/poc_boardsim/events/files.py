@@ -41,25 +41,30 @@ def bundled_families() -> dict[str, Family]:
 
 def _parsed(path: Path) -> Any:
     is_json = path.suffix.lower() == ".json"
+    text = _text_of(path)
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats) if is_json else tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path} is not valid {'JSON' if is_json else 'TOML'}: {error}") from None
+
+
+def _text_of(path: Path) -> str:
     try:
         if not path.is_file():
             raise BadInput(f"There is no events file {path}.")
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise BadInput(f"{path} is over the limit of 1 MiB.")
-        text = path.read_text(encoding="utf-8-sig")
-        return json.loads(text, object_pairs_hook=_without_repeats) if is_json else tomllib.loads(text)
+            raise BadInput(f"{path} is over the limit of {MAX_FILE_BYTES // 2**20} MiB.")
+        return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (json.JSONDecodeError, tomllib.TOMLDecodeError, KeyError, RecursionError) as error:
-        raise BadInput(f"{path} is not valid {'JSON' if is_json else 'TOML'}: {error}") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     table: dict[str, Any] = {}
     for key, value in pairs:
         if key in table:
-            raise KeyError(f"{key} is given twice")
+            raise ValueError(f"{key!r} is given twice")
         table[key] = value
     return table
