@@ -88,3 +88,8 @@ def test_the_game_routes_and_the_socket_play_the_same_game(api):
         socket.receive_json()
         socket.send_json({"type": "step", "data": ACTION})
         assert socket.receive_json()["data"]["reward"] == over_http["reward"]
+
+
+@pytest.mark.parametrize("label", ["text/json", "application/x-ndjson"])
+def test_malformed_json_is_400_under_any_label(api, label):
+    assert api.post("/step", content="{", headers={"content-type": label}).status_code == 400

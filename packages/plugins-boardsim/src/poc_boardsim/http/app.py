@@ -40,8 +40,12 @@ def routes() -> Routes:
 
 async def _not_for_trenches(request: Request) -> None:
     """Both claim the root's `/reset` and `/step`, and a client of the other must not get a game of this."""
-    labelled_json = "json" in request.headers.get("content-type", "")
-    body = await request.json() if at_root(request) and labelled_json and await request.body() else None
+    if not at_root(request) or "json" not in request.headers.get("content-type", ""):
+        return
+    try:
+        body = await request.json()
+    except ValueError:
+        return  # The route itself answers an empty or malformed body.
     if isinstance(body, dict) and (keys := sorted(_TRENCHES_KEYS & body.keys())):
         raise Refusal(
             f"BoardSim answers here, and {keys[0]!r} is for Trenches. Use /trenches as the base URL, "
