@@ -240,3 +240,10 @@ def test_luck_depends_on_its_key_alone(seed, purpose, items):
 
 def test_luck_never_changes_between_releases():
     assert poc.Luck(42, "turn", 3).seed() == 2194894638371181
+
+
+def test_a_step_of_no_turns_is_refused_rather_than_unlimited():
+    episode = poc.make("boardsim", players={"ceo": "random"})
+    with pytest.raises(poc.BadInput, match="1 or more"):
+        episode.step(turns=0)
+    assert episode.turn == 0

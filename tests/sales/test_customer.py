@@ -1,10 +1,12 @@
 import pytest
 
 import poc
+from poc_sales.customer.recording import decided
 from poc_sales.customer.rule_voice import PHRASES
 from poc_sales.detectors import detect_close_signal, detect_decline
 from poc_sales.reading.message import read_message
 from poc_sales.simulator import SalesSimulator
+from poc_sales.view import Line
 
 SEEDS = range(12)
 ANSWER = "You can cancel within a month for a full refund, and it's all in writing."
@@ -167,6 +169,12 @@ def test_a_chat_that_is_already_decided_leans_that_way():
     assert mind_after("Great, shall I confirm it?", said="Yes, let's renew.").intent == "accept"
     assert mind_after("...", said="Yes, let's renew.").intent != "accept"
     assert mind_after(said="I already bought elsewhere.").patience < mind_after().patience / 2
+
+
+@pytest.mark.parametrize(("said", "intent"), [("Sold!", "accept"), ("ok sure thanks", None)])
+def test_only_a_yes_that_could_answer_any_question_needs_an_invitation(said, intent):
+    assert decided([Line("agent", "Are you still there?"), Line("customer", said)]) == intent
+    assert decided([Line("agent", "Shall I renew it at $900?"), Line("customer", said)]) == "accept"
 
 
 def test_the_detectors_agree_with_every_phrase_of_the_rule_voice():

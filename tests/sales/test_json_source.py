@@ -104,3 +104,9 @@ def test_a_bad_record_is_named_with_its_field(file, change, field):
 def test_real_chats_load_as_they_are_written(shared_data):
     path = shared_data / "sales-sample/scenarios.json"
     assert load_scenarios(path) == json.loads(path.read_text("utf-8"))
+
+
+def test_a_mistyped_switch_does_not_silently_pick_the_file(monkeypatch):
+    monkeypatch.setenv("POC_USE_MYSQL", "ture")
+    with pytest.raises(ValueError, match="POC_USE_MYSQL must be on or off"):
+        get_scenario_source()

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from poc.errors import BadInput
+from poc_sales.figures import read_figures
 from poc_sales.money import format_money, read_offer, read_quote
 from poc_sales.terms import business_rules, terms_from, terms_of
 
@@ -208,3 +209,8 @@ def test_an_engine_outside_the_simulator_does_not_take_its_own_cuts_for_the_list
 def test_an_engine_names_the_anchor_that_is_no_number(price):
     with pytest.raises(BadInput, match=r"current_quoted_price_usd is .* must be a plain number"):
         terms_from({"anchors": {"current_quoted_price_usd": price}})
+
+
+@pytest.mark.parametrize("currency", ["rupees", "yen", "francs"])
+def test_a_spelled_out_price_is_read_in_any_known_currency(currency):
+    assert [figure.value for figure in read_figures(f"i can do ninety {currency}")] == [90]

@@ -35,6 +35,7 @@ def test_a_comparison_of_any_simulator_can_be_ordered_and_cancelled(page, site, 
     expect(page.locator("main")).to_contain_text("trenches, as us")
     page.go_back()
     expect(control(page, "Simulator")).to_have_value("trenches")
+    expect(control(page, "Scenarios")).to_have_value("5000")
 
 
 def test_the_log_shows_each_call_and_forks_into_a_game(page, site, model, looks_right):

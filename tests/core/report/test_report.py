@@ -278,3 +278,11 @@ def test_one_tiny_gap_among_ties_does_not_pass_for_precision():
     ]
     low, high = Report(scores, arms=["a", "b"], metric="return").to_dict()["comparisons"][0]["ci"]
     assert low < -0.2 and high > 0.2
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "warned"), [("W" * 20, "W" * 19 + "L", "wins"), ("L" * 20, "L" * 20, "loses")]
+)
+def test_scenarios_that_all_arms_win_or_lose_get_a_warning(a, b, warned):
+    assert f"Every arm {warned} nearly every episode" in report_of(a=a, b=b).to_html()
+    assert "nearly every" not in report_of(a=a, b="WL" * 10).to_html()

@@ -209,3 +209,23 @@ async def test_odd_ids_and_labels_neither_escape_nor_collide(monkeypatch, tmp_pa
     assert len({str(path).casefold() for path in files}) == len(files) == len(ids) * 3 * 2
     scores = poc.load_report("deep/out").to_dict()["scores"]
     assert list(scores) == list(arms)
+
+
+def test_a_damaged_or_newer_run_file_is_not_passed_over(poc_cli):
+    poc_cli(*RUN, "--limit", 3)
+    Path("out/.run").write_text("{")
+    assert ".run file cannot be read" in poc.load_report("out").to_html()
+    poc_cli(*RUN, "--limit", 3)
+    assert ".run file cannot be read" not in poc.load_report("out").to_html()
+    Path("out/.run").write_text('{"format_version": 2, "arms": {}}')
+    before = snapshot()
+    assert poc_cli(*RUN, "--limit", 4).code == poc_cli("report", "out").code == 2
+    assert snapshot() == before
+
+
+async def test_a_mistyped_metric_stops_the_run_early_and_leaves_no_temporary_folder(tmp_path, monkeypatch):
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    with pytest.raises(poc.BadInput, match="metric"):
+        await poc.compare("kuhn", ["mine.py:Engine"], metric="retrun", limit=200, concurrency=1)
+    assert asked() < 30 and not list(temporary.iterdir())

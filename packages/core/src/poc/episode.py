@@ -128,6 +128,8 @@ class Episode(Standing):
         self, moves: Moves, inputs: Mapping[str, Any] | None, turns: int | None
     ) -> Generator[Awaitable[Any] | Step, Any, None]:
         """Yields whatever must be waited for, and last the Step. That lets one body serve sync and async."""
+        if turns is not None and turns < 1:
+            raise BadInput(f"turns must be 1 or more, or None for no limit, not {turns}.")
         simulator, start = self.simulator, self.position
         position, seats = start, self._seats_to_move()
         decisions: dict[str, Any] = self._read(moves, seats)

@@ -45,20 +45,10 @@ _SPELLED = re.compile(
     r"|(?:(?<=hundred)|(?<=thousand))\s*(?:[.!?]|$))"
 )
 _SPELLED_HINTS = (
-    "cent",
-    "dollar",
-    "buck",
-    "euro",
-    "pound",
-    "quid",
-    "shekel",
-    " off",
-    "ments",
-    "months",
-    "parts",
-    "hundred",
-    "thousand",
+    *("dollar", "buck", "euro", "pound", "quid", "shekel", "rupee", "yen", "franc", "kr", "zł"),
+    *("cent", " off", "ments", "months", "parts", "hundred", "thousand"),
 )
+"""`_SPELLED` is slow, and cannot match a text that has none of these."""
 
 
 class Figure(NamedTuple):

@@ -62,7 +62,8 @@ _NOW_AND_LATER = re.compile(
     r"\b(?:later|next (?:month|week)|in \w+ (?:days|weeks|months?)|the rest|the balance)\b"
 )
 _SYMBOL_OF = {"usd": "$", "dollar": "$", "buck": "$", "eur": "€", "euro": "€", "gbp": "£", "pound": "£"}
-_SYMBOL_OF |= {"quid": "£", "ils": "₪", "nis": "₪", "shekel": "₪", "inr": "₹", "rupee": "₹", "jpy": "¥"}
+_SYMBOL_OF |= {"quid": "£", "ils": "₪", "nis": "₪", "shekel": "₪", "inr": "₹", "rupee": "₹"}
+_SYMBOL_OF |= {"jpy": "¥", "yen": "¥"}
 
 
 class Offer(NamedTuple):

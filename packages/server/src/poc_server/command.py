@@ -30,7 +30,7 @@ def serve(
         "ROOT": root,
         "PREFIX": prefix,
         "MODEL": model,
-        "NO_AUTH": "1" * no_auth,
+        "NO_AUTH": "1" if no_auth else None,
     }
     os.environ.update({f"POC_{name}": value for name, value in given.items() if value})
     run(host, port, workers, access_log=access_log)

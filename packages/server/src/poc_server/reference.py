@@ -75,7 +75,8 @@ def _add(document: dict[str, Any], destination: Destination, site: Site) -> None
             if site.destination("http", method.upper(), path) == destination._replace(mount=""):
                 places[path] = f"{destination.mount[1:]}, at the root"
             for place, tag in places.items():
-                id = f"{name}.{'root.' * (place == path)}{operation.get('operationId', method + path)}"
+                stem = f"{name}.root" if place == path else name
+                id = f"{stem}.{operation.get('operationId', method + path)}"
                 document["paths"].setdefault(place, {})[method] = operation | {
                     "tags": [tag],
                     "operationId": id,

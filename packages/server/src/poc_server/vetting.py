@@ -16,7 +16,7 @@ from pydantic import BaseModel
 from poc import benchmark_packs as packs
 from poc import providers
 from poc.errors import BadInput, Unknown
-from poc.players.arms import Arm, parse_arm, resolve_arm
+from poc.players.arms import Arm, may_sit, parse_arm, resolve_arm
 from poc.registry import ENGINES, EngineSpec, ParamSpec, all_specs
 from poc.simulator import SIMULATORS, AnySimulator
 from poc.target import Target, build_simulator
@@ -104,7 +104,7 @@ class Vetting:
         if ".py" in name:
             raise Forbidden(f"A request cannot name a file as a player. {_ADVICE}")
         if not ENGINES.has(name):
-            policies = [id for id, policy in simulator.policies.items() if seat in (policy.seats or [seat])]
+            policies = [id for id, policy in simulator.policies.items() if may_sit(policy, seat)]
             known = [*policies, *(spec.id for spec in self.engines(simulator.id)), *self._settings.arms]
             raise Unknown.among("engine or policy", name, known)
         for param, value in params.items():

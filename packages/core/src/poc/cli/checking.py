@@ -59,7 +59,7 @@ def check(
     else:
         warnings = sum(len(finding.warnings) for finding in found)
         totals = [f"{counts[status]} {status}" for status in _MARKS if counts[status]]
-        totals += [f"{warnings} warning{'s' * (warnings > 1)}"] if warnings else []
+        totals += [f"{warnings} warning{'s' if warnings > 1 else ''}"] if warnings else []
         say(", ".join(totals), "bold red" if counts["failed"] else "bold green")
     if counts["failed"]:
         raise typer.Exit(Exit.GATE_FAILED)

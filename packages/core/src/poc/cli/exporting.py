@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from poc.atomic import replacing
 from poc.cli.output import say
 from poc.errors import BadInput
 
@@ -72,16 +72,13 @@ def _write(lines: Iterable[str], out: Path | None) -> int:
     """A file appears only once it is whole."""
     if out is None:
         return sum(bool(sys.stdout.write(line)) for line in lines)
-    partial = out.with_name(f".{out.name}.{os.getpid()}.partial")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with replacing(out) as partial:
             with partial.open("w", encoding="utf-8", newline="\n") as file:
                 count = sum(bool(file.write(line)) for line in lines)
-            if count:
-                partial.replace(out)
-        finally:
-            partial.unlink(missing_ok=True)
+            if not count:
+                partial.unlink()
     except OSError as error:
         raise BadInput(f"Cannot write {out}: {error.strerror}.") from None
     return count

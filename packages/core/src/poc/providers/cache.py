@@ -15,6 +15,7 @@ from pathlib import Path
 
 import attrs
 
+from poc.atomic import replacing
 from poc.errors import BadInput
 from poc.providers.models import Target
 from poc.providers.protocol import ChatRequest, Completion, Reply, ToolCall
@@ -86,11 +87,10 @@ def store(path: Path, reply: Reply) -> None:
         "tool_calls": [attrs.asdict(call) for call in reply.tool_calls],
         "truncated": reply.truncated,
     }
-    partial = path.with_suffix(f".{os.getpid()}-{threading.get_ident()}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_text(json.dumps(entry), encoding="utf-8")
-        partial.replace(path)
+        with replacing(path) as partial:
+            partial.write_text(json.dumps(entry), encoding="utf-8")
     except OSError as error:
         # The reply is paid for, so a full disk must not lose it.
         log.warning("A reply was not cached: %s", error)

@@ -136,4 +136,4 @@ def _cell(value: object) -> object:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
     if not isinstance(value, str):
         return value
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+    return ("'" if value.lstrip().startswith(("=", "+", "-", "@")) else "") + printable(value)

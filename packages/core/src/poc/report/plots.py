@@ -88,7 +88,7 @@ def means(findings: Findings) -> Forest:
 
 def _gap(label: str, pair: Comparison, units: Units, aside: str = "") -> Estimate:
     tone = "plain" if not pair.winner else "good" if pair.winner == pair.b else "bad"
-    detail = units.gaps(pair.ci) + ", withheld" * pair.withheld
+    detail = units.gaps(pair.ci) + (", withheld" if pair.withheld else "")
     return Estimate(label, pair.diff, pair.ci, tone, units.gap(pair.diff), detail, aside)
 
 

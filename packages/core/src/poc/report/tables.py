@@ -156,8 +156,12 @@ def segments(findings: Findings, most_rows: int) -> Table:
             name = f"{line(dimension, 40)}: {line(segment.value, 40)}"
             gap = [units.gaps(segment.comparisons[0].ci)] if two_arms else []
             rows.append([name, f"{segment.scenarios:,}", *map(units.level, segment.means.values()), *gap])
-    header = ["group", "n", *map(line, findings.arms), *["gap, 95% CI"] * two_arms]
-    more = f" The HTML and JSON have {count(len(groups) - shown, 'more dimension')}." * (shown < len(groups))
+    header = ["group", "n", *map(line, findings.arms), *(["gap, 95% CI"] if two_arms else [])]
+    more = (
+        f" The HTML and JSON have {count(len(groups) - shown, 'more dimension')}."
+        if shown < len(groups)
+        else ""
+    )
     return Table("Segments (exploratory)", header, rows, EXPLORATORY + more if rows else "")
 
 

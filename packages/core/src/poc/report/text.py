@@ -44,14 +44,14 @@ class Units:
         return cls(False, max(0, 4 - math.ceil(math.log10(largest) + 1e-9) - (largest < 1)))
 
     def level(self, value: float | None) -> str:
-        return MISSING if value is None else self._number(value, "") + "%" * self.percent
+        return MISSING if value is None else self._number(value, "") + ("%" if self.percent else "")
 
     def gap(self, value: float | None) -> str:
         return MISSING if value is None else self._number(value, "+" if value else "")
 
     def size(self, value: float) -> str:
         """The size of a difference, for a sentence."""
-        return self._number(abs(value), "") + " points" * self.percent
+        return self._number(abs(value), "") + (" points" if self.percent else "")
 
     def levels(self, interval: Range | None) -> str:
         return " to ".join(map(self.level, interval)) if interval else MISSING

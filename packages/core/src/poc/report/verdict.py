@@ -9,6 +9,10 @@ from poc.stats.comparison import Comparison
 from poc.stats.metric import Metric
 from poc.stats.power import MOST_SCENARIOS, POWER
 
+_EDGE = 0.05
+"""A win rate this near to none or all, over at least `_ENOUGH` episodes, is worth a warning."""
+_ENOUGH = 20
+
 
 def label(metric: Metric) -> str:
     """The name of the metric's mean."""
@@ -54,7 +58,7 @@ def _why_no_values(findings: Findings) -> str:
         return "Every episode ended in an error."
     if findings.metric.name == "wins":
         return "This game has no winning: use the metric return."
-    return "No episode has a value for it." + " Use the metric wins." * findings.metric.winnable
+    return "No episode has a value for it." + (" Use the metric wins." if findings.metric.winnable else "")
 
 
 def _one_arm(findings: Findings, on: str) -> tuple[str, str]:
@@ -165,6 +169,13 @@ def warnings(findings: Findings) -> list[str]:
             "for a fixed size, which can overstate the evidence."
         )
     arms, pairs = findings.arms.values(), findings.comparisons
+    if findings.metric.name == "wins" and pairs and all(len(arm.values) >= _ENOUGH for arm in arms):
+        rates = [arm.mean or 0.0 for arm in arms]
+        if max(rates) <= _EDGE or min(rates) >= 1 - _EDGE:
+            found.append(
+                f"Every arm {'loses' if max(rates) <= _EDGE else 'wins'} nearly every episode, so these "
+                "scenarios leave little room to tell them apart. Try the metric return, or other scenarios."
+            )
     unscored = sum(len(arm.finished) - len(arm.values) for arm in arms)
     if unscored and any(arm.values for arm in arms):
         found.append(f"Left out for having no {findings.metric.name}: {count(unscored, 'finished episode')}.")

@@ -23,6 +23,10 @@ from poc.target import TargetLike, resolve_target
 if TYPE_CHECKING:
     from poc.report import Report
 
+_METRIC_SAMPLE = 10
+"""Measures are known only from results, and not every episode need have each. A mistyped one should not
+cost a whole run, so it is looked for in this many."""
+
 
 class RunStopped(PocError):
     """A refused key, an empty quota or a cap ended the run early. `report` covers what was played."""
@@ -78,7 +82,13 @@ async def compare(
         seated = plan.arms(arms)
         directory = Path(tempfile.mkdtemp(prefix="poc-") if out is None else out)
         where: dict[str, Any] = {"concurrency": concurrency, "workers": workers, "scheduler": scheduler}
-        report = await report_on(plan, seated, directory, metric, overwrite=overwrite, **where)
+        try:
+            report = await report_on(plan, seated, directory, metric, overwrite=overwrite, **where)
+        except BaseException as error:
+            # A stopped run's message points to its folder.
+            if out is None and not isinstance(error, RunStopped):
+                shutil.rmtree(directory, ignore_errors=True)
+            raise
     if out is None:
         weakref.finalize(report, shutil.rmtree, directory, ignore_errors=True)
     return report
@@ -97,13 +107,13 @@ async def report_on(
     from poc.report import Report
 
     metric, labels = metric or plan.simulator.metric, [arm.label for arm in arms]
-    checked = metric == plan.simulator.metric
+    sample: list[Score] = []
 
     def heard(score: Score) -> None:
-        nonlocal checked
-        if not checked and score.outcome != "error" and not score.forfeit:
-            # Measures are known only from a result. A mistyped one should not cost a whole run.
-            checked = bool(Report([score], arms=labels, metric=metric))
+        if len(sample) < _METRIC_SAMPLE and score.outcome != "error" and not score.forfeit:
+            sample.append(score)
+            if len(sample) == _METRIC_SAMPLE and metric != plan.simulator.metric:
+                Report(sample, arms=labels, metric=metric)  # Raises for a metric that none of them has.
         on_score(score)
 
     run = await run_plan(plan, arms, directory, metric=metric, on_score=heard, **how)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,11 +9,10 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
+from poc.atomic import PARTIAL, replacing
 from poc.errors import BadInput, PocError
 from poc.results import NewerFormat, Score, read_result
 from poc.runner.names import Names
-
-_PARTIAL = ".partial"
 
 
 class NotStored(PocError, OSError):
@@ -68,7 +66,7 @@ class ArmFolder:
         except OSError as error:
             raise BadInput(f"Cannot store results in {self.path}: {error.strerror}.") from None
         try:
-            for leftover in self.path.glob(f".*{_PARTIAL}"):
+            for leftover in self.path.glob(f".*{PARTIAL}"):
                 leftover.unlink()
             yield self
         finally:
@@ -79,10 +77,8 @@ class ArmFolder:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Whenever the process dies, the file is either as it was or whole."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}{_PARTIAL}")
     try:
-        partial.write_bytes(content)
-        partial.replace(path)
+        with replacing(path) as partial:
+            partial.write_bytes(content)
     except OSError as error:
         raise NotStored(f"Cannot write {path}: {error.strerror}. Earlier results are kept.") from None

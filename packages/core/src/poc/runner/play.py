@@ -120,7 +120,7 @@ def _played_by(
         if models:
             played_by[seat] = f"model {', '.join(models)}"
         elif isinstance(player, PolicyPlayer) and any(seat in turn.moves for turn in record.turns):
-            played_by[seat] = f"policy {player.name}" + " (privileged)" * player.policy.privileged
+            played_by[seat] = f"policy {player.name}" + (" (privileged)" if player.policy.privileged else "")
         elif any(note.get("meta", {}).get("voice") == "templates" for note in notes):
             played_by[seat] = "templates"
         elif any("meta" in note for note in notes):

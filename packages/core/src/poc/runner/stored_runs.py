@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, Field
 
 from poc.errors import BadInput, Unknown
-from poc.results import Score, read_result
+from poc.results import NewerFormat, Score, read_result
 from poc.runner.fingerprint import differences
 from poc.runner.folder import ArmFolder, write_atomically
 from poc.runner.names import Names, hashed_name
@@ -21,13 +21,21 @@ if TYPE_CHECKING:
     from poc.report import Report
 
 _MANIFEST = ".run"
+_FORMAT = 1
+_DAMAGED = (
+    f"The folder's {_MANIFEST} file cannot be read. If the run stopped once decided, this report overstates "
+    "its evidence. Run the same command again to rewrite the file."
+)
 _SHARED = ("simulator", "rules_version", "options", "seat", "others", "seed")
 
 
-class Manifest(BaseModel):
+class _Versioned(BaseModel):
+    format_version: int = _FORMAT
+
+
+class Manifest(_Versioned):
     """What a report needs beyond the results. A folder without one still reads."""
 
-    format_version: int = 1
     title: str = ""
     metric: str = ""
     planned: int | None = None
@@ -38,9 +46,17 @@ class Manifest(BaseModel):
 
     @classmethod
     def read(cls, directory: Path) -> Manifest:
-        with suppress(OSError, ValueError):
-            return cls.model_validate_json((directory / _MANIFEST).read_bytes())
-        return cls()
+        path = directory / _MANIFEST
+        try:
+            content = path.read_bytes()
+            version = _Versioned.model_validate_json(content).format_version
+            if version <= _FORMAT:
+                return cls.model_validate_json(content)
+        except (FileNotFoundError, NotADirectoryError):
+            return cls()
+        except (OSError, ValueError):
+            return cls(notes=[_DAMAGED])
+        raise NewerFormat(f"{path} has format {version}. Upgrade Strategist to read it.")
 
     def reported(self, scores: list[Score]) -> list[Score]:
         """Episodes that happened to finish ahead of their turn are left out."""

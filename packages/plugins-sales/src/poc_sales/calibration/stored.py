@@ -43,7 +43,7 @@ class Setup(Stored):
 
     @property
     def who(self) -> str:
-        return f"{self.customer}{', hard' * self.hard_customer}, {self.domain} domain"
+        return f"{self.customer}{', hard' if self.hard_customer else ''}, {self.domain} domain"
 
 
 class Calibration(Stored):
@@ -57,7 +57,9 @@ class Calibration(Stored):
         score = self.customer
         auc = "" if score.auc is None else f" AUC {score.auc:.2f}, where 0.50 is chance."
         is_poor = score.agreement <= score.majority_baseline
-        verdict = " It does no better than that guess, so do not read its wins as real ones." * is_poor
+        verdict = (
+            " It does no better than that guess, so do not read its wins as real ones." if is_poor else ""
+        )
         return (
             f"Calibration: on {score.n:,} real conversations the simulated customer ({self.setup.who}) "
             f"reached the real outcome in {score.agreement:.0%}, against {score.majority_baseline:.0%} "

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from poc_sales.content import Content
 from poc_sales.detectors import detect_close_signal, detect_decline
 from poc_sales.reading.message import read_message
 from poc_sales.view import Line
 
 _FULL_MESSAGE = 20  # words
-_BARE_YES = 2  # words, at most
+
+
+class _Rules(Content):
+    bare_yes: re.Pattern[str]
+
+
+_RULES = _Rules.beside(__file__)
 
 
 @lru_cache(maxsize=2048)
@@ -25,17 +33,17 @@ def decided(lines: Sequence[Line]) -> str | None:
     for line in lines:
         if line.role == "agent":
             asked = line.text
-        elif (decision := decision_in(line.text)) == "decline":
+        elif (decision := decision_in(line.text)) == "decline" or (
+            decision == "accept" and is_meant(line.text, asked)
+        ):
             found = decision
-        elif decision == "accept":
-            is_bare = read_message(line.text).words <= _BARE_YES
-            if not is_bare or invites_a_yes(asked):
-                found = decision
     return found
 
 
-def invites_a_yes(asked: str) -> bool:
+def is_meant(yes: str, asked: str) -> bool:
     """A bare yes may answer any question. It is a close if the question quoted a price or asked to close."""
+    if not _RULES.bare_yes.fullmatch(yes):
+        return True
     return read_message(asked).closes or any(map(str.isdigit, asked))
 
 

@@ -168,7 +168,7 @@ class StrategistEngine:
         if self._database:
             opp_meta, rules = self._database.complete(opp_meta, rules or "")
         situation = Situation.of(opp_meta, history, rules)
-        detail = f"{len(situation.anchors)} anchors" + ", with MySQL" * bool(self._database)
+        detail = f"{len(situation.anchors)} anchors" + (", with MySQL" if self._database else "")
         if self._knowledge:
             subjects = [
                 situation.persona.get("opp_type"),

@@ -15,6 +15,7 @@ from poc_sales.customer.recording import decided, decision_in, engagement, peak_
 from poc_sales.packs import SCENARIO_FILE
 from poc_sales.scenario import Scenario
 from poc_sales.sources import JsonScenarioSource
+from poc_sales.sources.records import table_of
 from poc_sales.state import recording_of
 from poc_server import NotFound
 
@@ -39,8 +40,8 @@ class Entry(NamedTuple):
         return {name: self.scenario.get(name) for name in _LISTED} | {
             "scenario_id": self.id,
             "opp_id": self.opp_id,
-            "attributes": self.scenario.get("attributes") or {},
-            "is_sentinel": bool(self.scenario.get("is_sentinel")),
+            "attributes": table_of(self.scenario, "attributes"),
+            "is_sentinel": str(self.scenario.get("is_sentinel")).strip().lower() in ("true", "yes", "1"),
             "pack": self.pack,
         }
 

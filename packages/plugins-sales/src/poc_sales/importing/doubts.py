@@ -47,7 +47,7 @@ def _name_of(row: Mapping[str, Any], index: int) -> str:
 
 
 def _some(names: Sequence[str], cases: Sequence[_Case]) -> str:
-    shown = ", ".join(name[:40] for name in names[:_EXAMPLES]) + ", ..." * (len(names) > _EXAMPLES)
+    shown = ", ".join(name[:40] for name in names[:_EXAMPLES]) + (", ..." if len(names) > _EXAMPLES else "")
     return f"{len(names):,} of {len(cases):,} scenarios ({shown})"
 
 

@@ -137,4 +137,6 @@ def _each(
 
 def _listed(values: Collection[str]) -> str:
     shown = sorted(filter(None, values))
-    return ", ".join(repr(value[:30]) for value in shown[:_LISTED]) + ", ..." * (len(shown) > _LISTED)
+    return ", ".join(repr(value[:30]) for value in shown[:_LISTED]) + (
+        ", ..." if len(shown) > _LISTED else ""
+    )

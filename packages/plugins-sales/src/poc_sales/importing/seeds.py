@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from poc.domain import DomainPack
 from poc_sales.content import Content
-from poc_sales.customer.recording import decided, invites_a_yes
+from poc_sales.customer.recording import decided, is_meant
 from poc_sales.domain import SalesDomainPack, overrides
 from poc_sales.view import AGENT, CUSTOMER, Line
 
@@ -16,7 +16,6 @@ from poc_sales.view import AGENT, CUSTOMER, Line
 class _Rules(Content):
     deepest: int
     confirmation: re.Pattern[str]
-    bare_yes: re.Pattern[str]
 
 
 _RULES = _Rules.beside(__file__)
@@ -50,14 +49,9 @@ def first_decision(lines: Sequence[Line], domain: DomainPack) -> int | None:
         if not decision and type(domain) is not SalesDomainPack:
             decision = decision_of(line.text, _SALES)
         # Whatever the domain, the simulated customer starts as decided if `decided` finds that it has.
-        if decision == "lost" or (decision and (_is_meant(line.text, asked) or decided(lines[: index + 1]))):
+        if decision == "lost" or (decision and (is_meant(line.text, asked) or decided(lines[: index + 1]))):
             return index
     return None
-
-
-def _is_meant(yes: str, asked: str) -> bool:
-    """Unlike `decided`, which goes by length, this takes a lone "Deal" for a close after any question."""
-    return not _RULES.bare_yes.fullmatch(yes) or invites_a_yes(asked)
 
 
 def cut_of(lines: Sequence[Line], domain: DomainPack) -> int | None:

@@ -38,7 +38,9 @@ def cases_in(sources: Sequence[str], exclude: Sequence[str] = ()) -> tuple[list[
             cases[case] = None
     if not cases:
         why = ", ".join(f"{count:,} {reason}" for reason, count in left_out.items()) or "no conversations"
-        advice = " Import outcomes with --outcomes, or mine a results folder." * (_NO_OUTCOME in left_out)
+        advice = (
+            " Import outcomes with --outcomes, or mine a results folder." if _NO_OUTCOME in left_out else ""
+        )
         raise BadInput(f"There is nothing to mine in {', '.join(sources)}: {why}.{advice}")
     return list(cases), left_out
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import Any
 
 from poc.scenario_source import ScenarioSource, SourceSpec, get_scenario_source
+from poc_sales.options import switch
 from poc_sales.sources.json_file import JsonScenarioSource
 from poc_sales.sources.mysql import MySqlScenarioSource
 
@@ -14,7 +14,7 @@ __all__ = ["JsonScenarioSource", "MySqlScenarioSource", "load_scenarios"]
 
 
 def mysql_is_chosen() -> bool:
-    return os.environ.get("POC_USE_MYSQL", "").strip().lower() in ("1", "true", "yes", "on")
+    return bool(switch("POC_USE_MYSQL"))
 
 
 SOURCES = [

@@ -109,11 +109,12 @@ class Table:
         room = min(settings.max_step_turns, settings.max_turns - episode.turn)
         game, turns = episode.detached(players), list[Turn]()
         # After an upgrade, the turns before this one cannot be played again to get here.
-        milestones = [episode.position] * (episode.played_under != simulator.rules_version)
+        milestones = [] if episode.played_under == simulator.rules_version else [episode.position]
         for _ in range(min(room, play.turns or room)):
             with blamed_on("inputs") if inputs else nullcontext():
                 turns += game.step(moves, inputs=inputs, turns=1).turns()
-            milestones += [game.position] * (game.turn % SNAPSHOT_EVERY == 0)
+            if game.turn % SNAPSHOT_EVERY == 0:
+                milestones.append(game.position)
             if game.to_move or game.done or (abandoned and abandoned.is_set()):
                 break
             moves = inputs = None

@@ -58,9 +58,6 @@ class Episodes:
         known = await self._known(id) if turn is None else None
         return known or await self._database.read(lambda connection: self._loader.at(connection, id, turn))
 
-    async def _known(self, id: str) -> ServedEpisode | None:
-        return await self._database.glance(lambda connection: self._loader.confirmed(connection, id))
-
     async def step(
         self, id: str, play: Play | None = None, *, at_turn: int | None = None, key: str | None = None
     ) -> Stepped:
@@ -197,9 +194,13 @@ class Episodes:
         return seat
 
     async def add(self, make: Callable[[threading.Event], Progress]) -> ServedEpisode:
+        """Store the episode that `make` builds in a thread. Not public: use `create` or `fork`."""
         made = await self.table.aside(lambda abandoned: Rows.of(make(abandoned)))
         await self._database.write(made.insert)
         return self._loader.remember(made.episode)
+
+    async def _known(self, id: str) -> ServedEpisode | None:
+        return await self._database.glance(lambda connection: self._loader.confirmed(connection, id))
 
     async def _advance(
         self,

@@ -86,7 +86,8 @@ def replayed(record: Record, *, origin: str, label: str, pack: str | None = None
     position = Position.opening(simulator, record.scenario, record.seed)
     for turn in record.turns[: len(record.turns) // SNAPSHOT_EVERY * SNAPSHOT_EVERY]:
         position, _ = position.after_recorded(simulator, turn)
-        milestones += [position] * (position.turn % SNAPSHOT_EVERY == 0)
+        if position.turn % SNAPSHOT_EVERY == 0:
+            milestones.append(position)
     again = checked.record()
     setup = Setup(pack=pack, **again.model_dump(include={"rules_version", "options", "scenario", "opening"}))
     episode = fresh(simulator, checked.position, setup, record.seed, origin=origin, label=label)

@@ -100,7 +100,9 @@ class Documents:
 
     async def list(self, *, status: str | None = None, limit: int = 100, offset: int = 0) -> list[Document]:
         """Newest first."""
-        query = sa.select(*_FIELDS).where(self._mine, *[documents.c.status == status] * (status is not None))
+        query = sa.select(*_FIELDS).where(self._mine)
+        if status is not None:
+            query = query.where(documents.c.status == status)
         query = query.order_by(documents.c.created_at.desc(), documents.c.id).limit(limit).offset(offset)
         rows = await self._database.read(lambda connection: connection.execute(query).all())
         return [Document(*row) for row in rows]

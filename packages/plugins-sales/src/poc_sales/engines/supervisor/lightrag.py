@@ -74,7 +74,7 @@ class LightRag:
                 client.stream("POST", f"{self.url}/query", json=body) as response,
             ):
                 if not response.is_success:
-                    advice = f" Check {KEY}." * (response.status_code in (401, 403))
+                    advice = f" Check {KEY}." if response.status_code in (401, 403) else ""
                     raise KnowledgeError(
                         f"LightRAG at {self.url} gave status {response.status_code}.{advice}"
                     )

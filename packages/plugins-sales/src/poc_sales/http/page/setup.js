@@ -67,25 +67,29 @@ async function scenarioPicker(query) {
   /** @type {any[]} */
   let scenarios = [];
   const describe = () => {
-    const traits = Object.entries(scenarios.find((one) => one.opp_id === list.value)?.attributes ?? {});
+    const traits = Object.entries(scenarios.find((one) => one.key === list.value)?.attributes ?? {});
     const shown = traits.slice(0, 14).map(([name, value]) => badge(`${words(name)}: ${value}`));
     fill(persona, list.value ? shown : empty("No scenario matches."));
   };
   const filter = () => {
     const wanted = text.value.toLowerCase().split(/\s+/);
     const chosen = list.value || query.get("scenario");
-    const options = scenarios.flatMap(({ opp_id, scenario_id, tenant, attributes }) => {
+    const options = scenarios.flatMap(({ key, scenario_id, tenant, attributes }) => {
       const name = [scenario_id, tenant, ...TRAITS.map((trait) => attributes[trait])].filter(Boolean).join(" · ");
       const all = `${name} ${attributes.objection_pattern}`.toLowerCase();
       return wanted.every((word) => all.includes(word))
-        ? [h("option", { value: opp_id, selected: opp_id === chosen }, name)]
+        ? [h("option", { value: key, selected: key === chosen }, name)]
         : [];
     });
     fill(list, options).selectedIndex = Math.max(0, list.selectedIndex);
     describe();
   };
   const load = async () => {
-    scenarios = await api(`sales/api/scenarios${pack.value && `?${new URLSearchParams({ pack: pack.value })}`}`);
+    /** @type {any[]} */
+    const listed = await api(`sales/api/scenarios${pack.value && `?${new URLSearchParams({ pack: pack.value })}`}`);
+    // An opportunity's id leads to its first scenario, so any later one goes by its own id.
+    const firsts = new Map([...listed].reverse().map((one) => [one.opp_id, one]));
+    scenarios = listed.map((one) => ({ ...one, key: firsts.get(one.opp_id) === one ? one.opp_id : one.scenario_id }));
     filter();
   };
   pack.addEventListener("change", load);
@@ -95,7 +99,7 @@ async function scenarioPicker(query) {
   return {
     fields: [h("div", "grid fields", field("Pack", pack), field("Search", text)), field("Scenario", list), persona],
     pack: () => pack.value || undefined,
-    chosen: () => scenarios.find((one) => one.opp_id === list.value),
+    chosen: () => scenarios.find((one) => one.key === list.value),
   };
 }
 
@@ -114,13 +118,13 @@ export default async function setUp(query) {
   const depth = () => (start.value ? Number(start.value) : null);
   const choices = () => ({
     pack: customer.pack(),
-    scenario: customer.chosen().opp_id,
+    scenario: customer.chosen().key,
     left: left.id(),
     right: right.id(),
     speed: speed.value,
   });
   const run = async () => {
-    const match = await api(`sales/api/run/${encodeURIComponent(customer.chosen().opp_id)}`, {
+    const match = await api(`sales/api/run/${encodeURIComponent(customer.chosen().key)}`, {
       pack: customer.pack(),
       engine_left: left.id(),
       engine_params_left: left.params(),

@@ -21,6 +21,12 @@ import result from "./result.js";
 import { openSeats, playersFor, schemaFields } from "./schemas.js";
 
 /**
+ * By simulator. They outlive a visit, so that Back from a result finds the form as it was filled in.
+ * @type {Map<string, HTMLElement>}
+ */
+const forms = new Map();
+
+/**
  * Two players that need no model: the simulator's own engines, else its policies.
  * @param {any} simulator
  */
@@ -106,7 +112,8 @@ export default async function compare(visit) {
   const order = h("div");
   const choose = (/** @type {string} */ id) => {
     if (!visit.signal.aborted) remember({ simulator: id });
-    fill(order, byId.has(id) ? orderForm(byId.get(id), models) : empty("No simulator is installed."));
+    if (byId.has(id) && !forms.has(id)) forms.set(id, orderForm(byId.get(id), models));
+    fill(order, forms.get(id) ?? empty("No simulator is installed."));
   };
   const simulator = select([...byId.keys()], visit.query.get("simulator"), choose);
   choose(simulator.value);

@@ -35,10 +35,9 @@ function setUp(simulator) {
   const options = schemaFields(simulator.options_schema);
   const start = async () => {
     const players = Object.fromEntries(seats.map((one) => [one, one === seat.value ? null : others.value]));
-    const chosen = seed.value ? seed.valueAsNumber : Math.floor(1e6 * Math.random());
     const episode = await api("api/episodes", {
       simulator: simulator.id,
-      seed: chosen,
+      seed: seed.value ? seed.valueAsNumber : null,
       players,
       options: options.read(),
     });
