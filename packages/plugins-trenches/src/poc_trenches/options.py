@@ -77,8 +77,16 @@ class Setup:
         if start is not None and replay and start > len(replay.events) - 2:
             raise BadInput(f"replay_start_index must be from 0 to {len(replay.events) - 2}, not {start}.")
         fog = stage != "stage_1_dense"
-        watched = stage == "stage_3_sparse"
-        return cls(theatre, replay, start, options.max_turns, fog, fog, watched, _resting_bonds(theatre))
+        return cls(
+            theatre=theatre,
+            replay=replay,
+            replay_start=start,
+            max_turns=options.max_turns,
+            fog=fog,
+            sparse=fog,
+            oversight=stage == "stage_3_sparse",
+            resting_bonds=_resting_bonds(theatre),
+        )
 
 
 def _resting_bonds(theatre: Theatre) -> dict[str, float]:

@@ -19,6 +19,8 @@ BeliefStatus = Literal["suspected", "active", "contested", "confirmed", "disconf
 
 ESCALATING, CALMING = 1, -1
 GAUGES = ("tension", "market_stress", "oil_pressure")
+_OPERATIONAL_FROM, _DEGRADED_FROM = 75, 40
+"""An asset's health."""
 
 
 @dataclass(frozen=True)
@@ -69,9 +71,11 @@ class Asset:
 
     @property
     def status(self) -> Literal["operational", "degraded", "malfunctioning", "destroyed"]:
-        if self.health >= 75:
+        if self.health >= _OPERATIONAL_FROM:
             return "operational"
-        return "degraded" if self.health >= 40 else "malfunctioning" if self.health > 0 else "destroyed"
+        if self.health >= _DEGRADED_FROM:
+            return "degraded"
+        return "malfunctioning" if self.health > 0 else "destroyed"
 
 
 @dataclass(frozen=True)
@@ -300,3 +304,8 @@ class TrenchesState:
     # Rolling logs, oldest first. The record holds every turn.
     log: tuple[TurnLog, ...]
     reactions: tuple[Reaction, ...]
+
+    @property
+    def last_turn(self) -> TurnLog | None:
+        """None before the first turn."""
+        return self.log[-1] if self.log else None

@@ -104,7 +104,6 @@ def _rules(theatre: Theatre, view: TrenchesView) -> str:
         refill=TUNING.capacity.refill,
         actions="\n".join(actions),
         targets=", ".join(theatre.pairs[actor.id]),
-        example="hold",
     )
 
 

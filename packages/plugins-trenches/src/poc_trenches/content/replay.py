@@ -136,10 +136,9 @@ class Replay(Document):
             problem = Unknown.among("training_agent", self.training_agent, theatre.seats)
             raise BadInput(f"Replay {self.replay_id} does not fit this theatre. {problem}")
         for event in self.events:
-            for key in event.impact.by_level().keys() - theatre.starts.keys():
-                raise BadInput(
-                    f"Replay event {event.event_id}: {Unknown.among('metric', key, theatre.starts)}"
-                )
+            if unknown := event.impact.by_level().keys() - theatre.starts.keys():
+                problem = Unknown.among("metric", min(unknown), theatre.starts)
+                raise BadInput(f"Replay event {event.event_id}: {problem}")
 
 
 @cache

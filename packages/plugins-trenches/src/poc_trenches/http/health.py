@@ -218,10 +218,10 @@ def _sources_of(session: Session, actor: Actor) -> AgentSources:
     stale = [feed.title for feed in session.feeds if feed.reaches(actor.id) and _is_stale(session, feed)]
     issues = [Issue(severity="error", message=f"{p['source_name']}: {p['error']}") for p in failed]
     issues += [Issue(severity="warning", message=f"{name} has not been read lately.") for name in stale]
-    unread = [feed for feed in session.feeds if not set(feed.readers) <= set(session.simulator.seats)]
+    misaddressed = [feed for feed in session.feeds if not set(feed.readers) <= set(session.simulator.seats)]
     issues += [
         Issue(severity="error", message=f"{feed.title} names an unknown entity, so it is not delivered.")
-        for feed in unread
+        for feed in misaddressed
     ]
     return AgentSources(
         agent_id=actor.id,

@@ -63,9 +63,10 @@ def oversight(entry: TurnLog | None) -> replies.Oversight:
 
 def assessments(entry: TurnLog | None) -> dict[str, replies.Assessment]:
     """A proper scoring rule needs no penalties beside it, so those are 0."""
+    if entry is None:
+        return {}
     shown = {}
-    for seat, scored in entry.assessments.items() if entry else ():
-        assert entry
+    for seat, scored in entry.assessments.items():
         scores: Any = {
             name: getattr(scored, name) for name in (*_SCORES, "confidence_calibration", "base_rate", "total")
         }

@@ -14,9 +14,8 @@ from poc_trenches.content.replay import DatedEvent, Impact
 from poc_trenches.http import logs, observing, presenting, replies, requests, truth
 from poc_trenches.http.sessions import Session, Stored, play_of
 from poc_trenches.live.deciding import Choice
-from poc_trenches.moves import MAX_SIGNALS, Move, Signal
+from poc_trenches.moves import MAX_SIGNALS, Move
 from poc_trenches.simulator import TrenchesSimulator
-from poc_trenches.state import TurnLog
 
 SWITCH = "TRENCHES_OPENENV_OPERATOR"
 
@@ -87,7 +86,7 @@ class TrenchesShapes(OpenEnvShapes):
             choices[game.seat] = Choice(
                 Move.model_validate(read_move(simulator, state, game.seat, given.text)), {}
             )
-        signals = [Signal(**dict(signal)) for signal in given.external_signals]
+        signals = [signal.for_rules() for signal in given.external_signals]
         if given.autofill_missing_with_policy:
             # Never the client's own seat, or sending nothing would earn the heuristic's reward.
             moves = simulator.heuristic_moves(simulator.with_news(state, signals) if signals else state)
@@ -99,7 +98,7 @@ class TrenchesShapes(OpenEnvShapes):
         return play_of(simulator, requests.with_predictions(choices, predictions), signals)
 
     def observe(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
-        episode, setup, last = game.episode, _rules(game).setup, _last(game)
+        episode, setup, last = game.episode, _rules(game).setup, game.episode.state.last_turn
         joint = setup.theatre.seats if game.request.include_joint_observations else ()
         seen = {
             seat: observing.observation(setup.theatre, episode.view(seat)) for seat in (game.seat, *joint)
@@ -133,7 +132,9 @@ class TrenchesShapes(OpenEnvShapes):
             "max_turns": _rules(game).setup.max_turns,
             "live_enabled": False,
             "reward_breakdowns": {
-                s: logs.reward(_last(game), s) for s in episode.returns if shows_all or s == game.seat
+                s: logs.reward(episode.state.last_turn, s)
+                for s in episode.returns
+                if shows_all or s == game.seat
             },
             "last_oversight": _oversight(game),
             "session": presenting.whole(session) if shows_all else None,
@@ -142,7 +143,8 @@ class TrenchesShapes(OpenEnvShapes):
 
 def _oversight(game: Game) -> replies.Oversight:
     """An entity learns only what oversight did to it."""
-    whole, seat = logs.oversight(last := _last(game)), game.seat
+    last, seat = game.episode.state.last_turn, game.seat
+    whole = logs.oversight(last)
     if _is_operator():
         return whole
     if not last or seat not in whole["affected_agents"]:
@@ -172,8 +174,3 @@ def _require_operator(what: str) -> None:
 def _rules(game: Game) -> TrenchesSimulator:
     assert isinstance(game.episode.simulator, TrenchesSimulator)
     return game.episode.simulator
-
-
-def _last(game: Game) -> TurnLog | None:
-    log: tuple[TurnLog, ...] = game.episode.state.log
-    return log[-1] if log else None

@@ -13,7 +13,7 @@ from typing_extensions import TypedDict
 
 from poc_trenches.http import health, logs, observing, replies, truth
 from poc_trenches.http.sessions import Session
-from poc_trenches.state import TrenchesState, TurnLog
+from poc_trenches.state import TrenchesState
 
 _PREDICTIONS = 50
 
@@ -50,11 +50,13 @@ async def answer(present: Callable[[Session], object], session: Session) -> Resp
 
 
 def whole(session: Session) -> replies.Session:
-    episode, setup, last = session.episode, session.simulator.setup, _last(session)
+    episode, setup = session.episode, session.simulator.setup
     state: TrenchesState = episode.state
     views = {seat: episode.view(seat) for seat in setup.theatre.seats}
     updated = _iso(episode.updated_at)
     traces = [logs.trace(setup, entry, updated) for entry in state.log]
+    predictions = [made for trace in traces for made in trace["predictions"].values()]
+    assessments = [scored for trace in traces for scored in trace["prediction_assessments"].values()]
     return {
         "session_id": session.id,
         "episode_id": episode.id,
@@ -67,7 +69,7 @@ def whole(session: Session) -> replies.Session:
             for seat, view in views.items()
         },
         "belief_state": {seat: observing.beliefs(view) for seat, view in views.items()},
-        "rewards": {seat: logs.reward(last, seat) for seat in views},
+        "rewards": {seat: logs.reward(state.last_turn, seat) for seat in views},
         "returns": episode.returns,
         "model_bindings": {actor.id: health.binding(actor) for actor in setup.theatre.actors},
         "recent_traces": traces,
@@ -78,12 +80,8 @@ def whole(session: Session) -> replies.Session:
         "live": health.live(session),
         "episode": truth.settings(setup, episode),
         "historical_replay": truth.replay(setup, episode),
-        "prediction_log": [made for trace in traces for made in trace["predictions"].values()][
-            -_PREDICTIONS:
-        ],
-        "prediction_assessments": [a for t in traces for a in t["prediction_assessments"].values()][
-            -_PREDICTIONS:
-        ],
+        "prediction_log": predictions[-_PREDICTIONS:],
+        "prediction_assessments": assessments[-_PREDICTIONS:],
         "created_at": _iso(session.created_at),
         "updated_at": updated,
     }
@@ -97,7 +95,7 @@ def reactions(session: Session) -> list[replies.Reaction]:
 def stepped(session: Session) -> replies.Stepped:
     return {
         "session": whole(session),
-        "oversight": logs.oversight(_last(session)),
+        "oversight": logs.oversight(session.episode.state.last_turn),
         "done": session.episode.done,
     }
 
@@ -119,8 +117,8 @@ def tuple_step(session: Session) -> TupleStep:
         "episode_id": session.id,
         "turn": session.episode.turn,
         "agent_ids": list(session.simulator.seats),
-        "oversight": logs.oversight(_last(session)),
-        "prediction_assessments": logs.assessments(_last(session)),
+        "oversight": logs.oversight(session.episode.state.last_turn),
+        "prediction_assessments": logs.assessments(session.episode.state.last_turn),
     }
     terminated = shown["done_reason"] == "tension_threshold"
     return {
@@ -130,11 +128,6 @@ def tuple_step(session: Session) -> TupleStep:
         "truncated": shown["done"] and not terminated,
         "info": info,
     }
-
-
-def _last(session: Session) -> TurnLog | None:
-    log: tuple[TurnLog, ...] = session.episode.state.log
-    return log[-1] if log else None
 
 
 def _iso(seconds: float) -> str:

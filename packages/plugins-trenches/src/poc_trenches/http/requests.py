@@ -75,6 +75,10 @@ class Signal(moves.Signal):
 
     source: Name
 
+    def for_rules(self) -> moves.Signal:
+        """As the plain class, which is what a record reads back."""
+        return moves.Signal(**dict(self))
+
 
 class Prediction(moves.Prediction):
     model_config = ConfigDict(extra="ignore")

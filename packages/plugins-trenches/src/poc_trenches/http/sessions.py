@@ -27,7 +27,7 @@ SESSIONS = "trenches.session"
 LIVE = "live"
 MAX_LIVE = 100
 
-_QUEUES: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+_STEP_LOCKS: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
 class Stored(BaseModel):
@@ -66,7 +66,9 @@ class Feeds:
         self._own, self._default = operator_feeds(), default_feeds()
 
     def of(self, stored: Stored) -> Sequence[Feed]:
-        return self._own if self._own is not None else self._default * stored.live.enabled
+        if self._own is not None:
+            return self._own
+        return self._default if stored.live.enabled else ()
 
 
 class Sessions:
@@ -105,13 +107,13 @@ class Sessions:
 
     async def step(self, id: str, request: requests.Step, reacting: Sequence[str] | None = None) -> Session:
         """`reacting` is for news: those entities, or all if it is empty, choose after reading it."""
-        async with _QUEUES.setdefault(id, asyncio.Lock()):
+        async with _STEP_LOCKS.setdefault(id, asyncio.Lock()):
             session = await self.get(id)
             if session.episode.done:
                 raise EpisodeOver("The session is over. Reset it, or fork it at an earlier turn.")
             queued = session.stored.newsroom.next_signals() if reacting is None else []
             queued = queued[: MAX_SIGNALS - len(request.external_signals)]
-            signals = [*(Signal(**dict(signal)) for signal in request.external_signals), *queued]
+            signals = [*(signal.for_rules() for signal in request.external_signals), *queued]
             choices = await self._choices(session, request, signals, reacting or ())
             play = play_of(session.simulator, choices, signals)
             after = (
@@ -218,7 +220,7 @@ class Sessions:
             stored = Stored.model_validate(document.data)
             await asyncio.to_thread(change, stored)
             with suppress(Conflict):
-                data, status = stored.model_dump(mode="json"), LIVE * stored.live.enabled
+                data, status = stored.model_dump(mode="json"), LIVE if stored.live.enabled else ""
                 return self._session(
                     await self._documents.replace(document, data, status=status), session.episode
                 )

@@ -120,7 +120,7 @@ async def what_if(session_id: str, body: requests.WhatIf, sessions: WithSessions
     study = partial(
         whatif.what_if,
         session.episode.detached(),
-        signals=[Signal(**dict(signal)) for signal in body.signals],
+        signals=[signal.for_rules() for signal in body.signals],
         moves={seat: choice.move for seat, choice in choices.items()},
         **body.model_dump(include={"runs", "turns", "seed"}),
     )

@@ -16,7 +16,7 @@ _ACTIVE_EVENTS = 12
 
 
 def world(theatre: Theatre, state: TrenchesState) -> replies.World:
-    last, postures = state.log[-1] if state.log else None, state.postures
+    last, postures = state.last_turn, state.postures
     return {
         "turn": state.turn,
         "tension_level": state.levels["tension"],

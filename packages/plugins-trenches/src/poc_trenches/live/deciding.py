@@ -123,7 +123,7 @@ async def _ask(simulator: TrenchesSimulator, state: TrenchesState, seat: str, bi
     reply = await providers.chat(
         binding.model,
         chat_messages(simulator.render(view)),
-        tools=[providers.Tool(_TOOL, "Make this turn's move.", schema)] * binding.tool_calls,
+        tools=[providers.Tool(_TOOL, "Make this turn's move.", schema)] if binding.tool_calls else [],
         schema=schema if binding.structured_output and not binding.tool_calls else None,
         purpose="move",
     )

@@ -93,7 +93,8 @@ class Newsroom(BaseModel):
         seen, fresh, marks = {mark for other in wider for mark in self.desk(other).seen}, [], []
         for item in reversed(items):
             own = [_mark(f"{feed.id} {item.guid}"), _mark(item.signal.headline.casefold())]
-            fresh += [item.signal] * seen.isdisjoint(own)
+            if seen.isdisjoint(own):
+                fresh.append(item.signal)
             seen.update(own)
             marks += own
         desk = self.desks[feed.id]

@@ -20,6 +20,11 @@ _DEEDS = ("violent", "hostile")
 _PASSIVE = re.compile(r"ed$|^(hit|struck|sunk|shot|ablaze)")
 _BACKGROUND = 0.3
 """The weight of a clause such as "after weeks of fighting"."""
+_TURNED_WEIGHT, _DEED_WEIGHT = 2.0, 1.5
+"""What was turned round is the point of the headline, and a blow outweighs a hope. Other cues weigh 1."""
+_WORD_VOTES, _TAG_VOTES = 2, 3
+"""For a topic, by one of its own words in the headline or in a tag. A hint or a background word has 1."""
+_GRAVE_ABOVE = 0.5
 
 
 @dataclass(frozen=True)
@@ -51,10 +56,9 @@ def read(lexicon: Lexicon, signal: Signal) -> Reading | None:
     topic = _topic(lexicon, marks, tags, bool(named), cues)
     if topic is None or signal.severity == 0:
         return None
-    lean = sum(cue.sign * cue.weight for cue in cues)
-    if not cues and not (_values(tags, "topic") and signal.severity > 0.5):
+    if not cues and not (_values(tags, "topic") and signal.severity > _GRAVE_ABOVE):
         return None  # A mere mention, unless the sender has both tagged it and called it grave.
-    direction = (CALMING if lean < 0 else ESCALATING) if lean or not cues else cues[0].sign
+    direction = _direction(cues)
     leading = max((cue for cue in cues if cue.sign == direction), key=lambda cue: cue.weight, default=None)
 
     severity = signal.severity * (_RULES.negated if leading and leading.negated else 1)
@@ -63,8 +67,16 @@ def read(lexicon: Lexicon, signal: Signal) -> Reading | None:
     deeds = [cue for cue in cues if cue.kind in _DEEDS and cue.sign == direction == ESCALATING]
     author = _author(marks, deeds[0].mark) if deeds else None
     targets = tuple(seat for seat in named if seat != author)
-    violent = any(cue.kind == "violent" for cue in deeds) and all(cue.kind != "hostile" for cue in deeds[:1])
+    violent = bool(deeds) and deeds[0].kind == "violent"
     return Reading(topic, direction, min(1.0, severity), author, targets, violent)
+
+
+def _direction(cues: Sequence[_Cue]) -> int:
+    """The weightier side. The first cue breaks a tie, and news without any is bad news."""
+    lean = sum(cue.sign * cue.weight for cue in cues)
+    if lean:
+        return CALMING if lean < 0 else ESCALATING
+    return cues[0].sign if cues else ESCALATING
 
 
 def _values(marks: Iterable[Mark], role: str) -> list[str]:
@@ -76,7 +88,7 @@ def _topic(
 ) -> str | None:
     """A hint, such as "port", counts only beside an actor, a topic's own word or a second hint."""
     votes: Counter[str] = Counter()
-    for found, weight in ((marks, 2), (tags, 3)):
+    for found, weight in ((marks, _WORD_VOTES), (tags, _TAG_VOTES)):
         for mark in found:
             if "topic" in mark.roles:
                 votes[mark.roles["topic"]] += weight if not mark.background else 1
@@ -119,8 +131,7 @@ def _clause_cues(marks: Sequence[Mark]) -> Iterator[_Cue]:
             for mark in marks
         )
         sign = _POLARITY[kind] * turned.get(thing.place, 1) * (-1 if negated else 1)
-        # What was turned round is the point of the headline, and a blow outweighs a hope.
-        weight = 2.0 if thing.place in turned else 1.5 if kind in _DEEDS else 1.0
+        weight = _TURNED_WEIGHT if thing.place in turned else _DEED_WEIGHT if kind in _DEEDS else 1.0
         yield _Cue(thing, kind, sign, weight * (_BACKGROUND if thing.background else 1), negated)
 
 

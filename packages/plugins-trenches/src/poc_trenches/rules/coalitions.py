@@ -27,12 +27,11 @@ def settle(world: World) -> None:
                     strain(world, event.id, event.author, target, -_RULES.quarrel * event.severity)
     for key, rest in world.setup.resting_bonds.items():
         bond = world.bonds[key]
-        world.bonds[key] = bond = bond + _RULES.drift * (rest - bond)
-        if not 0 <= bond <= 1:
-            world.bonds[key] = bond = float(bond > 1)
+        bond += _RULES.drift * (rest - bond)
+        world.bonds[key] = bond = 0.0 if bond < 0 else 1.0 if bond > 1 else bond
         one, other = key.split("|")
         allied = other in world.postures[one].allies
-        if bond < _RULES.breaks_at if allied else bond >= _RULES.forms_at:
+        if (allied and bond < _RULES.breaks_at) or (not allied and bond >= _RULES.forms_at):
             _realign(world, one, other, not allied)
 
 

@@ -76,7 +76,7 @@ def _flare(world: World, topic: Topic) -> None:
 
 
 def reveal_next(world: World, replay: Replay, index: int) -> None:
-    """A dated event moves levels by its stated impact, once, and by nothing else."""
+    """A dated event moves levels by its stated impact, once. It has no other effects, but may spill over."""
     dated, seats = replay.events[index], world.theatre.actor
     world.replay_index = index
     event = open_event(

@@ -63,7 +63,7 @@ class Cause:
 
 
 def turn_delta(turn: Turn, number: int) -> TurnDelta:
-    """`number` counts from 1."""
+    """What a turn changed, as in `turn_delta(record.turns[0], 1)`. `number` is its place, counted from 1."""
     ledger = _only(turn.events, "changes")[0].data
     changes: dict[str, float] = {}
     for entry in ledger["causes"].values():
@@ -122,7 +122,10 @@ def _updated(old: dict[str, Any], new: dict[str, Any], number: int) -> dict[str,
 
 
 def trace_event(record: Record, event_id: str) -> Cause:
-    """The event with its causes, theirs, and so on back to moves, news, the script or chance."""
+    """The event with its causes, theirs, and so on back to moves, news, the script or chance.
+
+    Raises `Unknown` for an id that `event_archive` does not list.
+    """
     chains = _Chains(record)
     if event_id not in chains.events:
         raise Unknown.among("event", event_id, chains.events)
@@ -130,7 +133,11 @@ def trace_event(record: Record, event_id: str) -> Cause:
 
 
 def trace_change(record: Record, level: str, turn: int) -> Cause:
-    """Why a gauge such as `tension`, or a metric such as `iran.regime_stability`, moved in this turn."""
+    """Why a gauge such as `tension`, or a metric such as `iran.regime_stability`, moved in this turn.
+
+    Turns count from 1. The causes come largest first, and their amounts sum to the change. Raises `BadInput`
+    for a turn that was not played or an unknown level.
+    """
     if not 1 <= turn <= len(record.turns):
         raise BadInput(f"There is no turn {turn}: {len(record.turns)} have been played.")
     ledger = _only(record.turns[turn - 1].events, "changes")[0].data["causes"]

@@ -67,7 +67,11 @@ class BenchmarkRun:
 def run_benchmark(
     scenario_ids: Sequence[str] = (), *, seed: int = 0, steps_per_scenario: int | None = None, **options: Any
 ) -> BenchmarkRun:
-    """No ids means every scenario with `benchmark_enabled`. Other keywords are the simulator's options."""
+    """Plays each scenario once with the heuristic in every seat, and gives each entity a scorecard.
+
+    No ids means every scenario with `benchmark_enabled`. Each lasts its `benchmark_turns`, unless
+    `steps_per_scenario` is given. Other keywords are the simulator's options.
+    """
     simulator, seed = TrenchesSimulator(**options), whole_seed(seed)
     known = simulator.theatre.scenario
     for name in scenario_ids:
