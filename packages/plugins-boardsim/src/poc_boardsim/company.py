@@ -43,6 +43,7 @@ class Company(NamedTuple):
 def _moves(
     field: str, relative: bool, unit: float, low: float, high: float
 ) -> tuple[int, bool, float, float, float]:
+    """An amount of 1 adds `unit` to the field, or that share of it if `relative`, within the bounds."""
     return Company._fields.index(field), relative, unit, low, high
 
 

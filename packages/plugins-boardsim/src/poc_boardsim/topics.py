@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 Topic = Literal["runway", "revenue", "share", "product", "morale", "investors", "risk"]
 TOPICS: tuple[Topic, ...] = get_args(Topic)
+"""Everything that a claim can be about. To help `risk` is to lower it."""
 
 Lever = Literal[
     "cash",

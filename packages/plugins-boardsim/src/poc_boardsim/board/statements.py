@@ -58,14 +58,10 @@ def worded(
     openings = _REASONS if gain > 0 and gain > runner_up.impact[topic] else _CONCERNS
     if trust < PHRASES.wary_below:
         closings = _WARY
+    elif confidence >= PHRASES.sure_from:
+        closings = _SURE
     else:
-        closings = (
-            _SURE
-            if confidence >= PHRASES.sure_from
-            else _TORN
-            if confidence < PHRASES.torn_below
-            else _LEANING
-        )
+        closings = _TORN if confidence < PHRASES.torn_below else _LEANING
     return f"{openings[topic][dice[at + 2]]} {closings[dice[at + 3]]} {favourite.id}."
 
 

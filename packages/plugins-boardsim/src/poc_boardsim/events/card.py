@@ -15,6 +15,8 @@ from poc_boardsim.tuning import TUNING
 _FILED = {lever: (TOPICS.index(rule.topic), 1 / rule.unit) for lever, rule in TUNING.levers.items()}
 _WHOLE_FROM = 8
 """A parameter with a range this wide is drawn in whole numbers, like one whose ends are whole."""
+_TENS_FROM = 300
+"""And one this wide, in tens."""
 
 
 class _Table(NamedTuple):
@@ -41,8 +43,8 @@ class Card:
     def __init__(self, family: Family) -> None:
         self.title = family.title
         self._free_dice: Iterator[int] = iter(range(1_000))
-        self._drawn = {name: self._parameter(*span) for name, span in sorted(family.draw.items())}
-        self._shown = [(t.die, [f"{value:,.10g}" for value in t.values]) for t in self._drawn.values()]
+        self._parameters = {name: self._parameter(*span) for name, span in sorted(family.draw.items())}
+        self._shown = [(t.die, [f"{value:,.10g}" for value in t.values]) for t in self._parameters.values()]
         self._text = self._template(family.text)
         self._choices = [self._choice(id, choice) for id, choice in family.options.items()]
 
@@ -81,8 +83,8 @@ class Card:
         factor, names = Product.read(amount) if isinstance(amount, str) else (amount, ())
         die, values, gauge = _Table(0, (1.0,) * FACES)
         for name in names:
-            if name in self._drawn:
-                die, values, _ = self._drawn[name]
+            if name in self._parameters:
+                die, values, _ = self._parameters[name]
             else:
                 gauge = Company._fields.index(GAUGE_FIELDS[name])
         return _Table(die, tuple(factor * value for value in values), gauge)
@@ -90,12 +92,12 @@ class Card:
     def _parameter(self, low: float, high: float) -> _Table:
         die, values, _ = self._table((low, high))
         whole = low.is_integer() and high.is_integer()
-        digits = -1 if high - low >= 300 else 0 if whole or high - low >= _WHOLE_FROM else 2
+        digits = -1 if high - low >= _TENS_FROM else 0 if whole or high - low >= _WHOLE_FROM else 2
         return _Table(die, tuple(round(value, digits) for value in values))
 
     def _template(self, text: str) -> str:
         """With numbered fields, and every other brace made literal."""
-        names, parts = list(self._drawn), PLACEHOLDER.split(text)
+        names, parts = list(self._parameters), PLACEHOLDER.split(text)
         parts[::2] = [part.replace("{", "{{").replace("}", "}}") for part in parts[::2]]
         parts[1::2] = [f"{{{names.index(name)}}}" for name in parts[1::2]]
         return "".join(parts)

@@ -24,8 +24,8 @@ DICE_USED = 2 + 3 * _TRIES
 
 class Deck:
     def __init__(self, added: Mapping[str, Family], split: str) -> None:
-        for id in sorted(added.keys() & bundled_families().keys()):
-            raise BadInput(f"The event family {id!r} is already bundled. Give yours another id.")
+        if taken := added.keys() & bundled_families().keys():
+            raise BadInput(f"The event family {min(taken)!r} is already bundled. Give yours another id.")
         self._every = bundled_families() | dict(sorted(added.items()))
         self._check_follow_ups()
         self.families = {id: f for id, f in self._every.items() if split in ("all", f.split)}

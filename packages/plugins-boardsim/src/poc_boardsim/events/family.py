@@ -91,8 +91,8 @@ class Family(Content):
         if clash := self.draw.keys() & GAUGE_FIELDS.keys():
             raise ValueError(f"draw cannot use the name {min(clash)!r}, which is a gauge")
         for text in (self.text, *(choice.text for choice in self.options.values())):
-            for name in set(PLACEHOLDER.findall(text)) - self.draw.keys():
-                raise ValueError(f"the text shows {{{name}}}, which is not under draw")
+            if undrawn := set(PLACEHOLDER.findall(text)) - self.draw.keys():
+                raise ValueError(f"the text shows {{{min(undrawn)}}}, which is not under draw")
         amounts = [amount for choice in self.options.values() for amount in choice.amounts()]
         for amount in amounts:
             if isinstance(amount, str):

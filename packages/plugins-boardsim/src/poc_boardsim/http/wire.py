@@ -9,7 +9,17 @@ from typing_extensions import TypedDict
 
 from poc_boardsim.events.family import Split
 from poc_boardsim.tuning import ROLES, TUNING
-from poc_boardsim.view import CEO, BoardView, Minutes, Option, Proposal, Ruling, Statement
+from poc_boardsim.view import (
+    CEO,
+    HEARD_CHARS,
+    MAX_PITCH_CHARS,
+    BoardView,
+    Minutes,
+    Option,
+    Proposal,
+    Ruling,
+    Statement,
+)
 from poc_boardsim.wording import effects_in_words, forecast
 from poc_server import ResetRequest, ServedEpisode, Start, Stepped
 
@@ -44,7 +54,7 @@ class GameReset(Reset):
 class Action(BaseModel):
     decision: str = Field(max_length=200, description="One of the observation's `options`.")
     coalition_pitch: str | None = Field(
-        None, max_length=20_000, description="The first 400 characters are heard."
+        None, max_length=MAX_PITCH_CHARS, description=f"The first {HEARD_CHARS} characters are heard."
     )
 
     def move(self) -> Proposal:

@@ -14,6 +14,11 @@ ENTRY_POINT_GROUP = "strategist.boardsim_readers"
 
 
 class Reader(Protocol):
+    """Turns a pitch into claims, and leaves it to the board to say which are true.
+
+    One instance serves every game in the process. Its claims are recorded, so a replay does not ask it again.
+    """
+
     def read(self, pitch: str, decision: str, rivals: Sequence[str]) -> Iterable[Claim]:
         """What the pitch claims about the option `decision`. `rivals` are the other two options' ids."""
         ...

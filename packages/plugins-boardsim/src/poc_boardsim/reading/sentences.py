@@ -31,8 +31,8 @@ def sentences_about(pitch: str, decision: str, rivals: Sequence[str]) -> Iterato
     so `cut_costs` is not read as a claim about costs.
     """
     text = pitch.lower()
-    if "_" in text:
-        text = text.replace(decision, "this") if "_" in decision else text
+    if "_" in decision:
+        text = text.replace(decision, "this")
     names = [_name(rival) for rival in rivals]
     clause: list[str] = []
     own, aside = _name(decision), False
