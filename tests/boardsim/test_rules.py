@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from functools import cache
 
@@ -175,3 +176,11 @@ def test_an_event_file_that_cannot_be_parsed_is_named(tmp_path, text, cause):
     (tmp_path / "events.json").write_text(text)
     with pytest.raises(poc.BadInput, match=f"events.json is not valid JSON: {cause}"):
         poc.make("boardsim", events=tmp_path / "events.json")
+
+
+def test_a_pack_finds_its_events_in_its_own_folder(tmp_path):
+    (pack := tmp_path / "wet").mkdir()
+    (pack / "events.toml").write_text(FLOOD)
+    options = {"events": "events.toml", "opening": "flood"}
+    (pack / "pack.json").write_text(json.dumps({"simulator": "boardsim", "options": options}))
+    assert "repair" in poc.make(str(pack)).prompt("ceo").dialog_history[-1]["text"]

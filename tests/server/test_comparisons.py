@@ -47,7 +47,7 @@ def test_a_bad_order_is_refused_before_it_starts(api):
 
 def test_a_metric_that_the_episodes_lack_fails_the_job_at_once(api):
     job = ended(api, start(api, **LONG, metric="luck"))
-    assert (job["status"], "luck" in job["error"], job["played"] < 20) == ("failed", True, True)
+    assert (job["status"], "luck" in job["error"], job["played"] < 10) == ("failed", True, True)
 
 
 def test_a_job_that_a_crash_cut_off_is_not_left_running(tmp_path):

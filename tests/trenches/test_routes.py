@@ -127,3 +127,11 @@ def test_a_model_that_lacks_a_setting_says_which_and_the_heuristic_plays(api, mo
     monkeypatch.setenv("TRENCHES_MODEL_NAME", "test")
     moved = ok(api.post(f"{session(api)}/step", json={}))["session"]["world"]["last_actions"]
     assert [lacking in move["metadata"]["fallback_reason"] for move in moved] == [True] * len(SEATS)
+
+
+def test_a_session_starts_from_the_operators_options(tmp_path):
+    chosen = {"max_turns": 7, "training_stage": "stage_1_dense"}
+    with app_client(tmp_path, options={"trenches": chosen}) as api:
+        session(api)
+        (episode,) = ok(api.get("/api/episodes"))["episodes"]
+        assert ok(api.get(f"/api/episodes/{episode['id']}"))["options"].items() >= chosen.items()

@@ -122,3 +122,18 @@ def test_a_bad_theatre_names_what_is_wrong(tmp_path, wrong):
     (tmp_path / "bad.toml").write_text(RIVER.read_text().replace(*wrong))
     with pytest.raises(poc.BadInput, match="nowhere"):
         poc.make("trenches", theatre=tmp_path / "bad.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "target", "summary"),
+    [
+        ("Hold. Tension is high.", None, "Tension is high."),
+        ("sanction iran because it escalated", "iran", "because it escalated"),
+        ("Sanction Iran - it escalated", "iran", "it escalated"),
+        ("sanction iran: it escalated. Twice.", "iran", "it escalated. Twice."),
+    ],
+)
+def test_a_reason_after_a_move_in_words_is_not_taken_for_its_target(text, target, summary):
+    game = poc.make("trenches")
+    move = game.simulator.parse(game.view("us"), text)
+    assert (move.target, move.summary) == (target, summary)

@@ -7,9 +7,10 @@ import os
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
 
 from poc.catalog import Catalog
 from poc.errors import BadInput, Unknown, explain
@@ -116,8 +117,23 @@ def build_simulator(
 ) -> AnySimulator:
     """Given options outrank a pack's, which outrank what the environment implies."""
     rules = SIMULATORS.get(id)
-    given = {**(pack or {}).get("options", {}), **{k: v for k, v in options.items() if v is not None}}
+    given = _options_of(pack or {}, rules) | {k: v for k, v in options.items() if v is not None}
     return rules(**{**rules.default_options(pack or {}, given), **given})
+
+
+def _options_of(pack: Mapping[str, Any], rules: type[AnySimulator]) -> dict[str, Any]:
+    """A file that a pack names is looked for in the pack's folder."""
+    options = dict(pack.get("options", {}))
+    for name, value in options.items():
+        field = rules.options_model.model_fields.get(name)
+        if field and isinstance(value, str) and _names_a_file(field):
+            options[name] = str(Path(pack["_dir"], Path(value).expanduser()))
+    return options
+
+
+def _names_a_file(field: FieldInfo) -> bool:
+    marked = isinstance(field.json_schema_extra, dict) and field.json_schema_extra.get("format") == "path"
+    return marked or Path in (field.annotation, *get_args(field.annotation))
 
 
 def scenarios_of(pack: dict[str, Any], simulator: AnySimulator | None = None) -> list[dict[str, Any]]:

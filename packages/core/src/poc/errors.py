@@ -60,9 +60,13 @@ class PlayerFailed(PocError):
 
 def explain(error: ValidationError) -> str:
     """One line that names each wrong field."""
+    found = error.errors()
+    # A list that loses a wrong item is then reported as too short, which it is not.
+    holders = {problem["loc"][:depth] for problem in found[:20] for depth in range(len(problem["loc"]))}
+    real = [problem for problem in found if problem["type"] != "too_short" or problem["loc"] not in holders]
     problems = [
         ".".join(map(str, problem["loc"])) + (": " if problem["loc"] else "") + problem["msg"]
-        for problem in error.errors()[:5]
+        for problem in real[:5]
     ]
     return "; ".join(problems).replace("Value error, ", "")
 

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from poc.errors import Unknown
 from poc.luck import Luck
 from poc.simulator import Event, Outcome, Prompt, Simulator, Transition
 from poc_trenches import text_layer
-from poc_trenches.content.documents import read_document
 from poc_trenches.content.theatre import Scenario, Theatre
 from poc_trenches.features import features
 from poc_trenches.moves import Inputs, Move, Signal
-from poc_trenches.options import FILES, Setup, TrenchesOptions
+from poc_trenches.options import Setup, TrenchesOptions
 from poc_trenches.players import repertoire
 from poc_trenches.players.policies import Players
 from poc_trenches.reading import headlines
@@ -134,16 +132,6 @@ class TrenchesSimulator(Simulator[TrenchesState, TrenchesView, Move]):
 
     def features(self, view: TrenchesView) -> Sequence[float]:
         return features(self.theatre, view)
-
-    @classmethod
-    def default_options(cls, pack: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-        """A file that a pack names is looked for in the pack's folder."""
-        named = pack.get("options", {})
-        return {
-            f"{name}_data": read_document(model, Path(pack["_dir"], Path(named[name]).expanduser()))
-            for name, model in FILES.items()
-            if isinstance(named.get(name), str) and given.get(name) == named[name]
-        }
 
     def scenarios(self) -> list[dict[str, Any]]:
         return [scenario.model_dump(mode="json") for scenario in self.theatre.scenarios]

@@ -22,8 +22,10 @@ from poc_trenches.view import TrenchesView, projection
 _WORDING = tomllib.loads((DATA / "prompt.toml").read_text(encoding="utf-8"))
 _THOUGHTS = re.compile(r"\A.*</think>", re.DOTALL)
 _SPELLINGS = "|".join(action.replace("_", "[ _-]") for action in ACTIONS)
+# A full stop after a lone letter is part of a name, as in U.S.
+_REASON_BEGINS = r"(?:[:;\n]|(?<=\w\w)[.!]\s|\s[-–—]\s|\b(?:because|since)\b)"
 _COMMAND = re.compile(
-    rf"\W*(?:(?:action|move|type)\W+)?({_SPELLINGS})\b([^:;\n]*)(.*)", re.IGNORECASE | re.DOTALL
+    rf"\W*(?:(?:action|move|type)\W+)?({_SPELLINGS})\b(.*?)({_REASON_BEGINS}.*)?", re.IGNORECASE | re.DOTALL
 )
 _FILLERS = frozenset({"with", "on", "against", "the", "target", "at", "to", ",", ".", "!"})
 _NOBODY = ("", "none", "null", "n/a")
@@ -158,10 +160,10 @@ def _stated_in_json(text: str) -> dict[str, Any] | None:
 
 
 def _stated_in_words(theatre: Theatre, text: str) -> dict[str, Any] | None:
-    if not (command := _COMMAND.match(text)):
+    if not (command := _COMMAND.fullmatch(text)):
         return None
     target = " ".join(word for word in tokens(command[2]) if word.lower() not in _FILLERS)
-    return {"type": command[1], "target": target, "summary": command[3].lstrip(":;").strip()}
+    return {"type": command[1], "target": target, "summary": (command[3] or "").lstrip(":;.!-–— ").strip()}
 
 
 def _entity(theatre: Theatre, given: object) -> str | None:

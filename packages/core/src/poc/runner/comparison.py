@@ -107,13 +107,15 @@ async def report_on(
     from poc.report import Report
 
     metric, labels = metric or plan.simulator.metric, [arm.label for arm in arms]
-    sample: list[Score] = []
+    checked, sample = metric == plan.simulator.metric, list[Score]()
 
     def heard(score: Score) -> None:
-        if len(sample) < _METRIC_SAMPLE and score.outcome != "error" and not score.forfeit:
+        nonlocal checked
+        if not checked and score.outcome != "error" and not score.forfeit:
             sample.append(score)
-            if len(sample) == _METRIC_SAMPLE and metric != plan.simulator.metric:
+            if len(sample) >= _METRIC_SAMPLE:
                 Report(sample, arms=labels, metric=metric)  # Raises for a metric that none of them has.
+                checked = True
         on_score(score)
 
     run = await run_plan(plan, arms, directory, metric=metric, on_score=heard, **how)

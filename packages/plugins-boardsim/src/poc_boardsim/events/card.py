@@ -93,7 +93,7 @@ class Card:
         die, values, _ = self._table((low, high))
         whole = low.is_integer() and high.is_integer()
         digits = -1 if high - low >= _TENS_FROM else 0 if whole or high - low >= _WHOLE_FROM else 2
-        return _Table(die, tuple(round(value, digits) for value in values))
+        return _Table(die, tuple(min(max(round(value, digits), low), high) for value in values))
 
     def _template(self, text: str) -> str:
         """With numbered fields, and every other brace made literal."""

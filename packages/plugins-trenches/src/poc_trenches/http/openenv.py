@@ -107,7 +107,7 @@ class TrenchesShapes(OpenEnvShapes):
         return {
             "session_id": game.id,
             "training_agent": game.seat,
-            "training_stage": game.request.training_stage,
+            "training_stage": _rules(game).options.training_stage,
             "turn": episode.turn,
             "agent_observation": seen[game.seat],
             "joint_observations": seen if joint else {},
@@ -128,7 +128,7 @@ class TrenchesShapes(OpenEnvShapes):
             "step_count": game.step_count,
             "session_id": game.id,
             "training_agent": game.seat,
-            "training_stage": game.request.training_stage,
+            "training_stage": _rules(game).options.training_stage,
             "max_turns": _rules(game).setup.max_turns,
             "live_enabled": False,
             "reward_breakdowns": {

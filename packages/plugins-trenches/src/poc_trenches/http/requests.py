@@ -41,10 +41,10 @@ class Create(BaseModel):
 
     def start(self, services: Services) -> tuple[Start, str]:
         """With the training agent. It reads files, so call it off the event loop."""
-        options = self.model_dump(
-            include={"replay_id", "replay_start_index", "training_stage"}, exclude_none=True
-        )
-        options["max_turns"] = self.max_turns or SESSION_TURNS
+        named = {"replay_id", "replay_start_index", "training_stage", "max_turns"}
+        options = self.model_dump(include=named, exclude_none=True, exclude_unset=True)
+        if "max_turns" not in services.settings.options.get("trenches", {}):
+            options.setdefault("max_turns", SESSION_TURNS)
         simulator = services.vetting.target("trenches", options=options).simulator
         assert isinstance(simulator, TrenchesSimulator)
         replay = simulator.setup.replay

@@ -18,7 +18,7 @@ import { company, ending, lastVote, members, trustChart } from "./boardroom.js";
 
 /** @param {string} seed */
 async function begin(seed) {
-  const game = await api("boardsim/reset", { seed: seed ? Number(seed) : Math.floor(1e6 * Math.random()) });
+  const game = await api("boardsim/reset", { seed: seed ? Number(seed) : null });
   return game.info.episode_id;
 }
 
