@@ -132,3 +132,11 @@ def test_what_a_simulator_notes_on_a_pack_stays_in_its_report(poc_cli, monkeypat
     monkeypatch.setattr(type(poc.make("kuhn").simulator), "pack_notes", lambda *_: ["Marked deck."])
     assert "Marked deck." in poc_cli("run", "pack.json", "random", "--limit", 2, "--out", "out").out
     assert "Marked deck." in poc_cli("report", "out").out
+
+
+def test_a_pitch_typed_on_a_second_line_joins_its_decision(poc_cli):
+    option = poc.make("boardsim", seed=0).view("ceo").options[0].id
+    typed = f"DECISION: {option}\nmistyped\nPITCH: It grows revenue.\nmistyped\n/quit\n"
+    poc_cli("play", "boardsim", "--save", "game.json", typed=typed)
+    said = [turn.said["ceo"] for turn in poc.replay("game.json").record().turns]
+    assert said == [f"DECISION: {option}\nPITCH: It grows revenue."]

@@ -107,6 +107,16 @@ class KeepsTheEpisode(Sound):
         return poc.Luck(self.seed, len(state.guesses)).choice([1, 2, 3])
 
 
+class CountsItsSteps(Sound):
+    """The count reaches the state, but never a view, a reward or the record."""
+
+    steps = 0
+
+    def after(self, state, number):
+        self.steps += 1
+        return attrs.evolve(super().after(state, number), extra=self.steps)
+
+
 class HidesPartOfTheMove(Sound):
     class Secretive(BaseModel, frozen=True):
         number: int
@@ -136,6 +146,8 @@ SHARED_FACTS = {"sides": 3}
 
 # The simulator, the check that must fail, and words that its message must have.
 SIMULATORS = {
+    "counts its steps": (CountsItsSteps, "fork-independence", "on self"),
+    "one seat as text": (variant(to_move=lambda self, state: "player"), "termination", "needs its comma"),
     "numeric version": (variant(rules_version=1), "declaration", "Put it in quotes"),
     "seats as text": (variant(seats="player"), "declaration", "needs its comma"),
     "endless bounds": (variant(return_bounds=(0, math.inf)), "declaration", "both finite"),

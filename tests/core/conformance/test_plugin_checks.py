@@ -19,6 +19,14 @@ SCENARIOS = json.loads((Path(__file__).parents[3] / "benchmarks/_template/scenar
 COUNTER = itertools.count()
 
 
+class LateSet:
+    asked = 0
+
+    async def produce(self, opp_meta, dialog_history, business_rules=""):
+        self.asked += 1
+        return "What matters most to you?", {"seen": {1}} if self.asked > 1 else {}
+
+
 def engine(reply):
     async def produce(opp_meta, dialog_history, business_rules=""):
         return reply()
@@ -101,6 +109,7 @@ FAULTS = [
     ("engine", engine(lambda: {}["price"]), "reply", "test_plugin_checks.py:"),
     ("engine", engine(lambda: (" ", {})), "plays", "no legal move in sales"),
     ("engine", engine(lambda: ("Hello", {"score": math.nan})), "meta-is-json", "JSON values"),
+    ("engine", LateSet, "meta-is-json", "JSON values"),
     ("engine", poc.EngineSpec("x", "X", params=(TONE,), factory=picky), "parameters", "tone=cold"),
     ("engine", engine(lambda: (f"Call {next(COUNTER)}.", {})), "same-seed", "a global"),
     ("engine", Hashing, "same-seed-across-processes", "hash()"),

@@ -1,10 +1,13 @@
 import asyncio
+import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import poc
 from poc.stats.sequence import AnytimeSample, Lead
+from poc.training import chat_examples
 
 
 def timed(pauses):
@@ -87,3 +90,12 @@ def test_the_interval_holds_the_mean_and_agrees_with_the_test(values):
     low, high = sample.interval(0.05)
     assert -4 <= low <= sample.mean <= high <= 4
     assert (sample.p_value() < 0.05) == (not low <= 0 <= high)
+
+
+def test_an_export_holds_what_the_verdict_rests_on_however_much_more_was_played(poc_cli):
+    poc_cli("run", "boardsim", "random", "heuristic", "--until-decided", "--limit", 300, "--out", "out")
+    counted = json.loads(Path("out/.run").read_text())["counted"]
+    extra = json.loads(next(Path("out/random").glob("*.json")).read_text()) | {"scenario_id": "ahead"}
+    before = list(chat_examples("out", arms=["random"]))
+    Path("out/random/ahead.json").write_text(json.dumps(extra))
+    assert len(counted) < 300 and list(chat_examples(["out", "out"], arms=["random"])) == before

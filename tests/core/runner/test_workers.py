@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import poc
+from poc.runner.spread.pools import DaskPool
 from tests.model_server import Fault, ModelServer
 
 ENGINE = """
@@ -170,6 +171,21 @@ def test_a_worker_that_lacks_a_plugin_says_so(poc_cli, cluster, monkeypatch):
     poc.register_engine(poc.EngineSpec("here", "", factory=__import__("only_here").Engine))
     ran = poc_cli("run", "kuhn", "here", "--limit", 1, "--scheduler", cluster)
     assert (ran.code, "No module named 'only_here'" in ran.err) == (2, True)
+    assert "On a worker" in ran.err
+
+
+async def test_a_cluster_that_loses_its_last_worker_says_so_once(caplog):
+    import distributed
+
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "dashboard": False}
+    async with distributed.Scheduler(port=0, **local) as scheduler:
+        pool = DaskPool(b"", scheduler.address)
+        async with distributed.Worker(scheduler.address, nthreads=1, **local):
+            await pool.open()
+            assert await pool.slots() == 1
+        assert [await pool.slots(), await pool.slots()] == [0, 0]
+        await pool.close()
+    assert caplog.text.count("has no workers left") == 1
 
 
 def test_an_episode_that_kills_its_worker_is_an_error_and_spares_the_rest(poc_cli, stored, monkeypatch):

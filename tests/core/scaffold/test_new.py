@@ -58,6 +58,7 @@ def test_a_pack_for_another_simulator_starts_from_its_scenarios(poc_cli, tmp_pat
         (["engine", "."], "will not do"),
         (["engine", "planner"], "already"),
         (["engine", "random"], "already"),
+        (["engine", "sales"], "already"),
         (["pack", "sales"], "already"),
         (["pack", "mine", "--simulator", "chess"], "Unknown simulator"),
         (["simulator", "mine", "--simulator", "sales"], "is for a pack"),

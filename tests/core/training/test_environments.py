@@ -178,3 +178,18 @@ def test_without_the_extra_the_rest_works_and_the_error_says_what_to_install():
     code = "import sys; sys.modules['gymnasium'] = None; from poc.training import TrlEnv, GymEnv"
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "GymEnv needs gymnasium. Run: pip install gymnasium pettingzoo" in ran.stderr
+
+
+def test_text_in_a_vector_of_processes_says_what_to_pass():
+    with pytest.raises(ValueError, match="shared_memory=False"):
+        gymnasium.vector.AsyncVectorEnv([partial(GymEnv, "sales")])
+
+
+def test_an_action_may_be_an_array_of_one_number():
+    env, steps = GymEnv("boardsim"), []
+    for action in (1, np.array([1])):
+        env.reset(seed=0)
+        env.step(action)
+        steps.append(env.episode.record().turns)
+    assert steps[0] and steps[0] == steps[1]
+    assert env.step(np.array([0, 1]))[-1]["illegal"]

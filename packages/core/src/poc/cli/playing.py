@@ -11,12 +11,15 @@ from typer import Option
 from poc.cli import flags
 from poc.cli.output import say
 from poc.cli.replaying import ending, show_events
-from poc.errors import BadInput
+from poc.errors import BadInput, IllegalMove
 
 if TYPE_CHECKING:
     from poc.episode import Episode
 
-_HELP = "Type a move. /hint suggests one, /rules repeats the rules, /undo takes one back, /quit ends."
+_HELP = (
+    "Type a whole move on one line, even where the rules show several. "
+    "/hint suggests one, /rules repeats the rules, /undo takes one back, /quit ends."
+)
 
 
 def play(
@@ -64,6 +67,7 @@ class _Game:
         self._facts: dict[str, Any] = {}
         self._lines: list[dict[str, Any]] = []
         self._rules = ""
+        self._said = ""
 
     def play(self) -> None:
         say(f"You are {self._seat}. {_HELP}", "bold")
@@ -88,20 +92,43 @@ class _Game:
 
     def _obey(self, typed: str) -> None:
         if typed == "/hint":
-            say(self.episode.simulator.say(self.episode.suggest(self._seat)), "cyan")
+            hint = self.episode.simulator.say(self.episode.suggest(self._seat))
+            say(hint.replace("\n", " "), "cyan")
         elif typed == "/rules":
             self._rules, self._facts = "", {}
         elif typed == "/undo" and self._before:
-            self.episode, self._lines = self._before.pop(), []
+            self.episode, self._lines, self._said = self._before.pop(), [], ""
         elif typed.startswith("/"):
             say(_HELP)
         else:
-            before = self.episode.fork()
-            step = self.episode.step({self._seat: typed})
-            self._before.append(before)
-            told = {line["text"] for line in self.episode.prompt(self._seat).dialog_history}
-            seen = [event for turn in step.turns() for event in turn.events if self._seat in event.seen_by]
-            show_events(event for event in seen if not any(event.text in text for text in told))
+            try:
+                self._move(typed)
+            except IllegalMove:
+                if not (whole := self._continued(typed)):
+                    raise
+                say("That line belongs to your last move, which is played again with it.", "yellow")
+                self.episode, self._lines = self._before.pop(), []
+                self._move(whole)
+
+    def _move(self, text: str) -> None:
+        before = self.episode.fork()
+        turns = self.episode.step({self._seat: text}).turns()
+        self._before.append(before)
+        self._said = turns[0].said[self._seat]
+        told = {line["text"] for line in self.episode.prompt(self._seat).dialog_history}
+        seen = [event for turn in turns for event in turn.events if self._seat in event.seen_by]
+        show_events(event for event in seen if not any(event.text in text for text in told))
+
+    def _continued(self, typed: str) -> str | None:
+        """The last move with `typed` as its second line, if that is how the simulator would write it."""
+        if not self._said or "\n" in self._said:
+            return None
+        simulator, whole = self.episode.simulator, f"{self._said}\n{typed}"
+        try:
+            written = simulator.say(simulator.parse(self._before[-1].view(self._seat), whole))
+        except IllegalMove:
+            return None
+        return whole if written.lower().split() == whole.lower().split() else None
 
     def _show_news(self) -> None:
         facts, lines, rules = self.episode.prompt(self._seat)

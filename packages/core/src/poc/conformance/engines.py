@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import json
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -14,13 +15,14 @@ from poc.blocking import wait_for
 from poc.conformance.checks import Failed, Skipped, located
 from poc.conformance.elsewhere import compare_processes
 from poc.conformance.trial import MOVE_TIMEOUT_S, Trial
-from poc.conformance.values import difference
+from poc.episode import Episode
 from poc.errors import PlayerFailed
 from poc.players.arms import Arm, resolve_arm
 from poc.players.guard import OutOfTime, guarded, in_thread
 from poc.registry import EngineSpec
 
 EPISODES = 4
+_META_TURNS = 12
 
 
 @attrs.define(slots=False)
@@ -34,19 +36,25 @@ class EngineTrial(Trial):
 
     @cached_property
     def first_reply(self) -> Any:
-        """As `produce` gave it, before a run's leniency has tidied it."""
         seat = self.simulator.seats[0]
         episode = self.start(0)
         while not episode.done and seat not in self.simulator.to_move(episode.state):
             episode.step(turns=1)
+        return next(self.replies([episode]))
+
+    def replies(self, moments: Iterable[Episode]) -> Iterator[Any]:
+        """One engine's, as `produce` gave them, before a run's leniency has tidied them."""
+        seat = self.simulator.seats[0]
         engine = self.seated.build() if self.seated.build else self.seated.engine
         assert engine is not None
 
-        async def ask() -> Any:
+        async def ask(episode: Episode) -> Any:
             reply = await in_thread(engine.produce, *episode.prompt(seat))
             return await reply if inspect.isawaitable(reply) else reply
 
-        return wait_for(guarded(ask(), MOVE_TIMEOUT_S))
+        for episode in moments:
+            if seat in self.simulator.to_move(episode.state):
+                yield wait_for(guarded(ask(episode), MOVE_TIMEOUT_S))
 
 
 def builds(trial: EngineTrial) -> None:
@@ -93,8 +101,10 @@ def plays(trial: EngineTrial) -> str:
 
 def meta_is_json(trial: EngineTrial) -> None:
     """Its meta can be stored as it is."""
+    longest = max(trial.finished, key=lambda episode: episode.turn)
+    replies = list(trial.replies(longest.fork(turn=turn) for turn in range(min(longest.turn, _META_TURNS))))
     try:
-        json.dumps(trial.first_reply[1], allow_nan=False)
+        json.dumps([reply[1] for reply in replies if isinstance(reply, tuple | list)], allow_nan=False)
     except (TypeError, ValueError) as error:
         raise Failed(
             f"{error}. Results would hold only its text or null. Keep meta to JSON values."
@@ -120,7 +130,7 @@ def parameters(trial: EngineTrial) -> str | None:
 def same_seed(trial: EngineTrial) -> None:
     """The same situation gets the same move."""
     _require_own_mind(trial)
-    if found := difference(trial.transcripts(), trial.transcripts(), "episode"):
+    if found := trial.replays_differ:
         raise Failed(
             f"Two plays differ at {found}. It uses the random module or a clock, or remembers earlier "
             "episodes in a class attribute or a global. If it asks a service, say so in EngineSpec.requires."
@@ -130,6 +140,7 @@ def same_seed(trial: EngineTrial) -> None:
 def same_seed_across_processes(trial: EngineTrial) -> None:
     """Two processes with different PYTHONHASHSEED get the same moves."""
     _require_own_mind(trial)
+    trial.require_same_seed()
     compare_processes(trial.origin, "episode", "It uses hash(), id() or the order of a set. Sort the set.")
 
 

@@ -55,6 +55,8 @@ def scenarios(trial: Trial) -> None:
 
 def termination(trial: Trial) -> str:
     """Episodes play to an end."""
+    if isinstance(due := trial.simulator.to_move(trial.start(0).state), str):
+        raise Failed(f"to_move() returned {due!r}. Return a tuple of seats; one needs its comma.")
     try:
         episodes = trial.finished
     except (KeyError, AttributeError, TypeError) as error:
@@ -104,7 +106,7 @@ def step_leaves_input_alone(trial: Trial) -> None:
 
 def same_seed(trial: Trial) -> None:
     """The same seed gives the same episode."""
-    if found := difference(trial.transcripts(), trial.transcripts(), "episode"):
+    if found := trial.replays_differ:
         raise Failed(
             f"Two plays differ at {found}. The rules or a policy use the random module, a clock or a uuid, "
             "or keep something outside the state. Draw from poc.Luck(state.seed, ...)."
@@ -113,6 +115,7 @@ def same_seed(trial: Trial) -> None:
 
 def same_seed_across_processes(trial: Trial) -> None:
     """Two processes with different PYTHONHASHSEED play the same episodes."""
+    trial.require_same_seed()
     cause = "Something uses hash(), id() or the order of a set. Sort the set, or draw from poc.Luck."
     compare_processes(trial.origin, "episode", cause)
 
@@ -153,13 +156,16 @@ def fork_independence(trial: Trial) -> None:
     """Playing forks and other episodes leaves an episode as it would have been."""
     for number in range(len(trial.finished)):
         alone = facts_of(finish(trial.start(number)))
-        episode = trial.start(number)
-        while not episode.done and episode.turn < len(alone["turns"]):
-            if is_sampled(episode.turn):
+        episode, found = trial.start(number), None
+        while not found and not episode.done and episode.turn < len(alone["turns"]):
+            twin = episode.fork() if is_sampled(episode.turn) else None
+            if twin:
+                twin.step(turns=1)
                 _forked(episode, number + episode.turn + 1).step(turns=2)
                 trial.start(number + 1)
             episode.step(turns=1)
-        if found := difference(alone, facts_of(episode), "episode"):
+            found = difference(plain(twin.state), plain(episode.state), "state") if twin else None
+        if found := found or difference(alone, facts_of(episode), "episode"):
             raise Failed(
                 f"Seed {number} went otherwise once it was forked. {found}. One simulator serves many "
                 "episodes: keep nothing of one on self or in a global, and share no list or dict between "

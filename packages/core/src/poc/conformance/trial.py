@@ -8,8 +8,9 @@ from typing import Any
 
 import attrs
 
-from poc.conformance.checks import Failed, Settings
+from poc.conformance.checks import Failed, Settings, Skipped
 from poc.conformance.elsewhere import Origin
+from poc.conformance.values import difference
 from poc.episode import Episode
 from poc.players.arms import ArmLike
 from poc.simulator import AnySimulator
@@ -76,6 +77,15 @@ class Trial:
     def transcripts(self) -> list[dict[str, Any]]:
         """The episodes played again, as JSON: what was shown, said and paid."""
         return [transcript(self.start(number)) for number in range(len(self.finished))]
+
+    @cached_property
+    def replays_differ(self) -> str | None:
+        """Where two plays of the same episodes in this process first differ."""
+        return difference(self.transcripts(), self.transcripts(), "episode")
+
+    def require_same_seed(self) -> None:
+        if self.replays_differ:
+            raise Skipped("It needs same-seed to pass.")
 
 
 def is_sampled(turn: int) -> bool:

@@ -42,11 +42,11 @@ def _checked_id(kind: Kind, name: str) -> str:
             f"{name[:80]!r} will not do as a name. Start with a letter and use up to {_LONGEST_NAME} ASCII "
             f"letters, digits and single dashes, as in my-{kind}."
         )
+    # `poc check NAME` takes any of these, so it must not find another.
+    taken = {*ENGINES.offers(), *SIMULATORS.offers(), *pack_ids()}
     if kind == "engine":
         # A policy outranks an engine of the same name, so such an engine could never be played.
-        taken = {*ENGINES.offers(), *(id for s in SIMULATORS.all() for id in getattr(s, "policies", ()))}
-    else:
-        taken = {*SIMULATORS.offers(), *pack_ids()}
+        taken |= {id for rules in SIMULATORS.all() for id in getattr(rules, "policies", ())}
     if name in taken:
         raise BadInput(f"Something installed is called {name!r} already. Pick another name.")
     return name

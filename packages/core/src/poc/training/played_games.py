@@ -16,6 +16,7 @@ from poc.errors import BadInput, Unknown
 from poc.record import Record
 from poc.record_lines import is_export, joined
 from poc.results import read_result
+from poc.runner.stored_runs import Manifest
 from poc.scenario_files import read_json_values
 from poc.simulator import SIMULATORS
 from poc.training.rollouts import Rollout
@@ -45,6 +46,7 @@ class Reader:
     left_out: Counter[str] = attrs.field(factory=Counter)
     """How many were passed over, by reason."""
     _arms_met: set[str] = attrs.field(factory=set, init=False)
+    _paths_met: set[Path] = attrs.field(factory=set, init=False)
 
     def games(self, sources: Sources) -> Iterator[tuple[PlayedGame, Record]]:
         yield from self._of(sources)
@@ -70,6 +72,8 @@ class Reader:
 
     def _stored(self, path: Path) -> Iterator[tuple[PlayedGame, Record]]:
         if not path.is_dir():
+            if self._is_repeat(path):
+                return
             values = read_json_values(path)
             values = [joined(values)] if is_export(values) else values
             rows = values[0] if len(values) == 1 and isinstance(values[0], list) else values
@@ -79,15 +83,26 @@ class Reader:
         files = sorted([*path.glob("[!.]*.json"), *path.glob("[!.]*/[!.]*.json")])
         if not files:
             raise BadInput(f"{path} holds no results. Expected files at ARM/SCENARIO.json inside it.")
+        counted = {folder: _counted(folder.parent) for folder in {file.parent for file in files}}
         for file in files:
+            if self._is_repeat(file):
+                continue
             try:
                 data = read_result(file)
             except BadInput:
                 data = {}
-            if data.keys() & {"outcome", "rules_version"}:
-                yield from self._parsed(data, str(file), partial(_record_in, file))
-            else:
+            if not data.keys() & {"outcome", "rules_version"}:
                 self.left_out["not a result"] += 1
+            elif (units := counted[file.parent]) is not None and data.get("scenario_id") not in units:
+                self.left_out["beyond where the run stopped counting"] += 1
+            else:
+                yield from self._parsed(data, str(file), partial(_record_in, file))
+
+    def _is_repeat(self, file: Path) -> bool:
+        if repeat := file.resolve() in self._paths_met:
+            self.left_out["named twice"] += 1
+        self._paths_met.add(file.resolve())
+        return repeat
 
     def _parsed(
         self, data: Any, where: str, fetch: Callable[[], Record] | None = None
@@ -125,6 +140,12 @@ class Reader:
         total = float(sum(sum(turn.rewards.get(seat, {}).values()) for turn in record.turns))
         won = record.outcomes[seat].won
         yield PlayedGame(where, fetch or (lambda: record), seat, arm, total, won, start), record
+
+
+def _counted(results: Path) -> set[str] | None:
+    """What a run that may stop once decided rests on. Which others it had finished is a matter of timing."""
+    counted = Manifest.read(results).counted
+    return None if counted is None else set(counted)
 
 
 def _record_in(file: Path) -> Record:

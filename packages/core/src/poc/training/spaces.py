@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import CustomSpaceError
+from gymnasium.vector.utils import create_shared_memory
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
@@ -43,6 +45,12 @@ class AnyText(spaces.Text):
     @property
     def is_np_flattenable(self) -> bool:
         return False
+
+
+@create_shared_memory.register(AnyText)
+def _refuse_shared_memory(space: AnyText, n: int = 1, ctx: Any = None) -> Any:
+    """Gymnasium turns this into advice to pass `shared_memory=False`. Its buffers need a fixed alphabet."""
+    raise CustomSpaceError("Text in any script does not fit in shared memory.")
 
 
 class SeatSpaces:
@@ -87,6 +95,8 @@ class SeatSpaces:
 
     def play(self, game: Game, action: Any) -> None:
         """Text, a dict or a move model is taken in any action space, so a pitch can go with a choice."""
+        if isinstance(action, np.ndarray):
+            action = action.item() if action.size == 1 else action.tolist()
         if self.actions and not game.over and hasattr(action, "__index__"):
             legal = self._legal(game)
             refusal = IllegalMove(f"Action {action} is not on offer. Pick one of {sorted(legal)}.")

@@ -75,7 +75,7 @@ def unpack(packed: bytes) -> Order:
     except (ImportError, AttributeError) as error:
         raise BadInput(
             f"A worker lacks some of this run's code ({describe(error)}). "
-            "Install it there, or name the engine as file.py:Name, which is sent along."
+            "Install it there. Only an engine that is named as file.py:Name is sent along."
         ) from error
     # An engine that names no model takes the run's.
     with ModelSession(**order.session).active():

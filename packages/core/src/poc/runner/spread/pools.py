@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import os
 import uuid
 from concurrent.futures import Future
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 MAX_LOCAL_WORKERS = 256
 _CONNECT_TIMEOUT_S = 15
+
+log = logging.getLogger(__name__)
 
 
 class WorkerDied(Exception):
@@ -75,6 +78,7 @@ class DaskPool:
         self._dask: Any = distributed
         self._order, self._address = order, address
         self._client: Any = None
+        self._had_workers = True
 
     async def open(self) -> None:
         try:
@@ -93,9 +97,13 @@ class DaskPool:
 
     async def slots(self) -> int:
         try:
-            return int(sum((await self._client.nthreads()).values()))
+            count = int(sum((await self._client.nthreads()).values()))
         except (OSError, AttributeError):
             raise self._lost() from None
+        if self._had_workers and not count:
+            log.warning("The scheduler at %s has no workers left. The run waits for one.", self._address)
+        self._had_workers = bool(count)
+        return count
 
     async def play(self, slot: int, batch: Batch) -> Delivery:
         task = _DaskTask(batch)
@@ -105,6 +113,8 @@ class DaskPool:
                 await self._dask.Event(task.name, self._client).clear()
         except self._dask.KilledWorker as error:
             raise WorkerDied from error
+        except BadInput as error:
+            raise BadInput(f"On a worker, which has its own files and variables: {error}") from None
         except self._dask.client.FutureCancelledError:
             raise self._lost() from None
         if delivery is None:
