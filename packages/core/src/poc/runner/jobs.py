@@ -38,8 +38,12 @@ def all_jobs(plan: Plan, arms: int) -> Iterator[Job]:
 
 
 def seal(job: Job, result: Mapping[str, Any], setup: Mapping[str, Any]) -> Sealed:
-    """The record goes last, so that a person who opens the file sees the outcome first."""
+    """The record goes last, so that a person who opens the file sees the outcome first.
+
+    It is not indented, since spaces would be much of a long game's file.
+    """
     head = {name: value for name, value in result.items() if name != "record"}
     head |= {"attempts": job.attempt, "config": {**setup, "scenario": job.unit.digest}}
-    content = to_json({**head, "record": result.get("record")}, indent=1, inf_nan_mode="null")
-    return Sealed(Score.of(head), content)
+    opening = to_json(head, indent=1, inf_nan_mode="null").removesuffix(b"\n}")
+    record = to_json(result.get("record"), inf_nan_mode="null")
+    return Sealed(Score.of(head), b'%b,\n "record": %b\n}' % (opening, record))

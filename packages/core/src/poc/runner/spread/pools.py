@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import logging
 import os
 import uuid
@@ -56,7 +57,8 @@ class LocalPool:
         from loky import BrokenProcessPool, ProcessPoolExecutor
 
         if slot not in self._executors:
-            self._executors[slot] = ProcessPoolExecutor(1, initializer=start_local, initargs=(os.getpid(),))
+            inherited = (os.getpid(), gc.get_threshold())
+            self._executors[slot] = ProcessPoolExecutor(1, initializer=start_local, initargs=inherited)
         try:
             future: Future[Delivery] = self._executors[slot].submit(play_batch, self._order, batch)
             return await asyncio.wrap_future(future)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -76,8 +77,9 @@ def _order(packed: bytes) -> Order:
     return unpack(packed)
 
 
-def start_local(parent: int) -> None:
+def start_local(parent: int, gc_threshold: tuple[int, ...]) -> None:
     """A local worker leaves Ctrl-C and standard output to the run's process, and ends when that does."""
+    gc.set_threshold(*gc_threshold)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
