@@ -95,7 +95,9 @@ def test_what_is_left_out_is_counted(results, poc_cli):
 
 def test_a_record_of_other_rules_stops_the_export_and_spares_the_file(results, poc_cli):
     file = sorted(results.glob("random/*.json"))[-1]
-    file.write_text(file.read_text().replace('"rules_version": "1"', '"rules_version": "0"'))
+    result = json.loads(file.read_text())
+    result["record"]["rules_version"] = "0"
+    file.write_text(json.dumps(result))
     Path("chats.jsonl").write_text("Mine.")
     ran = poc_cli("export", results, "--out", "chats.jsonl", "--overwrite")
     assert ran.code == 2
