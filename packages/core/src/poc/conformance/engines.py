@@ -102,7 +102,8 @@ def plays(trial: EngineTrial) -> str:
 def meta_is_json(trial: EngineTrial) -> None:
     """Its meta can be stored as it is."""
     longest = max(trial.finished, key=lambda episode: episode.turn)
-    replies = list(trial.replies(longest.fork(turn=turn) for turn in range(min(longest.turn, _META_TURNS))))
+    moments = (longest.fork(turn=turn) for turn in range(min(longest.turn, _META_TURNS)))
+    replies = [trial.first_reply, *trial.replies(moments)]
     try:
         json.dumps([reply[1] for reply in replies if isinstance(reply, tuple | list)], allow_nan=False)
     except (TypeError, ValueError) as error:
