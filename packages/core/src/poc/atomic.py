@@ -13,11 +13,11 @@ PARTIAL = ".partial"
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A hidden file to write, which takes the place of `path` unless the block raises or removes it."""
+    """A hidden file to write, which takes the place of `path` unless the block raises."""
     partial = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}{PARTIAL}")
     try:
         yield partial
-        if partial.exists():
-            partial.replace(path)
-    finally:
+        partial.replace(path)
+    except BaseException:
         partial.unlink(missing_ok=True)
+        raise

@@ -51,11 +51,11 @@ class SalesDomainPack(DomainPack):
         return "\n".join([_wording().anchors_heading, *lines]) if lines else ""
 
     def detect_close(self, text: str) -> bool:
-        """As `poc.detect_close_signal`."""
+        """As `poc.customer_simulator.detect_close_signal`."""
         return detect_close_signal(text)
 
     def detect_decline(self, text: str) -> bool:
-        """As `poc.detect_decline`."""
+        """As `poc.customer_simulator.detect_decline`."""
         return detect_decline(text)
 
 

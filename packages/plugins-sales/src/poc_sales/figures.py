@@ -48,7 +48,7 @@ _SPELLED_HINTS = (
     *("dollar", "buck", "euro", "pound", "quid", "shekel", "rupee", "yen", "franc", "kr", "zł"),
     *("cent", " off", "ments", "months", "parts", "hundred", "thousand"),
 )
-"""`_SPELLED` is slow, and cannot match a text that has none of these."""
+"""`_SPELLED` is slow, so it is tried only on a text that has one of these."""
 
 
 class Figure(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -68,17 +69,16 @@ def _lines(rows: Iterable[dict[str, Any]], meta: bool) -> Iterator[str]:
         yield json.dumps({name: value for name, value in row.items() if meta or name != "meta"}) + "\n"
 
 
-def _write(lines: Iterable[str], out: Path | None) -> int:
+def _write(lines: Iterator[str], out: Path | None) -> int:
     """A file appears only once it is whole."""
     if out is None:
         return sum(bool(sys.stdout.write(line)) for line in lines)
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(out) as partial:
-            with partial.open("w", encoding="utf-8", newline="\n") as file:
-                count = sum(bool(file.write(line)) for line in lines)
-            if not count:
-                partial.unlink()
+        if (first := next(lines, None)) is None:
+            return 0
+        with replacing(out) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
+            count = sum(bool(file.write(line)) for line in chain([first], lines))
     except OSError as error:
         raise BadInput(f"Cannot write {out}: {error.strerror}.") from None
     return count

@@ -155,22 +155,29 @@ def record_round_trip(trial: Trial) -> None:
 def fork_independence(trial: Trial) -> None:
     """Playing forks and other episodes leaves an episode as it would have been."""
     for number in range(len(trial.finished)):
-        alone = facts_of(finish(trial.start(number)))
-        episode, found = trial.start(number), None
-        while not found and not episode.done and episode.turn < len(alone["turns"]):
-            twin = episode.fork() if is_sampled(episode.turn) else None
-            if twin:
-                twin.step(turns=1)
-                _forked(episode, number + episode.turn + 1).step(turns=2)
-                trial.start(number + 1)
-            episode.step(turns=1)
-            found = difference(plain(twin.state), plain(episode.state), "state") if twin else None
-        if found := found or difference(alone, facts_of(episode), "episode"):
+        if found := _changed_by_forks(trial, number):
             raise Failed(
                 f"Seed {number} went otherwise once it was forked. {found}. One simulator serves many "
                 "episodes: keep nothing of one on self or in a global, and share no list or dict between "
                 "states that step() then changes."
             )
+
+
+def _changed_by_forks(trial: Trial, number: int) -> str | None:
+    alone = facts_of(finish(trial.start(number)))
+    episode = trial.start(number)
+    while not episode.done and episode.turn < len(alone["turns"]):
+        if not is_sampled(episode.turn):
+            episode.step(turns=1)
+            continue
+        twin = episode.fork()
+        twin.step(turns=1)
+        _forked(episode, number + episode.turn + 1).step(turns=2)
+        trial.start(number + 1)
+        episode.step(turns=1)
+        if found := difference(plain(twin.state), plain(episode.state), "state"):
+            return found
+    return difference(alone, facts_of(episode), "episode")
 
 
 def _forked(episode: Episode, seed: int) -> Episode:

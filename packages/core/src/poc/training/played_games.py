@@ -99,10 +99,12 @@ class Reader:
                 yield from self._parsed(data, str(file), partial(_record_in, file))
 
     def _is_repeat(self, file: Path) -> bool:
-        if repeat := file.resolve() in self._paths_met:
+        place = file.resolve()
+        if place in self._paths_met:
             self.left_out["named twice"] += 1
-        self._paths_met.add(file.resolve())
-        return repeat
+            return True
+        self._paths_met.add(place)
+        return False
 
     def _parsed(
         self, data: Any, where: str, fetch: Callable[[], Record] | None = None

@@ -33,9 +33,9 @@ def decided(lines: Sequence[Line]) -> str | None:
     for line in lines:
         if line.role == "agent":
             asked = line.text
-        elif (decision := decision_in(line.text)) == "decline" or (
-            decision == "accept" and is_meant(line.text, asked)
-        ):
+            continue
+        decision = decision_in(line.text)
+        if decision == "decline" or (decision == "accept" and is_meant(line.text, asked)):
             found = decision
     return found
 
