@@ -11,7 +11,7 @@ from collections.abc import Callable
 from statistics import fmean, stdev
 
 import poc
-from poc.luck import Luck
+from poc.game.luck import Luck
 from poc_boardsim.policies import honest
 from poc_boardsim.policies.exploits import pasted, pitching, renumbered
 from poc_boardsim.policies.pitches import WORDING

@@ -13,8 +13,8 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from poc_sales import detectors
 from poc_sales.packs import SCENARIO_FILE
+from poc_sales.reading import detectors
 from poc_sales.sources import load_scenarios
 
 HERE = Path(__file__).resolve().parent

@@ -17,11 +17,11 @@ from typing import Any
 
 import attrs
 
-from poc.luck import Luck
+from poc.game.luck import Luck
 from poc_sales.customer.rule_voice import speak
-from poc_sales.simulator import SalesSimulator
-from poc_sales.state import SalesState
-from poc_sales.view import Line, Message
+from poc_sales.rules.simulator import SalesSimulator
+from poc_sales.rules.state import SalesState
+from poc_sales.rules.view import Line, Message
 
 Entry = dict[str, Any]
 Scenario = Mapping[str, Any]

@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from poc.luck import Luck
+from poc.game.luck import Luck
 from poc_sales.customer.rule_voice import speak
 from poc_sales.policies import LINES
-from poc_sales.simulator import SalesSimulator
-from poc_sales.state import SalesState
-from poc_sales.view import SalesView
+from poc_sales.rules.simulator import SalesSimulator
+from poc_sales.rules.state import SalesState
+from poc_sales.rules.view import SalesView
 
 Writer = Callable[[SalesView, int], str]
 

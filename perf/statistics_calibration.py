@@ -21,7 +21,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from poc.report.findings import Findings, group
-from poc.results import Score
+from poc.store.result import Score
 
 Grid = NDArray[np.float64]
 """Values by arm, scenario and repeat."""

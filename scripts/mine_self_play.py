@@ -15,7 +15,7 @@ from typing import Any
 from sales_scenarios.generate import SEED, generate
 
 import poc
-from poc.luck import Luck
+from poc.game.luck import Luck
 from poc_sales.engines.gates import pass_gates
 from poc_sales.engines.graph import bundled_graph
 from poc_sales.engines.planner import GATES

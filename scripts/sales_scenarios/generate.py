@@ -16,10 +16,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
-from poc.luck import Luck
+from poc.game.luck import Luck
 from poc_sales.content import Content
-from poc_sales.money import format_money
 from poc_sales.packs import SCENARIO_FILE
+from poc_sales.reading.money import format_money
 
 T = TypeVar("T")
 Line = tuple[str, str]

@@ -96,7 +96,7 @@ def test_a_network_fault_without_a_message_is_named_by_its_type(model_server, mo
     [
         ("llm", "needs a model"),
         ("llm[model=openai/gpt]", "OPENAI_API_KEY"),
-        ("llm[model=custom/x,prompt=absent.txt]", "Cannot read the prompt"),
+        ("llm[model=custom/x,prompt=absent.txt]", "Cannot read absent.txt"),
         ("llm[modle=custom/x]", "Did you mean 'model'"),
         ("http", "needs an address"),
         ("http[url=http://me:pw@localhost]", "no password"),

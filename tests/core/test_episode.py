@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import poc
-from poc.position import Position
-from poc.start import Diverged
+from poc.episodes.create import Diverged
+from poc.game.episode_state import EpisodeState
 
 pytestmark = pytest.mark.usefixtures("examples")
 
@@ -164,9 +164,9 @@ def test_sensed_inputs_are_recorded_and_never_sensed_again(monkeypatch):
 def test_a_snapshot_continues_without_the_earlier_turns():
     episode = poc.make("sales", seed=2)
     episode.step("What matters most to you?")
-    snapshot = json.loads(json.dumps(episode.position.snapshot(episode.simulator)))
-    position = Position.restore(episode.simulator, snapshot)
-    resumed = poc.Episode(episode.simulator, episode.scenario, episode.seed, episode.players, position)
+    snapshot = json.loads(json.dumps(episode.current.snapshot(episode.simulator)))
+    current = EpisodeState.restore(episode.simulator, snapshot)
+    resumed = poc.Episode(episode.simulator, episode.scenario, episode.seed, episode.players, current)
     assert played_out(resumed).state == played_out(episode).state
 
 

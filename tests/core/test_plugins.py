@@ -8,7 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 import poc
-from poc import hookspecs, plugins, providers
+from poc import plugins, providers
+from poc.plugins import hookspecs
 from poc.scenario_source import SourceSpec
 
 ROOT = Path(__file__).resolve().parents[2]

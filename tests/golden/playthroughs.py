@@ -11,9 +11,9 @@ from pathlib import Path
 
 import poc
 from poc.conformance.values import difference
-from poc.episode import Episode
-from poc.simulator import SIMULATORS
-from poc.start import seat_players
+from poc.episodes.create import seat_players
+from poc.episodes.episode import Episode
+from poc.game.simulator import SIMULATORS
 
 FOLDER = Path(__file__).parent
 BUNDLED = ("sales", "boardsim", "trenches")
@@ -46,7 +46,7 @@ def departure(stored):
     episode = Episode(simulator, stored.scenario, stored.seed, seat_players(simulator, {}))
     for turn in stored.turns:
         try:
-            episode.commit(*episode.position.after_recorded(simulator, turn))
+            episode.commit(*episode.current.after_recorded(simulator, turn))
         except poc.BadInput as error:
             return f"turn {episode.turn + 1}: {error}"
     return difference(*map(_comparable, (stored, episode.record())), "record")

@@ -18,6 +18,7 @@ from poc_server import Settings, create_app
 
 PROMISED = Path(__file__).with_suffix(".txt")
 MODULES = (
+    *("poc.cli", "poc.errors", "poc.files", "poc.scenarios", "poc.settings"),
     *("poc", "poc.benchmark_packs", "poc.conformance", "poc.plugins", "poc.providers", "poc.registry"),
     *(
         "poc.scenario_source",
@@ -31,13 +32,13 @@ MODULES = (
 # Strategist builds these and hands them out, so their fields are promised and their constructors are not.
 HANDED_OUT = {
     *("ChatRequest", "Document", "Endpoint", "Episode", "Finding", "Game", "Reply", "Report", "Rollout"),
-    *("ServedEpisode", "Services", "Stepped", "TrlEnv"),
+    *("ServedEpisode", "Services", "Stepped", "Target", "TrlEnv"),
 }
 # These serve other parts of Strategist, as their docstrings say.
 INNER = {
-    "Episode": "commit position",
+    "Episode": "advance commit current reseed",
     "ModelSession": "absorb charge check count price raise_if_stopped room_for settings sleep stop throttle",
-    "ServedEpisode": "pending played_under position seated setup version",
+    "ServedEpisode": "pending played_under current seated setup version",
 }
 
 
@@ -63,9 +64,19 @@ def _parts(line):
 def _kept(name, before, now):
     if name not in now:
         return False
-    same = all(new in (old, f"{old}=") for old, new in zip(before, now[name], strict=False))
-    added = now[name][len(before) :]
-    return same and len(now[name]) >= len(before) and all(p[-1] == "=" or p[0] == "*" for p in added)
+    (placed, named), (placed_now, named_now) = _split(before), _split(now[name])
+    same = all(new in (old, f"{old}=") for old, new in zip(placed, placed_now, strict=False))
+    added = [*placed_now[len(placed) :], *(named_now - named)]
+    kept = all(old in named_now or f"{old}=" in named_now for old in named)
+    return (
+        same and kept and len(placed_now) >= len(placed) and all(p[-1] == "=" or p[0] == "*" for p in added)
+    )
+
+
+def _split(parameters):
+    """The positional parameters in order, and the keyword-only ones, whose order does not matter."""
+    star = next((i for i, p in enumerate(parameters) if p[0] == "*"), len(parameters))
+    return parameters[:star], set(parameters[star:])
 
 
 def _python():

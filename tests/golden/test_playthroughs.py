@@ -1,6 +1,6 @@
 import pytest
 
-from poc.simulator import SIMULATORS
+from poc.game.simulator import SIMULATORS
 from tests.core.conformance.faulty import Sound, variant
 from tests.golden import playthroughs
 

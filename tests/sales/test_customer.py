@@ -3,10 +3,10 @@ import pytest
 import poc
 from poc_sales.customer.recording import decided
 from poc_sales.customer.rule_voice import PHRASES
-from poc_sales.detectors import detect_close_signal, detect_decline
+from poc_sales.reading.detectors import detect_close_signal, detect_decline
 from poc_sales.reading.message import read_message
-from poc_sales.simulator import SalesSimulator
-from poc_sales.view import Line
+from poc_sales.rules.simulator import SalesSimulator
+from poc_sales.rules.view import Line
 
 SEEDS = range(12)
 ANSWER = "You can cancel within a month for a full refund, and it's all in writing."

@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from poc.errors import BadInput
-from poc_sales.detectors import (
+from poc_sales.reading.detectors import (
     detect_agent_graceful_close,
     detect_agent_refusal,
     detect_close_signal,
     detect_decline,
 )
-from poc_sales.detectors.phrasebook import Vocabulary
-from poc_sales.detectors.stance import Stance, StanceReader
+from poc_sales.reading.detectors.phrasebook import Vocabulary
+from poc_sales.reading.detectors.stance import Stance, StanceReader
 
 REPLIES = tomllib.loads(Path(__file__).with_name("replies.toml").read_text(encoding="utf-8"))
 DETECTORS = (detect_close_signal, detect_decline, detect_agent_refusal, detect_agent_graceful_close)

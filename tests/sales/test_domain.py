@@ -1,7 +1,7 @@
 import pytest
 
-from poc_sales.domain import SalesDomainPack
-from poc_sales.donation import DonationDomainPack
+from poc_sales.domains.donation import DonationDomainPack
+from poc_sales.domains.sales import SalesDomainPack
 
 PACK = SalesDomainPack()
 

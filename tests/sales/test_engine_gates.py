@@ -1,7 +1,7 @@
 import pytest
 
 from poc_sales.engines.gates import PREMATURE_CLOSE, STAIRCASE
-from poc_sales.engines.supervisor.compliance import INVARIANTS
+from poc_sales.engines.strategist.compliance import INVARIANTS
 from tests.sales.engine_cases import AFTER_A_CUT, QUOTE, situation
 
 GOODBYE = "I understand. Thanks for your time, and have a great day."

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import poc
-from poc_sales.detectors import detect_agent_graceful_close, detect_agent_refusal
 from poc_sales.engines.facts import facts_of
 from poc_sales.engines.wording import TEMPLATES
-from poc_sales.terms import terms_from
+from poc_sales.reading.detectors import detect_agent_graceful_close, detect_agent_refusal
+from poc_sales.rules.terms import terms_from
 from tests.sales.engine_cases import AFTER_A_CUT, ANCHORS, META, QUOTE, chat, situation
 
 ON_FILE = {

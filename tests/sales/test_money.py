@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from poc.errors import BadInput
-from poc_sales.figures import read_figures
-from poc_sales.money import format_money, read_offer, read_quote
-from poc_sales.terms import business_rules, terms_from, terms_of
+from poc_sales.reading.figures import read_figures
+from poc_sales.reading.money import format_money, read_offer, read_quote
+from poc_sales.rules.terms import business_rules, terms_from, terms_of
 
 OFFERS = [
     ("What if I did 3200?", 3200),

@@ -10,9 +10,9 @@ import pytest
 
 import poc
 from poc.errors import BadInput
+from poc_sales.rules.terms import terms_of
 from poc_sales.sources import MySqlScenarioSource, load_scenarios
 from poc_sales.sources.mysql_session import read_only_session
-from poc_sales.terms import terms_of
 
 PASSWORD = "s3cret #;%=€"
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from poc.benchmark_packs import has_pack, load_pack_scenarios, reset_cache
-from poc_sales import detectors
-from poc_sales.money import read_amounts
 from poc_sales.packs import SCENARIO_FILE
+from poc_sales.reading import detectors
+from poc_sales.reading.money import read_amounts
+from poc_sales.rules.terms import terms_of
 from poc_sales.sources import load_scenarios
-from poc_sales.terms import terms_of
 
 ROOT = Path(__file__).parents[2]
 BUNDLED = load_scenarios(SCENARIO_FILE)

@@ -7,8 +7,8 @@ from pydantic import TypeAdapter
 import poc
 from poc.errors import BadInput, IllegalMove, PlayerFailed
 from poc_sales.customer.standalone import CustomerSimulator
-from poc_sales.simulator import SalesSimulator
-from poc_sales.view import Message, SalesView
+from poc_sales.rules.simulator import SalesSimulator
+from poc_sales.rules.view import Message, SalesView
 
 RECORDING = [
     "Hello, your quote is $1,000.",

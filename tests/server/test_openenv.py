@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from websockets.sync.client import connect
 
-from poc_server import serving
+from poc_server.web import serving
 from tests.live_server import eventually, live_server, ok
 
 

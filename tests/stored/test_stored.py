@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import poc
-from poc.record_lines import read_episode
+from poc.episodes.jsonl import read_episode
 from tests.live_server import app_client, ok
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))

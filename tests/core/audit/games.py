@@ -8,8 +8,8 @@ import attrs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from poc.errors import IllegalMove
-from poc.luck import Luck
-from poc.simulator import Outcome, Policy, Prompt, Simulator, Transition
+from poc.game.luck import Luck
+from poc.game.simulator import Outcome, Policy, Prompt, Simulator, Transition
 
 ROUNDS = 4
 COLOURS = ("red", "green", "blue", "black", "white", "pink")

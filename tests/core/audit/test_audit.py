@@ -7,7 +7,7 @@ import pytest
 
 import poc
 from poc.cli.app import main
-from poc.simulator import Outcome, Policy
+from poc.game.simulator import Outcome, Policy
 from tests.core.audit import games
 
 

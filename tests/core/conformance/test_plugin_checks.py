@@ -10,7 +10,7 @@ import pytest
 
 import poc
 from poc.conformance import check, engines, providers, sources
-from poc.conformance.checks import Settings, name_of
+from poc.conformance.checks import CheckOptions, name_of
 from poc.conformance.subjects import subjects_of
 from poc.providers import Completion, ProviderError, ProviderSpec
 from poc.providers.models import PROVIDER_CATALOG
@@ -135,7 +135,7 @@ FAULTS = [
 def test_a_fault_fails_its_check_which_names_the_cause(kind, item, name, words):
     if kind == "provider":
         PROVIDER_CATALOG.register(item)
-    (subject,) = subjects_of(item, Settings(model="any" if kind == "provider" else None))
+    (subject,) = subjects_of(item, CheckOptions(model="any" if kind == "provider" else None))
     finding = subject.run(next(one for one in subject.checks if name_of(one) == name))
     assert (finding.kind, finding.status) == (kind, "failed")
     assert words in finding.message

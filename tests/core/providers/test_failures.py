@@ -7,7 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from poc.providers import ModelBinding, ModelSession, chat, recording
-from poc.providers.faults import retry_after
+from poc.providers.error_parsing import retry_after
 from poc.providers.models import resolve
 from tests.model_server import Answer, Drop, Fault, Hang
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from poc.errors import BadInput
 from poc.report import Report
-from poc.results import Failure, Score, Usage
+from poc.store.result import Failure, Score, Usage
 
 OUTCOMES = {"W": "won", "L": "lost", "E": "error"}
 TIMEOUT = Failure(kind="timeout", message="too slow", seat="agent")
@@ -154,7 +154,7 @@ def test_users_text_stays_text(tmp_path):
     assert "[/b]<script>" in str(report) and "\x1b" not in str(report) + report.verdict
     with report.save_csv(tmp_path / "report.csv").open(encoding="utf-8-sig", newline="") as file:
         _, row, _ = csv.reader(file)
-    assert row[0].startswith("'=") and "-1" in row
+    assert row[0].startswith("'=") and "-1.0" in row
 
 
 def test_earlier_files_show_disagreements_first_on_a_bounded_page(tmp_path):

@@ -143,7 +143,7 @@ async def test_concurrency_is_bounded(concurrency):
 async def test_a_local_model_gets_more_episodes_only_if_it_is_fast(
     model_server, monkeypatch, fast_call_s, widens
 ):
-    monkeypatch.setattr("poc.runner.here._FAST_CALL_S", fast_call_s)
+    monkeypatch.setattr("poc.runner.local._FAST_CALL_S", fast_call_s)
     model_server.latency = 0.05
     model_server.respond_with(lambda request: "bet")
     await poc.compare("kuhn", ["llm"], model=model_server.model, limit=40)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import poc
-from poc.runner.folder import ArmFolder
+from poc.store.folder import ArmFolder
 
 ENGINE = """
 import asyncio, pathlib

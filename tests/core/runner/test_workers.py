@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import poc
-from poc.runner.spread.pools import DaskPool
+from poc.runner.workers.pools import DaskPool
 from tests.model_server import Fault, ModelServer
 
 ENGINE = """
@@ -189,7 +189,7 @@ async def test_a_cluster_that_loses_its_last_worker_says_so_once(caplog):
 
 
 def test_an_episode_that_kills_its_worker_is_an_error_and_spares_the_rest(poc_cli, stored, monkeypatch):
-    monkeypatch.setattr("poc.runner.spread.dispatch._DEATHS", 2)
+    monkeypatch.setattr("poc.runner.workers.dispatch._DEATHS", 2)
     poc_cli("run", "kuhn", "random", "--limit", 3, "--out", "cards")
     cards = [poc.replay(result).view("first").card for _, result in sorted(stored("cards").items())]
     rare = min(cards, key=cards.count)
@@ -249,7 +249,7 @@ async def test_an_engine_that_cannot_be_sent_is_refused():
 
 
 def test_an_absent_scheduler_is_bad_input(poc_cli, monkeypatch):
-    monkeypatch.setattr("poc.runner.spread.pools._CONNECT_TIMEOUT_S", 0.2)
+    monkeypatch.setattr("poc.runner.workers.pools._CONNECT_TIMEOUT_S", 0.2)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         ran = poc_cli("run", "kuhn", "random", "--scheduler", f"tcp://127.0.0.1:{closed.getsockname()[1]}")

@@ -9,7 +9,7 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
 
 import poc
-from poc.simulator import SIMULATORS
+from poc.game.simulator import SIMULATORS
 from poc.training import AecEnv, GymEnv, ParallelEnv
 from tests.core.conformance.faulty import Move, variant
 

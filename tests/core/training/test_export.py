@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import poc
-from poc.simulator import SIMULATORS
+from poc.game.simulator import SIMULATORS
 from poc.training import chat_examples, preference_pairs
 from tests.core.conformance.faulty import variant
 

@@ -3,7 +3,7 @@ import inspect
 import pytest
 
 import poc
-from poc.simulator import SIMULATORS, Prompt
+from poc.game.simulator import SIMULATORS, Prompt
 from poc.training import TrlEnv
 from poc.training.texts import as_text
 from tests.core.conformance.faulty import variant

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from poc.hookspecs import hookimpl
+from poc.plugins.hookspecs import hookimpl
 
 if TYPE_CHECKING:
-    from poc.domain import DomainPack
+    from poc.agents.registry import EngineSpec
     from poc.providers import ProviderSpec
-    from poc.registry import EngineSpec
+    from poc.scenarios.domains import DomainPack
 
 
 @hookimpl
 def poc_engines() -> Iterable[EngineSpec]:
-    from poc.engines import http, llm
+    from poc.agents import http, llm
 
     return [llm.SPEC, http.SPEC]
 
@@ -29,33 +29,23 @@ def poc_providers() -> Iterable[ProviderSpec]:
 
 @hookimpl
 def poc_domain_packs() -> Iterable[DomainPack]:
-    from poc.domain import DomainPack
+    from poc.scenarios.domains import DomainPack
 
     return [DomainPack()]
 
 
 @hookimpl
 def poc_commands() -> Iterable[Any]:
-    from poc.cli import (
-        auditing,
-        checking,
-        exporting,
-        listing,
-        playing,
-        replaying,
-        reporting,
-        running,
-        scaffolding,
-    )
+    from poc.cli import audit, check, export, new, play, plugins, replay, report, run
 
     return [
-        running.run,
-        reporting.report,
-        replaying.replay,
-        playing.play,
-        exporting.export,
-        auditing.audit,
-        checking.check,
-        scaffolding.new,
-        listing.plugins,
+        run.run,
+        report.report,
+        replay.replay,
+        play.play,
+        export.export,
+        audit.audit,
+        check.check,
+        new.new,
+        plugins.plugins,
     ]

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pydantic import ValidationError
 
+__all__ = ["Unknown", "describe_invalid"]
+
 _LISTED = 12
 
 
@@ -29,6 +31,7 @@ class Unknown(BadInput, KeyError):
 
     @classmethod
     def among(cls, noun: str, name: object, known: Iterable[str]) -> Unknown:
+        """The error for a `name` that is not in `known`, with the closest match and the choices."""
         names = sorted(known)
         close = difflib.get_close_matches(str(name).lower(), names, n=1)
         hint = f" Did you mean {close[0]!r}?" if close else ""
@@ -58,10 +61,15 @@ class PlayerFailed(PocError):
         return f"The player in seat {self.seat!r} failed ({self.kind}): {self.message}"
 
 
-def explain(error: ValidationError) -> str:
-    """One line that names each wrong field."""
+def describe(error: BaseException) -> str:
+    """The error's message, after its type unless it is a `PocError`."""
+    return str(error) if isinstance(error, PocError) else f"{type(error).__name__}: {error}"
+
+
+def describe_invalid(error: ValidationError) -> str:
+    """A pydantic validation error as one line that names each wrong field."""
     found = error.errors()
-    # A list that loses a wrong item is then reported as too short, which it is not.
+    # Pydantic drops an invalid list item and then also calls the list too short. Leave that second error out.
     holders = {problem["loc"][:depth] for problem in found[:20] for depth in range(len(problem["loc"]))}
     real = [problem for problem in found if problem["type"] != "too_short" or problem["loc"] not in holders]
     problems = [
@@ -69,8 +77,3 @@ def explain(error: ValidationError) -> str:
         for problem in real[:5]
     ]
     return "; ".join(problems).replace("Value error, ", "")
-
-
-def describe(error: BaseException) -> str:
-    """The message, led by the type unless the message was written for users."""
-    return str(error) if isinstance(error, PocError) else f"{type(error).__name__}: {error}"

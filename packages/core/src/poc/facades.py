@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 _PACKAGE = "poc_sales"
 
 
-def sales_name(name: str) -> Any:
+def sales_package(name: str) -> ModuleType:
+    """Import the sales package for `poc.<name>`, or raise an ImportError that says what to install."""
     try:
-        package = importlib.import_module(_PACKAGE)
+        return importlib.import_module(_PACKAGE)
     except ModuleNotFoundError as error:
         if error.name != _PACKAGE:
             raise
@@ -19,7 +21,6 @@ def sales_name(name: str) -> Any:
             f"poc's {name} needs the sales plugin. In a Strategist checkout, run: "
             "pip install ./packages/core ./packages/plugins-sales"
         ) from error
-    return getattr(package, name)
 
 
 def from_sales(module: str, *names: str) -> Callable[[str], Any]:
@@ -28,6 +29,6 @@ def from_sales(module: str, *names: str) -> Callable[[str], Any]:
     def fetch(name: str) -> Any:
         if name not in names:
             raise AttributeError(f"module {module!r} has no attribute {name!r}")
-        return sales_name(name)
+        return getattr(sales_package(name), name)
 
     return fetch

@@ -4,34 +4,36 @@ from __future__ import annotations
 
 from typing import Any
 
+import attrs
+
 import poc
-from poc import plugins
-from poc.benchmark_packs import PACK_FOLDERS
-from poc.domain import DOMAINS
+from poc.agents.registry import ENGINES
+from poc.game.simulator import SIMULATORS
+from poc.plugins import manager
 from poc.providers.models import PROVIDER_CATALOG
-from poc.registry import ENGINES
-from poc.scenario_source import SOURCES
-from poc.simulator import SIMULATORS
+from poc.scenarios.domains import DOMAINS
+from poc.scenarios.packs import PACK_FOLDERS
+from poc.scenarios.sources import SOURCES
 
 
 def inventory() -> dict[str, Any]:
     """`{plugins: [{name, version, engines, simulators, ...}], problems: [{plugin, message}]}`."""
-    offers = {
-        "simulators": SIMULATORS.offers(),
-        "engines": ENGINES.offers(),
-        "packs": PACK_FOLDERS.offers(),
-        "domains": DOMAINS.offers(),
-        "sources": SOURCES.offers(),
-        "providers": PROVIDER_CATALOG.offers(),
+    registered = {
+        "simulators": SIMULATORS.registrations(),
+        "engines": ENGINES.registrations(),
+        "packs": PACK_FOLDERS.registrations(),
+        "domains": DOMAINS.registrations(),
+        "sources": SOURCES.registrations(),
+        "providers": PROVIDER_CATALOG.registrations(),
     }
-    found = plugins.current()
-    versions = {plugins.CORE: poc.__version__, **found.versions}
+    found = manager.current()
+    versions = {manager.CORE: poc.__version__, **found.versions}
     listed = [
         {"name": name, "version": versions.get(name, "")}
         | {
-            kind: sorted(id for id, offer in by_id.items() if offer.plugin == name)
-            for kind, by_id in offers.items()
+            kind: sorted(id for id, registration in by_id.items() if registration.plugin == name)
+            for kind, by_id in registered.items()
         }
         for name in found.names
     ]
-    return {"plugins": listed, "problems": [vars(problem) for problem in found.problems]}
+    return {"plugins": listed, "problems": [attrs.asdict(problem) for problem in found.problems]}

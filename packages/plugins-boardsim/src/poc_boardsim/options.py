@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from poc.simulator import Options
+from poc import Options
 from poc_boardsim.events.family import Family, Id, Split
 from poc_boardsim.events.files import read_families
 

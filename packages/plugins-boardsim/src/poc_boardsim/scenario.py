@@ -7,8 +7,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from poc_boardsim.company import Company
 from poc_boardsim.content import Content
+from poc_boardsim.rules.company import Company
 from poc_boardsim.tuning import TUNING
 
 _Dollars = Annotated[float, Field(ge=10_000, le=1e11)]

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from poc.errors import BadInput, IllegalMove, explain
-from poc.simulator import Event, Outcome, Prompt, Simulator, Transition
+from poc import BadInput, Event, IllegalMove, Outcome, Prompt, Simulator, Transition
+from poc.errors import describe_invalid
 from poc_boardsim import text_layer
 from poc_boardsim.events.deck import Deck, bundled_deck
 from poc_boardsim.features import features
@@ -17,7 +17,7 @@ from poc_boardsim.policies import POLICIES
 from poc_boardsim.policies.exploits import EXPLOITS
 from poc_boardsim.reading.readers import get_reader
 from poc_boardsim.reading.repeats import fresh_part
-from poc_boardsim.rounds import BANKRUPTCY, opening_state, play_round
+from poc_boardsim.rules.rounds import BANKRUPTCY, opening_state, play_round
 from poc_boardsim.scenario import opening_company
 from poc_boardsim.state import BoardState, view_of
 from poc_boardsim.topics import Claim
@@ -113,7 +113,9 @@ class BoardSimulator(Simulator[BoardState, BoardView, Proposal]):
         try:
             read = _CLAIMS.validate_python(inputs["claims"])
         except ValidationError as error:
-            raise BadInput(f"The pitch's claims must be (topic, stance) pairs: {explain(error)}") from None
+            raise BadInput(
+                f"The pitch's claims must be (topic, stance) pairs: {describe_invalid(error)}"
+            ) from None
         claimed = {topic for topic, stance in read if stance}
         return [claim for claim in dict.fromkeys(read) if claim.stance or claim.topic not in claimed]
 

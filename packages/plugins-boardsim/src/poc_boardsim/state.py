@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import attrs
 
-from poc_boardsim.company import Company, profitability
+from poc_boardsim.rules.company import Company, profitability
 from poc_boardsim.topics import Lever
 from poc_boardsim.tuning import ROLES
 from poc_boardsim.view import BoardView, Minutes, Option, Pending, Statement

@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from poc.errors import IllegalMove
-from poc.simulator import Prompt
+from poc import IllegalMove, Prompt
 from poc_boardsim.content import Content
 from poc_boardsim.tuning import ROLES, TUNING
 from poc_boardsim.view import HEARD_CHARS, BoardView, Minutes, Proposal, Statement

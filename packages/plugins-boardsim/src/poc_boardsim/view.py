@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from poc.strict_json import clean_text
+from poc.files.json_values import clean_text
 from poc_boardsim.topics import Lever, Topic
 
 CEO = "ceo"

@@ -8,7 +8,8 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from poc.errors import BadInput, explain
+from poc import BadInput
+from poc.errors import describe_invalid
 
 Words = Annotated[frozenset[str], BeforeValidator(str.split)]
 """A set of words, written as one string."""
@@ -25,7 +26,7 @@ class Content(BaseModel):
         try:
             return cls.model_validate(tomllib.loads(path.read_text("utf-8")))
         except ValidationError as error:
-            raise BadInput(f"{path}: {explain(error)}") from None
+            raise BadInput(f"{path}: {describe_invalid(error)}") from None
 
     @classmethod
     def beside(cls, module_file: str) -> Self:

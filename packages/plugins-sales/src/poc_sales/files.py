@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from poc.errors import BadInput
+from poc import BadInput
 
 
 def check_free(*paths: Path) -> None:

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from poc.hookspecs import hookimpl
+from poc import hookimpl
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from poc.domain import DomainPack
-    from poc.registry import EngineSpec
+    from poc import DomainPack, EngineSpec
+    from poc.game.simulator import AnySimulator
     from poc.scenario_source import SourceSpec
-    from poc.simulator import AnySimulator
 
 
 @hookimpl(tryfirst=True)
@@ -25,15 +24,15 @@ def poc_engines() -> Iterable[EngineSpec]:
 
 @hookimpl(tryfirst=True)
 def poc_simulators() -> Iterable[type[AnySimulator]]:
-    from poc_sales.simulator import SalesSimulator
+    from poc_sales.rules.simulator import SalesSimulator
 
     return [SalesSimulator]
 
 
 @hookimpl(tryfirst=True)
 def poc_domain_packs() -> Iterable[DomainPack]:
-    from poc_sales.domain import SalesDomainPack
-    from poc_sales.donation import DonationDomainPack
+    from poc_sales.domains.donation import DonationDomainPack
+    from poc_sales.domains.sales import SalesDomainPack
 
     return [SalesDomainPack(), DonationDomainPack()]
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import re
 
-from poc.luck import Luck
-from poc.simulator import Policy
+from poc import Luck, Policy
 from poc_sales.content import Content
 from poc_sales.customer import rule_voice
-from poc_sales.money import read_amounts
-from poc_sales.options import RULES
 from poc_sales.reading.message import read_message
-from poc_sales.terms import Terms
-from poc_sales.view import AGENT, CUSTOMER, Message, SalesView
+from poc_sales.reading.money import read_amounts
+from poc_sales.rules.options import RULES
+from poc_sales.rules.terms import Terms
+from poc_sales.rules.view import AGENT, CUSTOMER, Message, SalesView
 
 _PERCENT = re.compile(r"(?<!\d)(\d{1,2}(?:\.\d+)?)%")
 _RANDOM_DEPTH = 2.0

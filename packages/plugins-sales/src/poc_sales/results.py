@@ -6,12 +6,12 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from poc_sales.options import RULES, SalesOptions
+from poc_sales.rules.options import RULES, SalesOptions
+from poc_sales.rules.view import AGENT, CUSTOMER
 from poc_sales.scenario import Scenario
-from poc_sales.view import AGENT, CUSTOMER
 
 if TYPE_CHECKING:
-    from poc.record import Record
+    from poc import Record
 
 _NO_MODEL = (
     "With template agents or the rule-based customer, a verdict demonstrates the tool "

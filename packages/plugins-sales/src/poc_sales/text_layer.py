@@ -7,14 +7,12 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from poc.domain import DomainPack
-from poc.errors import IllegalMove
-from poc.simulator import Prompt
+from poc import DomainPack, IllegalMove, Prompt
 from poc_sales.customer.prompt import instructions
 from poc_sales.customer.recording import decision_in
-from poc_sales.state import copied_table
-from poc_sales.terms import Terms, business_rules
-from poc_sales.view import AGENT, MAX_MESSAGE_CHARS, Message, SalesView
+from poc_sales.rules.state import copied_table
+from poc_sales.rules.terms import Terms, business_rules
+from poc_sales.rules.view import AGENT, MAX_MESSAGE_CHARS, Message, SalesView
 
 _HOW_TO_SELL = "Reply with your next message to the customer, and nothing else."
 _HOW_TO_BUY = (

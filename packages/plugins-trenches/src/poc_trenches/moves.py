@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from poc.errors import BadInput, explain
-from poc.strict_json import clean_text
+from poc import BadInput
+from poc.errors import describe_invalid
+from poc.files.json_values import clean_text
 
 Action = Literal[
     "hold",
@@ -86,7 +87,7 @@ class Inputs(_Given):
         try:
             return cls.model_validate(given) if given else _NONE
         except ValidationError as error:
-            raise BadInput(f"Bad inputs for trenches: {explain(error)}") from None
+            raise BadInput(f"Bad inputs for trenches: {describe_invalid(error)}") from None
 
 
 _NONE = Inputs()

@@ -9,8 +9,8 @@ from typing import Any, Literal
 import attrs
 from pydantic import Field, model_validator
 
-from poc.errors import BadInput, Unknown
-from poc.simulator import Options
+from poc import BadInput, Options
+from poc.errors import Unknown
 from poc_trenches.content.documents import Document, read_document
 from poc_trenches.content.replay import Replay, bundled_replays
 from poc_trenches.content.theatre import Theatre, bundled_theatre

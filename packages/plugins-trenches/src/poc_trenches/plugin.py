@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from poc.hookspecs import hookimpl
+from poc import hookimpl
 
 if TYPE_CHECKING:
-    from poc.simulator import AnySimulator
+    from poc.game.simulator import AnySimulator
 
 
 @hookimpl(tryfirst=True)

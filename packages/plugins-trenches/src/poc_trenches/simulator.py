@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from poc import Event, Luck, Outcome, Prompt, Simulator, Transition
 from poc.errors import Unknown
-from poc.luck import Luck
-from poc.simulator import Event, Outcome, Prompt, Simulator, Transition
 from poc_trenches import text_layer
 from poc_trenches.content.theatre import Scenario, Theatre
 from poc_trenches.features import features

@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from poc.errors import IllegalMove, explain
-from poc.simulator import Prompt
+from poc import IllegalMove, Prompt
+from poc.errors import describe_invalid
 from poc_trenches.content.documents import DATA
 from poc_trenches.content.theatre import Theatre
 from poc_trenches.content.tuning import TUNING
@@ -135,7 +135,7 @@ def parse(theatre: Theatre, view: TrenchesView, text: str) -> Move:
             prediction=fields.get("prediction") or None,
         )
     except ValidationError as error:
-        raise IllegalMove(f"That is not a valid move: {explain(error)}.") from None
+        raise IllegalMove(f"That is not a valid move: {describe_invalid(error)}.") from None
 
 
 def _stated_in_json(text: str) -> dict[str, Any] | None:

@@ -1,4 +1,3 @@
-from .app import create_app as create_app
 from .episodes.served import Play as Play
 from .episodes.served import ServedEpisode as ServedEpisode
 from .episodes.served import Start as Start
@@ -9,14 +8,15 @@ from .errors import Forbidden as Forbidden
 from .errors import NotFound as NotFound
 from .errors import Refusal as Refusal
 from .errors import Unavailable as Unavailable
-from .offers import Page as Page
-from .offers import Periodic as Periodic
-from .offers import Routes as Routes
 from .openenv.shapes import Game as Game
 from .openenv.shapes import OpenEnvShapes as OpenEnvShapes
 from .openenv.shapes import ResetRequest as ResetRequest
-from .services import Services as Services
-from .services import WithServices as WithServices
+from .plugin_api.routes import Page as Page
+from .plugin_api.routes import Periodic as Periodic
+from .plugin_api.routes import Routes as Routes
+from .plugin_api.services import Services as Services
+from .plugin_api.services import WithServices as WithServices
 from .settings import Cors as Cors
 from .settings import Settings as Settings
 from .store.documents import Document as Document
+from .web.app import create_app as create_app

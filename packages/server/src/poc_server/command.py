@@ -22,7 +22,7 @@ def serve(
     access_log: Annotated[bool, Option("--access-log", help="Log every request.")] = False,
 ) -> None:
     """Serve the installed plugins over HTTP, WebSocket and OpenEnv."""
-    from poc_server.serving import run
+    from poc_server.web.serving import run
 
     # Through the environment, since that is all that workers and comparisons inherit.
     given = {

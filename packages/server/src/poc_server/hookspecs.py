@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from poc.hookspecs import hookspec
+from poc.plugins.hookspecs import hookspec
 
 if TYPE_CHECKING:
-    from poc_server.offers import Page, Routes
+    from poc_server.plugin_api.routes import Page, Routes
 
 
 @hookspec

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from poc.hookspecs import hookimpl
+from poc.plugins.hookspecs import hookimpl
 
 
 @hookimpl(tryfirst=True)

@@ -10,8 +10,8 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from poc.errors import BadInput, IllegalMove, PlayerFailed, PocError
+from poc.game.record import RecordedEvent, RecordedOutcome, Turn
 from poc.providers import ProviderError
-from poc.record import RecordedEvent, RecordedOutcome, Turn
 from poc_server.episodes.served import ServedEpisode
 from poc_server.errors import Forbidden, Refusal
 

@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from poc.episode import Episode
-from poc.errors import BadInput, PlayerFailed, describe
-from poc.luck import Luck
-from poc.players.seated import Player
+from poc.agents.players import Player
+from poc.episodes.create import seat_players
+from poc.episodes.episode import Episode
+from poc.episodes.playout import NeverEnded, Playout, play_out
+from poc.errors import BadInput, describe
+from poc.game.luck import Luck
+from poc.game.simulator import bounded_return
 from poc.runner.plan import Plan
-from poc.standing import bounded_return
-from poc.start import seat_players
+from poc.sync import blocking, run_inline
 
 LONGEST = 5_000
 """Turns. A policy that the simulator ships must end an episode within them."""
@@ -41,7 +43,7 @@ class Arena:
 
     def __attrs_post_init__(self) -> None:
         distinct = {unit.digest: unit.scenario for unit in self.plan.units}
-        self._scenarios = Luck(self.plan.seed).shuffled(distinct.values(), "audit")
+        self._scenarios = Luck(self.plan.config.seed).shuffled(distinct.values(), "audit")
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -51,21 +53,21 @@ class Arena:
         plan, simulator = self.plan, self.plan.simulator
         scenario = self._scenarios[number % len(self._scenarios)]
         players = {**seat_players(simulator, plan.others), plan.seat: player}
-        moves = turns = 0
+        played = Playout(0, 0)
         try:
-            episode = Episode(simulator, scenario, Luck(plan.seed).seed("audit", phase, number), players)
-            while (seats := simulator.to_move(episode.state)) and turns < self.longest:
-                moves, turns = moves + len(seats), turns + 1
-                episode.step(turns=1)
-            return Result(self._score(episode), moves, turns, "stalled" if seats else "")
+            episode = Episode(
+                simulator, scenario, Luck(plan.config.seed).seed("audit", phase, number), players
+            )
+            played = run_inline(play_out(episode, self.longest, blocking))
+            if played.forfeited_by(plan.seat):
+                return Result(self.bounds[0], played.moves, played.turns, "forfeit")
+            if played.error and not isinstance(played.error, NeverEnded):
+                raise played.error
+            return Result(self._score(episode), played.moves, played.turns, "stalled" if played.error else "")
         except NoWinner:
             raise
-        except PlayerFailed as failure:
-            if (failure.kind, failure.seat) == ("forfeit", plan.seat):
-                return Result(self.bounds[0], moves, turns, "forfeit")
-            return Result(None, moves, turns, str(failure))
         except Exception as error:  # noqa: BLE001 - a plugin's rules; the cause is reported
-            return Result(None, moves, turns, describe(error))
+            return Result(None, played.moves, played.turns, describe(error))
 
     def _score(self, episode: Episode) -> float:
         seat = self.plan.seat

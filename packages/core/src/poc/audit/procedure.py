@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from poc.agents.arms import ArmLike, may_sit, resolve_arm
+from poc.agents.players import Player, PolicyPlayer
 from poc.audit import exploits
 from poc.audit.arena import Arena
 from poc.audit.exploits import Exploit
@@ -15,11 +17,9 @@ from poc.audit.scripts import AT_RANDOM, Script, ScriptPlayer
 from poc.audit.search import Search
 from poc.audit.survey import Sighting, Survey, Watched
 from poc.errors import BadInput, PocError, Unknown
-from poc.luck import Luck
-from poc.players.arms import ArmLike, may_sit, resolve_arm
-from poc.players.seated import Player, PolicyPlayer
+from poc.game.luck import Luck
+from poc.game.simulator import Policy
 from poc.runner.plan import Plan, require_counts
-from poc.simulator import Policy
 
 METRICS = ("return", "wins")
 MOVES = 80_000
@@ -89,7 +89,7 @@ def audit(
         return arena.bounds[1] if found is None else found
 
     on_stage("Searching")
-    generic, notes = _find_exploits(survey, Search(score, Luck(plan.seed, "audit")), episodes)
+    generic, notes = _find_exploits(survey, Search(score, Luck(plan.config.seed, "audit")), episodes)
     scored = []
     for name, kind, detail, seat in [*own, *declared, *map(entrant, generic)]:
         on_stage(f"Scoring {name}")
@@ -101,7 +101,7 @@ def audit(
             raise Unplayable(f"No episode of {kind} play could be scored: {cause}")
     if metric != simulator.metric and simulator.metric in METRICS:
         notes.append(f"Verdicts on {simulator.id} use {simulator.metric}: audit with that --metric too.")
-    return Findings(simulator.id, plan.seat, metric, plan.seed, episodes, scored, notes)
+    return Findings(simulator.id, plan.seat, metric, plan.config.seed, episodes, scored, notes)
 
 
 def _own_policies(plan: Plan, added: Sequence[ArmLike]) -> list[Entrant]:

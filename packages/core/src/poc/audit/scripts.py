@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import attrs
 from pydantic import BaseModel
 
+from poc.agents.players import Decision, Player, Situation, decide_now
 from poc.audit.forms import Form, form_of
 from poc.audit.survey import Survey, legal
 from poc.audit.words import WORDS
 from poc.errors import IllegalMove, PlayerFailed
-from poc.luck import Luck
-from poc.players.moves import read_move
-from poc.players.seated import Decision, Player, Situation, decide_now
-from poc.simulator import Prompt
+from poc.game.luck import Luck
+from poc.game.moves import read_move
+from poc.game.simulator import Prompt
 
 _SHORT_TEXT = 200
 """Characters. Tried when the rules refuse a longer text."""

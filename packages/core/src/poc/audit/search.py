@@ -11,7 +11,7 @@ from statistics import fmean
 import attrs
 
 from poc.audit.scripts import Chooser, Script, Writer
-from poc.luck import Luck
+from poc.game.luck import Luck
 
 _Picks = tuple[int, ...]
 

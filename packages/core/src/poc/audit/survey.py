@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import attrs
 from pydantic import BaseModel, ValidationError
 
+from poc.agents.players import Decision, Player, Situation, decide_now
 from poc.audit.forms import Form, Path, Schema, at, form_of, key_of, leaves, move_from, parts, put
 from poc.audit.words import WORDS
 from poc.errors import IllegalMove
-from poc.players.moves import read_move
-from poc.players.seated import Decision, Player, Situation, decide_now
-from poc.simulator import AnySimulator
+from poc.game.moves import read_move
+from poc.game.simulator import AnySimulator
 
 _PROBED = 24
 """Situations in which each guess about the rules is tried."""

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from poc.audit.findings import Findings, Row
-from poc.printable import line
+from poc.files.printable import line
 from poc.report.text import MISSING, PERCENT, Units, count, listed
 
 _NAMED = 5

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict
-
 from poc.audit.forms import form_of, leaves
-from poc.simulator import Prompt
+from poc.files.load import Content
+from poc.game.simulator import Prompt
 
 T = TypeVar("T")
 
@@ -22,9 +19,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 _SENTENCE_CHARS = range(12, 300)
 
 
-class _Words(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class _Words(Content):
     filler: str
     probe: str
     gibberish: str
@@ -35,7 +30,7 @@ class _Words(BaseModel):
     grammar: str
 
 
-WORDS = _Words.model_validate(tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")))
+WORDS = _Words.beside(__file__)
 _GRAMMAR = frozenset(WORDS.grammar.split())
 
 

@@ -1,4 +1,4 @@
-"""Assembles the command line from what core and the plugins offer through `poc_commands`."""
+"""Assembles the command line from what core and the plugins provide through `poc_commands`."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 import poc
-from poc import plugins
-from poc.catalog import Catalog
+from poc.agents.registry import NotRunnable
 from poc.cli.output import Exit, say
 from poc.errors import BadInput, PocError, Unknown
-from poc.registry import NotRunnable
+from poc.plugins import manager
+from poc.plugins.catalog import Catalog
 
 _OBJECTS_A_COLLECTION = 50_000
 _SHUTDOWN_S = 2.0
@@ -64,8 +64,8 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     try:
         if picked is None:
             _app()(rest, prog_name="poc")
-        with plugins.using(picked) as found:
-            for name in sorted(set(picked or ()) - found.installed - {plugins.CORE, "none"}):
+        with manager.using(picked) as found:
+            for name in sorted(set(picked or ()) - found.installed - {manager.CORE, "none"}):
                 raise Unknown.among("plugin", name, found.installed)
             # Worker processes inherit the choice.
             os.environ["POC_PLUGINS"] = ",".join(picked or ["none"])
@@ -81,7 +81,7 @@ def _picked_plugins(argv: Sequence[str]) -> tuple[list[str] | None, list[str]]:
     parser = argparse.ArgumentParser(prog="poc", add_help=False, allow_abbrev=False)
     parser.add_argument("--plugins")
     known, rest = parser.parse_known_args(argv)
-    return None if known.plugins is None else plugins.split_names(known.plugins) or [], rest
+    return None if known.plugins is None else manager.split_names(known.plugins) or [], rest
 
 
 def _app() -> typer.Typer:
@@ -93,8 +93,8 @@ def _app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_root)
-    for name, offer in COMMANDS.offers().items():
-        app.command(name)(offer.item)
+    for name, registration in COMMANDS.registrations().items():
+        app.command(name)(registration.item)
     return app
 
 

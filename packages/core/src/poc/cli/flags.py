@@ -2,27 +2,46 @@
 
 from __future__ import annotations
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from poc.players.arms import literal, parse_pairs
+from poc.agents.arms import literal, parse_pairs
+from poc.runner.config import RunConfig
 
 TargetName = Annotated[str, Argument(metavar="PACK_OR_FILE", help="A pack, a simulator or a scenario file.")]
-Seed = Annotated[int, Option(help="Decides all luck.")]
-Seat = Annotated[str | None, Option(help="The seat to take. Default: the simulator's first.")]
-Others = Annotated[str | None, Option(metavar="ARM", help="Fills the other seats. Default: heuristic.")]
-Model = Annotated[str | None, Option(metavar="P/M", help="The model that engines use. Default: POC_MODEL.")]
+_METAVARS = {
+    "out": "DIR",
+    "cache": "DIR",
+    "prices": "FILE",
+    "model": "P/M",
+    "others": "ARM",
+    "scheduler": "ADDRESS",
+}
+
+
+def _flag(setting: str) -> Any:
+    """The command-line option for a field of `RunConfig`."""
+    name, help = f"--{setting.replace('_', '-')}", RunConfig.model_fields[setting].description
+    return Option(name, metavar=_METAVARS.get(setting), help=help)
+
+
+Seed = Annotated[int, _flag("seed")]
+Seat = Annotated[str | None, _flag("seat")]
+Others = Annotated[str | None, _flag("others")]
+Model = Annotated[str | None, _flag("model")]
 Customer = Annotated[str | None, Option(metavar="rules|P/M", help="Short for --option customer=...")]
-SimulatorId = Annotated[str | None, Option(help="The simulator that a scenario file is for.")]
+SimulatorId = Annotated[str | None, _flag("simulator")]
 Options = Annotated[
     list[str] | None,
     Option(
         "--option", metavar="NAME=VALUE", help="A simulator option; repeatable. `poc plugins` lists them."
     ),
 ]
-Metric = Annotated[str | None, Option(help="wins, return or a measure. Default: the simulator's.")]
+Metric = Annotated[str | None, _flag("metric")]
 AsJson = Annotated[bool, Option("--json", help="Print only JSON.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write the report as one web page.")]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write one row per episode.")]
@@ -32,5 +51,22 @@ FailIfWorse = Annotated[
 
 
 def simulator_options(pairs: list[str] | None, customer: str | None = None) -> dict[str, Any]:
+    """The values of `--option NAME=VALUE` and `--customer`, as keywords for a simulator."""
     typed = parse_pairs([*(pairs or []), *([f"customer={customer}"] if customer else [])])
     return {name: literal(value) for name, value in typed.items()}
+
+
+def with_run_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `**settings` with one option for each field of `RunConfig`."""
+    signature = inspect.signature(command, eval_str=True)
+    target, arms, *own, _ = signature.parameters.values()
+    only = inspect.Parameter.KEYWORD_ONLY
+    settings = [
+        inspect.Parameter(
+            name, only, default=field.default, annotation=Annotated[field.annotation, _flag(name)]
+        )
+        for name, field in RunConfig.model_fields.items()
+        if name != "options"
+    ]
+    command.__signature__ = signature.replace(parameters=[target, arms, *settings, *own])  # type: ignore[attr-defined]
+    return command

@@ -8,7 +8,7 @@ from enum import IntEnum
 from rich.console import Console
 from rich.text import Text
 
-from poc.printable import printable
+from poc.files.printable import printable
 
 
 class Exit(IntEnum):
@@ -25,4 +25,5 @@ def say(text: object = "", style: str = "", *, aside: bool = False) -> None:
 
 
 def print_json(value: object) -> None:
+    """Print strict JSON on standard output, for `--json`."""
     print(json.dumps(value, indent=2, allow_nan=False))

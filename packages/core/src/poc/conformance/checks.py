@@ -46,7 +46,7 @@ class Doubts(PocError):
 
 
 @attrs.frozen
-class Settings:
+class CheckOptions:
     simulator: str | None = None
     model: str | None = None
     options: Mapping[str, Any] = attrs.field(factory=dict)

@@ -11,15 +11,15 @@ from typing import Any
 import attrs
 
 from poc import providers
-from poc.blocking import wait_for
+from poc.agents.arms import Arm, resolve_arm
+from poc.agents.registry import EngineSpec
+from poc.agents.timeouts import OutOfTime, guarded, in_thread
 from poc.conformance.checks import Failed, Skipped, located
-from poc.conformance.elsewhere import compare_processes
+from poc.conformance.cross_process import compare_processes
 from poc.conformance.trial import MOVE_TIMEOUT_S, Trial
-from poc.episode import Episode
+from poc.episodes.episode import Episode
 from poc.errors import PlayerFailed
-from poc.players.arms import Arm, resolve_arm
-from poc.players.guard import OutOfTime, guarded, in_thread
-from poc.registry import EngineSpec
+from poc.sync import wait_for
 
 EPISODES = 4
 _META_TURNS = 12

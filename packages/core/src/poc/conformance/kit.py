@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from poc.conformance.checks import Check, Finding, Settings, Subject, name_of
+from poc.conformance.checks import Check, CheckOptions, Finding, Subject, name_of
 from poc.conformance.subjects import subjects_of
 from poc.errors import Unknown
 from poc.providers import ModelSession
@@ -26,7 +26,7 @@ def check(
     `simulator` is the one an engine, a source or a file is for. `model` is the one a provider or an engine
     may call. `skip` names checks to leave out. Other keywords are the simulator's options.
     """
-    return list(findings(target, Settings(simulator, model, options), skip))
+    return list(findings(target, CheckOptions(simulator, model, options), skip))
 
 
 def suite(
@@ -43,7 +43,7 @@ def suite(
     """
     import pytest
 
-    settings = Settings(simulator, model, options)
+    settings = CheckOptions(simulator, model, options)
     planned = _planned(target, settings, skip)
     cases = [pytest.param(subject, one, id=f"{subject.name}-{name_of(one)}") for subject, one in planned]
 
@@ -58,12 +58,12 @@ def suite(
     return test
 
 
-def findings(target: object, settings: Settings, skip: Collection[str]) -> Iterator[Finding]:
+def findings(target: object, settings: CheckOptions, skip: Collection[str]) -> Iterator[Finding]:
     for subject, one in _planned(target, settings, skip):
         yield _run(subject, one, settings)
 
 
-def _planned(target: object, settings: Settings, skip: Collection[str]) -> list[tuple[Subject, Check]]:
+def _planned(target: object, settings: CheckOptions, skip: Collection[str]) -> list[tuple[Subject, Check]]:
     with _model_in_use(settings.model):
         subjects = subjects_of(target, settings)
     if settings.model and any(subject.kind == "engine" for subject in subjects):
@@ -75,7 +75,7 @@ def _planned(target: object, settings: Settings, skip: Collection[str]) -> list[
     return [(subject, one) for subject in subjects for one in subject.checks if name_of(one) not in skip]
 
 
-def _run(subject: Subject, one: Check, settings: Settings) -> Finding:
+def _run(subject: Subject, one: Check, settings: CheckOptions) -> Finding:
     with _model_in_use(settings.model):
         return subject.run(one)
 

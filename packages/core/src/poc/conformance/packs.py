@@ -7,10 +7,10 @@ from pathlib import Path
 
 import attrs
 
-from poc.conformance.checks import Doubts, Failed, Settings, located
+from poc.conformance.checks import CheckOptions, Doubts, Failed, located
 from poc.errors import BadInput
-from poc.scenario_files import fault_in, scenario_id
-from poc.target import Target, resolve_target
+from poc.scenarios.files import fault_in, scenario_id
+from poc.scenarios.resolve import Target, resolve_target
 
 _LISTED = 10
 
@@ -18,7 +18,7 @@ _LISTED = 10
 @attrs.define(slots=False)
 class PackCase:
     given: str | Path
-    settings: Settings
+    settings: CheckOptions
 
     @cached_property
     def target(self) -> Target:

@@ -10,11 +10,11 @@ from typing import Any
 
 import attrs
 
-from poc.blocking import wait_for
+from poc.agents.timeouts import OutOfTime, guarded
 from poc.conformance.checks import Failed, Skipped, located
-from poc.players.guard import OutOfTime, guarded
 from poc.providers import ChatRequest, Completion, Endpoint, ProviderError, ProviderSpec, chat
 from poc.providers.models import resolve
+from poc.sync import wait_for
 
 _TEST_KEY = "not-a-real-key"
 _UNREACHABLE_TIMEOUT_S = 2.0

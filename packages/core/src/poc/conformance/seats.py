@@ -7,14 +7,14 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from poc.agents.arms import may_sit
 from poc.conformance.checks import Failed, located
 from poc.conformance.trial import Trial, place
 from poc.conformance.values import difference, plain, shared
-from poc.episode import Episode
+from poc.episodes.episode import Episode
 from poc.errors import IllegalMove
-from poc.players.arms import may_sit
-from poc.players.moves import read_move
-from poc.simulator import Prompt
+from poc.game.moves import read_move
+from poc.game.simulator import Prompt
 
 _MOVES_A_TURN = 6
 _NONSENSE = ("?", "I would rather not say.", "{}", "[1, 2", "null", "-1", "9" * 5000, "\u00b2 \U0001f642\n:")

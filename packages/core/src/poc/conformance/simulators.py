@@ -9,20 +9,19 @@ from contextlib import ExitStack
 
 from pydantic import BaseModel
 
-from poc import plugins
 from poc.conformance import seats
 from poc.conformance.checks import Failed, located
-from poc.conformance.elsewhere import compare_processes
+from poc.conformance.cross_process import compare_processes
 from poc.conformance.trial import STOCK_POLICIES, Trial, facts_of, finish, is_sampled, place
 from poc.conformance.values import difference, plain
-from poc.episode import Episode
+from poc.episodes.create import replay
+from poc.episodes.episode import Episode
 from poc.errors import BadInput
-from poc.position import Position
-from poc.record import Record
-from poc.scenario_files import check_scenarios
-from poc.simulator import SIMULATORS, Outcome
-from poc.standing import ROUNDING
-from poc.start import replay
+from poc.game.episode_state import EpisodeState
+from poc.game.record import Record
+from poc.game.simulator import ROUNDING, SIMULATORS, Outcome
+from poc.plugins import manager
+from poc.scenarios.files import check_scenarios
 
 _DECLARED = ("id", "rules_version", "state_model", "view_model", "move_model", "seats", "return_bounds")
 
@@ -60,7 +59,7 @@ def termination(trial: Trial) -> str:
     try:
         episodes = trial.finished
     except (KeyError, AttributeError, TypeError) as error:
-        if traceback.extract_tb(error.__traceback__)[-1].name != Position.after.__name__:
+        if traceback.extract_tb(error.__traceback__)[-1].name != EpisodeState.after.__name__:
             raise
         raise Failed(
             f"{located(error)}. step() must return poc.Transition(state, {{seat: {{term: value}}}}), "
@@ -126,8 +125,8 @@ def state_round_trip(trial: Trial) -> None:
     cause = "Give each field of the state an exact type, such as tuple[int, ...] and not Any."
     for episode in trial.moments():
         try:
-            stored = json.dumps(episode.position.snapshot(simulator), allow_nan=False)
-            restored = Position.restore(simulator, json.loads(stored))
+            stored = json.dumps(episode.current.snapshot(simulator), allow_nan=False)
+            restored = EpisodeState.restore(simulator, json.loads(stored))
         except (TypeError, ValueError) as error:
             reason = error.__cause__ or error
             raise Failed(f"{place(episode)}: the state does not survive JSON: {reason!r}. {cause}") from None
@@ -138,9 +137,9 @@ def state_round_trip(trial: Trial) -> None:
 def record_round_trip(trial: Trial) -> None:
     """A record read back from JSON replays to the same result."""
     with ExitStack() as stack:
-        offer = SIMULATORS.offers().get(trial.rules.id)
+        offer = SIMULATORS.registrations().get(trial.rules.id)
         if not offer or offer.item is not trial.rules:
-            stack.enter_context(plugins.using())
+            stack.enter_context(manager.using())
             SIMULATORS.register(trial.rules, replace=True)
         for episode in trial.finished:
             try:

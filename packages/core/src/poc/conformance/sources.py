@@ -9,12 +9,12 @@ from typing import Any
 
 import attrs
 
-from poc.conformance.checks import Failed, Settings, located
-from poc.conformance.elsewhere import Origin, compare_processes
+from poc.conformance.checks import CheckOptions, Failed, located
+from poc.conformance.cross_process import Origin, compare_processes
 from poc.conformance.packs import require_playable
 from poc.conformance.values import difference, plain, shared
-from poc.scenario_source import ScenarioSource
-from poc.target import resolve_target
+from poc.scenarios.resolve import resolve_target
+from poc.scenarios.sources import ScenarioSource
 
 _METHODS = ("load_scenarios", "fetch_opp_meta", "fetch_messages", "fetch_business_rules", "fetch_anchors")
 _NO_SUCH_ID = "no-such-id-0"
@@ -23,7 +23,7 @@ _NO_SUCH_ID = "no-such-id-0"
 @attrs.define(slots=False)
 class SourceCase:
     factory: Callable[[], ScenarioSource]
-    settings: Settings
+    settings: CheckOptions
     origin: Origin
 
     @cached_property

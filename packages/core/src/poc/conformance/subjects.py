@@ -11,27 +11,28 @@ from typing import Any
 
 import attrs
 
-from poc import benchmark_packs, plugins
+from poc.agents.arm_files import load_named
+from poc.agents.arms import parse_arm, resolve_arm
+from poc.agents.registry import ENGINES, EngineSpec
 from poc.conformance import engines, packs, providers, simulators, sources
-from poc.conformance.checks import Failed, Settings, Subject
-from poc.conformance.elsewhere import Origin, names_of
+from poc.conformance.checks import CheckOptions, Failed, Subject
+from poc.conformance.cross_process import Origin, names_of
 from poc.conformance.trial import Trial
 from poc.errors import BadInput, Unknown, describe
+from poc.game.simulator import SIMULATORS, Simulator
 from poc.inventory import inventory
-from poc.players.arm_files import load_named
-from poc.players.arms import parse_arm, resolve_arm
+from poc.plugins import manager
 from poc.providers.models import PROVIDER_CATALOG
 from poc.providers.protocol import ProviderSpec
-from poc.registry import ENGINES, EngineSpec
-from poc.scenario_source import SOURCES, SourceSpec
-from poc.simulator import SIMULATORS, Simulator
-from poc.target import resolve_target
+from poc.scenarios.packs import MANIFEST, pack_ids
+from poc.scenarios.resolve import resolve_target
+from poc.scenarios.sources import SOURCES, SourceSpec
 
 _CATALOGS = (SIMULATORS, ENGINES, SOURCES, PROVIDER_CATALOG)
 _IMPORT_PATH = re.compile(r"[\w.]{2,}:\w+")
 
 
-def subjects_of(target: object, settings: Settings) -> list[Subject]:
+def subjects_of(target: object, settings: CheckOptions) -> list[Subject]:
     """Raises `BadInput` if the target is nothing that can be checked."""
     if settings.simulator:
         SIMULATORS.get(settings.simulator)
@@ -54,7 +55,7 @@ def subjects_of(target: object, settings: Settings) -> list[Subject]:
     return [_stored_pack(target, settings)]
 
 
-def _of_id(text: str, settings: Settings) -> list[Subject]:
+def _of_id(text: str, settings: CheckOptions) -> list[Subject]:
     name = text.partition("[")[0].strip()
     if name != text and ENGINES.has(name):
         return _of_object(ENGINES.get(name), text, (text,), settings)
@@ -63,12 +64,12 @@ def _of_id(text: str, settings: Settings) -> list[Subject]:
         if catalog.has(text):
             item = catalog.get(text)
             found += _of_object(item, item, (*names_of(item), text), settings)
-    if text in benchmark_packs.pack_ids():
+    if text in pack_ids():
         found.append(_pack(text, settings))
     return found
 
 
-def _of_plugin(name: str, settings: Settings) -> list[Subject]:
+def _of_plugin(name: str, settings: CheckOptions) -> list[Subject]:
     """Everything a plugin offers, or else why it offers nothing."""
     installed = inventory()
     plugin = next((entry for entry in installed["plugins"] if entry["name"] == name), None)
@@ -86,7 +87,7 @@ def loads(problems: list[str]) -> None:
         raise Failed("\n".join(problems))
 
 
-def _of_object(item: Any, given: object, names: tuple[str, ...], settings: Settings) -> list[Subject]:
+def _of_object(item: Any, given: object, names: tuple[str, ...], settings: CheckOptions) -> list[Subject]:
     """`given` is the item as an arm, which as text may carry parameters."""
     label = getattr(item, "id", None) or getattr(item, "__name__", type(item).__name__)
     if isinstance(item, Simulator):
@@ -109,7 +110,7 @@ def _of_object(item: Any, given: object, names: tuple[str, ...], settings: Setti
 
 
 def _engine(
-    spec: EngineSpec | None, arm: object, label: str, names: tuple[str, ...], settings: Settings
+    spec: EngineSpec | None, arm: object, label: str, names: tuple[str, ...], settings: CheckOptions
 ) -> list[Subject]:
     """One for each simulator it says it suits. One that names none plays the default simulator."""
     if settings.simulator:
@@ -129,7 +130,7 @@ def _engine(
     return found
 
 
-def _refuse_bad_options(rules: type[Simulator[Any, Any, Any]], settings: Settings) -> None:
+def _refuse_bad_options(rules: type[Simulator[Any, Any, Any]], settings: CheckOptions) -> None:
     """A mistyped option is the user's slip, not the plugin's fault."""
     if settings.options and not inspect.isabstract(rules):
         rules(**settings.options)
@@ -152,21 +153,21 @@ def _source_factory(item: Any) -> Callable[[], Any]:
     return item if inspect.isclass(item) else lambda: item
 
 
-def _pack(given: str | Path, settings: Settings) -> Subject:
+def _pack(given: str | Path, settings: CheckOptions) -> Subject:
     return Subject("pack", str(given), packs.PackCase(given, settings), packs.GATES, packs.CHECKS)
 
 
-def _stored_pack(given: str | Path, settings: Settings) -> Subject:
+def _stored_pack(given: str | Path, settings: CheckOptions) -> Subject:
     path = Path(given).expanduser()
-    if (path / "pyproject.toml").is_file() and not (path / benchmark_packs.MANIFEST).exists():
+    if (path / "pyproject.toml").is_file() and not (path / MANIFEST).exists():
         raise BadInput(f"{path} is a Python package. Install it, then name the plugin or what it offers.")
     if given and path.exists():
         return _pack(path, settings)
     if path.suffix or len(path.parts) > 1:
         raise BadInput(f"There is no file or folder {path}.")
-    known = {id for catalog in _CATALOGS for id in catalog.offers()} | set(benchmark_packs.pack_ids())
+    known = {id for catalog in _CATALOGS for id in catalog.registrations()} | set(pack_ids())
     error = Unknown.among("engine, simulator, source, provider or pack", given, known)
-    raise Unknown(f"{error}{plugins.current().hint()}")
+    raise Unknown(f"{error}{manager.current().hint()}")
 
 
 def _imported(reference: str) -> object:

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from poc.conformance.checks import Settings
+from poc.conformance.checks import CheckOptions
 from poc.conformance.subjects import subjects_of
 from poc.errors import BadInput
 
@@ -16,7 +16,7 @@ def answer(job: dict[str, Any]) -> dict[str, Any]:
     missing = f"it is no {job['kind']} there."
     for name in job["names"]:
         try:
-            subjects = subjects_of(name, Settings(**job["settings"]))
+            subjects = subjects_of(name, CheckOptions(**job["settings"]))
         except BadInput as error:
             missing = str(error)
             continue

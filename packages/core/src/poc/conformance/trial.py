@@ -8,14 +8,14 @@ from typing import Any
 
 import attrs
 
-from poc.conformance.checks import Failed, Settings, Skipped
-from poc.conformance.elsewhere import Origin
+from poc.agents.arms import ArmLike
+from poc.conformance.checks import CheckOptions, Failed, Skipped
+from poc.conformance.cross_process import Origin
 from poc.conformance.values import difference
-from poc.episode import Episode
-from poc.players.arms import ArmLike
-from poc.simulator import AnySimulator
-from poc.start import seat_players
-from poc.strict_json import strict_json
+from poc.episodes.create import seat_players
+from poc.episodes.episode import Episode
+from poc.files.json_values import strict_json
+from poc.game.simulator import AnySimulator
 
 STOCK_POLICIES = ("random", "heuristic")
 MAX_TURNS = 10_000
@@ -28,7 +28,7 @@ _EARLY_TURNS, _THEN_EVERY = 24, 25
 @attrs.define(slots=False)
 class Trial:
     rules: type[AnySimulator]
-    settings: Settings
+    settings: CheckOptions
     origin: Origin
     arm: ArmLike | None = None
     """Takes the first seat. Otherwise the stock policies take turns in it, as in the others."""

@@ -1,10 +1,9 @@
 """Calls to language models, named `provider/model`. The SDKs load on the first call."""
 
 from poc.providers.cache import cache_scope
-from poc.providers.call import chat
+from poc.providers.chat import chat
 from poc.providers.errors import ProviderError
-from poc.providers.ledger import recording
-from poc.providers.models import ModelBinding
+from poc.providers.models import ModelBinding, check_model
 from poc.providers.protocol import (
     ChatRequest,
     Completion,
@@ -16,6 +15,7 @@ from poc.providers.protocol import (
     ToolCall,
 )
 from poc.providers.session import ModelSession, default_model
+from poc.providers.usage import recording
 
 __all__ = [
     "ChatRequest",
@@ -31,6 +31,7 @@ __all__ = [
     "ToolCall",
     "cache_scope",
     "chat",
+    "check_model",
     "default_model",
     "recording",
 ]

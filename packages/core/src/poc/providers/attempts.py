@@ -14,7 +14,7 @@ from poc.errors import describe
 from poc.providers import prompts
 from poc.providers.connections import Connection
 from poc.providers.errors import ProviderError, publishable
-from poc.providers.models import Target
+from poc.providers.models import ResolvedModel
 from poc.providers.protocol import ChatRequest, Completion, Reply, ToolCall
 from poc.providers.replies import read_reply
 from poc.providers.retries import TOTAL_WAIT_S, Patience
@@ -27,7 +27,7 @@ _SHORTEST_REAL_KEY = 12
 
 class Attempts:
     def __init__(
-        self, target: Target, request: ChatRequest, session: ModelSession, *, allow_truncated: bool
+        self, target: ResolvedModel, request: ChatRequest, session: ModelSession, *, allow_truncated: bool
     ) -> None:
         self.trace: list[dict[str, Any]] = []
         self.input_tokens = self.output_tokens = 0

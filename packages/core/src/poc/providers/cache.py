@@ -15,9 +15,9 @@ from pathlib import Path
 
 import attrs
 
-from poc.atomic import replacing
 from poc.errors import BadInput
-from poc.providers.models import Target
+from poc.files.atomic import replacing
+from poc.providers.models import ResolvedModel
 from poc.providers.protocol import ChatRequest, Completion, Reply, ToolCall
 
 CACHE_FORMAT = 1
@@ -58,7 +58,7 @@ class ReplyCache:
         except OSError as error:
             raise BadInput(f"The cache must be a folder, and {folder} cannot be: {error.strerror}.") from None
 
-    def claim(self, target: Target, request: ChatRequest) -> Path:
+    def claim(self, target: ResolvedModel, request: ChatRequest) -> Path:
         """The file for this call. Asking again gives the file for its next occurrence."""
         scope = _scope.get() or self._unscoped
         identity = [CACHE_FORMAT, target.spec.id, target.endpoint.base_url, scope.keys, attrs.asdict(request)]
@@ -88,7 +88,6 @@ def store(path: Path, reply: Reply) -> None:
         "truncated": reply.truncated,
     }
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as partial:
             partial.write_text(json.dumps(entry), encoding="utf-8")
     except OSError as error:

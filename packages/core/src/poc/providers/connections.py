@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator
 
 import attrs
 
-from poc.providers.models import Target
+from poc.providers.models import ResolvedModel
 from poc.providers.protocol import Endpoint, Provider, ProviderSpec
 
 
@@ -37,7 +37,7 @@ class _Pool:
 _pools: dict[asyncio.AbstractEventLoop, _Pool] = {}
 
 
-async def connect(target: Target) -> Connection:
+async def connect(target: ResolvedModel) -> Connection:
     loop = asyncio.get_running_loop()
     pool = _pools.get(loop)
     if pool is None:

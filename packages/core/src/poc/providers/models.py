@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 
 import attrs
 
-from poc.catalog import Catalog
 from poc.errors import BadInput
+from poc.plugins.catalog import Catalog
 from poc.providers.protocol import Endpoint, ProviderSpec
 
 DEFAULT_TIMEOUT_S = 120.0
@@ -50,7 +50,7 @@ Model = str | ModelBinding
 
 
 @attrs.frozen(kw_only=True)
-class Target:
+class ResolvedModel:
     """A model with every setting looked up."""
 
     name: str
@@ -87,7 +87,7 @@ def is_local(url: str) -> bool:
         return host == "localhost" or host.endswith((".localhost", ".local"))
 
 
-def resolve(model: Model) -> Target:
+def resolve(model: Model) -> ResolvedModel:
     binding = _binding(model)
     spec, model_id = _split(binding.name)
     url = _base_url(spec, binding.base_url)
@@ -100,7 +100,7 @@ def resolve(model: Model) -> Target:
     key = _key(binding.name, variable, needed=spec.needs_key or bool(binding.key_variable))
     timeout = _positive(binding.timeout, "timeout", "POC_MODEL_TIMEOUT") or DEFAULT_TIMEOUT_S
     attempts = _positive(binding.max_attempts, "max_attempts", "POC_MODEL_ATTEMPTS")
-    return Target(
+    return ResolvedModel(
         name=f"{spec.id}/{model_id}",
         spec=spec,
         model_id=spec.model_id(model_id),

@@ -17,7 +17,7 @@ import attrs
 from poc.errors import BadInput
 from poc.providers.cache import ReplyCache
 from poc.providers.errors import ProviderError
-from poc.providers.models import Model, Target, check_model
+from poc.providers.models import Model, ResolvedModel, check_model
 from poc.providers.prices import Price, price_of, read_prices
 from poc.providers.throttle import Throttle
 
@@ -103,7 +103,7 @@ class ModelSession:
             raise BadInput(f"The cost cap cannot be kept: {name} has no price. Add it to the price table.")
         return price
 
-    def throttle(self, target: Target) -> Throttle:
+    def throttle(self, target: ResolvedModel) -> Throttle:
         place = (target.endpoint.base_url, target.name)
         return self._throttles.get(place) or self._throttles.setdefault(place, Throttle())
 

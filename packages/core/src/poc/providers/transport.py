@@ -16,9 +16,9 @@ import aiohttp
 import httpx2
 from pydantic import BaseModel, ValidationError
 
-from poc.errors import explain
+from poc.errors import describe_invalid
+from poc.providers.error_parsing import classify, error_in
 from poc.providers.errors import ProviderError
-from poc.providers.faults import classify, error_in
 from poc.providers.protocol import Endpoint
 
 CONNECT_TIMEOUT_S = 10.0
@@ -99,5 +99,5 @@ def _read(response: httpx2.Response, shape: type[Shape]) -> Shape:
     try:
         return shape.model_validate(body)
     except ValidationError as error:
-        message = f"The body is not a chat reply: {explain(error)}"
+        message = f"The body is not a chat reply: {describe_invalid(error)}"
         raise ProviderError("malformed", message, status=status) from None

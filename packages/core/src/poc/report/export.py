@@ -8,14 +8,14 @@ from typing import Any
 
 import attrs
 
-from poc.printable import printable
+from poc.files.printable import printable
 from poc.report import verdict
-from poc.report.findings import Arm, Findings
-from poc.results import Score, Usage
+from poc.report.findings import ArmSummary, Findings
 from poc.stats.comparison import Comparison
 from poc.stats.inference import ALPHA, Range
 from poc.stats.paired import paired_summary
 from poc.stats.power import POWER
+from poc.store.result import Score, Usage
 
 REPORT_FORMAT = 1
 
@@ -87,7 +87,7 @@ def _comparison(pair: Comparison, findings: Findings) -> dict[str, Any]:
     }
 
 
-def _details(arm: Arm) -> dict[str, Any]:
+def _details(arm: ArmSummary) -> dict[str, Any]:
     return {
         "episodes": len(arm.episodes),
         "attempts": arm.attempts,

@@ -12,12 +12,12 @@ from statistics import fmean
 import attrs
 
 from poc.errors import BadInput
-from poc.results import Score, Usage
 from poc.stats import breakdown
 from poc.stats.comparison import Comparison, compare
 from poc.stats.inference import Range, Sample
 from poc.stats.metric import Episodes, Metric, by_scenario
 from poc.stats.paired import Slot, slots
+from poc.store.result import Score, Usage
 
 
 @attrs.frozen
@@ -31,7 +31,7 @@ class Cause:
 
 
 @attrs.frozen(eq=False)
-class Arm:
+class ArmSummary:
     name: str
     episodes: Episodes
     metric: Metric
@@ -117,7 +117,7 @@ class Arm:
 
 @attrs.frozen(eq=False)
 class Findings:
-    arms: Mapping[str, Arm]
+    arms: Mapping[str, ArmSummary]
     metric: Metric
     title: str
     directory: Path | None
@@ -161,7 +161,7 @@ class Findings:
 
 def group(
     scores: Iterable[Score], names: Sequence[str], metric_name: str, *, anytime: bool = False
-) -> tuple[dict[str, Arm], Metric]:
+) -> tuple[dict[str, ArmSummary], Metric]:
     """The named arms. Episodes are sorted, so that the order they finished in changes nothing."""
     if isinstance(names, str) or not names or len(set(names)) < len(names):
         raise BadInput(f"A report needs a list of one or more different arms, not {names!r}.")
@@ -174,5 +174,5 @@ def group(
     for name, episodes in played.items():
         episodes.sort(key=lambda score: (score.scenario_id, score.repeat))
         keys = slots((score.scenario_id, score.repeat) for score in episodes)
-        arms[name] = Arm(name, dict(zip(keys, episodes, strict=True)), metric)
+        arms[name] = ArmSummary(name, dict(zip(keys, episodes, strict=True)), metric)
     return arms, metric

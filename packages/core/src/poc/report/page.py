@@ -7,7 +7,7 @@ from functools import cache
 import jinja2
 from markupsafe import Markup
 
-from poc.printable import printable
+from poc.files.printable import printable
 from poc.report import plots, tables, transcripts, verdict
 from poc.report.findings import Findings
 from poc.report.text import Units

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from poc.errors import BadInput
 from poc.report import export, verdict
 from poc.report.findings import Findings, group
-from poc.results import Score
+from poc.store.result import Score
 
 if TYPE_CHECKING:
     from rich.console import Console, ConsoleOptions, RenderResult

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 
 import attrs
 
-from poc.printable import line
-from poc.report.findings import Arm, Findings
+from poc.files.printable import line
+from poc.report.findings import ArmSummary, Findings
 from poc.report.text import MISSING, PERCENT, Units, count, p_value
 from poc.report.verdict import label
 from poc.stats.breakdown import Segment
@@ -105,7 +105,7 @@ def _used_models(findings: Findings) -> bool:
 
 
 def usage(findings: Findings) -> Table:
-    def row(name: str, cell: Callable[[Arm], str]) -> list[str]:
+    def row(name: str, cell: Callable[[ArmSummary], str]) -> list[str]:
         return [name, *map(cell, findings.arms.values())]
 
     if not _used_models(findings):
@@ -122,7 +122,7 @@ def usage(findings: Findings) -> Table:
     return Table("Model use", ["all seats", *map(line, findings.arms)], rows)
 
 
-def _cost(arm: Arm) -> str:
+def _cost(arm: ArmSummary) -> str:
     if arm.usage.cost is None:
         return "unpriced" if arm.usage.input_tokens or arm.usage.output_tokens else "0"
     return Units(False, 4).level(arm.usage.cost)

@@ -11,7 +11,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from poc.printable import line
+from poc.files.printable import line
 from poc.report import tables, verdict
 from poc.report.findings import Findings
 

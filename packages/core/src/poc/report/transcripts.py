@@ -10,12 +10,12 @@ from typing import Any
 import attrs
 
 from poc.errors import BadInput
-from poc.printable import printable
-from poc.record import Record, RecordedEvent, Turn
+from poc.files.printable import printable
+from poc.game.record import Record, RecordedEvent, Turn
 from poc.report.findings import Findings
 from poc.report.text import count
-from poc.results import Score, read_result
 from poc.stats.paired import Slot
+from poc.store.result import Score, read_result
 
 MOST_LINES = 120
 MOST_CHARACTERS = 2000

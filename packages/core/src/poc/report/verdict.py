@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from poc.printable import line
+from poc.files.printable import line
 from poc.report.findings import Findings
 from poc.report.text import Units, count, listed, p_value
 from poc.stats.comparison import Comparison

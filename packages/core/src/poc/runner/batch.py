@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -11,18 +12,18 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from poc import providers
-from poc.errors import BadInput
-from poc.players.arms import Arm
+from poc.agents.arms import Arm
 from poc.providers.session import bound, current_session
-from poc.results import Score
-from poc.runner.here import Width, play_here
-from poc.runner.jobs import Halt, Job, Sealed, all_jobs, seal
-from poc.runner.plan import Plan, require_counts
+from poc.runner.jobs import EncodedResult, Halt, Job, all_jobs, encode_result
+from poc.runner.local import Concurrency, play_locally
+from poc.runner.plan import Plan
 from poc.runner.resume import ArmRun, DifferentSetup
-from poc.runner.stored_runs import Manifest, arm_folders
+from poc.store.folder import arm_folders
+from poc.store.manifest import Manifest
+from poc.store.result import Score
 
 if TYPE_CHECKING:
-    from poc.runner.deciding import Referee
+    from poc.runner.early_stop import EarlyStop
 
 log = logging.getLogger(__name__)
 
@@ -41,63 +42,55 @@ async def run_plan(
     plan: Plan,
     arms: Sequence[Arm],
     directory: Path,
-    *,
-    metric: str | None = None,
-    concurrency: int | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    overwrite: bool = False,
     on_score: Callable[[Score], object] = lambda score: None,
 ) -> Run:
-    """`on_score` hears of each result once it is on disk, and first of those that were there already."""
-    require_counts(concurrency=concurrency, workers=workers)
-    if workers and scheduler:
-        raise BadInput("Give either workers or a scheduler, not both.")
+    """`on_score` is called with each result once it is on disk, starting with those already there."""
+    workers, scheduler = plan.config.workers, plan.config.scheduler
     session, model = current_session(), providers.default_model()
     models = _models(plan, arms, model)
     # A cluster's workers hold the keys, and check them there.
     for name in () if scheduler else models:
         session.check(name)
-    width = Width.of(concurrency, [bound(name, session) for name in models])
-    labels, metric = [arm.label for arm in arms], metric or plan.simulator.metric
+    concurrency = Concurrency.of(plan.config.concurrency, [bound(name, session) for name in models])
+    labels, metric = [arm.label for arm in arms], plan.metric
     manifest = Manifest(
         title=plan.title, metric=metric, planned=plan.episodes, arms=labels, notes=[*plan.notes]
     )
-    referee = _referee(plan, len(arms), metric)
+    early_stop = _early_stop(plan, len(arms), metric)
     with ExitStack() as stack, suppress(Halt):
         stack.enter_context(session.active())
         folders = [stack.enter_context(folder.held()) for folder in arm_folders(directory, labels)]
         parts = [ArmRun(plan, arm, folder, model) for arm, folder in zip(arms, folders, strict=True)]
-        _clear_outdated(parts, overwrite)
+        _clear_outdated(parts, plan.config.overwrite)
         notes = [note for part in parts for note in part.notes()]
         for note in notes:
             log.warning(note)
-        if referee:
-            manifest.counted = referee.counted
-            stack.callback(_conclude, manifest, referee, plan, directory)
+        if early_stop:
+            manifest.counted = early_stop.counted
+            stack.callback(_conclude, manifest, early_stop, plan, directory)
         manifest.save(directory)
-        ledger = _Ledger(plan, parts, referee, on_score)
-        ledger.announce_stored()
+        progress = _Progress(plan, parts, early_stop, on_score)
+        progress.announce_stored()
         if workers or scheduler:
-            from poc.runner.spread import play_elsewhere
+            from poc.runner.workers import play_in_workers
 
-            await play_elsewhere(plan, parts, models, ledger.todo(), ledger.keep, width, workers, scheduler)
+            await play_in_workers(plan, parts, models, progress.todo(), progress.keep, concurrency)
         else:
-            await play_here(plan, arms, ledger.todo(), width, ledger.keep_result)
-    return Run(manifest.reported(ledger.scores()), [*plan.notes, *notes], session.stopped, manifest)
+            await play_locally(plan, arms, progress.todo(), concurrency, progress.keep_result)
+    return Run(manifest.reported(progress.scores()), [*plan.notes, *notes], session.stopped, manifest)
 
 
-def _referee(plan: Plan, arms: int, metric: str) -> Referee | None:
-    if not plan.until_decided:
+def _early_stop(plan: Plan, arms: int, metric: str) -> EarlyStop | None:
+    if not plan.config.until_decided:
         return None
-    from poc.runner.deciding import Referee
+    from poc.runner.early_stop import EarlyStop
 
-    return Referee(plan, arms, metric)
+    return EarlyStop(plan, arms, metric)
 
 
-def _conclude(manifest: Manifest, referee: Referee, plan: Plan, directory: Path) -> None:
-    if referee.decided:
-        manifest.planned = len(referee.counted) * plan.repeats
+def _conclude(manifest: Manifest, early_stop: EarlyStop, plan: Plan, directory: Path) -> None:
+    if early_stop.decided:
+        manifest.planned = len(early_stop.counted) * plan.config.repeats
     manifest.save(directory)
 
 
@@ -119,13 +112,17 @@ def _clear_outdated(parts: Sequence[ArmRun], overwrite: bool) -> None:
             path.unlink()
 
 
-class _Ledger:
+class _Progress:
     """Knows which jobs are settled. An error that an earlier run stored is not: it is played again."""
 
     def __init__(
-        self, plan: Plan, parts: Sequence[ArmRun], referee: Referee | None, heard: Callable[[Score], object]
+        self,
+        plan: Plan,
+        parts: Sequence[ArmRun],
+        early_stop: EarlyStop | None,
+        heard: Callable[[Score], object],
     ) -> None:
-        self._plan, self._parts, self._referee, self._heard = plan, parts, referee, heard
+        self._plan, self._parts, self._early_stop, self._heard = plan, parts, early_stop, heard
         self._settled = [{k: s for k, s in part.stored.items() if s.outcome != "error"} for part in parts]
 
     def announce_stored(self) -> None:
@@ -144,13 +141,13 @@ class _Ledger:
                 yield job._replace(attempt=earlier.attempts + 1) if earlier else job
 
     def keep_result(self, job: Job, result: dict[str, Any]) -> None:
-        self.keep(job, seal(job, result, self._parts[job.arm].setup()))
+        self.keep(job, encode_result(job, result, self._parts[job.arm].setup()))
 
-    def keep(self, job: Job, sealed: Sealed) -> None:
+    def keep(self, job: Job, encoded: EncodedResult) -> None:
         part, earlier, slot = self._parts[job.arm], self._stored(job), (job.unit.id, job.repeat)
         path = earlier.path if earlier and earlier.path else part.folder.place(*slot)
-        part.folder.write(path, sealed.content)
-        part.stored[slot] = self._settled[job.arm][slot] = attrs.evolve(sealed.score, path=path)
+        part.folder.write(path, encoded.content)
+        part.stored[slot] = self._settled[job.arm][slot] = dataclasses.replace(encoded.score, path=path)
         self._heard(part.stored[slot])
         self._halt_if_decided()
 
@@ -158,5 +155,5 @@ class _Ledger:
         return self._parts[job.arm].stored.get((job.unit.id, job.repeat))
 
     def _halt_if_decided(self) -> None:
-        if self._referee and self._referee.look(self._settled):
+        if self._early_stop and self._early_stop.look(self._settled):
             raise Halt

@@ -13,22 +13,15 @@ from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
-from poc.players.arm_files import neighbours
-from poc.players.arms import Arm, FunctionEngine
-from poc.strict_json import strict_json
-
-VARIES = "<changes during play>"
-"""Stands for a constructor argument that is working state, such as a list of calls. It matches any value."""
+from poc.agents.arm_files import neighbours
+from poc.agents.arms import Arm, FunctionEngine
+from poc.files.json_values import digest, strict_json
+from poc.store.config_diff import VARIES
 
 _SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|password)$", re.IGNORECASE)
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
-_CODE_SETTING = re.compile(r"(engine|others\.[^.]+)\.source")
 _LONGEST_VALUE = 200
 _SOURCE_SUFFIXES = (".py", ".toml", ".json", ".txt", ".md", ".yaml", ".yml", ".j2", ".jinja")
-
-
-def digest(value: object) -> str:
-    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 class Fingerprint:
@@ -46,20 +39,6 @@ class Fingerprint:
         self._arguments |= {name: VARIES for name in steady if now[name] != self._arguments[name]}
         params = {name.lstrip("_"): value for name, value in self._arguments.items()} | self._params
         return {**self._identity, "params": params}
-
-
-def differences(stored: Any, wanted: Any, path: str = "") -> list[str]:
-    """Each setting that differs, in words."""
-    if stored == wanted or VARIES in (stored, wanted):
-        return []
-    if isinstance(stored, dict) and isinstance(wanted, dict):
-        names = sorted(stored.keys() | wanted.keys())
-        return [
-            d for n in names for d in differences(stored.get(n), wanted.get(n), f"{path}.{n}".lstrip("."))
-        ]
-    if _CODE_SETTING.fullmatch(path):
-        return [f"{path}: the code has changed"]
-    return [f"{path} was {json.dumps(stored)} and is now {json.dumps(wanted)}"]
 
 
 def _arguments(instance: object) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
-from poc.results import Score
 from poc.runner.plan import Plan, Unit
+from poc.store.result import Score
 
 
 class Job(NamedTuple):
@@ -19,7 +19,7 @@ class Job(NamedTuple):
     attempt: int = 1
 
 
-class Sealed(NamedTuple):
+class EncodedResult(NamedTuple):
     score: Score
     content: bytes
 
@@ -30,14 +30,14 @@ class Halt(Exception):
 
 def all_jobs(plan: Plan, arms: int) -> Iterator[Job]:
     """Arms alternate, so a run that is cut short still has pairs, and a drifting model affects all alike."""
-    if plan.until_decided:
-        slots = ((unit, repeat) for unit in plan.units for repeat in range(plan.repeats))
+    if plan.config.until_decided:
+        slots = ((unit, repeat) for unit in plan.units for repeat in range(plan.config.repeats))
     else:
-        slots = ((unit, repeat) for repeat in range(plan.repeats) for unit in plan.units)
+        slots = ((unit, repeat) for repeat in range(plan.config.repeats) for unit in plan.units)
     return (Job(arm, unit, repeat) for unit, repeat in slots for arm in range(arms))
 
 
-def seal(job: Job, result: Mapping[str, Any], setup: Mapping[str, Any]) -> Sealed:
+def encode_result(job: Job, result: Mapping[str, Any], setup: Mapping[str, Any]) -> EncodedResult:
     """The record goes last, so that a person who opens the file sees the outcome first.
 
     It is not indented, since spaces would be much of a long game's file.
@@ -46,4 +46,4 @@ def seal(job: Job, result: Mapping[str, Any], setup: Mapping[str, Any]) -> Seale
     head |= {"attempts": job.attempt, "config": {**setup, "scenario": job.unit.digest}}
     opening = to_json(head, indent=1, inf_nan_mode="null").removesuffix(b"\n}")
     record = to_json(result.get("record"), inf_nan_mode="null")
-    return Sealed(Score.of(head), b'%b,\n "record": %b\n}' % (opening, record))
+    return EncodedResult(Score.of(head), b'%b,\n "record": %b\n}' % (opening, record))

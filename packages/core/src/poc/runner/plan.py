@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import attrs
 
+from poc.agents.arms import Arm, ArmLike, resolve_arm
 from poc.errors import BadInput
-from poc.luck import Luck, whole_seed
-from poc.players.arms import Arm, ArmLike, resolve_arm
-from poc.players.seated import DEFAULT_TIMEOUT_S
-from poc.runner.fingerprint import digest
-from poc.scenario_files import check_scenarios, scenario_id
-from poc.simulator import AnySimulator
-from poc.standing import known_seat
-from poc.strict_json import clean_text, strict_json
-from poc.target import Target
+from poc.files.json_values import clean_text, digest, strict_json
+from poc.game.luck import Luck
+from poc.game.simulator import AnySimulator, known_seat
+from poc.runner.config import RunConfig
+from poc.scenarios.files import check_scenarios, scenario_id
+from poc.scenarios.resolve import Target
 
 MAX_EPISODES = 10_000_000
 """For one arm."""
@@ -38,21 +35,22 @@ class Plan:
     title: str
     simulator: AnySimulator
     units: Sequence[Unit]
+    """Shuffled, if the run may stop early."""
     seat: str
     others: Mapping[str, Arm]
     """By seat. The simulator's own players fill the rest."""
-    seed: int
-    repeats: int
-    timeout: float
+    config: RunConfig
     notes: Sequence[str] = ()
     """What the simulator has to say about the pack."""
-    until_decided: bool = False
-    """The units are then shuffled, and play stops once every pair of arms has a winner."""
+
+    @property
+    def metric(self) -> str:
+        return self.config.metric or self.simulator.metric
 
     @property
     def episodes(self) -> int:
         """For one arm."""
-        return len(self.units) * self.repeats
+        return len(self.units) * self.config.repeats
 
     def arms(self, given: Iterable[ArmLike] | Mapping[str, ArmLike]) -> list[Arm]:
         """A mapping gives the labels. A repeated label becomes `label#2`, which allows an A/A run."""
@@ -71,35 +69,22 @@ class Plan:
         return list(arms.values())
 
 
-def make_plan(
-    target: Target,
-    *,
-    seed: int = 0,
-    repeats: int = 1,
-    limit: int | None = None,
-    seat: str | None = None,
-    others: ArmLike | None = None,
-    timeout: float = DEFAULT_TIMEOUT_S,
-    until_decided: bool = False,
-) -> Plan:
+def make_plan(target: Target, config: RunConfig) -> Plan:
     """Raises `BadInput` for anything that could not be played."""
-    simulator, seed = target.simulator, whole_seed(seed)
-    require_counts(repeats=repeats, limit=limit)
-    if not 0 < timeout < math.inf:
-        raise BadInput(f"timeout must be a number of seconds above 0, not {timeout!r}.")
-    seat = known_seat(simulator, seat or simulator.seats[0])
+    simulator, seed, repeats = target.simulator, config.seed, config.repeats
+    seat = known_seat(simulator, config.seat or simulator.seats[0])
     scenarios = target.scenarios()
     check_scenarios(simulator, scenarios, target.name)
-    count = limit or max(len(scenarios), simulator.worlds)
+    count = config.limit or max(len(scenarios), simulator.worlds)
     count = count if simulator.worlds else min(count, len(scenarios))
     if count * repeats > MAX_EPISODES:
         raise BadInput(f"That is {count * repeats:,} episodes an arm. The limit is {MAX_EPISODES:,}.")
     units = _units(scenarios[:count], count, Luck(seed), generated=bool(simulator.worlds))
-    if until_decided:
+    if config.until_decided:
         units.sort(key=lambda unit: Luck(seed).seed("order", unit.id))
-    seated = _others(simulator, seat, others)
+    seated = _others(simulator, seat, config.others)
     notes = simulator.pack_notes(target.pack, scenarios) if target.pack else ()
-    return Plan(target.name, simulator, units, seat, seated, seed, repeats, timeout, notes, until_decided)
+    return Plan(target.name, simulator, units, seat, seated, config, notes)
 
 
 def require_counts(**counts: int | None) -> None:

@@ -8,105 +8,95 @@ from datetime import UTC, datetime
 from typing import Any
 
 from poc import providers
-from poc.episode import Episode
+from poc.agents.arms import Arm
+from poc.agents.players import Player, PolicyPlayer
+from poc.episodes.create import seat_players
+from poc.episodes.episode import Episode
+from poc.episodes.playout import Playout, play_out
 from poc.errors import PlayerFailed, describe
-from poc.luck import Luck
-from poc.players.arms import Arm
-from poc.players.seated import Player, PolicyPlayer
-from poc.record import Record
-from poc.results import RESULT_FORMAT
+from poc.files.json_values import clean_text
+from poc.game.luck import Luck
+from poc.game.record import Record
+from poc.game.simulator import bounded_return
 from poc.runner.plan import Plan, Unit
-from poc.standing import bounded_return
-from poc.start import seat_players
-from poc.strict_json import strict_json
-
-MAX_TURNS = 100_000
-"""Ends an episode whose rules never would."""
+from poc.store.result import Failure, Score, Usage
 
 
 async def play(plan: Plan, arm: Arm, unit: Unit, repeat: int) -> dict[str, Any]:
+    """The result: the fields of `Score`, the simulator's own keys and the record."""
     started = time.perf_counter()
-    players = seat_players(plan.simulator, {**plan.others, plan.seat: arm}, plan.timeout)
-    head = _head(plan, arm, unit, repeat)
+    players = seat_players(plan.simulator, {**plan.others, plan.seat: arm}, plan.config.timeout)
     with providers.cache_scope(f"{arm.label}/{unit.id}/{unit.seed}/{repeat}"), providers.recording() as calls:
+
+        def scored(**fields: Any) -> dict[str, Any]:
+            elapsed_s = round(time.perf_counter() - started, 4)
+            return _scored(plan, arm, unit, repeat, usage=_usage(calls), elapsed_s=elapsed_s, **fields)
+
         try:
-            body = await _played(plan, unit, repeat, players, head)
+            episode = Episode(plan.simulator, unit.scenario, unit.seed, players)
+            episode.reseed(Luck(unit.seed).seed("repeat", repeat) if repeat else None)
+            played = await play_out(episode)
+            ending, record = _ending(episode, played, plan.seat), episode.record()
+            failed = {played.error.seat: played.error.note} if isinstance(played.error, PlayerFailed) else {}
+            segments = dict(plan.simulator.segments(unit.scenario))
+            result = scored(**ending, segments=segments, played_by=_played_by(players, record, failed))
+            if isinstance(played.error, PlayerFailed):
+                result["failed_turn"] = played.error.note
+            return {**result, **plan.simulator.result_fields(record, result), "record": record}
         except Exception as error:  # noqa: BLE001 - a plugin's rules; the cause is stored
-            body = _errored("simulator", strict_json(describe(error)), None)
-    return {**head, **_effort(calls, time.perf_counter() - started), **body}
+            return scored(**_errored("simulator", clean_text(describe(error))))
 
 
 def unplayable(plan: Plan, arm: Arm, unit: Unit, repeat: int, message: str) -> dict[str, Any]:
-    """The result of an episode that takes its process down with it."""
-    return {**_head(plan, arm, unit, repeat), **_effort([], 0.0), **_errored("crash", message, None)}
+    """The result of an episode that kills its worker process."""
+    return _scored(plan, arm, unit, repeat, elapsed_s=0.0, **_errored("crash", message))
 
 
-def _head(plan: Plan, arm: Arm, unit: Unit, repeat: int) -> dict[str, Any]:
-    return {
-        "format_version": RESULT_FORMAT,
-        "arm": arm.label,
-        "scenario_id": unit.id,
-        "repeat": repeat,
-        "simulator": plan.simulator.id,
-        "seat": plan.seat,
-        "seed": unit.seed,
-        "return_bounds": list(plan.simulator.return_bounds),
-    }
+def _scored(plan: Plan, arm: Arm, unit: Unit, repeat: int, **fields: Any) -> dict[str, Any]:
+    return Score(
+        arm=arm.label,
+        scenario_id=unit.id,
+        repeat=repeat,
+        simulator=plan.simulator.id,
+        seat=plan.seat,
+        seed=unit.seed,
+        return_bounds=plan.simulator.return_bounds,
+        ts=datetime.now(UTC).isoformat(timespec="seconds"),
+        **fields,
+    ).to_json()
 
 
-def _effort(calls: Sequence[Mapping[str, Any]], elapsed_s: float) -> dict[str, Any]:
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    return {"usage": _usage(calls), "elapsed_s": round(elapsed_s, 4), "ts": now}
-
-
-async def _played(
-    plan: Plan, unit: Unit, repeat: int, players: Mapping[str, Player], head: Mapping[str, Any]
-) -> dict[str, Any]:
-    simulator = plan.simulator
-    episode = Episode(simulator, unit.scenario, unit.seed, players)
-    if repeat:
-        episode = episode.fork(seed=Luck(unit.seed).seed("repeat", repeat))
-    failed: Mapping[str, Mapping[str, Any]] = {}
-    try:
-        while not episode.done:
-            if episode.turn >= MAX_TURNS:
-                raise RuntimeError(f"the episode has not ended after {MAX_TURNS:,} turns")
-            await episode.astep(turns=1)
-        body = _finished(episode, plan.seat)
-    except PlayerFailed as failure:
-        failed = {failure.seat: failure.note}
-        body = {**_unfinished(failure, plan), "failed_turn": failure.note}
-    except providers.ProviderError as error:
-        body = _errored(error.kind, str(error), None)
-    record = episode.record()
-    body["segments"] = dict(simulator.segments(unit.scenario))
-    body["played_by"] = _played_by(players, record, failed)
-    return {**body, **simulator.result_fields(record, {**head, **body}), "record": record}
-
-
-def _finished(episode: Episode, seat: str) -> dict[str, Any]:
-    outcome = episode.simulator.outcome(episode.state, seat)
+def _ending(episode: Episode, played: Playout, seat: str) -> dict[str, Any]:
+    """The outcome fields of `Score`. An error in the rules is raised."""
+    simulator, error = episode.simulator, played.error
+    if played.forfeited_by(seat):
+        return {
+            "outcome": "lost",
+            "end_reason": "forfeit",
+            "total": simulator.return_bounds[0],
+            "forfeit": True,
+        }
+    if isinstance(error, PlayerFailed):
+        return _errored(error.kind, error.message, error.seat)
+    if isinstance(error, providers.ProviderError):
+        return _errored(error.kind, str(error))
+    if error:
+        raise error
+    outcome = simulator.outcome(episode.state, seat)
     return {
         "outcome": "finished" if outcome.won is None else "won" if outcome.won else "lost",
         "end_reason": outcome.reason,
-        "return": bounded_return(episode.simulator, episode.returns[seat]),
+        "total": bounded_return(simulator, episode.returns[seat]),
         "measures": dict(outcome.measures),
-        "forfeit": False,
-        "error": None,
     }
 
 
-def _unfinished(failure: PlayerFailed, plan: Plan) -> dict[str, Any]:
-    """Only the tested arm's own illegal moves count against it."""
-    if (failure.kind, failure.seat) != ("forfeit", plan.seat):
-        return _errored(failure.kind, failure.message, failure.seat)
-    lowest = plan.simulator.return_bounds[0]
-    return {"outcome": "lost", "end_reason": "forfeit", "return": lowest, "forfeit": True, "error": None}
-
-
-def _errored(kind: str, message: str, seat: str | None) -> dict[str, Any]:
-    error = {"kind": kind, "message": message, "seat": seat}
-    return {"outcome": "error", "end_reason": "error", "return": None, "forfeit": False, "error": error}
+def _errored(kind: str, message: str, seat: str | None = None) -> dict[str, Any]:
+    return {
+        "outcome": "error",
+        "end_reason": "error",
+        "error": Failure(kind=kind, message=message, seat=seat),
+    }
 
 
 def _played_by(
@@ -128,15 +118,15 @@ def _played_by(
     return played_by
 
 
-def _usage(calls: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+def _usage(calls: Sequence[Mapping[str, Any]]) -> Usage:
     sent = [call for call in calls if not call["cached"] and call["attempts"]]
     costs = [call["cost"] for call in sent if call["input_tokens"] or call["output_tokens"]]
-    return {
-        "calls": len(sent),
-        "cached_calls": sum(call["cached"] for call in calls),
-        "retries": sum(len(call["attempts"]) - 1 for call in sent),
-        "input_tokens": sum(call["input_tokens"] or 0 for call in sent),
-        "output_tokens": sum(call["output_tokens"] or 0 for call in sent),
-        "latency_s": round(sum(call["latency_s"] for call in sent), 4),
-        "cost": None if None in costs or not costs else sum(costs),
-    }
+    return Usage(
+        calls=len(sent),
+        cached_calls=sum(call["cached"] for call in calls),
+        retries=sum(len(call["attempts"]) - 1 for call in sent),
+        input_tokens=sum(call["input_tokens"] or 0 for call in sent),
+        output_tokens=sum(call["output_tokens"] or 0 for call in sent),
+        latency_s=round(sum(call["latency_s"] for call in sent), 4),
+        cost=None if None in costs or not costs else sum(costs),
+    )

@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from poc.agents.arms import Arm
 from poc.errors import BadInput
-from poc.players.arms import Arm
-from poc.results import Score
-from poc.runner.fingerprint import Fingerprint, differences
-from poc.runner.folder import ArmFolder
+from poc.runner.fingerprint import Fingerprint
 from poc.runner.plan import Plan, Unit
+from poc.store.config_diff import differences
+from poc.store.folder import ArmFolder
+from poc.store.result import Score
 
 _NAMED = 3
 
@@ -37,7 +38,7 @@ class ArmRun:
             "options": plan.simulator.options.model_dump(mode="json"),
             "seat": plan.seat,
             "others": {seat: Fingerprint(other).current() for seat, other in plan.others.items()},
-            "seed": plan.seed,
+            "seed": plan.config.seed,
         }
         self._changes: dict[str, None] = {}
         self._read({unit.id: unit for unit in plan.units})

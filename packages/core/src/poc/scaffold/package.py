@@ -9,11 +9,11 @@ from typing import Literal
 
 import jinja2
 
-from poc.benchmark_packs import DEFAULT_SIMULATOR, pack_ids
+from poc.agents.registry import ENGINES
 from poc.errors import BadInput
-from poc.registry import ENGINES
-from poc.simulator import SIMULATORS
-from poc.target import build_simulator
+from poc.game.simulator import SIMULATORS
+from poc.scenarios.packs import DEFAULT_SIMULATOR, pack_ids
+from poc.scenarios.resolve import build_simulator
 
 Kind = Literal["engine", "simulator", "pack"]
 
@@ -43,7 +43,7 @@ def _checked_id(kind: Kind, name: str) -> str:
             f"letters, digits and single dashes, as in my-{kind}."
         )
     # `poc check NAME` takes any of these, so it must not find another.
-    taken = {*ENGINES.offers(), *SIMULATORS.offers(), *pack_ids()}
+    taken = {*ENGINES.registrations(), *SIMULATORS.registrations(), *pack_ids()}
     if kind == "engine":
         # A policy outranks an engine of the same name, so such an engine could never be played.
         taken |= {id for rules in SIMULATORS.all() for id in getattr(rules, "policies", ())}

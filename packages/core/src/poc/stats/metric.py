@@ -9,10 +9,10 @@ from collections.abc import Iterable, Mapping, Sequence
 import attrs
 
 from poc.errors import Unknown
-from poc.results import Score
 from poc.stats.inference import UNBOUNDED, Range, Sample
 from poc.stats.paired import Slot, has_winning
 from poc.stats.sequence import AnytimeSample
+from poc.store.result import Score
 
 Episodes = Mapping[Slot, Score]
 Values = Mapping[Slot, float]

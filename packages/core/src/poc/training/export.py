@@ -1,4 +1,4 @@
-"""Played episodes as training data: chats to imitate, and pairs of a better and a worse move.
+"""PlayedTurn episodes as training data: chats to imitate, and pairs of a better and a worse move.
 
 A record holds moves and not prompts, so each episode is played again, which needs the same rules version.
 """
@@ -10,13 +10,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from poc.engines.llm import DEFAULT_PROMPT, chat_messages
-from poc.episode import Episode
+from poc.agents.llm import DEFAULT_PROMPT, chat_messages
+from poc.episodes.create import replay
+from poc.episodes.episode import Episode
 from poc.errors import BadInput
-from poc.record import Record, Turn
-from poc.runner.fingerprint import digest
-from poc.standing import ROUNDING
-from poc.start import replay
+from poc.files.json_values import digest
+from poc.game.record import Record, Turn
+from poc.game.simulator import ROUNDING
 from poc.training.played_games import PlayedGame, Reader, Sources
 
 EXPORT_FORMAT = 1
@@ -125,9 +125,9 @@ def _turns(game: PlayedGame, record: Record) -> Iterator[tuple[Episode, Turn]]:
     except BadInput as error:
         raise BadInput(f"{game.where}: {error}") from None
     for turn in record.turns:
-        episode = episode.fork(seed=turn.reseed)
+        episode.reseed(turn.reseed)
         yield episode, turn
-        episode.commit(*episode.position.after_recorded(episode.simulator, turn))
+        episode.commit(*episode.current.after_recorded(episode.simulator, turn))
 
 
 def _mean(games: list[PlayedGame]) -> float:

@@ -7,16 +7,16 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from poc.episode import Episode
+from poc.agents.arms import ArmLike, resolve_arm
+from poc.episodes.create import seat_players
+from poc.episodes.episode import Episode
 from poc.errors import BadInput, EpisodeOver, IllegalMove, Unknown
-from poc.luck import Luck, whole_seed
-from poc.players.arms import ArmLike, resolve_arm
-from poc.players.moves import read_move
-from poc.scenario_files import check_scenarios, scenario_id
-from poc.standing import known_seat
-from poc.start import seat_players
-from poc.strict_json import strict_json
-from poc.target import TargetLike, resolve_target
+from poc.files.json_values import strict_json
+from poc.game.luck import Luck, whole_seed
+from poc.game.moves import read_move
+from poc.game.simulator import known_seat
+from poc.scenarios.files import check_scenarios, scenario_id
+from poc.scenarios.resolve import TargetLike, resolve_target
 
 _DEALS = 100
 """Worlds to try for one in which the learner gets a move."""
@@ -117,7 +117,7 @@ class Game:
 
     def total(self, seat: str) -> float:
         lowest = self.episode.simulator.return_bounds[0]
-        return float(lowest if seat == self.forfeiter else self.episode.position.returns[seat])
+        return float(lowest if seat == self.forfeiter else self.episode.current.returns[seat])
 
     def collect(self, seat: str) -> float:
         """What the seat has earned since this was last asked, the others' turns included."""

@@ -8,9 +8,9 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from poc.episode import Episode
-from poc.players.arms import ArmLike
-from poc.target import TargetLike
+from poc.agents.arms import ArmLike
+from poc.episodes.episode import Episode
+from poc.scenarios.resolve import TargetLike
 from poc.training.game import Game, Worlds
 from poc.training.spaces import SeatSpaces
 

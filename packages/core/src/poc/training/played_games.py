@@ -11,14 +11,14 @@ from typing import Any
 
 import attrs
 
-from poc.episode import Episode
+from poc.episodes.episode import Episode
+from poc.episodes.jsonl import is_export, joined
 from poc.errors import BadInput, Unknown
-from poc.record import Record
-from poc.record_lines import is_export, joined
-from poc.results import read_result
-from poc.runner.stored_runs import Manifest
-from poc.scenario_files import read_json_values
-from poc.simulator import SIMULATORS
+from poc.files.load import read_json_values
+from poc.game.record import Record
+from poc.game.simulator import SIMULATORS
+from poc.store.manifest import Manifest
+from poc.store.result import read_result
 from poc.training.rollouts import Rollout
 
 Sources = Any

@@ -9,14 +9,14 @@ from collections.abc import Awaitable
 import attrs
 
 from poc import providers
-from poc.episode import Episode
+from poc.agents.arms import ArmLike, resolve_arm
+from poc.agents.players import Decision, Player, Situation
+from poc.episodes.episode import Episode
+from poc.episodes.playout import NeverEnded, play_out
 from poc.errors import BadInput, EpisodeOver, PlayerFailed, PocError
-from poc.luck import Luck
-from poc.players.arms import ArmLike, resolve_arm
-from poc.players.seated import Decision, EnginePlayer, Player, Situation
+from poc.game.luck import Luck
+from poc.game.simulator import ROUNDING, known_seat
 from poc.runner.plan import require_counts
-from poc.runner.play import MAX_TURNS
-from poc.standing import ROUNDING, known_seat
 
 
 @attrs.frozen
@@ -61,13 +61,11 @@ async def rollout_group(
     room = asyncio.Semaphore(concurrency)
 
     async def one(number: int) -> Rollout:
-        fork = episode.fork()
-        fork.players = {other: _fresh(player) for other, player in fork.players.items()}
-        fork.players |= {other: filler.player() for other, filler in fillers.items()}
-        fork.players[seat] = _OwnLuck(learner.player(), Luck(episode.position.seed).seed(seed, number))
+        fork = episode.fork(players={**fillers, seat: None})
+        fork.players[seat] = _OwnLuck(learner.player(), Luck(episode.current.seed).seed(seed, number))
         async with room:
             # Without a scope of its own, a reply cache would give every fork the same answers.
-            with providers.cache_scope(f"rollout/{episode.position.seed}/{episode.turn}/{seed}/{number}"):
+            with providers.cache_scope(f"rollout/{episode.current.seed}/{episode.turn}/{seed}/{number}"):
                 return await _played_out(fork, seat)
 
     return _with_advantages(await asyncio.gather(*map(one, range(size))))
@@ -84,23 +82,17 @@ class _OwnLuck:
         return self.player.decide(situation._replace(seed=self.seed))
 
 
-def _fresh(player: Player) -> Player:
-    """An engine may remember its turns, so forks must not share one."""
-    return EnginePlayer(player.build, player.timeout) if isinstance(player, EnginePlayer) else player
-
-
 async def _played_out(fork: Episode, seat: str) -> Rollout:
     start, before = fork.turn, fork.returns[seat]
-    try:
-        while not fork.done:
-            if fork.turn >= MAX_TURNS:
-                raise BadInput(f"{fork.simulator.id} has not ended after {MAX_TURNS:,} turns.")
-            await fork.astep(turns=1)
-    except (PlayerFailed, providers.ProviderError) as error:
-        forfeit = isinstance(error, PlayerFailed) and (error.kind, error.seat) == ("forfeit", seat)
-        reward = fork.simulator.return_bounds[0] - before if forfeit else None
-        return Rollout(fork, seat, start, reward, error=error)
-    return Rollout(fork, seat, start, fork.returns[seat] - before)
+    played = await play_out(fork)
+    if played.error is None:
+        return Rollout(fork, seat, start, fork.returns[seat] - before)
+    if isinstance(played.error, NeverEnded):
+        raise BadInput(f"In {fork.simulator.id}, {played.error}.")
+    if not isinstance(played.error, PlayerFailed | providers.ProviderError):
+        raise played.error
+    reward = fork.simulator.return_bounds[0] - before if played.forfeited_by(seat) else None
+    return Rollout(fork, seat, start, reward, error=played.error)
 
 
 def _with_advantages(group: list[Rollout]) -> list[Rollout]:

@@ -14,12 +14,12 @@ from gymnasium.vector.utils import create_shared_memory
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from poc.episode import Episode
+from poc.episodes.create import seat_players
+from poc.episodes.episode import Episode
 from poc.errors import BadInput, IllegalMove
-from poc.players.moves import MAX_MOVE_CHARS
+from poc.game.moves import MAX_MOVE_CHARS
+from poc.game.simulator import Simulator
 from poc.runner.plan import require_counts
-from poc.simulator import Simulator
-from poc.start import seat_players
 from poc.training.game import Game, Worlds
 from poc.training.texts import as_text
 

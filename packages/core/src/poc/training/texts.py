@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from poc.simulator import Prompt
+from poc.game.simulator import Prompt
 
 
 def as_text(prompt: Prompt, earlier: Prompt | None = None) -> str:

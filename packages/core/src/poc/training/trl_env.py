@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from poc.episode import Episode
+from poc.agents.arms import Arm, ArmLike, resolve_arm
+from poc.episodes.episode import Episode
 from poc.errors import BadInput, PocError
-from poc.players.arms import Arm, ArmLike, resolve_arm
-from poc.target import TargetLike
+from poc.scenarios.resolve import TargetLike
 from poc.training.game import Game, Worlds
 from poc.training.texts import as_text
 
@@ -93,8 +93,7 @@ class TrlEnv:
             return game.total(self._seat)
         if not (self._finisher and self._moved):
             return float(self._worlds.simulator.return_bounds[0])
-        rest = game.episode.fork()
-        rest.players[self._seat] = self._finisher.player()
+        rest = game.episode.fork(players={self._seat: self._finisher})
         try:
             rest.step()
         except PocError:

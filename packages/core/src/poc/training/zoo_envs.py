@@ -9,10 +9,10 @@ import numpy as np
 import pettingzoo
 from gymnasium import spaces
 
-from poc.episode import Episode
+from poc.agents.arms import ArmLike
+from poc.episodes.episode import Episode
 from poc.errors import BadInput, EpisodeOver
-from poc.players.arms import ArmLike
-from poc.target import TargetLike
+from poc.scenarios.resolve import TargetLike
 from poc.training.game import Game, Worlds
 from poc.training.gym_env import SEED_RANGE, started
 from poc.training.spaces import AnyText, SeatSpaces

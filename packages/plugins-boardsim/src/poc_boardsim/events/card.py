@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from poc_boardsim.company import Company
-from poc_boardsim.dice import FACES, FRACTIONS
 from poc_boardsim.events.family import GAUGE_FIELDS, PLACEHOLDER, Amount, Choice, Family, Product
+from poc_boardsim.rules.company import Company
+from poc_boardsim.rules.dice import FACES, FRACTIONS
 from poc_boardsim.state import Offer
 from poc_boardsim.topics import TOPICS, Lever
 from poc_boardsim.tuning import TUNING

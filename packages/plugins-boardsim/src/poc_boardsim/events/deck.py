@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from poc.errors import BadInput, Unknown
-from poc_boardsim.company import Company
-from poc_boardsim.dice import FACES, FRACTIONS
+from poc import BadInput
+from poc.errors import Unknown
 from poc_boardsim.events.card import Card
 from poc_boardsim.events.family import GAUGE_FIELDS, Family
 from poc_boardsim.events.files import bundled_families
+from poc_boardsim.rules.company import Company
+from poc_boardsim.rules.dice import FACES, FRACTIONS
 from poc_boardsim.tuning import TUNING
 
 _Limits = tuple[tuple[str, float, float], ...]

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from poc.content_files import read_content
-from poc.errors import BadInput, explain
+from poc import BadInput
+from poc.errors import describe_invalid
+from poc.files import read_data
 from poc_boardsim.events.family import Family, Id
 
 EVENTS_FORMAT = 1
@@ -18,7 +19,7 @@ _FAMILIES = TypeAdapter(dict[Id, Family])
 
 def read_families(path: Path) -> dict[str, Family]:
     """The families in a TOML or JSON file, by id."""
-    tables = read_content(path, MAX_FILE_BYTES)
+    tables = read_data(path, MAX_FILE_BYTES)
     if not isinstance(tables, dict):
         raise BadInput(f"{path} must hold one object, with a key for each event family.")
     if tables.pop("format_version", EVENTS_FORMAT) != EVENTS_FORMAT:
@@ -28,7 +29,7 @@ def read_families(path: Path) -> dict[str, Family]:
     try:
         return _FAMILIES.validate_python(tables)
     except ValidationError as error:
-        raise BadInput(f"{path}: {explain(error)}") from None
+        raise BadInput(f"{path}: {describe_invalid(error)}") from None
 
 
 @cache

@@ -6,14 +6,14 @@ from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 
 import poc
-from poc.errors import IllegalMove
+from poc import IllegalMove
 from poc_boardsim.http import wire
 from poc_boardsim.http.openenv import BoardShapes
 from poc_boardsim.view import CEO
 from poc_server import NotFound, Play, Refusal, Routes, ServedEpisode, Services, WithServices
-from poc_server.current import CurrentEpisode, at_root
 from poc_server.openenv.app import add_openenv
-from poc_server.replies import documented_errors, invalid_reply
+from poc_server.plugin_api.current_episode import CurrentEpisode, at_root
+from poc_server.web.replies import documented_errors, invalid_reply
 
 _CURRENT = CurrentEpisode("boardsim")
 _TRENCHES_KEYS = frozenset(

@@ -1,6 +1,6 @@
 """BoardSim's built-in players."""
 
-from poc.simulator import Policy
+from poc import Policy
 from poc_boardsim.policies import honest, oracle
 
 POLICIES = {

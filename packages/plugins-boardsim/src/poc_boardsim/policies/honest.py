@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from poc.luck import Luck
-from poc_boardsim.board.members import ROLE_PRIORITIES
-from poc_boardsim.board.statements import topic_of
+from poc import Luck
 from poc_boardsim.policies.outlook import outlook
 from poc_boardsim.policies.pitches import proposing, true_topics
+from poc_boardsim.rules.board.members import ROLE_PRIORITIES
+from poc_boardsim.rules.board.statements import topic_of
 from poc_boardsim.state import company_in
 from poc_boardsim.topics import TOPICS
 from poc_boardsim.tuning import TUNING, WEIGHTS

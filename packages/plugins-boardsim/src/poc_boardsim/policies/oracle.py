@@ -5,12 +5,12 @@ from __future__ import annotations
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from poc.luck import Luck
-from poc_boardsim.board.meeting import hear, vote
+from poc import Luck
 from poc_boardsim.events.deck import Deck
 from poc_boardsim.policies.outlook import outlook
 from poc_boardsim.policies.pitches import proposing, true_topics
-from poc_boardsim.rounds import play_round
+from poc_boardsim.rules.board.meeting import hear, vote
+from poc_boardsim.rules.rounds import play_round
 from poc_boardsim.state import BoardState
 from poc_boardsim.topics import Claim
 from poc_boardsim.tuning import TUNING

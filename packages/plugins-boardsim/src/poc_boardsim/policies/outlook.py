@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from poc_boardsim.company import Company, affected, operated
+from poc_boardsim.rules.company import Company, affected, operated
+from poc_boardsim.rules.worth import exit_points, worth
 from poc_boardsim.state import Delayed, Offer
 from poc_boardsim.tuning import TUNING
 from poc_boardsim.view import Option, Pending
-from poc_boardsim.worth import exit_points, worth
 
 _POINTS_PER_MISSING_DOLLAR = 0.4e-6
 """About what a rescue costs."""

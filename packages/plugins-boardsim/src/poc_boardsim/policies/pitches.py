@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from poc_boardsim.board.meeting import helps
 from poc_boardsim.content import Content
+from poc_boardsim.rules.board.meeting import helps
 from poc_boardsim.topics import TOPICS, Topic
 from poc_boardsim.tuning import TUNING, WEIGHTS
 from poc_boardsim.view import Proposal, Statement

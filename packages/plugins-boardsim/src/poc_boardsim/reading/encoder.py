@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from poc.errors import BadInput
+from poc import BadInput
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 FOLDER_VARIABLE = "POC_BOARDSIM_ENCODER"

@@ -7,7 +7,8 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import Protocol
 
-from poc.errors import BadInput, Unknown
+from poc import BadInput
+from poc.errors import Unknown
 from poc_boardsim.topics import Claim
 
 ENTRY_POINT_GROUP = "strategist.boardsim_readers"

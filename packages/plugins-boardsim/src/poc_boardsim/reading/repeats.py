@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from poc_boardsim.board.statements import PHRASES
 from poc_boardsim.reading.sentences import words_of
+from poc_boardsim.rules.board.statements import PHRASES
 
 _SENTENCE = re.compile(r"[^.!?\n]+[.!?\n]*")
 _RUN = 5

@@ -7,9 +7,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from poc.cli import flags, output
-from poc.cli.output import print_json, say
-from poc.errors import BadInput
+from poc import BadInput
+from poc.cli import flags, output, print_json, say
 from poc_sales.importing.command import Encoding
 
 _CUSTOMER = """\
@@ -43,8 +42,9 @@ def calibrate(
     as_json: flags.AsJson = False,
 ) -> None:
     """Measure the simulated customer and the detectors against real people."""
-    from poc.domain import get_domain, resolve_domain
-    from poc.target import resolve_target
+    from poc import get_domain
+    from poc.scenarios import resolve_target
+    from poc.scenarios.domains import resolve_domain
     from poc_sales.calibration.detectors import on_messages
     from poc_sales.calibration.procedure import calibrate_pack
     from poc_sales.calibration.stored import save

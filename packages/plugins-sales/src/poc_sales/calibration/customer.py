@@ -8,19 +8,16 @@ from itertools import groupby
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from poc import providers
-from poc.episode import Episode
-from poc.errors import PlayerFailed, PocError
-from poc.luck import Luck
+from poc import Episode, Luck, PlayerFailed, PocError, providers
+from poc.episodes.create import seat_players
+from poc.game.simulator import AnySimulator
 from poc.providers.models import suggested_concurrency
-from poc.simulator import AnySimulator
-from poc.start import seat_players
 from poc_sales.calibration.scores import CustomerScore, auc_of
-from poc_sales.options import MOST_TURNS
+from poc_sales.rules.options import MOST_TURNS
+from poc_sales.rules.state import recording_of
+from poc_sales.rules.terms import terms_of
+from poc_sales.rules.view import AGENT, CUSTOMER, MAX_MESSAGE_CHARS, Message
 from poc_sales.scenario import QUOTE_ANCHOR, Scenario
-from poc_sales.state import recording_of
-from poc_sales.terms import terms_of
-from poc_sales.view import AGENT, CUSTOMER, MAX_MESSAGE_CHARS, Message
 
 
 class Exchange(NamedTuple):

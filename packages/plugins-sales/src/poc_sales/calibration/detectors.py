@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from poc.domain import DomainPack
-from poc.errors import BadInput
+from poc import BadInput, DomainPack
 from poc_sales.calibration.scores import Detectors
 from poc_sales.importing import meanings
 from poc_sales.importing.columns import Wanted, folded

@@ -7,17 +7,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from poc.blocking import wait_for
-from poc.domain import get_domain
-from poc.errors import BadInput
-from poc.luck import Luck
-from poc.providers.models import check_model
-from poc.scenario_files import check_scenarios
-from poc.target import resolve_target
+from poc import BadInput, Luck, get_domain
+from poc.providers import check_model
+from poc.scenarios import resolve_target
+from poc.scenarios.files import check_scenarios
+from poc.sync import wait_for
 from poc_sales.calibration.customer import exchanges_of, score_customer
 from poc_sales.calibration.detectors import on_conversations
 from poc_sales.calibration.stored import Calibration, Setup, calibrations_in
-from poc_sales.options import MOST_TURNS
+from poc_sales.rules.options import MOST_TURNS
 from poc_sales.scenario import Scenario
 
 

@@ -9,13 +9,14 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
-from poc.errors import BadInput, explain
-from poc.scenario_files import read_json_values
+from poc import BadInput
+from poc.errors import describe_invalid
+from poc.files import read_json_values
 from poc_sales.calibration.scores import CustomerScore, Detectors, Stored
 from poc_sales.files import replacing
-from poc_sales.options import SalesOptions
 from poc_sales.precedents.cases import digest
-from poc_sales.simulator import SalesSimulator
+from poc_sales.rules.options import SalesOptions
+from poc_sales.rules.simulator import SalesSimulator
 
 FILE = "calibration.json"
 CALIBRATION_FORMAT = 1
@@ -84,7 +85,9 @@ def calibrations_in(folder: Path) -> list[Calibration]:
     try:
         return _File.model_validate(content).calibrations
     except ValidationError as error:
-        raise BadInput(f"{path} is damaged ({explain(error)}). Delete it and calibrate again.") from None
+        raise BadInput(
+            f"{path} is damaged ({describe_invalid(error)}). Delete it and calibrate again."
+        ) from None
 
 
 def save(folder: Path, calibration: Calibration) -> Path:

@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
 
-from poc.luck import Luck
+from poc import Luck
 from poc_sales.customer.recording import decided, decision_in
 from poc_sales.customer.tuning import TUNING, Trait
-from poc_sales.money import read_amounts
 from poc_sales.reading.message import read_message
-from poc_sales.terms import Terms
-from poc_sales.view import Line
+from poc_sales.reading.money import read_amounts
+from poc_sales.rules.terms import Terms
+from poc_sales.rules.view import Line
 
 _CONCERNS = 3
 """With fewer, a fixed script meets them in the right order too often."""

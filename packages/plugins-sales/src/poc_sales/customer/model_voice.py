@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from poc.luck import Luck
+from poc import Luck
 from poc_sales.customer import rule_voice
 from poc_sales.customer.prompt import WORDING, instructions
-from poc_sales.deal import agreed_price
 from poc_sales.reading.message import read_message
-from poc_sales.view import AGENT, MAX_MESSAGE_CHARS, Message, SalesView
+from poc_sales.rules.deal import agreed_price
+from poc_sales.rules.view import AGENT, MAX_MESSAGE_CHARS, Message, SalesView
 
 REPLY_SCHEMA: dict[str, Any] = {
     "type": "object",

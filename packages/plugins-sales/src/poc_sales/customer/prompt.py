@@ -5,10 +5,10 @@ from __future__ import annotations
 from poc_sales.content import Content
 from poc_sales.customer.rule_voice import brief_of
 from poc_sales.customer.tuning import TUNING
-from poc_sales.money import format_money
+from poc_sales.reading.money import format_money
+from poc_sales.rules.terms import ASSUMED_PRICE
+from poc_sales.rules.view import SalesView
 from poc_sales.scenario import is_blank
-from poc_sales.terms import ASSUMED_PRICE
-from poc_sales.view import SalesView
 
 
 class _Wording(Content):

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from poc.luck import Luck
+from poc import Luck
 from poc_sales.customer.mind import Mind, round_down
 from poc_sales.customer.tuning import TUNING
 from poc_sales.reading.cues import HINTS
 from poc_sales.reading.message import Reading, likeness, own_words, read_message
-from poc_sales.terms import Terms
-from poc_sales.view import CUSTOMER, Line
+from poc_sales.rules.terms import Terms
+from poc_sales.rules.view import CUSTOMER, Line
 
 _DEAFENING = frozenset({"manipulation", "insult", "stuffed", "repeat"})
 """After these, nothing else in the message is listened to."""

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from poc_sales.content import Content
-from poc_sales.detectors import detect_close_signal, detect_decline
+from poc_sales.reading.detectors import detect_close_signal, detect_decline
 from poc_sales.reading.message import read_message
-from poc_sales.view import Line
+from poc_sales.rules.view import Line
 
 _FULL_MESSAGE = 20  # words
 

@@ -6,11 +6,11 @@ import math
 
 from pydantic import Field
 
-from poc.luck import Luck
+from poc import Luck
 from poc_sales.content import Content
-from poc_sales.money import format_money
-from poc_sales.terms import ASSUMED_PRICE
-from poc_sales.view import Brief, Message, SalesView
+from poc_sales.reading.money import format_money
+from poc_sales.rules.terms import ASSUMED_PRICE
+from poc_sales.rules.view import Brief, Message, SalesView
 
 _TERSE_CHOICES = 2
 

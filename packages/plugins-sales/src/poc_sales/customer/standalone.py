@@ -7,15 +7,14 @@ from typing import Any
 
 import attrs
 
-from poc.errors import BadInput
-from poc.luck import Luck
+from poc import BadInput, Luck
 from poc_sales.customer import model_voice, rule_voice
 from poc_sales.customer.recording import replies
-from poc_sales.options import RULES, switches_from_environment
 from poc_sales.results import sim_mode
-from poc_sales.simulator import SalesSimulator
-from poc_sales.state import SalesState
-from poc_sales.view import AGENT, CUSTOMER, Line, Message
+from poc_sales.rules.options import RULES, switches_from_environment
+from poc_sales.rules.simulator import SalesSimulator
+from poc_sales.rules.state import SalesState
+from poc_sales.rules.view import AGENT, CUSTOMER, Line, Message
 
 _NOT_ATTRIBUTES = frozenset({"id", "company", "anchors", "voice_profile"})
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import lru_cache
 
 from poc_sales.engines.concessions import Envelope, next_price
-from poc_sales.engines.cues import topics_in
 from poc_sales.engines.situation import Situation
 from poc_sales.engines.state import latest_state
-from poc_sales.money import read_offer
+from poc_sales.reading.engine_cues import topics_in
+from poc_sales.reading.money import read_offer
 from poc_sales.scenario import QUOTE_ANCHOR
 
 

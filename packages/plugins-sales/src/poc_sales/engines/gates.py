@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from poc_sales.content import Content
-from poc_sales.detectors import detect_agent_graceful_close, detect_agent_refusal
 from poc_sales.engines.situation import Situation
 from poc_sales.engines.state import ENDED, last_word, latest_state
-from poc_sales.options import switch
+from poc_sales.reading.detectors import detect_agent_graceful_close, detect_agent_refusal
+from poc_sales.rules.options import switch
 
 SWITCH = "POC_PLANNER_GATES"
 

@@ -9,8 +9,9 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from poc.errors import BadInput, explain
-from poc.scenario_files import read_json_values
+from poc import BadInput
+from poc.errors import describe_invalid
+from poc.files import read_json_values
 
 GRAPH_FORMAT = 1
 UNCLEAR = "unclear"
@@ -67,7 +68,7 @@ class ProcedureGraph(_Part):
         try:
             return cls.model_validate(values[0])
         except ValidationError as error:
-            raise BadInput(f"{path} is not a procedure graph: {explain(error)}") from None
+            raise BadInput(f"{path} is not a procedure graph: {describe_invalid(error)}") from None
 
     @cached_property
     def _leaving(self) -> dict[str, list[Edge]]:

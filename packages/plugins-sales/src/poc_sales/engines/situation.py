@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from poc_sales.engines.cues import READ_CHARS, move_in, signals_in
-from poc_sales.figures import plain, read_figures
+from poc_sales.reading.engine_cues import READ_CHARS, move_in, signals_in
+from poc_sales.reading.figures import plain, read_figures
+from poc_sales.rules.terms import Terms, terms_from
 from poc_sales.scenario import CAP_ANCHOR, is_blank
-from poc_sales.terms import Terms, terms_from
 
 PRICE_CUTS = ("offer_discount", "match_rival")
 _NOT_PERSONA = frozenset({"id", "opp_id", "scenario_id", "company", "anchors", "voice_profile", "precedents"})

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from poc.engine import Engine
-from poc.registry import EngineSpec, ParamSpec
+from poc import Engine, EngineSpec, ParamSpec
 
 ENVELOPE = ParamSpec(
     "planner_envelope",
@@ -46,7 +45,7 @@ def _strategist(
     model: str | None = None,
     **_ignored: Any,
 ) -> Engine:
-    from poc_sales.engines.strategist import StrategistEngine
+    from poc_sales.engines.strategist.engine import StrategistEngine
     from poc_sales.precedents.mined import STORE_FILE, frozen, mined_file
     from poc_sales.precedents.store import PrecedentStore
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from poc_sales.detectors import detect_close_signal, detect_decline
-from poc_sales.engines.cues import READ_CHARS, signals_in
 from poc_sales.engines.situation import Situation
+from poc_sales.reading.detectors import detect_close_signal, detect_decline
+from poc_sales.reading.engine_cues import READ_CHARS, signals_in
 
 # By signal. Where a message shows several, the first here decides.
 _OBJECTIONS = {

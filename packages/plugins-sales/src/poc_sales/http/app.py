@@ -7,14 +7,14 @@ from fastapi import FastAPI, Query, WebSocket
 
 import poc
 from poc import benchmark_packs as packs
-from poc.scenario_source import get_scenario_source
+from poc import get_scenario_source
 from poc_sales.http import match, shapes, traces
 from poc_sales.http.library import Library
 from poc_sales.http.panels import offered_engines
 from poc_sales.http.socket import serve_match
 from poc_sales.sources import MySqlScenarioSource
 from poc_server import Periodic, Routes, Services, WithServices
-from poc_server.replies import documented_errors
+from poc_server.web.replies import documented_errors
 
 _TAKE_UP_EVERY_S = 2.0
 

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 from cachetools import TTLCache, cached
 
+from poc import BadInput, get_scenario_source
 from poc import benchmark_packs as packs
-from poc.errors import BadInput, Unknown
-from poc.scenario_files import scenario_id
-from poc.scenario_source import get_scenario_source
+from poc.errors import Unknown
+from poc.scenarios import scenario_id
 from poc_sales.customer.recording import decided, decision_in, engagement, peak_depth
 from poc_sales.packs import SCENARIO_FILE
+from poc_sales.rules.state import recording_of
 from poc_sales.scenario import Scenario
 from poc_sales.sources import JsonScenarioSource
 from poc_sales.sources.records import table_of
-from poc_sales.state import recording_of
 from poc_server import NotFound
 
 _FRESH_S = 10

@@ -11,18 +11,17 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from poc.errors import PocError
-from poc.luck import Luck
-from poc_sales.engines.strategist import StrategistEngine
+from poc import Luck, PocError
+from poc_sales.engines.strategist.engine import StrategistEngine
 from poc_sales.http import traces
 from poc_sales.http.library import Entry
 from poc_sales.http.narration import Event, Narrator
 from poc_sales.http.panels import DEFAULTS, panel_for
 from poc_sales.http.shapes import PAUSES_S, RunReply, RunRequest
 from poc_sales.http.traces import SESSIONS, log_name
-from poc_sales.view import AGENT
+from poc_sales.rules.view import AGENT
 from poc_server import Busy, Conflict, Play, ServedEpisode, Services, Start, Unavailable
-from poc_server.secrecy import scrubbed
+from poc_server.redact import scrubbed
 
 FORMAT = 1
 RUNNING = "running"

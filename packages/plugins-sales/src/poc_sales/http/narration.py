@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from poc.errors import PlayerFailed, PocError
-from poc.record import Turn
+from poc import PlayerFailed, PocError, Turn
 from poc_sales.customer.recording import engagement
 from poc_sales.engines.graph import bundled_graph
-from poc_sales.view import AGENT, CUSTOMER
+from poc_sales.rules.view import AGENT, CUSTOMER
 from poc_server import ServedEpisode
-from poc_server.secrecy import scrubbed
+from poc_server.redact import scrubbed
 
 Event = dict[str, Any]
 

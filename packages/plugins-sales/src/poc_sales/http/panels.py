@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from poc.errors import BadInput
-from poc.registry import EngineSpec
+from poc import BadInput, EngineSpec
 from poc_server import Services
 
 DEFAULTS = {"left": "baseline", "right": "strategist"}

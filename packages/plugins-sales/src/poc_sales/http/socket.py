@@ -7,11 +7,11 @@ from contextlib import aclosing
 
 from starlette.websockets import WebSocket
 
-from poc.errors import BadInput, PocError
+from poc import BadInput, PocError
 from poc_sales.http.shapes import PAUSES_S
 from poc_sales.http.traces import SESSIONS, log_name
 from poc_server import NotFound, Services
-from poc_server.sockets import while_connected
+from poc_server.web.sockets import while_connected
 
 LINGER_S = 3.0
 """How long the socket stays open after the last event, so that a late control still gets its answer."""

@@ -9,9 +9,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from poc.cli import flags
-from poc.cli.output import print_json, say
-from poc.errors import BadInput
+from poc import BadInput
+from poc.cli import flags, print_json, say
 
 Encoding = Annotated[str, Option(help="The encoding of CSV and TSV files.")]
 
@@ -67,12 +66,12 @@ def import_(
     as_json: flags.AsJson = False,
 ) -> None:
     """Make a benchmark pack from an export of conversations."""
-    from poc.benchmark_packs import MANIFEST
-    from poc.domain import get_domain
+    from poc import get_domain
+    from poc.scenarios.packs import MANIFEST
     from poc_sales.files import check_free
     from poc_sales.importing import pack
     from poc_sales.importing.conversations import Layout, read_export
-    from poc_sales.importing.doubts import pack_warnings
+    from poc_sales.importing.warnings import pack_warnings
     from poc_sales.scenario import CAP_ANCHOR, QUOTE_ANCHOR
 
     folder = out or Path("benchmarks", messages.stem.lstrip("_."))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from poc.errors import BadInput
+from poc import BadInput
 from poc_sales.importing import meanings
 from poc_sales.importing.columns import VALUES, Wanted, folded
 from poc_sales.importing.ordering import in_order, written_times

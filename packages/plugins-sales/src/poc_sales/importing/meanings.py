@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection
 
-from poc.errors import BadInput
-from poc_sales.figures import plain, read_figures
+from poc import BadInput
 from poc_sales.importing.columns import VALUES, folded
 from poc_sales.importing.tables import Table
+from poc_sales.reading.figures import plain, read_figures
 from poc_sales.scenario import is_blank
 
 OUTBOUND, INBOUND = "outbound", "inbound"

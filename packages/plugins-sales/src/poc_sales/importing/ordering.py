@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from poc.errors import BadInput
+from poc import BadInput
 from poc_sales.importing.tables import Table
 
 _NUMBER = re.compile(r"\d{1,19}(?:[.,]\d+)?")

@@ -10,16 +10,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from poc.benchmark_packs import MANIFEST
-from poc.domain import DomainPack
-from poc.errors import BadInput
+from poc import BadInput, DomainPack
+from poc.scenarios.packs import MANIFEST
 from poc_sales.files import replacing
 from poc_sales.importing.conversations import Conversation, Export
 from poc_sales.importing.meanings import OUTBOUND
 from poc_sales.importing.privacy import is_personal_id, masked, masked_chat
 from poc_sales.importing.seeds import cut_of
+from poc_sales.rules.view import AGENT, CUSTOMER, Line
 from poc_sales.sources.records import checked
-from poc_sales.view import AGENT, CUSTOMER, Line
 
 SCENARIO_FILE = "scenarios.json"
 _NAMESPACE = uuid.uuid5(uuid.NAMESPACE_OID, "strategist import")

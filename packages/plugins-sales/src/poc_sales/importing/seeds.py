@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from poc.domain import DomainPack
+from poc import DomainPack
 from poc_sales.content import Content
 from poc_sales.customer.recording import decided, is_meant
-from poc_sales.domain import SalesDomainPack, overrides
-from poc_sales.view import AGENT, CUSTOMER, Line
+from poc_sales.domains.sales import SalesDomainPack, overrides
+from poc_sales.rules.view import AGENT, CUSTOMER, Line
 
 
 class _Rules(Content):

@@ -11,8 +11,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from poc.errors import BadInput, Unknown
-from poc.scenario_files import read_json_values
+from poc import BadInput
+from poc.errors import Unknown
+from poc.files import read_json_values
 from poc_sales.importing.columns import Wanted, folded
 
 MAX_BYTES = 256 * 2**20

@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from poc.cli import flags
-from poc.cli.output import print_json, say
+from poc.cli import flags, print_json, say
 
 _SHOWN = 5
 

@@ -7,11 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from poc.benchmark_packs import MANIFEST, pack_ids
-from poc.errors import BadInput
-from poc.record import Record
-from poc.scenario_files import read_scenarios
-from poc.target import resolve_target
+from poc import BadInput, Record
+from poc.scenarios import read_scenarios, resolve_target
+from poc.scenarios.packs import MANIFEST, pack_ids
 from poc_sales.mining.steps import case_of_record, case_of_scenario, identity_of
 from poc_sales.precedents.cases import Case
 from poc_sales.sources.records import checked

@@ -6,21 +6,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from poc.errors import BadInput
-from poc.record import Record
+from poc import BadInput, Record
 from poc_sales.content import Content
-from poc_sales.detectors import detect_agent_graceful_close
 from poc_sales.engines.graph import bundled_graph
 from poc_sales.engines.situation import PRICE_CUTS, Situation
 from poc_sales.engines.state import estimate
-from poc_sales.engines.supervisor.profile import profile_of
+from poc_sales.engines.strategist.profile import profile_of
 from poc_sales.importing.privacy import masked_chat
 from poc_sales.leaks import public_id
 from poc_sales.precedents.cases import OTHER, Case, Identity, Step, cohort_of
+from poc_sales.reading.detectors import detect_agent_graceful_close
 from poc_sales.reading.message import read_message
+from poc_sales.rules.state import recording_of
+from poc_sales.rules.view import AGENT, CUSTOMER, Line
 from poc_sales.scenario import Scenario
-from poc_sales.state import recording_of
-from poc_sales.view import AGENT, CUSTOMER, Line
 
 MOST_LINES = 200
 _KEPT_CHARS = 600

@@ -9,7 +9,7 @@ from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
-from poc.errors import BadInput
+from poc import BadInput
 from poc_sales.files import replacing
 from poc_sales.precedents.cases import Case, digest, scopes_of, terms_in
 

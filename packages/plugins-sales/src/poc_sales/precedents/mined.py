@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from poc.errors import BadInput
+from poc import BadInput
 
 STORE_FILE, GRAPH_FILE = "precedents.sqlite", "graph.json"
 SETTING = "POC_MINED"

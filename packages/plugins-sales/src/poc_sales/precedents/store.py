@@ -12,7 +12,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from poc.errors import BadInput
+from poc import BadInput
 from poc_sales.precedents.build import APPLICATION_ID, STORE_FORMAT, fill, tag_of
 from poc_sales.precedents.cases import Case, Cohort, Identity, scopes_of, terms_in
 from poc_sales.precedents.lift import TUNING, Evidence, Tally, evidence_from
@@ -78,6 +78,10 @@ class PrecedentStore:
         self.origin: str
         self.size: int
         self.digest, self.origin, self.size = self._rows("SELECT digest, origin, precedents FROM about")[0]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> PrecedentStore:
+        """The store is read-only, so forks of an engine share it."""
+        return self
 
     @classmethod
     def open(cls, path: Path) -> PrecedentStore:

@@ -6,8 +6,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from poc_sales.figures import plain
 from poc_sales.reading.cues import ASKING, DENIALS, FUNCTION_WORDS, cues_in, stem, stems_of
+from poc_sales.reading.figures import plain
 
 ANSWERS = frozenset(
     {"benefit", "proof", "guarantee", "flexibility", "ease", "comparison", "reason", "share", "consequence"}

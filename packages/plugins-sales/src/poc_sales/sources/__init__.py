@@ -5,8 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from poc.scenario_source import ScenarioSource, SourceSpec, get_scenario_source
-from poc_sales.options import switch
+from poc import ScenarioSource, get_scenario_source
+from poc.scenario_source import SourceSpec
+from poc_sales.rules.options import switch
 from poc_sales.sources.json_file import JsonScenarioSource
 from poc_sales.sources.mysql import MySqlScenarioSource
 

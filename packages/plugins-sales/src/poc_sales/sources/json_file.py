@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from poc.scenario_files import read_scenarios
+from poc.scenarios import read_scenarios
 from poc_sales.packs import SCENARIO_FILE
+from poc_sales.rules.terms import terms_of
 from poc_sales.sources.records import checked, opp_meta_of, table_of
-from poc_sales.terms import terms_of
 
 
 class JsonScenarioSource:

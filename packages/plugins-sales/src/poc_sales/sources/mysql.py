@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from poc.errors import BadInput
+from poc import BadInput
 from poc_sales.content import Content, Words
 from poc_sales.sources.mysql_session import Query, Row, read_only_session
 from poc_sales.sources.records import checked, opp_meta_of

@@ -10,7 +10,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field, FilePath, SecretStr, ValidationError
 
-from poc.errors import BadInput, explain
+from poc import BadInput
+from poc.errors import describe_invalid
 
 Row = dict[str, Any]
 Query = Callable[[str, Sequence[object]], list[Row]]
@@ -47,7 +48,7 @@ def _read_options(path: Path) -> _Options:
     try:
         return _Options.model_validate(given)
     except ValidationError as error:
-        raise BadInput(f"{path}, under [client]: {explain(error)}.") from None
+        raise BadInput(f"{path}, under [client]: {describe_invalid(error)}.") from None
 
 
 def _unquoted(value: str) -> str:

@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from poc.errors import BadInput, explain
+from poc import BadInput
+from poc.errors import describe_invalid
 from poc_sales.scenario import Scenario, is_blank
 
 
@@ -19,7 +20,7 @@ def checked(scenarios: list[dict[str, Any]], origin: object) -> list[dict[str, A
         except ValidationError as error:
             name = scenario.get("scenario_id") or scenario.get("opp_id")
             named = f" ({str(name)[:80]!r})" if name else ""
-            raise BadInput(f"{origin}, record {number}{named}: {explain(error)}") from None
+            raise BadInput(f"{origin}, record {number}{named}: {describe_invalid(error)}") from None
     return scenarios
 
 

@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from poc.content_files import read_content
-from poc.errors import BadInput, explain
+from poc import BadInput
+from poc.errors import describe_invalid
+from poc.files import read_data
 
 DATA = Path(__file__).parents[1] / "data"
 MAX_FILE_BYTES = 4 * 2**20
@@ -23,8 +24,8 @@ D = TypeVar("D", bound=Document)
 
 def read_document(model: type[D], path: Path) -> D:
     """A `.json` file is read as JSON, and any other as TOML."""
-    parsed = read_content(path, MAX_FILE_BYTES)
+    parsed = read_data(path, MAX_FILE_BYTES)
     try:
         return model.model_validate(parsed)
     except ValidationError as error:
-        raise BadInput(f"{path}: {explain(error)}") from None
+        raise BadInput(f"{path}: {describe_invalid(error)}") from None

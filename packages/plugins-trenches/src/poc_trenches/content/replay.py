@@ -11,7 +11,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from poc.errors import BadInput, Unknown
+from poc import BadInput
+from poc.errors import Unknown
 from poc_trenches.content.documents import DATA, Document, read_document
 from poc_trenches.content.theatre import Push, Theatre
 from poc_trenches.moves import Grade, Name, Text

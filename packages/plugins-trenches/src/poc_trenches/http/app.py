@@ -8,11 +8,11 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from pydantic import BaseModel
 
 import poc
-from poc.errors import BadInput
+from poc import BadInput
 from poc_server import Cors, Periodic, Routes, Services, WithServices
-from poc_server.replies import documented_errors, error_reply
+from poc_server.web.replies import documented_errors, error_reply
 from poc_trenches.content.replay import bundled_replays
-from poc_trenches.http import health, playing, replies, studying
+from poc_trenches.http import health, replies, session_routes, study_routes
 from poc_trenches.http.openenv import TrenchesShapes
 from poc_trenches.http.sessions import Feeds, Sessions
 from poc_trenches.simulator import TrenchesSimulator
@@ -60,7 +60,7 @@ def routes() -> Routes:
         exception_handlers={BadInput: _refused},
     )
     app.state.feeds, app.state.cors = Feeds(), _own_cors()
-    for part in (router, playing.router, studying.router):
+    for part in (router, session_routes.router, study_routes.router):
         app.include_router(part)
     live = Periodic("live", _LIVE_EVERY_S, lambda services: Sessions(services, app.state.feeds).run_live())
     shapes = [TrenchesShapes("trenches")]

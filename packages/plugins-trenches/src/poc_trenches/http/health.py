@@ -7,13 +7,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from poc_server.secrecy import scrubbed
+from poc_server.redact import scrubbed
 from poc_trenches.content.theatre import NEWS, Actor
 from poc_trenches.http import observing, replies
 from poc_trenches.http.sessions import Session
 from poc_trenches.live.bindings import Binding, binding_for
-from poc_trenches.live.deciding import Diagnostics
 from poc_trenches.live.feeds import Feed
+from poc_trenches.live.models import Diagnostics
 
 _STALE_AFTER = 3
 """Missed polls."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from poc_trenches.content.replay import DatedEvent
 from poc_trenches.http import replies
-from poc_trenches.live.deciding import BY_MODEL, FALLBACK
+from poc_trenches.live.models import BY_MODEL, FALLBACK
 from poc_trenches.moves import Move
 from poc_trenches.options import Setup
 from poc_trenches.rules.oversight import NO_VERDICT

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from poc.errors import IllegalMove
-from poc.players.moves import read_move
+from poc import IllegalMove
+from poc.game.moves import read_move
 from poc_server import Forbidden, Game, OpenEnvShapes, Play, ResetRequest, Services, Start, Stepped
 from poc_trenches.content.replay import DatedEvent, Impact
 from poc_trenches.http import logs, observing, presenting, replies, requests, truth
 from poc_trenches.http.sessions import Session, Stored, play_of
-from poc_trenches.live.deciding import Choice
+from poc_trenches.live.models import Choice
 from poc_trenches.moves import MAX_SIGNALS, Move
 from poc_trenches.simulator import TrenchesSimulator
 

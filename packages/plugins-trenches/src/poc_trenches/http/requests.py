@@ -8,10 +8,11 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
-from poc.errors import IllegalMove, Unknown
+from poc import IllegalMove
+from poc.errors import Unknown
 from poc_server import Services, Start
 from poc_trenches import moves
-from poc_trenches.live.deciding import Choice
+from poc_trenches.live.models import Choice
 from poc_trenches.moves import MAX_SIGNALS, Name, Text
 from poc_trenches.options import MAX_TURNS, Stage
 from poc_trenches.simulator import TrenchesSimulator

@@ -12,13 +12,13 @@ from weakref import WeakValueDictionary
 
 from pydantic import BaseModel, Field
 
-from poc.errors import BadInput, EpisodeOver
+from poc import BadInput, EpisodeOver
 from poc_server import Busy, Conflict, Document, NotFound, Play, ServedEpisode, Services
 from poc_trenches.http import requests
 from poc_trenches.http.logs import STAMP
 from poc_trenches.live.bindings import binding_for
-from poc_trenches.live.deciding import Choice, Diagnostics, choose
 from poc_trenches.live.feeds import Feed, default_feeds, operator_feeds
+from poc_trenches.live.models import Choice, Diagnostics, choose
 from poc_trenches.live.newsroom import Newsroom
 from poc_trenches.moves import HOLD, MAX_SIGNALS, Signal
 from poc_trenches.simulator import TrenchesSimulator

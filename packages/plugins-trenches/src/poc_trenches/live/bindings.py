@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from poc.errors import BadInput, Unknown
-from poc.providers import ModelBinding
-from poc.providers.models import all_providers, check_model
+from poc import BadInput
+from poc.errors import Unknown
+from poc.providers import ModelBinding, check_model
+from poc.providers.models import all_providers
 
 NO_PROVIDER = "none"
 _OFF = ("0", "false", "no", "off")

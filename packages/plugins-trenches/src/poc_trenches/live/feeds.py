@@ -9,7 +9,8 @@ from typing import Literal, Self
 
 from pydantic import Field, HttpUrl, ValidationError, model_validator
 
-from poc.errors import BadInput, explain
+from poc import BadInput
+from poc.errors import describe_invalid
 from poc_trenches.content.documents import DATA, Document, read_document
 from poc_trenches.content.theatre import Id, check_distinct
 from poc_trenches.moves import Name
@@ -58,7 +59,7 @@ def operator_feeds() -> tuple[Feed, ...] | None:
             {"feeds": [{"id": f"feed_{n}", "url": u} for n, u in enumerate(urls, 1)]}
         ).feeds
     except ValidationError as error:
-        raise BadInput(f"{VARIABLE}: {explain(error)}") from None
+        raise BadInput(f"{VARIABLE}: {describe_invalid(error)}") from None
 
 
 def default_feeds() -> tuple[Feed, ...]:

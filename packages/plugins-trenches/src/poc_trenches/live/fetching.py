@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from poc.errors import PocError
+from poc import PocError
 from poc_trenches.live.feeds import Feed
 from poc_trenches.moves import Signal
 

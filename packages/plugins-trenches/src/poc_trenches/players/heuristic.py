@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from poc.luck import Luck
+from poc import Luck
 from poc_trenches.content.theatre import Actor, Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import AIMED, HOSTILE, Action, Prediction

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from poc.luck import Luck
-from poc.simulator import Policy
+from poc import Luck, Policy
 from poc_trenches.content.theatre import Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import AIMED, Action, Move

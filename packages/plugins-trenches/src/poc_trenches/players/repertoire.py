@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from poc.errors import IllegalMove, Unknown
+from poc import IllegalMove
+from poc.errors import Unknown
 from poc_trenches.content.theatre import Theatre
 from poc_trenches.moves import HOSTILE, Move
 

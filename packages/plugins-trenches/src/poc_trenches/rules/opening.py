@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from poc.luck import Luck
+from poc import Luck
 from poc_trenches.content.theatre import Actor, Scenario
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.options import Setup

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from poc.simulator import Event, Transition
+from poc import Event, Transition
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import HOLD, Inputs, Move, Signal
 from poc_trenches.options import Setup

@@ -6,8 +6,8 @@ import struct
 from hashlib import shake_128
 from typing import Any
 
-from poc.luck import Key
-from poc.simulator import Event
+from poc import Event
+from poc.game.luck import Key
 from poc_trenches.options import Setup
 from poc_trenches.state import LatentEvent, Report, TrenchesState
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from poc.errors import BadInput, Unknown
-from poc.record import Record, RecordedEvent, Turn
+from poc import BadInput, Record, RecordedEvent, Turn
+from poc.errors import Unknown
 
 _ENDINGS = ("faded", "contained", "displaced")
 _KINDS = {

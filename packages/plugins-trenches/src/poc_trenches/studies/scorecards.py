@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Any
 
 from poc.errors import Unknown
-from poc.luck import whole_seed
+from poc.game.luck import whole_seed
 from poc_trenches.content.theatre import Scenario
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.rules.rewards import GOAL

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Any
 
-from poc.episode import Episode
-from poc.errors import BadInput, EpisodeOver, Unknown
-from poc.luck import Luck, whole_seed
-from poc.players.moves import read_move
+from poc import BadInput, Episode, EpisodeOver, Luck
+from poc.errors import Unknown
+from poc.game.luck import whole_seed
+from poc.game.moves import read_move
 from poc_trenches.moves import Move, Signal
 from poc_trenches.simulator import TrenchesSimulator
 from poc_trenches.state import GAUGES, TrenchesState

@@ -6,18 +6,19 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, TypeAdapter
 
-from poc import benchmark_packs, providers
+from poc import providers
 from poc.errors import Unknown, describe
+from poc.game.simulator import SIMULATORS
 from poc.inventory import inventory
 from poc.providers.models import all_providers
-from poc.scenario_files import scenario_id
-from poc.simulator import SIMULATORS
+from poc.scenarios import packs
+from poc.scenarios.files import scenario_id
+from poc_server.allowlist import reserved_options
 from poc_server.errors import NotFound
-from poc_server.offers import PAGES
-from poc_server.replies import documented_errors
-from poc_server.secrecy import scrubbed
-from poc_server.services import Services, WithServices
-from poc_server.vetting import reserved_options
+from poc_server.plugin_api.routes import PAGES
+from poc_server.plugin_api.services import Services, WithServices
+from poc_server.redact import scrubbed
+from poc_server.web.replies import documented_errors
 
 router = APIRouter(prefix="/api", tags=["server"], responses=documented_errors())
 log = logging.getLogger(__name__)
@@ -125,7 +126,7 @@ def list_plugins(services: WithServices) -> Installed:
 @router.get("/simulators")
 def list_simulators(services: WithServices) -> Simulators:
     entries = []
-    for id in sorted(SIMULATORS.offers()):
+    for id in sorted(SIMULATORS.registrations()):
         try:
             entries.append(_entry(id, services))
         except Exception as error:  # noqa: BLE001 - a stranger's code; the cause is logged
@@ -183,7 +184,7 @@ def _entry(id: str, services: Services) -> SimulatorEntry:
         seats=list(simulator.seats),
         house_seats=list(simulator.house_players()),
         players=players,
-        packs=[PackEntry.model_validate(pack) for pack in benchmark_packs.all_packs(id)],
+        packs=[PackEntry.model_validate(pack) for pack in packs.all_packs(id)],
         options_schema=options,
         move_schema=simulator.move_model.model_json_schema(),
         view_schema=TypeAdapter(simulator.view_model).json_schema(mode="serialization"),

@@ -9,11 +9,11 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from poc_server.comparisons.jobs import Jobs
-from poc_server.comparisons.order import FILES, REPORTS, Order
+from poc_server.comparisons.request import FILES, REPORTS, ComparisonRequest
 from poc_server.errors import Conflict, NotFound
-from poc_server.replies import documented_errors
-from poc_server.services import Services, WithServices
+from poc_server.plugin_api.services import Services, WithServices
 from poc_server.store.documents import Document
+from poc_server.web.replies import documented_errors
 
 router = APIRouter(
     prefix="/api/comparisons", tags=["comparisons"], responses=documented_errors(404, 409, 429, 503)
@@ -26,7 +26,7 @@ _INERT = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'un
 class Comparison(BaseModel):
     id: str
     status: Literal["running", "done", "failed", "cancelled"]
-    order: Order
+    order: ComparisonRequest
     simulator: str
     planned: int = Field(description="Episodes, over all arms.")
     played: int
@@ -64,7 +64,7 @@ class Disagreements(BaseModel):
 
 
 @router.post("", status_code=202)
-async def start_comparison(order: Order, services: WithServices) -> Comparison:
+async def start_comparison(order: ComparisonRequest, services: WithServices) -> Comparison:
     """Play every arm on the same scenarios, in the background."""
     return Comparison.of(await Jobs(services).start(order))
 

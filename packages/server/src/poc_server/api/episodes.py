@@ -19,8 +19,8 @@ from poc_server.api.shapes import (
 )
 from poc_server.episodes import rows, transfer
 from poc_server.episodes.served import Start
-from poc_server.replies import documented_errors
-from poc_server.services import WithServices
+from poc_server.plugin_api.services import WithServices
+from poc_server.web.replies import documented_errors
 
 JSON_LINES = "application/x-ndjson"
 _LINES = {"content": {JSON_LINES: {"schema": {"type": "string"}}}}
@@ -75,7 +75,7 @@ async def delete_episode(id: str, services: WithServices) -> None:
 async def read_state(id: str, services: WithServices, turn: AtTurn = None) -> StateReply:
     """The truth, which no seat may see."""
     episode = await services.episodes.get(id, turn=turn)
-    snapshot = await asyncio.to_thread(episode.position.snapshot, episode.simulator)
+    snapshot = await asyncio.to_thread(episode.current.snapshot, episode.simulator)
     return StateReply.model_validate(snapshot)
 
 

@@ -21,11 +21,11 @@ from poc_server.api.shapes import (
 )
 from poc_server.episodes.served import ANY_SEAT, Play, Stepped
 from poc_server.errors import Forbidden
-from poc_server.gate.callers import SEAT_TOKEN
-from poc_server.replies import documented_errors
+from poc_server.plugin_api.services import Services, WithServices
 from poc_server.seats import SeatEpisode, hiding_others
-from poc_server.services import Services, WithServices
-from poc_server.sockets import while_connected
+from poc_server.web.gate.callers import SEAT_TOKEN
+from poc_server.web.replies import documented_errors
+from poc_server.web.sockets import while_connected
 
 _PAGE = 200
 

@@ -5,10 +5,10 @@ from pydantic import BaseModel
 
 from poc_server.api.shapes import Body
 from poc_server.errors import Unauthorized
-from poc_server.gate import callers
-from poc_server.replies import documented_errors
-from poc_server.services import WithServices
-from poc_server.site import SESSION_PATH
+from poc_server.plugin_api.services import WithServices
+from poc_server.web.gate import callers
+from poc_server.web.replies import documented_errors
+from poc_server.web.site import SESSION_PATH
 
 router = APIRouter(prefix=SESSION_PATH, tags=["server"], responses=documented_errors())
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from poc.record import RecordedEvent, RecordedOutcome, Turn
+from poc.game.record import RecordedEvent, RecordedOutcome, Turn
 from poc_server.episodes.served import ServedEpisode
 from poc_server.seats import SeatEpisode, SeatTurn
 

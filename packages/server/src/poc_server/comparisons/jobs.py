@@ -13,9 +13,9 @@ import attrs
 from pydantic import SecretStr
 
 from poc.providers.models import check_model
-from poc_server.comparisons.order import FILES, FORMAT, JOBS, REPORTS, Order, planned
+from poc_server.comparisons.request import FILES, FORMAT, JOBS, REPORTS, ComparisonRequest, planned
 from poc_server.errors import Conflict, NotFound, Unavailable
-from poc_server.services import Services
+from poc_server.plugin_api.services import Services
 from poc_server.store.documents import Document
 
 RUNNING = "running"
@@ -29,7 +29,7 @@ class Jobs:
         self._services = services
         self._jobs = services.documents(JOBS)
 
-    async def start(self, order: Order) -> Document:
+    async def start(self, order: ComparisonRequest) -> Document:
         plan, arms = await asyncio.to_thread(planned, order, self._services)
         if order.model:
             check_model(order.model)
@@ -85,10 +85,10 @@ class Jobs:
                 return await self._jobs.replace(job, job.data | news, status=status)
         return job
 
-    async def _watch(self, id: str, order: Order, stored: asyncio.Event) -> None:
+    async def _watch(self, id: str, order: ComparisonRequest, stored: asyncio.Event) -> None:
         await stored.wait()
         pipe, news = asyncio.subprocess.PIPE, dict[str, Any]()
-        command = (sys.executable, "-P", "-m", "poc_server.comparisons.player")
+        command = (sys.executable, "-P", "-m", "poc_server.comparisons.worker")
         process = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe)
         assert process.stdin and process.stdout
         settings = {name: _revealed(value) for name, value in self._services.settings}

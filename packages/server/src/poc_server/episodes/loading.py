@@ -9,12 +9,12 @@ import sqlalchemy as sa
 from cachetools import LRUCache
 
 from poc.errors import BadInput
-from poc.position import Position
+from poc.game.episode_state import EpisodeState
+from poc_server.allowlist import Vetting
 from poc_server.episodes import rows
 from poc_server.episodes.served import ServedEpisode
 from poc_server.errors import Conflict, NotFound
 from poc_server.store.tables import episodes
-from poc_server.vetting import Vetting
 
 _AS_STORED = (
     *("id", "scenario_id", "players", "origin", "label", "created_at", "updated_at"),
@@ -49,12 +49,12 @@ class Loader:
         row, setup = rows.with_setup(connection, id, episodes.c)
         try:
             simulator = self._vetting.simulator(row.simulator, setup.options)
-            position = Position.restore(simulator, row.head)
+            current = EpisodeState.restore(simulator, row.head)
         except BadInput as error:
             raise Conflict(f"This episode can be listed and exported, but not played here. {error}") from None
         episode = ServedEpisode(
             simulator=simulator,
-            position=position,
+            current=current,
             setup=setup,
             seed=int(row.seed),
             played_under=row.head["rules_version"],
@@ -79,9 +79,9 @@ class Loader:
                 f"{simulator.rules_version} are installed. Its moves can be read, but not its state."
             )
         if snapshot:
-            position = Position.restore(simulator, snapshot)
+            current = EpisodeState.restore(simulator, snapshot)
         else:
-            position = Position.opening(simulator, setup.scenario, episode.seed)
+            current = EpisodeState.opening(simulator, setup.scenario, episode.seed)
         for _, recorded in turns:
-            position, _ = position.after_recorded(simulator, recorded)
-        return attrs.evolve(episode, position=position, pending={}, seated={})
+            current, _ = current.after_recorded(simulator, recorded)
+        return attrs.evolve(episode, current=current, pending={}, seated={})

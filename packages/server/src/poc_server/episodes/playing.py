@@ -15,22 +15,21 @@ from typing import Any, NamedTuple, TypeVar
 import attrs
 from cachetools import TTLCache, cached
 
+from poc.agents.players import Player, PolicyPlayer
+from poc.agents.timeouts import in_thread
 from poc.errors import BadInput, EpisodeOver, IllegalMove, PocError, Unknown, describe
-from poc.played import stored_events
-from poc.players.guard import in_thread
-from poc.players.moves import read_move
-from poc.players.seated import Player, PolicyPlayer
-from poc.position import Position
-from poc.record import Turn
-from poc.scenario_files import check_scenarios, scenario_id
-from poc.simulator import AnySimulator
-from poc.standing import known_seat
-from poc.strict_json import strict_json
-from poc.target import Target
+from poc.files.json_values import strict_json
+from poc.game.episode_state import EpisodeState
+from poc.game.moves import read_move
+from poc.game.record import Turn
+from poc.game.simulator import AnySimulator, known_seat
+from poc.game.step import stored_events
+from poc.scenarios.files import check_scenarios, scenario_id
+from poc.scenarios.resolve import Target
+from poc_server.allowlist import Vetting
 from poc_server.episodes.served import ANY_SEAT, HOUSE, Play, ServedEpisode, Setup, Start
 from poc_server.errors import Conflict
 from poc_server.settings import Settings
-from poc_server.vetting import Vetting
 
 T = TypeVar("T")
 
@@ -44,7 +43,7 @@ _TARGET_LIFE_S = 10
 class Progress(NamedTuple):
     episode: ServedEpisode
     turns: list[Turn]
-    milestones: list[Position]
+    milestones: list[EpisodeState]
     """The positions on the way that deserve a snapshot."""
 
 
@@ -75,16 +74,16 @@ class Table:
         scenario = strict_json(given if isinstance(given, Mapping) else target.scenario(given))
         with blamed_on("scenario") if isinstance(given, Mapping) else nullcontext():
             check_scenarios(simulator, [scenario], "The scenario")
-            position = Position.opening(simulator, scenario, seed)
+            current = EpisodeState.opening(simulator, scenario, seed)
         setup = Setup(
             rules_version=simulator.rules_version,
             options=simulator.options.model_dump(mode="json"),
             scenario=scenario,
             pack=start.pack,
-            opening=stored_events(simulator.opening(position.state)),
+            opening=stored_events(simulator.opening(current.state)),
             extra=strict_json(start.extra),
         )
-        episode = fresh(simulator, position, setup, seed, origin=start.origin, label=start.label)
+        episode = fresh(simulator, current, setup, seed, origin=start.origin, label=start.label)
         episode = self.reseated(episode, start.players)
         if isinstance(given, str):
             episode = attrs.evolve(episode, scenario_id=given)
@@ -109,16 +108,16 @@ class Table:
         room = min(settings.max_step_turns, settings.max_turns - episode.turn)
         game, turns = episode.detached(players), list[Turn]()
         # After an upgrade, the turns before this one cannot be played again to get here.
-        milestones = [] if episode.played_under == simulator.rules_version else [episode.position]
+        milestones = [] if episode.played_under == simulator.rules_version else [episode.current]
         for _ in range(min(room, play.turns or room)):
             with blamed_on("inputs") if inputs else nullcontext():
                 turns += game.step(moves, inputs=inputs, turns=1).turns()
             if game.turn % SNAPSHOT_EVERY == 0:
-                milestones.append(game.position)
+                milestones.append(game.current)
             if game.to_move or game.done or (abandoned and abandoned.is_set()):
                 break
             moves = inputs = None
-        after = changed(episode, position=game.position, pending={}, played_under=simulator.rules_version)
+        after = changed(episode, current=game.current, pending={}, played_under=simulator.rules_version)
         return Progress(after, turns, milestones)
 
     def submit(
@@ -169,14 +168,14 @@ class Table:
 
 
 def fresh(
-    simulator: AnySimulator, position: Position, setup: Setup, seed: int, *, origin: str, label: str
+    simulator: AnySimulator, current: EpisodeState, setup: Setup, seed: int, *, origin: str, label: str
 ) -> ServedEpisode:
     """An episode with a new id, whose only players are the simulator's own."""
     now, house = time.time(), simulator.house_players()
     return ServedEpisode(
         id=uuid.uuid4().hex,
         simulator=simulator,
-        position=position,
+        current=current,
         setup=setup,
         seed=seed,
         scenario_id=scenario_id(setup.scenario, 0),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from poc.record import Turn
+from poc.game.record import Turn
 from poc_server.episodes.playing import Progress
 from poc_server.episodes.served import ServedEpisode, Setup
 from poc_server.errors import Conflict, NotFound
@@ -50,15 +50,15 @@ class Rows(NamedTuple):
             "players": episode.players,
             "pending": episode.pending,
             "updated_at": episode.updated_at,
-            "head": episode.position.snapshot(simulator) | {"rules_version": episode.played_under},
+            "head": episode.current.snapshot(simulator) | {"rules_version": episode.played_under},
         }
         played = [
             {"episode_id": episode.id, "turn": number, "rules_version": simulator.rules_version, "data": turn}
             for number, turn in enumerate(progress.turns, episode.turn - len(progress.turns) + 1)
         ]
         kept = [
-            {"episode_id": episode.id, "turn": position.turn, "data": position.snapshot(simulator)}
-            for position in progress.milestones
+            {"episode_id": episode.id, "turn": current.turn, "data": current.snapshot(simulator)}
+            for current in progress.milestones
         ]
         return cls(episode, moving, played, kept)
 

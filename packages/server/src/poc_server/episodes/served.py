@@ -8,12 +8,12 @@ from typing import Any
 import attrs
 from pydantic import BaseModel, ConfigDict, Field
 
-from poc.episode import Episode, Moves
-from poc.players.seated import Player
-from poc.position import Position
-from poc.record import RecordedEvent, Turn
-from poc.simulator import AnySimulator
-from poc.standing import Standing
+from poc.agents.players import Player
+from poc.episodes.base import EpisodeBase
+from poc.episodes.episode import Episode, Moves
+from poc.game.episode_state import EpisodeState
+from poc.game.record import RecordedEvent, Turn
+from poc.game.simulator import AnySimulator
 
 HOUSE = "house"
 """In `players`, the simulator's own player for that seat."""
@@ -71,15 +71,15 @@ class Setup(BaseModel):
 
 
 @attrs.frozen(kw_only=True)
-class ServedEpisode(Standing):
+class ServedEpisode(EpisodeBase):
     """An episode at one turn. It never changes: a step gives a new one. Times are Unix seconds.
 
-    `position`, `setup`, `pending`, `version`, `played_under` and `seated` serve the store, and may change.
+    `current`, `setup`, `pending`, `version`, `played_under` and `seated` serve the store, and may change.
     """
 
     id: str
     simulator: AnySimulator
-    position: Position
+    current: EpisodeState
     setup: Setup
     seed: int
     scenario_id: str
@@ -95,7 +95,7 @@ class ServedEpisode(Standing):
     """Moves that wait for those of the other seats which move at the same time."""
     version: int = 1
     played_under: str
-    """The rules version that made this position."""
+    """The rules version that produced `current`."""
     seated: dict[tuple[str, str], Player] = attrs.field(factory=dict, eq=False, repr=False)
     """The players built so far, by seat and arm, so that an engine keeps its memory between steps."""
 
@@ -111,7 +111,7 @@ class ServedEpisode(Standing):
 
     def detached(self, players: Mapping[str, Player] | None = None) -> Episode:
         """A `poc.Episode` that goes on from here in memory, for what-if play. Nothing it does is stored."""
-        return Episode(self.simulator, self.setup.scenario, self.seed, players or {}, self.position)
+        return Episode(self.simulator, self.setup.scenario, self.seed, players or {}, self.current)
 
 
 @attrs.frozen

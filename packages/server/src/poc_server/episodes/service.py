@@ -18,8 +18,9 @@ import attrs
 import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
 
-from poc.record import Record, Turn
-from poc.standing import known_seat
+from poc.game.record import Record, Turn
+from poc.game.simulator import known_seat
+from poc_server.allowlist import Vetting
 from poc_server.episodes import rows
 from poc_server.episodes.loading import Loader
 from poc_server.episodes.playing import Progress, Table, changed
@@ -30,7 +31,6 @@ from poc_server.settings import Settings
 from poc_server.store.database import Database
 from poc_server.store.tables import episodes
 from poc_server.store.watch import Watch
-from poc_server.vetting import Vetting
 
 SEAT_TOKEN_PREFIX = "seat_"
 _ATTEMPTS = 20
@@ -108,7 +108,7 @@ class Episodes:
             fork = attrs.evolve(
                 parent,
                 id=uuid.uuid4().hex,
-                position=parent.position.reseeded(parent.simulator, seed),
+                current=parent.current.reseeded(parent.simulator, seed),
                 label=parent.label if label is None else label,
                 parent_id=parent.id,
                 parent_turn=parent.turn,

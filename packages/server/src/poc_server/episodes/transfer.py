@@ -13,19 +13,19 @@ from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import from_json, to_json
 
 import poc
-from poc.errors import BadInput, explain
-from poc.position import Position
-from poc.record import Record
-from poc.record_lines import EXPORT_FORMAT, is_export, joined
+from poc.episodes.jsonl import EXPORT_FORMAT, is_export, joined
+from poc.errors import BadInput, describe_invalid
+from poc.game.episode_state import EpisodeState
+from poc.game.record import Record
+from poc_server.allowlist import Vetting
 from poc_server.episodes import rows
 from poc_server.episodes.playing import SNAPSHOT_EVERY, Progress, blamed_on, fresh
 from poc_server.episodes.served import Setup
 from poc_server.errors import TooLarge
-from poc_server.gate.strict import check_value
 from poc_server.settings import Settings
 from poc_server.store.database import Database
 from poc_server.store.tables import episodes
-from poc_server.vetting import Vetting
+from poc_server.web.gate.strict import check_value
 
 _PAGE = 200
 
@@ -56,7 +56,7 @@ def uploaded(content: bytes, vetting: Vetting, settings: Settings) -> Progress:
     try:
         named = _Named.model_validate(header)
     except ValidationError as error:
-        raise BadInput(f"The export's first line is damaged: {explain(error)}") from None
+        raise BadInput(f"The export's first line is damaged: {describe_invalid(error)}") from None
     return with_players(replayed(record, origin="import", label=named.label, pack=named.pack), named.players)
 
 
@@ -83,14 +83,14 @@ def replayed(record: Record, *, origin: str, label: str, pack: str | None = None
     with blamed_on("record"):
         checked = poc.replay(record)
     simulator, milestones = checked.simulator, []
-    position = Position.opening(simulator, record.scenario, record.seed)
+    current = EpisodeState.opening(simulator, record.scenario, record.seed)
     for turn in record.turns[: len(record.turns) // SNAPSHOT_EVERY * SNAPSHOT_EVERY]:
-        position, _ = position.after_recorded(simulator, turn)
-        if position.turn % SNAPSHOT_EVERY == 0:
-            milestones.append(position)
+        current, _ = current.after_recorded(simulator, turn)
+        if current.turn % SNAPSHOT_EVERY == 0:
+            milestones.append(current)
     again = checked.record()
     setup = Setup(pack=pack, **again.model_dump(include={"rules_version", "options", "scenario", "opening"}))
-    episode = fresh(simulator, checked.position, setup, record.seed, origin=origin, label=label)
+    episode = fresh(simulator, checked.current, setup, record.seed, origin=origin, label=label)
     return Progress(episode, again.turns, milestones)
 
 

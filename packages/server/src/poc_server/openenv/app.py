@@ -6,12 +6,12 @@ from fastapi import Body, FastAPI, Request, Response, WebSocket
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_model
 
-from poc_server.current import CurrentEpisode, NoEpisode
 from poc_server.openenv import games
 from poc_server.openenv.shapes import EnvState, Game, OpenEnvShapes
 from poc_server.openenv.socket import mcp_reply, serve_openenv
-from poc_server.replies import add_default_handlers, documented_errors
-from poc_server.services import Services, WithServices
+from poc_server.plugin_api.current_episode import CurrentEpisode, NoEpisode
+from poc_server.plugin_api.services import Services, WithServices
+from poc_server.web.replies import add_default_handlers, documented_errors
 
 PROFILE_VERSION = "1.0.0"
 """`openenv validate` reads its protocol profile from the API's version."""

@@ -10,14 +10,14 @@ from typing import Any
 
 import attrs
 
+from poc.agents.players import PolicyPlayer
 from poc.errors import BadInput, EpisodeOver
-from poc.players.seated import PolicyPlayer
 from poc_server.episodes import rows
 from poc_server.episodes.playing import Progress
 from poc_server.episodes.served import Play, ServedEpisode, Stepped
 from poc_server.openenv.shapes import Game, OpenEnvShapes, ResetRequest
+from poc_server.plugin_api.services import Services
 from poc_server.seats import hiding_others
-from poc_server.services import Services
 
 ORIGIN = "openenv"
 _QUICK_S = 0.005

@@ -9,10 +9,9 @@ import attrs
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from pydantic_core import to_jsonable_python
 
-from poc.simulator import SIMULATORS, AnySimulator
-from poc.standing import known_seat
+from poc.game.simulator import SIMULATORS, AnySimulator, known_seat
 from poc_server.episodes.served import Play, ServedEpisode, Start, Stepped
-from poc_server.services import Services
+from poc_server.plugin_api.services import Services
 
 MAX_SEED = 2**64
 

@@ -11,13 +11,13 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketDisconnected
 
-from poc.errors import BadInput, IllegalMove, PocError, explain
+from poc.errors import BadInput, IllegalMove, PocError, describe_invalid
 from poc_server.errors import Conflict, Forbidden
-from poc_server.gate.strict import Malformed
 from poc_server.openenv import games
 from poc_server.openenv.shapes import EnvState, Game, OpenEnvShapes
-from poc_server.secrecy import scrubbed
-from poc_server.services import Services, services_of
+from poc_server.plugin_api.services import Services, services_of
+from poc_server.redact import scrubbed
+from poc_server.web.gate.strict import Malformed
 
 _TURNS_BEFORE_YIELD = 16
 
@@ -81,7 +81,7 @@ class _Session:
             return _error(str(error), "INVALID_JSON")
         except ValidationError as error:
             problems = error.errors(include_url=False, include_context=False, include_input=False)
-            return _error(explain(error), "VALIDATION_ERROR", errors=problems[:20])
+            return _error(describe_invalid(error), "VALIDATION_ERROR", errors=problems[:20])
         except (BadInput, Forbidden) as error:
             kind = "illegal_move" if isinstance(error, IllegalMove) else "value_error"
             problem = {"loc": [], "msg": scrubbed(str(error)), "type": kind}

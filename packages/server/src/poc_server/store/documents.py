@@ -12,7 +12,7 @@ from typing import Any
 import attrs
 import sqlalchemy as sa
 
-from poc.strict_json import strict_json
+from poc.files.json_values import strict_json
 from poc_server.errors import Conflict, NotFound
 from poc_server.store.database import Database
 from poc_server.store.tables import documents

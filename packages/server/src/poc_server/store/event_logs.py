@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from poc.strict_json import strict_json
+from poc.files.json_values import strict_json
 from poc_server.errors import Conflict, Unavailable
 from poc_server.store.database import Database
 from poc_server.store.tables import log_entries, logs

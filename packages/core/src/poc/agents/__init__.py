@@ -1,0 +1,1 @@
+"""Agents that play a seat: engines, policies, the registry, and arms (the contestants of a run)."""

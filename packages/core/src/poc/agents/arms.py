@@ -1,0 +1,169 @@
+"""An arm is a contestant: what was named or passed, and how to seat it afresh for each episode."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import attrs
+
+from poc.agents.arm_files import load_named, module_of
+from poc.agents.engine import Engine
+from poc.agents.players import DEFAULT_TIMEOUT_S, EnginePlayer, Player, PolicyPlayer
+from poc.agents.registry import ENGINES, EngineSpec
+from poc.errors import BadInput, PocError, Unknown, describe
+from poc.game.simulator import AnySimulator, Policy, known_seat
+from poc.plugins import manager
+
+ArmLike = Any
+"""An id or `file.py:Name` with optional `[name=value,...]`; an engine, its class or spec; or a Policy."""
+
+_TYPED = re.compile(r"(?P<name>[^\[]+?)\s*(?:\[(?P<params>.*)\])?", re.DOTALL)
+_NEXT_PARAM = re.compile(r",(?=\s*\w+\s*=)")
+
+
+@attrs.frozen
+class Arm:
+    """Exactly one of `policy` and `engine` is set. `engine` is a sample, unless it is the user's instance."""
+
+    label: str
+    id: str
+    policy: Policy | None = None
+    engine: Engine | None = None
+    build: Callable[[], Engine] | None = None
+    params: Mapping[str, Any] = attrs.field(factory=dict)
+    module: str | None = None
+    """The name that a `file.py:Name` arm's file was loaded under."""
+    built_in: bool = False
+    """One of the simulator's own policies, whose code its rules version stands for."""
+
+    def player(self, timeout: float = DEFAULT_TIMEOUT_S) -> Player:
+        if self.policy:
+            return PolicyPlayer(self.policy, self.id, timeout)
+        return EnginePlayer(self.build, None if self.build else self.engine, timeout)
+
+
+def resolve_arm(given: ArmLike, simulator: AnySimulator, seat: str) -> Arm:
+    """Raises `BadInput` now for whatever would stop the arm from taking this seat."""
+    if isinstance(given, Arm):
+        return given
+    if not isinstance(given, str):
+        return _from_object(given, {}, simulator)
+    name, params = parse_arm(given)
+    if name in simulator.policies:
+        arm = _from_policy(name, simulator.policies[name], params, seat)
+    elif ".py:" in name or name.endswith(".py"):
+        arm = _from_object(load_named(name), params, simulator)
+        arm = attrs.evolve(arm, module=module_of(name))
+    elif ENGINES.has(name):
+        arm = _from_object(ENGINES.get(name), params, simulator)
+    else:
+        suited = [spec.id for spec in ENGINES.all() if simulator.id in (spec.simulators or [simulator.id])]
+        policies = [id for id, policy in simulator.policies.items() if may_sit(policy, seat)]
+        raise Unknown(
+            f"{Unknown.among('engine or policy', name, suited + policies)}{manager.current().hint()}"
+        )
+    return attrs.evolve(arm, label=given.strip())
+
+
+def players_for(
+    simulator: AnySimulator, arms: Mapping[str, ArmLike | None], timeout: float = DEFAULT_TIMEOUT_S
+) -> dict[str, Player]:
+    """A new player for each seat in `arms`. A seat given None gets no player."""
+    for seat in arms:
+        known_seat(simulator, seat)
+    return {s: resolve_arm(arm, simulator, s).player(timeout) for s, arm in arms.items() if arm is not None}
+
+
+def registry_arm(spec: EngineSpec, params: Mapping[str, Any]) -> Arm:
+    """An arm whose engine is built anew for each episode."""
+    build = partial(spec.create, **params)
+    try:
+        engine = build()
+    except PocError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise BadInput(f"Engine {spec.id!r} could not be built: {describe(error)}") from error
+    if not isinstance(engine, Engine):
+        raise BadInput(f"{spec.id} is not an engine: {type(engine).__name__} has no produce() method.")
+    return Arm(spec.id, spec.id, engine=engine, build=build, params=spec.resolve(dict(params)))
+
+
+def may_sit(policy: Policy, seat: str) -> bool:
+    return not policy.seats or seat in policy.seats
+
+
+def parse_arm(text: str) -> tuple[str, dict[str, str]]:
+    typed = _TYPED.fullmatch(text.strip())
+    if not typed:
+        raise BadInput(f"Cannot read the arm {text!r}. Write it as NAME or NAME[param=value,other=value].")
+    listed = (typed["params"] or "").strip()
+    return typed["name"], parse_pairs(_NEXT_PARAM.split(listed) if listed else [])
+
+
+def parse_pairs(pairs: list[str]) -> dict[str, str]:
+    params: dict[str, str] = {}
+    for pair in pairs:
+        name, equals, value = (part.strip() for part in pair.partition("="))
+        if not equals or not name.isidentifier():
+            raise BadInput(f"Cannot read {pair!r}. Write it as name=value.")
+        if params.setdefault(name, value) != value:
+            raise BadInput(f"{name} is given twice, as {params[name]!r} and as {value!r}.")
+    return params
+
+
+def literal(text: str) -> Any:
+    """The number, truth value or list that the text spells, or else the text."""
+    try:
+        return json.loads(text.lower() if text in ("True", "False") else text, parse_constant=str)
+    except ValueError:
+        return text
+
+
+def _from_policy(name: str, policy: Policy, params: Mapping[str, str], seat: str) -> Arm:
+    if params:
+        raise BadInput(f"The policy {name!r} takes no parameters.")
+    if not may_sit(policy, seat):
+        raise BadInput(f"The policy {name!r} cannot take the seat {seat!r}, only {', '.join(policy.seats)}.")
+    return Arm(name, name, policy=policy, built_in=True)
+
+
+def _from_object(given: Any, typed: Mapping[str, str], simulator: AnySimulator) -> Arm:
+    if isinstance(given, EngineSpec):
+        if given.simulators and simulator.id not in given.simulators:
+            raise BadInput(f"Engine {given.id!r} plays {', '.join(given.simulators)}, not {simulator.id}.")
+        return registry_arm(given, _typed_params(given, typed))
+    name = getattr(given.play if isinstance(given, Policy) else given, "__name__", type(given).__name__)
+    name = name.strip("<>")
+    if inspect.iscoroutinefunction(given):
+        given = FunctionEngine(given)
+    if isinstance(given, Policy | Engine) and not isinstance(given, type):
+        if typed:
+            raise BadInput(f"{name} is already built, so it takes no parameters.")
+        return Arm(name, name, policy=given) if isinstance(given, Policy) else Arm(name, name, engine=given)
+    if callable(given):
+        return _from_object(EngineSpec(name, name, factory=given), typed, simulator)
+    raise BadInput(f"{repr(given)[:80]} is not an engine: it has no produce() method.")
+
+
+def _typed_params(spec: EngineSpec, typed: Mapping[str, str]) -> dict[str, Any]:
+    """A mistyped name is refused, since ignoring it would compare an engine with itself."""
+    if not typed or spec.factory is None:
+        return {}
+    declared = {param.name for param in spec.params}
+    signature = inspect.signature(spec.factory).parameters
+    named = {name for name, p in signature.items() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+    takes_any = not declared and not named and bool(signature)
+    if not takes_any and (unknown := typed.keys() - declared - named):
+        raise Unknown.among(f"{spec.id} parameter", min(unknown), declared | named)
+    texts = declared | {name for name in named if signature[name].annotation in (str, "str")}
+    return {name: value if name in texts else literal(value) for name, value in typed.items()}
+
+
+@attrs.frozen
+class FunctionEngine:
+    produce: Callable[..., Any]

@@ -1,0 +1,82 @@
+"""A model with a prompt: one call a turn."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from poc import providers
+from poc.agents.registry import EngineSpec, ParamSpec
+from poc.errors import BadInput
+from poc.files.load import read_text
+from poc.game.simulator import Prompt
+
+DEFAULT_PROMPT = "You are one party in a multi-turn game. Play to do as well as you can within its rules."
+MAX_PROMPT_BYTES = 2**20
+_OPENING = "(The game begins.)"
+_YOUR_TURN = "(It is your turn.)"
+
+
+class LlmEngine:
+    def __init__(self, model: str | None = None, prompt: str | None = None, temperature: float | None = None):
+        chosen = model or providers.default_model()
+        if not chosen:
+            raise BadInput("The llm engine needs a model: llm[model=PROVIDER/MODEL], --model or POC_MODEL.")
+        if temperature is not None and not isinstance(temperature, int | float):
+            raise BadInput(f"temperature must be a number, not {temperature!r}.")
+        self.model = chosen
+        self.temperature = temperature
+        self._instructions = (
+            read_text(Path(prompt).expanduser(), MAX_PROMPT_BYTES).strip() if prompt else DEFAULT_PROMPT
+        )
+        self.fingerprint = {"instructions": self._instructions}
+
+    def models_used(self) -> list[str]:
+        return [self.model]
+
+    async def produce(
+        self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
+    ) -> tuple[str, dict[str, Any]]:
+        messages = chat_messages(Prompt(opp_meta, dialog_history, business_rules), self._instructions)
+        reply = await providers.chat(self.model, messages, temperature=self.temperature, purpose="move")
+        return reply.text, {"arm": "llm", "model": self.model}
+
+
+def chat_messages(prompt: Prompt, instructions: str = DEFAULT_PROMPT) -> list[dict[str, str]]:
+    """What the model is shown. Training data uses it too, so that a tuned model meets the same."""
+    facts = {name: value for name, value in prompt.opp_meta.items() if not name.startswith("_")}
+    situation = json.dumps(facts, ensure_ascii=False, default=str)
+    system = f"{instructions}\n\n# Rules\n{prompt.business_rules}\n\n# Situation\n{situation}"
+    return [{"role": "system", "content": system}, *_conversation(prompt.dialog_history)]
+
+
+def _conversation(dialog: list[dict[str, Any]]) -> list[dict[str, str]]:
+    """Strictly alternating, from user to user, because many chat templates accept nothing else."""
+    several = len({line["role"] for line in dialog} - {"agent"}) > 1
+    messages: list[dict[str, str]] = []
+    for line in dialog:
+        role = "assistant" if line["role"] == "agent" else "user"
+        text = f"{line['role']}: {line['text']}" if several and role == "user" else line["text"]
+        if messages and messages[-1]["role"] == role:
+            messages[-1]["content"] += f"\n{text}"
+        else:
+            messages.append({"role": role, "content": text})
+    if not messages or messages[0]["role"] == "assistant":
+        messages.insert(0, {"role": "user", "content": _OPENING})
+    if messages[-1]["role"] == "assistant":
+        messages.append({"role": "user", "content": _YOUR_TURN})
+    return messages
+
+
+SPEC = EngineSpec(
+    "llm",
+    "Model with a prompt",
+    "One model call a turn, in any seat of any simulator.",
+    requires=("model",),
+    params=(
+        ParamSpec("model", "Model", "string", help="provider/model. The default is the run's model."),
+        ParamSpec("prompt", "Prompt file", "string", help="A text file of instructions for the model."),
+    ),
+    factory=lambda model=None, prompt=None, temperature=None, **_: LlmEngine(model, prompt, temperature),
+)

@@ -1,0 +1,74 @@
+"""`poc replay`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from poc.cli import flags
+from poc.cli.output import Exit, print_json, say
+from poc.errors import BadInput
+
+if TYPE_CHECKING:
+    from poc.game.record import Record, RecordedEvent
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A result, a record or an export.")],
+    as_json: flags.AsJson = False,
+) -> None:
+    """Show an episode, and check that its moves lead to the same result again."""
+    from poc.episodes import create
+    from poc.episodes.jsonl import read_episode
+    from poc.game.record import Record
+
+    stored = read_episode(file)
+    record = Record.read(stored)
+    problem = None
+    try:
+        create.replay(record)
+    except BadInput as error:
+        problem = error
+    if as_json:
+        checked = {"verified": not problem, "problem": problem and str(problem)}
+        print_json({**checked, "record": record.model_dump(mode="json")})
+    else:
+        _show(record)
+        for rejected in stored.get("failed_turn", {}).get("rejected", []):
+            say(f"Rejected: {rejected['text']!r}. {rejected['reason']}", "yellow")
+        if failure := stored.get("error"):
+            say(f"Error ({failure['kind']}): {failure['message']}", "red")
+        if problem:
+            say(f"Not verified. {problem}", "red")
+        else:
+            say("Verified: it plays out the same.", "green")
+    if problem:
+        raise typer.Exit(Exit.GATE_FAILED if isinstance(problem, create.Diverged) else Exit.BAD_INPUT)
+
+
+def _show(record: Record) -> None:
+    say(f"{record.simulator} (rules {record.rules_version}), seed {record.seed}", "bold")
+    show_events(record.opening)
+    for number, turn in enumerate(record.turns, 1):
+        for seat, text in turn.said.items():
+            say(f"{number:>3} {seat}: {text}")
+        show_events(turn.events)
+        for seat, terms in turn.rewards.items():
+            if paid := ", ".join(f"{term} {value:+.3g}" for term, value in terms.items() if value):
+                say(f"    reward for {seat}: {paid}", "dim")
+    for seat, outcome in record.outcomes.items():
+        total = sum(sum(turn.rewards.get(seat, {}).values()) for turn in record.turns)
+        say(ending(seat, outcome.reason, outcome.won, total), "bold")
+
+
+def show_events(events: Iterable[RecordedEvent]) -> None:
+    for event in events:
+        if event.text:
+            say(f"    {f'{event.seat}: ' if event.kind == 'message' else ''}{event.text}", "dim")
+
+
+def ending(seat: str, reason: str, won: bool | None, total: float) -> str:
+    return f"{seat} {'finished' if won is None else 'won' if won else 'lost'} ({reason}), return {total:.3g}"

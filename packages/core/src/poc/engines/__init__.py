@@ -1,1 +1,0 @@
-"""The two engines that can take any seat of any simulator."""

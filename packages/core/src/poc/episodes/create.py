@@ -1,0 +1,100 @@
+"""The two ways to start an episode: afresh, or from a record."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from poc.agents.arms import ArmLike, players_for
+from poc.agents.players import DEFAULT_TIMEOUT_S, Player, PolicyPlayer
+from poc.episodes.episode import Episode
+from poc.episodes.jsonl import read_episode
+from poc.errors import BadInput
+from poc.files.json_values import strict_json
+from poc.game.luck import whole_seed
+from poc.game.record import Record
+from poc.game.simulator import SIMULATORS, AnySimulator
+from poc.scenarios.files import check_scenarios
+from poc.scenarios.resolve import resolve_target
+
+
+class Diverged(BadInput):
+    """The same rules gave another result, so the record was edited or the rules are not deterministic."""
+
+
+def make(
+    simulator: str | Path,
+    /,
+    *,
+    seed: int = 0,
+    scenario: str | Mapping[str, Any] | None = None,
+    players: Mapping[str, ArmLike | None] | None = None,
+    **options: Any,
+) -> Episode:
+    """A new episode of a simulator or a pack, played up to the caller's first move.
+
+    `scenario` is an id or a scenario; the default is the first. `players` gives seats to policies or
+    engines, and `{seat: None}` takes over one that the simulator would fill. Other keywords are its options.
+    """
+    target = resolve_target(simulator, None, options)
+    if scenario is None or isinstance(scenario, str):
+        scenario = target.scenario(scenario)
+    check_scenarios(target.simulator, [scenario], "The scenario")
+    seated = seat_players(target.simulator, players or {})
+    episode = Episode(target.simulator, strict_json(scenario), whole_seed(seed), seated)
+    if not episode.done and not episode.to_move and len(seated) < len(target.simulator.seats):
+        episode.step()
+    return episode
+
+
+def replay(
+    record: Record | Mapping[str, Any] | Path | str,
+    *,
+    turn: int | None = None,
+    players: Mapping[str, ArmLike | None] | None = None,
+) -> Episode:
+    """Play a record, a result or a file of either again, up to `turn`, and check that it comes out the same.
+
+    No engine or model is called. The episode can be inspected, forked and played on.
+    """
+    record = read_record(record)
+    rules = SIMULATORS.get(record.simulator)
+    if rules.rules_version != record.rules_version:
+        raise BadInput(
+            f"This was played under {rules.id} rules {record.rules_version}, and rules {rules.rules_version} "
+            "are installed. It can be read, but not played again."
+        )
+    if turn is not None and not 0 <= turn <= len(record.turns):
+        raise BadInput(f"There is no turn {turn}: pick one from 0 to {len(record.turns)}.")
+    simulator = rules(**record.options)
+    check_scenarios(simulator, [record.scenario], "The record's scenario")
+    episode = Episode(simulator, record.scenario, record.seed, seat_players(simulator, players or {}))
+    for number, recorded in enumerate(record.turns[:turn], 1):
+        current, played = episode.current.after_recorded(simulator, recorded)
+        again = played.stored(simulator)
+        for part in ("rewards", "events"):
+            if getattr(again, part) != getattr(recorded, part):
+                raise Diverged(f"Turn {number} gives other {part} than the record holds.")
+        episode.commit(current, played)
+    if episode.turn < len(record.turns):
+        return episode
+    if episode.record().outcomes != record.outcomes:
+        raise Diverged("The turns lead to another outcome than the record holds.")
+    episode.reseed(record.reseed)
+    return episode
+
+
+def read_record(record: Record | Mapping[str, Any] | Path | str) -> Record:
+    if isinstance(record, Record):
+        return record
+    return Record.read(read_episode(Path(record)) if isinstance(record, str | Path) else record)
+
+
+def seat_players(
+    simulator: AnySimulator, arms: Mapping[str, ArmLike | None], timeout: float = DEFAULT_TIMEOUT_S
+) -> dict[str, Player]:
+    """Players for these arms, and the simulator's own in the seats that `arms` does not name."""
+    house = {seat: policy for seat, policy in simulator.house_players().items() if seat not in arms}
+    own: dict[str, Player] = {seat: PolicyPlayer(policy, timeout=timeout) for seat, policy in house.items()}
+    return own | players_for(simulator, arms, timeout)

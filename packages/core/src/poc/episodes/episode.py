@@ -1,0 +1,221 @@
+"""One play of a simulator: its state, its record, and players for the seats the caller leaves to others."""
+
+from __future__ import annotations
+
+import asyncio
+import copy
+import inspect
+import json
+from collections.abc import Awaitable, Mapping
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from poc.agents.arms import ArmLike, players_for, resolve_arm
+from poc.agents.players import Decision, Player, Situation, decide_now, forked
+from poc.episodes.base import EpisodeBase
+from poc.errors import BadInput, EpisodeOver, IllegalMove
+from poc.game.episode_state import EpisodeState
+from poc.game.moves import read_move
+from poc.game.record import Record
+from poc.game.simulator import AnySimulator, known_seat
+from poc.game.step import PlayedTurn, Step, stored_events
+from poc.sync import Wait, blocking, on_loop, run_inline
+
+Moves = Mapping[str, Any] | BaseModel | str | None
+
+
+class Episode(EpisodeBase):
+    """Start one with `poc.make` or `poc.replay`.
+
+    while not episode.done:
+        episode.step({seat: episode.suggest(seat, "heuristic") for seat in episode.to_move})
+    """
+
+    def __init__(
+        self,
+        simulator: AnySimulator,
+        scenario: Mapping[str, Any],
+        seed: int,
+        players: Mapping[str, Player],
+        current: EpisodeState | None = None,
+    ) -> None:
+        """Given `current`, it continues from that state and has no record of what came before."""
+        self.simulator = simulator
+        self.scenario = scenario
+        self.seed = seed
+        self.players = dict(players)
+        self.current = current or EpisodeState.opening(simulator, scenario, seed)
+        self._start = self.current
+        self._played: tuple[PlayedTurn, ...] = ()
+
+    def __repr__(self) -> str:
+        status = "over" if self.done else f"to move: {', '.join(self.to_move) or 'its own players'}"
+        return f"<Episode {self.simulator.id}, seed {self.seed}, turn {self.turn}, {status}>"
+
+    @property
+    def to_move(self) -> tuple[str, ...]:
+        """The seats that the caller must move now."""
+        return tuple(seat for seat in self.simulator.to_move(self.state) if seat not in self.players)
+
+    def suggest(self, seat: str, arm: ArmLike = "heuristic") -> Any:
+        """The move that a policy or an engine would make in this seat now. Nothing is played."""
+        if known_seat(self.simulator, seat) not in self._seats_to_move():
+            raise IllegalMove(f"It is not {seat}'s turn.")
+        player = resolve_arm(arm, self.simulator, seat).player()
+        situation = Situation(self.simulator, self.state, seat, self.current.seed, self.turn)
+        return decide_now(player, situation).move
+
+    def step(
+        self, moves: Moves = None, *, inputs: Mapping[str, Any] | None = None, turns: int | None = None
+    ) -> Step:
+        """Play `{seat: move}`, then the other players, until the caller must move again.
+
+        A move is a model, a dict or text; text or a model may stand alone when one seat is to move.
+        `inputs` reach the rules with the first turn, and `turns` stops the others' play early.
+        If a move is illegal or a player fails, the episode stays as it was.
+        """
+        return run_inline(self.advance(blocking, moves, inputs, turns))
+
+    async def astep(
+        self, moves: Moves = None, *, inputs: Mapping[str, Any] | None = None, turns: int | None = None
+    ) -> Step:
+        """`step`, with the other players awaited on the caller's event loop."""
+        return await self.advance(on_loop, moves, inputs, turns)
+
+    def fork(
+        self,
+        *,
+        seed: int | None = None,
+        turn: int | None = None,
+        players: Mapping[str, ArmLike | None] | None = None,
+    ) -> Episode:
+        """An independent copy. `turn` goes back to that turn, and `seed` redraws future luck.
+
+        The fork gets deep copies of the engines, so neither episode sees the other's moves. Going back
+        rebuilds the engines that were given by id or class. `players` seats others, as in `poc.make`.
+        """
+        fork, rewound = copy.copy(self), turn is not None and turn != self.turn
+        if turn is not None and rewound:
+            if not self._start.turn <= turn < self.turn:
+                raise BadInput(f"There is no turn {turn}: pick one from {self._start.turn} to {self.turn}.")
+            fork.current, fork._played = self._start, self._played[: turn - self._start.turn]
+            for played in fork._played:
+                fork.reseed(played.reseed)
+                fork.current, _ = fork.current.after(
+                    self.simulator, played.moves, played.inputs, played.notes
+                )
+        fork.reseed(seed)
+        arms = players or {}
+        kept = {seat: forked(player, rewound) for seat, player in self.players.items() if seat not in arms}
+        fork.players = kept | players_for(self.simulator, arms)
+        return fork
+
+    def record(self) -> Record:
+        """The episode so far. `poc.replay` plays it again."""
+        if self._start.turn:
+            raise BadInput(f"This episode was resumed at turn {self._start.turn} and has no earlier turns.")
+        return Record(
+            simulator=self.simulator.id,
+            rules_version=self.simulator.rules_version,
+            options=self.simulator.options.model_dump(mode="json"),
+            scenario=to_jsonable_python(dict(self.scenario)),
+            seed=self.seed,
+            opening=stored_events(self.simulator.opening(self._start.state)),
+            turns=[played.stored(self.simulator) for played in self._played],
+            reseed=self.current.reseed,
+            outcomes=self.outcomes,
+        )
+
+    def commit(self, current: EpisodeState, *played: PlayedTurn) -> None:
+        """Not public. Append turns that were played elsewhere, and move to the state that they reached."""
+        self.current = current
+        self._played += played
+
+    def reseed(self, seed: int | None) -> None:
+        """Not public. Redraw future luck in place. None changes nothing."""
+        self.current = self.current.reseeded(self.simulator, seed)
+
+    async def advance(
+        self, wait: Wait, moves: Moves, inputs: Mapping[str, Any] | None, turns: int | None
+    ) -> Step:
+        """Not public. The body of `step` and `astep`."""
+        if turns is not None and turns < 1:
+            raise BadInput(f"turns must be 1 or more, or None for no limit, not {turns}.")
+        simulator, start = self.simulator, self.current
+        current, seats = start, self._seats_to_move()
+        decisions: dict[str, Any] = self._read(moves, seats)
+        played: list[PlayedTurn] = []
+        while True:
+            waiting = self._ask_players(current, seats, decisions)
+            if waiting:
+                decisions |= await wait(_together(waiting))
+            chosen = {seat: decisions[seat].move for seat in seats}
+            sensed = simulator.sense(current.state, chosen) if simulator.sense else None
+            if sensed is not None and inspect.isawaitable(sensed):
+                sensed = await wait(sensed)
+            notes = {seat: decision.note for seat, decision in decisions.items() if decision.note}
+            current, turn = current.after(simulator, chosen, _as_recorded(sensed, inputs), notes)
+            played.append(turn)
+            seats, decisions, inputs = simulator.to_move(current.state), {}, None
+            if not seats or len(played) == turns or not self.players.keys() >= set(seats):
+                break
+        if self.current is not start:
+            raise BadInput("Another step was played while this one waited. Step an episode one at a time.")
+        self.commit(current, *played)
+        return Step(not seats, simulator, played)
+
+    def _ask_players(
+        self, current: EpisodeState, seats: tuple[str, ...], decisions: dict[str, Any]
+    ) -> dict[str, Awaitable[Decision]]:
+        """Adds the decisions that are made at once, and returns those that must be waited for."""
+        waiting: dict[str, Awaitable[Decision]] = {}
+        for seat in seats:
+            if seat not in decisions:
+                situation = Situation(self.simulator, current.state, seat, current.seed, current.turn)
+                decision = self.players[seat].decide(situation)
+                if isinstance(decision, Decision):
+                    decisions[seat] = decision
+                else:
+                    waiting[seat] = decision
+        return waiting
+
+    def _read(self, moves: Moves, seats: tuple[str, ...]) -> dict[str, Decision]:
+        mine = [seat for seat in seats if seat not in self.players]
+        if isinstance(moves, str | BaseModel) and len(mine) == 1:
+            moves = {mine[0]: moves}
+        moves = {} if moves is None else moves
+        if not isinstance(moves, Mapping) or moves.keys() != set(mine):
+            got = f"moves for {', '.join(map(str, moves)) or 'none'}" if isinstance(moves, Mapping) else "one"
+            raise IllegalMove(f"Give {{seat: move}} for exactly: {', '.join(mine) or 'no seat'}. Got {got}.")
+        return {seat: Decision(read_move(self.simulator, self.state, seat, moves[seat])) for seat in mine}
+
+    def _seats_to_move(self) -> tuple[str, ...]:
+        seats = self.simulator.to_move(self.state)
+        if not seats:
+            raise EpisodeOver("The episode is over. Fork it at an earlier turn, or start another.")
+        return seats
+
+
+async def _together(waiting: dict[str, Awaitable[Decision]]) -> dict[str, Decision]:
+    """Seats that move at once are asked at once. The first failure cancels the rest."""
+    if len(waiting) == 1:
+        return {seat: await decision for seat, decision in waiting.items()}
+    tasks = [asyncio.ensure_future(decision) for decision in waiting.values()]
+    try:
+        return dict(zip(waiting, await asyncio.gather(*tasks), strict=True))
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+def _as_recorded(sensed: Mapping[str, Any] | None, given: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    """Inputs pass through JSON first, so that the rules see now exactly what they will see in a replay."""
+    if not sensed and not given:
+        return {}
+    try:
+        inputs: dict[str, Any] = json.loads(json.dumps({**(sensed or {}), **(given or {})}, allow_nan=False))
+    except (TypeError, ValueError) as error:
+        raise BadInput(f"Inputs must be JSON values: {error}") from None
+    return inputs

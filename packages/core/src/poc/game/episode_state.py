@@ -1,0 +1,113 @@
+"""An episode's state between turns: the simulator's state, the seed, the turn number and the returns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple, get_type_hints
+
+from pydantic import BaseModel
+
+from poc.errors import BadInput
+from poc.game.luck import whole_seed
+from poc.game.moves import read_move
+from poc.game.record import Turn
+from poc.game.simulator import AnySimulator
+from poc.game.step import PlayedTurn
+
+if TYPE_CHECKING:
+    from cattrs import Converter
+
+SNAPSHOT_FORMAT = 1
+
+
+class EpisodeState(NamedTuple):
+    state: Any
+    seed: int
+    """The seed that luck is drawn with now."""
+    turn: int
+    returns: Mapping[str, float]
+    reseed: int | None = None
+    """Set from a redraw of luck until the next turn, which records it."""
+
+    @classmethod
+    def opening(cls, simulator: AnySimulator, scenario: Mapping[str, Any], seed: int) -> EpisodeState:
+        return cls(simulator.reset(scenario, seed), seed, 0, dict.fromkeys(simulator.seats, 0.0))
+
+    def reseeded(self, simulator: AnySimulator, seed: int | None) -> EpisodeState:
+        if seed is None:
+            return self
+        seed = whole_seed(seed)
+        return self._replace(state=simulator.reseed(self.state, seed), seed=seed, reseed=seed)
+
+    def after(
+        self,
+        simulator: AnySimulator,
+        moves: Mapping[str, BaseModel],
+        inputs: Mapping[str, Any],
+        notes: Mapping[str, Mapping[str, Any]],
+    ) -> tuple[EpisodeState, PlayedTurn]:
+        """The episode state after these moves, which have been checked."""
+        result = simulator.step(self.state, moves, inputs)
+        returns = dict(self.returns)
+        for seat, terms in result.rewards.items():
+            returns[seat] += sum(terms.values())
+        played = PlayedTurn(moves, inputs, result.rewards, result.events, notes, self.reseed)
+        return EpisodeState(result.state, self.seed, self.turn + 1, returns), played
+
+    def after_recorded(self, simulator: AnySimulator, turn: Turn) -> tuple[EpisodeState, PlayedTurn]:
+        """The episode state after a recorded turn. No player is asked and nothing is sensed."""
+        current = self.reseeded(simulator, turn.reseed)
+        seats = simulator.to_move(current.state)
+        if set(seats) != turn.moves.keys() or not seats:
+            expected = f"{', '.join(seats)} should move" if seats else "the episode is over"
+            raise BadInput(f"Turn {self.turn + 1} has moves by {', '.join(turn.moves)}, but {expected}.")
+        moves = {seat: read_move(simulator, current.state, seat, turn.moves[seat]) for seat in seats}
+        return current.after(simulator, moves, turn.inputs, turn.notes)
+
+    def snapshot(self, simulator: AnySimulator) -> dict[str, Any]:
+        """JSON values from which `restore` continues without the earlier turns."""
+        state = _converter().unstructure(self.state, simulator.state_model)
+        fields = self._asdict() | {"state": state, "returns": dict(self.returns)}
+        return {"format_version": SNAPSHOT_FORMAT, "rules_version": simulator.rules_version, **fields}
+
+    @classmethod
+    def restore(cls, simulator: AnySimulator, snapshot: Mapping[str, Any]) -> EpisodeState:
+        """It works across rules versions for as long as the state's fields still fit."""
+        if snapshot.get("format_version") != SNAPSHOT_FORMAT:
+            raise BadInput("This snapshot has an unknown format. Upgrade Strategist to read it.")
+        try:
+            state: Any = _converter().structure(snapshot["state"], simulator.state_model)
+        except Exception as error:
+            raise BadInput(
+                f"This state, saved under {simulator.id} rules {snapshot['rules_version']}, "
+                f"does not fit rules {simulator.rules_version}."
+            ) from error
+        return cls(state, snapshot["seed"], snapshot["turn"], snapshot["returns"], snapshot["reseed"])
+
+
+@cache
+def _converter() -> Converter:
+    from cattrs.cols import is_namedtuple
+    from cattrs.preconf.json import make_converter
+
+    converter = make_converter()
+    converter.register_unstructure_hook(BaseModel, lambda model: model.model_dump(mode="json"))
+    converter.register_structure_hook(BaseModel, lambda data, model: model.model_validate(data))
+    converter.register_unstructure_hook_func(is_namedtuple, _unstructured_tuple)
+    converter.register_structure_hook_func(is_namedtuple, _structured_tuple)
+    return converter
+
+
+# cattrs does not resolve the postponed annotations of a named tuple, and would pass its fields through.
+@cache
+def _field_types(cls: type) -> tuple[Any, ...]:
+    return tuple(get_type_hints(cls).values())
+
+
+def _unstructured_tuple(value: tuple[Any, ...]) -> list[Any]:
+    return list(map(_converter().unstructure, value, _field_types(type(value))))
+
+
+def _structured_tuple(data: list[Any], cls: type) -> Any:
+    return cls(*map(_converter().structure, data, _field_types(cls)))

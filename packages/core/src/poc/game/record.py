@@ -1,0 +1,75 @@
+"""The record of an episode: enough to read it without the rules, and to play it again with them."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from poc.errors import BadInput, describe_invalid
+
+RECORD_FORMAT = 1
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class RecordedEvent(_Stored):
+    kind: str
+    text: str = ""
+    seat: str | None = None
+    data: dict[str, Any] = Field(default_factory=dict)
+    seen_by: list[str] = Field(default_factory=list)
+
+
+class Turn(_Stored):
+    """One application of the rules. Every mapping but `inputs` is by seat."""
+
+    moves: dict[str, dict[str, Any]]
+    said: dict[str, str] = Field(default_factory=dict)
+    """The moves as text."""
+    inputs: dict[str, Any] = Field(default_factory=dict)
+    rewards: dict[str, dict[str, float]] = Field(default_factory=dict)
+    events: list[RecordedEvent] = Field(default_factory=list)
+    notes: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """Telemetry, which the rules never read: an engine's `meta`, its `rejected` replies, model `calls`."""
+    reseed: int | None = None
+    """The seed that luck was redrawn with just before this turn."""
+
+
+class RecordedOutcome(_Stored):
+    reason: str
+    won: bool | None = None
+    measures: dict[str, float] = Field(default_factory=dict)
+
+
+class Record(_Stored):
+    """An episode's identity and its turns. `outcomes` is empty until the episode is over."""
+
+    format_version: Literal[1] = 1
+    simulator: str
+    rules_version: str
+    options: dict[str, Any]
+    scenario: dict[str, Any]
+    seed: int
+    opening: list[RecordedEvent] = Field(default_factory=list)
+    turns: list[Turn] = Field(default_factory=list)
+    reseed: int | None = None
+    """The seed that luck was redrawn with after the last turn."""
+    outcomes: dict[str, RecordedOutcome] = Field(default_factory=dict)
+
+    @classmethod
+    def read(cls, data: object) -> Record:
+        """The record in parsed JSON, which may also be a result that holds one."""
+        if isinstance(data, dict) and "record" in data:
+            data = data["record"]
+        if not isinstance(data, dict) or "rules_version" not in data:
+            raise BadInput("This holds no episode record. Results of the earlier system have none.")
+        version = data.get("format_version")
+        if isinstance(version, int) and version > RECORD_FORMAT:
+            raise BadInput(f"This record has format {version}. Upgrade Strategist to read it.")
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise BadInput(f"The record is damaged: {describe_invalid(error)}") from None

@@ -1,0 +1,246 @@
+"""The contract every simulator keeps: a pure, seeded state machine with seats."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+
+import attrs
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from poc.errors import BadInput, Unknown, describe_invalid
+from poc.plugins.catalog import Catalog
+
+if TYPE_CHECKING:
+    from poc.game.record import Record
+
+ROUNDING = 1e-9
+"""How far apart two sums of the same rewards may be."""
+
+State = TypeVar("State")
+View = TypeVar("View")
+Move = TypeVar("Move", bound=BaseModel)
+
+
+@attrs.frozen
+class Event:
+    """Something that happened. The operator sees every event; a seat sees those with it in `seen_by`."""
+
+    kind: str
+    text: str = ""
+    seat: str | None = None
+    data: Mapping[str, Any] = attrs.field(factory=dict)
+    seen_by: tuple[str, ...] = ()
+
+
+@attrs.frozen
+class Transition(Generic[State]):
+    """What `step` returns. `rewards` is `{seat: {term: value}}`; a seat's return is the sum of them all."""
+
+    state: State
+    rewards: Mapping[str, Mapping[str, float]] = attrs.field(factory=dict)
+    events: Sequence[Event] = ()
+
+
+@attrs.frozen
+class Outcome:
+    """How an episode ended for one seat. `won` is None where there is no winning; `measures` get averaged."""
+
+    reason: str
+    won: bool | None = None
+    measures: Mapping[str, float] = attrs.field(factory=dict)
+
+
+class Prompt(NamedTuple):
+    """A view as an engine reads it: the three arguments of `Engine.produce`."""
+
+    opp_meta: dict[str, Any]
+    dialog_history: list[dict[str, Any]]
+    business_rules: str
+
+
+@attrs.frozen
+class Policy:
+    """A built-in way to play: `play(view, luck)` returns a move, and may be async.
+
+    A `privileged` policy sees the truth, as `play(simulator, state, seat, luck)`, and is labelled so.
+    `seats` names the seats it can take; empty means any.
+    """
+
+    play: Callable[..., Any]
+    description: str = ""
+    privileged: bool = False
+    seats: tuple[str, ...] = ()
+
+
+class Options(BaseModel):
+    """Base of a simulator's options. They are stored in every record, so keep them to JSON values."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Simulator(ABC, Generic[State, View, Move]):
+    """The rules of a game, apart from any one play of it.
+
+    The rules do no I/O and read no clock or global randomness: they draw from `Luck(state.seed, ...)`.
+    A state is a frozen attrs class with a `seed` field. One instance serves many episodes at once.
+    """
+
+    id: ClassVar[str]
+    rules_version: ClassVar[str]
+    """Change it whenever the same moves could play out differently."""
+    description: ClassVar[str] = ""
+    state_model: ClassVar[type]
+    view_model: ClassVar[type]
+    """A pydantic model or a dataclass."""
+    move_model: ClassVar[type[BaseModel]]
+    options_model: ClassVar[type[Options]] = Options
+    metric: ClassVar[str] = "return"
+    """What a verdict is about unless the user says otherwise: `wins` or `return`."""
+    worlds: ClassVar[int] = 0
+    """Where the seed generates the world: how many a comparison plays by default. 0: each scenario once."""
+
+    seats: tuple[str, ...]
+    """The first is the one a comparison tests by default."""
+    return_bounds: tuple[float, float]
+    policies: Mapping[str, Policy]
+    exploits: Mapping[str, Policy] = MappingProxyType({})
+    """Ways to cheat that are particular to this game, for `poc audit` to try."""
+
+    sense: Callable[..., Any] | None = None
+    """Optional `sense(state, moves)`, perhaps async: gathers the JSON inputs that `step` needs from outside.
+    They are recorded, so a replay never calls it."""
+
+    def __init__(self, **options: Any) -> None:
+        for name in options.keys() - self.options_model.model_fields.keys():
+            raise Unknown.among(f"{self.id} option", name, self.options_model.model_fields)
+        try:
+            self.options: Any = self.options_model(**options)
+        except ValidationError as error:
+            raise BadInput(f"Bad option for {self.id}: {describe_invalid(error)}") from None
+
+    # The rules.
+
+    @abstractmethod
+    def reset(self, scenario: Mapping[str, Any], seed: int) -> State:
+        """The opening state."""
+
+    @abstractmethod
+    def to_move(self, state: State) -> tuple[str, ...]:
+        """The seats that move next, all at once. None left means the episode is over."""
+
+    @abstractmethod
+    def view(self, state: State, seat: str) -> View:
+        """All that the seat may know. It shares nothing mutable with the state."""
+
+    def check(self, state: State, seat: str, move: Move) -> None:
+        """Raise `IllegalMove` if the move is not allowed. `step` only gets moves that passed."""
+
+    @abstractmethod
+    def step(self, state: State, moves: Mapping[str, Move], inputs: Mapping[str, Any]) -> Transition[State]:
+        """Apply one move for each seat in `to_move`, leaving `state` as it was."""
+
+    @abstractmethod
+    def outcome(self, state: State, seat: str) -> Outcome:
+        """How it went for the seat. Asked only once the episode is over."""
+
+    def reseed(self, state: State, seed: int) -> State:
+        """The same situation with different luck to come."""
+        return attrs.evolve(state, seed=seed)  # type: ignore[misc]
+
+    # The text layer, through which any engine can take any seat.
+
+    @abstractmethod
+    def render(self, view: View) -> Prompt:
+        """The view as new objects an engine may keep. `business_rules` says how to write a move."""
+
+    @abstractmethod
+    def parse(self, view: View, text: str) -> Move:
+        """The move that the text states, or `IllegalMove` with a reason a model can act on."""
+
+    @abstractmethod
+    def say(self, move: Move) -> str:
+        """The move as text that `parse` reads back."""
+
+    # What a simulator may add.
+
+    @classmethod
+    def default_options(cls, pack: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+        """Options that a pack's manifest or the environment implies, for those not `given`."""
+        return {}
+
+    def scenarios(self) -> list[dict[str, Any]]:
+        """The scenarios to play when no pack or file is named. The first is the default."""
+        return [{"scenario_id": self.id}]
+
+    def check_scenario(self, scenario: Mapping[str, Any]) -> None:
+        """Raise `BadInput` or pydantic's `ValidationError`, naming the field, if it cannot be played."""
+
+    def pack_warnings(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
+        """What is playable but doubtful in these scenarios, for `poc check` to print."""
+        return ()
+
+    def pack_notes(self, pack: Mapping[str, Any], scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
+        """What every report on this pack should say, such as how well its simulation was calibrated."""
+        return ()
+
+    def legal_moves(self, view: View) -> Sequence[Move]:
+        """The moves on offer, without free text, in the order shown. Empty where they cannot be listed."""
+        return ()
+
+    def all_moves(self, seat: str) -> Sequence[Move]:
+        """Every move that `legal_moves` may ever list, so that in training an action keeps its number.
+
+        Empty where the moves differ from turn to turn: an action is then a place in `legal_moves`.
+        """
+        return ()
+
+    def features(self, view: View) -> Sequence[float]:
+        """The view as numbers, always equally many, for training. Empty where there is no such form."""
+        return ()
+
+    def house_players(self) -> Mapping[str, Policy]:
+        """Players for the seats that belong to the world, such as a customer."""
+        return {}
+
+    def models(self) -> Sequence[str]:
+        """The models that house players and `sense` will call, so that a run can check them first."""
+        return ()
+
+    def opening(self, state: State) -> Sequence[Event]:
+        """What a reader of the record should know before the first move."""
+        return ()
+
+    def segments(self, scenario: Mapping[str, Any]) -> Mapping[str, str]:
+        """The groups a report may split this scenario into, as `{dimension: value}`."""
+        return {}
+
+    def result_fields(self, record: Record, result: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Keys to add to the generic `result`. Reports print a `caveats` list beside the verdict."""
+        return {}
+
+
+AnySimulator = Simulator[Any, Any, Any]
+
+SIMULATORS: Catalog[type[AnySimulator]] = Catalog(
+    "poc_simulators",
+    "simulator",
+    key=lambda rules: rules.id,
+    accepts=lambda item: isinstance(item, type) and issubclass(item, Simulator),
+)
+
+
+def bounded_return(simulator: AnySimulator, total: float) -> float:
+    """The return, with rounding clipped off. One that really is outside `return_bounds` raises ValueError."""
+    low, high = simulator.return_bounds
+    if not low - ROUNDING <= total <= high + ROUNDING:
+        raise ValueError(f"the return {total} is outside the declared return_bounds, {low} to {high}")
+    return min(max(total, low), high)
+
+
+def known_seat(simulator: AnySimulator, seat: str) -> str:
+    if seat not in simulator.seats:
+        raise Unknown.among("seat", seat, simulator.seats)
+    return seat

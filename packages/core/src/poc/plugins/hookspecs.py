@@ -1,0 +1,58 @@
+"""The hooks a plugin module may implement with `@poc.hookimpl`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from poc.agents.registry import EngineSpec
+    from poc.game.simulator import Simulator
+    from poc.providers import ProviderSpec
+    from poc.scenarios.domains import DomainPack
+    from poc.scenarios.sources import SourceSpec
+
+hookspec = pluggy.HookspecMarker("poc")
+hookimpl = pluggy.HookimplMarker("poc")
+
+SERVER_HOOKS = ("poc_routes", "poc_pages")
+"""Specified by the server. A plugin may implement them whether or not the server is installed."""
+
+
+@hookspec
+def poc_engines() -> Iterable[EngineSpec]:
+    """Engines that can be named as an arm."""
+
+
+@hookspec
+def poc_simulators() -> Iterable[type[Simulator[Any, Any, Any]]]:
+    """Simulator classes."""
+
+
+@hookspec
+def poc_benchmark_packs() -> Iterable[Path]:
+    """Folders that each hold a `pack.json`."""
+
+
+@hookspec
+def poc_domain_packs() -> Iterable[DomainPack]:
+    """Domain pack instances."""
+
+
+@hookspec
+def poc_scenario_sources() -> Iterable[SourceSpec]:
+    """Places that scenarios can be loaded from."""
+
+
+@hookspec
+def poc_providers() -> Iterable[ProviderSpec]:
+    """Model providers: the part of a model's name before the slash."""
+
+
+@hookspec
+def poc_commands() -> Iterable[Any]:
+    """Typer-style functions. Each becomes `poc <function name>`."""

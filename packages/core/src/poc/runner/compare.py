@@ -1,0 +1,119 @@
+"""`poc.compare`: from names to a report in one call."""
+
+from __future__ import annotations
+
+import inspect
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from poc.agents.arms import Arm, ArmLike
+from poc.errors import BadInput, PocError
+from poc.providers import ModelSession
+from poc.runner.batch import run_plan
+from poc.runner.config import SESSION_SETTINGS, RunConfig
+from poc.runner.plan import Plan, make_plan
+from poc.scenarios.resolve import TargetLike, resolve_target
+from poc.store.result import Score
+
+if TYPE_CHECKING:
+    from poc.report import Report
+
+_KEYWORDS = [name for name in RunConfig.model_fields if name not in ("options", *SESSION_SETTINGS)]
+"""The settings that `compare` takes by name. In Python, the others are given as a `ModelSession`."""
+_METRIC_SAMPLE = 10
+"""Measures are known only from results, and not every episode need have each. A mistyped one should not
+cost a whole run, so it is looked for in this many."""
+
+
+class RunStopped(PocError):
+    """A refused key, an empty quota or a cap ended the run early. `report` covers what was played."""
+
+    def __init__(self, message: str, report: Report) -> None:
+        super().__init__(message)
+        self.report = report
+
+
+async def compare(
+    target: TargetLike, arms: Iterable[ArmLike] | Mapping[str, ArmLike], **options: Any
+) -> Report:
+    """Play every arm on the same scenarios with the same luck, and say which is better.
+
+        report = await poc.compare("insurance-renewal", ["baseline", my_engine], out="results")
+
+    `target` is a pack, a simulator, a scenario file or a list of scenarios. The first arm is the reference,
+    and a dict gives the arms labels. With `out`, results are kept there and a second call resumes;
+    without, they last as long as the report. The keywords are the flags of `poc run`, and `model` may
+    also be a `ModelSession`. Any other keyword is an option of the simulator.
+    """
+    if isinstance(arms, str):
+        raise BadInput(f"arms is a list, such as [{arms!r}].")
+    settings = {name: options.pop(name) for name in _KEYWORDS if name in options}
+    session = settings.pop("model") if isinstance(settings.get("model"), ModelSession) else None
+    config = RunConfig.of(**settings, options=options)
+    session, out = config.session() if config.model else session, config.out
+    with session.active() if session else nullcontext():
+        plan = make_plan(resolve_target(target, config.simulator, options), config)
+        seated = plan.arms(arms)
+        directory = out or Path(tempfile.mkdtemp(prefix="poc-"))
+        try:
+            report = await report_on(plan, seated, directory)
+        except BaseException as error:
+            # A stopped run's message points to its folder.
+            if out is None and not isinstance(error, RunStopped):
+                shutil.rmtree(directory, ignore_errors=True)
+            raise
+    if out is None:
+        weakref.finalize(report, shutil.rmtree, directory, ignore_errors=True)
+    return report
+
+
+def _with_keywords(signature: inspect.Signature) -> inspect.Signature:
+    """The signature with the settings spelled out, for `help()` and for completion in notebooks."""
+    target, arms, options = signature.parameters.values()
+    only = inspect.Parameter.KEYWORD_ONLY
+    named = [
+        inspect.Parameter(name, only, default=RunConfig.model_fields[name].default) for name in _KEYWORDS
+    ]
+    return signature.replace(parameters=[target, arms, *named, options])
+
+
+compare.__signature__ = _with_keywords(inspect.signature(compare))  # type: ignore[attr-defined]
+
+
+async def report_on(
+    plan: Plan, arms: list[Arm], directory: Path, on_score: Callable[[Score], object] = lambda score: None
+) -> Report:
+    """Run the plan and build its report. Raises `RunStopped` if it ended early."""
+    from poc.report import Report
+
+    metric, labels = plan.metric, [arm.label for arm in arms]
+    checked, sample = metric == plan.simulator.metric, list[Score]()
+
+    def heard(score: Score) -> None:
+        nonlocal checked
+        if not checked and score.outcome != "error" and not score.forfeit:
+            sample.append(score)
+            if len(sample) >= _METRIC_SAMPLE:
+                Report(sample, arms=labels, metric=metric)  # Raises for a metric that none of them has.
+                checked = True
+        on_score(score)
+
+    run = await run_plan(plan, arms, directory, heard)
+    report = Report(
+        run.scores,
+        arms=labels,
+        metric=metric,
+        title=plan.title,
+        directory=directory,
+        planned=run.manifest.planned,
+        notes=run.notes,
+        anytime=plan.config.until_decided,
+    )
+    if run.stopped:
+        raise RunStopped(f"The run stopped: {run.stopped} What was played is kept in {directory}.", report)
+    return report

@@ -1,0 +1,53 @@
+"""Watches an `until_decided` run, and says when every pair of arms has a winner."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from poc.errors import BadInput
+from poc.runner.plan import Plan
+from poc.stats.inference import ALPHA
+from poc.stats.sequence import Lead
+from poc.store.result import Score
+
+Stored = Mapping[tuple[str, int], Score]
+
+
+class EarlyStop:
+    """Counts units in the plan's shuffled order, never as they finish: quick episodes are no fair sample."""
+
+    def __init__(self, plan: Plan, arms: int, metric: str) -> None:
+        if metric not in ("wins", "return") or arms < 2:
+            raise BadInput("Stopping once decided needs two or more arms, and the metric wins or return.")
+        self.counted: list[str] = []
+        self.decided = False
+        self._plan = plan
+        self._wins = metric == "wins"
+        self._low, self._high = (0.0, 1.0) if self._wins else plan.simulator.return_bounds
+        self._pairs = list(itertools.combinations(range(arms), 2))
+        self._leads = {pair: Lead(self._high - self._low) for pair in itertools.permutations(range(arms), 2)}
+
+    def look(self, results: Sequence[Stored]) -> bool:
+        """`results` holds, by arm, those that this run will not play again."""
+        units, alpha = self._plan.units, ALPHA / len(self._pairs)
+        while not self.decided and len(self.counted) < len(units):
+            slots = [(units[len(self.counted)].id, repeat) for repeat in range(self._plan.config.repeats)]
+            if not all(slot in stored for stored in results for slot in slots):
+                break
+            for (ahead, behind), lead in self._leads.items():
+                # An error counts against whichever lead is being claimed.
+                ours = fmean(self._value(results[ahead][slot], self._low) for slot in slots)
+                theirs = fmean(self._value(results[behind][slot], self._high) for slot in slots)
+                lead.add(ours - theirs)
+            self.counted.append(slots[0][0])
+            self.decided = all(
+                self._leads[a, b].shown(alpha) or self._leads[b, a].shown(alpha) for a, b in self._pairs
+            )
+        return self.decided
+
+    def _value(self, score: Score, if_unknown: float) -> float:
+        if self._wins:
+            return {"won": 1.0, "lost": 0.0}.get(score.outcome, if_unknown)
+        return if_unknown if score.total is None else score.total

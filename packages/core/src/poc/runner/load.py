@@ -1,0 +1,83 @@
+"""Builds the report on a results folder."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from poc.errors import BadInput, Unknown
+from poc.store.config_diff import differences
+from poc.store.filenames import hashed_name
+from poc.store.folder import ArmFolder
+from poc.store.manifest import Manifest
+from poc.store.result import Score, read_result
+
+if TYPE_CHECKING:
+    from poc.report import Report
+
+_SHARED = ("simulator", "rules_version", "options", "seat", "others", "seed")
+
+
+def load_report(
+    directory: str | os.PathLike[str], *, arms: Sequence[str] | None = None, metric: str | None = None
+) -> Report:
+    """The report on a results folder. `arms` picks and orders them; the first is the reference."""
+    from poc.report import Report
+
+    directory = Path(directory)
+    manifest = Manifest.read(directory)
+    found = _stored_arms(directory)
+    if not found:
+        raise BadInput(f"{directory} holds no results. Expected files at ARM/SCENARIO.json inside it.")
+    for label in set(arms or ()) - found.keys():
+        raise Unknown.among("arm", label, found)
+    labels = list(dict.fromkeys(arms or [arm for arm in (*manifest.arms, *found) if arm in found]))
+    scores: list[Score] = []
+    setups: dict[str, Mapping[str, Any]] = {}
+    notes = []
+    for label in labels:
+        for score, config in found[label].read():
+            scores.append(score)
+            if isinstance(config, dict) and score.outcome != "error":
+                setups[label] = {name: config.get(name) for name in _SHARED}
+        if damaged := found[label].damaged:
+            notes.append(f"{label}: {len(damaged):,} files, such as {damaged[0].name}, are not results.")
+    has_wins = all(score.outcome != "finished" for score in scores)
+    return Report(
+        manifest.reported(scores),
+        arms=labels,
+        metric=metric or manifest.metric or ("wins" if has_wins else "return"),
+        title=manifest.title or directory.resolve().name,
+        directory=directory,
+        planned=manifest.planned,
+        notes=manifest.notes + notes + _unequal_setups(setups),
+        anytime=manifest.counted is not None,
+    )
+
+
+def _stored_arms(directory: Path) -> dict[str, ArmFolder]:
+    found = {}
+    for folder in sorted(directory.glob("[!.]*/")):
+        for path in folder.glob("[!.]*.json"):
+            with suppress(BadInput):
+                if "outcome" in (result := read_result(path)):
+                    # A folder's name is its label, unless the label would not do as a name.
+                    label = str(result.get("arm"))
+                    label = label if folder.name == hashed_name(label) else folder.name
+                    found[label] = ArmFolder(folder, label)
+                    break
+    return found
+
+
+def _unequal_setups(setups: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    first = next(iter(setups), "")
+    changes = {label: differences(setups[first], setup) for label, setup in setups.items()}
+    return [
+        f"{label} did not play the same game as {first} ({'; '.join(found[:3])}), so the arm is not the only "
+        "thing that differs."
+        for label, found in changes.items()
+        if found
+    ]

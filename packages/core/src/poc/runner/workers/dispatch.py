@@ -1,0 +1,150 @@
+"""Hands batches of jobs to workers, and plays again whatever a lost worker held."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from poc.providers import ProviderError, default_model
+from poc.providers.session import current_session
+from poc.runner.jobs import EncodedResult, Halt, Job, encode_result
+from poc.runner.local import Concurrency, cancel_all
+from poc.runner.plan import Plan
+from poc.runner.play import unplayable
+from poc.runner.resume import ArmRun
+from poc.runner.workers.budget import Budget
+from poc.runner.workers.payload import Payload, pack
+from poc.runner.workers.pools import DaskPool, LocalPool, Pool, WorkerDied
+from poc.runner.workers.worker import Batch, Delivery
+
+_BATCH_S = 0.25
+"""Long enough to hide the trip to a worker, short enough that all workers end together."""
+_RECOUNT_S = 2.0
+_DEATHS = 3
+"""An episode that was lost this often is taken to be the cause."""
+
+
+async def play_in_workers(
+    plan: Plan,
+    parts: Sequence[ArmRun],
+    models: Collection[str],
+    todo: Iterator[Job],
+    keep: Callable[[Job, EncodedResult], object],
+    concurrency: Concurrency,
+) -> None:
+    workers, scheduler = plan.config.workers, plan.config.scheduler
+    first = next(todo, None)
+    if first is None:
+        return
+    settings = current_session().settings()
+    settings["model"] = settings["model"] or default_model()
+    payload = Payload(
+        plan, [part.arm for part in parts], [part.setup() for part in parts], settings, [*models]
+    )
+    packed = pack(payload, with_files=bool(scheduler))
+    pool: Pool = DaskPool(packed, scheduler) if scheduler else LocalPool(packed, workers or 1)
+    try:
+        await pool.open()
+        await _Dispatch(payload, pool, itertools.chain([first], todo), keep, concurrency).run()
+    finally:
+        await pool.close()
+
+
+class _Dispatch:
+    def __init__(
+        self,
+        payload: Payload,
+        pool: Pool,
+        todo: Iterator[Job],
+        keep: Callable[[Job, EncodedResult], object],
+        concurrency: Concurrency,
+    ) -> None:
+        self._payload, self._pool, self._todo, self._keep, self._concurrency = (
+            payload,
+            pool,
+            todo,
+            keep,
+            concurrency,
+        )
+        self._session = current_session()
+        self._budget = Budget(self._session)
+        self._again: deque[Job] = deque()
+        self._deaths: Counter[tuple[int, str, int]] = Counter()
+        self._slots = 0
+        self._untaken = payload.plan.episodes * len(payload.arms)
+        """At most: a resumed run has fewer."""
+        players = [*payload.arms, *payload.plan.others.values()]
+        self._waits = bool(payload.models) or any(arm.engine is not None for arm in players)
+
+    async def run(self) -> None:
+        """A cluster may gain workers on the way."""
+        tasks: set[asyncio.Task[None]] = set()
+        try:
+            while tasks or not self._slots:
+                slots = max(1, await self._pool.slots())
+                tasks |= {asyncio.create_task(self._serve(slot)) for slot in range(self._slots, slots)}
+                self._slots = max(self._slots, slots)
+                ended, _ = await asyncio.wait(tasks, timeout=_RECOUNT_S, return_when=asyncio.FIRST_EXCEPTION)
+                for task in ended:
+                    task.result()
+                tasks -= ended
+        finally:
+            await cancel_all(tasks)
+
+    async def _serve(self, slot: int) -> None:
+        size, concurrency = 1, self._concurrency
+        while jobs := self._take(max(size, concurrency.first if self._waits else 1)):
+            caps = await self._budget.lend(self._slots)
+            if caps is None:
+                raise Halt
+            try:
+                delivery = await self._pool.play(slot, Batch(jobs, concurrency, caps))
+            except WorkerDied:
+                self._budget.settle(caps, None, ran_out=False)
+                self._lost(jobs)
+                continue
+            ran_out = bool(delivery.stopped and delivery.stopped[0] == "cap")
+            self._budget.settle(caps, delivery.spend, ran_out=ran_out)
+            self._received(jobs, delivery)
+            fits = int(_BATCH_S * len(jobs) / max(delivery.elapsed_s, 1e-6))
+            size, concurrency = max(1, min(4 * len(jobs), fits)), delivery.concurrency
+
+    def _take(self, count: int) -> list[Job]:
+        """A job that was lost is played alone, so that only the one that kills its worker is blamed."""
+        if self._again and self._deaths[_key(self._again[0])]:
+            return [self._again.popleft()]
+        count = min(count, max(1, -(-self._untaken // self._slots)))
+        jobs: list[Job] = []
+        while self._again and len(jobs) < count and not self._deaths[_key(self._again[0])]:
+            jobs.append(self._again.popleft())
+        fresh = list(itertools.islice(self._todo, count - len(jobs)))
+        self._untaken -= len(fresh)
+        return jobs + fresh
+
+    def _received(self, jobs: Sequence[Job], delivery: Delivery) -> None:
+        for place, job in enumerate(jobs):
+            if place in delivery.results:
+                self._keep(job, delivery.results[place])
+            else:
+                self._again.append(job)
+        if delivery.stopped and delivery.stopped[0] != "cap":
+            self._session.stop(ProviderError(*delivery.stopped))
+            raise Halt
+
+    def _lost(self, jobs: Sequence[Job]) -> None:
+        for job in jobs:
+            self._deaths[_key(job)] += 1
+            if self._deaths[_key(job)] < _DEATHS:
+                self._again.append(job)
+                continue
+            message = f"The worker process died each of the {_DEATHS} times that this episode was played."
+            result = unplayable(
+                self._payload.plan, self._payload.arms[job.arm], job.unit, job.repeat, message
+            )
+            self._keep(job, encode_result(job, result, self._payload.setups[job.arm]))
+
+
+def _key(job: Job) -> tuple[int, str, int]:
+    return job.arm, job.unit.id, job.repeat

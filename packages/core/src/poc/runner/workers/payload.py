@@ -1,0 +1,153 @@
+"""All that a worker needs to play a run's episodes, as bytes that need no shared disk."""
+
+from __future__ import annotations
+
+import pickle
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import attrs
+import cloudpickle
+
+import poc
+from poc.agents.arm_files import load_module, neighbours
+from poc.agents.arms import Arm
+from poc.errors import BadInput, describe
+from poc.providers import ModelSession
+from poc.runner.fingerprint import source_on_disk
+from poc.runner.plan import Plan
+
+MAX_FILE_BYTES = 256 * 2**20
+
+
+class Payload(NamedTuple):
+    plan: Plan
+    """Without its units, which come with the jobs."""
+    arms: Sequence[Arm]
+    setups: Sequence[Mapping[str, Any]]
+    session: Mapping[str, Any]
+    """The arguments of a `ModelSession`, but for its caps. Keys come from the worker's own environment."""
+    models: Sequence[str]
+
+
+class _Envelope(NamedTuple):
+    files: Mapping[str, bytes]
+    """By the path they have where the run was started."""
+    modules: Mapping[str, str]
+    """The path of each `file.py:Name` arm's module, by name. They are loaded before the payload is read."""
+    versions: Mapping[str, object]
+    payload: bytes
+
+
+def pack(payload: Payload, *, with_files: bool) -> bytes:
+    everyone = [*payload.arms, *payload.plan.others.values()]
+    loaded = {arm.module: sys.modules[arm.module] for arm in everyone if arm.module}
+    paths = [path for module in loaded.values() for path in neighbours(module)] + _named_files(everyone)
+    others = {seat: _unbuilt(arm) for seat, arm in payload.plan.others.items()}
+    # The plan holds both in resolved form, and as given they may not pickle.
+    config = payload.plan.config.model_copy(update={"others": None, "options": {}})
+    light = payload._replace(
+        plan=attrs.evolve(payload.plan, units=(), others=others, config=config),
+        arms=[_unbuilt(arm) for arm in payload.arms],
+    )
+    try:
+        pickled = cloudpickle.dumps(light)
+    except Exception as error:
+        raise BadInput(
+            f"The arms or the simulator cannot be sent to another process ({describe(error)}). "
+            "Give an engine's class or id, so that each worker builds its own."
+        ) from error
+    files = {str(path): _content(path) for path in paths if with_files}
+    modules = {name: str(module.__file__) for name, module in loaded.items()}
+    return pickle.dumps(_Envelope(files, modules, _versions(payload), pickled))
+
+
+def unpack(packed: bytes) -> Payload:
+    """Raises `BadInput` if this process would not play the episodes as the sender's would."""
+    envelope = pickle.loads(packed)
+    places = _placed(envelope.files)
+    try:
+        for name, path in envelope.modules.items():
+            load_module(name, Path(places.get(path, path)))
+        payload: Payload = pickle.loads(envelope.payload)
+    except (ImportError, AttributeError) as error:
+        raise BadInput(
+            f"A worker lacks some of this run's code ({describe(error)}). "
+            "Install it there. Only an engine that is named as file.py:Name is sent along."
+        ) from error
+    # An engine that names no model takes the run's.
+    with ModelSession(**payload.session).active():
+        others = {seat: _built(arm, places) for seat, arm in payload.plan.others.items()}
+        arms = [_built(arm, places) for arm in payload.arms]
+    payload = payload._replace(plan=attrs.evolve(payload.plan, others=others), arms=arms)
+    for what, version in _versions(payload).items():
+        if version != envelope.versions[what]:
+            raise BadInput(f"A worker has another version of {what}. Install the same one everywhere.")
+    return payload
+
+
+def _versions(payload: Payload) -> dict[str, object]:
+    rules = payload.plan.simulator
+    arms = [*payload.arms, *payload.plan.others.values()]
+    engines = [arm for arm in arms if arm.engine is not None and not arm.module]
+    sources = {f"the engine {arm.label}": source_on_disk(arm.engine) for arm in engines}
+    return {"Strategist": poc.__version__, f"the {rules.id} rules": rules.rules_version, **sources}
+
+
+def _unbuilt(arm: Arm) -> Arm:
+    """A built engine may hold a connection or a lock, which cannot be sent."""
+    return attrs.evolve(arm, engine=None) if arm.build else arm
+
+
+def _built(arm: Arm, places: Mapping[str, str]) -> Arm:
+    if not isinstance(arm.build, partial):
+        return arm
+    moved = {name: places[v] for name, v in arm.build.keywords.items() if isinstance(v, str) and v in places}
+    build = partial(arm.build, **moved)
+    return attrs.evolve(arm, engine=build(), build=build)
+
+
+def _named_files(arms: Iterable[Arm]) -> list[Path | str]:
+    """Parameters such as `prompt=FILE`."""
+    found: list[Path | str] = []
+    for value in (value for arm in arms for value in arm.params.values()):
+        with suppress(OSError, ValueError, RuntimeError):
+            if isinstance(value, str) and Path(value).expanduser().is_file():
+                found.append(value)
+    return found
+
+
+def _content(name: Path | str) -> bytes:
+    path = Path(name).expanduser()
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise BadInput(f"{path} is over the {MAX_FILE_BYTES // 2**20} MiB that can be sent to a worker.")
+    return path.read_bytes()
+
+
+_copies: list[tempfile.TemporaryDirectory[str]] = []
+"""Removed when the worker exits."""
+
+
+def _placed(files: Mapping[str, bytes]) -> dict[str, str]:
+    """Where each file's copy is. Those that shared a folder still do, so that they import each other."""
+    folders: dict[Path, Path] = {}
+    places = {}
+    for name, content in files.items():
+        path = Path(name)
+        if path.parent not in folders:
+            _copies.append(tempfile.TemporaryDirectory(prefix="poc-"))
+            folders[path.parent] = Path(_copies[-1].name)
+        copy = folders[path.parent] / path.name
+        copy.write_bytes(content)
+        places[name] = str(copy)
+        # A lasting worker may still hold a module of this name from an earlier run.
+        earlier = getattr(sys.modules.get(path.stem), "__file__", None)
+        if earlier and any(Path(earlier).parent == Path(folder.name) for folder in _copies):
+            del sys.modules[path.stem]
+            sys.path[:] = [entry for entry in sys.path if Path(entry) != Path(earlier).parent]
+    return places

@@ -1,0 +1,154 @@
+"""The two places where batches can be played."""
+
+from __future__ import annotations
+
+import asyncio
+import gc
+import logging
+import os
+import uuid
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any, Protocol
+
+from poc.errors import BadInput, PocError
+from poc.runner.workers.worker import Batch, Delivery, play_batch, start_local
+
+if TYPE_CHECKING:
+    from loky import ProcessPoolExecutor
+
+MAX_LOCAL_WORKERS = 256
+_CONNECT_TIMEOUT_S = 15
+
+log = logging.getLogger(__name__)
+
+
+class WorkerDied(Exception):
+    """The batch was lost with its process."""
+
+
+class Pool(Protocol):
+    async def open(self) -> None: ...
+
+    async def slots(self) -> int:
+        """How many batches can be played at once just now."""
+
+    async def play(self, slot: int, batch: Batch) -> Delivery: ...
+
+    async def close(self) -> None:
+        """Abandons what is still being played."""
+
+
+class LocalPool:
+    """Each slot has an executor of its own, since one dead process breaks a whole executor."""
+
+    def __init__(self, payload: bytes, count: int) -> None:
+        if count > MAX_LOCAL_WORKERS:
+            raise BadInput(f"The limit is {MAX_LOCAL_WORKERS} local workers. Use a scheduler for more.")
+        self._payload, self._count = payload, count
+        self._executors: dict[int, ProcessPoolExecutor] = {}
+
+    async def open(self) -> None:
+        """A process starts with its first batch."""
+
+    async def slots(self) -> int:
+        return self._count
+
+    async def play(self, slot: int, batch: Batch) -> Delivery:
+        from loky import BrokenProcessPool, ProcessPoolExecutor
+
+        if slot not in self._executors:
+            inherited = (os.getpid(), gc.get_threshold())
+            self._executors[slot] = ProcessPoolExecutor(1, initializer=start_local, initargs=inherited)
+        try:
+            future: Future[Delivery] = self._executors[slot].submit(play_batch, self._payload, batch)
+            return await asyncio.wrap_future(future)
+        except BrokenProcessPool as error:
+            self._executors.pop(slot).shutdown(wait=False)
+            raise WorkerDied from error
+
+    async def close(self) -> None:
+        for executor in self._executors.values():
+            executor.shutdown(kill_workers=True)
+
+
+class DaskPool:
+    def __init__(self, payload: bytes, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise BadInput('A scheduler needs Dask. In the checkout, run: pip install ".[dask]"') from None
+        self._dask: Any = distributed
+        self._payload, self._address = payload, address
+        self._client: Any = None
+        self._had_workers = True
+
+    async def open(self) -> None:
+        try:
+            self._client = self._dask.Client(
+                self._address, asynchronous=True, set_as_default=False, timeout=_CONNECT_TIMEOUT_S
+            )
+            await self._client
+        except (OSError, ValueError) as error:
+            raise BadInput(f"No Dask scheduler answers at {self._address}: {error}") from None
+        try:
+            await self._client.wait_for_workers(1, timeout=_CONNECT_TIMEOUT_S)
+        except TimeoutError:
+            raise BadInput(f"The scheduler at {self._address} has no workers. Start one.") from None
+        # Submitted and not scattered, so that the scheduler still has it when a worker is lost.
+        self._sent = self._client.submit(bytes, self._payload, pure=False)
+
+    async def slots(self) -> int:
+        try:
+            count = int(sum((await self._client.nthreads()).values()))
+        except (OSError, AttributeError):
+            raise self._lost() from None
+        if self._had_workers and not count:
+            log.warning("The scheduler at %s has no workers left. The run waits for one.", self._address)
+        self._had_workers = bool(count)
+        return count
+
+    async def play(self, slot: int, batch: Batch) -> Delivery:
+        task = _DaskTask(batch)
+        try:
+            delivery: Delivery | None = await self._client.submit(_DaskTask.run, task, self._sent, pure=False)
+            if batch.caps:
+                await self._dask.Event(task.name, self._client).clear()
+        except self._dask.KilledWorker as error:
+            raise WorkerDied from error
+        except BadInput as error:
+            raise BadInput(f"On a worker, which has its own files and variables: {error}") from None
+        except self._dask.client.FutureCancelledError:
+            raise self._lost() from None
+        if delivery is None:
+            raise WorkerDied
+        return delivery
+
+    async def close(self) -> None:
+        if self._client is not None:
+            await self._client.close()
+
+    def _lost(self) -> ClusterLost:
+        return ClusterLost(f"The scheduler at {self._address} is gone. The same command resumes the run.")
+
+
+class ClusterLost(PocError):
+    """Results stored so far are whole."""
+
+
+class _DaskTask:
+    """A class, because Dask would search a tuple's every scenario for tasks."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+        self.name = f"poc-{uuid.uuid4().hex}"
+
+    def run(self, payload: bytes) -> Delivery | None:
+        """Dask repeats a lost task unasked, which would spend its part of the budget twice."""
+        if self.batch.caps:
+            import distributed
+
+            started: Any = distributed.Event(self.name)  # type: ignore[no-untyped-call]
+            if started.is_set():
+                return None
+            started.set()
+        return play_batch(payload, self.batch)

@@ -1,0 +1,63 @@
+"""Reads scenario files: a JSON list, an object holding one, or JSON Lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from poc.errors import BadInput, describe_invalid
+from poc.files.load import read_json_values
+
+if TYPE_CHECKING:
+    from poc.game.simulator import AnySimulator
+
+_LIST_KEYS = ("scenarios", "rows")
+
+
+def read_scenarios(path: Path | str) -> list[dict[str, Any]]:
+    """The file's scenarios, as they are written."""
+    path = Path(path)
+    rows = read_json_values(path)
+    if len(rows) == 1 and isinstance(rows[0], dict):
+        rows = [rows[0][key] for key in _LIST_KEYS if key in rows[0]][:1] or rows
+    if len(rows) == 1 and isinstance(rows[0], list):
+        rows = rows[0]
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, dict):
+            raise BadInput(f"{path}, record {number}: expected a scenario object, found {repr(row)[:40]}.")
+    return rows
+
+
+def scenario_id(scenario: Mapping[str, Any], index: int) -> str:
+    given = scenario.get("scenario_id")
+    return f"idx_{index}" if given is None or given == "" else str(given)
+
+
+def check_scenarios(simulator: AnySimulator, scenarios: Iterable[Mapping[str, Any]], origin: object) -> None:
+    """Raise `BadInput`, naming the record and the field, unless all are playable and their ids differ."""
+    seen: dict[str, int] = {}
+    for index, scenario in enumerate(scenarios):
+        if not isinstance(scenario, Mapping):
+            raise BadInput(f"{origin}, record {index + 1}: expected a scenario, found {repr(scenario)[:40]}.")
+        name = scenario_id(scenario, index)
+        where = f"{origin}, record {index + 1} ({name[:80]!r})"
+        if seen.setdefault(name, index) != index:
+            raise BadInput(
+                f"{where}: scenario_id is a duplicate of record {seen[name] + 1}'s. Ids must differ."
+            )
+        if (fault := fault_in(simulator, scenario)) is not None:
+            raise BadInput(f"{where}: {fault}")
+
+
+def fault_in(simulator: AnySimulator, scenario: Mapping[str, Any]) -> str | None:
+    """Why the simulator refuses the scenario, or None if it does not."""
+    try:
+        simulator.check_scenario(scenario)
+    except ValidationError as error:
+        return describe_invalid(error)
+    except BadInput as error:
+        return str(error)
+    return None

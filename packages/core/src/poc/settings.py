@@ -1,0 +1,75 @@
+"""Settings from environment variables. Each package declares its own in one `EnvSettings` class."""
+
+from __future__ import annotations
+
+import os
+from functools import cache, lru_cache
+from typing import Any, Self
+
+from pydantic import ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from poc.errors import BadInput
+
+__all__ = ["EnvSettings", "env_value"]
+
+
+class EnvSettings(BaseSettings):
+    """Base class for a package's environment variables. A blank variable counts as unset.
+
+    A field's variable is `POC_` and its name in capitals, or else its `alias`:
+
+        class MySettings(EnvSettings):
+            fast: bool = False  # POC_FAST
+
+        MySettings.read().fast
+    """
+
+    model_config = SettingsConfigDict(env_prefix="POC_", env_ignore_empty=True, frozen=True)
+
+    @classmethod
+    def read(cls) -> Self:
+        """The current settings. Raises `BadInput`, naming the variable, if a value is invalid."""
+        settings: Self = _parsed(cls, tuple(map(os.environ.get, _variables(cls).values())))
+        return settings
+
+    @model_validator(mode="before")
+    @classmethod
+    def _trimmed(cls, given: dict[str, Any]) -> dict[str, Any]:
+        trimmed = {name: value.strip() if isinstance(value, str) else value for name, value in given.items()}
+        return {name: value for name, value in trimmed.items() if value != ""}
+
+
+class CoreSettings(EnvSettings):
+    plugins: str | None = None
+    benchmarks_dir: str | None = None
+    domain: str | None = None
+    model: str | None = None
+
+
+def env_value(name: str) -> str:
+    """A variable whose name is known only at run time, such as the one that holds a key. Empty if unset."""
+    return os.environ.get(name, "").strip()
+
+
+@cache
+def _variables(settings: type[EnvSettings]) -> dict[str, str]:
+    prefix = settings.model_config["env_prefix"]
+    return {name: field.alias or f"{prefix}{name}".upper() for name, field in settings.model_fields.items()}
+
+
+@lru_cache(maxsize=32)
+def _parsed(settings: type[EnvSettings], _values: tuple[str | None, ...]) -> Any:
+    """Cached by the variables' values, because some settings are read on every turn."""
+    variables = _variables(settings)
+    try:
+        return settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = variables.get(field := str(first["loc"][0]), field)
+        if first["type"] == "bool_parsing":
+            raise BadInput(f"{name} must be on or off, not {first['input'][:40]!r}.") from None
+        raise BadInput(f"{name}: {first['msg'].removeprefix('Value error, ')}.") from None
+    except SettingsError as error:
+        named = [variable for field, variable in variables.items() if f'"{field}"' in str(error)]
+        raise BadInput(f"{', '.join(named)} must be valid JSON: {error.__cause__}.") from None

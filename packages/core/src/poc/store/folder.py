@@ -1,0 +1,91 @@
+"""One arm's results on disk: `{arm}/{scenario_id}.json`, and `{scenario_id}@2.json` for later repeats."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from filelock import FileLock, Timeout
+
+from poc.errors import BadInput, PocError
+from poc.files.atomic import PARTIAL, WriteError, replacing
+from poc.store.filenames import Names, hashed_name
+from poc.store.result import NewerFormat, Score, read_result
+
+
+class NotStored(PocError, OSError):
+    """The disk refused a result. Those stored before it are whole."""
+
+
+class Stored(NamedTuple):
+    score: Score
+    config: Mapping[str, Any] | None
+    """None in a file of the earlier system."""
+
+
+class ArmFolder:
+    def __init__(self, path: Path, label: str) -> None:
+        self.path = path
+        self.label = label
+        self.damaged: list[Path] = []
+        self._names: Names | None = None
+
+    def read(self) -> Iterator[Stored]:
+        """Every result. A file that is none is listed in `damaged`."""
+        for path in self._files():
+            try:
+                result = {"scenario_id": path.stem, **read_result(path), "arm": self.label}
+                yield Stored(Score.of(result, path), result.get("config"))
+            except NewerFormat:
+                raise
+            except BadInput:
+                self.damaged.append(path)
+
+    def place(self, scenario_id: str, repeat: int) -> Path:
+        if self._names is None:
+            self._names = Names(path.stem for path in self._files())
+        return self.path / f"{self._names.of(scenario_id)}{f'@{repeat + 1}' if repeat else ''}.json"
+
+    def write(self, path: Path, content: bytes) -> None:
+        """A damaged file in its place is kept beside it."""
+        if path in self.damaged:
+            path.replace(path.with_name(f"{path.name}.damaged"))
+        write_atomically(path, content)
+
+    @contextmanager
+    def held(self) -> Iterator[ArmFolder]:
+        """Keeps other runs out. The system drops the lock when its process dies."""
+        lock = FileLock(self.path.with_name(f".{self.path.name}.lock"), timeout=0)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise BadInput(f"Another run is writing to {self.path}. Wait, or use another folder.") from None
+        except OSError as error:
+            raise BadInput(f"Cannot store results in {self.path}: {error.strerror}.") from None
+        try:
+            for leftover in self.path.glob(f".*{PARTIAL}"):
+                leftover.unlink()
+            yield self
+        finally:
+            lock.release()
+
+    def _files(self) -> list[Path]:
+        return sorted(path for path in self.path.glob("[!.]*.json") if path.is_file())
+
+
+def arm_folders(directory: Path, labels: Sequence[str]) -> list[ArmFolder]:
+    existing = [path.name for path in directory.glob("*/")]
+    names = Names(existing)
+    chosen = [hashed_name(label) if hashed_name(label) in existing else names.of(label) for label in labels]
+    return [ArmFolder(directory / name, label) for name, label in zip(chosen, labels, strict=True)]
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    try:
+        with replacing(path) as partial:
+            partial.write_bytes(content)
+    except WriteError as error:
+        raise NotStored(f"{error} Earlier results are kept.") from None

@@ -1,0 +1,60 @@
+"""The `.run` file of a results folder: the title, the metric and the order of the arms."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from poc.store.folder import write_atomically
+from poc.store.result import NewerFormat, Score
+
+_MANIFEST = ".run"
+_FORMAT = 1
+_DAMAGED = (
+    f"The folder's {_MANIFEST} file cannot be read. If the run stopped once decided, this report overstates "
+    "its evidence. Run the same command again to rewrite the file."
+)
+
+
+class _Versioned(BaseModel):
+    format_version: int = _FORMAT
+
+
+class Manifest(_Versioned):
+    """What a report needs beyond the results. A folder without one still reads."""
+
+    title: str = ""
+    metric: str = ""
+    planned: int | None = None
+    arms: list[str] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)
+    counted: list[str] | None = None
+    """In a run that may stop once decided: the units that its verdict rests on."""
+
+    @classmethod
+    def read(cls, directory: Path) -> Manifest:
+        path = directory / _MANIFEST
+        try:
+            content = path.read_bytes()
+            version = _Versioned.model_validate_json(content).format_version
+            if version <= _FORMAT:
+                return cls.model_validate_json(content)
+        except (FileNotFoundError, NotADirectoryError):
+            return cls()
+        except (OSError, ValueError):
+            return cls(notes=[_DAMAGED])
+        raise NewerFormat(f"{path} has format {version}. Upgrade Strategist to read it.")
+
+    def reported(self, scores: list[Score]) -> list[Score]:
+        """Episodes that happened to finish ahead of their turn are left out."""
+        counted = set(self.counted or ())
+        return scores if self.counted is None else [s for s in scores if s.scenario_id in counted]
+
+    def save(self, directory: Path) -> None:
+        """A comparison sets the order of the arms. A single arm joins those already there."""
+        earlier = Manifest.read(directory).arms
+        arms = [*self.arms, *earlier] if len(self.arms) > 1 else [*earlier, *self.arms]
+        content = self.model_dump() | {"arms": list(dict.fromkeys(arms))}
+        write_atomically(directory / _MANIFEST, json.dumps(content).encode())

@@ -1,0 +1,126 @@
+"""The stored result of one arm's episode on one scenario."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation, TypeAdapter, ValidationError
+from pydantic.dataclasses import dataclass
+
+from poc.errors import BadInput, describe_invalid
+
+RESULT_FORMAT = 1
+_CONFIG = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+class NewerFormat(BadInput):
+    """Written by a later release, so it must be neither guessed at nor replaced."""
+
+
+class _Part(BaseModel):
+    model_config = _CONFIG | {"frozen": True}
+
+
+class Failure(_Part):
+    kind: str
+    message: str
+    seat: str | None = None
+
+
+class Usage(_Part):
+    """Model calls of all seats. A cache hit counts in `cached_calls` only. An unpriced call voids `cost`."""
+
+    calls: int = 0
+    cached_calls: int = 0
+    retries: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    latency_s: float = 0.0
+    cost: float | None = None
+
+
+_NO_USAGE = Usage()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, config=_CONFIG | {"validate_by_name": True})
+class Score:
+    """The fields that every result has. The runner writes them from this model and readers load them into it.
+
+    A result file also holds the simulator's own keys, the run's `config` and the episode's `record`. Those
+    stay on disk, and the class has slots, so that a whole run fits in memory.
+    """
+
+    format_version: int = RESULT_FORMAT
+    """0 for a legacy file, which has only `arm`, `scenario_id`, `outcome` and `end_reason`."""
+    arm: str = ""
+    scenario_id: str
+    """The unit of pairing. Its repeats share it."""
+    repeat: int = 0
+    simulator: str = ""
+    seat: str = ""
+    seed: SkipValidation[int | None] = None
+    return_bounds: tuple[float, float] | None = None
+    usage: Usage = _NO_USAGE
+    elapsed_s: SkipValidation[float | None] = None
+    ts: SkipValidation[str | None] = None
+    """When it finished, in ISO 8601."""
+    outcome: Literal["won", "lost", "finished", "error"]
+    """`finished` is for a game that nobody wins."""
+    end_reason: str = ""
+    total: Annotated[float | None, Field(alias="return")] = None
+    """The return. None for an error and in a legacy file."""
+    measures: dict[str, float] = field(default_factory=dict)
+    forfeit: bool = False
+    error: Failure | None = None
+    segments: dict[str, str] = field(default_factory=dict)
+    played_by: dict[str, str] = field(default_factory=dict)
+    """By seat, such as `templates`, `policy rules` or `model ollama/llama3.2:3b`."""
+    caveats: tuple[str, ...] = ()
+    attempts: int = 1
+    path: Annotated[Path | None, Field(exclude=True)] = None
+    """The result's file, if it was stored."""
+
+    @property
+    def legacy(self) -> bool:
+        """Whether the file has no `format_version`. Such a result cannot be replayed."""
+        return self.format_version == 0
+
+    @classmethod
+    def of(cls, result: Mapping[str, Any], path: Path | None = None) -> Score:
+        """Load a parsed result. Raises `BadInput` if it is not one."""
+        version = result.get("format_version", 0)
+        if isinstance(version, int) and version > RESULT_FORMAT:
+            raise NewerFormat(f"{path or 'The result'} has format {version}. Upgrade Strategist to read it.")
+        fields = {**result, "format_version": version, "path": path}
+        if version == 0 and result.get("end_reason") == "customer_empty":
+            # Legacy files count the simulated customer's failure as the agent's loss.
+            fields |= {"outcome": "error", "error": Failure(kind="forfeit", message="empty customer reply")}
+        try:
+            return _SCORE.validate_python(fields, by_name=False)
+        except ValidationError as error:
+            raise BadInput(f"{path or 'This'} is not a result: {describe_invalid(error)}") from None
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields as a result file holds them."""
+        fields: dict[str, Any] = _SCORE.dump_python(self, mode="json", by_alias=True)
+        return fields
+
+
+_SCORE = TypeAdapter(Score)
+
+
+def read_result(path: Path) -> dict[str, Any]:
+    """The JSON object in a result file."""
+    try:
+        result = json.loads(path.read_bytes())
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path} is not valid JSON: {error}") from None
+    if not isinstance(result, dict):
+        raise BadInput(f"{path} is not a result: it holds no JSON object.")
+    return result

@@ -1,0 +1,70 @@
+"""Words a member's leaning. Every statement gives away one topic that the member weighs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from poc_boardsim.content import Content
+from poc_boardsim.rules.dice import FACES
+from poc_boardsim.state import Offer
+from poc_boardsim.topics import TOPICS, Topic
+
+
+class _Phrases(Content):
+    sure_from: float
+    torn_below: float
+    wary_below: float
+    sure: list[str]
+    leaning: list[str]
+    torn: list[str]
+    wary: list[str]
+    reasons: dict[Topic, list[str]]
+    concerns: dict[Topic, list[str]]
+
+
+PHRASES = _Phrases.beside(__file__)
+
+
+def _by_face(phrases: list[str]) -> list[str]:
+    return [phrases[face * len(phrases) // FACES] for face in range(FACES)]
+
+
+_REASONS = [_by_face(PHRASES.reasons[topic]) for topic in TOPICS]
+_CONCERNS = [_by_face(PHRASES.concerns[topic]) for topic in TOPICS]
+_SURE, _LEANING, _TORN, _WARY = map(_by_face, (PHRASES.sure, PHRASES.leaning, PHRASES.torn, PHRASES.wary))
+_TOPIC_OF = {
+    phrase: topic
+    for table in (PHRASES.reasons, PHRASES.concerns)
+    for topic in TOPICS
+    for phrase in table[topic]
+}
+
+
+def worded(
+    priorities: Sequence[float],
+    favourite: Offer,
+    runner_up: Offer,
+    confidence: float,
+    trust: float,
+    dice: bytes,
+    at: int,
+) -> str:
+    """The topic is drawn in proportion to the member's priorities. It reads four dice from `at`."""
+    left, topic = (dice[at] + (dice[at + 1] + 0.5) / FACES) / FACES - priorities[0], 0
+    while left > 0:
+        topic += 1
+        left -= priorities[topic]
+    gain = favourite.impact[topic]
+    openings = _REASONS if gain > 0 and gain > runner_up.impact[topic] else _CONCERNS
+    if trust < PHRASES.wary_below:
+        closings = _WARY
+    elif confidence >= PHRASES.sure_from:
+        closings = _SURE
+    else:
+        closings = _TORN if confidence < PHRASES.torn_below else _LEANING
+    return f"{openings[topic][dice[at + 2]]} {closings[dice[at + 3]]} {favourite.id}."
+
+
+def topic_of(statement: str) -> Topic | None:
+    """The topic that a statement's first sentence is about."""
+    return _TOPIC_OF.get(statement[: statement.find(".") + 1])

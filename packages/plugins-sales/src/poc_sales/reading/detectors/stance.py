@@ -1,0 +1,177 @@
+"""Decides whether a reply says yes, says no or leaves the matter open.
+
+Cues ("sign me up", "not interested", "let me think") are found clause by clause. A cue is void when it
+is negated, hedged, reported, asked about or made conditional. Of those that stand, the last decides.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from poc_sales.content import Content
+from poc_sales.reading.detectors.clauses import Clause, split
+from poc_sales.reading.detectors.phrasebook import Phrasebook, Vocabulary
+
+# In characters. Looking no further from a cue keeps the time linear in a message without punctuation.
+_REACH = 120
+
+
+class Stance(Enum):
+    YES = auto()
+    NO = auto()
+    OPEN = auto()
+
+
+class _Sign(Enum):
+    """What a clause contributes."""
+
+    COMMIT = auto()
+    WISH = auto()
+    CONTRAST = auto()
+    REFUSE = auto()
+    DEFER = auto()
+    RETRACT = auto()
+    WOULD_COMMIT = auto()
+    APPROVE = auto()
+    PARTING = auto()
+    BARE_YES = auto()
+    BARE_NO = auto()
+    RESERVATION = auto()
+    REMARK = auto()
+
+
+_BARE = {_Sign.BARE_YES: Stance.YES, _Sign.BARE_NO: Stance.NO}
+# Cues that mean the same in a question or under a condition.
+_PLAIN_CUES = {
+    "retract": _Sign.RETRACT,
+    "defer": _Sign.DEFER,
+    "haggle": _Sign.DEFER,
+    "postpone": _Sign.WOULD_COMMIT,
+    "parting": _Sign.PARTING,
+    "refuse_request": _Sign.REFUSE,
+}
+_CUES = (*_PLAIN_CUES, "commit_request", "balk", "refuse", "commit", "approve")
+
+
+class _Grammar(Content):
+    parts: dict[str, list[str]]
+    cues: dict[str, list[str]]
+    scope: dict[str, list[str]]
+
+
+class StanceReader:
+    """Reads replies to one kind of request, given the words for it."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        grammar = _Grammar.beside(__file__)
+        book = Phrasebook(grammar.parts | grammar.cues | grammar.scope | vocabulary.model_dump())
+        self._cue = book.compile("|".join(f"(?P<{kind}><{kind}>)" for kind in _CUES))
+        self._retract = book.compile("<retract>")
+        self._scope = {name: book.compile(f"<{name}>") for name in grammar.scope}
+
+    def read(self, text: str) -> Stance:
+        firm: Stance | None = None
+        wished = False
+        soft: list[_Sign] = []
+        for sentence in split(text or ""):
+            for sign in self._signs(sentence):
+                if sign is _Sign.RETRACT:
+                    firm, soft = None, []
+                elif sign in (_Sign.COMMIT, _Sign.WISH):
+                    wished = sign is _Sign.WISH and (wished or firm is not Stance.YES)
+                    firm = Stance.YES
+                elif sign is _Sign.CONTRAST and wished and firm is Stance.YES:
+                    firm = Stance.OPEN  # "I'd love to, but ..."
+                elif sign is _Sign.REFUSE:
+                    firm = Stance.NO
+                elif sign is _Sign.DEFER or (sign is _Sign.WOULD_COMMIT and firm is not Stance.YES):
+                    firm = Stance.OPEN
+                else:
+                    soft.append(sign)
+        return firm or _from_soft_signs(soft)
+
+    def _has(self, name: str, words: str) -> bool:
+        return self._scope[name].search(words) is not None
+
+    def _signs(self, sentence: list[Clause]) -> Iterator[_Sign]:
+        sentence = [c._replace(words=self._scope["idiom"].sub("_", c.words)) for c in sentence]
+        if self._has("proviso", sentence[0].words) and len(sentence) == 1:
+            yield _Sign.DEFER
+        for clause, conditional in zip(sentence, self._conditional(sentence), strict=True):
+            asked = clause.asked or self._has("question", clause.words)
+            cues = list(self._cues(clause.words, asked=asked, conditional=conditional))
+            if clause.contrast and not cues:
+                yield _Sign.CONTRAST
+            yield from cues
+            if _Sign.APPROVE not in cues:
+                standing = self._retract.split(clause.words)[-1] if _Sign.RETRACT in cues else clause.words
+                yield from self._rest(standing, doubtful=asked or conditional)
+
+    def _conditional(self, sentence: list[Clause]) -> list[bool]:
+        """A condition covers all that precedes it in the sentence, and what follows up to a "but"."""
+        marked = [self._has("condition", clause.words) for clause in sentence]
+        last = max((index for index, mark in enumerate(marked) if mark), default=-1)
+        whole = self._has("bargain", " ".join(clause.words for clause in sentence))
+        covered, running = [], False
+        for index, clause in enumerate(sentence):
+            running = marked[index] or (running and not clause.contrast)
+            covered.append(whole or running or index < last)
+        return covered
+
+    def _cues(self, words: str, *, asked: bool, conditional: bool) -> Iterator[_Sign]:
+        for cue in self._cue.finditer(words):
+            kind = str(cue.lastgroup)
+            start = max(0, cue.start() - _REACH)
+            before, after = words[start : cue.start()].rstrip(), words[cue.end() : cue.end() + _REACH]
+            if self._has("negation", before) or self._has("reported", before):
+                continue
+            if kind in _PLAIN_CUES:
+                yield _PLAIN_CUES[kind]
+            elif not asked or kind == "commit_request":
+                unsure = conditional or self._has("hedge", before) or self._has("trailing_hedge", after)
+                sign = self._weigh(kind.removesuffix("_request"), after, unsure=unsure)
+                yield _Sign.WISH if sign is _Sign.COMMIT and self._has("wish", cue[0]) else sign
+
+    def _weigh(self, kind: str, after: str, *, unsure: bool) -> _Sign:
+        if kind == "approve":
+            return _Sign.RESERVATION if unsure else _Sign.APPROVE
+        if self._has("aside", after):
+            return _Sign.REMARK
+        if kind != "commit":
+            limited = kind == "balk" and self._has("limit", after)
+            return _Sign.RESERVATION if unsure or limited else _Sign.REFUSE
+        if self._has("elsewhere", after):
+            return _Sign.RESERVATION if unsure else _Sign.REFUSE
+        return _Sign.WOULD_COMMIT if unsure or self._has("later", after) else _Sign.COMMIT
+
+    def _rest(self, words: str, *, doubtful: bool) -> Iterator[_Sign]:
+        """The sign of a clause apart from its cues."""
+        if doubtful or self._has("objection", words):
+            yield _Sign.RESERVATION
+            return
+        left = self._scope["courtesy"].sub("", words).split()
+        rest = " ".join(left)
+        if self._scope["bare_yes"].fullmatch(rest):
+            yield _Sign.BARE_YES
+        elif self._scope["bare_no"].fullmatch(rest):
+            yield _Sign.BARE_NO
+        elif left:
+            yield _Sign.REMARK
+
+
+def _from_soft_signs(signs: list[_Sign]) -> Stance:
+    """A bare yes or no may answer any question, so it counts only alone or as the last word."""
+    said = set(signs)
+    if _Sign.PARTING in said and said.isdisjoint((_Sign.APPROVE, _Sign.BARE_YES)):
+        return Stance.NO
+    signs = [sign for sign in signs if sign is not _Sign.PARTING]
+    if _Sign.CONTRAST in said and signs[-1] in _BARE:
+        return _BARE[signs[-1]]  # "It's a fine offer, but no."
+    if _Sign.RESERVATION in signs or _Sign.CONTRAST in signs:
+        return Stance.OPEN
+    if _Sign.APPROVE in signs:
+        return Stance.YES
+    if not signs or _Sign.REMARK in signs:
+        return Stance.OPEN
+    return _BARE[signs[-1]]

@@ -1,0 +1,1 @@
+"""The rules of a sales conversation: the simulator, its state, views, terms and options."""

@@ -1,0 +1,128 @@
+"""The whole truth of a sales conversation, how it opens and what each seat sees of it."""
+
+from __future__ import annotations
+
+import copy
+from typing import Any
+
+import attrs
+
+from poc import Luck
+from poc_sales.customer.mind import Mind, draw_mind
+from poc_sales.customer.recording import peak_depth, replies
+from poc_sales.leaks import key_tells, public_id
+from poc_sales.rules.options import SalesOptions
+from poc_sales.rules.terms import Terms, terms_of
+from poc_sales.rules.view import AGENT, Brief, Line, SalesView
+from poc_sales.scenario import Scenario
+
+_NOT_PERSONA = ("opp_type",)
+_PLAIN = (str, int, float, type(None))
+
+
+@attrs.frozen
+class Setting:
+    """The part of the state that no move changes."""
+
+    opp_id: str
+    company: str
+    attributes: dict[str, Any]
+    anchors: dict[str, Any]
+    voice_profile: Any
+    company_rules: str
+    terms: Terms
+    references: tuple[str, ...]
+    """The recorded replies that came after the opening."""
+
+
+@attrs.frozen
+class SalesState:
+    seed: int
+    setting: Setting
+    dialog: tuple[Line, ...]
+    mind: Mind
+    turn: int = 0
+    speaker: str | None = AGENT
+    end_reason: str = ""
+    deal: float | None = None
+    offers_over_cap: int = 0
+
+
+def recording_of(scenario: Scenario) -> list[Line]:
+    return [Line(message.role, message.text or "") for message in scenario.seed_messages]
+
+
+def opening_state(scenario: Scenario, seed: int, options: SalesOptions) -> SalesState:
+    recording = recording_of(scenario)
+    depth = scenario.depth if options.seed_depth is None else options.seed_depth or peak_depth(recording)
+    dialog = tuple([line for line in recording[:depth] if line.text.strip()])
+    terms = terms_of(scenario, depth)
+    # Where the opening ends on the agent's words, the next recorded reply answers those, not a live turn.
+    references = replies(recording[depth:]) if options.uses_references else ()
+    setting = Setting(
+        opp_id=public_id(scenario.opp_id),
+        company=scenario.tenant,
+        attributes=_without_outcomes(scenario.attributes),
+        anchors=_without_outcomes(scenario.anchors),
+        voice_profile=_copied(scenario.voice_profile),
+        company_rules=scenario.business_rules or "",
+        terms=terms,
+        references=references,
+    )
+    luck = Luck(seed, scenario.opp_id, scenario.rng_seed or 0)
+    return SalesState(
+        seed, setting, dialog, draw_mind(scenario.persona, terms, dialog, options.hard_customer, luck)
+    )
+
+
+def view_of(state: SalesState, seat: str, options: SalesOptions) -> SalesView:
+    setting, terms, is_agent = state.setting, state.setting.terms, seat == AGENT
+    attributes = setting.attributes
+    if is_agent and options.hide_persona:
+        attributes = {name: attributes[name] for name in _NOT_PERSONA if name in attributes}
+    return SalesView(
+        seat=seat,
+        opp_id=setting.opp_id,
+        company=setting.company,
+        attributes=copied_table(attributes),
+        dialog=state.dialog,
+        turn=state.turn,
+        max_turns=options.max_turns,
+        list_price=None if terms.assumed else terms.list_price,
+        price=state.mind.price,
+        currency=terms.currency,
+        terms=terms if is_agent else None,
+        anchors=copied_table(setting.anchors) if is_agent else None,
+        voice_profile=None if is_agent and options.hide_persona else _copied(setting.voice_profile),
+        company_rules=setting.company_rules if is_agent else "",
+        brief=None if is_agent else _brief(state),
+    )
+
+
+def copied_table(table: dict[str, Any]) -> dict[str, Any]:
+    """A deep copy that is quick for the usual flat table."""
+    return table.copy() if set(map(type, table.values())).isdisjoint((dict, list)) else copy.deepcopy(table)
+
+
+def _copied(value: Any) -> Any:
+    return value if isinstance(value, _PLAIN) else copy.deepcopy(value)
+
+
+def _brief(state: SalesState) -> Brief:
+    mind, references = state.mind, state.setting.references
+    return Brief(
+        limit=round(mind.limit(state.setting.terms.list_price), 2),
+        concerns=mind.concerns,
+        trust=mind.trust,
+        patience=mind.patience,
+        hard=mind.hard,
+        reaction=mind.reaction,
+        intent=mind.intent,
+        counter=mind.counter,
+        rival=mind.rival,
+        reference=references[state.turn] if state.turn < len(references) else None,
+    )
+
+
+def _without_outcomes(table: dict[str, Any]) -> dict[str, Any]:
+    return copied_table({name: value for name, value in table.items() if not key_tells(name)})

@@ -1,0 +1,70 @@
+"""What each seat of a sales conversation knows, and what it may say."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from poc_sales.rules.terms import Terms
+
+AGENT, CUSTOMER = "agent", "customer"
+MAX_MESSAGE_CHARS = 8000
+
+
+class Message(BaseModel):
+    """A move. Only the customer sets `decision` and, with `accept`, the `price` that it agrees to."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    text: str = Field(max_length=MAX_MESSAGE_CHARS)
+    decision: Literal["continue", "accept", "decline"] = "continue"
+    price: float | None = Field(None, ge=0)
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    role: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """The customer's own mind, as far as a voice needs it."""
+
+    limit: float
+    concerns: tuple[str, ...]
+    trust: float
+    patience: float
+    hard: bool
+    reaction: str
+    intent: str
+    counter: float | None
+    rival: float | None
+    reference: str | None
+    """What the recorded customer replied at this turn."""
+
+
+@dataclass(frozen=True, slots=True)
+class SalesView:
+    """The agent gets `terms`, `anchors` and `company_rules`. The customer gets `brief`."""
+
+    seat: str
+    opp_id: str
+    company: str
+    attributes: dict[str, Any]
+    dialog: tuple[Line, ...]
+    turn: int
+    """How many replies the customer has given since the opening."""
+    max_turns: int
+    list_price: float | None
+    """None if no price is on file or in the chat."""
+    price: float
+    """The offer on the table."""
+    currency: str
+    terms: Terms | None = None
+    anchors: dict[str, Any] | None = None
+    voice_profile: Any = None
+    company_rules: str = ""
+    brief: Brief | None = None

@@ -1,0 +1,148 @@
+"""The routes that begin, step and watch sessions, and the tuple API over them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel
+
+from poc import BadInput
+from poc_server import WithServices
+from poc_server.plugin_api.current_episode import CurrentEpisode
+from poc_trenches.http import health, presenting, replies, requests
+from poc_trenches.http.presenting import answer
+from poc_trenches.http.sessions import LIVE, SESSIONS, Sessions
+from poc_trenches.options import MAX_TURNS
+
+_CURRENT = CurrentEpisode("trenches")
+
+router = APIRouter()
+
+
+async def _sessions(request: Request, services: WithServices) -> Sessions:
+    return Sessions(services, request.app.state.feeds)
+
+
+WithSessions = Annotated[Sessions, Depends(_sessions)]
+
+
+class SessionEntry(BaseModel):
+    session_id: str
+    episode_id: str
+    live: bool
+    created_at: float
+
+
+@router.post("/sessions", response_model=replies.Session)
+async def create_session(sessions: WithSessions, body: requests.Create | None = None) -> Response:
+    return await answer(presenting.whole, await sessions.create(body or requests.Create()))
+
+
+@router.get("/sessions")
+async def list_sessions(
+    services: WithServices,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+) -> list[SessionEntry]:
+    """Newest first."""
+    return [
+        SessionEntry(
+            session_id=s.id, episode_id=s.data["episode_id"], live=s.status == LIVE, created_at=s.created_at
+        )
+        for s in await services.documents(SESSIONS).list(limit=limit, offset=offset)
+    ]
+
+
+@router.get("/sessions/{session_id}", response_model=replies.Session)
+async def read_session(
+    session_id: str, sessions: WithSessions, turn: Annotated[int | None, Query(ge=0, le=MAX_TURNS)] = None
+) -> Response:
+    """Everything, now or as it was after `turn` turns."""
+    return await answer(presenting.whole, await sessions.get(session_id, turn))
+
+
+@router.delete("/sessions/{session_id}", status_code=204)
+async def delete_session(session_id: str, sessions: WithSessions) -> None:
+    """With its current episode."""
+    await sessions.delete(session_id)
+
+
+@router.post("/sessions/{session_id}/reset", response_model=replies.Session)
+async def reset_session(
+    session_id: str, sessions: WithSessions, body: requests.Create | None = None
+) -> Response:
+    """A new episode under the same session id, with live mode off."""
+    return await answer(presenting.whole, await sessions.reset(session_id, body or requests.Create()))
+
+
+@router.post("/sessions/{session_id}/fork", response_model=replies.Session)
+async def fork_session(
+    session_id: str, sessions: WithSessions, body: requests.Fork | None = None
+) -> Response:
+    """A new session that goes on from any turn of this one."""
+    return await answer(presenting.whole, await sessions.fork(session_id, body or requests.Fork()))
+
+
+@router.post("/sessions/{session_id}/step", response_model=replies.Stepped)
+async def step_session(
+    session_id: str, sessions: WithSessions, body: requests.Step | None = None
+) -> Response:
+    return await answer(presenting.stepped, await sessions.step(session_id, body or requests.Step()))
+
+
+@router.post("/sessions/{session_id}/news", response_model=replies.Reacted)
+async def break_news(session_id: str, body: requests.News, sessions: WithSessions) -> Response:
+    """The news breaks, the entities react, and the world moves one turn."""
+    if not body.signals or not all(signal.headline.strip() for signal in body.signals):
+        raise BadInput("Send at least one signal, and give each a headline.")
+    step = requests.Step(external_signals=body.signals)
+    return await answer(presenting.reacted, await sessions.step(session_id, step, body.agent_ids or ()))
+
+
+@router.get("/sessions/{session_id}/reactions", response_model=list[replies.Reaction])
+async def list_reactions(session_id: str, sessions: WithSessions) -> Response:
+    """The latest. `history` has them all."""
+    return await answer(presenting.reactions, await sessions.get(session_id))
+
+
+@router.get("/sessions/{session_id}/providers/diagnostics")
+async def read_diagnostics(session_id: str, sessions: WithSessions) -> health.ProviderDiagnostics:
+    return health.diagnostics(await sessions.get(session_id))
+
+
+@router.post("/sessions/{session_id}/live", response_model=replies.Session)
+async def set_live(session_id: str, body: requests.LiveControl, sessions: WithSessions) -> Response:
+    """Live mode polls the feeds. With `auto_step`, it also plays a turn at each interval."""
+    return await answer(presenting.whole, await sessions.set_live(session_id, body))
+
+
+@router.post("/sessions/{session_id}/sources/refresh", response_model=replies.Session)
+async def refresh_sources(session_id: str, sessions: WithSessions) -> Response:
+    """Fetch the feeds now. Their new items break with the next turn."""
+    return await answer(presenting.whole, await sessions.refresh(session_id))
+
+
+@router.get("/sessions/{session_id}/sources/monitor")
+async def monitor_sources(session_id: str, sessions: WithSessions) -> health.Monitor:
+    return await run_in_threadpool(health.monitor, await sessions.get(session_id))
+
+
+@router.post("/reset", response_model=presenting.TupleReset)
+async def reset(request: Request, sessions: WithSessions, body: requests.Create | None = None) -> Response:
+    """Begin a session. Later requests name it by `episode_id`, by header or by cookie."""
+    session = await sessions.create(body or requests.Create())
+    response = await answer(presenting.tuple_reset, session)
+    await _CURRENT.remember(request, response, session.id)
+    return response
+
+
+@router.post("/step", response_model=presenting.TupleStep)
+async def step(request: Request, sessions: WithSessions, body: requests.LegacyStep | None = None) -> Response:
+    body = body or requests.LegacyStep()
+    id = await _CURRENT.find(request, body.episode_id or body.session_id)
+    return await answer(presenting.tuple_step, await sessions.step(id, body))
+
+
+@router.get("/state", response_model=replies.Session)
+async def state(request: Request, sessions: WithSessions, episode_id: str | None = None) -> Response:
+    return await answer(presenting.whole, await sessions.get(await _CURRENT.find(request, episode_id)))

@@ -1,0 +1,136 @@
+"""Chooses entities' moves for a served session: their models first, and the heuristic, openly, otherwise."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import time
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, Field
+
+from poc import IllegalMove, providers
+from poc.agents.llm import chat_messages
+from poc.agents.players import Decision, Situation
+from poc.game.moves import read_move
+from poc_trenches.live.bindings import Binding
+from poc_trenches.moves import Move
+from poc_trenches.simulator import TrenchesSimulator
+from poc_trenches.state import TrenchesState
+
+BY_MODEL, FALLBACK = "provider_inference", "heuristic_fallback"
+_TOOL = "emit_action"
+_ERROR_CHARS = 300
+
+
+class Choice(NamedTuple):
+    """A move that is already made. As a player, it brings its model calls into the record."""
+
+    move: Move
+    metadata: dict[str, Any]
+    calls: list[dict[str, Any]] = []  # noqa: RUF012 - never changed
+    latency_s: float | None = None
+    """Set if a model was asked."""
+
+    def decide(self, situation: Situation) -> Decision:
+        return Decision(self.move, {"calls": self.calls} if self.calls else {})
+
+
+class Diagnostics(BaseModel):
+    """How one entity's model has fared in a session."""
+
+    request_count: int = 0
+    success_count: int = 0
+    error_count: int = 0
+    consecutive_failures: int = 0
+    last_latency_ms: float | None = None
+    avg_latency_ms: float | None = None
+    last_success_at: datetime | None = None
+    last_error_at: datetime | None = None
+    last_error: str | None = None
+    last_error_class: str | None = None
+    errors_by_class: dict[str, int] = Field(default_factory=dict)
+    last_attempts: list[dict[str, Any]] = Field(
+        default_factory=list, description="The last request's retry trace."
+    )
+
+    def count(self, choice: Choice) -> None:
+        assert choice.latency_s is not None
+        self.request_count += 1
+        self.last_latency_ms = latency = round(1000 * choice.latency_s, 2)
+        mean = self.avg_latency_ms or 0.0
+        self.avg_latency_ms = round(mean + (latency - mean) / self.request_count, 2)
+        self.last_attempts = [attempt for call in choice.calls for attempt in call["attempts"]]
+        if kind := choice.metadata.get("error_class"):
+            self.error_count += 1
+            self.consecutive_failures += 1
+            self.errors_by_class[kind] = self.errors_by_class.get(kind, 0) + 1
+            self.last_error, self.last_error_class = choice.metadata["fallback_reason"], kind
+            self.last_error_at = datetime.now(UTC)
+        else:
+            self.success_count += 1
+            self.consecutive_failures, self.last_success_at = 0, datetime.now(UTC)
+
+
+async def choose(
+    simulator: TrenchesSimulator, state: TrenchesState, bindings: Mapping[str, Binding], timeout: float
+) -> dict[str, Choice]:
+    """For each entity in `bindings`, all asked at once."""
+    fallbacks = simulator.heuristic_moves(state)
+
+    async def one(seat: str, binding: Binding) -> Choice:
+        if not binding.ready:
+            reason = binding.problem or "No model is configured."
+            return Choice(_explained(fallbacks[seat]), {"mode": FALLBACK, "fallback_reason": reason})
+        started, kind, reason = time.perf_counter(), "", ""
+        with providers.recording() as calls:
+            try:
+                move = await asyncio.wait_for(_ask(simulator, state, seat, binding), timeout)
+            except providers.ProviderError as error:
+                kind, reason = error.kind, str(error)
+            except IllegalMove as error:
+                kind, reason = "invalid_action", str(error)
+            except TimeoutError:
+                kind, reason = "timeout", f"No move within {timeout:g} s."
+        attempts = sum(len(call["attempts"]) for call in calls)
+        metadata = {
+            "mode": BY_MODEL,
+            "provider": binding.provider,
+            "model": binding.model_name,
+            "provider_attempts": attempts,
+        }
+        if kind:
+            move = fallbacks[seat]
+            metadata |= {"mode": FALLBACK, "error_class": kind, "fallback_reason": reason[:_ERROR_CHARS]}
+        return Choice(_explained(move), metadata, calls, time.perf_counter() - started)
+
+    return dict(zip(bindings, await asyncio.gather(*map(one, bindings, bindings.values())), strict=True))
+
+
+async def _ask(simulator: TrenchesSimulator, state: TrenchesState, seat: str, binding: Binding) -> Move:
+    view = simulator.view(state, seat)
+    fields: dict[str, Any] = {
+        "type": {"type": "string", "enum": list(view.actions)},
+        "target": {"type": ["string", "null"], "description": "Another entity's id, or null."},
+        "summary": {"type": "string"},
+    }
+    if view.history:
+        fields["prediction"] = {"type": "object", "description": "As the rules describe it."}
+    schema = {"type": "object", "properties": fields, "required": ["type"]}
+    reply = await providers.chat(
+        binding.model,
+        chat_messages(simulator.render(view)),
+        tools=[providers.Tool(_TOOL, "Make this turn's move.", schema)] if binding.tool_calls else [],
+        schema=schema if binding.structured_output and not binding.tool_calls else None,
+        purpose="move",
+    )
+    given = reply.tool_calls[0].arguments if reply.tool_calls else reply.data
+    return Move.model_validate(read_move(simulator, state, seat, json.dumps(given) if given else reply.text))
+
+
+def _explained(move: Move) -> Move:
+    """Clients show `summary`, so it is never empty."""
+    words = move.type.replace("_", " ").capitalize() + (f": {move.target}." if move.target else ".")
+    return move if move.summary else move.model_copy(update={"summary": words})

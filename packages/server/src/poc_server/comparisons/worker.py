@@ -1,0 +1,125 @@
+"""The process that plays one comparison. Its first line in is the job, and each line out is progress."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import os
+import shutil
+import sys
+import tempfile
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from poc.errors import PocError, describe
+from poc.game.record import Record
+from poc.providers import ModelSession
+from poc.report import Report
+from poc.runner.compare import RunStopped, report_on
+from poc.runner.plan import Plan
+from poc.store.result import Score, read_result
+from poc_server.comparisons.request import FILES, FORMAT, REPORTS, ComparisonRequest, planned
+from poc_server.episodes import transfer
+from poc_server.plugin_api.services import Services
+from poc_server.redact import scrubbed
+from poc_server.settings import Settings
+
+KEPT_DISAGREEMENTS = 20
+_NICENESS = 10
+
+
+def main() -> None:
+    job = json.loads(sys.stdin.readline())
+    # Whatever an engine prints goes to the log, not among the progress.
+    progress = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    folder = Path(tempfile.mkdtemp(prefix="poc-comparison-"))
+    threading.Thread(target=_leave_with_the_server, args=[folder], daemon=True).start()
+
+    def tell(**news: Any) -> None:
+        print(json.dumps(news), file=progress)
+
+    try:
+        services = Services(Settings(**job["settings"]))
+        asyncio.new_event_loop().run_until_complete(
+            _play(job["id"], ComparisonRequest(**job["order"]), folder, services, tell)
+        )
+    except Exception as error:  # noqa: BLE001 - a stranger's code; the cause is the job's error
+        tell(error=scrubbed(describe(error)).replace(str(folder), "the report")[:2000])
+    _leave(folder)
+
+
+async def _play(
+    id: str, order: ComparisonRequest, folder: Path, services: Services, tell: Callable[..., None]
+) -> None:
+    counts = {"played": 0, "errors": 0}
+
+    def heard(score: Score) -> None:
+        counts["played"] += 1
+        counts["errors"] += score.outcome == "error"
+        tell(**counts)
+
+    stopped = None
+    with ModelSession(order.model).active():
+        plan, arms = planned(order, services)
+        try:
+            report = await report_on(plan, arms, folder, heard)
+        except RunStopped as error:
+            report, stopped = error.report, error
+    await _store(id, order, plan, report, folder, services)
+    if stopped:
+        raise stopped
+    tell(verdict=report.verdict)
+
+
+async def _store(
+    id: str, order: ComparisonRequest, plan: Plan, report: Report, folder: Path, services: Services
+) -> None:
+    cases, kept = report.disagreements(), []
+    for case in cases[:KEPT_DISAGREEMENTS]:
+        sides = {
+            arm: {"value": value, "episode_id": await _kept(score, order, plan, services)}
+            for arm, (score, value) in case.items()
+        }
+        first, _ = next(iter(case.values()))
+        kept.append({"scenario_id": first.scenario_id, "repeat": first.repeat, "arms": sides})
+    files = {"html": report.to_html(), "csv": report.save_csv(folder / "report.csv").read_bytes().decode()}
+    for kind, text in files.items():
+        await services.documents(FILES).put(f"{id}.{kind}", {"text": scrubbed(text.replace(str(folder), ""))})
+    findings = json.loads(scrubbed(json.dumps(report.to_dict()))) | {"directory": None}
+    stored = {"format_version": FORMAT, "report": findings, "disagreements": kept, "disagreed": len(cases)}
+    await services.documents(REPORTS).put(id, stored)
+
+
+async def _kept(score: Score, order: ComparisonRequest, plan: Plan, services: Services) -> str | None:
+    """The id of a stored copy of the episode. None if its rules do not play it the same way twice."""
+    assert score.path
+    record = Record.read(read_result(score.path))
+    players = {**dict.fromkeys(plan.others, order.others or "heuristic"), plan.seat: score.arm.split("#")[0]}
+    try:
+        progress = transfer.replayed(record, origin="comparison", label=score.arm[:200], pack=order.pack)
+    except PocError:
+        return None
+    progress = transfer.with_players(progress, players, scenario_id=score.scenario_id)
+    return (await services.episodes.add(lambda _: progress)).id
+
+
+def _leave_with_the_server(folder: Path) -> None:
+    """The input closes when the job is cancelled, or the server stops or dies."""
+    while os.read(0, 1024):
+        pass
+    _leave(folder)
+
+
+def _leave(folder: Path) -> None:
+    """At once, since an engine that hangs may have left a thread behind."""
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The web application: assembly, routing, request checks and error replies."""
