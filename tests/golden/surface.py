@@ -18,7 +18,7 @@ from poc_server import Settings, create_app
 
 PROMISED = Path(__file__).with_suffix(".txt")
 MODULES = (
-    *("poc.cli", "poc.errors", "poc.files", "poc.scenarios", "poc.settings"),
+    *("poc.agents", "poc.cli", "poc.errors", "poc.files", "poc.scenarios", "poc.settings"),
     *("poc", "poc.benchmark_packs", "poc.conformance", "poc.plugins", "poc.providers", "poc.registry"),
     *(
         "poc.scenario_source",

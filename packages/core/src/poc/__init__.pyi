@@ -33,6 +33,7 @@ from .errors import IllegalMove as IllegalMove
 from .errors import PlayerFailed as PlayerFailed
 from .errors import PocError as PocError
 from .game.luck import Luck as Luck
+from .game.moves import read_move as read_move
 from .game.record import Record as Record
 from .game.record import RecordedEvent as RecordedEvent
 from .game.record import Turn as Turn

@@ -11,7 +11,7 @@ _IN_URL = re.compile(r"(?<=token=)[^&\s\"']+|(?<=:)[^:/@\s]+(?=@[\w.\[-])")
 _SHORTEST = 8
 
 
-def scrubbed(text: str) -> str:
+def redacted(text: str) -> str:
     """The text without passwords in URLs, or the value of any variable that is named like a secret."""
     for name, value in os.environ.items():
         if _SECRET_NAME.search(name) and len(value.strip()) >= _SHORTEST:
@@ -19,6 +19,6 @@ def scrubbed(text: str) -> str:
     return _IN_URL.sub("[secret]", text) if "token=" in text or "://" in text else text
 
 
-class ScrubbedFormatter(logging.Formatter):
+class RedactingFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return scrubbed(super().format(record))
+        return redacted(super().format(record))

@@ -1,1 +1,6 @@
-"""Agents that play a seat: engines, policies, the registry, and arms (the contestants of a run)."""
+"""Agents: engines, built-in policies, and the players that put them in a seat."""
+
+from poc.agents.llm import chat_messages
+from poc.agents.players import Decision
+
+__all__ = ["Decision", "chat_messages"]

@@ -1,6 +1,7 @@
 """Reading and writing files, with errors that name the file and the cause."""
 
 from poc.files.atomic import replacing
+from poc.files.json_values import clean_text
 from poc.files.load import Content, read_data, read_json_values, read_text
 
-__all__ = ["Content", "read_data", "read_json_values", "read_text", "replacing"]
+__all__ = ["Content", "clean_text", "read_data", "read_json_values", "read_text", "replacing"]

@@ -3,7 +3,7 @@
 from poc.providers.cache import cache_scope
 from poc.providers.chat import chat
 from poc.providers.errors import ProviderError
-from poc.providers.models import ModelBinding, check_model
+from poc.providers.models import ModelBinding, check_model, suggested_concurrency
 from poc.providers.protocol import (
     ChatRequest,
     Completion,
@@ -34,4 +34,5 @@ __all__ = [
     "check_model",
     "default_model",
     "recording",
+    "suggested_concurrency",
 ]

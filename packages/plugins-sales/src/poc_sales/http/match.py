@@ -21,7 +21,7 @@ from poc_sales.http.shapes import PAUSES_S, RunReply, RunRequest
 from poc_sales.http.traces import SESSIONS, log_name
 from poc_sales.rules.view import AGENT
 from poc_server import Busy, Conflict, Play, ServedEpisode, Services, Start, Unavailable
-from poc_server.redact import scrubbed
+from poc_server.redact import redacted
 
 FORMAT = 1
 RUNNING = "running"
@@ -103,7 +103,7 @@ class _Match:
         except Exception as error:
             # Ended for good, or it would be taken up and fail again without end.
             known = isinstance(error, PocError)
-            message = scrubbed(str(error)) if known else "The match failed. The server's log has the cause."
+            message = redacted(str(error)) if known else "The match failed. The server's log has the cause."
             await self._conclude({"event": "error", "message": message})
             raise
         await self._conclude()

@@ -10,7 +10,7 @@ from poc_sales.customer.recording import engagement
 from poc_sales.engines.graph import bundled_graph
 from poc_sales.rules.view import AGENT, CUSTOMER
 from poc_server import ServedEpisode
-from poc_server.redact import scrubbed
+from poc_server.redact import redacted
 
 Event = dict[str, Any]
 
@@ -83,7 +83,7 @@ class Narrator:
         """As in a benchmark, only the agent's own illegal moves count as a loss."""
         if isinstance(error, PlayerFailed) and (error.seat, error.kind) == (AGENT, "forfeit"):
             return self._end("lost", "agent_empty")
-        return [self._event("error", message=scrubbed(str(error))), *self._end("error", "error")]
+        return [self._event("error", message=redacted(str(error))), *self._end("error", "error")]
 
     def _end(self, outcome: str, reason: str, **more: Any) -> list[Event]:
         fields = {"outcome": outcome, "reason": _REASONS.get(reason, reason), "end_reason": reason}

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from poc_server.redact import scrubbed
+from poc_server.redact import redacted
 from poc_trenches.content.theatre import NEWS, Actor
 from poc_trenches.http import observing, replies
 from poc_trenches.http.sessions import Session
@@ -99,8 +99,8 @@ def binding(actor: Actor) -> replies.Binding:
         "supports_structured_output": bound.structured_output,
         "action_tools": list(actor.actions),
         "observation_tools": list(_OBSERVATION_TOOLS),
-        "notes": [f"Error: {scrubbed(bound.problem)}", usual] if bound.problem else [usual],
-        "base_url": bound.base_url and scrubbed(bound.base_url.partition("?")[0]),
+        "notes": [f"Error: {redacted(bound.problem)}", usual] if bound.problem else [usual],
+        "base_url": bound.base_url and redacted(bound.base_url.partition("?")[0]),
         "api_key_env": bound.key_variable,
     }
 
@@ -111,7 +111,7 @@ def diagnostics(session: Session) -> ProviderDiagnostics:
         bound, counted = binding_for(seat), session.stored.diagnostics.get(seat) or Diagnostics()
         fields: dict[str, Any] = dict(counted) | dict(_model_status(seat, bound))
         if bound.problem:
-            fields |= {"last_error": scrubbed(bound.problem), "last_error_class": "config"}
+            fields |= {"last_error": redacted(bound.problem), "last_error_class": "config"}
         tried = "degraded" if counted.consecutive_failures else "healthy" if counted.request_count else "idle"
         agents.append(AgentDiagnostics(**fields | {"status": tried if bound.ready else "fallback_only"}))
     return ProviderDiagnostics(generated_at=datetime.now(UTC), agents=agents)

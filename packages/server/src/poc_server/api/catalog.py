@@ -17,7 +17,7 @@ from poc_server.allowlist import reserved_options
 from poc_server.errors import NotFound
 from poc_server.plugin_api.routes import PAGES
 from poc_server.plugin_api.services import Services, WithServices
-from poc_server.redact import scrubbed
+from poc_server.redact import redacted
 from poc_server.web.replies import documented_errors
 
 router = APIRouter(prefix="/api", tags=["server"], responses=documented_errors())
@@ -119,7 +119,7 @@ def list_plugins(services: WithServices) -> Installed:
         for p in PAGES.all()
     ]
     found = inventory()
-    problems = [Problem(plugin=p["plugin"], message=scrubbed(p["message"])) for p in found["problems"]]
+    problems = [Problem(plugin=p["plugin"], message=redacted(p["message"])) for p in found["problems"]]
     return Installed(plugins=found["plugins"], problems=problems, routes=list(services.mounted), pages=pages)
 
 

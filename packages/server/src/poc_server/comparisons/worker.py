@@ -23,7 +23,7 @@ from poc.store.result import Score, read_result
 from poc_server.comparisons.request import FILES, FORMAT, REPORTS, ComparisonRequest, planned
 from poc_server.episodes import transfer
 from poc_server.plugin_api.services import Services
-from poc_server.redact import scrubbed
+from poc_server.redact import redacted
 from poc_server.settings import Settings
 
 KEPT_DISAGREEMENTS = 20
@@ -49,7 +49,7 @@ def main() -> None:
             _play(job["id"], ComparisonRequest(**job["order"]), folder, services, tell)
         )
     except Exception as error:  # noqa: BLE001 - a stranger's code; the cause is the job's error
-        tell(error=scrubbed(describe(error)).replace(str(folder), "the report")[:2000])
+        tell(error=redacted(describe(error)).replace(str(folder), "the report")[:2000])
     _leave(folder)
 
 
@@ -89,8 +89,8 @@ async def _store(
         kept.append({"scenario_id": first.scenario_id, "repeat": first.repeat, "arms": sides})
     files = {"html": report.to_html(), "csv": report.save_csv(folder / "report.csv").read_bytes().decode()}
     for kind, text in files.items():
-        await services.documents(FILES).put(f"{id}.{kind}", {"text": scrubbed(text.replace(str(folder), ""))})
-    findings = json.loads(scrubbed(json.dumps(report.to_dict()))) | {"directory": None}
+        await services.documents(FILES).put(f"{id}.{kind}", {"text": redacted(text.replace(str(folder), ""))})
+    findings = json.loads(redacted(json.dumps(report.to_dict()))) | {"directory": None}
     stored = {"format_version": FORMAT, "report": findings, "disagreements": kept, "disagreed": len(cases)}
     await services.documents(REPORTS).put(id, stored)
 

@@ -16,7 +16,7 @@ from poc_server.errors import Conflict, Forbidden
 from poc_server.openenv import games
 from poc_server.openenv.shapes import EnvState, Game, OpenEnvShapes
 from poc_server.plugin_api.services import Services, services_of
-from poc_server.redact import scrubbed
+from poc_server.redact import redacted
 from poc_server.web.gate.strict import Malformed
 
 _TURNS_BEFORE_YIELD = 16
@@ -84,7 +84,7 @@ class _Session:
             return _error(describe_invalid(error), "VALIDATION_ERROR", errors=problems[:20])
         except (BadInput, Forbidden) as error:
             kind = "illegal_move" if isinstance(error, IllegalMove) else "value_error"
-            problem = {"loc": [], "msg": scrubbed(str(error)), "type": kind}
+            problem = {"loc": [], "msg": redacted(str(error)), "type": kind}
             return _error(str(error), "VALIDATION_ERROR", errors=[problem])
         except PocError as error:
             return _error(str(error), "EXECUTION_ERROR")
@@ -120,4 +120,4 @@ class _Session:
 
 
 def _error(message: str, code: str, **more: Any) -> dict[str, Any]:
-    return {"type": "error", "data": {"message": scrubbed(message), "code": code, **more}}
+    return {"type": "error", "data": {"message": redacted(message), "code": code, **more}}

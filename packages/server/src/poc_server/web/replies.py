@@ -15,7 +15,7 @@ from starlette.websockets import WebSocket, WebSocketState
 
 from poc.errors import PocError
 from poc_server.errors import classify
-from poc_server.redact import scrubbed
+from poc_server.redact import redacted
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
 _MEANINGS = {
@@ -50,7 +50,7 @@ def documented_errors(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 def error_fields(error: PocError) -> dict[str, str]:
-    return {"detail": scrubbed(str(error)), "code": classify(error)[1]}
+    return {"detail": redacted(str(error)), "code": classify(error)[1]}
 
 
 def error_reply(error: PocError, status: int | None = None) -> Response:

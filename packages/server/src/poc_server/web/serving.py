@@ -28,7 +28,7 @@ _LOGGING: dict[str, Any] = {
     "disable_existing_loggers": False,
     "formatters": {
         "scrubbed": {
-            "()": "poc_server.redact.ScrubbedFormatter",
+            "()": "poc_server.redact.RedactingFormatter",
             "fmt": "%(asctime)s %(levelname)s %(message)s",
         }
     },
