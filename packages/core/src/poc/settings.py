@@ -6,7 +6,7 @@ import os
 from functools import cache, lru_cache
 from typing import Any, Self
 
-from pydantic import ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from poc.errors import BadInput
@@ -41,10 +41,18 @@ class EnvSettings(BaseSettings):
 
 
 class CoreSettings(EnvSettings):
+    """The environment variables of core."""
+
     plugins: str | None = None
     benchmarks_dir: str | None = None
     domain: str | None = None
     model: str | None = None
+    # These two are parsed when a model is used, so that a bad value stops no other command.
+    model_timeout: str | None = None
+    model_attempts: str | None = None
+    hf_routing_policy: str = Field("", alias="HF_ROUTING_POLICY")
+    openai_organization: str = Field("", alias="OPENAI_ORG_ID")
+    openai_project: str = Field("", alias="OPENAI_PROJECT_ID")
 
 
 def env_value(name: str) -> str:

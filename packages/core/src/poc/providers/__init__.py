@@ -1,4 +1,4 @@
-"""Calls to language models, named `provider/model`. The SDKs load on the first call."""
+"""Calls to language models, named `provider/model`."""
 
 from poc.providers.cache import cache_scope
 from poc.providers.chat import chat

@@ -1,19 +1,19 @@
-"""Anthropic's messages API."""
+"""The provider for Anthropic's messages API."""
 
 from __future__ import annotations
 
 import json
 from typing import Any
 
-import anthropic
 from pydantic import BaseModel, NonNegativeInt
 
 from poc.providers.prompts import with_schema_in_prompt
-from poc.providers.protocol import ChatRequest, Completion, Endpoint, Finish, Message, Schema, ToolCall
-from poc.providers.schemas import has_free_keys
-from poc.providers.transport import Transport
+from poc.providers.protocol import ChatRequest, Completion, Endpoint, Finish, Message, ToolCall
+from poc.providers.schemas import for_anthropic
+from poc.providers.transport import HttpProvider
 
 _PATH = "/v1/messages"
+_API_VERSION = "2026-10-21"
 _SYSTEM_ROLES = ("system", "developer")
 _FINISHES: dict[str | None, Finish] = {
     "max_tokens": "truncated",
@@ -44,31 +44,27 @@ class _Body(BaseModel):
     usage: _Usage | None = None
 
 
-class AnthropicMessages:
-    def __init__(self, endpoint: Endpoint) -> None:
+class AnthropicMessages(HttpProvider):
+    def __init__(self, endpoint: Endpoint, headers: dict[str, str]) -> None:
         base_url = str(endpoint.base_url).removesuffix(_PATH).removesuffix("/v1")
-        self._transport = Transport(
-            anthropic, anthropic.AsyncAnthropic, endpoint, base_url, own_account=not endpoint.rebound
-        )
         self._gateway = base_url != "https://api.anthropic.com"
+        headers = {"anthropic-version": _API_VERSION, **headers}
         if endpoint.key and self._gateway:
-            # The SDK sends only a bearer token, and gateways that follow the API's docs look for this.
-            self._transport.add_header("X-Api-Key", endpoint.key)
+            # Anthropic takes the bearer token, but gateways that follow its docs look for this header.
+            headers["x-api-key"] = endpoint.key
+        super().__init__(endpoint, base_url + _PATH, headers)
 
     async def chat(self, request: ChatRequest) -> Completion:
-        return _completion(await self._transport.post(_PATH, _body(request, self._gateway), _Body))
-
-    async def aclose(self) -> None:
-        await self._transport.aclose()
+        return _completion(await self.post(_body(request, self._gateway), _Body))
 
 
 def _body(request: ChatRequest, gateway: bool) -> dict[str, Any]:
-    """Never with a temperature, which the API answers with HTTP 400."""
+    """The request body. It never has a temperature, which the API answers with HTTP 400."""
     body: dict[str, Any] = {"model": request.model, "max_tokens": request.max_tokens}
     if request.schema is not None:
-        if enforced := _enforceable(request.schema):
+        if enforced := for_anthropic(request.schema):
             body["output_config"] = {"format": {"type": "json_schema", "schema": enforced}}
-        # Other servers, llama.cpp among them, may ignore `output_config` without a word.
+        # Other servers, llama.cpp among them, may silently ignore `output_config`.
         if gateway or not enforced:
             request = with_schema_in_prompt(request)
     if system := "\n\n".join(m["content"] for m in request.messages if m["role"] in _SYSTEM_ROLES):
@@ -85,16 +81,6 @@ def _body(request: ChatRequest, gateway: bool) -> dict[str, Any]:
             for t in request.tools
         ]
     return body
-
-
-def _enforceable(schema: Schema) -> dict[str, Any] | None:
-    """The schema in the API's subset, which closes every object and so would empty a free mapping."""
-    if has_free_keys(schema):
-        return None
-    try:
-        return anthropic.transform_schema(dict(schema))
-    except (ValueError, TypeError):
-        return None
 
 
 def _turn(message: Message) -> Message:

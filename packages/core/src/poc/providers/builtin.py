@@ -1,8 +1,7 @@
-"""The providers that come with core."""
+"""The built-in providers. Each imports its HTTP client on the first call."""
 
 from __future__ import annotations
 
-import os
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,18 +9,20 @@ import attrs
 
 from poc.errors import BadInput
 from poc.providers.protocol import Endpoint, Provider, ProviderSpec
+from poc.settings import CoreSettings, env_value
 
-_ROUTING_VARIABLE = "HF_ROUTING_POLICY"
 
-
-def _compatible(endpoint: Endpoint, **dialect: Any) -> Provider:
+def _compatible(endpoint: Endpoint, **options: Any) -> Provider:
     from poc.providers.openai_chat import OpenAIChat
 
-    return OpenAIChat(endpoint, **dialect)
+    return OpenAIChat(endpoint, **options)
 
 
 def _openai(endpoint: Endpoint) -> Provider:
-    return _compatible(endpoint, limit_field="max_completion_tokens", own_account=not endpoint.rebound)
+    settings = CoreSettings.read()
+    account = {"openai-organization": settings.openai_organization, "openai-project": settings.openai_project}
+    headers = _account_headers(endpoint, "OPENAI", account)
+    return _compatible(endpoint, headers=headers, limit_field="max_completion_tokens")
 
 
 def _openrouter(endpoint: Endpoint) -> Provider:
@@ -29,7 +30,7 @@ def _openrouter(endpoint: Endpoint) -> Provider:
 
 
 def _self_hosted(endpoint: Endpoint) -> Provider:
-    # These servers print their address without the /v1 that their chat API is under.
+    # Ollama and vLLM print their address without the /v1 that their chat API needs.
     if endpoint.base_url and not urlsplit(endpoint.base_url).path:
         endpoint = attrs.evolve(endpoint, base_url=f"{endpoint.base_url}/v1")
     return _compatible(endpoint)
@@ -38,14 +39,23 @@ def _self_hosted(endpoint: Endpoint) -> Provider:
 def _anthropic(endpoint: Endpoint) -> Provider:
     from poc.providers.anthropic_messages import AnthropicMessages
 
-    return AnthropicMessages(endpoint)
+    return AnthropicMessages(endpoint, _account_headers(endpoint, "ANTHROPIC", {}))
+
+
+def _account_headers(endpoint: Endpoint, vendor: str, account: dict[str, str]) -> dict[str, str]:
+    """`account` plus the `Name: value` lines of `<VENDOR>_CUSTOM_HEADERS`. Another host gets none."""
+    if endpoint.rebound:
+        return {}
+    lines = [line.partition(":") for line in env_value(f"{vendor}_CUSTOM_HEADERS").split("\n")]
+    custom = {name.strip().lower(): value.strip() for name, colon, value in lines if colon}
+    return {name: value for name, value in account.items() if value} | custom
 
 
 def _with_routing_suffix(model: str) -> str:
-    policy = os.environ.get(_ROUTING_VARIABLE, "").strip().lower().removeprefix(":") or "fastest"
+    policy = CoreSettings.read().hf_routing_policy.lower().removeprefix(":") or "fastest"
     if not policy.replace("-", "").isalnum():
         raise BadInput(
-            f"{_ROUTING_VARIABLE} is {policy[:40]!r}. Use fastest, cheapest, preferred, none or a host."
+            f"HF_ROUTING_POLICY is {policy[:40]!r}. Use fastest, cheapest, preferred, none or a host."
         )
     return model if ":" in model or policy == "none" else f"{model}:{policy}"
 

@@ -68,7 +68,7 @@ async def chat(
     if failure.fatal:
         session.stop(failure)
     call.close(purpose, text=failure.text, error={"kind": failure.kind, "message": failure.message})
-    # Raised out here so that it holds no link to an SDK's error, whose request has the key.
+    # Raised outside `except`, so that it has no link to the original error, which may hold the key.
     raise failure
 
 
@@ -99,7 +99,7 @@ class _Call:
                 self._cached = True
                 return reply
         connection = await _connection(target)
-        # Loading an SDK is no part of a model's latency.
+        # Importing the HTTP client does not count towards the model's latency.
         self._started = time.perf_counter()
         reply = await self._attempts.run(connection)
         if entry:

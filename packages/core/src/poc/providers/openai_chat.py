@@ -1,16 +1,15 @@
-"""OpenAI's chat completions, and the servers that copy them."""
+"""The provider for OpenAI's chat completions API and for servers compatible with it."""
 
 from __future__ import annotations
 
 from typing import Any
 
-import openai
 from pydantic import BaseModel, Field, NonNegativeInt
 
 from poc.providers.errors import ProviderError
 from poc.providers.protocol import ChatRequest, Completion, Endpoint, Finish, ToolCall
 from poc.providers.schemas import is_strict
-from poc.providers.transport import Transport
+from poc.providers.transport import HttpProvider
 
 _PATH = "/chat/completions"
 _FINISHES: dict[str | None, Finish] = {"length": "truncated", "content_filter": "refusal"}
@@ -21,7 +20,7 @@ class _Function(BaseModel):
     arguments: Any = None
 
 
-class _Call(BaseModel):
+class _ToolCall(BaseModel):
     id: str | None = None
     function: _Function
 
@@ -34,10 +33,10 @@ class _Part(BaseModel):
 class _Message(BaseModel):
     content: str | list[_Part] | None = None
     refusal: str | None = None
-    tool_calls: list[_Call] | None = None
+    tool_calls: list[_ToolCall] | None = None
 
 
-class _Choice(BaseModel):
+class _Candidate(BaseModel):
     message: _Message = _Message()
     finish_reason: str | None = None
 
@@ -53,29 +52,27 @@ class _Usage(BaseModel):
 
 
 class _Body(BaseModel):
-    choices: list[_Choice] = Field(min_length=1)
+    choices: list[_Candidate] = Field(min_length=1)
     usage: _Usage | None = None
 
 
-class OpenAIChat:
+class OpenAIChat(HttpProvider):
+    """`limit_field` is the server's name for `max_tokens`. `require_parameters` is an OpenRouter option."""
+
     def __init__(
         self,
         endpoint: Endpoint,
         *,
+        headers: dict[str, str] | None = None,
         limit_field: str = "max_tokens",
-        own_account: bool = False,
         require_parameters: bool = False,
     ) -> None:
-        base_url = str(endpoint.base_url).removesuffix(_PATH)
-        self._transport = Transport(openai, openai.AsyncOpenAI, endpoint, base_url, own_account=own_account)
+        super().__init__(endpoint, str(endpoint.base_url).removesuffix(_PATH) + _PATH, headers or {})
         self._limit_field = limit_field
         self._require_parameters = require_parameters
 
     async def chat(self, request: ChatRequest) -> Completion:
-        return _completion(await self._transport.post(_PATH, self._body(request), _Body))
-
-    async def aclose(self) -> None:
-        await self._transport.aclose()
+        return _completion(await self.post(self._body(request), _Body))
 
     def _body(self, request: ChatRequest) -> dict[str, Any]:
         body: dict[str, Any] = {

@@ -10,6 +10,19 @@ from typing import Any
 from poc.errors import BadInput
 from poc.providers.protocol import Schema
 
+_ANTHROPIC_FORMATS = {
+    "date-time",
+    "time",
+    "date",
+    "duration",
+    "email",
+    "hostname",
+    "uri",
+    "ipv4",
+    "ipv6",
+    "uuid",
+}
+
 
 def check_schema(schema: object, name: str) -> None:
     try:
@@ -73,9 +86,66 @@ def is_strict(schema: Schema) -> bool:
     )
 
 
-def has_free_keys(schema: Schema) -> bool:
-    """Whether some object is a mapping with keys of the model's choice."""
-    return any(part.get("additionalProperties", "properties" not in part) for part in _objects(schema))
+def for_anthropic(schema: Schema) -> dict[str, Any] | None:
+    """The schema in the subset that Anthropic's API enforces, or None if it cannot be written in it."""
+    # The subset forbids unlisted properties, so an object with keys of the model's choice would be empty.
+    if any(part.get("additionalProperties", "properties" not in part) for part in _objects(schema)):
+        return None
+    try:
+        return _anthropic_subset(schema)
+    except (ValueError, TypeError):
+        return None
+
+
+def _anthropic_subset(schema: Schema) -> dict[str, Any]:
+    """Follows `transform_schema` in Anthropic's SDK: unsupported keywords move into the description."""
+    rest = {**schema}
+    kept: dict[str, Any] = {}
+    if "$defs" in rest:
+        kept["$defs"] = {name: _anthropic_subset(part) for name, part in rest.pop("$defs").items()}
+    if "$ref" in rest:
+        return kept | _take(rest, "$ref", "description")
+    if rest.get("enum") and not any(isinstance(value, dict | list) for value in rest["enum"]):
+        kept |= _take(rest, "enum")
+    if not isinstance(rest.get("const"), dict | list):
+        kept |= _take(rest, "const")
+    declared = rest.pop("type", None)
+    literal = "enum" in kept or "const" in kept
+    if combined := _take(rest, "anyOf", "oneOf", "allOf"):
+        keyword, parts = next(iter(combined.items()))
+        kept["allOf" if keyword == "allOf" else "anyOf"] = [_anthropic_subset(part) for part in parts]
+    elif not literal:
+        if declared is None:
+            raise ValueError("The schema has no type.")
+        kept["type"] = declared
+    kept |= _take(rest, "description", "title")
+    if not literal:
+        kept |= _take_for_types(rest, declared if isinstance(declared, list) else [declared])
+    if rest:
+        hints = "{" + ", ".join(f"{keyword}: {value}" for keyword, value in rest.items()) + "}"
+        kept["description"] = f"{kept['description']}\n\n{hints}" if "description" in kept else hints
+    return kept
+
+
+def _take_for_types(rest: dict[str, Any], types: list[Any]) -> dict[str, Any]:
+    """Remove from `rest`, and return, the keywords that Anthropic supports for these types."""
+    kept: dict[str, Any] = {}
+    if "object" in types:
+        properties = {name: _anthropic_subset(part) for name, part in rest.pop("properties", {}).items()}
+        rest.pop("additionalProperties", None)
+        kept = {"properties": properties, "additionalProperties": False, **_take(rest, "required")}
+    if "string" in types and rest.get("format") in _ANTHROPIC_FORMATS:
+        kept |= _take(rest, "format")
+    if "array" in types and "items" in rest:
+        kept["items"] = _anthropic_subset(rest.pop("items"))
+    if "array" in types and rest.get("minItems") in (0, 1):
+        kept |= _take(rest, "minItems")
+    rest |= _take(rest, "format", "minItems")  # The SDK lists these last in the description.
+    return kept
+
+
+def _take(source: dict[str, Any], *keywords: str) -> dict[str, Any]:
+    return {keyword: source.pop(keyword) for keyword in keywords if keyword in source}
 
 
 def _objects(schema: object) -> Iterator[Schema]:

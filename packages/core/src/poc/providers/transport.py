@@ -1,19 +1,18 @@
-"""One POST through either official SDK, with every failure named.
+"""The HTTP client of the built-in providers.
 
-The SDKs' typed methods walk each request and build a model of each reply, and their default connection
-pool looks at every socket on every request. Their plain `post` over their aiohttp transport does neither.
+It uses aiohttp because httpx2 takes about five times the CPU per call when many calls are in flight.
 """
 
 from __future__ import annotations
 
 import json
-import os
-from types import ModuleType
+from contextlib import suppress
+from ipaddress import ip_address, ip_network
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
+from urllib.request import getproxies
 
 import aiohttp
-import httpx2
 from pydantic import BaseModel, ValidationError
 
 from poc.errors import describe_invalid
@@ -23,81 +22,97 @@ from poc.providers.protocol import Endpoint
 
 CONNECT_TIMEOUT_S = 10.0
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Body = TypeVar("Body", bound=BaseModel)
 
 
-class Transport:
-    """`own_account` lets the SDK send the organisation and extra headers that the environment gives it."""
+class HttpProvider:
+    """Base class for a provider that POSTs JSON to one URL. The names in `headers` are in lower case."""
 
-    def __init__(
-        self, sdk: ModuleType, client_class: Any, endpoint: Endpoint, base_url: str, *, own_account: bool
-    ) -> None:
-        self._sdk = sdk
-        self._base_url = base_url
-        self._host = urlsplit(base_url).netloc
-        self._headers: dict[str, Any] = {"Content-Type": "application/json"}
-        if not own_account:
-            extra = os.environ.get(f"{sdk.__name__.upper()}_CUSTOM_HEADERS", "").splitlines()
-            names = [line.partition(":")[0].strip() for line in extra]
-            self._headers |= dict.fromkeys([*names, "OpenAI-Organization", "OpenAI-Project"], sdk.Omit())
-            self._headers = {n: v for n, v in self._headers.items() if n.lower() != "authorization"}
-        self._headers["Authorization"] = f"Bearer {endpoint.key}" if endpoint.key else sdk.Omit()
-        loopback = urlsplit(base_url).hostname in ("localhost", "127.0.0.1", "::1")
-        self._client = client_class(
-            # Given no key, an SDK would look for its maker's in the environment.
-            api_key=endpoint.key or "none",
-            base_url=base_url,
-            max_retries=0,
-            # `chat` limits the attempt as a whole. Connecting gives up sooner, to tell the two apart.
-            timeout=httpx2.Timeout(None, connect=min(CONNECT_TIMEOUT_S, endpoint.timeout / 2)),
-            http_client=sdk.DefaultAioHttpClient(follow_redirects=False, trust_env=not loopback),
+    def __init__(self, endpoint: Endpoint, url: str, headers: dict[str, str]) -> None:
+        self._url = url
+        parts = urlsplit(url)
+        self._host = parts.netloc
+        headers = {"accept": "application/json", "user-agent": "strategist", **headers}
+        headers["content-type"] = "application/json"
+        if endpoint.key:
+            headers["authorization"] = f"Bearer {endpoint.key}"
+        loopback = parts.hostname in ("localhost", "127.0.0.1", "::1")
+        proxy = None if loopback else proxy_for(parts)
+        tls: Any = True
+        if parts.scheme == "https" or (proxy or "").startswith("https:"):
+            import httpx2
+
+            # Trusts SSL_CERT_FILE or SSL_CERT_DIR, else the system's store, also on macOS and Windows.
+            tls = httpx2.create_ssl_context(trust_env=not loopback)
+        self._client = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(ssl=tls, limit=1000, keepalive_timeout=5),
+            headers=headers,
+            proxy=proxy,
+            # Keep a load balancer's cookies even when its address is an IP number.
+            cookie_jar=aiohttp.CookieJar(unsafe=True),
+            # `chat` limits the whole attempt. Connecting gives up sooner, to tell the two timeouts apart.
+            timeout=aiohttp.ClientTimeout(sock_connect=min(CONNECT_TIMEOUT_S, endpoint.timeout / 2)),
         )
 
-    def add_header(self, name: str, value: str) -> None:
-        self._headers[name] = value
-
-    async def post(self, path: str, body: dict[str, Any], shape: type[Shape]) -> Shape:
+    async def post(self, body: dict[str, Any], reply_type: type[Body]) -> Body:
+        """Send one request and validate the response. Raises `ProviderError` for any failure."""
+        data = json.dumps(body).encode()
         try:
-            response = await self._client.post(
-                # Given a whole URL, the SDK does not parse and join two for every request.
-                self._base_url + path,
-                cast_to=httpx2.Response,
-                content=json.dumps(body).encode(),
-                options={"headers": self._headers},
-            )
-        except self._sdk.APIStatusError as error:
-            response = error.response
-        except (self._sdk.APIConnectionError, aiohttp.ClientError) as error:
-            raise self._unreachable(error) from None
-        return _read(response, shape)
-
-    def _unreachable(self, error: BaseException) -> ProviderError:
-        # The SDKs report a dropped connection as a timeout, so look at what aiohttp raised.
-        while error.__cause__ and not isinstance(error, aiohttp.ClientError):
-            error = error.__cause__
-        if isinstance(error, aiohttp.ConnectionTimeoutError):
-            return ProviderError("connect_timeout", f"Connecting to {self._host} timed out.")
-        if isinstance(error, aiohttp.ClientConnectorError):
-            return ProviderError("connection", f"{error}. Check the base URL and that the server is running.")
-        return ProviderError("connection", f"The connection to {self._host} broke ({type(error).__name__}).")
+            async with self._client.post(self._url, data=data, allow_redirects=False) as response:
+                return _parse(response, await response.read(), reply_type)
+        except aiohttp.ConnectionTimeoutError:
+            raise ProviderError("connect_timeout", f"Connecting to {self._host} timed out.") from None
+        except aiohttp.ClientConnectorError as error:
+            message = f"{error}. Check the base URL and that the server is running."
+        except aiohttp.ClientError as error:
+            message = f"The connection to {self._host} broke ({type(error).__name__})."
+        raise ProviderError("connection", message)
 
     async def aclose(self) -> None:
         await self._client.close()
 
 
-def _read(response: httpx2.Response, shape: type[Shape]) -> Shape:
-    status = response.status_code
+def proxy_for(url: SplitResult) -> str | None:
+    """The proxy that HTTP_PROXY, HTTPS_PROXY or ALL_PROXY names for a URL, unless NO_PROXY exempts it.
+
+    aiohttp's own `trust_env` ignores ALL_PROXY, reads `.netrc`, and uses a thread for every request.
+    """
+    proxies = getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if not proxy or any(_exempts(entry, url) for entry in proxies.get("no", "").lower().split(",")):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _exempts(entry: str, url: SplitResult) -> bool:
+    """Whether an entry of NO_PROXY (`*`, a domain, a host and port, a URL or an IP range) covers `url`."""
+    host, name = url.hostname or "", entry.strip()
+    with suppress(ValueError):
+        return ip_address(host) in ip_network(name.strip("[]"), strict=False)
+    scheme, _, name = name.rpartition("://")
+    if not name or scheme not in ("", "all", url.scheme):
+        return False
+    hosts = (host, url.netloc.lower())
+    if name == "*" or name.rstrip("/") in hosts:
+        return True
+    covers_subdomains = not scheme or name.startswith("*")
+    return covers_subdomains and any(each.endswith("." + name.lstrip("*.")) for each in hosts)
+
+
+def _parse(response: aiohttp.ClientResponse, content: bytes, reply_type: type[Body]) -> Body:
+    status = response.status
     if status >= 300:
-        raise classify(status, response.headers, response.content)
+        raise classify(status, response.headers, content)
+    # A reply cut at the token limit can end in half a character.
+    text = content.decode("utf-8-sig", errors="replace")
     try:
-        # A reply cut at the token limit can end in half a character.
-        body = json.loads(response.content.decode("utf-8-sig", errors="replace"))
+        body = json.loads(text)
     except (ValueError, RecursionError):
-        raise ProviderError("malformed", f"The body is not JSON: {response.text}", status=status) from None
+        raise ProviderError("malformed", f"The body is not JSON: {text}", status=status) from None
     if error_in(body):
-        raise classify(status, response.headers, response.content)
+        raise classify(status, response.headers, content)
     try:
-        return shape.model_validate(body)
+        return reply_type.model_validate(body)
     except ValidationError as error:
         message = f"The body is not a chat reply: {describe_invalid(error)}"
         raise ProviderError("malformed", message, status=status) from None
