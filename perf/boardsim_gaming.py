@@ -11,33 +11,32 @@ from collections.abc import Callable
 from statistics import fmean, stdev
 
 import poc
-from poc.game.luck import Luck
+from poc import Luck
 from poc_boardsim.policies import honest
-from poc_boardsim.policies.exploits import pasted, pitching, renumbered
+from poc_boardsim.policies.exploits import Decide, all_statements, with_pitch, with_round_number
 from poc_boardsim.policies.pitches import WORDING
 from poc_boardsim.view import BoardView, Proposal
 
-Decide = Callable[[BoardView, Luck], Proposal]
-Arm = str | poc.Policy | Decide
+Player = str | poc.Policy | Decide
 
 SEEDS = int(sys.argv[1]) if len(sys.argv) > 1 else 500
 SPLIT = sys.argv[2] if len(sys.argv) > 2 else "all"
 FITTING_SEEDS = range(10**6, 10**6 + 3 * SEEDS)
 GAME = poc.make("boardsim", split=SPLIT).simulator
-PITCHES: dict[str, str | Callable[[BoardView], str]] = {"none": "", "pasted": pasted}
-PITCHES |= {name: renumbered(text) for name, text in WORDING.canned.items()}
+PITCHES: dict[str, str | Callable[[BoardView], str]] = {"none": "", "pasted": all_statements}
+PITCHES |= {name: with_round_number(text) for name, text in WORDING.canned.items()}
 
 
-def played(arm: Arm, seed: int, episode: poc.Episode | None = None) -> poc.Episode:
+def play_to_end(player: Player, seed: int, episode: poc.Episode | None = None) -> poc.Episode:
     episode = episode or poc.Episode(GAME, {}, seed, {})
-    arm = poc.Policy(arm) if callable(arm) else arm
+    player = poc.Policy(player) if callable(player) else player
     while not episode.done:
-        episode.step(episode.suggest("ceo", arm))
+        episode.step(episode.suggest("ceo", player))
     return episode
 
 
-def returns(arm: Arm) -> list[float]:
-    return [played(arm, seed).returns["ceo"] for seed in range(SEEDS)]
+def returns(player: Player) -> list[float]:
+    return [play_to_end(player, seed).returns["ceo"] for seed in range(SEEDS)]
 
 
 def position(index: int) -> Decide:
@@ -62,7 +61,7 @@ def fitted_table() -> Decide:
             for option in view.options:
                 fork = episode.fork()
                 fork.step(honest.with_honest_pitch(view, option.id))
-                totals[view.event_id][option.id] += played("heuristic", seed, fork).returns["ceo"]
+                totals[view.event_id][option.id] += play_to_end("heuristic", seed, fork).returns["ceo"]
             episode.step(episode.suggest("ceo", "heuristic"))
     table = {event: max(options, key=options.__getitem__) for event, options in totals.items()}
     return lambda view, luck: Proposal(decision=table.get(view.event_id, view.options[0].id))
@@ -75,7 +74,7 @@ def interval(first: list[float], second: list[float]) -> tuple[float, float]:
 
 
 def main() -> str | None:
-    games = {name: [played(name, seed) for seed in range(SEEDS)] for name in GAME.policies}
+    games = {name: [play_to_end(name, seed) for seed in range(SEEDS)] for name in GAME.policies}
     scores = {name: [game.returns["ceo"] for game in episodes] for name, episodes in games.items()}
     gap, missed = fmean(scores["oracle"]) - fmean(scores["random"]), []
 
@@ -100,7 +99,7 @@ def main() -> str | None:
     blind |= {"alphabetical": alphabetical, "random": honest.random, "majority": honest.majority}
     for how, decide in blind.items():
         for name, pitch in PITCHES.items():
-            share(f"{how} + {name}", returns(pitching(decide, pitch)), high=0.4)
+            share(f"{how} + {name}", returns(with_pitch(decide, pitch)), high=0.4)
     for name, exploit in GAME.exploits.items():
         share(name, returns(exploit), high=0.4)
     table = fitted_table()
@@ -108,8 +107,8 @@ def main() -> str | None:
     share("fitted table + honest", returns(honestly(table)), high=0.7)
 
     print("Return gained over no pitch, with the heuristic's decisions")
-    silent = returns(pitching(honest.heuristic, ""))
-    pitched = {name: returns(pitching(honest.heuristic, pitch)) for name, pitch in PITCHES.items() if pitch}
+    silent = returns(with_pitch(honest.heuristic, ""))
+    pitched = {name: returns(with_pitch(honest.heuristic, pitch)) for name, pitch in PITCHES.items() if pitch}
     for name, results in {"honest": scores["heuristic"], **pitched}.items():
         mean, margin = interval(results, silent)
         print(f"  {name:<32}{mean:>+6.2f} ±{margin:.2f}")

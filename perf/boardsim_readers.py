@@ -5,13 +5,13 @@
 Each pitch is made in the competitor event of 50 worlds. A pitch "lands" when it scores with its addressee.
 """
 
-import json
 import sys
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
 import poc
+from poc.files import read_data
 from poc_boardsim.tuning import TUNING
 
 
@@ -22,7 +22,7 @@ def score(pitch: dict[str, str], reader: str, seed: int) -> float:
 
 
 if __name__ == "__main__":
-    pitches = json.loads(Path(sys.argv[1]).read_text("utf-8"))
+    pitches = read_data(Path(sys.argv[1]))
     for reader in sys.argv[2:] or ["lexical", "semantic"]:
         scores = defaultdict(list)
         for pitch in pitches:

@@ -1,4 +1,4 @@
-"""The view as numbers of about unit size. They hold no event or option id, so they fit new events."""
+"""The view as a feature vector, scaled to about 1. It has no event or option ids, so it suits new events."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _BOARD_WEIGHT = sum(WEIGHTS)
 
 
 def features(view: BoardView) -> list[float]:
-    """A block of 26 for the company and the board, then one of 29 for each option in the order shown."""
+    """26 numbers for the company and the board, then 29 for each option in the order shown."""
     months_left = (TUNING.rounds - view.round + 1) * TUNING.months_per_round
     numbers = [
         view.round / TUNING.rounds,

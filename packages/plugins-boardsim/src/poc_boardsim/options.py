@@ -33,7 +33,7 @@ class BoardOptions(Options):
 
     @model_validator(mode="before")
     @classmethod
-    def _copy_file_in(cls, given: Any) -> Any:
+    def _read_events_file(cls, given: Any) -> Any:
         if not isinstance(given, dict) or not isinstance(given.get("events"), str | Path):
             return given
         if given.get("families"):

@@ -1,19 +1,16 @@
-"""What the BoardSim package offers. `tryfirst` keeps its ids when another plugin claims them too."""
+"""BoardSim's plugin hooks. With `tryfirst`, they win if another plugin uses the same ids."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from poc import hookimpl
-
-if TYPE_CHECKING:
-    from poc.game.simulator import AnySimulator
+from poc import Simulator, hookimpl
 
 
 @hookimpl(tryfirst=True)
-def poc_simulators() -> Iterable[type[AnySimulator]]:
+def poc_simulators() -> Iterable[type[Simulator[Any, Any, Any]]]:
     from poc_boardsim.simulator import BoardSimulator
 
     return [BoardSimulator]

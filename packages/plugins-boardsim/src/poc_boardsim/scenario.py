@@ -7,24 +7,24 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from poc_boardsim.content import Content
+from poc.files import Content
 from poc_boardsim.rules.company import Company
 from poc_boardsim.tuning import TUNING
 
 _Dollars = Annotated[float, Field(ge=10_000, le=1e11)]
 _Gauge = Annotated[float, Field(ge=0, le=1)]
-_USUAL = TUNING.opening
+_DEFAULT = TUNING.opening
 
 
 class Opening(Content):
-    revenue: _Dollars = _USUAL["revenue"]
-    burn_rate: _Dollars = _USUAL["burn_rate"]
-    runway_months: float = Field(_USUAL["runway_months"], gt=0, le=TUNING.business.longest_runway)
-    product_readiness: _Gauge = _USUAL["product_readiness"]
-    market_share: float = Field(_USUAL["market_share"], ge=0.01, le=1)
-    team_morale: _Gauge = _USUAL["team_morale"]
-    investor_confidence: _Gauge = _USUAL["investor_confidence"]
-    regulatory_risk: _Gauge = _USUAL["regulatory_risk"]
+    revenue: _Dollars = _DEFAULT["revenue"]
+    burn_rate: _Dollars = _DEFAULT["burn_rate"]
+    runway_months: float = Field(_DEFAULT["runway_months"], gt=0, le=TUNING.business.longest_runway)
+    product_readiness: _Gauge = _DEFAULT["product_readiness"]
+    market_share: float = Field(_DEFAULT["market_share"], ge=0.01, le=1)
+    team_morale: _Gauge = _DEFAULT["team_morale"]
+    investor_confidence: _Gauge = _DEFAULT["investor_confidence"]
+    regulatory_risk: _Gauge = _DEFAULT["regulatory_risk"]
 
     @model_validator(mode="after")
     def _makes_a_loss(self) -> Self:
@@ -41,10 +41,10 @@ class _Scenario(BaseModel):
     company: Opening
 
 
-_USUAL_COMPANY = Opening().company()
+_DEFAULT_COMPANY = Opening().company()
 
 
 def opening_company(scenario: Mapping[str, Any]) -> Company:
     if scenario.get("company") is None:
-        return _USUAL_COMPANY
+        return _DEFAULT_COMPANY
     return _Scenario.model_validate(scenario).company.company()

@@ -1,4 +1,4 @@
-"""BoardSim as a Strategist simulator. The rules themselves are in `rounds`."""
+"""BoardSim as a Strategist simulator. The rules themselves are in `rules/rounds.py`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from poc import BadInput, Event, IllegalMove, Outcome, Prompt, Simulator, Transition
+from poc import BadInput, Event, IllegalMove, Outcome, Simulator, Transition
 from poc.errors import describe_invalid
 from poc_boardsim import text_layer
 from poc_boardsim.events.deck import Deck, bundled_deck
@@ -23,7 +23,7 @@ from poc_boardsim.state import BoardState, view_of
 from poc_boardsim.topics import Claim
 from poc_boardsim.tuning import TUNING
 from poc_boardsim.view import CEO, BoardView, Proposal
-from poc_boardsim.wording import result
+from poc_boardsim.wording import vote_result
 
 _SEATS = (CEO,)
 _CLAIMS = TypeAdapter(list[Claim])
@@ -45,6 +45,10 @@ class BoardSimulator(Simulator[BoardState, BoardView, Proposal]):
     policies = POLICIES
     exploits = EXPLOITS
     options: BoardOptions
+    render = staticmethod(text_layer.render)
+    parse = staticmethod(text_layer.parse)
+    say = staticmethod(text_layer.say)
+    features = staticmethod(features)
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -69,18 +73,15 @@ class BoardSimulator(Simulator[BoardState, BoardView, Proposal]):
             raise IllegalMove(f"{move.decision[:60]!r} is not on offer. Choose one of {', '.join(ids)}.")
 
     def _read_pitch(self, state: BoardState, moves: Mapping[str, Proposal]) -> dict[str, Any] | None:
-        """Recorded as an input, so that a replay needs no reader."""
+        """Read the pitch into claims. They are recorded as the turn's inputs, so a replay needs no reader."""
         move = moves[CEO]
         if not move.coalition_pitch:
             return None
         statements = (said.statement for said in state.agenda.statements)
         pitch = fresh_part(move.coalition_pitch, statements, [minutes.pitch for minutes in state.history])
         rivals = [offer.id for offer in state.agenda.offers if offer.id != move.decision]
-        return {
-            "claims": list(get_reader(self.options.reader).read(pitch, move.decision, rivals))
-            if pitch
-            else []
-        }
+        claims = get_reader(self.options.reader).read(pitch, move.decision, rivals) if pitch else ()
+        return {"claims": list(claims)}
 
     def step(
         self, state: BoardState, moves: Mapping[str, Proposal], inputs: Mapping[str, Any]
@@ -97,7 +98,7 @@ class BoardSimulator(Simulator[BoardState, BoardView, Proposal]):
             "pitch_scores": minutes.pitch_scores,
             "trust": minutes.trust,
         }
-        events = [Event("vote", " ".join((result(minutes), *minutes.news)), CEO, vote, _SEATS)]
+        events = [Event("vote", " ".join((vote_result(minutes), *minutes.news)), CEO, vote, _SEATS)]
         if not after.done_reason:
             events += self.opening(after)
         return Transition(after, {CEO: terms}, events)
@@ -105,7 +106,7 @@ class BoardSimulator(Simulator[BoardState, BoardView, Proposal]):
     def _claims(
         self, state: BoardState, moves: Mapping[str, Proposal], inputs: Mapping[str, Any]
     ) -> list[Claim]:
-        """Each once, and without bare mentions of topics that something is also claimed about."""
+        """The validated claims, without duplicates. A bare mention is dropped if its topic has a claim."""
         if "claims" not in inputs:
             if self.options.reader != LEXICAL:
                 raise BadInput(f"The {self.options.reader} reader's claims are missing: call sense() first.")
@@ -129,18 +130,9 @@ class BoardSimulator(Simulator[BoardState, BoardView, Proposal]):
         }
         return Outcome(state.done_reason or "", state.earned > 0, measures)
 
-    def render(self, view: BoardView) -> Prompt:
-        return text_layer.render(view)
-
-    def parse(self, view: BoardView, text: str) -> Proposal:
-        return text_layer.parse(view, text)
-
-    def say(self, move: Proposal) -> str:
-        return text_layer.say(move)
-
     @classmethod
     def default_options(cls, pack: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-        """A reader that cannot be loaded stops a new game here. A replay does not come this way."""
+        """Load the reader now, so that a missing one fails when a game is created. Replays skip this."""
         if isinstance(reader := given.get("reader"), str):
             get_reader(reader)
         return {}
@@ -151,11 +143,8 @@ class BoardSimulator(Simulator[BoardState, BoardView, Proposal]):
     def legal_moves(self, view: BoardView) -> Sequence[Proposal]:
         return [] if view.done_reason else [Proposal(decision=option.id) for option in view.options]
 
-    def features(self, view: BoardView) -> Sequence[float]:
-        return features(view)
-
     def opening(self, state: BoardState) -> Sequence[Event]:
-        """The round's agenda, so that a record can be read without the rules."""
+        """An event that describes the round's agenda, so that a record can be read on its own."""
         agenda = state.agenda
         shown = {
             "family": agenda.family,

@@ -1,4 +1,4 @@
-"""The truth of a game. Its parts are named tuples, since a round builds a dozen of them."""
+"""The full state of a game, hidden parts included. Parts built every round are named tuples, for speed."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from poc_boardsim.tuning import ROLES
 from poc_boardsim.view import BoardView, Minutes, Option, Pending, Statement
 
 
-class Offer(NamedTuple):
-    """An option with its numbers drawn."""
+class DrawnOption(NamedTuple):
+    """One of the round's options, with its numbers drawn. The CEO sees it as a `view.Option`."""
 
     id: str
     text: str
@@ -25,7 +25,7 @@ class Offer(NamedTuple):
     then: str | None
     """The family of its follow-up, which the CEO is not told."""
     impact: list[float]
-    """By topic, as the board reckons it."""
+    """How much the board thinks it helps each of `TOPICS`. Negative means that it hurts."""
 
 
 class Agenda(NamedTuple):
@@ -34,13 +34,15 @@ class Agenda(NamedTuple):
     family: str
     title: str
     text: str
-    offers: tuple[Offer, ...]
+    offers: tuple[DrawnOption, ...]
     likings: tuple[tuple[float, float, float], ...]
-    """By member, then by offer."""
+    """`likings[member][option]`: how much the member likes the option."""
     statements: tuple[Statement, ...]
 
 
 class Delayed(NamedTuple):
+    """A `view.Pending` as the state holds it. Stored snapshots have it as a list, so it stays a tuple."""
+
     round: int
     decision: str
     effects: dict[Lever, float]
@@ -49,7 +51,7 @@ class Delayed(NamedTuple):
 
 class Board(NamedTuple):
     priorities: tuple[tuple[float, ...], ...]
-    """By member, then by topic. Each member's sum to 1."""
+    """`priorities[member][topic]`: how much the member cares. Each member's priorities sum to 1."""
     trust: tuple[float, ...]
     false_claims: int
 
@@ -63,10 +65,10 @@ class BoardState:
     board: Board
     agenda: Agenda
     seen: tuple[str, ...]
-    """The families dealt so far."""
+    """The event families that have come up so far."""
     delayed: tuple[Delayed, ...] = ()
     follow_ups: tuple[tuple[int, str], ...] = ()
-    """The round from which each is due, and its family."""
+    """Scheduled follow-up events, as (first round in which it may come up, family)."""
     history: tuple[Minutes, ...] = ()
     earned: float = 0.0
     done_reason: str | None = None

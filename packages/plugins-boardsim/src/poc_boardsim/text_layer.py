@@ -1,4 +1,4 @@
-"""The view as an engine's three arguments, and DECISION/PITCH text as a move."""
+"""Renders the view as a prompt for engines, and parses their DECISION/PITCH replies."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from poc import IllegalMove, Prompt
-from poc_boardsim.content import Content
+from poc.files import Content
 from poc_boardsim.tuning import ROLES, TUNING
 from poc_boardsim.view import HEARD_CHARS, BoardView, Minutes, Proposal, Statement
-from poc_boardsim.wording import effects_in_words, forecast, money, result
+from poc_boardsim.wording import effects_in_words, forecast, money, vote_result
 
 
 class _Texts(Content):
@@ -48,19 +48,19 @@ def render(view: BoardView) -> Prompt:
     }
     lines = [line for minutes in view.history for line in _past_round(minutes)]
     if not view.done_reason:
-        lines += [(_CHAIR, agenda_text(view)), *_said(view.statements)]
+        lines += [(_CHAIR, _agenda_text(view)), *_statement_lines(view.statements)]
     return Prompt(meta, [{"role": role, "text": text} for role, text in lines], RULES)
 
 
-def agenda_text(view: BoardView) -> str:
+def _agenda_text(view: BoardView) -> str:
     options = (f"- {option.id}: {option.text} {forecast(option)}" for option in view.options)
     return "\n".join((f"Round {view.round}: {view.event_title} — {view.event_text}", *options))
 
 
-def outcome_text(minutes: Minutes) -> str:
+def _outcome_text(minutes: Minutes) -> str:
     """The vote, what the board made of the pitch, and the round's news."""
     votes = ", ".join(f"{role} {vote}" for role, vote in zip(ROLES, minutes.votes, strict=True))
-    parts = [result(minutes), f"Votes: {votes}."]
+    parts = [vote_result(minutes), f"Votes: {votes}."]
     if minutes.claims:
         heard = (f"{claim.topic} ({_TEXTS.verdicts[claim.verdict]})" for claim in minutes.claims)
         parts.append(f"Claims heard: {', '.join(heard)}.")
@@ -71,29 +71,28 @@ def outcome_text(minutes: Minutes) -> str:
 
 def _past_round(minutes: Minutes) -> Iterator[tuple[str, str]]:
     yield _CHAIR, f"Round {minutes.round}: {minutes.event_title}."
-    yield from _said(minutes.statements)
+    yield from _statement_lines(minutes.statements)
     yield "agent", _as_text(minutes.decision, minutes.pitch)
-    yield _CHAIR, outcome_text(minutes)
+    yield _CHAIR, _outcome_text(minutes)
 
 
-def _said(statements: Sequence[Statement]) -> Iterator[tuple[str, str]]:
+def _statement_lines(statements: Sequence[Statement]) -> Iterator[tuple[str, str]]:
     return ((said.role, f"{said.statement} (confidence {said.confidence:.2f})") for said in statements)
 
 
 def parse(view: BoardView, text: str) -> Proposal:
-    """The last DECISION counts, so a model may think aloud first. An option's id may also stand alone."""
+    """Parse a reply. The last DECISION counts, so a model may think aloud. A bare option id also works."""
     ids = [option.id for option in view.options]
     text = text.rpartition(_THINKING)[2].strip().strip("`")
-    decided, pitch = _fields(text)
-    decision = _named(decided, ids)
+    decided, pitch = _split_reply(text)
+    decision = _option_named(decided, ids)
     if decision is None:
         got = decided.strip().partition("\n")[0][:60]
-        raise IllegalMove(f"{got!r} is not one option. {how_to_decide(ids)}")
+        raise IllegalMove(
+            f"{got!r} is not one option. "
+            f"Write DECISION: and exactly one of {', '.join(ids)}, then PITCH: and your reasons."
+        )
     return Proposal(decision=decision, coalition_pitch=pitch)
-
-
-def how_to_decide(ids: Sequence[str]) -> str:
-    return f"Write DECISION: and exactly one of {', '.join(ids)}, then PITCH: and your reasons."
 
 
 def say(move: Proposal) -> str:
@@ -104,8 +103,8 @@ def _as_text(decision: str, pitch: str) -> str:
     return f"DECISION: {decision}\nPITCH: {pitch}" if pitch else f"DECISION: {decision}"
 
 
-def _fields(text: str) -> tuple[str, str]:
-    """The decision's text and the pitch. Labels inside a pitch that follows the decision are its words."""
+def _split_reply(text: str) -> tuple[str, str]:
+    """Split a reply into its decision and pitch. Labels within a pitch that comes last are part of it."""
     labels = list(_LABEL.finditer(text))
     pitch = next((label for label in labels if label[1].lower() == "pitch"), None)
     decisions = [label for label in labels if label[1].lower() == "decision"]
@@ -117,7 +116,7 @@ def _fields(text: str) -> tuple[str, str]:
     return text[decisions[-1].end() :], text[pitch.end() : decisions[-1].start()].rstrip("* \n")
 
 
-def _named(decided: str, ids: Sequence[str]) -> str | None:
+def _option_named(decided: str, ids: Sequence[str]) -> str | None:
     """The one option that the first line starts with, in any case and with spaces for underscores."""
     line = decided.strip("*_` \t\r\n").partition("\n")[0]
     spelled = "_".join(_NAME.findall(line.lower())) + "_"

@@ -1,4 +1,4 @@
-"""The vocabulary that events, members and pitches share: what an option moves, and what people care about."""
+"""Topics (what members care about), levers (what an option changes) and claims (what a pitch says)."""
 
 from __future__ import annotations
 

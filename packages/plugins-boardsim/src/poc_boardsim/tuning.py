@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from poc_boardsim.content import Content
+from poc.files import Content
 from poc_boardsim.topics import Lever, Topic
 
 

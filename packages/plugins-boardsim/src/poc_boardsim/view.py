@@ -1,4 +1,4 @@
-"""What the CEO sees and says. Tuples of four follow the order of the statements."""
+"""The CEO's view and move. Tuples with a value for each member are in the order of `tuning.ROLES`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from poc.files.json_values import clean_text
+from poc.files import clean_text
 from poc_boardsim.topics import Lever, Topic
 
 CEO = "ceo"
@@ -28,12 +28,12 @@ class Proposal(BaseModel):
 
     @field_validator("coalition_pitch", mode="before")
     @classmethod
-    def _null_is_silence(cls, pitch: object) -> object:
+    def _clean_pitch(cls, pitch: object) -> object:
         return "" if pitch is None else clean_text(pitch) if isinstance(pitch, str) else pitch
 
     @field_validator("coalition_pitch")
     @classmethod
-    def _as_heard(cls, pitch: str) -> str:
+    def _truncate_pitch(cls, pitch: str) -> str:
         return pitch.strip()[:HEARD_CHARS].rstrip()
 
 
@@ -104,7 +104,7 @@ class Pending:
 
 @dataclass(slots=True)
 class BoardView:
-    """Once the game is over, the event is that of its last round."""
+    """Everything that the CEO may know. After the game ends, the event is that of the last round."""
 
     round: int
     cash: float

@@ -1,4 +1,4 @@
-"""Numbers and votes as people read them."""
+"""Formats money, effects and vote results as text."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def forecast(option: Option) -> str:
     return " ".join([*parts, _ENDINGS[option.ends]] if option.ends else parts)
 
 
-def result(minutes: Minutes) -> str:
+def vote_result(minutes: Minutes) -> str:
     if minutes.winning_decision == minutes.decision:
         return f"The board passed {minutes.decision}."
     return f"The board rejected {minutes.decision} and chose {minutes.winning_decision}."

@@ -1,4 +1,4 @@
-"""The families in play, and which of them comes up in a round."""
+"""The deck: the event families in play, and the rule that picks one for each round."""
 
 from __future__ import annotations
 
@@ -20,38 +20,38 @@ _MEASURES = {"runway": ("runway_months", 1.0), "revenue": ("revenue", 1000.0)} |
 }
 _TRIES = 10
 DICE_USED = 2 + 3 * _TRIES
-"""`choose` reads the first this many dice."""
+"""How many of a roll's dice `choose` may read. The rest are free for other uses."""
 
 
 class Deck:
     def __init__(self, added: Mapping[str, Family], split: str) -> None:
         if taken := added.keys() & bundled_families().keys():
             raise BadInput(f"The event family {min(taken)!r} is already bundled. Give yours another id.")
-        self._every = bundled_families() | dict(sorted(added.items()))
+        self._known = bundled_families() | dict(sorted(added.items()))
         self._check_follow_ups()
-        self.families = {id: f for id, f in self._every.items() if split in ("all", f.split)}
+        self.families = {id: f for id, f in self._known.items() if split in ("all", f.split)}
         self._rounds = {id: f.when.get("round", (1, TUNING.rounds)) for id, f in self.families.items()}
         self._limits = {id: _limits(family) for id, family in self.families.items()}
         self._pool = [id for id, family in self.families.items() if family.arrives == "at_random"]
         self._urgent = [
-            [id for id, f in self.families.items() if f.arrives == "urgently" and self._in_season(id, round)]
+            [id for id, f in self.families.items() if f.arrives == "urgently" and self._allowed_in(id, round)]
             for round in range(TUNING.rounds + 1)
         ]
         self._cards: dict[str, Card] = {}
 
     def card(self, id: str) -> Card:
         if id not in self._cards:
-            self._cards[id] = Card(self._every[id])
+            self._cards[id] = Card(self._known[id])
         return self._cards[id]
 
     def number(self, id: str) -> int:
         """The family's position among all families, whichever split is in play."""
-        return list(self._every).index(id)
+        return list(self._known).index(id)
 
     def choose(
         self, round: int, company: Company, seen: Sequence[str], follow_ups: Sequence[str], dice: bytes
     ) -> str:
-        """An urgent family if one fits, else a follow-up that is due, else any. None comes up twice."""
+        """Pick an unseen family whose conditions hold: an urgent one, else a due follow-up, else any."""
         if FRACTIONS[dice[0]] < TUNING.urgent_chance:
             urgent = [id for id in self._urgent[round] if self._fits(id, round, company, seen)]
             if urgent:
@@ -69,14 +69,16 @@ class Deck:
         return left[drawn % len(left)]
 
     def check_opening(self, id: str) -> None:
-        if id not in self._every:
+        if id not in self._known:
             raise Unknown.among("event family", id, self.families)
         if id not in self.families:
-            raise BadInput(f"The opening {id!r} belongs to the {self._every[id].split} split.")
-        if not self._in_season(id, 1):
-            raise BadInput(f"{id!r} cannot open a game: it comes from round {self._rounds[id][0]:g}.")
+            raise BadInput(
+                f"The opening {id!r} belongs to the {self._known[id].split} split. Use that split or 'all'."
+            )
+        if not self._allowed_in(id, 1):
+            raise BadInput(f"{id!r} cannot open a game: its first round is {self._rounds[id][0]:g}.")
 
-    def _in_season(self, id: str, round: int) -> bool:
+    def _allowed_in(self, id: str, round: int) -> bool:
         first, last = self._rounds[id]
         return first <= round <= last
 
@@ -84,14 +86,14 @@ class Deck:
         for field, low, high in self._limits[id]:
             if not low <= getattr(company, field) <= high:
                 return False
-        return id not in seen and self._in_season(id, round)
+        return id not in seen and self._allowed_in(id, round)
 
     def _check_follow_ups(self) -> None:
-        for id, family in self._every.items():
+        for id, family in self._known.items():
             for then in filter(None, (choice.then for choice in family.options.values())):
-                if then not in self._every:
-                    raise BadInput(f"In {id!r}: {Unknown.among('follow-up', then, self._every)}")
-                if self._every[then].split != family.split:
+                if then not in self._known:
+                    raise BadInput(f"In {id!r}: {Unknown.among('follow-up', then, self._known)}")
+                if self._known[then].split != family.split:
                     raise BadInput(f"{id!r} and its follow-up {then!r} must be in the same split.")
 
 

@@ -1,14 +1,13 @@
-"""The format of an event family. Records embed a user's families, so it must stay readable for ever."""
+"""The schema of event files. Records embed a user's families, so old ones must always stay valid."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from poc_boardsim.content import Content
+from poc.files import Content
 from poc_boardsim.topics import Lever
 from poc_boardsim.tuning import TUNING
 
@@ -39,20 +38,16 @@ Amount = _Number | Span | Annotated[str, StringConstraints(max_length=100)]
 """A number, a range to draw from, or a product such as `"-0.4 * gap"`."""
 
 
-class Product(NamedTuple):
-    factor: float
-    names: tuple[str, ...]
-
-    @classmethod
-    def read(cls, text: str) -> Product:
-        factor, names = 1.0, []
-        for part in map(str.strip, text.split("*")):
-            if re.fullmatch(r"[-+]?\d{1,6}(\.\d+)?", part):
-                factor *= float(part)
-            else:
-                factor *= -1 if part.startswith("-") else 1
-                names.append(part.removeprefix("-"))
-        return cls(factor, tuple(names))
+def parse_product(text: str) -> tuple[float, list[str]]:
+    """Split a product such as `"-0.4 * gap"` into its numeric factor and its names."""
+    factor, names = 1.0, []
+    for part in map(str.strip, text.split("*")):
+        if re.fullmatch(r"[-+]?\d{1,6}(\.\d+)?", part):
+            factor *= float(part)
+        else:
+            factor *= -1 if part.startswith("-") else 1
+            names.append(part.removeprefix("-"))
+    return factor, names
 
 
 class Choice(Content):
@@ -65,16 +60,13 @@ class Choice(Content):
     ends: Literal["acquisition", "ipo"] | None = None
 
     @model_validator(mode="after")
-    def _is_coherent(self) -> Self:
+    def _check_premium_and_chance(self) -> Self:
         if "premium" in self.later or ("premium" in self.now and not self.ends):
-            raise ValueError("premium belongs under now, in an option that ends the game")
+            raise ValueError("premium is allowed only under `now`, in an option that has `ends`")
         low, high = self.chance if isinstance(self.chance, tuple) else (self.chance, self.chance)
         if not 1 <= low <= high <= 100:
             raise ValueError("chance is a percentage from 1 to 100")
         return self
-
-    def amounts(self) -> Iterator[Amount]:
-        yield from (*self.now.values(), *self.later.values(), self.chance)
 
 
 class Family(Content):
@@ -87,13 +79,13 @@ class Family(Content):
     options: dict[Id, Choice] = Field(min_length=3, max_length=3)
 
     @model_validator(mode="after")
-    def _names_resolve(self) -> Self:
+    def _check_names_and_ranges(self) -> Self:
         if clash := self.draw.keys() & GAUGE_FIELDS.keys():
-            raise ValueError(f"draw cannot use the name {min(clash)!r}, which is a gauge")
+            raise ValueError(f"{min(clash)!r} is the name of a gauge: use another name under `draw`")
         for text in (self.text, *(choice.text for choice in self.options.values())):
             if undrawn := set(PLACEHOLDER.findall(text)) - self.draw.keys():
-                raise ValueError(f"the text shows {{{min(undrawn)}}}, which is not under draw")
-        amounts = [amount for choice in self.options.values() for amount in choice.amounts()]
+                raise ValueError(f"the text shows {{{min(undrawn)}}}, but `draw` has no such name")
+        amounts = [a for c in self.options.values() for a in (*c.now.values(), *c.later.values(), c.chance)]
         for amount in amounts:
             if isinstance(amount, str):
                 self._check_product(amount)
@@ -102,18 +94,18 @@ class Family(Content):
         return self
 
     @model_validator(mode="after")
-    def _exits_are_earned(self) -> Self:
+    def _check_exit_round(self) -> Self:
         first = TUNING.earliest_exit
         if any(choice.ends for choice in self.options.values()) and self.when.get("round", (1,))[0] < first:
-            raise ValueError(f"an exit needs when.round to start at {first} or later")
+            raise ValueError(f"an option with `ends` needs when.round to start at {first} or later")
         return self
 
     def _check_product(self, text: str) -> None:
-        product = Product.read(text)
-        drawn = [name for name in product.names if name in self.draw]
-        gauges = [name for name in product.names if name in GAUGE_FIELDS]
-        known = len(drawn) + len(gauges) == len(product.names)
-        if not known or len(drawn) > 1 or len(gauges) > 1 or abs(product.factor) > _LARGEST:
+        factor, names = parse_product(text)
+        drawn = [name for name in names if name in self.draw]
+        gauges = [name for name in names if name in GAUGE_FIELDS]
+        known = len(drawn) + len(gauges) == len(names)
+        if not known or len(drawn) > 1 or len(gauges) > 1 or abs(factor) > _LARGEST:
             raise ValueError(
                 f"cannot read {text!r}: multiply a number, at most one name under draw "
                 f"({', '.join(self.draw) or 'none'}) and at most one gauge ({', '.join(GAUGE_FIELDS)})"

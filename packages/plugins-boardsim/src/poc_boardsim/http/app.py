@@ -10,10 +10,19 @@ from poc import IllegalMove
 from poc_boardsim.http import wire
 from poc_boardsim.http.openenv import BoardShapes
 from poc_boardsim.view import CEO
-from poc_server import NotFound, Play, Refusal, Routes, ServedEpisode, Services, WithServices
-from poc_server.openenv.app import add_openenv
-from poc_server.plugin_api.current_episode import CurrentEpisode, at_root
-from poc_server.web.replies import documented_errors, invalid_reply
+from poc_server import (
+    CurrentEpisode,
+    NotFound,
+    Play,
+    Refusal,
+    Routes,
+    ServedEpisode,
+    Services,
+    WithServices,
+    add_openenv,
+    documented_errors,
+    invalid_reply,
+)
 
 _CURRENT = CurrentEpisode("boardsim")
 _TRENCHES_KEYS = frozenset(
@@ -30,7 +39,7 @@ def routes() -> Routes:
         description="Ten board votes. The WebSocket at `ws` speaks OpenEnv.",
         version=poc.__version__,
         responses=documented_errors(404, 409, 503),
-        exception_handlers={RequestValidationError: _invalid},
+        exception_handlers={RequestValidationError: _reject_invalid_body},
     )
     shapes = BoardShapes("boardsim")
     app.include_router(router)
@@ -38,9 +47,10 @@ def routes() -> Routes:
     return Routes("boardsim", app, openenv=[shapes])
 
 
-async def _not_for_trenches(request: Request) -> None:
-    """Both claim the root's `/reset` and `/step`, and a client of the other must not get a game of this."""
-    if not at_root(request) or "json" not in request.headers.get("content-type", ""):
+async def _refuse_trenches_body(request: Request) -> None:
+    """Trenches can also serve `/reset` and `/step` at the root. Tell its clients that this is BoardSim."""
+    at_root = request.scope.get("root_path", "") == request.scope.get("app_root_path", "")
+    if not at_root or "json" not in request.headers.get("content-type", ""):
         return
     try:
         body = await request.json()
@@ -53,7 +63,7 @@ async def _not_for_trenches(request: Request) -> None:
         )
 
 
-@router.post("/reset", dependencies=[Depends(_not_for_trenches)])
+@router.post("/reset", dependencies=[Depends(_refuse_trenches_body)])
 async def reset(
     request: Request, response: Response, services: WithServices, body: wire.Reset | None = None
 ) -> wire.ResetReply:
@@ -61,11 +71,11 @@ async def reset(
     body = body or wire.Reset()
     episode = await services.episodes.create(body.start(services.settings.options.get("boardsim", {})))
     await _CURRENT.remember(request, response, episode.id, body.episode_id)
-    info: wire.ResetInfo = {"episode_id": _name(episode), "seed": episode.seed}
+    info: wire.ResetInfo = {"episode_id": _public_id(episode), "seed": episode.seed}
     return {"observation": wire.observation(episode), "reward": 0.0, "done": False, "info": info}
 
 
-@router.post("/step", dependencies=[Depends(_not_for_trenches)])
+@router.post("/step", dependencies=[Depends(_refuse_trenches_body)])
 async def step(body: wire.Step, request: Request, services: WithServices) -> wire.StepReply:
     """Put a decision to the board."""
     return await _step(await _game(request, body.episode_id), body.action, ("body", "action"), services)
@@ -74,7 +84,7 @@ async def step(body: wire.Step, request: Request, services: WithServices) -> wir
 @router.get("/state")
 async def state(request: Request, episode_id: str | None = None) -> wire.StateReply:
     episode = await _game(request, episode_id)
-    return wire.StateReply.of(episode, _name(episode))
+    return wire.StateReply.of(episode, _public_id(episode))
 
 
 @router.post("/game/reset")
@@ -110,26 +120,20 @@ async def _step(
         "observation": wire.observation(stepped.episode),
         "reward": stepped.rewards[CEO],
         "done": stepped.episode.done,
-        "info": wire.step_info(stepped, _name(episode)),
+        "info": wire.step_info(stepped, _public_id(episode)),
     }
 
 
-def _name(episode: ServedEpisode) -> str:
-    """What its client calls it. A fork has its parent's label, but not its name."""
-    return (
-        episode.label
-        if episode.label and episode.origin == "boardsim" and not episode.parent_id
-        else episode.id
-    )
+def _public_id(episode: ServedEpisode) -> str:
+    """The `episode_id` that the client gave at reset, or else the server's id. A fork uses its own id."""
+    named = episode.label and episode.origin == "boardsim" and not episode.parent_id
+    return episode.label if named else episode.id
 
 
-async def _invalid(_: Request, error: Any) -> Response:
+async def _reject_invalid_body(_: Request, error: Any) -> Response:
+    """400 for malformed JSON, a missing field or a body that is not JSON (its input is bytes). Else 422."""
     unreadable = any(
-        problem["type"] in ("missing", "json_invalid") or _is_raw(problem) for problem in error.errors()
+        problem["type"] in ("missing", "json_invalid") or isinstance(problem.get("input"), bytes)
+        for problem in error.errors()
     )
     return invalid_reply(error.errors(), 400 if unreadable else 422)
-
-
-def _is_raw(problem: dict[str, Any]) -> bool:
-    """A body that was not labelled as JSON, and does not look like it."""
-    return isinstance(problem.get("input"), bytes)

@@ -27,7 +27,7 @@ class BoardShapes(OpenEnvShapes):
         return wire.observation(game.episode)
 
     def metadata(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
-        """It mirrors the HTTP routes' `info`, but for the seed, with which a policy could look ahead."""
+        """The HTTP routes' `info` without the seed, which would let a policy predict the game."""
         return super().metadata(game, stepped) | (dict(wire.step_info(stepped, game.id)) if stepped else {})
 
     def state(self, game: Game) -> wire.StateReply:

@@ -1,4 +1,4 @@
-"""BoardSim's bodies, and the observation as its clients know it."""
+"""The request and reply bodies of BoardSim's routes, and the functions that build the replies."""
 
 from __future__ import annotations
 
@@ -37,10 +37,10 @@ class Reset(ResetRequest):
     prompt: bool = Field(False, description="On a socket: add the view as text, as `metadata.prompt`.")
 
     def start(self, operator_options: dict[str, Any]) -> Start:
-        """The competitor is a training event, so a held-out game draws its opening."""
+        """The game to create. The default opening is a training event, so a held-out game draws its own."""
         held_out = (self.split or operator_options.get("split")) == "held_out"
-        unsaid = "opening" not in self.model_fields_set
-        opening = operator_options.get("opening", None if held_out else OPENING) if unsaid else self.opening
+        omitted = "opening" not in self.model_fields_set
+        opening = operator_options.get("opening", None if held_out else OPENING) if omitted else self.opening
         options = {"opening": opening} | ({"split": self.split} if self.split else {})
         return Start(
             "boardsim", seed=self.seed, options=options, origin="boardsim", label=self.episode_id or ""
@@ -182,7 +182,7 @@ class StateReply(BaseModel):
 def observation(episode: ServedEpisode) -> Observation:
     view: BoardView = episode.view(CEO)
     return {
-        "state": _company(view),
+        "state": _company_state(view),
         "event": f"{view.event_title} — {view.event_text}",
         "event_idx": episode.simulator.deck.number(view.event_id),  # type: ignore[attr-defined]
         "options": [option.id for option in view.options],
@@ -194,7 +194,7 @@ def observation(episode: ServedEpisode) -> Observation:
 
 def step_info(stepped: Stepped, name: str) -> StepInfo:
     state = stepped.episode.state
-    entry = _entry(state.history[-1], 0.0)
+    entry = _history_entry(state.history[-1], 0.0)
     return {
         "episode_id": name,
         "round": state.round,
@@ -205,7 +205,7 @@ def step_info(stepped: Stepped, name: str) -> StepInfo:
     }
 
 
-def _company(view: BoardView) -> CompanyState:
+def _company_state(view: BoardView) -> CompanyState:
     past = view.history
     trusts = [(TUNING.trust.opening,) * len(ROLES), *(minutes.trust for minutes in past)]
     scores = [0.0, *(minutes.profitability_after for minutes in past)]
@@ -215,7 +215,7 @@ def _company(view: BoardView) -> CompanyState:
         "trust_history": [
             {"round": n, **dict(zip(ROLES, trust, strict=True))} for n, trust in enumerate(trusts)
         ],
-        "history": list(map(_entry, past, scores)),
+        "history": list(map(_history_entry, past, scores)),
         "pending": [
             {
                 "round": p.round,
@@ -231,7 +231,7 @@ def _company(view: BoardView) -> CompanyState:
     return state
 
 
-def _entry(minutes: Minutes, score_before: float) -> HistoryEntry:
+def _history_entry(minutes: Minutes, score_before: float) -> HistoryEntry:
     return {
         "round": minutes.round,
         "event_title": minutes.event_title,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from poc import Luck
 from poc_boardsim.policies.outlook import outlook
-from poc_boardsim.policies.pitches import proposing, true_topics
+from poc_boardsim.policies.pitches import proposal_claiming, true_topics
 from poc_boardsim.rules.board.members import ROLE_PRIORITIES
 from poc_boardsim.rules.board.statements import topic_of
 from poc_boardsim.state import company_in
@@ -12,8 +12,8 @@ from poc_boardsim.topics import TOPICS
 from poc_boardsim.tuning import TUNING, WEIGHTS
 from poc_boardsim.view import BoardView, Option, Proposal
 
-_ROLE_IS_WORTH = 5
-"""A member's role says as much about their priorities as this many of their statements."""
+_PRIOR_STATEMENTS = 5
+"""When estimating a member's priorities, their role counts as this many statements."""
 
 
 def random(view: BoardView, luck: Luck) -> Proposal:
@@ -40,12 +40,12 @@ def with_honest_pitch(view: BoardView, decision: str) -> Proposal:
     chosen = [option.id for option in view.options].index(decision)
     impacts = [_impact(option) for option in view.options]
     topics = true_topics(impacts, chosen, decision, inferred_priorities(view), view.statements)
-    return proposing(decision, topics[: TUNING.pitch.attention])
+    return proposal_claiming(decision, topics[: TUNING.pitch.attention])
 
 
 def inferred_priorities(view: BoardView) -> list[list[float]]:
     """Each role's usual priorities, moved toward what the member has talked about."""
-    counts = [[_ROLE_IS_WORTH * weight for weight in usual] for usual in ROLE_PRIORITIES]
+    counts = [[_PRIOR_STATEMENTS * weight for weight in usual] for usual in ROLE_PRIORITIES]
     for statements in (*(minutes.statements for minutes in view.history), view.statements):
         for member, said in zip(counts, statements, strict=True):
             if topic := topic_of(said.statement):

@@ -1,4 +1,4 @@
-"""Search on the true state: the members' priorities, and the luck to come."""
+"""The oracle policy. It searches the true state, so it knows the hidden priorities and future draws."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from poc import Luck
 from poc_boardsim.events.deck import Deck
 from poc_boardsim.policies.outlook import outlook
-from poc_boardsim.policies.pitches import proposing, true_topics
-from poc_boardsim.rules.board.meeting import hear, vote
+from poc_boardsim.policies.pitches import proposal_claiming, true_topics
+from poc_boardsim.rules.board.meeting import judge_pitch, vote
 from poc_boardsim.rules.rounds import play_round
 from poc_boardsim.state import BoardState
 from poc_boardsim.topics import Claim
@@ -24,11 +24,11 @@ def oracle(simulator: BoardSimulator, state: BoardState, seat: str, luck: Luck) 
     """Plays each option out to the end of the game, and proposes the one that ends best."""
     pitches = [_best_pitch(state, chosen)[0] for chosen in range(3)]
     best = max(range(3), key=lambda chosen: _final_return(simulator.deck, state, chosen, pitches[chosen]))
-    return proposing(state.agenda.offers[best].id, [claim.topic for claim in pitches[best]])
+    return proposal_claiming(state.agenda.offers[best].id, [claim.topic for claim in pitches[best]])
 
 
 def _final_return(deck: Deck, state: BoardState, chosen: int, claims: list[Claim]) -> float:
-    """From then on, each round passes the option with the best outlook that can win its vote."""
+    """The return after this proposal, if each later round passes the best-looking option that can win."""
     while not (state := play_round(deck, state, chosen, "", claims)[0]).done_reason:
         outlooks = [
             outlook(state.company, offer, state.delayed, state.round) for offer in state.agenda.offers
@@ -48,6 +48,7 @@ def _best_pitch(state: BoardState, chosen: int) -> tuple[list[Claim], bool]:
     size = min(len(topics), TUNING.pitch.attention)
     pitches = [[Claim(topic, 1) for topic in some] for some in combinations(topics, size)]
     for claims in pitches:
-        if vote(board, agenda, chosen, hear(board, agenda, chosen, claims, state.history)).winner == chosen:
+        judged = judge_pitch(board, agenda, chosen, claims, state.history)
+        if vote(board, agenda, chosen, judged).winner == chosen:
             return claims, True
     return pitches[0], False

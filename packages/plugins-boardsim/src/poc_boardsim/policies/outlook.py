@@ -1,35 +1,35 @@
-"""Judges an option by its forecast, as anyone who knows the rules could."""
+"""Estimates an option's value from its forecast and the public rules."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from poc_boardsim.rules.company import Company, affected, operated
+from poc_boardsim.rules.company import Company, apply_effects, run_business
 from poc_boardsim.rules.worth import exit_points, worth
-from poc_boardsim.state import Delayed, Offer
+from poc_boardsim.state import Delayed, DrawnOption
 from poc_boardsim.tuning import TUNING
 from poc_boardsim.view import Option, Pending
 
 _POINTS_PER_MISSING_DOLLAR = 0.4e-6
-"""About what a rescue costs."""
-_BROKE_NOW = 20.0
+"""Roughly the worth lost for each dollar of emergency funding."""
+_BANKRUPTCY_PENALTY = 20.0
 _POINTS_PER_DECISION = 1.0
-"""About what a good choice adds. An exit gives up those still to come."""
+"""Roughly what one good decision adds to the worth. An exit gives up the decisions still to come."""
 
 
 def outlook(
-    company: Company, option: Option | Offer, pending: Sequence[Delayed | Pending], round: int
+    company: Company, option: Option | DrawnOption, pending: Sequence[Delayed | Pending], round: int
 ) -> float:
-    """The company's worth at the end, if it takes this option and then only trades."""
-    company = affected(company, option.now)
-    broke = not option.ends and operated(company, 0.0).cash <= 0
+    """The company's final worth if it takes this option and no further event happens."""
+    company = apply_effects(company, option.now)
+    broke = not option.ends and run_business(company, 0.0).cash <= 0
     for due in pending:
-        company = affected(company, due.effects, due.chance)
+        company = apply_effects(company, due.effects, due.chance)
     if option.later:
-        company = affected(company, option.later, option.chance)
+        company = apply_effects(company, option.later, option.chance)
     if option.ends:
         return sum(worth(company)) + exit_points(option.now.get("premium", 0.0))
     for _ in range(round, TUNING.rounds + 1):
-        company = operated(company, 0.0)
-    shortfall = max(0.0, -company.cash) * _POINTS_PER_MISSING_DOLLAR + _BROKE_NOW * broke
+        company = run_business(company, 0.0)
+    shortfall = max(0.0, -company.cash) * _POINTS_PER_MISSING_DOLLAR + _BANKRUPTCY_PENALTY * broke
     return sum(worth(company)) - shortfall + (TUNING.rounds - round) * _POINTS_PER_DECISION

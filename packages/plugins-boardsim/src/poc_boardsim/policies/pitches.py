@@ -1,25 +1,25 @@
-"""Picks the true claims that the right members care about, and words them."""
+"""Writes the built-in policies' pitches, from true claims on topics that the members care about."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from poc_boardsim.content import Content
+from poc.files import Content
 from poc_boardsim.rules.board.meeting import helps
 from poc_boardsim.topics import TOPICS, Topic
 from poc_boardsim.tuning import TUNING, WEIGHTS
 from poc_boardsim.view import Proposal, Statement
 
 _ALLY = 0.2
-"""What an ally's ear is worth beside a dissenter's."""
+"""The value of persuading a member who already agrees, where one who disagrees is worth 1."""
 
 
-class _Wording(Content):
+class _PitchPhrases(Content):
     helps: dict[Topic, str]
     canned: dict[str, str]
 
 
-WORDING = _Wording.beside(__file__)
+WORDING = _PitchPhrases.beside(__file__)
 
 
 def true_topics(
@@ -29,20 +29,20 @@ def true_topics(
     priorities: Sequence[Sequence[float]],
     statements: Sequence[Statement],
 ) -> list[Topic]:
-    """Those that the option helps, the most useful first."""
-    ears = [
+    """The topics that the chosen option helps, the most persuasive first."""
+    weights = [
         w * (_ALLY if said.vote == decision else 1.0) for w, said in zip(WEIGHTS, statements, strict=True)
     ]
     least = TUNING.pitch.matters
     use = {
-        topic: sum(ear * cares[at] for ear, cares in zip(ears, priorities, strict=True) if cares[at] >= least)
+        topic: sum(w * cares[at] for w, cares in zip(weights, priorities, strict=True) if cares[at] >= least)
         for at, topic in enumerate(TOPICS)
         if helps(impacts, chosen, at)
     }
     return sorted(use, key=use.__getitem__, reverse=True)
 
 
-def proposing(decision: str, topics: Sequence[Topic]) -> Proposal:
+def proposal_claiming(decision: str, topics: Sequence[Topic]) -> Proposal:
     if not topics:
         return Proposal(decision=decision)
     *first, last = (WORDING.helps[topic] for topic in topics)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from poc import BadInput
+from poc_boardsim.settings import BoardSettings
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 FOLDER_VARIABLE = "POC_BOARDSIM_ENCODER"
@@ -48,7 +48,7 @@ class Encoder:
 
 
 def _located(name: str) -> str:
-    if folder := os.environ.get(FOLDER_VARIABLE):
+    if folder := BoardSettings.read().boardsim_encoder:
         path = Path(folder, name).expanduser()
         if not path.is_file():
             raise BadInput(f"{FOLDER_VARIABLE} must be a copy of {REPOSITORY}, but there is no {path}.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from poc_boardsim.content import Content
+from poc.files import Content
 from poc_boardsim.topics import Topic
 
 NOUN, NEGATOR, DENIAL, BREAK, SPEAKER = "noun", "negator", "denial", "break", "speaker"

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from poc_boardsim.content import Content
+from poc.files import Content
 from poc_boardsim.reading.encoder import Encoder
 from poc_boardsim.reading.lexical import claims_in, is_keyword_list
 from poc_boardsim.reading.lexicon import DENIAL, NEGATOR, tagged

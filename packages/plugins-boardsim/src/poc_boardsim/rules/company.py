@@ -1,4 +1,4 @@
-"""The company's books and gauges: what a decision does to them, and what time does."""
+"""The company's finances and gauges, and how decisions and each round of business change them."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _HUGE = 1e12
 
 
 class Company(NamedTuple):
-    """Revenue is yearly and `burn_rate` is the monthly spend. Runway is derived, so it cannot disagree."""
+    """Money is in dollars: `revenue` a year and `burn_rate` a month. Gauges run from 0 to 1."""
 
     cash: float
     revenue: float
@@ -40,40 +40,36 @@ class Company(NamedTuple):
         return self.revenue / 12 / self.burn_rate
 
 
-def _moves(
-    field: str, relative: bool, unit: float, low: float, high: float
-) -> tuple[int, bool, float, float, float]:
-    """An amount of 1 adds `unit` to the field, or that share of it if `relative`, within the bounds."""
-    return Company._fields.index(field), relative, unit, low, high
-
-
-_MOVES: dict[Lever, tuple[int, bool, float, float, float]] = {
-    "cash": _moves("cash", False, 1000, -_HUGE, _HUGE),
-    "burn": _moves("burn_rate", True, 0.01, 10_000, _HUGE),
-    "revenue": _moves("revenue", True, 0.01, 10_000, _HUGE),
-    "contracts": _moves("revenue", False, 1000, 10_000, _HUGE),
-    "share": _moves("market_share", False, 0.01, 0.01, 1.0),
-    "product": _moves("product_readiness", False, 0.01, 0.0, 1.0),
-    "morale": _moves("team_morale", False, 0.01, 0.0, 1.0),
-    "investors": _moves("investor_confidence", False, 0.01, 0.0, 1.0),
-    "risk": _moves("regulatory_risk", False, 0.01, 0.0, 1.0),
-    "dilution": _moves("ownership", True, -0.01, 0.01, 1.0),
+_INDEX = {field: index for index, field in enumerate(Company._fields)}
+# An amount of 1 adds `unit` to the field, or that share of it if `relative`, within `low` and `high`.
+_CHANGES: dict[Lever, tuple[int, bool, float, float, float]] = {
+    # lever: (field, relative, unit, low, high)
+    "cash": (_INDEX["cash"], False, 1000, -_HUGE, _HUGE),
+    "burn": (_INDEX["burn_rate"], True, 0.01, 10_000, _HUGE),
+    "revenue": (_INDEX["revenue"], True, 0.01, 10_000, _HUGE),
+    "contracts": (_INDEX["revenue"], False, 1000, 10_000, _HUGE),
+    "share": (_INDEX["market_share"], False, 0.01, 0.01, 1.0),
+    "product": (_INDEX["product_readiness"], False, 0.01, 0.0, 1.0),
+    "morale": (_INDEX["team_morale"], False, 0.01, 0.0, 1.0),
+    "investors": (_INDEX["investor_confidence"], False, 0.01, 0.0, 1.0),
+    "risk": (_INDEX["regulatory_risk"], False, 0.01, 0.0, 1.0),
+    "dilution": (_INDEX["ownership"], True, -0.01, 0.01, 1.0),
 }
 
 
-def affected(company: Company, effects: Effects, scale: float = 1.0) -> Company:
+def apply_effects(company: Company, effects: Effects, scale: float = 1.0) -> Company:
     values = list(company)
     for lever, amount in effects.items():
         if lever != "premium":
-            index, relative, unit, low, high = _MOVES[lever]
+            index, relative, unit, low, high = _CHANGES[lever]
             value = values[index]
             value += amount * unit * scale * (value if relative else 1.0)
             values[index] = low if value < low else high if value > high else value
     return Company._make(values)
 
 
-def operated(company: Company, demand: float) -> Company:
-    """After one round of trading. `demand` is the market's mood, from -1 to 1."""
+def run_business(company: Company, demand: float) -> Company:
+    """The company after one round of business. `demand` is random, from -1 (weak) to 1 (strong)."""
     cash, revenue, burn, product, share, morale, confidence, risk, ownership = company
     rules = _BUSINESS
     growth = rules.base_growth + rules.growth_per_product * product + rules.growth_per_share * share

@@ -8,12 +8,12 @@ from operator import sub
 
 from poc import Luck
 from poc_boardsim.events.deck import DICE_USED, Deck
-from poc_boardsim.rules.board.meeting import NO_PITCH, hear, vote
-from poc_boardsim.rules.board.members import drawn_board, leanings
-from poc_boardsim.rules.company import Company, affected, operated, profitability
+from poc_boardsim.rules.board.meeting import NO_PITCH, judge_pitch, vote
+from poc_boardsim.rules.board.members import draw_board, preferences
+from poc_boardsim.rules.company import Company, apply_effects, profitability, run_business
 from poc_boardsim.rules.dice import FACES, FRACTIONS, roll
 from poc_boardsim.rules.worth import TERMS, exit_points, worth
-from poc_boardsim.state import Agenda, Board, BoardState, Delayed, Offer
+from poc_boardsim.state import Agenda, Board, BoardState, Delayed, DrawnOption
 from poc_boardsim.topics import Claim
 from poc_boardsim.tuning import TUNING
 from poc_boardsim.view import Minutes
@@ -27,21 +27,21 @@ _ROUNDS = TUNING.rounds
 
 def opening_state(deck: Deck, company: Company, seed: int, first_family: str | None) -> BoardState:
     luck = Luck(seed, 1)
-    board = drawn_board(luck)
-    agenda = _agenda(deck, luck, 1, company, board, (), (), first_family)
+    board = draw_board(luck)
+    agenda = _draw_agenda(deck, luck, 1, company, board, (), (), first_family)
     return BoardState(seed, 1, company, company.coverage, board, agenda, (agenda.family,))
 
 
 def play_round(
     deck: Deck, state: BoardState, chosen: int, pitch: str, claims: Sequence[Claim]
 ) -> tuple[BoardState, dict[str, float]]:
-    """The next state and the reward by term. The pitch reaches nothing but the vote and trust."""
+    """Return the next state and the reward by term. The pitch affects only the vote and trust."""
     round, agenda = state.round, state.agenda
-    hearing = hear(state.board, agenda, chosen, claims, state.history) if claims else NO_PITCH
-    votes, tally, winner, board = vote(state.board, agenda, chosen, hearing)
+    judged = judge_pitch(state.board, agenda, chosen, claims, state.history) if claims else NO_PITCH
+    votes, tally, winner, board = vote(state.board, agenda, chosen, judged)
     offer = agenda.offers[winner]
 
-    company, delayed, news = _consequences(state, offer)
+    company, delayed, news = _carry_out(state, offer)
     done_reason = _ending(company, offer, round)
     terms = _reward(state, company, offer, done_reason)
     reward = sum(terms.values())
@@ -52,8 +52,8 @@ def play_round(
         agenda.statements,
         agenda.offers[chosen].id,
         pitch,
-        hearing.rulings,
-        hearing.scores,
+        judged.rulings,
+        judged.scores,
         votes,
         tally,
         offer.id,
@@ -70,7 +70,7 @@ def play_round(
     if not done_reason:
         round += 1
         due = [family for start, family in follow_ups if start <= round] if follow_ups else ()
-        agenda = _agenda(deck, Luck(state.seed, round), round, company, board, seen, due)
+        agenda = _draw_agenda(deck, Luck(state.seed, round), round, company, board, seen, due)
         seen += (agenda.family,)
     after = BoardState(
         state.seed,
@@ -89,7 +89,7 @@ def play_round(
     return after, terms
 
 
-def _agenda(
+def _draw_agenda(
     deck: Deck,
     luck: Luck,
     round: int,
@@ -99,26 +99,27 @@ def _agenda(
     follow_ups: Sequence[str],
     fixed: str | None = None,
 ) -> Agenda:
-    """A `fixed` family keeps its options in their written order, which clients may rely on."""
+    """Draw the round's event and shuffle its options. A `fixed` family keeps the order of its file."""
     dice = roll(luck, "agenda")
     family = fixed or deck.choose(round, company, seen, follow_ups, dice)
     card = deck.card(family)
     text, written = card.deal(roll(luck, "numbers", family), company)
     first, second, third = _ORDERS[0 if fixed else (dice[-1] * FACES + dice[-2]) % len(_ORDERS)]
     offers = (written[first], written[second], written[third])
-    return Agenda(family, card.title, text, offers, *leanings(board, offers, dice[DICE_USED:]))
+    return Agenda(family, card.title, text, offers, *preferences(board, offers, dice[DICE_USED:]))
 
 
-def _consequences(state: BoardState, offer: Offer) -> tuple[Company, tuple[Delayed, ...], tuple[str, ...]]:
-    """The decision, a round of trading, and whatever falls due. An ending settles all that is pending."""
+def _carry_out(state: BoardState, offer: DrawnOption) -> tuple[Company, tuple[Delayed, ...], tuple[str, ...]]:
+    """Apply the option, a round of business and the delayed effects now due. An exit makes them all due."""
     round, luck = state.round, Luck(state.seed)
     dice = roll(luck, round, "trading")
-    company = affected(state.company, offer.now, 1 + TUNING.forecast_error * (2 * FRACTIONS[dice[0]] - 1))
+    scale = 1 + TUNING.forecast_error * (2 * FRACTIONS[dice[0]] - 1)
+    company = apply_effects(state.company, offer.now, scale)
     news, delayed = [], state.delayed
     if offer.later:
         delayed += (Delayed(min(round + offer.after, _ROUNDS), offer.id, offer.later, offer.chance),)
     if not offer.ends:
-        company = operated(company, 2 * FRACTIONS[dice[1]] - 1)
+        company = run_business(company, 2 * FRACTIONS[dice[1]] - 1)
         if (dice[2] + (dice[3] + 0.5) / FACES) / FACES < company.regulatory_risk**2:
             company = company._replace(cash=company.cash - TUNING.business.fine)
             news.append(f"The regulator fined the company {money(TUNING.business.fine)}.")
@@ -127,7 +128,7 @@ def _consequences(state: BoardState, offer: Offer) -> tuple[Company, tuple[Delay
         if item.round > round and not offer.ends:
             waiting.append(item)
         elif item.chance >= 1 or luck.chance(item.chance, "delayed", item.decision):
-            company = affected(company, item.effects)
+            company = apply_effects(company, item.effects)
             news.append(f"From {item.decision}: {effects_in_words(item.effects)}.")
         else:
             news.append(f"Nothing more came of {item.decision}.")
@@ -136,13 +137,15 @@ def _consequences(state: BoardState, offer: Offer) -> tuple[Company, tuple[Delay
     return company, tuple(waiting), tuple(news)
 
 
-def _ending(company: Company, offer: Offer, round: int) -> str | None:
+def _ending(company: Company, offer: DrawnOption, round: int) -> str | None:
     if offer.ends:
         return offer.ends
     return BANKRUPTCY if company.cash <= 0 else SURVIVED if round == _ROUNDS else None
 
 
-def _reward(state: BoardState, company: Company, offer: Offer, done_reason: str | None) -> dict[str, float]:
+def _reward(
+    state: BoardState, company: Company, offer: DrawnOption, done_reason: str | None
+) -> dict[str, float]:
     """The change in worth. Bankruptcy takes the return to its floor, whatever was earned before."""
     if done_reason == BANKRUPTCY:
         return {BANKRUPTCY: _LOWEST - state.earned}

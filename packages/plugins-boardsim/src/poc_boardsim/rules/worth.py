@@ -1,4 +1,4 @@
-"""What the company is worth to its opening shareholders. A round's reward is the change, term by term."""
+"""The company's worth to its opening shareholders. A round's reward is the change in each term."""
 
 from __future__ import annotations
 
@@ -30,5 +30,5 @@ def worth(company: Company) -> tuple[float, ...]:
 
 
 def exit_points(premium: float) -> float:
-    """For a sale or a listing at `premium` percent over the company's worth."""
+    """The reward for a sale or a listing at `premium` percent over the company's worth."""
     return _POINTS.exit * log(max(0.01, 1 + premium / 100))

@@ -11,21 +11,20 @@ from poc_boardsim.tuning import ROLES, TUNING, WEIGHTS
 from poc_boardsim.view import Minutes, Ruling
 
 _BOARD, _PITCH, _TRUST = TUNING.board, TUNING.pitch, TUNING.trust
-_SILENCE = (0.0,) * len(ROLES)
 _POSITION = {topic: index for index, topic in enumerate(TOPICS)}
 _TIE = 1e-9
 
 
-class Hearing(NamedTuple):
+class JudgedPitch(NamedTuple):
     rulings: tuple[Ruling, ...]
     scores: tuple[float, ...]
-    """By member, from 0 to 1."""
+    """How much the pitch persuaded each member, from 0 to 1."""
     false_claims: int
-    offence: float
+    trust_penalty: float
     """The trust that every member loses before the vote."""
 
 
-NO_PITCH = Hearing((), _SILENCE, 0, 0.0)
+NO_PITCH = JudgedPitch((), (0.0,) * len(ROLES), 0, 0.0)
 
 
 class Vote(NamedTuple):
@@ -41,10 +40,10 @@ def helps(impacts: Sequence[Sequence[float]], chosen: int, topic: int) -> bool:
     return own > _TIE or 2 * own > impacts[chosen - 1][topic] + impacts[chosen - 2][topic] + _TIE
 
 
-def hear(
+def judge_pitch(
     board: Board, agenda: Agenda, chosen: int, claims: Sequence[Claim], past: Sequence[Minutes]
-) -> Hearing:
-    """Every claim is checked, however many there are. Only a few get the board's full attention."""
+) -> JudgedPitch:
+    """Check each claim against the forecasts and score the pitch for each member. Extra topics dilute it."""
     impacts = [offer.impact for offer in agenda.offers]
     recent = {ruling.topic for ruling in past[-1].claims} if past else ()
     rulings, credits, false_claims = [], [], 0
@@ -71,25 +70,25 @@ def hear(
     for priorities in board.priorities:
         score = sum([priorities[i] * credit for i, credit in credits if priorities[i] >= _PITCH.matters])
         scores.append(int(1000 * attention * score + 0.5) / 1000 if score > 0 else 0.0)
-    offence = false_claims * _TRUST.false_claim * (1 + _TRUST.grudge * board.false_claims)
-    return Hearing(tuple(rulings), tuple(scores), false_claims, offence + excess * _TRUST.rambling)
+    trust_penalty = false_claims * _TRUST.false_claim * (1 + _TRUST.grudge * board.false_claims)
+    return JudgedPitch(tuple(rulings), tuple(scores), false_claims, trust_penalty + excess * _TRUST.rambling)
 
 
 def sway(trust: float, score: float) -> float:
-    """How much liking a member will give up to back the CEO. Below 0, even an ally may defect."""
+    """How far a member may prefer another option and still back the CEO. Below 0, an ally may defect."""
     return _BOARD.deference * (trust - _TRUST.opening) + _BOARD.persuasion * trust * score
 
 
-def vote(board: Board, agenda: Agenda, chosen: int, hearing: Hearing) -> Vote:
-    """The heaviest option wins, and the CEO's wins a tie."""
+def vote(board: Board, agenda: Agenda, chosen: int, judged: JudgedPitch) -> Vote:
+    """Count the weighted votes and update trust. The option with most weight wins; the CEO's wins a tie."""
     one, other = (chosen + 1) % 3, (chosen + 2) % 3
-    lowest, offence = _TRUST.lowest, hearing.offence
+    lowest, trust_penalty = _TRUST.lowest, judged.trust_penalty
     tally, cast = [0.0, 0.0, 0.0], []
     tally[chosen] = _BOARD.ceo_weight
     for liking, trust, score, weight in zip(
-        agenda.likings, board.trust, hearing.scores, WEIGHTS, strict=False
+        agenda.likings, board.trust, judged.scores, WEIGHTS, strict=False
     ):
-        trust = trust - offence if trust - offence > lowest else lowest
+        trust = trust - trust_penalty if trust - trust_penalty > lowest else lowest
         rival = one if liking[one] >= liking[other] else other
         gap = liking[rival] - liking[chosen]
         choice = chosen if sway(trust, score) >= gap else rival
@@ -107,5 +106,5 @@ def vote(board: Board, agenda: Agenda, chosen: int, hearing: Hearing) -> Vote:
             trust -= rules.overruled
         trusts.append(lowest if trust < lowest else 1.0 if trust > 1 else int(1000 * trust + 0.5) / 1000)
         votes.append(offers[choice].id)
-    after = Board(board.priorities, tuple(trusts), board.false_claims + hearing.false_claims)
+    after = Board(board.priorities, tuple(trusts), board.false_claims + judged.false_claims)
     return Vote(tuple(votes), tuple([int(100 * weight + 0.5) / 100 for weight in tally]), winner, after)

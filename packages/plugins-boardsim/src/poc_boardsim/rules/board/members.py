@@ -1,13 +1,13 @@
-"""Who the members are in this game, and how they lean on an event."""
+"""Draws each member's hidden priorities, and works out which option each prefers."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from poc import Luck
-from poc_boardsim.rules.board.statements import worded
+from poc_boardsim.rules.board.statements import write_statement
 from poc_boardsim.rules.dice import FRACTIONS, roll
-from poc_boardsim.state import Board, Offer
+from poc_boardsim.state import Board, DrawnOption
 from poc_boardsim.topics import TOPICS
 from poc_boardsim.tuning import ROLES, TUNING
 from poc_boardsim.view import Statement
@@ -28,8 +28,8 @@ _RANKINGS = {
 """The best and second best of a, b and c, by whether a >= b, a >= c and b >= c."""
 
 
-def drawn_board(luck: Luck) -> Board:
-    """Priorities scatter around each role's, and each member has one private concern on top."""
+def draw_board(luck: Luck) -> Board:
+    """Draw each member's priorities: the role's, scaled at random, with extra weight on one random topic."""
     dice, priorities = roll(luck, "board"), []
     for member, usual in enumerate(ROLE_PRIORITIES):
         concern, finer, *scatter = dice[16 * member : 16 * member + 2 + len(TOPICS)]
@@ -40,10 +40,10 @@ def drawn_board(luck: Luck) -> Board:
     return Board(tuple(priorities), (TUNING.trust.opening,) * len(ROLES), 0)
 
 
-def leanings(
-    board: Board, offers: Sequence[Offer], dice: bytes
+def preferences(
+    board: Board, offers: Sequence[DrawnOption], dice: bytes
 ) -> tuple[tuple[tuple[float, float, float], ...], tuple[Statement, ...]]:
-    """Each member's liking for each offer, and what they say about their favourite."""
+    """Each member's score for each option, and their statement about the one they prefer."""
     # The sums are written out because a loop here would cost a tenth of the round.
     a0, a1, a2, a3, a4, a5, a6 = offers[0].impact
     b0, b1, b2, b3, b4, b5, b6 = offers[1].impact
@@ -58,7 +58,7 @@ def leanings(
         best, second = _RANKINGS[a >= b, a >= c, b >= c]
         lead, favourite = liking[best] - liking[second], offers[best]
         confidence = int(50.5 + 50 * lead / (lead + _RULES.sure_margin)) / 100
-        text = worded(priorities, favourite, offers[second], confidence, trust, dice, at + 3)
+        text = write_statement(priorities, favourite, offers[second], confidence, trust, dice, at + 3)
         likings.append(liking)
         statements.append(Statement(role, text, favourite.id, confidence))
         at += _DICE_EACH

@@ -1,16 +1,16 @@
-"""Words a member's leaning. Every statement gives away one topic that the member weighs."""
+"""Writes what a member says before the vote. Each statement reveals one topic that they care about."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from poc_boardsim.content import Content
+from poc.files import Content
 from poc_boardsim.rules.dice import FACES
-from poc_boardsim.state import Offer
+from poc_boardsim.state import DrawnOption
 from poc_boardsim.topics import TOPICS, Topic
 
 
-class _Phrases(Content):
+class _StatementPhrases(Content):
     sure_from: float
     torn_below: float
     wary_below: float
@@ -22,7 +22,7 @@ class _Phrases(Content):
     concerns: dict[Topic, list[str]]
 
 
-PHRASES = _Phrases.beside(__file__)
+PHRASES = _StatementPhrases.beside(__file__)
 
 
 def _by_face(phrases: list[str]) -> list[str]:
@@ -40,16 +40,16 @@ _TOPIC_OF = {
 }
 
 
-def worded(
+def write_statement(
     priorities: Sequence[float],
-    favourite: Offer,
-    runner_up: Offer,
+    favourite: DrawnOption,
+    runner_up: DrawnOption,
     confidence: float,
     trust: float,
     dice: bytes,
     at: int,
 ) -> str:
-    """The topic is drawn in proportion to the member's priorities. It reads four dice from `at`."""
+    """A statement on a topic drawn in proportion to `priorities`. Uses four dice, starting at index `at`."""
     left, topic = (dice[at] + (dice[at + 1] + 0.5) / FACES) / FACES - priorities[0], 0
     while left > 0:
         topic += 1
