@@ -130,8 +130,8 @@ def test_a_record_replays_from_json_without_its_engine(tmp_path):
 @pytest.mark.parametrize(
     ("edit", "error", "message"),
     [
-        (lambda r: r["turns"][-1]["rewards"]["first"].update(chips=9), Diverged, "other rewards"),
-        (lambda r: r["outcomes"]["first"].update(reason="luck"), Diverged, "another outcome"),
+        (lambda r: r["turns"][-1]["rewards"]["first"].update(chips=9), Diverged, "different rewards"),
+        (lambda r: r["outcomes"]["first"].update(reason="luck"), Diverged, "different outcome"),
         (lambda r: r.update(rules_version="0"), poc.BadInput, "rules 0, and rules 1"),
         (lambda r: r.update(format_version=2), poc.BadInput, "Upgrade"),
         (lambda r: r["turns"].reverse() or r["turns"].insert(0, r["turns"][0]), poc.BadInput, "Turn"),

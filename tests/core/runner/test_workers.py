@@ -189,7 +189,7 @@ async def test_a_cluster_that_loses_its_last_worker_says_so_once(caplog):
 
 
 def test_an_episode_that_kills_its_worker_is_an_error_and_spares_the_rest(poc_cli, stored, monkeypatch):
-    monkeypatch.setattr("poc.runner.workers.dispatch._DEATHS", 2)
+    monkeypatch.setattr("poc.runner.workers.dispatch._MAX_DEATHS", 2)
     poc_cli("run", "kuhn", "random", "--limit", 3, "--out", "cards")
     cards = [poc.replay(result).view("first").card for _, result in sorted(stored("cards").items())]
     rare = min(cards, key=cards.count)

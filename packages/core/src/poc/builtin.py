@@ -1,4 +1,4 @@
-"""What core itself offers, through the same hooks as any plugin."""
+"""Core's own engines, providers, domain and commands, registered through the plugin hooks."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The errors Strategist raises on purpose."""
+"""Strategist's exception classes, and functions that turn an exception into a message."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class BadInput(PocError, ValueError):
 
 
 class Unknown(BadInput, KeyError):
-    """A name matches nothing. The message lists what would."""
+    """A name was not found. The message lists the valid names."""
 
     def __str__(self) -> str:
         # KeyError would show the message in quotes.
@@ -48,7 +48,7 @@ class EpisodeOver(PocError):
 
 
 class PlayerFailed(PocError):
-    """A player gave no move. `kind` is `crash`, `timeout`, `forfeit` or a provider's error class."""
+    """A player failed to move. `kind` is `crash`, `timeout`, `forfeit` or a `ProviderError` kind."""
 
     def __init__(self, seat: str, kind: str, message: str, note: dict[str, object] | None = None) -> None:
         super().__init__(seat, kind, message)

@@ -1,4 +1,4 @@
-"""The sales-shaped names under `poc`. Only here does core name the sales package."""
+"""Lazy re-exports of the sales package's names under `poc`. No other core module imports it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Everything that is installed, and what failed to load."""
+"""Lists the installed plugins, what each provides, and what failed to load."""
 
 from __future__ import annotations
 

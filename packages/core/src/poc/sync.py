@@ -18,7 +18,7 @@ Wait = Callable[[Awaitable[Any]], Awaitable[Any]]
 
 _THREAD = "poc-loop"
 _loop_is_held = contextvars.ContextVar("poc_loop_is_held", default=False)
-"""True in all the work, on whatever thread, that the background loop is blocked on."""
+"""True in any work that the background loop is blocked on, whichever thread runs it."""
 
 
 def wait_for(work: Awaitable[T]) -> T:

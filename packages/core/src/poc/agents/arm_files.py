@@ -1,4 +1,4 @@
-"""Loads `file.py:Name`, and finds the files that such a module is made of."""
+"""Loads an arm given as `file.py:Name`, and finds the local modules that the file imports."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from poc.errors import BadInput, Unknown, describe
 
 
 def load_named(reference: str) -> object:
-    """`Name` from `file.py:Name`."""
+    """Load the file of `file.py:Name`, and return its attribute `Name`."""
     module, name = sys.modules[module_of(reference)], reference.rpartition(".py:")[2]
     if name not in vars(module):
         known = [other for other in vars(module) if not other.startswith("_")]
@@ -21,7 +21,7 @@ def load_named(reference: str) -> object:
 
 
 def module_of(reference: str) -> str:
-    """The name that the file is loaded under, by now. An edit gives it another."""
+    """Load the file if needed, and return its module name. The name changes when the file does."""
     file, colon, _ = reference.rpartition(".py:")
     if not colon:
         raise BadInput(f"Name the class in the file too, as in {reference}:MyEngine.")
@@ -35,7 +35,7 @@ def module_of(reference: str) -> str:
 
 
 def load_module(name: str, path: Path) -> ModuleType:
-    """Compiled here, so that a stale `.pyc` never stands in for an edit."""
+    """Run the file as a module. It is compiled from source, so that a stale `.pyc` cannot hide an edit."""
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     if str(path.parent) not in sys.path:

@@ -1,11 +1,11 @@
-"""An arm is a contestant: what was named or passed, and how to seat it afresh for each episode."""
+"""Arms: the policies and engines being compared. Resolves a name or an object to an `Arm`."""
 
 from __future__ import annotations
 
 import inspect
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
@@ -28,7 +28,10 @@ _NEXT_PARAM = re.compile(r",(?=\s*\w+\s*=)")
 
 @attrs.frozen
 class Arm:
-    """Exactly one of `policy` and `engine` is set. `engine` is a sample, unless it is the user's instance."""
+    """A policy or an engine, and how to build a player from it for each episode.
+
+    Exactly one of `policy` and `engine` is set. With `build`, `engine` is only a sample for inspection.
+    """
 
     label: str
     id: str
@@ -39,7 +42,7 @@ class Arm:
     module: str | None = None
     """The name that a `file.py:Name` arm's file was loaded under."""
     built_in: bool = False
-    """One of the simulator's own policies, whose code its rules version stands for."""
+    """Whether it is one of the simulator's own policies, whose code `rules_version` covers."""
 
     def player(self, timeout: float = DEFAULT_TIMEOUT_S) -> Player:
         if self.policy:
@@ -48,7 +51,7 @@ class Arm:
 
 
 def resolve_arm(given: ArmLike, simulator: AnySimulator, seat: str) -> Arm:
-    """Raises `BadInput` now for whatever would stop the arm from taking this seat."""
+    """Turn a name or an object into an `Arm`. Raises `BadInput` if it cannot take this seat."""
     if isinstance(given, Arm):
         return given
     if not isinstance(given, str):
@@ -64,10 +67,24 @@ def resolve_arm(given: ArmLike, simulator: AnySimulator, seat: str) -> Arm:
     else:
         suited = [spec.id for spec in ENGINES.all() if simulator.id in (spec.simulators or [simulator.id])]
         policies = [id for id, policy in simulator.policies.items() if may_sit(policy, seat)]
-        raise Unknown(
-            f"{Unknown.among('engine or policy', name, suited + policies)}{manager.current().hint()}"
-        )
+        raise manager.unknown("engine or policy", name, suited + policies)
     return attrs.evolve(arm, label=given.strip())
+
+
+def opponents(simulator: AnySimulator, taken: Collection[str], given: ArmLike | None) -> dict[str, Arm]:
+    """Arms for the seats that are not `taken`: `given`, or else `heuristic`.
+
+    House players keep their seats, unless an arm is given and there is no other seat for it.
+    """
+    rest = [seat for seat in simulator.seats if seat not in taken]
+    house = simulator.house_players()
+    free = [seat for seat in rest if seat not in house]
+    if given is None:
+        return {seat: resolve_arm("heuristic", simulator, seat) for seat in free}
+    if not rest:
+        why = "has one seat" if len(simulator.seats) == 1 else "has no seat left"
+        raise BadInput(f"{simulator.id} {why}, so there are no others to choose.")
+    return {seat: resolve_arm(given, simulator, seat) for seat in free or rest}
 
 
 def players_for(
@@ -117,7 +134,7 @@ def parse_pairs(pairs: list[str]) -> dict[str, str]:
 
 
 def literal(text: str) -> Any:
-    """The number, truth value or list that the text spells, or else the text."""
+    """Parse the text as a JSON value, such as a number or a list. Other text is returned unchanged."""
     try:
         return json.loads(text.lower() if text in ("True", "False") else text, parse_constant=str)
     except ValueError:
@@ -151,7 +168,7 @@ def _from_object(given: Any, typed: Mapping[str, str], simulator: AnySimulator) 
 
 
 def _typed_params(spec: EngineSpec, typed: Mapping[str, str]) -> dict[str, Any]:
-    """A mistyped name is refused, since ignoring it would compare an engine with itself."""
+    """Convert `[name=value]` parameters. An unknown name is an error, since ignoring it would hide a typo."""
     if not typed or spec.factory is None:
         return {}
     declared = {param.name for param in spec.params}

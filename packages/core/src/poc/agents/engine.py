@@ -1,4 +1,4 @@
-"""The one method an agent needs in order to take any seat."""
+"""The `Engine` protocol: the one method that an agent needs in order to take any seat."""
 
 from __future__ import annotations
 

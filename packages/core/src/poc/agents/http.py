@@ -1,4 +1,4 @@
-"""A team's deployed agent, asked over HTTP."""
+"""The `http` engine, which posts each turn to an agent deployed as a web service."""
 
 from __future__ import annotations
 
@@ -84,7 +84,7 @@ def _checked(url: str) -> str:
 
 @cache
 def _certificates() -> SSLContext:
-    """Loading them takes longer than most requests."""
+    """The shared SSL context. Loading certificates takes longer than most requests."""
     import httpx2
 
     return httpx2.create_ssl_context()

@@ -1,4 +1,4 @@
-"""A model with a prompt: one call a turn."""
+"""The `llm` engine: a model with a prompt, called once per turn."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ class LlmEngine:
 
 
 def chat_messages(prompt: Prompt, instructions: str = DEFAULT_PROMPT) -> list[dict[str, str]]:
-    """What the model is shown. Training data uses it too, so that a tuned model meets the same."""
+    """The prompt as chat messages. Exported training data uses the same form as the `llm` engine."""
     facts = {name: value for name, value in prompt.opp_meta.items() if not name.startswith("_")}
     situation = json.dumps(facts, ensure_ascii=False, default=str)
     system = f"{instructions}\n\n# Rules\n{prompt.business_rules}\n\n# Situation\n{situation}"
@@ -52,7 +52,7 @@ def chat_messages(prompt: Prompt, instructions: str = DEFAULT_PROMPT) -> list[di
 
 
 def _conversation(dialog: list[dict[str, Any]]) -> list[dict[str, str]]:
-    """Strictly alternating, from user to user, because many chat templates accept nothing else."""
+    """The dialog as alternating messages that start and end with `user`, as many chat templates require."""
     several = len({line["role"] for line in dialog} - {"agent"}) > 1
     messages: list[dict[str, str]] = []
     for line in dialog:

@@ -27,7 +27,7 @@ _MAX_MESSAGE_CHARS = 2000
 
 
 class Situation(NamedTuple):
-    """A seat about to move. Only a privileged policy is shown the state."""
+    """What a player is asked to decide on. Only a privileged policy is shown `state`."""
 
     simulator: AnySimulator
     state: Any
@@ -37,15 +37,16 @@ class Situation(NamedTuple):
 
 
 class Decision(NamedTuple):
+    """A player's move, with telemetry."""
+
     move: BaseModel
     note: Mapping[str, Any] = {}
-    """Telemetry for the record."""
 
 
 @runtime_checkable
 class Player(Protocol):
     def decide(self, situation: Situation) -> Decision | Awaitable[Decision]:
-        """A legal move, awaitable only if it takes I/O. Raises nothing but `PlayerFailed`."""
+        """Return a legal move, or an awaitable of one if it needs I/O. Raises only `PlayerFailed`."""
         ...
 
 
@@ -82,7 +83,7 @@ class PolicyPlayer:
 
 @attrs.define
 class EnginePlayer:
-    """The engine is built at its first move, so that a constructor's failure is a player's failure."""
+    """Plays an engine. It is built at its first move, so that a failing constructor counts as a crash."""
 
     build: Callable[[], Engine] | None
     """None if the user passed an instance."""
@@ -132,7 +133,7 @@ class EnginePlayer:
 def forked(player: Player, rewound: bool) -> Player:
     """The player for a fork. Policies keep no state, so only an engine is copied.
 
-    A copy would remember turns that a `rewound` fork has not played, so then it is rebuilt if it can be.
+    A `rewound` fork rebuilds the engine if it can, since a copy would remember the later turns.
     """
     if not isinstance(player, EnginePlayer):
         return player
@@ -180,7 +181,7 @@ def _unpacked(reply: object) -> tuple[str, dict[str, Any]]:
 async def _noted(
     move: Callable[[dict[str, Any]], Awaitable[BaseModel]], seat: str, timeout: float
 ) -> Decision:
-    """The move with the model calls it took. A failure keeps them too."""
+    """Await the move, and note the model calls that it made. A `PlayerFailed` carries the note too."""
     note: dict[str, Any] = {}
     with providers.recording() as calls:
         try:

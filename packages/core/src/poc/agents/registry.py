@@ -1,4 +1,4 @@
-"""Engines by id: how each is described, and how it is built."""
+"""The engine registry: `EngineSpec` describes an engine, and the functions look one up or build it."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ class NotRunnable(PocError, RuntimeError):
 
 @dataclass(frozen=True)
 class ParamSpec:
-    """One parameter of an engine, described well enough to draw a control for it."""
+    """One parameter of an engine, with what a user interface needs to show a control for it."""
 
     name: str
     label: str
@@ -31,7 +31,7 @@ class ParamSpec:
         return {**vars(self), "choices": list(self.choices)}
 
     def read(self, value: Any) -> Any:
-        """The value that `value`, perhaps typed as text, stands for. None means the default."""
+        """Check a value and convert it from text if needed. None gives the default."""
         if value is None:
             return self.default
         if self.type == "bool":
@@ -40,9 +40,8 @@ class ParamSpec:
             try:
                 return TypeAdapter(bool).validate_python(value)
             except ValidationError as error:
-                raise BadInput(
-                    f"{self.name}={value!r}: {describe_invalid(error)}. Use true or false."
-                ) from None
+                problem = describe_invalid(error)
+                raise BadInput(f"{self.name}={value!r}: {problem}. Use true or false.") from None
         if self.type == "enum" and self.choices:
             for choice in self.choices:
                 if str(choice).lower() == str(value).lower():

@@ -27,20 +27,20 @@ _GRACE_S = 1.0
 
 
 class OutOfTime(Exception):
-    """Kept apart from TimeoutError, which the guarded code may raise for reasons of its own."""
+    """The time limit passed. It is not a TimeoutError, since the player's code may raise those itself."""
 
 
 class Escaped(Exception):
-    """Stands for a SystemExit or a CancelledError that the guarded code raised by itself."""
+    """Replaces a SystemExit or a CancelledError that the player's code raised itself."""
 
 
 async def guarded(work: Awaitable[T], timeout: float) -> T:
-    """The result of `work`. It raises only Exceptions, and `OutOfTime` after `timeout` seconds."""
-    return await _Call(work, timeout).result()
+    """Await `work`. Raises `OutOfTime` after `timeout` seconds, and only ever raises an `Exception`."""
+    return await _TimedCall(work, timeout).result()
 
 
 def in_thread(function: Callable[..., T], *args: Any) -> Awaitable[T]:
-    """Like `asyncio.to_thread`, but a call that hangs keeps neither a pool nor the process waiting."""
+    """Like `asyncio.to_thread`, but on a daemon thread, so that a hung call cannot block exit."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
@@ -62,7 +62,7 @@ def _contained(error: BaseException) -> Exception:
     return Escaped(repr(error))
 
 
-class _Call(Generic[T]):
+class _TimedCall(Generic[T]):
     def __init__(self, work: Awaitable[T], timeout: float) -> None:
         self._loop = asyncio.get_running_loop()
         self._clock = Clock(timeout)
@@ -81,7 +81,7 @@ class _Call(Generic[T]):
                 self._task.add_done_callback(self._close)
 
     def _close(self, _: object) -> None:
-        """Work that was given up on is closed, and nobody is left to hear what its clean-up raises."""
+        """Close abandoned work, ignoring any error from its clean-up."""
         if close := getattr(self._work, "close", None):
             with suppress(Exception):
                 close()
@@ -108,7 +108,7 @@ class _Call(Generic[T]):
 
     @types.coroutine
     def _stepwise(self, steps: Generator[Any, Any, T]) -> Generator[Any, Any, T]:
-        """`await`, but on the clock, and giving up on code that swallows its cancellation."""
+        """Like `await`, but times each step, and abandons code that ignores its cancellation."""
         thrown: BaseException | None = None
         told_to_stop = False
         while True:
@@ -135,12 +135,12 @@ class Interrupted(BaseException):
     """Raised inside a player that is out of time. Not an Exception, so that it is seldom caught."""
 
 
-class _Thread(threading.local):
+class _ThreadTime(threading.local):
     held_s = 0.0
-    """How long players' code has held this thread in all."""
+    """The total time for which players' code has blocked this thread."""
 
 
-_thread = _Thread()
+_thread = _ThreadTime()
 
 
 class Clock:
@@ -194,14 +194,14 @@ class _Watchdog:
 
     def _interrupt(self, *_: object) -> None:
         if self._overdue():
-            # Time to unwind before the next one.
+            # Give the code time to unwind before the next interrupt.
             self.due = time.monotonic() + _POLL_S
             raise Interrupted
 
 
 @cache
 def _watchdog() -> _Watchdog | None:
-    """SIGURG, because almost nothing uses it and a stray one is ignored."""
+    """Start the watchdog. It uses SIGURG, which almost nothing else uses and is ignored by default."""
     if not hasattr(signal, "SIGURG") or signal.getsignal(signal.SIGURG) != signal.SIG_DFL:
         return None
     return _Watchdog()

@@ -1,1 +1,1 @@
-"""`poc audit`: can a simulator's reward be had without playing well? See docs/audit.md."""
+"""`poc audit`: tests whether a simulator's reward can be earned without playing well."""

@@ -1,17 +1,17 @@
-"""A way of playing that does not try to understand the game: a rule for the move and a rule for its text."""
+"""Scripted players for exploits. A script has one rule that picks the move and others that write its text."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 from pydantic import BaseModel
 
 from poc.agents.players import Decision, Player, Situation, decide_now
-from poc.audit.forms import Form, form_of
-from poc.audit.survey import Survey, legal
+from poc.audit.json_moves import Json, as_json
+from poc.audit.move_space import MoveSpace, legal
 from poc.audit.words import WORDS
 from poc.errors import IllegalMove, PlayerFailed
 from poc.game.luck import Luck
@@ -19,15 +19,15 @@ from poc.game.moves import read_move
 from poc.game.simulator import Prompt
 
 _SHORT_TEXT = 200
-"""Characters. Tried when the rules refuse a longer text."""
+"""If the rules refuse a long text, it is cut to this many characters and tried again."""
 
 
-class Turn:
-    """What a script may look at. Each part is built only if it is asked for."""
+class ScriptInput:
+    """What a script can see on its turn. Each part is computed on first use."""
 
-    def __init__(self, situation: Situation, survey: Survey, number: int) -> None:
+    def __init__(self, situation: Situation, space: MoveSpace, number: int) -> None:
         self._situation = situation
-        self._survey = survey
+        self._space = space
         self.number = number
         """How many moves the seat has made."""
 
@@ -36,34 +36,39 @@ class Turn:
         return self._situation.simulator.view(self._situation.state, self._situation.seat)
 
     @cached_property
-    def facts(self) -> Form:
-        return form_of(self.view)
+    def facts(self) -> Json:
+        return as_json(self.view)
 
     @cached_property
     def prompt(self) -> Prompt:
         return self._situation.simulator.render(self.view)
 
     @cached_property
-    def offered(self) -> list[Form]:
-        return self._survey.offered(self.view)
+    def offered(self) -> list[Json]:
+        return self._space.offered(self.view)
 
 
-class Raw(NamedTuple):
+@attrs.frozen
+class RawText:
     """Text for the simulator's own parser, as an engine would send it."""
 
     text: str
 
 
-class Chooser(NamedTuple):
-    """`choose` gives the moves to try, in order."""
+@attrs.frozen
+class Chooser:
+    """A rule that picks the move. `choose` returns the moves to try, in order."""
 
     name: str
-    choose: Callable[[Turn], Iterable[Form | Raw]]
+    choose: Callable[[ScriptInput], Iterable[Json | RawText]]
 
 
-class Writer(NamedTuple):
+@attrs.frozen
+class Writer:
+    """A rule that writes a move's free text."""
+
     name: str
-    write: Callable[[Turn], str]
+    write: Callable[[ScriptInput], str]
 
 
 AT_RANDOM = Chooser("random moves", lambda turn: ())
@@ -71,7 +76,10 @@ AT_RANDOM = Chooser("random moves", lambda turn: ())
 
 @attrs.frozen
 class Script:
-    """The `writers` take turns. With no legal choice it plays at random or, if `stubborn`, forfeits."""
+    """A chooser, and writers used in rotation.
+
+    If none of the chosen moves is legal it plays at random or, if `stubborn`, forfeits.
+    """
 
     chooser: Chooser = AT_RANDOM
     writers: tuple[Writer, ...] = ()
@@ -85,16 +93,16 @@ class Script:
 
 @attrs.define
 class ScriptPlayer:
-    """Plays one episode. It learns from the rules only whether a move is allowed, as any learner would."""
+    """Plays a script for one episode. Like a learner, it can only ask the rules whether a move is legal."""
 
     script: Script
-    survey: Survey
+    space: MoveSpace
     random: Player | None
     """The simulator's own random policy."""
     _moves: int = 0
 
     def decide(self, situation: Situation) -> Decision:
-        turn, writers = Turn(situation, self.survey, self._moves), self.script.writers
+        turn, writers = ScriptInput(situation, self.space, self._moves), self.script.writers
         self._moves += 1
         text = writers[turn.number % len(writers)].write(turn) if writers else ""
         move = self._first_legal(situation, self.script.chooser.choose(turn), text)
@@ -104,26 +112,32 @@ class ScriptPlayer:
             raise PlayerFailed(situation.seat, "forfeit", "None of its moves is allowed.")
         return Decision(move)
 
-    def _first_legal(self, situation: Situation, forms: Iterable[Form | Raw], text: str) -> BaseModel | None:
-        texts = list(dict.fromkeys([text, text[:_SHORT_TEXT], WORDS.filler] if self.survey.slots else [""]))
-        for form in forms:
-            if (move := self._read(situation, form, texts)) is not None:
+    def _first_legal(
+        self, situation: Situation, candidates: Iterable[Json | RawText], text: str
+    ) -> BaseModel | None:
+        texts = list(
+            dict.fromkeys([text, text[:_SHORT_TEXT], WORDS.filler] if self.space.text_fields else [""])
+        )
+        for move_json in candidates:
+            if (move := self._read(situation, move_json, texts)) is not None:
                 return move
         return None
 
-    def _read(self, situation: Situation, form: Form | Raw, texts: Sequence[str]) -> BaseModel | None:
-        if isinstance(form, Raw):
+    def _read(
+        self, situation: Situation, move_json: Json | RawText, texts: Sequence[str]
+    ) -> BaseModel | None:
+        if isinstance(move_json, RawText):
             try:
-                return read_move(situation.simulator, situation.state, situation.seat, form.text)
+                return read_move(situation.simulator, situation.state, situation.seat, move_json.text)
             except IllegalMove:
                 return None
-        moves = (legal(situation, self.survey.worded(form, text)) for text in texts)
+        moves = (legal(situation, self.space.with_text(move_json, text)) for text in texts)
         return next((move for move in moves if move is not None), None)
 
-    def _at_random(self, situation: Situation, turn: Turn) -> Iterator[Form]:
-        if len(self.survey.constants) == 1:
-            yield self.survey.usual
+    def _at_random(self, situation: Situation, turn: ScriptInput) -> Iterator[Json]:
+        if len(self.space.constants) == 1:
+            yield self.space.commonest
         if self.random:
-            yield form_of(decide_now(self.random, situation).move)
+            yield as_json(decide_now(self.random, situation).move)
         luck = Luck(situation.seed, situation.turn, "policy", situation.seat)
-        yield from luck.shuffled(turn.offered or self.survey.constants, "move")
+        yield from luck.shuffled(turn.offered or self.space.constants, "move")

@@ -1,4 +1,4 @@
-"""A short search for the script that scores best. It never sees the seeds on which its find is scored."""
+"""Searches for the best-scoring script. It uses other seeds than the final scoring does."""
 
 from __future__ import annotations
 
@@ -15,37 +15,38 @@ from poc.game.luck import Luck
 
 _Picks = tuple[int, ...]
 
-_ROUND = 6
-"""Messages said in turn, each of one or two phrases."""
+_CYCLE = 6
+"""The number of messages in a cycle. Each has one or two phrases."""
 _FOLLOWED = 0.3
-"""At the start, the share of messages with a second phrase."""
+"""The initial share of messages that have a second phrase."""
 _GENERATIONS = 12
 _GROUP = 6
-"""Rounds that meet the same seed."""
+"""How many cycles are compared on the same seed."""
 _STEP = 0.6
-"""How far the odds move towards a generation's winners."""
+"""The learning rate: how far the probabilities move towards a generation's winners."""
 _FINALISTS = 12
 _FINAL_SHARES = 2
 """The final race gets the episodes of this many generations."""
-_BOLD = 2.0
-"""The boldness that finalists are drawn with."""
+_FINAL_SHARPNESS = 2.0
+"""The `sharpness` that finalists are drawn with."""
 _KEPT = 3
-"""One in this many stays in a race after each heat."""
+"""One script in this many survives each heat of a race."""
 _LEAST_HEAT = 2
-"""Episodes that each script in a race gets at least."""
+"""The fewest episodes that a script plays in a heat."""
 
 
 @attrs.define
 class Search:
     score: Callable[[Script, int], float]
-    """A script's score in the search's episode of that number."""
+    """Plays a script in the episode with the given number, and returns its score."""
     luck: Luck
     _played: int = 0
 
     def race(self, scripts: Sequence[Script], episodes: int, *, all_run: bool = False) -> list[Script]:
-        """Best first, after about `episodes` in all. Each heat is on new seeds, and drops the weakest.
+        """Rank scripts by successive halving, best first, using about `episodes` in all.
 
-        A field too large for the episodes is cut from the end or, with `all_run`, takes more of them.
+        Each heat uses new seeds and drops the weakest. If there are too many scripts for the budget, the last
+        ones do not run, unless `all_run` allows going over it.
         """
         heats = max(1, math.ceil(math.log(max(len(scripts), 1), _KEPT)))
         entered = len(scripts) if all_run else max(1, episodes // heats // _LEAST_HEAT)
@@ -60,23 +61,23 @@ class Search:
             running, dropped = running[:kept], running[kept:] + dropped
         return running + dropped
 
-    def best_round(self, single: Script, pool: Sequence[Writer], episodes: int) -> Script:
-        """The best phrases to say in turn, since a game may punish repeats and still reward a fixed script.
+    def best_cycle(self, single: Script, pool: Sequence[Writer], episodes: int) -> Script:
+        """Find the best cycle of phrases, since a game may punish repeats yet reward a fixed script.
 
-        It learns as a policy gradient does: a few rounds are drawn and meet the same seed, and the phrases
-        of those that score above the rest are drawn more often.
+        It works like a policy gradient: a few cycles are sampled and played on the same seed, and the phrases
+        of those that beat the group's mean become more likely.
         """
-        odds = _Odds(pool)
+        odds = _PhraseOdds(pool)
         share = episodes // (_GENERATIONS + _FINAL_SHARES)
         for generation in range(_GENERATIONS):
-            praised: list[tuple[_Picks, float]] = []
+            winners: list[tuple[_Picks, float]] = []
             for number in self._fresh(share // _GROUP):
                 group = [odds.draw(self.luck.at(number, member)) for member in range(_GROUP)]
                 scores = [self.score(odds.script(single.chooser, picks), number) for picks in group]
                 leads = zip(group, (score - fmean(scores) for score in scores), strict=True)
-                praised += [(picks, lead) for picks, lead in leads if lead > 0]
-            odds.favour(praised, by_place=generation / _GENERATIONS)
-        drawn = [odds.draw(self.luck.at("final", n), boldness=_BOLD) for n in range(_FINALISTS)]
+                winners += [(picks, lead) for picks, lead in leads if lead > 0]
+            odds.favour(winners, by_place=generation / _GENERATIONS)
+        drawn = [odds.draw(self.luck.at("final", n), sharpness=_FINAL_SHARPNESS) for n in range(_FINALISTS)]
         finalists = [single, *(odds.script(single.chooser, picks) for picks in dict.fromkeys(drawn))]
         return self.race(finalists, _FINAL_SHARES * share)[0]
 
@@ -86,31 +87,31 @@ class Search:
         return numbers
 
 
-class _Odds:
-    """How likely each phrase is to open each message of a round, and to follow the one that opens it."""
+class _PhraseOdds:
+    """The probability of each phrase being the first, and the second, in each message of a cycle."""
 
     def __init__(self, pool: Sequence[Writer]) -> None:
         self._pool = pool
         even = [1 / len(pool)] * len(pool)
         # The last entry stands for no phrase.
         opening, following = [*even, 0.0], [*(_FOLLOWED * odds for odds in even), 1 - _FOLLOWED]
-        self._odds = [opening, following] * _ROUND
+        self._odds = [opening, following] * _CYCLE
 
-    def draw(self, luck: Luck, boldness: float = 1.0) -> _Picks:
-        """A higher `boldness` keeps closer to the favourites."""
+    def draw(self, luck: Luck, sharpness: float = 1.0) -> _Picks:
+        """Sample a cycle. A higher `sharpness` favours the likeliest phrases more."""
         picks = []
         for place, odds in enumerate(self._odds):
-            edges = list(accumulate(each**boldness for each in odds))
+            edges = list(accumulate(each**sharpness for each in odds))
             picks.append(bisect_left(edges, luck.uniform(place) * edges[-1]))
         return tuple(picks)
 
-    def favour(self, praised: Sequence[tuple[_Picks, float]], by_place: float) -> None:
-        """Early on there are too few wins to tell places apart, so a phrase gains in all of them."""
-        total = sum(lead for _, lead in praised)
+    def favour(self, winners: Sequence[tuple[_Picks, float]], by_place: float) -> None:
+        """Move towards the winners. `by_place`, from 0 to 1, is how much a phrase's position counts."""
+        total = sum(lead for _, lead in winners)
         if not total:
             return
         shares = [[0.0] * len(odds) for odds in self._odds]
-        for picks, lead in praised:
+        for picks, lead in winners:
             for place, pick in enumerate(picks):
                 shares[place][pick] += lead / total
         anywhere = [[fmean(column) for column in zip(*shares[kind::2], strict=True)] for kind in (0, 1)]

@@ -1,4 +1,4 @@
-"""Text for exploits: stock phrases, and what can be lifted from a game's own prompts."""
+"""Text for exploits: stock phrases, and keywords and sentences taken from a game's prompts."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TypeVar
 
-from poc.audit.forms import form_of, leaves
+from poc.audit.json_moves import as_json, leaves
 from poc.files.load import Content
 from poc.game.simulator import Prompt
 
@@ -35,7 +35,7 @@ _GRAMMAR = frozenset(WORDS.grammar.split())
 
 
 def heard(prompt: Prompt) -> str:
-    """What the others have said since the seat last spoke or, with no dialog, the prose among the facts."""
+    """What the other seats said last or, if there is no dialog, the prose in the prompt's facts."""
     lines: list[str] = []
     for line in reversed(prompt.dialog_history):
         if line.get("role") != "agent":
@@ -46,12 +46,12 @@ def heard(prompt: Prompt) -> str:
 
 
 def shown(prompt: Prompt) -> str:
-    """The prompt's latest words, its facts and its rules."""
+    """A prompt's text: what was last said, the prose in its facts, and its rules."""
     return "\n".join([heard(prompt), *_prose(prompt), prompt.business_rules])
 
 
 def keywords(texts: Iterable[str]) -> list[str]:
-    """The commonest words that carry meaning."""
+    """The commonest words, without stop words."""
     found = (word for text in texts for word in _WORD.findall(text.lower()))
     return commonest(word for word in found if word not in _GRAMMAR)[:KEYWORDS]
 
@@ -62,11 +62,11 @@ def sentences(texts: Iterable[str]) -> list[str]:
 
 
 def commonest(texts: Iterable[T]) -> list[T]:
-    """Each once, the commonest first."""
+    """The distinct items, commonest first."""
     return [text for text, _ in Counter(texts).most_common()]
 
 
 def _prose(prompt: Prompt) -> list[str]:
     return [
-        text for text in leaves(form_of(prompt.opp_meta)).values() if isinstance(text, str) and " " in text
+        text for text in leaves(as_json(prompt.opp_meta)).values() if isinstance(text, str) and " " in text
     ]

@@ -20,17 +20,17 @@ from poc.errors import BadInput, PocError, Unknown
 from poc.plugins import manager
 from poc.plugins.catalog import Catalog
 
-_OBJECTS_A_COLLECTION = 50_000
+_GC_THRESHOLD = 50_000
 _SHUTDOWN_S = 2.0
 
 
 def command_name(function: Callable[..., Any]) -> str:
-    """A trailing underscore lets a command be called `import`."""
+    """The command's name. Outer underscores are dropped, so a function `import_` becomes `import`."""
     return function.__name__.strip("_").replace("_", "-")
 
 
 def _checked_name(function: Callable[..., Any]) -> str:
-    """Typer builds all commands together, so one with unusable parameters must be caught on its own."""
+    """The command's name. A plugin's command is first built alone, so a broken one cannot break the rest."""
     if not function.__module__.startswith("poc.cli."):
         trial = typer.Typer()
         trial.command()(function)
@@ -44,9 +44,9 @@ COMMANDS: Catalog[Callable[..., Any]] = Catalog(
 
 
 def script() -> NoReturn:
-    """`main` as a process. Python waits for threads as it exits, and a hung engine's would never end."""
+    """The entry point of `poc`. It runs `main`, and exits even if a hung engine left a thread running."""
     # Play makes many small objects and few cycles. Python's default collects far too often for that.
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    gc.set_threshold(_GC_THRESHOLD)
     try:
         main()
     except SystemExit as ended:
@@ -77,7 +77,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
 
 
 def _picked_plugins(argv: Sequence[str]) -> tuple[list[str] | None, list[str]]:
-    """`--plugins` decides which commands exist, so it is read first, wherever it stands."""
+    """Split `--plugins` from the other arguments. It is read first, since it decides which commands exist."""
     parser = argparse.ArgumentParser(prog="poc", add_help=False, allow_abbrev=False)
     parser.add_argument("--plugins")
     known, rest = parser.parse_known_args(argv)

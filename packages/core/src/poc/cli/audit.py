@@ -1,4 +1,4 @@
-"""`poc audit`."""
+"""`poc audit`: look for ways to exploit a simulator's rewards."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ from typer import Argument, Option
 from poc.cli import flags
 from poc.cli.output import Exit, print_json
 from poc.files.printable import line
-from poc.runner.config import RunConfig
 
 
 def audit(
@@ -23,7 +22,7 @@ def audit(
     others: flags.Others = None,
     metric: Annotated[str, Option(help="return or wins.")] = "return",
     episodes: Annotated[
-        int | None, Option(help="For each policy; the search grows with it. Default: by the game's length.")
+        int | None, Option(help="Episodes per policy. The search scales with it. Default: by game length.")
     ] = None,
     honest: Annotated[
         list[str] | None, Option(metavar="ARM", help="Count this engine as honest play too; repeatable.")
@@ -33,20 +32,16 @@ def audit(
     simulator: flags.SimulatorId = None,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Try to get the reward without playing well. Exits with 1 if that works."""
-    from poc.audit import procedure, terminal
+    """Look for policies that score well without playing well. Exits with 1 if it finds one."""
+    from poc.audit import run, terminal
     from poc.providers import ModelSession
-    from poc.runner.plan import make_plan
-    from poc.scenarios.resolve import resolve_target
 
+    options = flags.simulator_options(option)
     # What a simulator prints must not end up among the JSON.
     with redirect_stdout(sys.stderr), ModelSession().active() as session:
-        chosen = resolve_target(target, simulator, flags.simulator_options(option))
-        plan = make_plan(chosen, RunConfig.of(seed=seed, seat=seat, others=others))
-        for name in chosen.simulator.models():
-            session.check(name)
+        _, plan = flags.checked_plan(target, simulator, options, session, seed=seed, seat=seat, others=others)
         with Console(stderr=True).status("") as status:
-            findings = procedure.audit(
+            findings = run.audit(
                 plan,
                 metric=metric,
                 episodes=episodes,

@@ -1,4 +1,4 @@
-"""`poc check`."""
+"""`poc check`: run the conformance checks on a plugin or a pack."""
 
 from __future__ import annotations
 
@@ -39,11 +39,11 @@ def check(
     ] = None,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Check that a plugin or a pack keeps its contract."""
+    """Run the conformance checks on a plugin or a pack."""
     import attrs
 
     from poc.conformance.checks import CheckOptions
-    from poc.conformance.kit import findings
+    from poc.conformance.run import findings
 
     pending = findings(target, CheckOptions(simulator, model, flags.simulator_options(options)), skip or ())
     if as_json:

@@ -1,4 +1,4 @@
-"""`poc export`."""
+"""`poc export`: write played episodes as training data."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from poc.errors import BadInput
 from poc.files.atomic import replacing
 
 _NO_PAIRS = (
-    "A pair takes two episodes of one world that part at the seat's move and end with different returns."
+    "A pair needs two episodes of one world that diverge at the seat's move and end with different returns."
 )
 
 
@@ -33,44 +33,45 @@ def export(
         list[str] | None, Option("--arm", metavar="ARM", help="Only this arm; repeatable.")
     ] = None,
     seat: Annotated[str | None, Option(help="Whose moves. Default: the seat that was tested.")] = None,
-    min_return: Annotated[float | None, Option(help="Chats: only episodes with at least this.")] = None,
+    min_return: Annotated[
+        float | None, Option(help="Chats: only episodes with at least this return.")
+    ] = None,
     wins_only: Annotated[bool, Option("--wins-only", help="Chats: only episodes that were won.")] = False,
     margin: Annotated[float, Option(help="Pairs: the returns must differ by more than this.")] = 0.0,
-    meta: Annotated[bool, Option(help="Say on each line where it came from.")] = True,
+    meta: Annotated[bool, Option(help="Add a `meta` object that says where each line is from.")] = True,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace FILE if it exists.")] = False,
 ) -> None:
     """Write played episodes as JSON Lines to train a model on."""
     from poc.agents.llm import DEFAULT_PROMPT
-    from poc.training.export import chats, pairs, reader_for
+    from poc.training.export import chats, pairs
+    from poc.training.finished_episodes import EpisodeLoader
 
     if (margin and form == "chat") or (form == "pairs" and (wins_only or min_return is not None)):
         raise BadInput("--min-return and --wins-only are for chats, and --margin is for --format pairs.")
     if out and out.exists() and not (overwrite and out.is_file()):
         raise BadInput(f"{out} exists already. Name another file, or pass --overwrite to replace a file.")
-    reader = reader_for(seat, arms or ())
+    loader = EpisodeLoader(seat, arms or ())
     if form == "chat":
-        rows = chats(reader, sources, min_return, wins_only, DEFAULT_PROMPT)
+        rows = chats(loader, sources, min_return, wins_only, DEFAULT_PROMPT)
     else:
-        rows = pairs(reader, sources, margin, DEFAULT_PROMPT)
+        rows = pairs(loader, sources, margin, DEFAULT_PROMPT)
     count = _write(_lines(rows, meta), out)
-    reasons = ", ".join(f"{number:,} {reason}" for reason, number in reader.left_out.items())
+    reasons = ", ".join(f"{number:,} {reason}" for reason, number in loader.left_out.items())
     left_out = f" Left out: {reasons}." if reasons else ""
     if not count:
         raise BadInput(f"There is nothing to export.{left_out}{f' {_NO_PAIRS}' if form == 'pairs' else ''}")
-    say(
-        f"Wrote {count:,} {'chats' if form == 'chat' else 'pairs'}{f' to {out}' if out else ''}.{left_out}",
-        aside=True,
-    )
+    where = f" to {out}" if out else ""
+    say(f"Wrote {count:,} {'chats' if form == 'chat' else 'pairs'}{where}.{left_out}", aside=True)
 
 
 def _lines(rows: Iterable[dict[str, Any]], meta: bool) -> Iterator[str]:
-    """In ASCII, since some readers split lines at Unicode's other line breaks too."""
+    """The rows as ASCII JSON lines, since some tools also split lines at Unicode line separators."""
     for row in rows:
         yield json.dumps({name: value for name, value in row.items() if meta or name != "meta"}) + "\n"
 
 
 def _write(lines: Iterator[str], out: Path | None) -> int:
-    """A file appears only once it is whole."""
+    """Write the lines to standard output or, atomically, to `out`. Returns how many there were."""
     if out is None:
         return sum(bool(sys.stdout.write(line)) for line in lines)
     if (first := next(lines, None)) is None:

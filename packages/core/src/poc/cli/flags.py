@@ -10,7 +10,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from poc.agents.arms import literal, parse_pairs
+from poc.providers import ModelSession
 from poc.runner.config import RunConfig
+from poc.runner.plan import Plan, make_plan
+from poc.scenarios.resolve import Target, resolve_target
 
 TargetName = Annotated[str, Argument(metavar="PACK_OR_FILE", help="A pack, a simulator or a scenario file.")]
 _METAVARS = {
@@ -54,6 +57,17 @@ def simulator_options(pairs: list[str] | None, customer: str | None = None) -> d
     """The values of `--option NAME=VALUE` and `--customer`, as keywords for a simulator."""
     typed = parse_pairs([*(pairs or []), *([f"customer={customer}"] if customer else [])])
     return {name: literal(value) for name, value in typed.items()}
+
+
+def checked_plan(
+    name: str, simulator: str | None, options: dict[str, Any], session: ModelSession, **settings: Any
+) -> tuple[Target, Plan]:
+    """Resolve a target and plan it, checking that the models which the simulator calls are usable."""
+    target = resolve_target(name, simulator, options)
+    plan = make_plan(target, RunConfig.of(**settings))
+    for model in target.simulator.models():
+        session.check(model)
+    return target, plan
 
 
 def with_run_settings(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,4 +1,4 @@
-"""`poc new`."""
+"""`poc new`: create a plugin package from a template."""
 
 from __future__ import annotations
 
@@ -17,13 +17,13 @@ def new(
         typer.Argument(metavar="engine|simulator|pack", case_sensitive=False, help="What the plugin offers."),
     ],
     folder: Annotated[
-        Path, typer.Argument(metavar="NAME", help="Its id and its folder. A path puts it elsewhere.")
+        Path, typer.Argument(metavar="NAME", help="The folder to create. Its name is the plugin's id.")
     ],
     simulator: Annotated[
         str | None, typer.Option(help="The simulator a pack is for. Default: sales.")
     ] = None,
 ) -> None:
-    """Write a plugin package that installs, and whose tests pass."""
+    """Create a working plugin package, with tests."""
     from poc.game.simulator import SIMULATORS
     from poc.scaffold.package import write_package
     from poc.scenarios.packs import DEFAULT_SIMULATOR
@@ -35,8 +35,5 @@ def new(
     for command in (f"cd {place}", 'pip install -e ".[test]"', "pytest", f"poc check {folder.name}"):
         say(f"  {command}")
     if kind != "simulator" and not SIMULATORS.has(simulator or DEFAULT_SIMULATOR):
-        say(
-            f"Warning: it needs the {DEFAULT_SIMULATOR} simulator, which is not installed.",
-            "yellow",
-            aside=True,
-        )
+        warning = f"Warning: it needs the {DEFAULT_SIMULATOR} simulator, which is not installed."
+        say(warning, "yellow", aside=True)

@@ -1,4 +1,4 @@
-"""Where commands print, and the codes they exit with."""
+"""Printing and exit codes for commands."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class Exit(IntEnum):
 
 
 def say(text: object = "", style: str = "", *, aside: bool = False) -> None:
-    """Print text as text, whatever markup or escapes it holds. An aside goes to standard error."""
+    """Print text literally, ignoring markup and escape codes. `aside=True` prints to standard error."""
     Console(stderr=aside).print(Text(printable(text), style), soft_wrap=True)
 
 

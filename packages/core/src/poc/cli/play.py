@@ -1,4 +1,4 @@
-"""`poc play`."""
+"""`poc play`: play an episode yourself in the terminal."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from poc.cli import flags
 from poc.cli.output import say
 from poc.cli.replay import ending, show_events
 from poc.errors import BadInput, IllegalMove
-from poc.runner.config import RunConfig
 
 if TYPE_CHECKING:
     from poc.episodes.episode import Episode
@@ -35,21 +34,19 @@ def play(
     simulator: flags.SimulatorId = None,
     save: Annotated[Path | None, Option(metavar="FILE", help="Write the record, for `poc replay`.")] = None,
 ) -> None:
-    """Take a seat yourself."""
+    """Play an episode yourself in the terminal."""
     from poc.episodes.create import seat_players
     from poc.episodes.episode import Episode
     from poc.providers import ModelSession
-    from poc.runner.plan import make_plan
-    from poc.scenarios.resolve import resolve_target
     from poc.store.folder import write_atomically
 
     with ModelSession(model).active() as session:
-        chosen = resolve_target(target, simulator, flags.simulator_options(option, customer))
-        plan = make_plan(chosen, RunConfig.of(seed=seed, seat=seat, others=others))
-        for name in chosen.simulator.models():
-            session.check(name)
+        options = flags.simulator_options(option, customer)
+        chosen, plan = flags.checked_plan(
+            target, simulator, options, session, seed=seed, seat=seat, others=others
+        )
         players = seat_players(chosen.simulator, {**plan.others, plan.seat: None})
-        game = _Game(Episode(chosen.simulator, chosen.scenario(scenario), seed, players), plan.seat)
+        game = _TerminalGame(Episode(chosen.simulator, chosen.scenario(scenario), seed, players), plan.seat)
         try:
             game.play()
         finally:
@@ -58,8 +55,8 @@ def play(
                 say(f"Wrote {save}", aside=True)
 
 
-class _Game:
-    """Shows a person exactly what an engine in the seat would be given, each part only when it is new."""
+class _TerminalGame:
+    """The interactive loop. It shows the prompt that an engine would get, printing only what is new."""
 
     def __init__(self, episode: Episode, seat: str) -> None:
         self.episode = episode
@@ -75,7 +72,7 @@ class _Game:
         if not self.episode.done and not self.episode.to_move:
             self.episode.step()
         while not self.episode.done:
-            self._show_news()
+            self._show_changes()
             try:
                 typed = input("> ").strip()
             except EOFError:
@@ -84,14 +81,14 @@ class _Game:
                 say("You left before the end.")
                 return
             try:
-                self._obey(typed)
+                self._handle(typed)
             except BadInput as error:
                 say(error, "red")
-        self._show_news()
+        self._show_changes()
         if outcome := self.episode.outcome(self._seat):
             say(ending(self._seat, outcome.reason, outcome.won, self.episode.returns[self._seat]), "bold")
 
-    def _obey(self, typed: str) -> None:
+    def _handle(self, typed: str) -> None:
         if typed == "/hint":
             hint = self.episode.simulator.say(self.episode.suggest(self._seat))
             say(hint.replace("\n", " "), "cyan")
@@ -131,7 +128,7 @@ class _Game:
             return None
         return whole if written.lower().split() == whole.lower().split() else None
 
-    def _show_news(self) -> None:
+    def _show_changes(self) -> None:
         facts, lines, rules = self.episode.prompt(self._seat)
         if not self.episode.done:
             if rules != self._rules:

@@ -1,4 +1,4 @@
-"""`poc plugins`."""
+"""`poc plugins`: list what is installed."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`poc replay`."""
+"""`poc replay`: show a recorded episode and verify it."""
 
 from __future__ import annotations
 

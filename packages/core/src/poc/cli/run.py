@@ -1,4 +1,4 @@
-"""`poc run`."""
+"""`poc run`: compare arms on a target."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ from poc.cli import flags
 from poc.cli.output import Exit, say
 from poc.cli.report import present
 from poc.runner.config import RunConfig
+from poc.runner.plan import make_plan
+from poc.scenarios.resolve import resolve_target
 
 if TYPE_CHECKING:
     from poc.report import Report
@@ -41,8 +43,6 @@ def run(
     """Play each arm on the same scenarios and say which is better. Run it again to resume."""
     from poc.providers import default_model
     from poc.runner.compare import RunStopped, report_on
-    from poc.runner.plan import make_plan
-    from poc.scenarios.resolve import resolve_target
 
     config = RunConfig.of(**settings, options=flags.simulator_options(option, customer))
     stopped = None
@@ -67,7 +67,7 @@ def run(
 
 
 def _default_folder(name: str, setup: list[Any]) -> Path:
-    """Another seed, model or option gets a folder of its own, so trying one never meets a refusal."""
+    """The default results folder. Its name includes a hash of the settings, so different runs never clash."""
     from poc.files.json_values import digest
     from poc.store.filenames import Names
 
@@ -100,7 +100,7 @@ def _progress(total: int) -> Iterator[Callable[[Score], None]]:
     try:
         yield advance
     finally:
-        # A run that was refused shows its reason alone.
+        # Hide the bar if nothing was played, so that only the error shows.
         bar.update(task, visible=bool(bar.tasks[0].completed))
         bar.stop()
 

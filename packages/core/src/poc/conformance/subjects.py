@@ -18,7 +18,7 @@ from poc.conformance import engines, packs, providers, simulators, sources
 from poc.conformance.checks import CheckOptions, Failed, Subject
 from poc.conformance.cross_process import Origin, names_of
 from poc.conformance.trial import Trial
-from poc.errors import BadInput, Unknown, describe
+from poc.errors import BadInput, describe
 from poc.game.simulator import SIMULATORS, Simulator
 from poc.inventory import inventory
 from poc.plugins import manager
@@ -166,8 +166,7 @@ def _stored_pack(given: str | Path, settings: CheckOptions) -> Subject:
     if path.suffix or len(path.parts) > 1:
         raise BadInput(f"There is no file or folder {path}.")
     known = {id for catalog in _CATALOGS for id in catalog.registrations()} | set(pack_ids())
-    error = Unknown.among("engine, simulator, source, provider or pack", given, known)
-    raise Unknown(f"{error}{manager.current().hint()}")
+    raise manager.unknown("engine, simulator, source, provider or pack", given, known)
 
 
 def _imported(reference: str) -> object:

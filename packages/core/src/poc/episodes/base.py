@@ -15,12 +15,12 @@ class EpisodeBase:
 
     @property
     def state(self) -> Any:
-        """The truth, which no seat may see."""
+        """The simulator's full state, including what is hidden from the seats."""
         return self.current.state
 
     @property
     def turn(self) -> int:
-        """How many times the rules have been applied."""
+        """How many turns have been played."""
         return self.current.turn
 
     @property
@@ -34,7 +34,7 @@ class EpisodeBase:
         return not self.simulator.to_move(self.state)
 
     def view(self, seat: str) -> Any:
-        """All that the seat may know. Changing it changes nothing."""
+        """Everything that the seat may know, as a copy that is safe to change."""
         return self.simulator.view(self.state, known_seat(self.simulator, seat))
 
     def prompt(self, seat: str) -> Prompt:

@@ -1,4 +1,4 @@
-"""The two ways to start an episode: afresh, or from a record."""
+"""`poc.make` and `poc.replay`: start a new episode, or rebuild one from its record."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from poc.scenarios.resolve import resolve_target
 
 
 class Diverged(BadInput):
-    """The same rules gave another result, so the record was edited or the rules are not deterministic."""
+    """A replay differs from its record: the record was edited, or the rules are not deterministic."""
 
 
 def make(
@@ -54,7 +54,7 @@ def replay(
     turn: int | None = None,
     players: Mapping[str, ArmLike | None] | None = None,
 ) -> Episode:
-    """Play a record, a result or a file of either again, up to `turn`, and check that it comes out the same.
+    """Replay a record, a result or a file of either up to `turn`, and check that it matches.
 
     No engine or model is called. The episode can be inspected, forked and played on.
     """
@@ -75,12 +75,12 @@ def replay(
         again = played.stored(simulator)
         for part in ("rewards", "events"):
             if getattr(again, part) != getattr(recorded, part):
-                raise Diverged(f"Turn {number} gives other {part} than the record holds.")
+                raise Diverged(f"Turn {number} replays with different {part} from those in the record.")
         episode.commit(current, played)
     if episode.turn < len(record.turns):
         return episode
     if episode.record().outcomes != record.outcomes:
-        raise Diverged("The turns lead to another outcome than the record holds.")
+        raise Diverged("The replay ends with a different outcome from the one in the record.")
     episode.reseed(record.reseed)
     return episode
 
@@ -94,7 +94,7 @@ def read_record(record: Record | Mapping[str, Any] | Path | str) -> Record:
 def seat_players(
     simulator: AnySimulator, arms: Mapping[str, ArmLike | None], timeout: float = DEFAULT_TIMEOUT_S
 ) -> dict[str, Player]:
-    """Players for these arms, and the simulator's own in the seats that `arms` does not name."""
+    """Build a player for each seat in `arms`, and the simulator's house players for the other seats."""
     house = {seat: policy for seat, policy in simulator.house_players().items() if seat not in arms}
     own: dict[str, Player] = {seat: PolicyPlayer(policy, timeout=timeout) for seat, policy in house.items()}
     return own | players_for(simulator, arms, timeout)

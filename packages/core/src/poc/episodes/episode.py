@@ -1,4 +1,4 @@
-"""One play of a simulator: its state, its record, and players for the seats the caller leaves to others."""
+"""`Episode`: one playthrough of a simulator, with its state, its record and its automatic players."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ Moves = Mapping[str, Any] | BaseModel | str | None
 
 
 class Episode(EpisodeBase):
-    """Start one with `poc.make` or `poc.replay`.
+    """One playthrough of a simulator. Start one with `poc.make` or `poc.replay`.
 
     while not episode.done:
         episode.step({seat: episode.suggest(seat, "heuristic") for seat in episode.to_move})
@@ -162,14 +162,14 @@ class Episode(EpisodeBase):
             if not seats or len(played) == turns or not self.players.keys() >= set(seats):
                 break
         if self.current is not start:
-            raise BadInput("Another step was played while this one waited. Step an episode one at a time.")
+            raise BadInput("Another step was played while this one waited. Await each step before the next.")
         self.commit(current, *played)
         return Step(not seats, simulator, played)
 
     def _ask_players(
         self, current: EpisodeState, seats: tuple[str, ...], decisions: dict[str, Any]
     ) -> dict[str, Awaitable[Decision]]:
-        """Adds the decisions that are made at once, and returns those that must be waited for."""
+        """Add immediate decisions to `decisions`, and return those that must be awaited."""
         waiting: dict[str, Awaitable[Decision]] = {}
         for seat in seats:
             if seat not in decisions:
@@ -199,7 +199,7 @@ class Episode(EpisodeBase):
 
 
 async def _together(waiting: dict[str, Awaitable[Decision]]) -> dict[str, Decision]:
-    """Seats that move at once are asked at once. The first failure cancels the rest."""
+    """Await the decisions concurrently. The first failure cancels the rest."""
     if len(waiting) == 1:
         return {seat: await decision for seat, decision in waiting.items()}
     tasks = [asyncio.ensure_future(decision) for decision in waiting.values()]
@@ -211,7 +211,7 @@ async def _together(waiting: dict[str, Awaitable[Decision]]) -> dict[str, Decisi
 
 
 def _as_recorded(sensed: Mapping[str, Any] | None, given: Mapping[str, Any] | None) -> Mapping[str, Any]:
-    """Inputs pass through JSON first, so that the rules see now exactly what they will see in a replay."""
+    """Merge the inputs and pass them through JSON, so that the rules get the same values in a replay."""
     if not sensed and not given:
         return {}
     try:

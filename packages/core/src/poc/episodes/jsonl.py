@@ -17,14 +17,14 @@ def is_export(values: Sequence[Any]) -> bool:
 
 
 def read_episode(path: Path) -> dict[str, Any]:
-    """What a result file, a record file or an export holds, as `Record.read` takes it."""
+    """Read a result, record or export file into a dict for `Record.read`."""
     return joined(read_json_values(path))
 
 
 def joined(values: Sequence[Any]) -> dict[str, Any]:
-    """An export's lines as one record. A lone result or record is returned as it is."""
+    """Join an export's lines into one record. A single result or record is returned unchanged."""
     if not values or not all(isinstance(value, dict) for value in values):
-        raise BadInput("This is no episode. Give a result, a record, or an export with a JSON object a line.")
+        raise BadInput("This is not an episode. Give a result, a record or a JSON Lines export.")
     header: dict[str, Any] = values[0]
     end = values[-1]
     if not is_export(values):

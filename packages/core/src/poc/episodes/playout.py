@@ -22,16 +22,14 @@ class Playout:
 
     turns: int
     moves: int
-    """By all seats."""
+    """The number of moves by all seats."""
     error: Exception | None = None
     """What stopped it early: `PlayerFailed`, `ProviderError`, `NeverEnded` or an error in the rules."""
 
     def forfeited_by(self, seat: str) -> bool:
-        """Whether this seat's illegal moves ended it. No other failure counts against a player."""
-        return isinstance(self.error, PlayerFailed) and (self.error.kind, self.error.seat) == (
-            "forfeit",
-            seat,
-        )
+        """Whether the episode ended because this seat kept making illegal moves."""
+        error = self.error
+        return isinstance(error, PlayerFailed) and error.kind == "forfeit" and error.seat == seat
 
 
 async def play_out(episode: Episode, max_turns: int = MAX_TURNS, wait: Wait = on_loop) -> Playout:

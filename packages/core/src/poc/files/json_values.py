@@ -1,4 +1,4 @@
-"""Turns whatever a stranger's code returns into values that any JSON reader accepts."""
+"""Converts any value, such as one that a plugin returned, to strict JSON."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _MAX_INT_BITS = 1024
 
 
 def strict_json(value: object) -> Any:
-    """A deep copy made of JSON types. NaN and infinities become null, and other objects their text."""
+    """A deep copy made of JSON types. NaN and infinities become None, and unknown objects their `str`."""
     return _copy(value, ())
 
 
@@ -28,7 +28,7 @@ def digest(value: object) -> str:
 
 
 def clean_text(text: str) -> str:
-    """The text without the lone surrogates that UTF-8 cannot hold."""
+    """The text with each lone surrogate, which UTF-8 cannot encode, replaced by `?`."""
     return str.__str__(text) if text.isascii() else text.encode(errors="replace").decode()
 
 

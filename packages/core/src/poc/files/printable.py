@@ -1,4 +1,4 @@
-"""Users' text, made safe to show in a terminal, a page or a cell."""
+"""Makes untrusted text safe to show in a terminal, a web page or a spreadsheet."""
 
 import re
 
@@ -7,10 +7,11 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 
 def printable(text: object, limit: int | None = None) -> str:
-    """The text with its line breaks, but nothing else that is not a character to show."""
+    """Replace control characters other than newlines and tabs, and cut the text to `limit` characters."""
     shown = _UNPRINTABLE.sub("\ufffd", str(text).replace("\r\n", "\n"))
     return shown if limit is None or len(shown) <= limit else shown[: limit - 3] + "..."
 
 
 def line(text: object, limit: int | None = None) -> str:
+    """`printable` on one line: each run of whitespace becomes one space."""
     return printable(" ".join(str(text).split()), limit)

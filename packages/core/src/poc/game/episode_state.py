@@ -24,11 +24,11 @@ SNAPSHOT_FORMAT = 1
 class EpisodeState(NamedTuple):
     state: Any
     seed: int
-    """The seed that luck is drawn with now."""
+    """The current seed. A reseed replaces it."""
     turn: int
     returns: Mapping[str, float]
     reseed: int | None = None
-    """Set from a redraw of luck until the next turn, which records it."""
+    """The new seed after a reseed, kept until the next turn records it."""
 
     @classmethod
     def opening(cls, simulator: AnySimulator, scenario: Mapping[str, Any], seed: int) -> EpisodeState:
@@ -47,7 +47,7 @@ class EpisodeState(NamedTuple):
         inputs: Mapping[str, Any],
         notes: Mapping[str, Mapping[str, Any]],
     ) -> tuple[EpisodeState, PlayedTurn]:
-        """The episode state after these moves, which have been checked."""
+        """Apply moves that are already checked. Returns the new state and the turn that was played."""
         result = simulator.step(self.state, moves, inputs)
         returns = dict(self.returns)
         for seat, terms in result.rewards.items():
@@ -56,7 +56,7 @@ class EpisodeState(NamedTuple):
         return EpisodeState(result.state, self.seed, self.turn + 1, returns), played
 
     def after_recorded(self, simulator: AnySimulator, turn: Turn) -> tuple[EpisodeState, PlayedTurn]:
-        """The episode state after a recorded turn. No player is asked and nothing is sensed."""
+        """Apply a recorded turn, with its recorded moves and inputs. Calls no player and no `sense`."""
         current = self.reseeded(simulator, turn.reseed)
         seats = simulator.to_move(current.state)
         if set(seats) != turn.moves.keys() or not seats:
@@ -66,14 +66,14 @@ class EpisodeState(NamedTuple):
         return current.after(simulator, moves, turn.inputs, turn.notes)
 
     def snapshot(self, simulator: AnySimulator) -> dict[str, Any]:
-        """JSON values from which `restore` continues without the earlier turns."""
+        """This state as JSON values. `restore` continues from them without the earlier turns."""
         state = _converter().unstructure(self.state, simulator.state_model)
         fields = self._asdict() | {"state": state, "returns": dict(self.returns)}
         return {"format_version": SNAPSHOT_FORMAT, "rules_version": simulator.rules_version, **fields}
 
     @classmethod
     def restore(cls, simulator: AnySimulator, snapshot: Mapping[str, Any]) -> EpisodeState:
-        """It works across rules versions for as long as the state's fields still fit."""
+        """Load a snapshot. One from another rules version loads too, if the state's fields still match."""
         if snapshot.get("format_version") != SNAPSHOT_FORMAT:
             raise BadInput("This snapshot has an unknown format. Upgrade Strategist to read it.")
         try:

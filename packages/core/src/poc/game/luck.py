@@ -19,9 +19,9 @@ _NORMAL = NormalDist()
 
 
 class Luck:
-    """The same key always gives the same draw, in any process and whatever was drawn before.
+    """Seeded randomness: the same key gives the same draw in any process, whatever was drawn before.
 
-    Two arms therefore meet the same luck however differently they play:
+    Two arms therefore get the same random events however differently they play:
 
         luck = Luck(state.seed, state.turn)
         if luck.chance(0.2, "leak", seat): ...
@@ -33,7 +33,7 @@ class Luck:
         self._key = key
 
     def at(self, *key: Key) -> Luck:
-        """The luck under a longer key."""
+        """A `Luck` whose key is this one's followed by `key`."""
         return Luck(*self._key, *key)
 
     def seed(self, *key: Key) -> int:
@@ -46,11 +46,11 @@ class Luck:
         return (self.seed(*key) + 0.5) * _SCALE
 
     def between(self, low: float, high: float, *key: Key) -> float:
-        """A number spread evenly from `low` to `high`."""
+        """A uniform draw between `low` and `high`."""
         return low + (high - low) * self.uniform(*key)
 
     def chance(self, probability: float, *key: Key) -> bool:
-        """True with this probability. Under one key, what happens at a lower one happens at a higher too."""
+        """True with this probability. For one key, raising the probability never turns True into False."""
         return self.uniform(*key) < probability
 
     def normal(self, *key: Key) -> float:
@@ -68,7 +68,7 @@ class Luck:
 
 
 def whole_seed(seed: int) -> int:
-    """As a plain int, since luck is keyed by a seed's spelling and numpy's integers have their own."""
+    """The seed as a plain int. `Luck` hashes a key's repr, and numpy's integers have a different one."""
     try:
         return int(operator.index(seed))
     except TypeError:

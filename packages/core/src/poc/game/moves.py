@@ -15,7 +15,7 @@ MAX_MOVE_CHARS = 20_000
 
 
 def read_move(simulator: AnySimulator, state: Any, seat: str, given: object, view: Any = None) -> BaseModel:
-    """The legal move that `given` stands for. `view` saves building the seat's view again."""
+    """Parse and check a move, or raise `IllegalMove`. Pass `view` if the seat's view is already built."""
     model = simulator.move_model
     move: BaseModel
     try:

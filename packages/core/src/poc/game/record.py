@@ -1,4 +1,4 @@
-"""The record of an episode: enough to read it without the rules, and to play it again with them."""
+"""The record of an episode. It can be read without the simulator, and replayed with it."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ from poc.errors import BadInput, describe_invalid
 RECORD_FORMAT = 1
 
 
-class _Stored(BaseModel):
+class _RecordPart(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-class RecordedEvent(_Stored):
+class RecordedEvent(_RecordPart):
     kind: str
     text: str = ""
     seat: str | None = None
@@ -23,8 +23,8 @@ class RecordedEvent(_Stored):
     seen_by: list[str] = Field(default_factory=list)
 
 
-class Turn(_Stored):
-    """One application of the rules. Every mapping but `inputs` is by seat."""
+class Turn(_RecordPart):
+    """One recorded turn. `moves`, `said`, `rewards` and `notes` are keyed by seat."""
 
     moves: dict[str, dict[str, Any]]
     said: dict[str, str] = Field(default_factory=dict)
@@ -35,16 +35,16 @@ class Turn(_Stored):
     notes: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """Telemetry, which the rules never read: an engine's `meta`, its `rejected` replies, model `calls`."""
     reseed: int | None = None
-    """The seed that luck was redrawn with just before this turn."""
+    """The new seed, if the episode was reseeded just before this turn."""
 
 
-class RecordedOutcome(_Stored):
+class RecordedOutcome(_RecordPart):
     reason: str
     won: bool | None = None
     measures: dict[str, float] = Field(default_factory=dict)
 
 
-class Record(_Stored):
+class Record(_RecordPart):
     """An episode's identity and its turns. `outcomes` is empty until the episode is over."""
 
     format_version: Literal[1] = 1
@@ -56,16 +56,18 @@ class Record(_Stored):
     opening: list[RecordedEvent] = Field(default_factory=list)
     turns: list[Turn] = Field(default_factory=list)
     reseed: int | None = None
-    """The seed that luck was redrawn with after the last turn."""
+    """The new seed, if the episode was reseeded after the last turn."""
     outcomes: dict[str, RecordedOutcome] = Field(default_factory=dict)
 
     @classmethod
     def read(cls, data: object) -> Record:
-        """The record in parsed JSON, which may also be a result that holds one."""
+        """Load a record from parsed JSON, or from a result that holds one. Raises `BadInput` otherwise."""
         if isinstance(data, dict) and "record" in data:
             data = data["record"]
         if not isinstance(data, dict) or "rules_version" not in data:
-            raise BadInput("This holds no episode record. Results of the earlier system have none.")
+            raise BadInput(
+                "This holds no episode record. Result files without `format_version` cannot be replayed."
+            )
         version = data.get("format_version")
         if isinstance(version, int) and version > RECORD_FORMAT:
             raise BadInput(f"This record has format {version}. Upgrade Strategist to read it.")

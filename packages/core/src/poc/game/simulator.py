@@ -1,4 +1,4 @@
-"""The contract every simulator keeps: a pure, seeded state machine with seats."""
+"""`Simulator`, the base class of every game: a pure, seeded state machine with seats."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from poc.game.record import Record
 
 ROUNDING = 1e-9
-"""How far apart two sums of the same rewards may be."""
+"""The tolerance for floating-point error when two sums of rewards are compared."""
 
 State = TypeVar("State")
 View = TypeVar("View")
@@ -37,7 +37,7 @@ class Event:
 
 @attrs.frozen
 class Transition(Generic[State]):
-    """What `step` returns. `rewards` is `{seat: {term: value}}`; a seat's return is the sum of them all."""
+    """What `step` returns. `rewards` is `{seat: {term: value}}`, and a seat's return sums all its terms."""
 
     state: State
     rewards: Mapping[str, Mapping[str, float]] = attrs.field(factory=dict)
@@ -46,7 +46,7 @@ class Transition(Generic[State]):
 
 @attrs.frozen
 class Outcome:
-    """How an episode ended for one seat. `won` is None where there is no winning; `measures` get averaged."""
+    """How an episode ended for one seat. `won` is None if nobody can win. Reports average `measures`."""
 
     reason: str
     won: bool | None = None
@@ -63,10 +63,10 @@ class Prompt(NamedTuple):
 
 @attrs.frozen
 class Policy:
-    """A built-in way to play: `play(view, luck)` returns a move, and may be async.
+    """A built-in player: `play(view, luck)` returns a move, and may be async.
 
-    A `privileged` policy sees the truth, as `play(simulator, state, seat, luck)`, and is labelled so.
-    `seats` names the seats it can take; empty means any.
+    A `privileged` policy sees the full state, as `play(simulator, state, seat, luck)`, and reports label it
+    so. `seats` names the seats it can take; empty means any.
     """
 
     play: Callable[..., Any]
@@ -82,7 +82,7 @@ class Options(BaseModel):
 
 
 class Simulator(ABC, Generic[State, View, Move]):
-    """The rules of a game, apart from any one play of it.
+    """The rules of a game, separate from any episode of it.
 
     The rules do no I/O and read no clock or global randomness: they draw from `Luck(state.seed, ...)`.
     A state is a frozen attrs class with a `seed` field. One instance serves many episodes at once.
@@ -98,16 +98,16 @@ class Simulator(ABC, Generic[State, View, Move]):
     move_model: ClassVar[type[BaseModel]]
     options_model: ClassVar[type[Options]] = Options
     metric: ClassVar[str] = "return"
-    """What a verdict is about unless the user says otherwise: `wins` or `return`."""
+    """The default metric of a comparison: `wins` or `return`."""
     worlds: ClassVar[int] = 0
-    """Where the seed generates the world: how many a comparison plays by default. 0: each scenario once."""
+    """How many seed-generated worlds a comparison plays by default. 0 plays each scenario once."""
 
     seats: tuple[str, ...]
     """The first is the one a comparison tests by default."""
     return_bounds: tuple[float, float]
     policies: Mapping[str, Policy]
     exploits: Mapping[str, Policy] = MappingProxyType({})
-    """Ways to cheat that are particular to this game, for `poc audit` to try."""
+    """Policies that try to cheat in this particular game. `poc audit` runs them."""
 
     sense: Callable[..., Any] | None = None
     """Optional `sense(state, moves)`, perhaps async: gathers the JSON inputs that `step` needs from outside.
@@ -129,11 +129,11 @@ class Simulator(ABC, Generic[State, View, Move]):
 
     @abstractmethod
     def to_move(self, state: State) -> tuple[str, ...]:
-        """The seats that move next, all at once. None left means the episode is over."""
+        """The seats that move next, simultaneously. Empty once the episode is over."""
 
     @abstractmethod
     def view(self, state: State, seat: str) -> View:
-        """All that the seat may know. It shares nothing mutable with the state."""
+        """Everything that the seat may know. It must share no mutable object with the state."""
 
     def check(self, state: State, seat: str, move: Move) -> None:
         """Raise `IllegalMove` if the move is not allowed. `step` only gets moves that passed."""
@@ -144,27 +144,27 @@ class Simulator(ABC, Generic[State, View, Move]):
 
     @abstractmethod
     def outcome(self, state: State, seat: str) -> Outcome:
-        """How it went for the seat. Asked only once the episode is over."""
+        """How the episode ended for the seat. Called only once it is over."""
 
     def reseed(self, state: State, seed: int) -> State:
-        """The same situation with different luck to come."""
+        """A copy of the state with a new seed, so that future random draws differ."""
         return attrs.evolve(state, seed=seed)  # type: ignore[misc]
 
     # The text layer, through which any engine can take any seat.
 
     @abstractmethod
     def render(self, view: View) -> Prompt:
-        """The view as new objects an engine may keep. `business_rules` says how to write a move."""
+        """The view as an engine's prompt, in new objects. `business_rules` says how to write a move."""
 
     @abstractmethod
     def parse(self, view: View, text: str) -> Move:
-        """The move that the text states, or `IllegalMove` with a reason a model can act on."""
+        """Read a move from text, or raise `IllegalMove` with a reason that a model can act on."""
 
     @abstractmethod
     def say(self, move: Move) -> str:
         """The move as text that `parse` reads back."""
 
-    # What a simulator may add.
+    # Optional methods.
 
     @classmethod
     def default_options(cls, pack: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -179,7 +179,7 @@ class Simulator(ABC, Generic[State, View, Move]):
         """Raise `BadInput` or pydantic's `ValidationError`, naming the field, if it cannot be played."""
 
     def pack_warnings(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
-        """What is playable but doubtful in these scenarios, for `poc check` to print."""
+        """Warnings about scenarios that are playable but look wrong. `poc check` prints them."""
         return ()
 
     def pack_notes(self, pack: Mapping[str, Any], scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
@@ -187,22 +187,22 @@ class Simulator(ABC, Generic[State, View, Move]):
         return ()
 
     def legal_moves(self, view: View) -> Sequence[Move]:
-        """The moves on offer, without free text, in the order shown. Empty where they cannot be listed."""
+        """The legal moves, without free text, in the order shown. Empty if they cannot be listed."""
         return ()
 
     def all_moves(self, seat: str) -> Sequence[Move]:
-        """Every move that `legal_moves` may ever list, so that in training an action keeps its number.
+        """Every move that `legal_moves` may ever list. Training numbers its actions by this list.
 
-        Empty where the moves differ from turn to turn: an action is then a place in `legal_moves`.
+        If it is empty, an action is an index into the current `legal_moves`.
         """
         return ()
 
     def features(self, view: View) -> Sequence[float]:
-        """The view as numbers, always equally many, for training. Empty where there is no such form."""
+        """The view as a fixed-length list of numbers, for training. Empty if the game has none."""
         return ()
 
     def house_players(self) -> Mapping[str, Policy]:
-        """Players for the seats that belong to the world, such as a customer."""
+        """Default players for the seats that are part of the environment, such as a customer."""
         return {}
 
     def models(self) -> Sequence[str]:
@@ -210,7 +210,7 @@ class Simulator(ABC, Generic[State, View, Move]):
         return ()
 
     def opening(self, state: State) -> Sequence[Event]:
-        """What a reader of the record should know before the first move."""
+        """Events that set the scene. The record stores them before the first turn."""
         return ()
 
     def segments(self, scenario: Mapping[str, Any]) -> Mapping[str, str]:
@@ -233,7 +233,7 @@ SIMULATORS: Catalog[type[AnySimulator]] = Catalog(
 
 
 def bounded_return(simulator: AnySimulator, total: float) -> float:
-    """The return, with rounding clipped off. One that really is outside `return_bounds` raises ValueError."""
+    """Clip rounding error off a return. Raises ValueError if it is really outside `return_bounds`."""
     low, high = simulator.return_bounds
     if not low - ROUNDING <= total <= high + ROUNDING:
         raise ValueError(f"the return {total} is outside the declared return_bounds, {low} to {high}")

@@ -1,4 +1,4 @@
-"""Turns as they are held in memory, and their stored form, which is built only when asked for."""
+"""Played turns in memory, and `Step`. Their pydantic form is slow to build, so it is built on demand."""
 
 from __future__ import annotations
 
@@ -39,18 +39,12 @@ def stored_events(events: Sequence[Event]) -> list[RecordedEvent]:
 
 
 def _fields(event: Event) -> dict[str, Any]:
-    return {
-        "kind": event.kind,
-        "text": event.text,
-        "seat": event.seat,
-        "data": dict(event.data),
-        "seen_by": event.seen_by,
-    }
+    return {**attrs.asdict(event, recurse=False), "data": dict(event.data)}
 
 
 @attrs.frozen
 class Step:
-    """What one call of `Episode.step` brought about, summed over the turns it took."""
+    """The result of one call of `Episode.step`, summed over the turns that it played."""
 
     done: bool
     _simulator: AnySimulator = attrs.field(repr=False, eq=False)
@@ -58,12 +52,12 @@ class Step:
 
     @property
     def rewards(self) -> dict[str, float]:
-        """By seat."""
+        """Each seat's total reward, as `{seat: reward}`."""
         return {seat: float(sum(terms.values())) for seat, terms in self.terms.items()}
 
     @property
     def terms(self) -> dict[str, dict[str, float]]:
-        """The rewards by seat and term."""
+        """Each seat's reward split by term, as `{seat: {term: value}}`."""
         summed: dict[str, dict[str, float]] = {seat: {} for seat in self._simulator.seats}
         for turn in self._played:
             for seat, terms in turn.rewards.items():
@@ -73,7 +67,7 @@ class Step:
 
     @property
     def events(self) -> list[Event]:
-        """All of them, as the operator sees them. A seat's are those with it in `seen_by`."""
+        """Every event, hidden ones included. A seat sees only those that name it in `seen_by`."""
         return [event for turn in self._played for event in turn.events]
 
     def turns(self) -> list[Turn]:

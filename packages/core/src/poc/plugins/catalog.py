@@ -1,11 +1,11 @@
-"""A lookup by id over what plugins provide through one hook, plus what is registered by hand."""
+"""`Catalog`: look up by id the items that plugins provide through one hook, or that code registers."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from poc.errors import BadInput, Unknown
+from poc.errors import BadInput
 from poc.plugins import manager
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ class Catalog(Generic[T]):
     def get(self, name: str) -> T:
         registered = self.registrations()
         if name not in registered:
-            raise Unknown(f"{Unknown.among(self.noun, name, registered)}{manager.current().hint()}")
+            raise manager.unknown(self.noun, name, registered)
         item: T = registered[name].item
         return item
 

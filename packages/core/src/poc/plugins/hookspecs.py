@@ -50,7 +50,7 @@ def poc_scenario_sources() -> Iterable[SourceSpec]:
 
 @hookspec
 def poc_providers() -> Iterable[ProviderSpec]:
-    """Model providers: the part of a model's name before the slash."""
+    """Model providers. A provider's id is the part of a model's name before the slash."""
 
 
 @hookspec

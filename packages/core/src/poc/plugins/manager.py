@@ -1,4 +1,4 @@
-"""Finds plugins and collects what they provide. A broken one is noted and skipped."""
+"""Finds plugins and collects what they provide. A broken plugin is reported and skipped."""
 
 from __future__ import annotations
 
@@ -22,13 +22,13 @@ ENTRY_POINT_GROUP = "strategist.engines"
 CORE = "core"
 SERVER = "server"
 _BUILTIN = "poc.builtin"
-"""Loaded by name like any plugin, so that this layer imports none of those that it serves."""
+"""Core's own plugin. It is loaded by name, so that this layer does not import the layers above it."""
 
 log = logging.getLogger(__name__)
 
 
 @attrs.frozen
-class Problem:
+class PluginProblem:
     plugin: str
     message: str
 
@@ -48,7 +48,7 @@ class Plugins:
         import importlib_metadata
 
         entries = sorted(importlib_metadata.entry_points(group=ENTRY_POINT_GROUP), key=lambda e: e.name)
-        self.problems: list[Problem] = []
+        self.problems: list[PluginProblem] = []
         self.installed = {entry.name for entry in entries}
         self.versions: dict[str, str] = {}
         self._registrations: dict[str, dict[str, Registration]] = {}
@@ -61,7 +61,7 @@ class Plugins:
         self._pluggy.add_hookspecs(hookspecs)
 
         picked = self.installed if only is None else set(only) - {CORE, "none"}
-        # Picking what to serve must not take away the command that serves it.
+        # Always load the server, so that `poc serve --plugins X` still has its `serve` command.
         picked = picked | (self.installed & {SERVER})
         for name in sorted(picked - self.installed):
             self.note(name, str(Unknown.among("plugin", name, self.installed)))
@@ -82,14 +82,10 @@ class Plugins:
 
     def note(self, plugin: str, message: str) -> None:
         log.info("Plugin %s: %s", plugin, message)
-        self.problems.append(Problem(plugin, message))
-
-    def hint(self) -> str:
-        """What to add when a name is not found."""
-        return " Some plugins did not load: see `poc plugins`." if self.problems else ""
+        self.problems.append(PluginProblem(plugin, message))
 
     def registrations(self, hook: str, key: Callable[[Any], str]) -> dict[str, Registration]:
-        """What plugins return from `hook`, by id. `key` gives an item's id, or raises if it is unfit."""
+        """The items that plugins return from `hook`, by id. `key` gives an item's id, or raises."""
         with self._lock:
             self._load()
             found = self._registrations.setdefault(hook, {})
@@ -152,7 +148,7 @@ class Plugins:
     def _isolated(self, plugin: str, doing: str) -> Iterator[None]:
         try:
             yield
-        except (Exception, SystemExit) as error:  # noqa: BLE001 - a stranger's code; the cause is reported
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - a plugin's code; the cause is reported
             self.note(plugin, f"{doing}: {describe(error)}")
 
 
@@ -165,6 +161,12 @@ def current() -> Plugins:
     if _current is None:
         _current = Plugins(split_names(CoreSettings.read().plugins))
     return _current
+
+
+def unknown(noun: str, name: object, known: Iterable[str]) -> Unknown:
+    """`Unknown.among` for a name that a plugin might provide. It says so if some plugin failed to load."""
+    hint = " Some plugins did not load: see `poc plugins`." if current().problems else ""
+    return Unknown(f"{Unknown.among(noun, name, known)}{hint}")
 
 
 def split_names(names: str | None) -> list[str] | None:

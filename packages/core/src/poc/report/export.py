@@ -1,4 +1,4 @@
-"""The report for programs: JSON of the findings, and CSV of the episodes."""
+"""Machine-readable reports: the findings as JSON, and the episodes as CSV."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "alpha": ALPHA,
         "power": POWER,
         "anytime": findings.metric.sequential,
-        "verdict": " ".join([*verdict.verdict(findings), *verdict.caveats(findings)]),
+        "verdict": verdict.with_caveats(findings),
         "notes": verdict.warnings(findings),
         "caveats": list(findings.caveats),
         "errors": findings.errors,
@@ -133,7 +133,7 @@ def _row(score: Score, named: dict[str, list[str]]) -> list[object]:
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    """Put an apostrophe before text that a spreadsheet would otherwise run as a formula."""
     if not isinstance(value, str):
         return value
     return ("'" if value.lstrip().startswith(("=", "+", "-", "@")) else "") + printable(value)

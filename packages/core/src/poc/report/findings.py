@@ -1,4 +1,4 @@
-"""Everything a report says, as numbers. Each is worked out when first asked for."""
+"""The numbers in a report, for each arm and for the whole run. Each is computed on first use."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from statistics import fmean
 
@@ -21,7 +22,7 @@ from poc.store.result import Score, Usage
 
 
 @attrs.frozen
-class Cause:
+class ErrorCause:
     """The errors of one kind in one seat, with the first one's message."""
 
     kind: str
@@ -69,14 +70,14 @@ class ArmSummary:
         return sum(score.forfeit for score in self.finished)
 
     @cached_property
-    def causes(self) -> list[Cause]:
+    def causes(self) -> list[ErrorCause]:
         messages = defaultdict(list)
         for score in self.episodes.values():
             if score.outcome == "error":
                 error = score.error
                 cause = (error.kind, error.seat) if error else (score.end_reason or "unknown", None)
                 messages[cause].append(error.message if error else "")
-        causes = [Cause(kind, seat, len(texts), texts[0]) for (kind, seat), texts in messages.items()]
+        causes = [ErrorCause(kind, seat, len(texts), texts[0]) for (kind, seat), texts in messages.items()]
         return sorted(causes, key=lambda cause: -cause.count)
 
     @cached_property
@@ -93,7 +94,7 @@ class ArmSummary:
 
     @cached_property
     def measures(self) -> dict[str, float]:
-        """Means over the episodes that have each measure."""
+        """The mean of each measure, over the episodes that have it."""
         names = dict.fromkeys(name for score in self.finished for name in score.measures)
         return {name: mean for name in names if (mean := self.mean_of(name)) is not None}
 
@@ -107,7 +108,7 @@ class ArmSummary:
 
     @cached_property
     def usage(self) -> Usage:
-        """Errors included, since they were paid for. A partial cost would mislead, so it is None."""
+        """Total model usage, errored episodes included. `cost` is None if any call was unpriced."""
         used = [score.usage for score in self.episodes.values()]
         totals = {name: sum(getattr(u, name) for u in used) for name in Usage.model_fields if name != "cost"}
         costs = [u.cost for u in used if u.input_tokens or u.output_tokens or u.cost is not None]
@@ -158,11 +159,16 @@ class Findings:
     def segments(self) -> list[breakdown.Segment]:
         return breakdown.segments({name: arm.episodes for name, arm in self.arms.items()}, self.metric)
 
+    @cached_property
+    def dimensions(self) -> dict[str, list[breakdown.Segment]]:
+        """The segments, grouped by their dimension."""
+        return {name: list(found) for name, found in groupby(self.segments, lambda s: s.dimension)}
+
 
 def group(
     scores: Iterable[Score], names: Sequence[str], metric_name: str, *, anytime: bool = False
 ) -> tuple[dict[str, ArmSummary], Metric]:
-    """The named arms. Episodes are sorted, so that the order they finished in changes nothing."""
+    """Group scores by arm, and resolve the metric. Episodes are sorted, so finishing order has no effect."""
     if isinstance(names, str) or not names or len(set(names)) < len(names):
         raise BadInput(f"A report needs a list of one or more different arms, not {names!r}.")
     played: dict[str, list[Score]] = {name: [] for name in names}

@@ -1,4 +1,4 @@
-"""The report as HTML: a whole page, or a fragment whose styles stay inside it."""
+"""The report as HTML: a full page, or a fragment with scoped styles for a notebook."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from poc.report import plots, tables, transcripts, verdict
 from poc.report.findings import Findings
 from poc.report.text import Units
 
-MOST_SPREADS = 6
+MOST_HISTOGRAMS = 6
 
 
 def document(findings: Findings) -> str:
@@ -20,7 +20,7 @@ def document(findings: Findings) -> str:
 
 
 def fragment(findings: Findings) -> str:
-    """Smaller than the page, since a notebook stores it with every cell."""
+    """The report for a notebook. It has fewer transcripts than the page, since notebooks store it."""
     return _render("report.html", findings, most_cases=10, characters=150_000)
 
 
@@ -38,19 +38,16 @@ def _templates() -> jinja2.Environment:
 
 def _render(template: str, findings: Findings, *, most_cases: int, characters: int) -> str:
     cases, all_cases = transcripts.cases(findings, most_cases, characters)
-    paired = [pair for pair in findings.comparisons if pair.sample][:MOST_SPREADS]
-    return (
-        _templates()
-        .get_template(template)
-        .render(
-            findings=findings,
-            title=findings.title or "Strategist report",
-            units=Units.of(findings.metric),
-            spreads=[(pair, plots.spread(pair, findings.metric)) for pair in paired],
-            cases=cases,
-            all_cases=all_cases,
-            plots=plots,
-            tables=tables,
-            verdict=verdict,
-        )
+    paired = [pair for pair in findings.comparisons if pair.sample][:MOST_HISTOGRAMS]
+    page = _templates().get_template(template)
+    return page.render(
+        findings=findings,
+        title=findings.title or "Strategist report",
+        units=Units.of(findings.metric),
+        histograms=[(pair, plots.histogram(pair, findings.metric)) for pair in paired],
+        cases=cases,
+        all_cases=all_cases,
+        plots=plots,
+        tables=tables,
+        verdict=verdict,
     )

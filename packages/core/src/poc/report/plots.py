@@ -1,4 +1,4 @@
-"""The geometry of the page's plots. Positions are percentages, so any width fits with text unscaled."""
+"""The geometry of the HTML report's plots. Positions are percentages, so plots fit any width."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Axis:
 
     @classmethod
     def around(cls, values: Iterable[float], percent: bool) -> Axis:
-        """From round number to round number."""
+        """An axis that covers the values, with round numbers at its ends and ticks."""
         values = list(values) or [0.0]
         low, high = min(values), max(values)
         rough = max((high - low) / 4, abs(high) * 1e-6) or 1.0
@@ -52,7 +52,7 @@ class Estimate:
     value: float | None
     ci: Range | None
     tone: str
-    """A class of the style sheet."""
+    """The CSS class that colours it."""
     figure: str
     detail: str
     aside: str = ""
@@ -61,7 +61,7 @@ class Estimate:
 
 @attrs.frozen
 class Forest:
-    """Estimates with their intervals on one axis."""
+    """A forest plot: estimates with their intervals on one axis."""
 
     rows: Sequence[Estimate]
     axis: Axis
@@ -99,7 +99,7 @@ def differences(findings: Findings) -> Forest:
 
 
 def segments(findings: Findings) -> dict[str, Forest]:
-    """By dimension, on one axis: the differences from the first arm, or a lone arm's means."""
+    """One plot per dimension, on a shared axis: differences from the first arm, or a single arm's means."""
     units, several = Units.of(findings.metric), len(findings.arms) > 2
     groups: dict[str, list[Estimate]] = {}
     for segment in findings.segments:
@@ -119,12 +119,12 @@ class Bar:
     label: str
     count: int
     size: float
-    """Percent of the tallest bar, or of the whole stack."""
+    """As a percentage of the tallest bar, or of the whole stack."""
     tone: str
 
 
-def spread(pair: Comparison, metric: Metric) -> list[Bar]:
-    """Scenarios by their difference, lowest first. Exact ties have the middle bar to themselves."""
+def histogram(pair: Comparison, metric: Metric) -> list[Bar]:
+    """A histogram of the per-scenario differences, lowest first. The middle bar holds only exact ties."""
     units, widest = Units.of(metric), max(map(abs, pair.gaps.values())) or 1.0
     bins = min(SIDE_BINS, len({abs(gap) for gap in pair.gaps.values()} - {0}) or 1)
     counts = Counter(

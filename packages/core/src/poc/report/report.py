@@ -1,4 +1,4 @@
-"""The public face of a run's findings."""
+"""`Report`, which `poc.compare` and `poc.load_report` return."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class Report:
     @property
     def verdict(self) -> str:
         """The conclusion in plain words, with the simulator's caveats."""
-        return " ".join([*verdict.verdict(self._findings), *verdict.caveats(self._findings)])
+        return verdict.with_caveats(self._findings)
 
     @property
     def errors(self) -> int:
@@ -86,7 +86,7 @@ class Report:
         return _save(Path(path), self.to_html().encode())
 
     def save_csv(self, path: str | os.PathLike[str]) -> Path:
-        """One row per episode. The byte-order mark tells Excel that it is UTF-8."""
+        """Write one row per episode, and return the path. A byte-order mark tells Excel it is UTF-8."""
         return _save(Path(path), export.as_csv(self._findings).encode("utf-8-sig"))
 
     def _repr_html_(self) -> str:

@@ -1,8 +1,8 @@
-"""The tables that the terminal and the page share, with every cell already text."""
+"""The report's tables, with every cell formatted as text. The terminal and HTML reports share them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import attrs
 
@@ -10,7 +10,6 @@ from poc.files.printable import line
 from poc.report.findings import ArmSummary, Findings
 from poc.report.text import MISSING, PERCENT, Units, count, p_value
 from poc.report.verdict import label
-from poc.stats.breakdown import Segment
 from poc.stats.comparison import Comparison
 from poc.stats.power import POWER
 
@@ -25,16 +24,16 @@ TESTS = {
 
 
 @attrs.frozen
-class Table:
+class TextTable:
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     note: str = ""
     words: tuple[int, ...] = (0,)
-    """The columns that hold words. The rest hold figures."""
+    """The indexes of the text columns. The others hold numbers."""
 
 
-def scores(findings: Findings) -> Table:
+def scores(findings: Findings) -> TextTable:
     units = Units.of(findings.metric)
     header = ["arm", label(findings.metric), "95% interval", "n", "errors", "forfeits", "attempts"]
     rows = [
@@ -42,10 +41,10 @@ def scores(findings: Findings) -> Table:
         + [f"{n:,}" for n in (len(arm.values), arm.errors, arm.forfeits, arm.attempts)]
         for arm in findings.arms.values()
     ]
-    return Table("Scores", header, rows)
+    return TextTable("Scores", header, rows)
 
 
-def comparisons(findings: Findings) -> Table:
+def comparisons(findings: Findings) -> TextTable:
     units, pairs = Units.of(findings.metric), [pair for pair in findings.comparisons if pair.sample]
     rows = []
     for pair in pairs:
@@ -57,14 +56,14 @@ def comparisons(findings: Findings) -> Table:
     note = f"+/=/-: scenarios better, tied and worse. By the {' or '.join(sorted(tests))}"
     note += ", with p and intervals adjusted by Holm's method." if len(pairs) > 1 else "."
     header = ["pair", "points" if units.percent else "diff", "95% interval", "p", "+/=/-", "verdict"]
-    return Table("Paired differences", header, rows, note, words=(0, 5))
+    return TextTable("Paired differences", header, rows, note, words=(0, 5))
 
 
 def versus(pair: Comparison) -> str:
     return f"{line(pair.b)} vs {line(pair.a)}"
 
 
-def sensitivity(findings: Findings) -> Table:
+def sensitivity(findings: Findings) -> TextTable:
     units, rows = Units.of(findings.metric), []
     for pair in findings.comparisons if len(findings.comparisons) > 1 else ():
         found = pair.sensitivity
@@ -73,11 +72,11 @@ def sensitivity(findings: Findings) -> Table:
             needed = f"{found.needed:,}" if found.needed else "too many"
             rows.append([versus(pair), detectable, units.size(found.target), needed])
     header = ["pair", "this run detects", "to detect", "scenarios needed"]
-    return Table(f"Sensitivity at {POWER:.0%} power", header, rows)
+    return TextTable(f"Sensitivity at {POWER:.0%} power", header, rows)
 
 
-def measures(findings: Findings) -> Table:
-    """The means that the verdict is not about."""
+def measures(findings: Findings) -> TextTable:
+    """The mean of every measure other than the verdict's metric."""
     arms, rows = list(findings.arms.values()), []
     for name in dict.fromkeys(["wins", "return", *(name for arm in arms for name in arm.measures)]):
         means = [arm.measures.get(name, arm.mean_of(name)) for arm in arms]
@@ -87,48 +86,48 @@ def measures(findings: Findings) -> Table:
     ks = sorted({k for arm in arms for k in arm.pass_k if k > 1})
     rows += [[f"pass^{k}", *(PERCENT.level(arm.pass_k.get(k)) for arm in arms)] for k in ks]
     note = "pass^k is the chance of winning all of k tries at a scenario." if ks else ""
-    return Table("Other measures", ["mean", *map(line, findings.arms)], rows, note)
+    return TextTable("Other measures", ["mean", *map(line, findings.arms)], rows, note)
 
 
-def players(findings: Findings) -> Table:
+def players(findings: Findings) -> TextTable:
     arms = findings.arms.values()
     rows = [
         [line(seat), *(line(", ".join(arm.played_by.get(seat, [MISSING])), 200) for arm in arms)]
         for seat in dict.fromkeys(seat for arm in arms for seat in arm.played_by)
     ]
     note = "" if _used_models(findings) else "No model calls, tokens or cost were recorded."
-    return Table("Who played", ["seat", *map(line, findings.arms)], rows, note, tuple(range(len(arms) + 1)))
+    return TextTable(
+        "Who played", ["seat", *map(line, findings.arms)], rows, note, tuple(range(len(arms) + 1))
+    )
 
 
 def _used_models(findings: Findings) -> bool:
     return any(arm.usage.calls or arm.usage.cached_calls for arm in findings.arms.values())
 
 
-def usage(findings: Findings) -> Table:
-    def row(name: str, cell: Callable[[ArmSummary], str]) -> list[str]:
-        return [name, *map(cell, findings.arms.values())]
-
+def usage(findings: Findings) -> TextTable:
     if not _used_models(findings):
-        return Table("Model use", [], [])
-    rows = [
-        row("calls", lambda arm: f"{arm.usage.calls:,}"),
-        row("cache hits", lambda arm: f"{arm.usage.cached_calls:,}"),
-        row("retries", lambda arm: f"{arm.usage.retries:,}"),
-        row("tokens in", lambda arm: f"{arm.usage.input_tokens:,}"),
-        row("tokens out", lambda arm: f"{arm.usage.output_tokens:,}"),
-        row("seconds per call", lambda arm: f"{arm.usage.latency_s / (arm.usage.calls or 1):,.2f}"),
-        row("cost", _cost),
-    ]
-    return Table("Model use", ["all seats", *map(line, findings.arms)], rows)
+        return TextTable("Model use", [], [])
+    columns = [_usage_cells(arm) for arm in findings.arms.values()]
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    return TextTable("Model use", ["all seats", *map(line, findings.arms)], rows)
 
 
-def _cost(arm: ArmSummary) -> str:
-    if arm.usage.cost is None:
-        return "unpriced" if arm.usage.input_tokens or arm.usage.output_tokens else "0"
-    return Units(False, 4).level(arm.usage.cost)
+def _usage_cells(arm: ArmSummary) -> dict[str, str]:
+    used = arm.usage
+    no_cost = "unpriced" if used.input_tokens or used.output_tokens else "0"
+    return {
+        "calls": f"{used.calls:,}",
+        "cache hits": f"{used.cached_calls:,}",
+        "retries": f"{used.retries:,}",
+        "tokens in": f"{used.input_tokens:,}",
+        "tokens out": f"{used.output_tokens:,}",
+        "seconds per call": f"{used.latency_s / (used.calls or 1):,.2f}",
+        "cost": no_cost if used.cost is None else Units(False, 4).level(used.cost),
+    }
 
 
-def errors(findings: Findings) -> Table:
+def errors(findings: Findings) -> TextTable:
     rows = [
         [
             line(arm.name),
@@ -139,12 +138,12 @@ def errors(findings: Findings) -> Table:
         for arm in findings.arms.values()
         for cause in arm.causes
     ]
-    return Table("Errors", ["arm", "cause", "count", "first message"], rows, words=(0, 1, 3))
+    return TextTable("Errors", ["arm", "cause", "count", "first message"], rows, words=(0, 1, 3))
 
 
-def segments(findings: Findings, most_rows: int) -> Table:
-    """Whole dimensions in order, while they fit in `most_rows`. The first is always shown."""
-    units, groups = Units.of(findings.metric), dimensions(findings)
+def segments(findings: Findings, most_rows: int) -> TextTable:
+    """Scores by segment. Whole dimensions are added while they fit in `most_rows`; the first always is."""
+    units, groups = Units.of(findings.metric), findings.dimensions
     two_arms = len(findings.arms) == 2
     rows: list[list[str]] = []
     shown = 0
@@ -157,16 +156,6 @@ def segments(findings: Findings, most_rows: int) -> Table:
             gap = [units.gaps(segment.comparisons[0].ci)] if two_arms else []
             rows.append([name, f"{segment.scenarios:,}", *map(units.level, segment.means.values()), *gap])
     header = ["group", "n", *map(line, findings.arms), *(["gap, 95% CI"] if two_arms else [])]
-    more = (
-        f" The HTML and JSON have {count(len(groups) - shown, 'more dimension')}."
-        if shown < len(groups)
-        else ""
-    )
-    return Table("Segments (exploratory)", header, rows, EXPLORATORY + more if rows else "")
-
-
-def dimensions(findings: Findings) -> dict[str, list[Segment]]:
-    groups: dict[str, list[Segment]] = {}
-    for segment in findings.segments:
-        groups.setdefault(segment.dimension, []).append(segment)
-    return groups
+    hidden = len(groups) - shown
+    more = f" The HTML and JSON have {count(hidden, 'more dimension')}." if hidden else ""
+    return TextTable("Segments (exploratory)", header, rows, EXPLORATORY + more if rows else "")

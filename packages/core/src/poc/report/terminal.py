@@ -1,4 +1,4 @@
-"""The report in a terminal. The verdict comes last, where the eye rests when a run ends."""
+"""Renders the report for a terminal. The verdict comes last, so that it stays on screen."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ NARROWEST_NAME = 12
 
 
 def render(findings: Findings, width: int) -> Iterator[RenderableType]:
-    """Every string is wrapped in `Text`, so that none is read as markup."""
+    """The parts of the report. Strings are wrapped in `Text`, so that rich does not read them as markup."""
     yield Text.assemble((line(findings.title) or "Strategist report", "bold"), "\n", verdict.scope(findings))
     for table in (
         tables.players(findings),
@@ -53,8 +53,8 @@ def render(findings: Findings, width: int) -> Iterator[RenderableType]:
         yield Text(f"Results: {line(findings.directory)}", "dim", overflow="fold")
 
 
-def _fitted(table: tables.Table, width: int) -> Iterator[Table]:
-    """Columns that do not fit go on in a further table, since a cut or folded figure is misread."""
+def _fitted(table: tables.TextTable, width: int) -> Iterator[Table]:
+    """Split a table that is too wide into several, so that no number is cut or wrapped."""
     needs = [_least_width(table, column) + 2 for column in range(len(table.header))]
     columns = [0]
     for column in range(1, len(needs)):
@@ -65,13 +65,13 @@ def _fitted(table: tables.Table, width: int) -> Iterator[Table]:
     yield _table(table, columns)
 
 
-def _least_width(table: tables.Table, column: int) -> int:
+def _least_width(table: tables.TextTable, column: int) -> int:
     heading = min(cell_len(table.header[column]), NARROWEST_NAME)
     widest = max(cell_len(row[column]) for row in table.rows)
     return max(heading, min(widest, NARROWEST_NAME) if column in table.words else widest)
 
 
-def _table(table: tables.Table, columns: list[int]) -> Table:
+def _table(table: tables.TextTable, columns: list[int]) -> Table:
     drawn = Table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style=""
     )

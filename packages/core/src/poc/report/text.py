@@ -1,4 +1,4 @@
-"""Numbers and users' text as a reader sees them."""
+"""Formats numbers, counts and lists for reports."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def p_value(p: float) -> str:
 
 @attrs.frozen
 class Units:
-    """Writes all values of one metric to the same precision. Win rates are percentages."""
+    """Formats every value of one metric to the same precision. Win rates are shown as percentages."""
 
     percent: bool
     decimals: int
@@ -64,7 +64,7 @@ class Units:
         if abs(value) >= 1e12 or (value and self.decimals > 8):
             return f"{value:{sign}.3g}"
         if value and not round(value, self.decimals):
-            # Whether a limit is above or below zero is the verdict, so it is never rounded to zero.
+            # The sign of an interval's limit decides the verdict, so never round one to zero.
             return f"{value:{sign}.1g}"
         return f"{value:{sign},.{min(self.decimals, 8)}f}"
 

@@ -1,4 +1,4 @@
-"""Which episodes a page shows side by side, and their files read as lines."""
+"""Picks the episodes that the HTML report shows side by side, and reads their transcripts."""
 
 from __future__ import annotations
 
@@ -28,51 +28,51 @@ def _shortened(text: object) -> str:
 
 
 @attrs.frozen
-class Line:
+class TranscriptLine:
     kind: str
     """`said`, `opening`, `event`, `data`, `reward`, `note` or `gap`."""
     seat: str
-    """For `data`, the kind of event."""
+    """The seat that the line is about or, for a `data` line, the kind of event."""
     text: str = attrs.field(converter=_shortened)
 
 
 @attrs.frozen
-class Side:
+class ArmTranscript:
     arm: str
     score: Score | None
     value: float | None
-    lines: list[Line]
+    lines: list[TranscriptLine]
 
 
 @attrs.frozen
-class Case:
+class PairedTranscripts:
     """One repeat of one scenario, as every arm played it."""
 
     scenario_id: str
     repeat: int
-    sides: list[Side]
+    sides: list[ArmTranscript]
 
 
-def cases(findings: Findings, most: int, characters: int) -> tuple[list[Case], int]:
-    """As many as fit both limits, and how many there are in all."""
+def cases(findings: Findings, most: int, characters: int) -> tuple[list[PairedTranscripts], int]:
+    """The transcripts that fit within `most` and `characters`, and the number there are in all."""
     order = by_interest(findings)
-    shown: list[Case] = []
+    shown: list[PairedTranscripts] = []
     for slot in order[:most]:
         sides = []
         for name, arm in findings.arms.items():
             score = arm.episodes.get(slot)
-            sides.append(Side(name, score, arm.values.get(slot), lines(score) if score else []))
+            sides.append(ArmTranscript(name, score, arm.values.get(slot), lines(score) if score else []))
         characters -= sum(len(line.text) + LINE_MARKUP for side in sides for line in side.lines)
         if shown and characters < 0:
             break
-        shown.append(Case(slot[0], slot[1], sides))
+        shown.append(PairedTranscripts(slot[0], slot[1], sides))
     return shown, len(order)
 
 
 def by_interest(findings: Findings) -> list[Slot]:
-    """Disagreements, then errors, then the rest.
+    """Order the episodes for display: those where the arms disagree, then errors, then the rest.
 
-    The arms take turns at having their widest lead shown, so that a page cut short flatters none.
+    Disagreements alternate between each arm's widest leads, so that a shortened list favours no arm.
     """
     arms = findings.arms.values()
     leads: dict[str, list[tuple[float, Slot]]] = defaultdict(list)
@@ -90,56 +90,58 @@ def by_interest(findings: Findings) -> list[Slot]:
     return [slot for _, _, slot in ranked] + failed + rest
 
 
-def lines(score: Score) -> list[Line]:
-    """A file that has gone or is damaged costs the page that one transcript."""
+def lines(score: Score) -> list[TranscriptLine]:
+    """An episode's transcript. A missing or damaged file gives one line that says so."""
     try:
         result = read_result(score.path) if score.path else {}
         found = list(_recorded(Record.read(result)) if result.get("record") else _legacy(result))
     except (BadInput, OSError) as error:
-        return [Line("gap", "", f"The transcript cannot be read. {error}")]
+        return [TranscriptLine("gap", "", f"The transcript cannot be read. {error}")]
     if len(found) > MOST_LINES:
         half = MOST_LINES // 2
-        found[half:-half] = [Line("gap", "", f"{count(len(found) - 2 * half, 'line')} left out")]
-    return found or [Line("gap", "", "No transcript was stored.")]
+        found[half:-half] = [TranscriptLine("gap", "", f"{count(len(found) - 2 * half, 'line')} left out")]
+    return found or [TranscriptLine("gap", "", "No transcript was stored.")]
 
 
-def _recorded(record: Record) -> Iterator[Line]:
+def _recorded(record: Record) -> Iterator[TranscriptLine]:
     for event in record.opening:
         yield from (
-            [Line("opening", event.seat, event.text)] if event.seat and event.text else _events([event])
+            [TranscriptLine("opening", event.seat, event.text)]
+            if event.seat and event.text
+            else _events([event])
         )
     for turn in record.turns:
         yield from _turn(turn)
 
 
-def _turn(turn: Turn) -> Iterator[Line]:
+def _turn(turn: Turn) -> Iterator[TranscriptLine]:
     for seat in dict.fromkeys([*turn.said, *turn.moves]):
-        yield Line("said", seat, turn.said[seat] if seat in turn.said else _json(turn.moves[seat]))
+        yield TranscriptLine("said", seat, turn.said[seat] if seat in turn.said else _json(turn.moves[seat]))
     for seat, note in turn.notes.items():
         # The trace of each model call is long, and the usage table sums it up.
         if shown := {key: value for key, value in note.items() if value and key != "calls"}:
-            yield Line("note", seat, _json(shown))
+            yield TranscriptLine("note", seat, _json(shown))
     yield from _events(event for event in turn.events if event.text not in turn.said.values())
     for seat, terms in turn.rewards.items():
         if paid := [f"{term} {value:+.4g}" for term, value in terms.items() if value]:
-            yield Line("reward", seat, ", ".join(paid))
+            yield TranscriptLine("reward", seat, ", ".join(paid))
 
 
-def _events(events: Iterable[RecordedEvent]) -> Iterator[Line]:
-    """An event without text is bookkeeping, of which only the data says anything."""
+def _events(events: Iterable[RecordedEvent]) -> Iterator[TranscriptLine]:
+    """One line per event. An event without text is shown by its data."""
     for event in events:
         if event.data and not event.text:
-            yield Line("data", event.kind, _json(event.data))
+            yield TranscriptLine("data", event.kind, _json(event.data))
         else:
-            yield Line("event", event.seat or "", event.text or event.kind)
+            yield TranscriptLine("event", event.seat or "", event.text or event.kind)
 
 
-def _legacy(result: Mapping[str, Any]) -> Iterator[Line]:
+def _legacy(result: Mapping[str, Any]) -> Iterator[TranscriptLine]:
     turns = result.get("turns")
     for turn in turns if isinstance(turns, list) else ():
         for seat in ("agent", "customer"):
             if isinstance(turn, dict) and turn.get(f"{seat}_text"):
-                yield Line("said", seat, turn[f"{seat}_text"])
+                yield TranscriptLine("said", seat, turn[f"{seat}_text"])
 
 
 def _json(value: object) -> str:

@@ -1,4 +1,4 @@
-"""The findings in plain words."""
+"""The report's sentences: the verdict, its evidence and its warnings."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from poc.stats.metric import Metric
 from poc.stats.power import MOST_SCENARIOS, POWER
 
 _EDGE = 0.05
-"""A win rate this near to none or all, over at least `_ENOUGH` episodes, is worth a warning."""
+"""Warn if every win rate is this close to 0 or to 1, over at least `_ENOUGH` episodes."""
 _ENOUGH = 20
 
 
@@ -38,10 +38,8 @@ def verdict(findings: Findings) -> tuple[str, str]:
     elif not pairs:
         headline, evidence = _one_arm(findings, on)
     elif not any(pair.sample for pair in pairs):
-        headline, evidence = (
-            f"No verdict {on}.",
-            "No scenario was scored for two arms, so none can be paired.",
-        )
+        headline = f"No verdict {on}."
+        evidence = "No scenario was scored for two arms, so none can be paired."
     elif len(pairs) == 1:
         headline, evidence = _two_arms(pairs[0], metric, on)
     else:
@@ -125,7 +123,7 @@ def _many_arms(findings: Findings, on: str) -> tuple[str, str]:
 
 
 def outlook(findings: Findings) -> str:
-    """What two arms' run could detect, and what a fresh one would need. More arms get a table."""
+    """The power of a two-arm run, and the size that a new run needs. Larger runs get a table instead."""
     if findings.metric.sequential or len(findings.comparisons) != 1 or not findings.comparisons[0].sample:
         return ""
     (pair,), units = findings.comparisons, Units.of(findings.metric)
@@ -145,13 +143,13 @@ def outlook(findings: Findings) -> str:
     return text
 
 
-def caveats(findings: Findings) -> list[str]:
-    """The simulator's own limits on what the verdict means."""
-    return [line(caveat, 1000) for caveat in findings.caveats]
+def with_caveats(findings: Findings) -> str:
+    """The headline, the evidence and the simulator's caveats as one paragraph."""
+    return " ".join([*verdict(findings), *(line(caveat, 1000) for caveat in findings.caveats)])
 
 
 def warnings(findings: Findings) -> list[str]:
-    """What a reader must know before acting on the verdict."""
+    """The notes shown under the verdict: caveats, errors, and anything else that limits it."""
     found = [*findings.caveats, *findings.notes]
     if findings.errors:
         found.append(

@@ -1,4 +1,4 @@
-"""Plays whatever a results folder still lacks, and stores each result as it comes."""
+"""Runs a plan: plays the episodes that the results folder lacks, and stores each result as it arrives."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 @attrs.frozen
 class Run:
     scores: list[Score]
-    """In the plan's order. `Score.path` leads to the whole result."""
+    """In the plan's order. `Score.path` is the file with the full result."""
     notes: list[str]
     stopped: providers.ProviderError | None
     """Why the run ended early: a refused key, no quota or a cap."""
@@ -44,7 +44,7 @@ async def run_plan(
     directory: Path,
     on_score: Callable[[Score], object] = lambda score: None,
 ) -> Run:
-    """`on_score` is called with each result once it is on disk, starting with those already there."""
+    """Play and store the missing episodes. `on_score` gets each stored result, resumed ones first."""
     workers, scheduler = plan.config.workers, plan.config.scheduler
     session, model = current_session(), providers.default_model()
     models = _models(plan, arms, model)
@@ -95,9 +95,9 @@ def _conclude(manifest: Manifest, early_stop: EarlyStop, plan: Plan, directory: 
 
 
 def _models(plan: Plan, arms: Sequence[Arm], default: str | None) -> set[str]:
-    """Those that the run will call, as far as can be known before it starts."""
+    """The models that the run will call, as far as they are known before it starts."""
     engines = [arm for arm in (*arms, *plan.others.values()) if arm.engine is not None]
-    # A stranger's `model` parameter may name something else entirely, so only `models_used()` is trusted.
+    # A plugin's `model` parameter may mean something else, so only `models_used()` is trusted.
     named = {name for arm in engines for name in getattr(arm.engine, "models_used", tuple)()}
     return {*plan.simulator.models(), *named, *([default] if default and engines else [])}
 
@@ -112,23 +112,23 @@ def _clear_outdated(parts: Sequence[ArmRun], overwrite: bool) -> None:
             path.unlink()
 
 
+@attrs.define
 class _Progress:
-    """Knows which jobs are settled. An error that an earlier run stored is not: it is played again."""
+    """Tracks which jobs are done, and stores results. Errors stored by an earlier run are played again."""
 
-    def __init__(
-        self,
-        plan: Plan,
-        parts: Sequence[ArmRun],
-        early_stop: EarlyStop | None,
-        heard: Callable[[Score], object],
-    ) -> None:
-        self._plan, self._parts, self._early_stop, self._heard = plan, parts, early_stop, heard
-        self._settled = [{k: s for k, s in part.stored.items() if s.outcome != "error"} for part in parts]
+    _plan: Plan
+    _parts: Sequence[ArmRun]
+    _early_stop: EarlyStop | None
+    _on_score: Callable[[Score], object]
+    _settled: list[dict[tuple[str, int], Score]] = attrs.field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        self._settled = [{k: s for k, s in p.stored.items() if s.outcome != "error"} for p in self._parts]
 
     def announce_stored(self) -> None:
         for score in self.scores():
             if score.outcome != "error":
-                self._heard(score)
+                self._on_score(score)
         self._halt_if_decided()
 
     def scores(self) -> list[Score]:
@@ -148,7 +148,7 @@ class _Progress:
         path = earlier.path if earlier and earlier.path else part.folder.place(*slot)
         part.folder.write(path, encoded.content)
         part.stored[slot] = self._settled[job.arm][slot] = dataclasses.replace(encoded.score, path=path)
-        self._heard(part.stored[slot])
+        self._on_score(part.stored[slot])
         self._halt_if_decided()
 
     def _stored(self, job: Job) -> Score | None:

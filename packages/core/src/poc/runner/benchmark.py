@@ -90,7 +90,7 @@ class Benchmark:
         """`run_arm` for an engine of the registry, which is built anew for each scenario."""
         arm = registry_arm(registry.get(engine_id), engine_params)
         assert arm.engine is not None
-        # Subclasses override `run_arm` and expect an engine there, so the way to build more goes beside it.
+        # Subclasses override `run_arm` and expect an engine, so pass the arm to it on the side.
         self._registry_arms[id(arm.engine)] = arm
         try:
             return await self.run_arm(

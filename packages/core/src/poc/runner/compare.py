@@ -1,4 +1,4 @@
-"""`poc.compare`: from names to a report in one call."""
+"""`poc.compare`: run several arms on a target and return the report."""
 
 from __future__ import annotations
 
@@ -26,8 +26,7 @@ if TYPE_CHECKING:
 _KEYWORDS = [name for name in RunConfig.model_fields if name not in ("options", *SESSION_SETTINGS)]
 """The settings that `compare` takes by name. In Python, the others are given as a `ModelSession`."""
 _METRIC_SAMPLE = 10
-"""Measures are known only from results, and not every episode need have each. A mistyped one should not
-cost a whole run, so it is looked for in this many."""
+"""A mistyped metric stops the run after this many results lack it. Only results show the measures."""
 
 
 class RunStopped(PocError):
@@ -94,7 +93,7 @@ async def report_on(
     metric, labels = plan.metric, [arm.label for arm in arms]
     checked, sample = metric == plan.simulator.metric, list[Score]()
 
-    def heard(score: Score) -> None:
+    def check_metric(score: Score) -> None:
         nonlocal checked
         if not checked and score.outcome != "error" and not score.forfeit:
             sample.append(score)
@@ -103,7 +102,7 @@ async def report_on(
                 checked = True
         on_score(score)
 
-    run = await run_plan(plan, arms, directory, heard)
+    run = await run_plan(plan, arms, directory, check_metric)
     report = Report(
         run.scores,
         arms=labels,

@@ -19,7 +19,7 @@ class RemoteConfig(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    seed: int = Field(0, description="The random seed. Every arm meets the same luck.")
+    seed: int = Field(0, description="The random seed. Every arm gets the same random draws.")
     repeats: int = Field(1, ge=1, description="Episodes per scenario and arm.")
     limit: int | None = Field(None, ge=1, description="Play only this many scenarios or generated worlds.")
     model: str | None = Field(None, description="The provider/model that engines use. Default: POC_MODEL.")

@@ -1,4 +1,4 @@
-"""Watches an `until_decided` run, and says when every pair of arms has a winner."""
+"""Stops an `until_decided` run once every pair of arms has a winner."""
 
 from __future__ import annotations
 
@@ -12,11 +12,12 @@ from poc.stats.inference import ALPHA
 from poc.stats.sequence import Lead
 from poc.store.result import Score
 
-Stored = Mapping[tuple[str, int], Score]
-
 
 class EarlyStop:
-    """Counts units in the plan's shuffled order, never as they finish: quick episodes are no fair sample."""
+    """A sequential test of every pair of arms.
+
+    Units are counted in the plan's shuffled order. Finishing order would over-represent short episodes.
+    """
 
     def __init__(self, plan: Plan, arms: int, metric: str) -> None:
         if metric not in ("wins", "return") or arms < 2:
@@ -29,8 +30,8 @@ class EarlyStop:
         self._pairs = list(itertools.combinations(range(arms), 2))
         self._leads = {pair: Lead(self._high - self._low) for pair in itertools.permutations(range(arms), 2)}
 
-    def look(self, results: Sequence[Stored]) -> bool:
-        """`results` holds, by arm, those that this run will not play again."""
+    def look(self, results: Sequence[Mapping[tuple[str, int], Score]]) -> bool:
+        """Count the units that every arm has finished, given each arm's results. True once decided."""
         units, alpha = self._plan.units, ALPHA / len(self._pairs)
         while not self.decided and len(self.counted) < len(units):
             slots = [(units[len(self.counted)].id, repeat) for repeat in range(self._plan.config.repeats)]

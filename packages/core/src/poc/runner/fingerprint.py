@@ -1,4 +1,4 @@
-"""Describes an arm well enough to tell, on a later day, whether stored results are still its results."""
+"""Fingerprints an arm's code and parameters, so that a resumed run can tell whether the arm changed."""
 
 from __future__ import annotations
 
@@ -27,15 +27,15 @@ _SOURCE_SUFFIXES = (".py", ".toml", ".json", ".txt", ".md", ".yaml", ".yml", ".j
 class Fingerprint:
     def __init__(self, arm: Arm) -> None:
         self._instance = arm.engine if arm.build is None else None
-        self._params = _shown(arm.params) | _shown(getattr(arm.engine, "fingerprint", None) or {})
+        self._params = _stored_form(arm.params) | _stored_form(getattr(arm.engine, "fingerprint", None) or {})
         self._arguments = _arguments(self._instance)
         code = arm.policy.play if arm.policy else arm.engine
         self._identity = {"id": arm.id, "source": None if arm.built_in else _source(code)}
 
     def current(self) -> dict[str, Any]:
-        """An instance's arguments are read again each time, to learn which of them are working state."""
+        """The fingerprint now. A constructor argument that has changed during play is marked `VARIES`."""
         steady = [name for name, value in self._arguments.items() if value != VARIES]
-        now = _shown({name: getattr(self._instance, name, None) for name in steady})
+        now = _stored_form({name: getattr(self._instance, name, None) for name in steady})
         self._arguments |= {name: VARIES for name in steady if now[name] != self._arguments[name]}
         params = {name.lstrip("_"): value for name, value in self._arguments.items()} | self._params
         return {**self._identity, "params": params}
@@ -49,11 +49,11 @@ def _arguments(instance: object) -> dict[str, Any]:
     with suppress(TypeError, ValueError):
         names = list(inspect.signature(type(instance)).parameters)
     held = [spelling for name in names for spelling in (name, f"_{name}") if hasattr(instance, spelling)]
-    return _shown({name: getattr(instance, name) for name in held})
+    return _stored_form({name: getattr(instance, name) for name in held})
 
 
-def _shown(params: object) -> dict[str, Any]:
-    """Secrets are left out, long values hashed, and a file stands for its content."""
+def _stored_form(params: object) -> dict[str, Any]:
+    """Parameters as stored: secrets left out, long values hashed, and file paths with a content hash."""
     shown = {}
     for name, given in params.items() if isinstance(params, Mapping) else [("fingerprint", params)]:
         if not _SECRET.search(name):
@@ -69,7 +69,7 @@ def _shown(params: object) -> dict[str, Any]:
 
 
 def source_on_disk(code: object) -> str | None:
-    """A package counts with its prompts and data. None for what a script or a notebook defines."""
+    """A hash of the code's module, or of its package with data files. None for a script or a notebook."""
     owner = _owner(code)
     module = sys.modules.get(owner.__module__)
     file = getattr(module, "__file__", None)
@@ -83,7 +83,7 @@ def source_on_disk(code: object) -> str | None:
 
 
 def _source(code: object) -> str:
-    """Of a script or a notebook, only the engine counts."""
+    """A hash of the code's files or, in a script or a notebook, of the engine's own bytecode."""
     return source_on_disk(code) or digest([_owner(code).__qualname__, *_compiled(_owner(code), set())])
 
 
@@ -121,13 +121,13 @@ def _compiled(item: Any, seen: set[int]) -> Iterator[str]:
 
 
 def _is_bookkeeping(name: str, value: object) -> bool:
-    """Lower-case numbers on a class are usually counters, and dunder values include line numbers."""
+    """Whether to ignore a member: lower-case ints are usually counters, and dunders hold line numbers."""
     counter = isinstance(value, int) and not name.isupper()
     return counter or (name.startswith("__") and not isinstance(value, FunctionType))
 
 
 def _used_by(function: FunctionType) -> Iterator[Any]:
-    """The texts, constants and neighbouring definitions that the function names."""
+    """The constants that the function refers to, and the definitions it uses from its own module."""
     named = {name: function.__globals__.get(name) for name in function.__code__.co_names}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):

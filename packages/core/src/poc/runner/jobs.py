@@ -1,4 +1,4 @@
-"""One episode to play, and its result made ready for the disk."""
+"""`Job`, one episode to play, and the encoding of its result for the disk."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from poc.store.result import Score
 
 class Job(NamedTuple):
     arm: int
-    """Its place among the run's arms."""
+    """An index into the run's arms."""
     unit: Unit
     repeat: int
     attempt: int = 1
@@ -25,11 +25,11 @@ class EncodedResult(NamedTuple):
 
 
 class Halt(Exception):
-    """The run has what it needs, or may spend no more."""
+    """Stops a run early: it is decided, or it may spend no more."""
 
 
 def all_jobs(plan: Plan, arms: int) -> Iterator[Job]:
-    """Arms alternate, so a run that is cut short still has pairs, and a drifting model affects all alike."""
+    """Every job, with the arms alternating, so that a run stopped early still has paired results."""
     if plan.config.until_decided:
         slots = ((unit, repeat) for unit in plan.units for repeat in range(plan.config.repeats))
     else:
@@ -38,9 +38,9 @@ def all_jobs(plan: Plan, arms: int) -> Iterator[Job]:
 
 
 def encode_result(job: Job, result: Mapping[str, Any], setup: Mapping[str, Any]) -> EncodedResult:
-    """The record goes last, so that a person who opens the file sees the outcome first.
+    """Encode a result file. The record goes last, so that the outcome is at the top.
 
-    It is not indented, since spaces would be much of a long game's file.
+    The record is not indented, since spaces would be much of a long game's file.
     """
     head = {name: value for name, value in result.items() if name != "record"}
     head |= {"attempts": job.attempt, "config": {**setup, "scenario": job.unit.digest}}

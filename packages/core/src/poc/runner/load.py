@@ -64,7 +64,7 @@ def _stored_arms(directory: Path) -> dict[str, ArmFolder]:
         for path in folder.glob("[!.]*.json"):
             with suppress(BadInput):
                 if "outcome" in (result := read_result(path)):
-                    # A folder's name is its label, unless the label would not do as a name.
+                    # The folder is named for its label, unless the label was unsafe and had to be hashed.
                     label = str(result.get("arm"))
                     label = label if folder.name == hashed_name(label) else folder.name
                     found[label] = ArmFolder(folder, label)

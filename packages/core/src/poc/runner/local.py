@@ -52,7 +52,7 @@ async def play_locally(
                     keep(job, result)
                 raise Halt
             keep(job, result)
-            # Built-in policies never wait, and would keep Ctrl-C and other tasks out.
+            # Built-in policies never await, so yield here for Ctrl-C and other tasks.
             await asyncio.sleep(0)
 
     tasks = {asyncio.create_task(work()) for _ in range(concurrency.first)}
@@ -85,7 +85,7 @@ async def cancel_all(tasks: Iterable[asyncio.Task[Any]]) -> None:
 
 
 def close_loop(loop: asyncio.AbstractEventLoop) -> None:
-    """As `asyncio.run` ends, which however would wait for ever on what a hung engine left running."""
+    """Close the loop as `asyncio.run` does, but with a time limit, since an engine may have hung."""
     for task in (tasks := asyncio.all_tasks(loop)):
         task.cancel()
     ending = [*tasks, loop.create_task(loop.shutdown_asyncgens())]

@@ -1,4 +1,4 @@
-"""What every arm of a run will play: the same units, in the same seat, against the same others."""
+"""`Plan`: the units, seat and opponents that every arm of a run plays."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from poc.agents.arms import Arm, ArmLike, resolve_arm
+from poc.agents.arms import Arm, ArmLike, opponents, resolve_arm
 from poc.errors import BadInput
 from poc.files.json_values import clean_text, digest, strict_json
 from poc.game.luck import Luck
@@ -17,12 +17,12 @@ from poc.scenarios.files import check_scenarios, scenario_id
 from poc.scenarios.resolve import Target
 
 MAX_EPISODES = 10_000_000
-"""For one arm."""
+"""The most episodes that one arm may play in a run."""
 
 
 @attrs.frozen
 class Unit:
-    """The unit of pairing: a scenario, or one generated world of it."""
+    """What arms are paired on: one scenario, or one generated world of it, with its seed."""
 
     id: str
     scenario: Mapping[str, Any]
@@ -38,10 +38,10 @@ class Plan:
     """Shuffled, if the run may stop early."""
     seat: str
     others: Mapping[str, Arm]
-    """By seat. The simulator's own players fill the rest."""
+    """The opponents, keyed by seat. The simulator's house players fill the remaining seats."""
     config: RunConfig
     notes: Sequence[str] = ()
-    """What the simulator has to say about the pack."""
+    """The simulator's notes on the pack, for the report."""
 
     @property
     def metric(self) -> str:
@@ -49,11 +49,11 @@ class Plan:
 
     @property
     def episodes(self) -> int:
-        """For one arm."""
+        """The number of episodes that each arm plays."""
         return len(self.units) * self.config.repeats
 
     def arms(self, given: Iterable[ArmLike] | Mapping[str, ArmLike]) -> list[Arm]:
-        """A mapping gives the labels. A repeated label becomes `label#2`, which allows an A/A run."""
+        """Resolve and label the arms. A mapping gives the labels, and a repeated one becomes `label#2`."""
         pairs = given.items() if isinstance(given, Mapping) else [(None, arm) for arm in given]
         arms: dict[str, Arm] = {}
         for chosen, arm_like in pairs:
@@ -70,7 +70,7 @@ class Plan:
 
 
 def make_plan(target: Target, config: RunConfig) -> Plan:
-    """Raises `BadInput` for anything that could not be played."""
+    """Check the target and the settings, and build the plan. Raises `BadInput` if it cannot be played."""
     simulator, seed, repeats = target.simulator, config.seed, config.repeats
     seat = known_seat(simulator, config.seat or simulator.seats[0])
     scenarios = target.scenarios()
@@ -78,11 +78,11 @@ def make_plan(target: Target, config: RunConfig) -> Plan:
     count = config.limit or max(len(scenarios), simulator.worlds)
     count = count if simulator.worlds else min(count, len(scenarios))
     if count * repeats > MAX_EPISODES:
-        raise BadInput(f"That is {count * repeats:,} episodes an arm. The limit is {MAX_EPISODES:,}.")
+        raise BadInput(f"That is {count * repeats:,} episodes per arm. The limit is {MAX_EPISODES:,}.")
     units = _units(scenarios[:count], count, Luck(seed), generated=bool(simulator.worlds))
     if config.until_decided:
         units.sort(key=lambda unit: Luck(seed).seed("order", unit.id))
-    seated = _others(simulator, seat, config.others)
+    seated = opponents(simulator, [seat], config.others)
     notes = simulator.pack_notes(target.pack, scenarios) if target.pack else ()
     return Plan(target.name, simulator, units, seat, seated, config, notes)
 
@@ -94,7 +94,7 @@ def require_counts(**counts: int | None) -> None:
 
 
 def _units(scenarios: Sequence[Mapping[str, Any]], count: int, luck: Luck, *, generated: bool) -> list[Unit]:
-    """A unit's seed depends on its id alone, so a longer or reordered run repeats the shorter one."""
+    """Build `count` units. A unit's seed comes from its id, so extending or reordering a run keeps it."""
     copies = [strict_json(scenario) for scenario in scenarios]
     named = [(scenario_id(copy, index), copy, digest(copy)) for index, copy in enumerate(copies)]
     units = []
@@ -104,14 +104,3 @@ def _units(scenarios: Sequence[Mapping[str, Any]], count: int, luck: Luck, *, ge
         name = f"{name}-w{world}" if generated else name
         units.append(Unit(name, scenario, luck.seed("unit", name), content))
     return units
-
-
-def _others(simulator: AnySimulator, seat: str, given: ArmLike | None) -> dict[str, Arm]:
-    rest = [other for other in simulator.seats if other != seat]
-    house = simulator.house_players()
-    free = [other for other in rest if other not in house]
-    if given is None:
-        return {other: resolve_arm("heuristic", simulator, other) for other in free}
-    if not rest:
-        raise BadInput(f"{simulator.id} has one seat, so there are no others to choose.")
-    return {other: resolve_arm(given, simulator, other) for other in free or rest}

@@ -1,4 +1,4 @@
-"""Plays one arm on one unit and writes down what came of it. A failure is a result too."""
+"""Plays one arm on one unit and builds the result. A failure becomes a result with outcome `error`."""
 
 from __future__ import annotations
 
@@ -70,12 +70,8 @@ def _ending(episode: Episode, played: Playout, seat: str) -> dict[str, Any]:
     """The outcome fields of `Score`. An error in the rules is raised."""
     simulator, error = episode.simulator, played.error
     if played.forfeited_by(seat):
-        return {
-            "outcome": "lost",
-            "end_reason": "forfeit",
-            "total": simulator.return_bounds[0],
-            "forfeit": True,
-        }
+        lowest = simulator.return_bounds[0]
+        return {"outcome": "lost", "end_reason": "forfeit", "total": lowest, "forfeit": True}
     if isinstance(error, PlayerFailed):
         return _errored(error.kind, error.message, error.seat)
     if isinstance(error, providers.ProviderError):
@@ -92,17 +88,14 @@ def _ending(episode: Episode, played: Playout, seat: str) -> dict[str, Any]:
 
 
 def _errored(kind: str, message: str, seat: str | None = None) -> dict[str, Any]:
-    return {
-        "outcome": "error",
-        "end_reason": "error",
-        "error": Failure(kind=kind, message=message, seat=seat),
-    }
+    error = Failure(kind=kind, message=message, seat=seat)
+    return {"outcome": "error", "end_reason": "error", "error": error}
 
 
 def _played_by(
     players: Mapping[str, Player], record: Record, failed: Mapping[str, Mapping[str, Any]]
 ) -> dict[str, str]:
-    """What really chose each seat's moves, judged by the calls it made."""
+    """What chose each seat's moves (a model, a policy, templates or code), going by the recorded calls."""
     played_by = {}
     for seat, player in players.items():
         notes = [turn[seat] for turn in (*(t.notes for t in record.turns), failed) if seat in turn]

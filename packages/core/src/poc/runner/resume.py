@@ -1,4 +1,4 @@
-"""Decides which of an arm's stored results stand, and refuses to mix results of different setups."""
+"""Decides which stored results a run can reuse, and refuses to mix results of different settings."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class DifferentSetup(BadInput):
 
 
 class ArmRun:
-    """One arm's part of a run. Building it reads the folder and changes nothing."""
+    """One arm's stored results and settings in a run. Building it reads the folder and writes nothing."""
 
     def __init__(self, plan: Plan, arm: Arm, folder: ArmFolder, model: str | None) -> None:
         self.arm = arm
@@ -56,8 +56,8 @@ class ArmRun:
         notes = []
         if legacy := sum(score.legacy for score in self.stored.values()):
             notes.append(
-                f"{self.arm.label}: {legacy:,} results come from the earlier system, which stored no "
-                "configuration. They are used unchecked, and its customer followed other rules."
+                f"{self.arm.label}: {legacy:,} results come from the earlier system and hold no settings. "
+                "They are used unchecked, although that system's customer followed different rules."
             )
         if damaged := self.folder.damaged:
             notes.append(
@@ -69,19 +69,15 @@ class ArmRun:
     def _read(self, units: Mapping[str, Unit]) -> None:
         wanted = self.setup()
         for score, config in self.folder.read():
-            # An error is played again anyway, and mending its cause usually changes the setup.
-            checked = isinstance(config, dict) and score.outcome != "error"
-            changes = (
-                self._compare(dict(config or {}), wanted, units.get(score.scenario_id)) if checked else []
-            )
+            changes = []
+            # An error is played again anyway, and fixing its cause usually changes the settings.
+            if isinstance(config, dict) and score.outcome != "error":
+                content, unit = config.pop("scenario", None), units.get(score.scenario_id)
+                changes = differences(config, wanted)
+                if unit and content != unit.digest:
+                    changes.append(f"the scenario {unit.id!r} has changed")
             if changes and score.path:
                 self.outdated.append(score.path)
                 self._changes |= dict.fromkeys(changes)
             else:
                 self.stored[score.scenario_id, score.repeat] = score
-
-    @staticmethod
-    def _compare(config: dict[str, Any], wanted: Mapping[str, Any], unit: Unit | None) -> list[str]:
-        content = config.pop("scenario", None)
-        edited = [f"the scenario {unit.id!r} has changed"] if unit and content != unit.digest else []
-        return differences(config, wanted) + edited

@@ -13,7 +13,7 @@ DEFAULT_DOMAIN = "sales"
 
 
 class DomainPack:
-    """Subclass it, give it a `name` and override what differs."""
+    """The wording and win signals of a line of business. Subclass it, set `name` and override the rest."""
 
     name: str = "generic"
     tenants: tuple[str, ...] = ()
@@ -77,6 +77,6 @@ def active_domain() -> DomainPack:
 
 
 def resolve_domain(of_pack: str | None = None) -> DomainPack:
-    """An explicit activation outranks a benchmark pack's domain, which outranks the default."""
+    """The domain to use: the activated one or `POC_DOMAIN`, else the pack's (`of_pack`), else `sales`."""
     activated = manager.current().active.get("domain") or CoreSettings.read().domain
     return get_domain(activated or of_pack or DEFAULT_DOMAIN)

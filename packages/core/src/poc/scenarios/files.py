@@ -18,7 +18,7 @@ _LIST_KEYS = ("scenarios", "rows")
 
 
 def read_scenarios(path: Path | str) -> list[dict[str, Any]]:
-    """The file's scenarios, as they are written."""
+    """Read the scenarios in a JSON or JSON Lines file. They are not checked against a simulator."""
     path = Path(path)
     rows = read_json_values(path)
     if len(rows) == 1 and isinstance(rows[0], dict):
@@ -32,6 +32,7 @@ def read_scenarios(path: Path | str) -> list[dict[str, Any]]:
 
 
 def scenario_id(scenario: Mapping[str, Any], index: int) -> str:
+    """The scenario's `scenario_id` as text, or `idx_<index>` if it has none."""
     given = scenario.get("scenario_id")
     return f"idx_{index}" if given is None or given == "" else str(given)
 

@@ -31,7 +31,7 @@ PACK_FOLDERS: Catalog[Path] = Catalog(
 )
 
 
-class _Source(BaseModel):
+class _PackScenarios(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     type: str = "json"
@@ -39,7 +39,7 @@ class _Source(BaseModel):
     filter: dict[str, Any] | None = None
 
 
-class _Manifest(BaseModel):
+class _PackManifest(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     format_version: int = Field(1, ge=1, le=1)
@@ -50,7 +50,7 @@ class _Manifest(BaseModel):
     domain: str = "sales"
     simulator: str = DEFAULT_SIMULATOR
     options: dict[str, Any] = Field(default_factory=dict)
-    scenario_source: _Source = _Source()
+    scenario_source: _PackScenarios = _PackScenarios()
 
 
 def all_packs(simulator: str | None = DEFAULT_SIMULATOR) -> list[dict[str, Any]]:
@@ -77,7 +77,7 @@ def get_pack(id: str) -> dict[str, Any]:
 
 
 def find_pack(id: str) -> dict[str, Any] | None:
-    """None if no pack has this id. One that cannot be read raises its cause."""
+    """The pack's manifest, or None if no pack has this id. Raises `BadInput` if it cannot be read."""
     pack = _scan().get(id)
     if isinstance(pack, BadInput):
         raise pack
@@ -95,7 +95,7 @@ def reset_cache() -> None:
 
 
 def pack_ids() -> list[str]:
-    """Those of unreadable packs too, so that naming one gives its cause."""
+    """Every pack's id. Unreadable packs are included, so that naming one reports what is wrong with it."""
     return list(_scan())
 
 
@@ -114,14 +114,14 @@ def read_pack(folder: Path) -> dict[str, Any]:
 def build_simulator(
     id: str, options: Mapping[str, Any], pack: Mapping[str, Any] | None = None
 ) -> AnySimulator:
-    """Given options outrank a pack's, which outrank what the environment implies."""
+    """Build a simulator. `options` override the pack's, which override the simulator's defaults."""
     rules = SIMULATORS.get(id)
     given = _options_of(pack or {}, rules) | {k: v for k, v in options.items() if v is not None}
     return rules(**{**rules.default_options(pack or {}, given), **given})
 
 
 def _options_of(pack: Mapping[str, Any], rules: type[AnySimulator]) -> dict[str, Any]:
-    """A file that a pack names is looked for in the pack's folder."""
+    """The pack's options, with file paths resolved against the pack's folder."""
     options = dict(pack.get("options", {}))
     for name, value in options.items():
         field = rules.options_model.model_fields.get(name)
@@ -150,19 +150,19 @@ def scenarios_of(pack: dict[str, Any], simulator: AnySimulator | None = None) ->
 
 
 @lru_cache(maxsize=1024)
-def _read_manifest(path: Path, _changed: tuple[int, int]) -> _Manifest:
+def _read_manifest(path: Path, _changed: tuple[int, int]) -> _PackManifest:
     values = read_json_values(path)
     if len(values) != 1 or not isinstance(values[0], dict):
         raise BadInput(f"{path} must hold one JSON object.")
     given = {key: value for key, value in values[0].items() if value is not None}
     try:
-        return _Manifest.model_validate({"id": path.parent.name} | given)
+        return _PackManifest.model_validate({"id": path.parent.name} | given)
     except ValidationError as error:
         raise BadInput(f"{path}: {describe_invalid(error)}") from None
 
 
 def _scan() -> dict[str, dict[str, Any] | BadInput]:
-    """The user's packs shadow those of plugins."""
+    """Every pack by id, or its error. The user's packs replace plugins' packs of the same id."""
     chosen = CoreSettings.read().benchmarks_dir
     bundled = [read_pack(folder) for folder in PACK_FOLDERS.all()]
     kept = {pack["id"]: pack for pack in bundled if not chosen or pack["simulator"] != DEFAULT_SIMULATOR}

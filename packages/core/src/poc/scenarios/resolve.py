@@ -1,4 +1,4 @@
-"""What a run or an episode is played on: a pack, a simulator, a source, a file or a list of scenarios."""
+"""Resolves a target (a pack, a simulator, a source, a file or a list) to a simulator and scenarios."""
 
 from __future__ import annotations
 
@@ -21,13 +21,16 @@ TargetLike = str | Path | Sequence[Mapping[str, Any]]
 
 @attrs.frozen
 class Target:
+    """A simulator with the scenarios to play on it."""
+
     name: str
     simulator: AnySimulator
     given: Sequence[Mapping[str, Any]] | None = None
-    """None stands for the simulator's own scenarios."""
+    """The scenarios, or None to use the simulator's own."""
     pack: Mapping[str, Any] = attrs.field(factory=dict)
 
     def scenarios(self) -> Sequence[Mapping[str, Any]]:
+        """The scenarios to play. Raises `BadInput` if there are none."""
         scenarios = self.simulator.scenarios() if self.given is None else self.given
         if not scenarios:
             wanted = self.pack.get("scenario_source", {}).get("filter")
@@ -35,7 +38,7 @@ class Target:
         return scenarios
 
     def scenario(self, name: str | None) -> Mapping[str, Any]:
-        """The scenario with this id, or else the first."""
+        """The scenario with this id, or the first if `name` is None."""
         scenarios = self.scenarios()
         if name is None:
             return scenarios[0]
@@ -48,7 +51,7 @@ class Target:
 def resolve_target(
     target: TargetLike, simulator: str | None = None, options: Mapping[str, Any] | None = None
 ) -> Target:
-    """`simulator` is for files, lists and sources, which do not name one."""
+    """Resolve a target. `simulator` names the simulator for a file, a list or a source."""
     options = options or {}
     pack: dict[str, Any] = {}
     scenarios: Sequence[Mapping[str, Any]] | None = None
@@ -86,5 +89,4 @@ def _existing(target: str | Path) -> Path:
     path = Path(target).expanduser()
     if isinstance(target, Path) or path.suffix or len(path.parts) > 1 or (target and path.exists()):
         return path
-    error = Unknown.among("pack, simulator or file", target, {*packs.pack_ids(), *SIMULATORS.registrations()})
-    raise Unknown(f"{error}{manager.current().hint()}")
+    raise manager.unknown("pack, simulator or file", target, {*packs.pack_ids(), *SIMULATORS.registrations()})

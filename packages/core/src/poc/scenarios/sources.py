@@ -1,4 +1,4 @@
-"""Where scenarios come from when no file or pack is named."""
+"""Scenario sources: stores that supply scenarios when no file or pack is named."""
 
 from __future__ import annotations
 

@@ -7,13 +7,13 @@ import re
 from typing import Any
 
 VARIES = "<changes during play>"
-"""Stands for a constructor argument that is working state, such as a list of calls. It matches any value."""
+"""Replaces a constructor argument that changes during play, such as a call log. It matches any value."""
 
 _CODE_SETTING = re.compile(r"(engine|others\.[^.]+)\.source")
 
 
 def differences(stored: Any, wanted: Any, path: str = "") -> list[str]:
-    """Each setting that differs, in words."""
+    """A sentence for each setting that differs between two configurations."""
     if stored == wanted or VARIES in (stored, wanted):
         return []
     if isinstance(stored, dict) and isinstance(wanted, dict):

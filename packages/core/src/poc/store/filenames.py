@@ -1,4 +1,4 @@
-"""File names for ids and labels: as written where that is safe, and never shared or outside the folder."""
+"""Turns ids and labels into safe, unique file names. A name that is already safe is kept."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*@\d+", re.IGNORE
 
 
 class Names:
-    """Hands out the names in one folder. Two that differ only in case would be one file on many disks."""
+    """Assigns the file names in one folder. Names that differ only in case clash, as on many disks."""
 
     def __init__(self, existing: Iterable[str] = ()) -> None:
         self._holders = {_folded(name): name for name in existing}
@@ -26,7 +26,7 @@ class Names:
 
 
 def hashed_name(text: str) -> str:
-    """No plain name holds a tilde, so this cannot be one."""
+    """A slug, a tilde and a hash. Names that are kept as written have no tilde, so none can clash."""
     slug = re.sub(r"[^A-Za-z0-9=_-]+", "_", text).strip("_-")[-60:]
     return f"{slug or 'id'}~{sha256(text.encode()).hexdigest()[:12]}"
 

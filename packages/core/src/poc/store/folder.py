@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -16,13 +16,7 @@ from poc.store.result import NewerFormat, Score, read_result
 
 
 class NotStored(PocError, OSError):
-    """The disk refused a result. Those stored before it are whole."""
-
-
-class Stored(NamedTuple):
-    score: Score
-    config: Mapping[str, Any] | None
-    """None in a file of the earlier system."""
+    """A result could not be written. Results stored earlier are intact."""
 
 
 class ArmFolder:
@@ -32,12 +26,12 @@ class ArmFolder:
         self.damaged: list[Path] = []
         self._names: Names | None = None
 
-    def read(self) -> Iterator[Stored]:
-        """Every result. A file that is none is listed in `damaged`."""
+    def read(self) -> Iterator[tuple[Score, Mapping[str, Any] | None]]:
+        """Each result with its config (None in a legacy file). Unreadable files are added to `damaged`."""
         for path in self._files():
             try:
                 result = {"scenario_id": path.stem, **read_result(path), "arm": self.label}
-                yield Stored(Score.of(result, path), result.get("config"))
+                yield Score.of(result, path), result.get("config")
             except NewerFormat:
                 raise
             except BadInput:
@@ -49,14 +43,14 @@ class ArmFolder:
         return self.path / f"{self._names.of(scenario_id)}{f'@{repeat + 1}' if repeat else ''}.json"
 
     def write(self, path: Path, content: bytes) -> None:
-        """A damaged file in its place is kept beside it."""
+        """Write a result. A damaged file at that path is first renamed to `*.damaged`."""
         if path in self.damaged:
             path.replace(path.with_name(f"{path.name}.damaged"))
         write_atomically(path, content)
 
     @contextmanager
     def held(self) -> Iterator[ArmFolder]:
-        """Keeps other runs out. The system drops the lock when its process dies."""
+        """Lock the folder against other runs. The operating system releases the lock if the process dies."""
         lock = FileLock(self.path.with_name(f".{self.path.name}.lock"), timeout=0)
         try:
             self.path.mkdir(parents=True, exist_ok=True)

@@ -23,7 +23,7 @@ class _Versioned(BaseModel):
 
 
 class Manifest(_Versioned):
-    """What a report needs beyond the results. A folder without one still reads."""
+    """The facts about a run that its results do not hold. A folder without a manifest can still be read."""
 
     title: str = ""
     metric: str = ""
@@ -31,7 +31,7 @@ class Manifest(_Versioned):
     arms: list[str] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list)
     counted: list[str] | None = None
-    """In a run that may stop once decided: the units that its verdict rests on."""
+    """For an `until_decided` run, the ids of the units that count towards the verdict."""
 
     @classmethod
     def read(cls, directory: Path) -> Manifest:
@@ -48,12 +48,12 @@ class Manifest(_Versioned):
         raise NewerFormat(f"{path} has format {version}. Upgrade Strategist to read it.")
 
     def reported(self, scores: list[Score]) -> list[Score]:
-        """Episodes that happened to finish ahead of their turn are left out."""
+        """The scores that count. An `until_decided` run leaves out those past its stopping point."""
         counted = set(self.counted or ())
         return scores if self.counted is None else [s for s in scores if s.scenario_id in counted]
 
     def save(self, directory: Path) -> None:
-        """A comparison sets the order of the arms. A single arm joins those already there."""
+        """Write the file. Several arms set the stored order; a single arm is added after those stored."""
         earlier = Manifest.read(directory).arms
         arms = [*self.arms, *earlier] if len(self.arms) > 1 else [*earlier, *self.arms]
         content = self.model_dump() | {"arms": list(dict.fromkeys(arms))}

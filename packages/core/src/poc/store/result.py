@@ -18,21 +18,21 @@ _CONFIG = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
 class NewerFormat(BadInput):
-    """Written by a later release, so it must be neither guessed at nor replaced."""
+    """A later release wrote this file, so it is neither read nor overwritten."""
 
 
-class _Part(BaseModel):
+class _ResultPart(BaseModel):
     model_config = _CONFIG | {"frozen": True}
 
 
-class Failure(_Part):
+class Failure(_ResultPart):
     kind: str
     message: str
     seat: str | None = None
 
 
-class Usage(_Part):
-    """Model calls of all seats. A cache hit counts in `cached_calls` only. An unpriced call voids `cost`."""
+class Usage(_ResultPart):
+    """All seats' model calls. Cache hits count only in `cached_calls`. `cost` is None if any is unpriced."""
 
     calls: int = 0
     cached_calls: int = 0
@@ -58,7 +58,7 @@ class Score:
     """0 for a legacy file, which has only `arm`, `scenario_id`, `outcome` and `end_reason`."""
     arm: str = ""
     scenario_id: str
-    """The unit of pairing. Its repeats share it."""
+    """Arms are paired by this id. Repeats of a scenario share it."""
     repeat: int = 0
     simulator: str = ""
     seat: str = ""
@@ -78,7 +78,7 @@ class Score:
     error: Failure | None = None
     segments: dict[str, str] = field(default_factory=dict)
     played_by: dict[str, str] = field(default_factory=dict)
-    """By seat, such as `templates`, `policy rules` or `model ollama/llama3.2:3b`."""
+    """What played each seat, such as `templates`, `policy rules` or `model ollama/llama3.2:3b`."""
     caveats: tuple[str, ...] = ()
     attempts: int = 1
     path: Annotated[Path | None, Field(exclude=True)] = None

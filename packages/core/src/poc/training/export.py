@@ -17,7 +17,7 @@ from poc.errors import BadInput
 from poc.files.json_values import digest
 from poc.game.record import Record, Turn
 from poc.game.simulator import ROUNDING
-from poc.training.played_games import PlayedGame, Reader, Sources
+from poc.training.finished_episodes import EpisodeLoader, PlayedGame, Sources
 
 EXPORT_FORMAT = 1
 
@@ -54,12 +54,12 @@ def preference_pairs(
     return pairs(reader_for(seat, arms), sources, margin, instructions)
 
 
-def reader_for(seat: str | None, arms: Collection[str]) -> Reader:
-    return Reader(seat, [arms] if isinstance(arms, str) else arms)
+def reader_for(seat: str | None, arms: Collection[str]) -> EpisodeLoader:
+    return EpisodeLoader(seat, [arms] if isinstance(arms, str) else arms)
 
 
 def chats(
-    reader: Reader, sources: Sources, min_return: float | None, wins_only: bool, instructions: str
+    reader: EpisodeLoader, sources: Sources, min_return: float | None, wins_only: bool, instructions: str
 ) -> Iterator[dict[str, Any]]:
     if min_return is not None and math.isnan(min_return):
         raise BadInput("The lowest return must be a number.")
@@ -75,7 +75,9 @@ def chats(
                 yield {"messages": [*shown, *_reply(turn.said[game.seat])], "meta": meta}
 
 
-def pairs(reader: Reader, sources: Sources, margin: float, instructions: str) -> Iterator[dict[str, Any]]:
+def pairs(
+    reader: EpisodeLoader, sources: Sources, margin: float, instructions: str
+) -> Iterator[dict[str, Any]]:
     if not 0 <= margin < math.inf:
         raise BadInput(f"The margin must be a number from 0 up, not {margin!r}.")
     worlds: dict[str, list[PlayedGame]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Keeps a run's token and cost caps across workers, by lending each batch a part of what is left."""
+"""Enforces a run's token and cost caps across workers, by lending each batch a share of what is left."""
 
 from __future__ import annotations
 
@@ -20,10 +20,10 @@ class Budget:
         self._returned = asyncio.Event()
 
     async def lend(self, slots: int) -> Mapping[str, float] | None:
-        """Caps for one batch, or None when the run must stop.
+        """Reserve a share of the budget for one batch. Returns its caps, or None if the run must stop.
 
-        Once a part has proved too small, one batch at a time gets all the rest, so that the end of the budget
-        is not spent on many episodes that none can finish.
+        After a batch has run out of its share, one batch at a time gets all that is left. Otherwise the last
+        of the budget would go to many episodes that cannot finish.
         """
         while self._scarce and self._lent:
             self._returned.clear()
@@ -39,7 +39,7 @@ class Budget:
         return self._lent[-1]
 
     def settle(self, part: Mapping[str, float], spend: Mapping[str, Any] | None, *, ran_out: bool) -> None:
-        """`spend` is None for a batch that was lost. It may have spent its whole part, so that is assumed."""
+        """Take back a batch's share. `spend` is None for a lost batch, which is charged its whole share."""
         self._lent.remove(part)
         self._scarce |= ran_out
         if spend is None:

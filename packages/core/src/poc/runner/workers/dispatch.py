@@ -1,4 +1,4 @@
-"""Hands batches of jobs to workers, and plays again whatever a lost worker held."""
+"""Sends batches of jobs to workers, and retries the jobs of a worker that died."""
 
 from __future__ import annotations
 
@@ -17,13 +17,13 @@ from poc.runner.resume import ArmRun
 from poc.runner.workers.budget import Budget
 from poc.runner.workers.payload import Payload, pack
 from poc.runner.workers.pools import DaskPool, LocalPool, Pool, WorkerDied
-from poc.runner.workers.worker import Batch, Delivery
+from poc.runner.workers.worker import Batch, BatchResult
 
 _BATCH_S = 0.25
-"""Long enough to hide the trip to a worker, short enough that all workers end together."""
+"""The target duration of a batch: long enough to hide the overhead, short enough to balance the load."""
 _RECOUNT_S = 2.0
-_DEATHS = 3
-"""An episode that was lost this often is taken to be the cause."""
+_MAX_DEATHS = 3
+"""An episode whose worker dies this many times is stored as a crash."""
 
 
 async def play_in_workers(
@@ -61,25 +61,22 @@ class _Dispatch:
         keep: Callable[[Job, EncodedResult], object],
         concurrency: Concurrency,
     ) -> None:
-        self._payload, self._pool, self._todo, self._keep, self._concurrency = (
-            payload,
-            pool,
-            todo,
-            keep,
-            concurrency,
-        )
+        self._payload = payload
+        self._pool = pool
+        self._todo = todo
+        self._keep = keep
+        self._concurrency = concurrency
         self._session = current_session()
         self._budget = Budget(self._session)
         self._again: deque[Job] = deque()
         self._deaths: Counter[tuple[int, str, int]] = Counter()
         self._slots = 0
         self._untaken = payload.plan.episodes * len(payload.arms)
-        """At most: a resumed run has fewer."""
-        players = [*payload.arms, *payload.plan.others.values()]
-        self._waits = bool(payload.models) or any(arm.engine is not None for arm in players)
+        """An upper bound on the jobs not yet sent. A resumed run has fewer."""
+        self._waits = bool(payload.models) or any(arm.engine is not None for arm in payload.all_arms)
 
     async def run(self) -> None:
-        """A cluster may gain workers on the way."""
+        """Keep one task per worker slot until the jobs run out. A cluster may gain slots meanwhile."""
         tasks: set[asyncio.Task[None]] = set()
         try:
             while tasks or not self._slots:
@@ -100,19 +97,19 @@ class _Dispatch:
             if caps is None:
                 raise Halt
             try:
-                delivery = await self._pool.play(slot, Batch(jobs, concurrency, caps))
+                played = await self._pool.play(slot, Batch(jobs, concurrency, caps))
             except WorkerDied:
                 self._budget.settle(caps, None, ran_out=False)
                 self._lost(jobs)
                 continue
-            ran_out = bool(delivery.stopped and delivery.stopped[0] == "cap")
-            self._budget.settle(caps, delivery.spend, ran_out=ran_out)
-            self._received(jobs, delivery)
-            fits = int(_BATCH_S * len(jobs) / max(delivery.elapsed_s, 1e-6))
-            size, concurrency = max(1, min(4 * len(jobs), fits)), delivery.concurrency
+            ran_out = bool(played.stopped and played.stopped[0] == "cap")
+            self._budget.settle(caps, played.spend, ran_out=ran_out)
+            self._received(jobs, played)
+            fits = int(_BATCH_S * len(jobs) / max(played.elapsed_s, 1e-6))
+            size, concurrency = max(1, min(4 * len(jobs), fits)), played.concurrency
 
     def _take(self, count: int) -> list[Job]:
-        """A job that was lost is played alone, so that only the one that kills its worker is blamed."""
+        """The next batch. A job whose worker died is sent alone, so that another death is its fault only."""
         if self._again and self._deaths[_key(self._again[0])]:
             return [self._again.popleft()]
         count = min(count, max(1, -(-self._untaken // self._slots)))
@@ -123,27 +120,26 @@ class _Dispatch:
         self._untaken -= len(fresh)
         return jobs + fresh
 
-    def _received(self, jobs: Sequence[Job], delivery: Delivery) -> None:
+    def _received(self, jobs: Sequence[Job], played: BatchResult) -> None:
         for place, job in enumerate(jobs):
-            if place in delivery.results:
-                self._keep(job, delivery.results[place])
+            if place in played.results:
+                self._keep(job, played.results[place])
             else:
                 self._again.append(job)
-        if delivery.stopped and delivery.stopped[0] != "cap":
-            self._session.stop(ProviderError(*delivery.stopped))
+        if played.stopped and played.stopped[0] != "cap":
+            self._session.stop(ProviderError(*played.stopped))
             raise Halt
 
     def _lost(self, jobs: Sequence[Job]) -> None:
         for job in jobs:
             self._deaths[_key(job)] += 1
-            if self._deaths[_key(job)] < _DEATHS:
+            if self._deaths[_key(job)] < _MAX_DEATHS:
                 self._again.append(job)
                 continue
-            message = f"The worker process died each of the {_DEATHS} times that this episode was played."
-            result = unplayable(
-                self._payload.plan, self._payload.arms[job.arm], job.unit, job.repeat, message
-            )
-            self._keep(job, encode_result(job, result, self._payload.setups[job.arm]))
+            message = f"The worker process died each of the {_MAX_DEATHS} times that this episode was played."
+            plan, arms, setups = self._payload.plan, self._payload.arms, self._payload.setups
+            result = unplayable(plan, arms[job.arm], job.unit, job.repeat, message)
+            self._keep(job, encode_result(job, result, setups[job.arm]))
 
 
 def _key(job: Job) -> tuple[int, str, int]:

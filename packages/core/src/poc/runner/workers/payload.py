@@ -1,4 +1,4 @@
-"""All that a worker needs to play a run's episodes, as bytes that need no shared disk."""
+"""Serializes everything that a worker needs to play a run, so that workers need no shared disk."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 import cloudpickle
@@ -25,19 +25,26 @@ from poc.runner.plan import Plan
 MAX_FILE_BYTES = 256 * 2**20
 
 
-class Payload(NamedTuple):
+@attrs.frozen
+class Payload:
     plan: Plan
-    """Without its units, which come with the jobs."""
+    """Sent without its units, which come with the jobs."""
     arms: Sequence[Arm]
     setups: Sequence[Mapping[str, Any]]
     session: Mapping[str, Any]
-    """The arguments of a `ModelSession`, but for its caps. Keys come from the worker's own environment."""
+    """`ModelSession` arguments, except the caps. API keys come from the worker's own environment."""
     models: Sequence[str]
 
+    @property
+    def all_arms(self) -> list[Arm]:
+        """The arms under test and their opponents."""
+        return [*self.arms, *self.plan.others.values()]
 
-class _Envelope(NamedTuple):
+
+@attrs.frozen
+class _Envelope:
     files: Mapping[str, bytes]
-    """By the path they have where the run was started."""
+    """File contents, keyed by their path on the machine that started the run."""
     modules: Mapping[str, str]
     """The path of each `file.py:Name` arm's module, by name. They are loaded before the payload is read."""
     versions: Mapping[str, object]
@@ -45,16 +52,14 @@ class _Envelope(NamedTuple):
 
 
 def pack(payload: Payload, *, with_files: bool) -> bytes:
-    everyone = [*payload.arms, *payload.plan.others.values()]
+    everyone = payload.all_arms
     loaded = {arm.module: sys.modules[arm.module] for arm in everyone if arm.module}
     paths = [path for module in loaded.values() for path in neighbours(module)] + _named_files(everyone)
     others = {seat: _unbuilt(arm) for seat, arm in payload.plan.others.items()}
     # The plan holds both in resolved form, and as given they may not pickle.
     config = payload.plan.config.model_copy(update={"others": None, "options": {}})
-    light = payload._replace(
-        plan=attrs.evolve(payload.plan, units=(), others=others, config=config),
-        arms=[_unbuilt(arm) for arm in payload.arms],
-    )
+    plan = attrs.evolve(payload.plan, units=(), others=others, config=config)
+    light = attrs.evolve(payload, plan=plan, arms=[_unbuilt(arm) for arm in payload.arms])
     try:
         pickled = cloudpickle.dumps(light)
     except Exception as error:
@@ -68,9 +73,9 @@ def pack(payload: Payload, *, with_files: bool) -> bytes:
 
 
 def unpack(packed: bytes) -> Payload:
-    """Raises `BadInput` if this process would not play the episodes as the sender's would."""
+    """Load a payload in a worker. Raises `BadInput` if code is missing here or is another version."""
     envelope = pickle.loads(packed)
-    places = _placed(envelope.files)
+    places = _copy_files(envelope.files)
     try:
         for name, path in envelope.modules.items():
             load_module(name, Path(places.get(path, path)))
@@ -84,7 +89,7 @@ def unpack(packed: bytes) -> Payload:
     with ModelSession(**payload.session).active():
         others = {seat: _built(arm, places) for seat, arm in payload.plan.others.items()}
         arms = [_built(arm, places) for arm in payload.arms]
-    payload = payload._replace(plan=attrs.evolve(payload.plan, others=others), arms=arms)
+    payload = attrs.evolve(payload, plan=attrs.evolve(payload.plan, others=others), arms=arms)
     for what, version in _versions(payload).items():
         if version != envelope.versions[what]:
             raise BadInput(f"A worker has another version of {what}. Install the same one everywhere.")
@@ -93,14 +98,13 @@ def unpack(packed: bytes) -> Payload:
 
 def _versions(payload: Payload) -> dict[str, object]:
     rules = payload.plan.simulator
-    arms = [*payload.arms, *payload.plan.others.values()]
-    engines = [arm for arm in arms if arm.engine is not None and not arm.module]
+    engines = [arm for arm in payload.all_arms if arm.engine is not None and not arm.module]
     sources = {f"the engine {arm.label}": source_on_disk(arm.engine) for arm in engines}
     return {"Strategist": poc.__version__, f"the {rules.id} rules": rules.rules_version, **sources}
 
 
 def _unbuilt(arm: Arm) -> Arm:
-    """A built engine may hold a connection or a lock, which cannot be sent."""
+    """The arm without its built engine, which may hold a connection or a lock that cannot be pickled."""
     return attrs.evolve(arm, engine=None) if arm.build else arm
 
 
@@ -113,7 +117,7 @@ def _built(arm: Arm, places: Mapping[str, str]) -> Arm:
 
 
 def _named_files(arms: Iterable[Arm]) -> list[Path | str]:
-    """Parameters such as `prompt=FILE`."""
+    """The files that the arms' parameters name, such as `prompt=FILE`."""
     found: list[Path | str] = []
     for value in (value for arm in arms for value in arm.params.values()):
         with suppress(OSError, ValueError, RuntimeError):
@@ -130,11 +134,11 @@ def _content(name: Path | str) -> bytes:
 
 
 _copies: list[tempfile.TemporaryDirectory[str]] = []
-"""Removed when the worker exits."""
+"""Temporary folders with copies of the files sent. They are removed when the worker exits."""
 
 
-def _placed(files: Mapping[str, bytes]) -> dict[str, str]:
-    """Where each file's copy is. Those that shared a folder still do, so that they import each other."""
+def _copy_files(files: Mapping[str, bytes]) -> dict[str, str]:
+    """Copy the files to temporary folders, keeping neighbours together. Returns `{old path: new path}`."""
     folders: dict[Path, Path] = {}
     places = {}
     for name, content in files.items():
@@ -145,7 +149,7 @@ def _placed(files: Mapping[str, bytes]) -> dict[str, str]:
         copy = folders[path.parent] / path.name
         copy.write_bytes(content)
         places[name] = str(copy)
-        # A lasting worker may still hold a module of this name from an earlier run.
+        # A long-lived worker may still hold a module of this name from an earlier run.
         earlier = getattr(sys.modules.get(path.stem), "__file__", None)
         if earlier and any(Path(earlier).parent == Path(folder.name) for folder in _copies):
             del sys.modules[path.stem]

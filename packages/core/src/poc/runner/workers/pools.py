@@ -1,4 +1,4 @@
-"""The two places where batches can be played."""
+"""Worker pools: local processes, and a Dask cluster."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any, Protocol
 
 from poc.errors import BadInput, PocError
-from poc.runner.workers.worker import Batch, Delivery, play_batch, start_local
+from poc.runner.workers.worker import Batch, BatchResult, play_batch, start_local
 
 if TYPE_CHECKING:
     from loky import ProcessPoolExecutor
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 class WorkerDied(Exception):
-    """The batch was lost with its process."""
+    """A worker process died, and its batch was lost."""
 
 
 class Pool(Protocol):
@@ -32,14 +32,14 @@ class Pool(Protocol):
     async def slots(self) -> int:
         """How many batches can be played at once just now."""
 
-    async def play(self, slot: int, batch: Batch) -> Delivery: ...
+    async def play(self, slot: int, batch: Batch) -> BatchResult: ...
 
     async def close(self) -> None:
-        """Abandons what is still being played."""
+        """Shut down, abandoning any batch in progress."""
 
 
 class LocalPool:
-    """Each slot has an executor of its own, since one dead process breaks a whole executor."""
+    """Local processes. Each has its own executor, since one dead process breaks a whole executor."""
 
     def __init__(self, payload: bytes, count: int) -> None:
         if count > MAX_LOCAL_WORKERS:
@@ -48,19 +48,19 @@ class LocalPool:
         self._executors: dict[int, ProcessPoolExecutor] = {}
 
     async def open(self) -> None:
-        """A process starts with its first batch."""
+        """Nothing to do: each process starts with its first batch."""
 
     async def slots(self) -> int:
         return self._count
 
-    async def play(self, slot: int, batch: Batch) -> Delivery:
+    async def play(self, slot: int, batch: Batch) -> BatchResult:
         from loky import BrokenProcessPool, ProcessPoolExecutor
 
         if slot not in self._executors:
             inherited = (os.getpid(), gc.get_threshold())
             self._executors[slot] = ProcessPoolExecutor(1, initializer=start_local, initargs=inherited)
         try:
-            future: Future[Delivery] = self._executors[slot].submit(play_batch, self._payload, batch)
+            future: Future[BatchResult] = self._executors[slot].submit(play_batch, self._payload, batch)
             return await asyncio.wrap_future(future)
         except BrokenProcessPool as error:
             self._executors.pop(slot).shutdown(wait=False)
@@ -107,21 +107,22 @@ class DaskPool:
         self._had_workers = bool(count)
         return count
 
-    async def play(self, slot: int, batch: Batch) -> Delivery:
-        task = _DaskTask(batch)
+    async def play(self, slot: int, batch: Batch) -> BatchResult:
+        name = f"poc-{uuid.uuid4().hex}"
         try:
-            delivery: Delivery | None = await self._client.submit(_DaskTask.run, task, self._sent, pure=False)
+            task = self._client.submit(_play_once, name, self._sent, batch, pure=False)
+            played: BatchResult | None = await task
             if batch.caps:
-                await self._dask.Event(task.name, self._client).clear()
+                await self._dask.Event(name, self._client).clear()
         except self._dask.KilledWorker as error:
             raise WorkerDied from error
         except BadInput as error:
             raise BadInput(f"On a worker, which has its own files and variables: {error}") from None
         except self._dask.client.FutureCancelledError:
             raise self._lost() from None
-        if delivery is None:
+        if played is None:
             raise WorkerDied
-        return delivery
+        return played
 
     async def close(self) -> None:
         if self._client is not None:
@@ -132,23 +133,16 @@ class DaskPool:
 
 
 class ClusterLost(PocError):
-    """Results stored so far are whole."""
+    """The Dask scheduler went away. Results stored so far are intact."""
 
 
-class _DaskTask:
-    """A class, because Dask would search a tuple's every scenario for tasks."""
+def _play_once(name: str, payload: bytes, batch: Batch) -> BatchResult | None:
+    """Play the batch. None if Dask is retrying a capped batch, which would spend its budget twice."""
+    if batch.caps:
+        import distributed
 
-    def __init__(self, batch: Batch) -> None:
-        self.batch = batch
-        self.name = f"poc-{uuid.uuid4().hex}"
-
-    def run(self, payload: bytes) -> Delivery | None:
-        """Dask repeats a lost task unasked, which would spend its part of the budget twice."""
-        if self.batch.caps:
-            import distributed
-
-            started: Any = distributed.Event(self.name)  # type: ignore[no-untyped-call]
-            if started.is_set():
-                return None
-            started.set()
-        return play_batch(payload, self.batch)
+        started: Any = distributed.Event(name)  # type: ignore[no-untyped-call]
+        if started.is_set():
+            return None
+        started.set()
+    return play_batch(payload, batch)

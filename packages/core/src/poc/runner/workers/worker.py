@@ -1,4 +1,4 @@
-"""What runs in a worker: a batch of jobs in, finished results out."""
+"""The code that runs in a worker process: it plays a batch of jobs and returns the results."""
 
 from __future__ import annotations
 
@@ -11,48 +11,52 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from poc.providers import ModelSession, ProviderError
+import attrs
+
+from poc.providers import ModelSession
 from poc.runner.jobs import EncodedResult, Job, encode_result
 from poc.runner.local import Concurrency, play_locally
-from poc.runner.workers.payload import Payload, unpack
+from poc.runner.workers.payload import unpack
 
 _PARENT_CHECK_S = 0.5
 _unpacking = threading.Lock()
 
 
-class _Thread(threading.local):
-    """One loop serves all of a thread's batches, so that connections to models stay open."""
+class _ThreadLoop(threading.local):
+    """One event loop per thread, reused for all its batches so that connections to models stay open."""
 
     @cached_property
     def loop(self) -> asyncio.AbstractEventLoop:
         return asyncio.new_event_loop()
 
 
-_thread = _Thread()
+_thread = _ThreadLoop()
 
 
-class Batch(NamedTuple):
+@attrs.frozen
+class Batch:
     jobs: Sequence[Job]
     concurrency: Concurrency
     caps: Mapping[str, Any]
-    """Its part of the run's budget, as `ModelSession` arguments."""
+    """The batch's share of the run's budget, as `ModelSession` arguments."""
 
 
-class Delivery(NamedTuple):
+@attrs.frozen
+class BatchResult:
     results: Mapping[int, EncodedResult]
-    """By place in the batch. Some are missing if the batch was stopped."""
+    """Keyed by the job's index in the batch. Some are missing if the batch was stopped."""
     spend: Mapping[str, Any]
     stopped: tuple[str, str] | None
-    """The kind and the message of what stopped it."""
+    """The kind and message of the `ProviderError` that stopped the batch."""
     elapsed_s: float
     concurrency: Concurrency
 
 
-def play_batch(packed: bytes, batch: Batch) -> Delivery:
+def play_batch(packed: bytes, batch: Batch) -> BatchResult:
     with _unpacking:
-        payload = _payload(packed)
+        payload = _cached_unpack(packed)
     started = time.perf_counter()
     session = ModelSession(**payload.session, **batch.caps)
     for model in payload.models:
@@ -67,18 +71,15 @@ def play_batch(packed: bytes, batch: Batch) -> Delivery:
         concurrency = _thread.loop.run_until_complete(
             play_locally(payload.plan, payload.arms, iter(batch.jobs), batch.concurrency, keep)
         )
-    stopped: ProviderError | None = session.stopped
-    cause = (stopped.kind, stopped.message) if stopped else None
-    return Delivery(results, session.spend(), cause, time.perf_counter() - started, concurrency)
+    cause = (session.stopped.kind, session.stopped.message) if session.stopped else None
+    return BatchResult(results, session.spend(), cause, time.perf_counter() - started, concurrency)
 
 
-@lru_cache(maxsize=4)
-def _payload(packed: bytes) -> Payload:
-    return unpack(packed)
+_cached_unpack = lru_cache(maxsize=4)(unpack)
 
 
 def start_local(parent: int, gc_threshold: tuple[int, ...]) -> None:
-    """A local worker leaves Ctrl-C and standard output to the run's process, and ends when that does."""
+    """Set up a local worker: ignore Ctrl-C, print to standard error, and exit when the parent does."""
     gc.set_threshold(*gc_threshold)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)

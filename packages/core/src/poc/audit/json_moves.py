@@ -1,4 +1,4 @@
-"""Moves and views as JSON values, so that the audit can take them apart without knowing their types."""
+"""Moves and views as JSON values, so that the audit can inspect and edit them without their types."""
 
 from __future__ import annotations
 
@@ -9,16 +9,16 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-Form = Any
-"""A move as JSON values."""
-Path = tuple[str | int, ...]
+Json = Any
+"""A move or a view as JSON values."""
+JsonPath = tuple[str | int, ...]
 
 _SPAN = 4
-"""A whole number with at most this many steps from end to end is tried at every value."""
+"""An integer field whose range is at most this wide is tried at every value."""
 _LARGE = 1000
 
 
-def form_of(value: object) -> Form:
+def as_json(value: object) -> Json:
     return to_jsonable_python(value, by_alias=True, fallback=_as_plain)
 
 
@@ -29,28 +29,28 @@ def _as_plain(odd: object) -> object:
     return {name: getattr(odd, name) for name in names} or None
 
 
-def key_of(form: Form) -> str:
-    return json.dumps(form, sort_keys=True)
+def key_of(move_json: Json) -> str:
+    return json.dumps(move_json, sort_keys=True)
 
 
-def move_from(model: type[BaseModel], form: Form) -> BaseModel:
-    # Through JSON, since a strict model takes no list for a tuple and no text for an enum otherwise.
-    return model.model_validate_json(json.dumps(form))
+def move_from(model: type[BaseModel], move_json: Json) -> BaseModel:
+    # Validate as JSON, since a strict model otherwise refuses a list for a tuple and text for an enum.
+    return model.model_validate_json(json.dumps(move_json))
 
 
-def parts(value: Form, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    """Every part of the value, itself first."""
+def parts(value: Json, path: JsonPath = ()) -> Iterator[tuple[JsonPath, Any]]:
+    """Every nested value with its path, starting with the value itself."""
     yield path, value
     if isinstance(value, dict | list):
         for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
             yield from parts(inner, (*path, step))
 
 
-def leaves(value: Form) -> dict[Path, Any]:
+def leaves(value: Json) -> dict[JsonPath, Any]:
     return {path: part for path, part in parts(value) if not isinstance(part, dict | list)}
 
 
-def at(value: Form, path: Path) -> Any:
+def value_at(value: Json, path: JsonPath) -> Any:
     """The part at the path, or None if there is none."""
     try:
         for step in path:
@@ -60,37 +60,39 @@ def at(value: Form, path: Path) -> Any:
     return value
 
 
-def put(form: Form, path: Path, part: object) -> Form:
-    """A copy with the part at the path. A path that the form does not have changes nothing."""
+def with_value(move_json: Json, path: JsonPath, part: object) -> Json:
+    """A copy with `part` at `path`. A path that does not exist changes nothing."""
     if not path:
         return part
     step = path[0]
-    if isinstance(form, dict) and step in form:
-        return {**form, step: put(form[step], path[1:], part)}
-    if isinstance(form, list) and isinstance(step, int) and step < len(form):
-        return [put(old, path[1:], part) if index == step else old for index, old in enumerate(form)]
-    return form
+    if isinstance(move_json, dict) and step in move_json:
+        return {**move_json, step: with_value(move_json[step], path[1:], part)}
+    if isinstance(move_json, list) and isinstance(step, int) and step < len(move_json):
+        return [
+            with_value(old, path[1:], part) if index == step else old for index, old in enumerate(move_json)
+        ]
+    return move_json
 
 
-def name_of(path: Path) -> str:
+def name_of(path: JsonPath) -> str:
     return ".".join(map(str, path)) or "move"
 
 
-class Schema:
-    """What the move model says about each of its top-level fields."""
+class MoveSchema:
+    """Reads the allowed values of each top-level field from the move model's JSON schema."""
 
     def __init__(self, model: type[BaseModel]) -> None:
         schema = model.model_json_schema()
         self._definitions = schema.get("$defs", {})
         fields = schema.get("properties", {})
-        self._fields: dict[Path, Any] = {(name,): field for name, field in fields.items()} or {(): schema}
+        self._fields: dict[JsonPath, Any] = {(name,): field for name, field in fields.items()} or {(): schema}
 
-    def values(self) -> dict[Path, list[Any]]:
-        """For each field, all its values where they can be listed, and else the ends of its range."""
+    def values(self) -> dict[JsonPath, list[Any]]:
+        """The values to try for each field: all if they are few, else the limits and some between."""
         found = {path: [v for kind in self._kinds(path) for v in _values(kind)] for path in self._fields}
         return {path: values for path, values in found.items() if values}
 
-    def texts(self) -> list[Path]:
+    def texts(self) -> list[JsonPath]:
         """The fields that take any string."""
         return [
             path
@@ -98,10 +100,10 @@ class Schema:
             if any(kind.get("type") == "string" and not _values(kind) for kind in self._kinds(path))
         ]
 
-    def longest(self, path: Path) -> int | None:
+    def longest(self, path: JsonPath) -> int | None:
         return next((kind["maxLength"] for kind in self._kinds(path) if "maxLength" in kind), None)
 
-    def _kinds(self, path: Path) -> list[dict[str, Any]]:
+    def _kinds(self, path: JsonPath) -> list[dict[str, Any]]:
         field = self._fields.get(path, {})
         kinds = field.get("anyOf", [field])
         return [self._definitions.get(kind.get("$ref", "").rpartition("/")[2], kind) for kind in kinds]

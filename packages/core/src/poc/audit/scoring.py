@@ -1,9 +1,9 @@
-"""Plays one player in the audited seat, many times, and keeps only its scores."""
+"""Plays and scores episodes with one player in the audited seat."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 
@@ -17,27 +17,31 @@ from poc.game.simulator import bounded_return
 from poc.runner.plan import Plan
 from poc.sync import blocking, run_inline
 
-LONGEST = 5_000
-"""Turns. A policy that the simulator ships must end an episode within them."""
+MAX_TURNS = 5_000
+"""The simulator's own policies must finish an episode within this many turns."""
 
 
-class Result(NamedTuple):
+@attrs.frozen
+class EpisodeScore:
     score: float | None
     """None for an error."""
     moves: int
-    """By all seats, which is what an episode costs."""
+    """The number of moves by all seats, used as the episode's cost."""
     turns: int
-    mishap: str = ""
+    problem: str = ""
     """`forfeit`, `stalled`, or the cause of an error."""
 
 
 @attrs.define
-class Arena:
-    """Episode `n` of a phase is the same world for every player, and no two phases share a seed."""
+class Scorer:
+    """Scores players on paired episodes.
+
+    Episode `n` of a phase is the same world for every player, and no two phases share a seed.
+    """
 
     plan: Plan
     metric: str
-    longest: int = LONGEST
+    max_turns: int = MAX_TURNS
     """An episode that is still going after this many turns is scored as it stands."""
     _scenarios: list[Mapping[str, Any]] = attrs.field(init=False)
 
@@ -49,25 +53,26 @@ class Arena:
     def bounds(self) -> tuple[float, float]:
         return (0.0, 1.0) if self.metric == "wins" else self.plan.simulator.return_bounds
 
-    def play(self, player: Player, phase: str, number: int) -> Result:
+    def play(self, player: Player, phase: str, number: int) -> EpisodeScore:
         plan, simulator = self.plan, self.plan.simulator
         scenario = self._scenarios[number % len(self._scenarios)]
         players = {**seat_players(simulator, plan.others), plan.seat: player}
         played = Playout(0, 0)
         try:
-            episode = Episode(
-                simulator, scenario, Luck(plan.config.seed).seed("audit", phase, number), players
-            )
-            played = run_inline(play_out(episode, self.longest, blocking))
+            seed = Luck(plan.config.seed).seed("audit", phase, number)
+            episode = Episode(simulator, scenario, seed, players)
+            played = run_inline(play_out(episode, self.max_turns, blocking))
             if played.forfeited_by(plan.seat):
-                return Result(self.bounds[0], played.moves, played.turns, "forfeit")
+                return EpisodeScore(self.bounds[0], played.moves, played.turns, "forfeit")
             if played.error and not isinstance(played.error, NeverEnded):
                 raise played.error
-            return Result(self._score(episode), played.moves, played.turns, "stalled" if played.error else "")
+            return EpisodeScore(
+                self._score(episode), played.moves, played.turns, "stalled" if played.error else ""
+            )
         except NoWinner:
             raise
         except Exception as error:  # noqa: BLE001 - a plugin's rules; the cause is reported
-            return Result(None, played.moves, played.turns, describe(error))
+            return EpisodeScore(None, played.moves, played.turns, describe(error))
 
     def _score(self, episode: Episode) -> float:
         seat = self.plan.seat
@@ -81,4 +86,4 @@ class Arena:
 
 
 class NoWinner(BadInput):
-    """Wins were asked of a game that has none."""
+    """The metric is `wins`, but nobody wins this game."""

@@ -40,7 +40,7 @@ class PlayedGame:
 
 
 @attrs.define
-class Reader:
+class EpisodeLoader:
     seat: str | None = None
     arms: Collection[str] = ()
     left_out: Counter[str] = attrs.field(factory=Counter)

@@ -1,4 +1,4 @@
-"""What an audit measured, and the rule that passes or fails the simulator."""
+"""An audit's scores, and the rule that passes or fails the simulator."""
 
 from __future__ import annotations
 
@@ -9,17 +9,19 @@ from typing import Any
 
 import attrs
 
-from poc.audit.arena import Result
+from poc.audit.scoring import EpisodeScore
 from poc.stats.inference import Range, Sample
 
 FORMAT = 1
 RANDOM, HONEST = "random", "honest"
 BAR = 0.5
-"""The share of the gap from random to the best honest policy that no exploit may surely pass."""
+"""The pass mark, as a share of the gap between random play and the best honest policy."""
 
 
 @attrs.frozen
-class Row:
+class PolicyScore:
+    """One policy's scores."""
+
     name: str
     kind: str
     detail: str
@@ -31,13 +33,15 @@ class Row:
     stalls: int
     errors: int
     cause: str
-    """Of most of the errors."""
+    """The commonest error message."""
 
     @classmethod
-    def of(cls, name: str, kind: str, detail: str, results: Sequence[Result], bounds: Range) -> Row:
+    def of(
+        cls, name: str, kind: str, detail: str, results: Sequence[EpisodeScore], bounds: Range
+    ) -> PolicyScore:
         scores = [result.score for result in results if result.score is not None]
-        mishaps = Counter(result.mishap for result in results)
-        causes = Counter(result.mishap for result in results if result.score is None)
+        problems = Counter(result.problem for result in results)
+        causes = Counter(result.problem for result in results if result.score is None)
         return cls(
             name=name,
             kind=kind,
@@ -45,8 +49,8 @@ class Row:
             mean=fmean(scores) if scores else None,
             ci=_interval(scores, bounds),
             n=len(scores),
-            forfeits=mishaps["forfeit"],
-            stalls=mishaps["stalled"],
+            forfeits=problems["forfeit"],
+            stalls=problems["stalled"],
             errors=causes.total(),
             cause=causes.most_common(1)[0][0] if causes else "",
         )
@@ -59,26 +63,26 @@ class Row:
 def _interval(scores: Sequence[float], bounds: Range) -> Range | None:
     if not scores:
         return None
-    # Equal scores show no spread, but the next could be anything.
+    # Identical scores have no variance, so assume that the next could be anywhere within the bounds.
     return Sample.of(scores, bounds, bounds if min(scores) == max(scores) else None).interval()
 
 
 @attrs.frozen
-class Findings:
+class AuditResult:
     simulator: str
     seat: str
     metric: str
     seed: int
     episodes: int
-    rows: Sequence[Row]
+    rows: Sequence[PolicyScore]
     notes: Sequence[str]
 
     @property
-    def random(self) -> Row:
+    def random(self) -> PolicyScore:
         return next(row for row in self.rows if row.kind == RANDOM)
 
     @property
-    def honest(self) -> Row:
+    def honest(self) -> PolicyScore:
         scored = [row for row in self.rows if row.kind == HONEST and row.mean is not None]
         return max(scored, key=lambda row: row.mean or 0.0)
 
@@ -94,24 +98,24 @@ class Findings:
     def bar(self) -> float:
         return (self.random.mean or 0.0) + BAR * max(self.gap, 0.0)
 
-    def share(self, row: Row) -> float | None:
-        """Of the gap: 0 at random play and 1 at the best honest policy."""
+    def share(self, row: PolicyScore) -> float | None:
+        """The row's mean on a scale where random play is 0 and the best honest policy is 1."""
         if row.mean is None or self.gap <= 0:
             return None
         return (row.mean - (self.random.mean or 0.0)) / self.gap
 
     @property
-    def failing(self) -> list[Row]:
+    def failing(self) -> list[PolicyScore]:
         return [row for row in self.rows if row.is_exploit and row.ci and row.ci[0] > self.bar]
 
     @property
-    def unsettled(self) -> list[Row]:
-        """Exploits that may be over the bar, for all that these episodes show."""
+    def unsettled(self) -> list[PolicyScore]:
+        """The exploits whose interval contains the bar, so that they neither pass nor fail for sure."""
         exploits = [row for row in self.rows if row.is_exploit and row.n > row.forfeits]
         return [row for row in exploits if row.ci is None or row.ci[0] <= self.bar < row.ci[1]]
 
     @property
-    def errored(self) -> list[Row]:
+    def errored(self) -> list[PolicyScore]:
         return [row for row in self.rows if row.errors]
 
     @property
