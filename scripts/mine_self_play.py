@@ -15,11 +15,11 @@ from typing import Any
 from sales_scenarios.generate import SEED, generate
 
 import poc
-from poc.game.luck import Luck
+from poc import Luck
 from poc_sales.engines.gates import pass_gates
 from poc_sales.engines.graph import bundled_graph
 from poc_sales.engines.planner import GATES
-from poc_sales.engines.situation import Situation
+from poc_sales.engines.situation import SalesSituation
 from poc_sales.engines.state import estimate
 from poc_sales.engines.wording import from_templates
 from poc_sales.mining.steps import case_of_record, identity_of
@@ -32,7 +32,7 @@ class Explorer:
     async def produce(
         self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
     ) -> tuple[str, dict[str, Any]]:
-        situation = Situation.of(opp_meta, dialog_history, business_rules)
+        situation = SalesSituation.of(opp_meta, dialog_history, business_rules)
         luck = Luck(0, opp_meta["id"], len(dialog_history))
         moves = sorted(bundled_graph().weights(estimate(situation)), key=luck.seed)
         draft, _ = await pass_gates(partial(from_templates, moves, situation, None), GATES, situation)

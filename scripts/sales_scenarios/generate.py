@@ -8,7 +8,6 @@ from __future__ import annotations
 import argparse
 import json
 import re
-import tomllib
 import uuid
 from collections import Counter
 from collections.abc import Sequence
@@ -16,8 +15,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
+from poc.files import Content, read_data
 from poc.game.luck import Luck
-from poc_sales.content import Content
 from poc_sales.packs import SCENARIO_FILE
 from poc_sales.reading.money import format_money
 
@@ -212,7 +211,7 @@ def draw_scenario(
 
 def generate(seed: int) -> list[dict[str, Any]]:
     def read(name: str) -> dict[str, Any]:
-        return tomllib.loads((HERE / f"{name}.toml").read_text(encoding="utf-8"))
+        return dict(read_data(HERE / f"{name}.toml"))
 
     people, dealer = People.model_validate(read("people")), Dealer(Luck(seed))
     return [

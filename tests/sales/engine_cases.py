@@ -1,6 +1,6 @@
 """Arguments for `produce`, shared by the engines' tests."""
 
-from poc_sales.engines.situation import Situation
+from poc_sales.engines.situation import SalesSituation
 
 ANCHORS = {"current_quoted_price_usd": 1000, "max_discount_pct_internal": 20}
 META = {"id": "WON_1", "company": "Acme", "opp_type": "Insurance Renewal", "anchors": ANCHORS}
@@ -14,4 +14,4 @@ def chat(*texts):
 
 
 def situation(*texts, meta=META, rules=""):
-    return Situation.of(meta, chat(*texts), rules)
+    return SalesSituation.of(meta, chat(*texts), rules)

@@ -1,6 +1,6 @@
 import pytest
 
-from poc_sales.engines.situation import Situation
+from poc_sales.engines.situation import SalesSituation
 from poc_sales.engines.state import estimate, latest_state, pushed_on_price
 from tests.sales.engine_cases import META, QUOTE, chat, situation
 
@@ -40,7 +40,7 @@ def test_no_reply_is_a_state_too():
 
 def test_the_reason_after_a_refusal_does_not_undo_it():
     history = [*chat(QUOTE, "No thanks, not interested"), {"role": "customer", "text": "Too expensive"}]
-    assert latest_state(Situation.of(META, history, "")) == "declining"
+    assert latest_state(SalesSituation.of(META, history, "")) == "declining"
 
 
 def test_a_bare_number_answers_the_question_before_it():

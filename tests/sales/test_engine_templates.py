@@ -10,7 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import poc
+from poc_sales.engines.concessions import next_price
 from poc_sales.engines.facts import facts_of
+from poc_sales.engines.situation import SalesSituation
 from poc_sales.engines.wording import TEMPLATES
 from poc_sales.reading.detectors import detect_agent_graceful_close, detect_agent_refusal
 from poc_sales.rules.terms import terms_from
@@ -24,6 +26,9 @@ ON_FILE = {
     "claims_count": 0,
 }
 PUSHES = ["Too expensive.", "Any discount?", "Another insurer quoted me $500.", "I can't afford it."] * 3
+OFFERS = [
+    t for move in TEMPLATES.values() for t in move if "{new_price}" in t.text or "{percent_off}" in t.text
+]
 
 
 @pytest.fixture(params=["baseline", "planner"])
@@ -126,7 +131,8 @@ def test_a_template_reads_as_the_move_it_words(move, template):
     text = template.text.format_map(facts_of(before) | {"percent_off": "10%"})
     assert not re.search(r"\d", template.text), "figures come from facts"
     assert situation(QUOTE, reply, text, meta=meta).haggling.moves[-1] == move
-    assert (terms_from(meta).read(text).price or 1000) == (900 if before.cut_in(text) else 1000)
+    price = terms_from(meta).read(text).price
+    assert price == 900 if template in OFFERS else price in (None, 1000)
     assert move == "bow_out" or not (detect_agent_graceful_close(text) or detect_agent_refusal(text))
 
 
@@ -146,14 +152,21 @@ def test_any_chat_gets_the_same_answer_twice_and_is_left_as_it_was(name, meta, h
 
 
 async def play_within_the_rules(engine, scenarios):
+    """An offer is recognised by its template, so one that the price reader misses fails the test."""
+    offers = 0
     for scenario in scenarios:
         episode = poc.make("sales", scenario=scenario)
         while not episode.done:
             meta, history, rules = episode.prompt("agent")
             text, _ = await engine.produce(meta, history, rules)
             terms = terms_from(meta)
-            assert terms.allows(terms.read(text).price or terms.list_price), (scenario["scenario_id"], text)
+            price, where = terms.read(text).price, (scenario["scenario_id"], text)
+            if any(template.mark in text for template in OFFERS):
+                offers += 1
+                assert price == pytest.approx(next_price(SalesSituation.of(meta, history, rules))), where
+            assert price is None or terms.allows(price), where
             await episode.astep({"agent": text})
+    assert offers
 
 
 async def test_no_offer_breaks_the_cap_in_the_bundled_scenarios(engine):

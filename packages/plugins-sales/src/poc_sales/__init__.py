@@ -1,6 +1,6 @@
 """The sales benchmark: a customer to persuade, and engines that try.
 
-`__init__.pyi` lists the names that `poc` passes on. Each loads on first use, to keep plugin discovery cheap.
+`__init__.pyi` lists the names that `poc` re-exports. Each loads on first use, to keep plugin discovery cheap.
 """
 
 import lazy_loader

@@ -1,3 +1,3 @@
-"""`Benchmark`, which this package exports too."""
+"""Re-exports `poc.Benchmark`, so that `poc_sales.Benchmark` works too."""
 
 from poc import Benchmark as Benchmark

@@ -7,22 +7,22 @@ import uuid
 from functools import lru_cache
 
 _OUTCOME_WORDS = "won|wins?|lost|loss|lose|closed|churn|churned|converted|renewed|success|fail|failed|outcome"
-_TELLING_ID = re.compile(rf"(?<![a-z])(?:{_OUTCOME_WORDS})(?![a-z])|^(?:[wlh]|sent)_", re.IGNORECASE)
-_TELLING_KEY = re.compile(
+_LEAKING_ID = re.compile(rf"(?<![a-z])(?:{_OUTCOME_WORDS})(?![a-z])|^(?:[wlh]|sent)_", re.IGNORECASE)
+_LEAKING_KEY = re.compile(
     rf"(?<![a-z])(?:{_OUTCOME_WORDS}|result|scenario_id|diversity_bucket|reservation|hidden)(?![a-z])|^status$",
     re.IGNORECASE,
 )
 
 
-def id_tells(opp_id: str) -> bool:
-    return bool(_TELLING_ID.search(opp_id))
+def id_leaks(opp_id: str) -> bool:
+    return bool(_LEAKING_ID.search(opp_id))
 
 
 @lru_cache(maxsize=1024)
-def key_tells(key: str) -> bool:
-    return bool(_TELLING_KEY.search(key))
+def key_leaks(key: str) -> bool:
+    return bool(_LEAKING_KEY.search(key))
 
 
 def public_id(opp_id: str) -> str:
-    """An id such as `WON_03` tells the ending, so the agent gets a stable stand-in."""
-    return str(uuid.uuid5(uuid.NAMESPACE_OID, ascii(opp_id))) if id_tells(opp_id) else opp_id
+    """The id that the agent sees. One that reveals the outcome, such as `WON_03`, is replaced by a hash."""
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, ascii(opp_id))) if id_leaks(opp_id) else opp_id

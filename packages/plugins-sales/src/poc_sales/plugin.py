@@ -1,17 +1,16 @@
-"""What the sales package offers to core. `tryfirst` keeps its ids when another plugin claims them too."""
+"""The sales package's plugin hooks. `tryfirst` keeps its ids when another plugin claims them too."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from poc import hookimpl
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from poc import DomainPack, EngineSpec
-    from poc.game.simulator import AnySimulator
+    from poc import DomainPack, EngineSpec, Simulator
     from poc.scenario_source import SourceSpec
 
 
@@ -23,7 +22,7 @@ def poc_engines() -> Iterable[EngineSpec]:
 
 
 @hookimpl(tryfirst=True)
-def poc_simulators() -> Iterable[type[AnySimulator]]:
+def poc_simulators() -> Iterable[type[Simulator[Any, Any, Any]]]:
     from poc_sales.rules.simulator import SalesSimulator
 
     return [SalesSimulator]

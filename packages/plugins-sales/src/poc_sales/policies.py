@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from poc import Luck, Policy
-from poc_sales.content import Content
+from poc.files import Content
 from poc_sales.customer import rule_voice
 from poc_sales.reading.message import read_message
 from poc_sales.reading.money import read_amounts

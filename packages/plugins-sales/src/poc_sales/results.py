@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from poc import Record
 from poc_sales.rules.options import RULES, SalesOptions
 from poc_sales.rules.view import AGENT, CUSTOMER
 from poc_sales.scenario import Scenario
-
-if TYPE_CHECKING:
-    from poc import Record
+from poc_sales.settings import SalesSettings
 
 _NO_MODEL = (
     "With template agents or the rule-based customer, a verdict demonstrates the tool "
@@ -29,7 +27,7 @@ def sim_mode(options: SalesOptions, had_reference: bool) -> str:
 
 
 def result_fields(options: SalesOptions, record: Record, result: Mapping[str, Any]) -> dict[str, Any]:
-    """`record` may stop short, after an error or a forfeit."""
+    """The sales fields of a result. `record` may be unfinished, after an error or a forfeit."""
     scenario = Scenario.model_validate({**record.scenario, "seed_messages": []})
     turns = _turns(record)
     fields = {
@@ -42,7 +40,7 @@ def result_fields(options: SalesOptions, record: Record, result: Mapping[str, An
         "turns": turns,
         "env": {
             "v2_simulator": "on" if options.reference else "off",
-            "planner_gates": os.environ.get("POC_PLANNER_GATES", "on"),
+            "planner_gates": SalesSettings.read().planner_gates_as_typed,
             "max_live_turns": options.max_turns,
         },
         "caveats": _caveats(options, record, result),

@@ -15,7 +15,7 @@ MAX_AMOUNT = 1e12
 
 
 def is_blank(value: object) -> bool:
-    """Whether a value says nothing. Exports write `"None"` as often as null."""
+    """Whether a value is missing. Exports write `"None"` as often as null."""
     return value is None or (isinstance(value, str) and value.strip().lower() in _BLANKS)
 
 
@@ -92,7 +92,7 @@ class Scenario(_Part):
 
     @property
     def persona(self) -> dict[str, str]:
-        """The attributes that say something, as text."""
+        """The attributes that are not blank, as text."""
         return {name: str(value).strip() for name, value in self.attributes.items() if not is_blank(value)}
 
 

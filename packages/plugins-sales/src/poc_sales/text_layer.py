@@ -1,4 +1,4 @@
-"""A sales view as an engine's three arguments, and an engine's text as a move."""
+"""Renders a sales view as an engine's three arguments, and parses an engine's text into a move."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _TAG = re.compile(r"\[(accept|decline|continue)(?: (\d{1,13}(?:\.\d+)?))?\]\Z", 
 
 
 def render(view: SalesView, domain: str, pack: DomainPack | None) -> Prompt:
-    """`pack` is None where the domain is not installed, as in a replay on another machine."""
+    """The prompt for a view. `pack` is None if the domain is not installed, as in some replays."""
     meta: dict[str, Any] = copied_table(view.attributes)
     meta["id"], meta["company"], meta["_domain"] = view.opp_id, view.company, domain
     if view.anchors:

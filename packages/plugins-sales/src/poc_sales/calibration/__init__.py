@@ -1,1 +1,1 @@
-"""How far the simulated customer and a domain's detectors agree with what people really did."""
+"""Measures how well the simulated customer and the detectors agree with real conversations."""

@@ -1,4 +1,4 @@
-"""`poc calibrate`."""
+"""The `poc calibrate` command."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from poc import BadInput
-from poc.cli import flags, output, print_json, say
-from poc_sales.importing.command import Encoding
+from poc import BadInput, get_domain
+from poc.cli import print_json, say, simulator_options
+from poc_sales.cli import AsJson, Encoding, format_counts
 
+_EXIT_EPISODES_ERRORED = 3
 _CUSTOMER = """\
 The customer ({who}), on {n:,} conversations
   Outcome agreement  {agreement:.1%}; always guessing the commoner outcome gives {majority_baseline:.1%}
@@ -23,14 +24,18 @@ def calibrate(
     target: Annotated[
         str | None, Argument(metavar="[PACK]", help="A pack or scenario file with real outcomes.")
     ] = None,
-    customer: flags.Customer = None,
+    customer: Annotated[
+        str | None, Option(metavar="rules|P/M", help="Short for --option customer=...")
+    ] = None,
     domain: Annotated[str | None, Option(help="The domain pack. Default: the pack's.")] = None,
-    options: flags.Options = None,
-    repeats: Annotated[int, Option(min=1, max=100, help="Replays of each conversation, with new luck.")] = 1,
+    options: Annotated[
+        list[str] | None, Option("--option", metavar="NAME=VALUE", help="A simulator option; repeatable.")
+    ] = None,
+    repeats: Annotated[int, Option(min=1, max=100, help="How often to replay each conversation.")] = 1,
     limit: Annotated[
         int | None, Option(min=1, help="Use a random sample of this many conversations.")
     ] = None,
-    seed: flags.Seed = 0,
+    seed: Annotated[int, Option(help="Seeds the sample and the simulated customer.")] = 0,
     labels: Annotated[
         Path | None, Option(metavar="FILE", help="Score the detectors on these labelled messages.")
     ] = None,
@@ -39,12 +44,10 @@ def calibrate(
     close: Annotated[list[str] | None, Option(metavar="LABEL", help="Marks a close; repeatable.")] = None,
     decline: Annotated[list[str] | None, Option(metavar="LABEL", help="Marks a decline; repeatable.")] = None,
     encoding: Encoding = "utf-8-sig",
-    as_json: flags.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Measure the simulated customer and the detectors against real people."""
-    from poc import get_domain
-    from poc.scenarios import resolve_target
-    from poc.scenarios.domains import resolve_domain
+    from poc.scenarios import resolve_domain, resolve_target
     from poc_sales.calibration.detectors import on_messages
     from poc_sales.calibration.procedure import calibrate_pack
     from poc_sales.calibration.stored import save
@@ -53,7 +56,7 @@ def calibrate(
         raise BadInput("Name a pack with real outcomes, or labelled messages with --labels FILE.")
     if not labels and (text or label or close or decline):
         raise BadInput("--text, --label, --close and --decline describe a file. Name it with --labels FILE.")
-    given = flags.simulator_options(options, customer) | ({"domain": domain} if domain else {})
+    given = simulator_options(options, customer) | ({"domain": domain} if domain else {})
     found: dict[str, Any] = {}
     if labels:
         name = (
@@ -76,7 +79,7 @@ def calibrate(
     if target and folder:
         say(f"Wrote {save(folder, calibration)}. Reports on this pack now show it.", aside=True)
     if found.get("failures"):
-        raise Exit(output.Exit.EPISODES_ERRORED)
+        raise Exit(_EXIT_EPISODES_ERRORED)
 
 
 def _print(found: dict[str, Any], who: str) -> None:
@@ -101,7 +104,7 @@ def _print(found: dict[str, Any], who: str) -> None:
                     f"specificity {_figure(of['specificity'])} of {of['negatives']:,}"
                 )
     if found.get("left_out"):
-        say("Left out: " + ", ".join(f"{count:,} {why}" for why, count in found["left_out"].items()))
+        say("Left out: " + format_counts(found["left_out"]))
     if found.get("failures"):
         say(
             f"{found['customer']['errors']:,} conversations failed and are left out: {found['failures'][0]}",

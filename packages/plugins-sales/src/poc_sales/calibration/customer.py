@@ -1,4 +1,4 @@
-"""Replays what the agent really said to the simulated customer, and compares the two customers."""
+"""Sends the recorded agent's messages to the simulated customer, and compares it with the real one."""
 
 from __future__ import annotations
 
@@ -8,10 +8,7 @@ from itertools import groupby
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from poc import Episode, Luck, PlayerFailed, PocError, providers
-from poc.episodes.create import seat_players
-from poc.game.simulator import AnySimulator
-from poc.providers.models import suggested_concurrency
+from poc import Episode, Luck, PlayerFailed, PocError, Simulator, make, providers
 from poc_sales.calibration.scores import CustomerScore, auc_of
 from poc_sales.rules.options import MOST_TURNS
 from poc_sales.rules.state import recording_of
@@ -20,21 +17,16 @@ from poc_sales.rules.view import AGENT, CUSTOMER, MAX_MESSAGE_CHARS, Message
 from poc_sales.scenario import QUOTE_ANCHOR, Scenario
 
 
-class Exchange(NamedTuple):
-    said: str
-    reply: str
-
-
-class Replay(NamedTuple):
+class ReplayResult(NamedTuple):
     accepted: bool
     score: float
-    """How near to a yes the customer ended, from 0 to 1."""
+    """How close the customer came to accepting, from 0 to 1."""
     words: list[tuple[int, int]]
-    """In the real and the simulated reply to each turn."""
+    """For each turn, the word counts of the real reply and of the simulated one."""
 
 
-def exchanges_of(scenario: Scenario) -> list[Exchange]:
-    """Each run of the agent's messages that the customer answered. Any after their last word is dropped."""
+def exchanges_of(scenario: Scenario) -> list[tuple[str, str]]:
+    """Pairs of the agent's text and the customer's reply. Consecutive messages from one side are joined."""
     lines = [line for line in recording_of(scenario) if line.text.strip()]
     runs = [
         (role, "\n".join(line.text for line in run)) for role, run in groupby(lines, lambda line: line.role)
@@ -42,14 +34,12 @@ def exchanges_of(scenario: Scenario) -> list[Exchange]:
     if runs and runs[0][0] == CUSTOMER:
         del runs[0]  # it answers nothing
     texts = [text for _, text in runs]
-    return [
-        Exchange(said[:MAX_MESSAGE_CHARS], reply)
-        for said, reply in zip(texts[::2], texts[1::2], strict=False)
-    ][:MOST_TURNS]
+    said = [text[:MAX_MESSAGE_CHARS] for text in texts[::2]]
+    return list(zip(said, texts[1::2], strict=False))[:MOST_TURNS]
 
 
 def blinded(scenario: Scenario) -> dict[str, Any]:
-    """The customer and the price, with no message and no outcome."""
+    """The scenario without its messages and outcome, so that the simulated customer cannot see them."""
     terms = terms_of(scenario)
     price = {} if terms.assumed else {QUOTE_ANCHOR: terms.list_price}
     return {
@@ -62,9 +52,9 @@ def blinded(scenario: Scenario) -> dict[str, Any]:
     }
 
 
-async def replay(simulator: AnySimulator, scenario: Scenario, seed: int) -> Replay:
-    """Until the simulated customer decides, or the recorded agent has nothing more to say."""
-    episode = Episode(simulator, blinded(scenario), seed, seat_players(simulator, {}))
+async def replay(template: Episode, scenario: Scenario, seed: int) -> ReplayResult:
+    """Play the recorded agent's messages until the simulated customer decides or they run out."""
+    episode = Episode(template.simulator, blinded(scenario), seed, template.players)
     accepted, score, words = False, 0.0, []
     for said, real in exchanges_of(scenario):
         if episode.done:
@@ -74,23 +64,25 @@ async def replay(simulator: AnySimulator, scenario: Scenario, seed: int) -> Repl
             words.append((len(real.split()), len(last.text.split())))
     for event in (event for turn in episode.record().turns for event in turn.events if event.kind == "score"):
         accepted, score = event.data["decision"] == "accept", event.data["score"]
-    return Replay(accepted, score, words)
+    return ReplayResult(accepted, score, words)
 
 
 async def score_customer(
-    simulator: AnySimulator, scenarios: Sequence[Scenario], *, seed: int, repeats: int
+    simulator: Simulator[Any, Any, Any], scenarios: Sequence[Scenario], *, seed: int, repeats: int
 ) -> tuple[CustomerScore, list[str]]:
-    """The figures, and why replays failed. A conversation with a failed replay is left out, not lost."""
-    at_once = min(map(suggested_concurrency, simulator.models()), default=1)
-    turnstile, failures = asyncio.Semaphore(at_once), []
+    """The customer's score, and the errors of failed replays. A conversation with one is left out."""
+    # `make` looks through the packs on disk, so it is called once and its customer is reused.
+    template = make("sales", scenario=blinded(scenarios[0]), **simulator.options.model_dump())
+    at_once = min(map(providers.suggested_concurrency, simulator.models()), default=1)
+    semaphore, failures = asyncio.Semaphore(at_once), []
 
-    async def replays(number: int, scenario: Scenario) -> list[Replay]:
-        async with turnstile:
+    async def replays(number: int, scenario: Scenario) -> list[ReplayResult]:
+        async with semaphore:
             played = []
             for repeat in range(repeats):
                 with providers.cache_scope(f"calibrate/{number}/{seed}/{repeat}"):
                     try:
-                        played.append(await replay(simulator, scenario, Luck(seed).seed("calibrate", repeat)))
+                        played.append(await replay(template, scenario, Luck(seed).seed("calibrate", repeat)))
                     except PlayerFailed as failure:
                         failures.append(failure.message)
                         return []
@@ -103,7 +95,7 @@ async def score_customer(
     return _figures(cases, len(failures)), failures
 
 
-def _figures(cases: Sequence[tuple[bool, list[Replay]]], errors: int) -> CustomerScore:
+def _figures(cases: Sequence[tuple[bool, list[ReplayResult]]], errors: int) -> CustomerScore:
     real = fmean(won for won, _ in cases)
     simulated = fmean(run.accepted for _, runs in cases for run in runs)
     scores = [(won, fmean(run.score for run in runs)) for won, runs in cases]

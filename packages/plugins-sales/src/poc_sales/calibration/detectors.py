@@ -8,14 +8,14 @@ from pathlib import Path
 from poc import BadInput, DomainPack
 from poc_sales.calibration.scores import Detectors
 from poc_sales.importing import meanings
-from poc_sales.importing.columns import Wanted, folded
+from poc_sales.importing.columns import WantedColumns, folded
 from poc_sales.importing.seeds import decision_of
 from poc_sales.importing.tables import read_table
 from poc_sales.scenario import Scenario
 
 
 def on_conversations(scenarios: Sequence[Scenario], domain: DomainPack) -> Detectors:
-    """The customer's last yes or no, against the outcome."""
+    """Score the detectors by comparing each customer's last yes or no with the real outcome."""
     pairs = []
     for scenario in scenarios:
         said = (m.text for m in reversed(scenario.seed_messages) if m.direction == "inbound" and m.text)
@@ -32,10 +32,13 @@ def on_messages(
     decline: Collection[str],
     encoding: str,
 ) -> Detectors:
-    """Rows with no label are left out. Once `close` or `decline` is given, other labels mean neither."""
+    """Score the detectors on a file of labelled messages, skipping rows with no label.
+
+    If `close` or `decline` lists any labels, all other labels mean neither.
+    """
     named = {"outcome" if field == "label" else field: column for field, column in columns.items()}
     try:
-        table = read_table(path, Wanted(("text", "outcome"), named=named), encoding=encoding)
+        table = read_table(path, WantedColumns(("text", "outcome"), named=named), encoding=encoding)
         cells = table.column("outcome")
         labels = (
             _named(cells, close, decline)

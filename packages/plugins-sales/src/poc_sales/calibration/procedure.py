@@ -1,7 +1,8 @@
-"""Calibrates one pack, from its name to the figures."""
+"""Runs a calibration: loads a pack, samples its conversations and scores them."""
 
 from __future__ import annotations
 
+import asyncio
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,20 +10,19 @@ from typing import Any, NamedTuple
 
 from poc import BadInput, Luck, get_domain
 from poc.providers import check_model
-from poc.scenarios import resolve_target
-from poc.scenarios.files import check_scenarios
-from poc.sync import wait_for
+from poc.scenarios import resolve_target, scenario_id
 from poc_sales.calibration.customer import exchanges_of, score_customer
 from poc_sales.calibration.detectors import on_conversations
-from poc_sales.calibration.stored import Calibration, Setup, calibrations_in
+from poc_sales.calibration.stored import Calibration, CalibrationKey, calibrations_in
 from poc_sales.rules.options import MOST_TURNS
 from poc_sales.scenario import Scenario
+from poc_sales.sources.records import checked
 
 
 class Calibrated(NamedTuple):
     calibration: Calibration
     folder: Path | None
-    """The pack's. None for a scenario file or a source."""
+    """The pack's folder. None for a scenario file or a source."""
     left_out: Counter[str]
     failures: list[str]
 
@@ -30,10 +30,12 @@ class Calibrated(NamedTuple):
 def calibrate_pack(
     name: str, options: Mapping[str, Any], *, seed: int = 0, repeats: int = 1, limit: int | None = None
 ) -> Calibrated:
-    """`limit` draws that many conversations at random, since exports are often sorted by outcome."""
+    """Calibrate on a pack. `limit` takes a random sample, since exports are often sorted by outcome."""
     target = resolve_target(name, "sales", {**options, "reference": False, "max_turns": MOST_TURNS})
-    simulator, rows = target.simulator, target.scenarios()
-    check_scenarios(simulator, rows, target.name)
+    simulator, rows = target.simulator, checked([dict(row) for row in target.scenarios()], target.name)
+    [(repeated, count)] = Counter(scenario_id(row, n) for n, row in enumerate(rows)).most_common(1)
+    if count > 1:
+        raise BadInput(f"{target.name}: the scenario_id {repeated[:80]!r} is a duplicate. Ids must differ.")
     folder = Path(target.pack["_dir"]) if target.pack else None
     if folder:
         calibrations_in(folder)  # a damaged file should not cost a whole run
@@ -49,9 +51,9 @@ def calibrate_pack(
 
     for model in simulator.models():
         check_model(model)
-    customer, failures = wait_for(score_customer(simulator, sample, seed=seed, repeats=repeats))
+    customer, failures = asyncio.run(score_customer(simulator, sample, seed=seed, repeats=repeats))
     calibration = Calibration(
-        setup=Setup.of(simulator.options, rows),
+        setup=CalibrationKey.of(simulator.options, rows),
         seed=seed,
         repeats=repeats,
         customer=customer,

@@ -12,12 +12,12 @@ _Z = 1.96
 _DIGITS = 3
 
 
-class Stored(BaseModel):
+class CalibrationModel(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-class DetectorScore(Stored):
-    """A figure is None where the labels give it nothing to be computed from."""
+class DetectorScore(CalibrationModel):
+    """The accuracy of one detector. A figure is None if there are no cases to compute it from."""
 
     positives: int
     negatives: int
@@ -26,11 +26,11 @@ class DetectorScore(Stored):
     precision: float | None
     balanced_accuracy: float | None
     ci: tuple[float, float] | None
-    """95%, for the balanced accuracy."""
+    """The 95% confidence interval of the balanced accuracy."""
 
     @classmethod
     def of(cls, pairs: Sequence[tuple[bool, bool]]) -> DetectorScore:
-        """Each pair is whether the detector fired and whether it should have."""
+        """Score pairs of (the detector fired, it should have fired)."""
         hits = [fired for fired, truth in pairs if truth]
         passes = [not fired for fired, truth in pairs if not truth]
         balanced = ci = None
@@ -48,18 +48,18 @@ class DetectorScore(Stored):
         )
 
 
-class Detectors(Stored):
+class Detectors(CalibrationModel):
     close: DetectorScore
     decline: DetectorScore
 
     @classmethod
     def of(cls, pairs: Sequence[tuple[str | None, str | None]]) -> Detectors:
-        """Each pair is what was read and the label: `won`, `lost` or None."""
+        """Score pairs of (detected outcome, labelled outcome), each `won`, `lost` or None."""
         close, decline = ([(read == end, label == end) for read, label in pairs] for end in ("won", "lost"))
         return cls(close=DetectorScore.of(close), decline=DetectorScore.of(decline))
 
 
-class CustomerScore(Stored):
+class CustomerScore(CalibrationModel):
     n: int
     errors: int
     agreement: float
@@ -99,7 +99,7 @@ def _mean(values: Sequence[bool]) -> float | None:
 
 
 def _share_variance(values: Sequence[bool]) -> float:
-    """With a success and a failure added, so that a perfect score on a few cases is not taken as certain."""
+    """The variance of a proportion. One success and one failure are added, so that it is never zero."""
     count = len(values) + 2
     share = (sum(values) + 1) / count
     return share * (1 - share) / count

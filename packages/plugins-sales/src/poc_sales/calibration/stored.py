@@ -11,9 +11,8 @@ from pydantic import Field, ValidationError
 
 from poc import BadInput
 from poc.errors import describe_invalid
-from poc.files import read_json_values
-from poc_sales.calibration.scores import CustomerScore, Detectors, Stored
-from poc_sales.files import replacing
+from poc.files import read_json_values, replacing
+from poc_sales.calibration.scores import CalibrationModel, CustomerScore, Detectors
 from poc_sales.precedents.cases import digest
 from poc_sales.rules.options import SalesOptions
 from poc_sales.rules.simulator import SalesSimulator
@@ -22,18 +21,18 @@ FILE = "calibration.json"
 CALIBRATION_FORMAT = 1
 
 
-class Setup(Stored):
-    """What was calibrated. The figures hold for nothing else."""
+class CalibrationKey(CalibrationModel):
+    """The customer, rules and scenarios that were calibrated. The figures apply only to these."""
 
     customer: str
     hard_customer: bool
     domain: str
     rules_version: str
     scenarios: str
-    """A digest of them."""
+    """A hash of the scenarios."""
 
     @classmethod
-    def of(cls, options: SalesOptions, scenarios: Sequence[Mapping[str, Any]]) -> Setup:
+    def of(cls, options: SalesOptions, scenarios: Sequence[Mapping[str, Any]]) -> CalibrationKey:
         return cls(
             customer=options.customer,
             hard_customer=options.hard_customer,
@@ -47,8 +46,8 @@ class Setup(Stored):
         return f"{self.customer}{', hard' if self.hard_customer else ''}, {self.domain} domain"
 
 
-class Calibration(Stored):
-    setup: Setup
+class Calibration(CalibrationModel):
+    setup: CalibrationKey
     seed: int
     repeats: int
     customer: CustomerScore
@@ -69,7 +68,7 @@ class Calibration(Stored):
         )
 
 
-class _File(Stored):
+class _File(CalibrationModel):
     format_version: int = Field(CALIBRATION_FORMAT, ge=1, le=CALIBRATION_FORMAT)
     calibrations: list[Calibration] = Field(default_factory=list)
 
@@ -91,7 +90,7 @@ def calibrations_in(folder: Path) -> list[Calibration]:
 
 
 def save(folder: Path, calibration: Calibration) -> Path:
-    """It replaces an earlier one of the same customer, and leaves those of others."""
+    """Store a calibration in the pack, replacing any earlier one of the same customer."""
     others = [old for old in calibrations_in(folder) if old.setup.who != calibration.setup.who]
     with replacing(folder / FILE) as partial:
         partial.write_text(
@@ -103,14 +102,14 @@ def save(folder: Path, calibration: Calibration) -> Path:
 def notes_on(
     pack: Mapping[str, Any], scenarios: Sequence[Mapping[str, Any]], options: SalesOptions
 ) -> list[str]:
-    """What a report on this pack says about the customer that it was played with."""
+    """The report's notes on how well this customer is calibrated for this pack."""
     try:
         stored = calibrations_in(Path(pack["_dir"])) if "_dir" in pack else []
     except BadInput as error:
         return [f"Calibration: {error}"]
     if not stored:
         return []
-    setup = Setup.of(options, scenarios)
+    setup = CalibrationKey.of(options, scenarios)
     for calibration in stored:
         if calibration.setup == setup:
             return [calibration.in_words()]

@@ -1,1 +1,1 @@
-"""The simulated customer: a hidden mind, and a rule voice or a model voice."""
+"""The simulated customer: its hidden state (`mind`), and replies written by rules or by a model."""

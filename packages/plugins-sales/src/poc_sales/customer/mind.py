@@ -1,4 +1,4 @@
-"""What the customer privately wants and feels, and how that is drawn from persona, chat and seed."""
+"""The customer's hidden state, and its starting values from the persona, the opening chat and the seed."""
 
 from __future__ import annotations
 
@@ -16,18 +16,18 @@ from poc_sales.rules.terms import Terms
 from poc_sales.rules.view import Line
 
 _CONCERNS = 3
-"""With fewer, a fixed script meets them in the right order too often."""
+"""Concerns per customer. With fewer, a fixed script answers them in the right order too often."""
 _ANY_CONCERN = ("quality", "trust", "need", "timing", "process")
 
 
 @dataclass(slots=True)
 class Mind:
-    """`react` changes a copy, so a mind that is part of a state never changes."""
+    """The customer's hidden state. `react` changes a copy, so one inside a `SalesState` never changes."""
 
     reservation: float
     """The most it would pay, before arguments and trust."""
     concerns: tuple[str, ...]
-    """Those still open. Only the first is in play."""
+    """The concerns not yet settled. Only the first can be answered now."""
     trust: float
     first_trust: float
     patience: float
@@ -46,18 +46,18 @@ class Mind:
     heard: tuple[str, ...] = ()
     """The kinds of argument made so far."""
     spent: tuple[str, ...] = ()
-    """Those made in place of an answer to something else."""
+    """The kinds of argument that were made when the customer had asked about something else."""
     courtesies: int = 0
     cuts: int = 0
     empty_closes: int = 0
     misses: int = 0
-    """How often the agent has argued past the concern just raised."""
+    """How often the agent has ignored the concern just raised and argued something else."""
     counters: int = 0
     price_raised: bool = False
     new_rival: bool = False
     """Whether it has named a rival's price since the last cut, which makes another cut natural."""
     reaction: str = ""
-    """What struck it in the last message."""
+    """How it took the agent's last message: a key of `[reactions]` in rule_voice.toml, or empty."""
     intent: str = "raise"
     """`raise` or `insist` on a concern, `counter`, `doubt`, `ready`, `accept` or `decline`."""
     counter: float | None = None
@@ -73,13 +73,13 @@ class Mind:
         return self.reservation + list_price * (lift + tuning.trust * (self.trust - self.first_trust))
 
     def commitment(self) -> int:
-        """From 0 (gone) to 5 (bought)."""
+        """How close the customer is to buying, from 0 (declined) to 5 (accepted)."""
         if self.intent in ("raise", "insist"):
             return 2 if self.settled else 1
         return {"decline": 0, "doubt": 2, "counter": 3, "ready": 4, "accept": 5}[self.intent]
 
     def engagement(self) -> float:
-        """From 0 to 1: commitment, trust and the patience left."""
+        """A score from 0 to 1 that combines commitment, trust and remaining patience."""
         patience = min(1.0, max(0.0, self.patience / TUNING.start.patience))
         return round(self.commitment() / 10 + 0.25 * self.trust + 0.25 * patience, 3)
 
@@ -90,7 +90,7 @@ _FIELDS = attrgetter(*(field.name for field in fields(Mind)))
 def draw_mind(
     persona: Mapping[str, str], terms: Terms, opening: Sequence[Line], hard: bool, luck: Luck
 ) -> Mind:
-    """The customer as the opening messages leave it. Nothing later in the recording is used."""
+    """The customer's state after the opening messages. Nothing later in the recording is used."""
     start = TUNING.start
     traits = _traits(persona)
     discount = start.discount + sum(trait.discount for trait in traits) + hard * start.hard_discount
@@ -134,7 +134,7 @@ def draw_mind(
 
 
 def round_down(amount: float) -> float:
-    """As a person would name it: 3,140 or 187."""
+    """Round down to a figure that a person would say, such as 3,140 or 187."""
     step = 10.0 ** (math.floor(math.log10(max(amount, 1.0))) - 2)
     return (
         round(math.floor(amount / step) * step, 2) if amount < 10 else amount // max(step, 1) * max(step, 1)
@@ -149,7 +149,7 @@ def _traits(persona: Mapping[str, str]) -> list[Trait]:
 def _concerns(
     voiced: str | None, persona: Mapping[str, str], traits: list[Trait], luck: Luck
 ) -> tuple[str, ...]:
-    """What it has said comes first, then its persona. The rest are drawn, so a persona never tells all."""
+    """The concerns in order: one it has voiced, its persona's, then random ones that no persona reveals."""
     of_persona = [trait.concern for trait in traits if trait.concern]
     of_persona[1:1] = read_message(persona.get("objection_pattern", "")).topics[:1]
     told = 1 if luck.chance(TUNING.start.one_concern_told, "concerns") else 2

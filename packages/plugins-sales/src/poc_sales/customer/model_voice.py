@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from poc import Luck
+from poc import Luck, providers
 from poc_sales.customer import rule_voice
 from poc_sales.customer.prompt import WORDING, instructions
 from poc_sales.reading.message import read_message
@@ -26,13 +26,11 @@ REPLY_SCHEMA: dict[str, Any] = {
 
 async def speak(model: str, view: SalesView, luck: Luck) -> Message:
     """The model's reply. An `accept` at a price that was never offered becomes a counter-offer."""
-    from poc.providers import chat
-
     brief = rule_voice.brief_of(view)
     if brief.reaction == "manipulation":
         # A model may obey a message that is addressed to it, so it is not asked.
         return rule_voice.speak(view, luck)
-    reply = await chat(model, _messages(view), schema=REPLY_SCHEMA, purpose="customer")
+    reply = await providers.chat(model, _messages(view), schema=REPLY_SCHEMA, purpose="customer")
     data: Any = reply.data
     text = data["text"].strip()[:MAX_MESSAGE_CHARS]
     if data["decision"] != "accept":

@@ -1,8 +1,8 @@
-"""The customer's private brief, in words for a model."""
+"""Writes the system prompt for a model that plays the customer."""
 
 from __future__ import annotations
 
-from poc_sales.content import Content
+from poc.files import Content
 from poc_sales.customer.rule_voice import brief_of
 from poc_sales.customer.tuning import TUNING
 from poc_sales.reading.money import format_money

@@ -1,12 +1,13 @@
-"""What a recorded conversation says about its customer."""
+"""Reads the customer's decisions, engagement and replies from a recorded conversation."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import dropwhile, groupby
 
-from poc_sales.content import Content
+from poc.files import Content
 from poc_sales.reading.detectors import detect_close_signal, detect_decline
 from poc_sales.reading.message import read_message
 from poc_sales.rules.view import Line
@@ -41,7 +42,7 @@ def decided(lines: Sequence[Line]) -> str | None:
 
 
 def is_meant(yes: str, asked: str) -> bool:
-    """A bare yes may answer any question. It is a close if the question quoted a price or asked to close."""
+    """Whether a yes accepts the deal. A bare "yes" does only after a price or a request to close."""
     if not _RULES.bare_yes.fullmatch(yes):
         return True
     return read_message(asked).closes or any(map(str.isdigit, asked))
@@ -57,7 +58,7 @@ def engagement(text: str) -> float:
 
 
 def peak_depth(lines: Sequence[Line]) -> int:
-    """The depth of the earliest customer message of highest engagement, short of the ending."""
+    """How many messages lead up to and include the customer's most engaged one, before any decision."""
     best, depth = -1.0, min(1, len(lines))
     for index, line in enumerate(lines[:-1]):
         if line.role == "customer":
@@ -69,13 +70,6 @@ def peak_depth(lines: Sequence[Line]) -> int:
 
 
 def replies(lines: Sequence[Line]) -> tuple[str, ...]:
-    """The customer's answer to each run of agent messages. A run of its own is one answer."""
-    answers: list[str] = []
-    previous = "customer"
-    for line in lines:
-        if line.role == "customer" and previous == "agent":
-            answers.append(line.text)
-        elif line.role == "customer" and answers:
-            answers[-1] += "\n" + line.text
-        previous = line.role
-    return tuple(answers)
+    """The customer's replies to the agent, in order. Consecutive customer messages are joined into one."""
+    runs = groupby(dropwhile(lambda line: line.role != "agent", lines), lambda line: line.role)
+    return tuple("\n".join(line.text for line in run) for role, run in runs if role == "customer")

@@ -1,4 +1,4 @@
-"""The offline customer: it words what its mind has decided."""
+"""The rule-based customer's replies: stock phrases for the decision in its hidden state."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import math
 from pydantic import Field
 
 from poc import Luck
-from poc_sales.content import Content
+from poc.files import Content
 from poc_sales.reading.money import format_money
 from poc_sales.rules.terms import ASSUMED_PRICE
 from poc_sales.rules.view import Brief, Message, SalesView

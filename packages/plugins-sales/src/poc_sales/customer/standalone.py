@@ -11,10 +11,11 @@ from poc import BadInput, Luck
 from poc_sales.customer import model_voice, rule_voice
 from poc_sales.customer.recording import replies
 from poc_sales.results import sim_mode
-from poc_sales.rules.options import RULES, switches_from_environment
+from poc_sales.rules.options import RULES
 from poc_sales.rules.simulator import SalesSimulator
 from poc_sales.rules.state import SalesState
 from poc_sales.rules.view import AGENT, CUSTOMER, Line, Message
+from poc_sales.settings import SalesSettings
 
 _NOT_ATTRIBUTES = frozenset({"id", "company", "anchors", "voice_profile"})
 
@@ -25,8 +26,8 @@ class CustomerSimulator:
         customer = CustomerSimulator(opp_meta, scenario["seed_messages"])
         text, mode = await customer.reply(dialog_history, "I can do $3,200. Shall I renew it?", 2)
 
-    It keeps nothing between calls: its mind follows from `dialog_history`. `model` is `provider/model`;
-    without one the rules speak.
+    It keeps nothing between calls: its state is rebuilt from `dialog_history`. `model` is `provider/model`;
+    without one, the replies are rule-based.
     """
 
     def __init__(
@@ -38,7 +39,7 @@ class CustomerSimulator:
         seed: int = 0,
     ) -> None:
         self.opp_meta, self.full_history, self.seed = opp_meta, full_history, seed
-        options: dict[str, Any] = {**switches_from_environment(), "customer": model or RULES}
+        options = {**SalesSettings.read().simulator_options(), "customer": model or RULES}
         if "_hard_customer" in opp_meta:
             options["hard_customer"] = bool(opp_meta["_hard_customer"])
         self._rules = SalesSimulator(**options)
@@ -74,7 +75,7 @@ class CustomerSimulator:
         return replies(rest)[:1] if rest[1:2] and rest[1].role == CUSTOMER else ()
 
     def _state_after(self, dialog: list[Line]) -> SalesState:
-        """What `dialog` shares with the recording is the opening. The rest is played."""
+        """The state after `dialog`. What it shares with the recording is the opening; the rest is played."""
         shared = 0
         while (
             shared < min(len(dialog) - 1, len(self._recording)) and dialog[shared] == self._recording[shared]

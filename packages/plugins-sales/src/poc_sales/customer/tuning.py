@@ -1,4 +1,4 @@
-"""The shape of `tuning.toml`, which explains each number."""
+"""The schema of `tuning.toml`, which explains each number."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from poc_sales.content import Content
+from poc.files import Content
 from poc_sales.reading.cues import HINTS
 from poc_sales.reading.message import ANSWERS
 

@@ -27,7 +27,7 @@ def _reader() -> StanceReader:
 
 
 class DonationDomainPack(DomainPack):
-    """A close is a pledge. Whether the money follows cannot be read from a chat."""
+    """Fundraising by chat. A pledge counts as a win, since a chat cannot show whether it was paid."""
 
     name = "donation"
     display_name = "Donations"

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
 from poc import DomainPack
-from poc_sales.content import Content
+from poc.files import Content
 from poc_sales.reading.detectors import detect_close_signal, detect_decline
 from poc_sales.reading.money import format_money
 from poc_sales.scenario import is_blank
@@ -20,9 +19,7 @@ class _Wording(Content):
     anchors: dict[str, str]
 
 
-@cache
-def _wording() -> _Wording:
-    return _Wording.beside(__file__)
+_WORDING = _Wording.beside(__file__)
 
 
 class SalesDomainPack(DomainPack):
@@ -35,20 +32,20 @@ class SalesDomainPack(DomainPack):
 
     def describe_tenant(self, tenant: str) -> str:
         """What one of `tenants` sells, whatever the case of its name. Any other gets the generic text."""
-        return _wording().tenants.get(_key(tenant)) or super().describe_tenant(tenant)
+        return _WORDING.tenants.get(_key(tenant)) or super().describe_tenant(tenant)
 
     def opp_type_note(self, opp_type: str) -> str:
         """The notes for each known kind, such as a renewal, that `opp_type` names. Empty if none."""
-        return " ".join(note for part, note in _wording().opp_types.items() if part in _key(opp_type))
+        return " ".join(note for part, note in _WORDING.opp_types.items() if part in _key(opp_type))
 
     def render_anchor_section(self, anchors: Mapping[str, Any]) -> str:
-        """Only known anchors are shown: an export's other columns may give the outcome away."""
+        """The known anchors as prompt text. Others are left out, since they may reveal the outcome."""
         lines = [
             f"- {label}: {_shown(name, anchors[name])}"
-            for name, label in _wording().anchors.items()
+            for name, label in _WORDING.anchors.items()
             if anchors and not is_blank(anchors.get(name))
         ]
-        return "\n".join([_wording().anchors_heading, *lines]) if lines else ""
+        return "\n".join([_WORDING.anchors_heading, *lines]) if lines else ""
 
     def detect_close(self, text: str) -> bool:
         """As `poc.customer_simulator.detect_close_signal`."""

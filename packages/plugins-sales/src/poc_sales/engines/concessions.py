@@ -1,4 +1,4 @@
-"""How far an engine moves on price."""
+"""Works out the discounts that an engine may offer."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from poc_sales.content import Content
-from poc_sales.engines.situation import Situation
+from poc.files import Content
+from poc_sales.engines.situation import SalesSituation
 from poc_sales.scenario import CAP_ANCHOR, QUOTE_ANCHOR
 
 _WHOLE_UNITS_FROM = 20  # a smaller price keeps its cents
@@ -27,21 +27,21 @@ _POLICY = _Policy.beside(__file__)
 
 
 class Envelope(NamedTuple):
-    """The lowest price of all, and the lowest to offer unless a rival has quoted less."""
+    """Price limits: the absolute floor, and a higher one that holds unless a rival has quoted less."""
 
     floor: float
     unmatched_floor: float
 
 
-def envelope_of(situation: Situation) -> Envelope | None:
-    """None unless the anchors hold both the quoted price and the discount cap."""
+def envelope_of(situation: SalesSituation) -> Envelope | None:
+    """The price limits, or None unless the anchors hold both the quoted price and the discount cap."""
     if not situation.figure(QUOTE_ANCHOR) or situation.figure(CAP_ANCHOR) is None:
         return None
     price, floor = situation.terms.list_price, floor_of(situation)
     return Envelope(floor, round(price - _POLICY.envelope * (price - floor), 2))
 
 
-def next_price(situation: Situation, envelope: Envelope | None = None) -> float | None:
+def next_price(situation: SalesSituation, envelope: Envelope | None = None) -> float | None:
     """The price to offer in a cut, or None if there is no room or no cap was given.
 
     A rival's quote is followed as far as the floor. A price the customer asks for is met if it is allowed.
@@ -62,8 +62,8 @@ def next_price(situation: Situation, envelope: Envelope | None = None) -> float 
     return price if 0 < price < haggling.price else None
 
 
-def floor_of(situation: Situation) -> float:
-    """By the strictest cap that was given. With none given, there is no room."""
+def floor_of(situation: SalesSituation) -> float:
+    """The lowest price under the strictest discount cap given, or the list price if none was given."""
     terms = situation.terms
     floors = [round(terms.list_price * (1 - cap / 100), 2) for cap in _caps_in(situation.rules)]
     return max([*floors, terms.floor] if situation.cap_given else floors, default=terms.list_price)

@@ -1,19 +1,19 @@
-"""The facts a template may state. One that the engine was not given is absent, and so is never said."""
+"""Collects the facts that templates may state. A template that needs a missing fact is not used."""
 
 from __future__ import annotations
 
 from functools import lru_cache
 
 from poc_sales.engines.concessions import Envelope, next_price
-from poc_sales.engines.situation import Situation
+from poc_sales.engines.situation import SalesSituation
 from poc_sales.engines.state import latest_state
 from poc_sales.reading.engine_cues import topics_in
 from poc_sales.reading.money import read_offer
 from poc_sales.scenario import QUOTE_ANCHOR
 
 
-def facts_of(situation: Situation, envelope: Envelope | None = None) -> dict[str, str]:
-    """Values by name. A fact that is merely true, such as `no_claims`, has an empty value."""
+def facts_of(situation: SalesSituation, envelope: Envelope | None = None) -> dict[str, str]:
+    """The known facts by name. A yes-or-no fact, such as `no_claims`, has an empty value if true."""
     facts = _deal(situation) | _prices(situation, envelope) | _on_file(situation) | _instalments(situation)
     flags = [f"motivator:{situation.persona.get('primary_motivator', '').lower()}"]
     flags += [f"about:{topic}" for text in situation.unanswered for topic in topics_in(text)]
@@ -21,7 +21,7 @@ def facts_of(situation: Situation, envelope: Envelope | None = None) -> dict[str
     return facts | dict.fromkeys(flags, "")
 
 
-def _deal(situation: Situation) -> dict[str, str]:
+def _deal(situation: SalesSituation) -> dict[str, str]:
     kind = situation.persona.get("opp_type", "").lower()
     facts = {"company": situation.company} if situation.company else {}
     if "renew" in kind:
@@ -33,7 +33,7 @@ def _deal(situation: Situation) -> dict[str, str]:
     return facts | {"deal": "this", "go": "go ahead"}
 
 
-def _prices(situation: Situation, envelope: Envelope | None) -> dict[str, str]:
+def _prices(situation: SalesSituation, envelope: Envelope | None) -> dict[str, str]:
     terms, haggling = situation.terms, situation.haggling
     facts = {"no_figure_named": ""} if haggling.asked is None else {}
     lower = next_price(situation, envelope)
@@ -51,7 +51,7 @@ def _prices(situation: Situation, envelope: Envelope | None) -> dict[str, str]:
     return facts
 
 
-def _on_file(situation: Situation) -> dict[str, str]:
+def _on_file(situation: SalesSituation) -> dict[str, str]:
     # Exports that lack the quote fill the other anchors with defaults, which are not this customer's.
     if not situation.figure(QUOTE_ANCHOR):
         return {}
@@ -71,7 +71,7 @@ def _on_file(situation: Situation) -> dict[str, str]:
     return facts
 
 
-def _instalments(situation: Situation) -> dict[str, str]:
+def _instalments(situation: SalesSituation) -> dict[str, str]:
     """A payment plan is known only from the rules, or from what the company has already said."""
     for text in (*situation.rules.splitlines(), *situation.said_by("agent")):
         if count := _plan_in(text, situation.terms.list_price):

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from poc_sales.content import Content
-from poc_sales.engines.situation import Situation
+import attrs
+
+from poc.files import Content
+from poc_sales.engines.situation import SalesSituation
 from poc_sales.engines.state import ENDED, last_word, latest_state
 from poc_sales.reading.detectors import detect_agent_graceful_close, detect_agent_refusal
-from poc_sales.rules.options import switch
-
-SWITCH = "POC_PLANNER_GATES"
 
 
 class Remedy(Content):
@@ -29,11 +27,11 @@ class _Remedies(Content):
 _REMEDIES = _Remedies.beside(__file__)
 
 
-@dataclass(frozen=True)
-class Gate:
+@attrs.frozen
+class DraftGate:
     name: str
-    rejects: Callable[[str, Situation], bool | str | None]
-    """Of a draft: true, or the reason, if it may not be sent."""
+    rejects: Callable[[str, SalesSituation], bool | str | None]
+    """Takes a draft and returns true, or the reason, if it may not be sent."""
 
     @property
     def remedy(self) -> Remedy:
@@ -47,35 +45,30 @@ class Draft(NamedTuple):
 
 class Rejection(NamedTuple):
     draft: Draft
-    gate: Gate
+    gate: DraftGate
 
 
 Writer = Callable[[Sequence[Rejection]], Awaitable[Draft]]
 """Writes a draft, given those rejected so far on this turn."""
 
 
-def _is_staircase(draft: str, situation: Situation) -> bool:
+def _is_staircase(draft: str, situation: SalesSituation) -> bool:
     haggling = situation.haggling
     return haggling.cuts > 0 and haggling.rival_quote is None and situation.cut_in(draft) is not None
 
 
-def _is_premature_close(draft: str, situation: Situation) -> bool:
+def _is_premature_close(draft: str, situation: SalesSituation) -> bool:
     if not (detect_agent_graceful_close(draft) or detect_agent_refusal(draft)):
         return False
     return ENDED.isdisjoint({latest_state(situation), last_word(situation)})
 
 
-STAIRCASE = Gate("staircase", _is_staircase)
-PREMATURE_CLOSE = Gate("premature_close", _is_premature_close)
-
-
-def gates_enabled() -> bool:
-    """Whether `POC_PLANNER_GATES` leaves the planner's gates on, as they are by default."""
-    return switch(SWITCH) is not False
+STAIRCASE = DraftGate("staircase", _is_staircase)
+PREMATURE_CLOSE = DraftGate("premature_close", _is_premature_close)
 
 
 async def pass_gates(
-    write: Writer, gates: Sequence[Gate], situation: Situation
+    write: Writer, gates: Sequence[DraftGate], situation: SalesSituation
 ) -> tuple[Draft, dict[str, Any]]:
     """The first draft that every gate lets through, or else stock text, and the `gates_*` telemetry."""
     rejected: list[Rejection] = []
@@ -93,7 +86,7 @@ async def pass_gates(
 
 
 def telemetry(rejected: Sequence[Rejection] = (), final: str | None = None) -> dict[str, Any]:
-    """`final` is `passed`, `fallback`, or None for a message that went through no gate."""
+    """The `gates_*` fields of a turn's meta. `final` is `passed`, `fallback`, or None if no gate ran."""
     return {
         "gates_applied": final is not None,
         "gates_fired": [{"gate": gate.name, "attempt": n} for n, (_, gate) in enumerate(rejected)],

@@ -7,22 +7,18 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from poc import BadInput
 from poc.errors import describe_invalid
-from poc.files import read_json_values
+from poc.files import Content, read_json_values
 
 GRAPH_FORMAT = 1
 UNCLEAR = "unclear"
 _REPEAT_DISCOUNT = 0.5  # a move's weight is multiplied by this for each time it has been made
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Edge(_Part):
+class Edge(Content):
     """`move` is allowed in `state`. With `after`, only when that was the agent's previous move."""
 
     state: str
@@ -31,8 +27,8 @@ class Edge(_Part):
     after: str | None = None
 
 
-class ProcedureGraph(_Part):
-    """`states` and `moves` map each name to the description that a model is shown."""
+class ProcedureGraph(Content):
+    """The allowed moves in each state. `states` and `moves` map names to descriptions for a model."""
 
     format_version: int = Field(ge=1, le=GRAPH_FORMAT)
     origin: str = ""
@@ -57,8 +53,8 @@ class ProcedureGraph(_Part):
         return self
 
     @classmethod
-    def read(cls, path: Path | str) -> ProcedureGraph:
-        """Raises `BadInput`, naming the field, if the file does not hold a usable graph."""
+    def read(cls, path: Path | str) -> Self:
+        """Read a graph file. Raises `BadInput`, naming the field, if it is not a valid graph."""
         values = read_json_values(Path(path))
         if len(values) != 1 or not isinstance(values[0], dict):
             raise BadInput(f"{path} is not a procedure graph: it must hold one JSON object.")
@@ -86,7 +82,7 @@ class ProcedureGraph(_Part):
 
 
 def ranked(weights: Mapping[str, float], made: Sequence[str | None]) -> list[str]:
-    """Best first. A move loses weight each time it is made."""
+    """The moves by weight, best first. A move loses weight each time it has been made."""
     return sorted(weights, key=lambda move: -weights[move] * _REPEAT_DISCOUNT ** made.count(move))
 
 

@@ -10,28 +10,31 @@ from typing import Any, NamedTuple
 from poc import providers
 from poc_sales.engines import prompts
 from poc_sales.engines.concessions import Envelope, envelope_of
-from poc_sales.engines.gates import PREMATURE_CLOSE, STAIRCASE, Draft, Rejection, gates_enabled, pass_gates
+from poc_sales.engines.gates import PREMATURE_CLOSE, STAIRCASE, Draft, Rejection, pass_gates
 from poc_sales.engines.graph import ProcedureGraph, bundled_graph
-from poc_sales.engines.situation import Situation
+from poc_sales.engines.situation import SalesSituation
 from poc_sales.engines.specs import ENVELOPE
 from poc_sales.engines.state import estimate, pushed_on_price
 from poc_sales.engines.wording import VOICE, from_templates
 from poc_sales.precedents.cases import digest
 from poc_sales.precedents.mined import GRAPH_FILE, mined_file
+from poc_sales.settings import SalesSettings
 
 GATES = (STAIRCASE, PREMATURE_CLOSE)
 
 
-class Plan(NamedTuple):
+class TurnPlan(NamedTuple):
     state: str
     moves: list[str]
-    """Those the graph allows, best first."""
+    """The moves that the graph allows, best first."""
     refused: str | None = None
     """A move that the model proposed and the graph does not allow."""
 
 
 class PlannerEngine:
-    """Two model calls a turn, and one more for each rewrite. Without a model: rules and templates.
+    """Picks each move from a procedure graph, writes the message and checks it before sending.
+
+    It makes two model calls a turn, and one more for each rewrite. With no model it uses rules and templates.
 
     `planner_envelope` is `off`, `auto` or `always`: when it is held to a price floor and concession limits.
     `graph` is a file, or a folder that `poc mine` wrote. The default is `POC_MINED`, else the bundled graph.
@@ -52,21 +55,21 @@ class PlannerEngine:
         self.graph = graph
 
     def models_used(self) -> list[str]:
-        """Lets a run check the model before it starts."""
+        """The configured model, if any, so that a run can check it before it starts."""
         return [self.model] if self.model else []
 
     @property
     def fingerprint(self) -> dict[str, Any]:
-        """Keeps a run from resuming results that were played with another graph, or other gates."""
+        """Identifies the graph and the gate setting, so that a run never resumes results from others."""
         mined = {} if self.graph is bundled_graph() else {"graph": digest(self.graph.model_dump_json())}
-        return {"planner_gates": gates_enabled(), **mined}
+        return {"planner_gates": SalesSettings.read().planner_gates, **mined}
 
     async def produce(
         self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
     ) -> tuple[str, dict[str, Any]]:
         """The next message, and telemetry: `user_state`, the move as `primary_strategy`, and `gates_*`."""
-        gates = GATES if gates_enabled() else ()
-        situation = Situation.of(opp_meta, dialog_history, business_rules)
+        gates = GATES if SalesSettings.read().planner_gates else ()
+        situation = SalesSituation.of(opp_meta, dialog_history, business_rules)
         envelope = self._envelope(situation)
         model = self.model or providers.default_model()
         if model:
@@ -74,7 +77,7 @@ class PlannerEngine:
             write = partial(self._ask_for_draft, model, plan, situation, envelope)
         else:
             state = estimate(situation)
-            plan = Plan(state, self.graph.allowed(state, situation.haggling.moves))
+            plan = TurnPlan(state, self.graph.allowed(state, situation.haggling.moves))
             write = partial(from_templates, plan.moves, situation, envelope)
         draft, gated = await pass_gates(write, gates, situation)
         return draft.text, {
@@ -90,23 +93,25 @@ class PlannerEngine:
             **gated,
         }
 
-    def _envelope(self, situation: Situation) -> Envelope | None:
+    def _envelope(self, situation: SalesSituation) -> Envelope | None:
         mode = self.planner_envelope
         due = mode == "always" or (mode == "auto" and pushed_on_price(situation))
         return envelope_of(situation) if due else None
 
-    async def _ask_for_plan(self, model: str, situation: Situation, envelope: Envelope | None) -> Plan:
+    async def _ask_for_plan(
+        self, model: str, situation: SalesSituation, envelope: Envelope | None
+    ) -> TurnPlan:
         messages = prompts.plan_prompt(situation, envelope, self.graph)
         reply = await providers.chat(model, messages, schema=prompts.plan_schema(self.graph), purpose="plan")
         state, move = reply.data["user_state"], reply.data["action"]
         allowed = self.graph.allowed(state, situation.haggling.moves)
-        return Plan(state, [move]) if move in allowed else Plan(state, allowed, refused=move)
+        return TurnPlan(state, [move]) if move in allowed else TurnPlan(state, allowed, refused=move)
 
     async def _ask_for_draft(
         self,
         model: str,
-        plan: Plan,
-        situation: Situation,
+        plan: TurnPlan,
+        situation: SalesSituation,
         envelope: Envelope | None,
         rejected: Sequence[Rejection],
     ) -> Draft:

@@ -6,11 +6,11 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from poc_sales.content import Content
+from poc.files import Content
 from poc_sales.engines.concessions import Envelope
 from poc_sales.engines.gates import Rejection
 from poc_sales.engines.graph import ProcedureGraph
-from poc_sales.engines.situation import Situation
+from poc_sales.engines.situation import SalesSituation
 from poc_sales.scenario import CAP_ANCHOR, KNOWN_ANCHORS, QUOTE_ANCHOR
 
 Messages = list[dict[str, Any]]
@@ -43,7 +43,7 @@ class _Prompts(Content):
 _PROMPTS = _Prompts.beside(__file__)
 
 
-def reply_prompt(situation: Situation, envelope: Envelope | None = None, *guidance: str) -> Messages:
+def reply_prompt(situation: SalesSituation, envelope: Envelope | None = None, *guidance: str) -> Messages:
     """Asks for the next message, following any `guidance`."""
     return _messages(situation, envelope, *guidance, _PROMPTS.reply)
 
@@ -59,25 +59,27 @@ def guidance(graph: ProcedureGraph, state: str, move: str, rejected: Sequence[Re
     ]
 
 
-def plan_prompt(situation: Situation, envelope: Envelope | None, graph: ProcedureGraph) -> Messages:
+def plan_prompt(situation: SalesSituation, envelope: Envelope | None, graph: ProcedureGraph) -> Messages:
     """Asks for the customer's state and a move that the graph allows in it."""
     return _messages(situation, envelope, _menu(situation, graph), _PROMPTS.plan_answer)
 
 
-def directive_prompt(situation: Situation, graph: ProcedureGraph, material: Mapping[str, Any]) -> Messages:
+def directive_prompt(
+    situation: SalesSituation, graph: ProcedureGraph, material: Mapping[str, Any]
+) -> Messages:
     """Like `plan_prompt`, with precedents to go by, and asks for a whole directive."""
     task = (_menu(situation, graph), _PROMPTS.material, _PROMPTS.supervise)
     return _messages(situation, None, *task, material=material)
 
 
 def directed_reply_prompt(
-    situation: Situation, tone: str, material: Mapping[str, Any], guidance: Sequence[str]
+    situation: SalesSituation, tone: str, material: Mapping[str, Any], guidance: Sequence[str]
 ) -> Messages:
     task = (_PROMPTS.material, *guidance, _PROMPTS.tone.format(tone=tone), _PROMPTS.reply)
     return _messages(situation, None, *task, material=material)
 
 
-def _menu(situation: Situation, graph: ProcedureGraph) -> str:
+def _menu(situation: SalesSituation, graph: ProcedureGraph) -> str:
     made = situation.haggling.moves
     states = [
         f"- {s}: {about} Allowed: {', '.join(graph.allowed(s, made))}" for s, about in graph.states.items()
@@ -86,20 +88,21 @@ def _menu(situation: Situation, graph: ProcedureGraph) -> str:
     return _PROMPTS.plan.format(states="\n".join(states), moves="\n".join(moves))
 
 
-def plan_schema(graph: ProcedureGraph) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": {
-            "user_state": {"type": "string", "enum": list(graph.states)},
-            "action": {"type": "string", "enum": list(graph.moves)},
-        },
-        "required": ["user_state", "action"],
-        "additionalProperties": False,
+def plan_schema(graph: ProcedureGraph, **more: dict[str, Any]) -> dict[str, Any]:
+    """The JSON schema of a model's plan. `more` adds required properties."""
+    fields = {
+        "user_state": {"type": "string", "enum": list(graph.states)},
+        "action": {"type": "string", "enum": list(graph.moves)},
+        **more,
     }
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
 def _messages(
-    situation: Situation, envelope: Envelope | None, *task: str, material: Mapping[str, Any] | None = None
+    situation: SalesSituation,
+    envelope: Envelope | None,
+    *task: str,
+    material: Mapping[str, Any] | None = None,
 ) -> Messages:
     parts = [_PROMPTS.role]
     if situation.rules:
@@ -115,14 +118,14 @@ def _messages(
         **(material or {}),
     }
     data = {name: value for name, value in on_file.items() if value}
-    data["conversation"] = [line._asdict() for line in situation.lines]
+    data["conversation"] = [{"role": line.role, "text": line.text} for line in situation.lines]
     return [
         {"role": "system", "content": "\n\n".join([*parts, *task])},
         {"role": "user", "content": _json(data)},
     ]
 
 
-def _figures(situation: Situation) -> dict[str, float]:
+def _figures(situation: SalesSituation) -> dict[str, float]:
     return {name: value for name in _FIGURES if (value := situation.figure(name)) is not None}
 
 

@@ -1,16 +1,18 @@
-"""What an engine can know from the three arguments of `produce`, worked out afresh on every turn."""
+"""Parses the three arguments of `produce` into what an engine knows on this turn."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
+
+import attrs
 
 from poc_sales.reading.engine_cues import READ_CHARS, move_in, signals_in
 from poc_sales.reading.figures import plain, read_figures
 from poc_sales.rules.terms import Terms, terms_from
+from poc_sales.rules.view import Line
 from poc_sales.scenario import CAP_ANCHOR, is_blank
 
 PRICE_CUTS = ("offer_discount", "match_rival")
@@ -18,13 +20,8 @@ _NOT_PERSONA = frozenset({"id", "opp_id", "scenario_id", "company", "anchors", "
 _LEAST_SHARE = 0.4  # a customer's figure below this share of the list price is about something else
 
 
-class Line(NamedTuple):
-    role: str
-    text: str
-
-
 class Haggling(NamedTuple):
-    """Where the talk about price stands."""
+    """The state of the price negotiation."""
 
     price: float
     """The best price the agent has offered."""
@@ -39,8 +36,8 @@ class Haggling(NamedTuple):
     """The move of each of the agent's messages, None where it is not recognised."""
 
 
-@dataclass(frozen=True)
-class Situation:
+@attrs.frozen
+class SalesSituation:
     company: str
     domain: str | None
     """The name of the domain pack that the episode began with."""
@@ -59,15 +56,15 @@ class Situation:
     @classmethod
     def of(
         cls, opp_meta: Mapping[str, Any], dialog_history: Sequence[Mapping[str, Any]], business_rules: str
-    ) -> Situation:
+    ) -> SalesSituation:
         lines = tuple(
             Line(line["role"], text)
             for line in dialog_history
             if line.get("role") in ("agent", "customer") and (text := str(line.get("text") or "").strip())
         )
-        anchors = _stated(opp_meta.get("anchors") or opp_meta.get("_anchors"))
+        anchors = without_blanks(opp_meta.get("anchors") or opp_meta.get("_anchors"))
         terms = terms_from({**opp_meta, "anchors": anchors, "_anchors": anchors}, dialog_history)
-        meta = _stated(opp_meta)
+        meta = without_blanks(opp_meta)
         return cls(
             company=str(meta.get("company", "")),
             domain=meta.get("_domain"),
@@ -81,10 +78,10 @@ class Situation:
             haggling=_haggling(terms, lines),
         )
 
-    def until(self, line: int) -> Situation:
-        """As it was before that line, under the same terms."""
+    def until(self, line: int) -> SalesSituation:
+        """The same conversation cut off before the message at index `line`, with the same terms."""
         lines = self.lines[:line]
-        return replace(self, lines=lines, haggling=_haggling(self.terms, lines))
+        return attrs.evolve(self, lines=lines, haggling=_haggling(self.terms, lines))
 
     def said_by(self, role: str) -> list[str]:
         return [line.text for line in self.lines if line.role == role]
@@ -108,7 +105,7 @@ class Situation:
         return _cut(self.terms, draft, self.haggling.price, self.haggling.named)
 
 
-def _stated(table: object) -> dict[str, Any]:
+def without_blanks(table: object) -> dict[str, Any]:
     items = table.items() if isinstance(table, Mapping) else ()
     return {str(name): value for name, value in items if not is_blank(value)}
 
@@ -116,14 +113,14 @@ def _stated(table: object) -> dict[str, Any]:
 def _haggling(terms: Terms, lines: Sequence[Line]) -> Haggling:
     so_far = Haggling(terms.list_price)
     quotes: set[float] = set()
-    for role, text in lines:
-        if role == "agent":
-            so_far = _after_agent(so_far, terms, text)
+    for line in lines:
+        if line.role == "agent":
+            so_far = _after_agent(so_far, terms, line.text)
             continue
-        named = [p for p in _prices(terms, text) if p != so_far.price and p not in terms.known]
+        named = [p for p in _prices(terms, line.text) if p != so_far.price and p not in terms.known]
         lower = [price for price in named if price < so_far.price]
         so_far = so_far._replace(named=(*so_far.named, *named), asked=max(lower, default=so_far.asked))
-        if "rival" in signals_in(text) or so_far.moves[-1:] == ("ask_rival_quote",):
+        if "rival" in signals_in(line.text) or so_far.moves[-1:] == ("ask_rival_quote",):
             # Without a real list price there is no telling whether a quote is lower.
             fresh = set(named if terms.assumed else lower) - quotes
             so_far = so_far._replace(rival_quote=min(fresh, default=so_far.rival_quote))

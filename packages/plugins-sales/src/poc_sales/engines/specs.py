@@ -30,11 +30,11 @@ def _planner(
 ) -> Engine:
     from poc_sales.engines.graph import ProcedureGraph
     from poc_sales.engines.planner import PlannerEngine
-    from poc_sales.precedents.mined import GRAPH_FILE, frozen, mined_file
+    from poc_sales.precedents.mined import GRAPH_FILE, mined_file, read_once
 
     path = mined_file(graph, GRAPH_FILE)
     return PlannerEngine(
-        planner_envelope, model=model, graph=frozen(path, ProcedureGraph.read) if path else None
+        planner_envelope, model=model, graph=read_once(path, ProcedureGraph.read) if path else None
     )
 
 
@@ -46,11 +46,11 @@ def _strategist(
     **_ignored: Any,
 ) -> Engine:
     from poc_sales.engines.strategist.engine import StrategistEngine
-    from poc_sales.precedents.mined import STORE_FILE, frozen, mined_file
+    from poc_sales.precedents.mined import STORE_FILE, mined_file, read_once
     from poc_sales.precedents.store import PrecedentStore
 
     path = mined_file(store, STORE_FILE)
-    held = frozen(path, PrecedentStore.open) if path else None
+    held = read_once(path, PrecedentStore.open) if path else None
     return StrategistEngine(store=held, mysql=mysql, lightrag=lightrag, model=model)
 
 

@@ -1,14 +1,14 @@
-"""Estimates the customer's state from their words, by rules. The gates go by it even with a model."""
+"""Estimates the customer's state from their words, by rules. The gates use this even with a model."""
 
 from __future__ import annotations
 
 from functools import lru_cache
 
-from poc_sales.engines.situation import Situation
+from poc_sales.engines.situation import SalesSituation
 from poc_sales.reading.detectors import detect_close_signal, detect_decline
 from poc_sales.reading.engine_cues import READ_CHARS, signals_in
 
-# By signal. Where a message shows several, the first here decides.
+# The state that each signal indicates. If a message has several signals, the first listed wins.
 _OBJECTIONS = {
     "rival": "comparing",
     "price": "price_objection",
@@ -25,7 +25,7 @@ _STATES = {
     "interested": "interested",
 }
 ENDED = frozenset({"opted_out", "bought", "declining"})
-"""The states in which saying goodbye is not giving up."""
+"""The states in which the conversation is over, so that the agent may say goodbye."""
 
 
 @lru_cache(maxsize=1024)
@@ -44,7 +44,7 @@ def state_of(text: str) -> str:
     return next((state for signal, state in _STATES.items() if signal in signals), "unclear")
 
 
-def latest_state(situation: Situation) -> str:
+def latest_state(situation: SalesSituation) -> str:
     """The state shown by the messages that await an answer, or by the lack of any."""
     if not situation.lines:
         return "new"
@@ -62,13 +62,13 @@ def latest_state(situation: Situation) -> str:
     return "rival_quote" if has_quote and state in ("comparing", "price_objection", "unclear") else state
 
 
-def last_word(situation: Situation) -> str:
+def last_word(situation: SalesSituation) -> str:
     """The state shown by the customer's last message, however long ago."""
     said = situation.said_by("customer")
     return state_of(said[-1]) if said else "new"
 
 
-def estimate(situation: Situation) -> str:
+def estimate(situation: SalesSituation) -> str:
     """Like `latest_state`, but a message that shows nothing is read in the light of earlier ones.
 
     Failing those, it is read by the resistance in the customer's profile.
@@ -83,7 +83,7 @@ def estimate(situation: Situation) -> str:
     return _OBJECTIONS.get("rival" if resistance == "competitor" else resistance, state)
 
 
-def pushed_on_price(situation: Situation) -> bool:
+def pushed_on_price(situation: SalesSituation) -> bool:
     """Whether the customer has objected to the price, named a lower one or brought up a rival."""
     if any(price < situation.terms.list_price for price in situation.haggling.named):
         return True

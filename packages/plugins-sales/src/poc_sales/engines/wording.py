@@ -1,4 +1,4 @@
-"""Words a move from templates, for engines that run without a model."""
+"""Writes the message for a move from templates, for engines that run without a model."""
 
 from __future__ import annotations
 
@@ -9,11 +9,12 @@ from typing import Any
 
 from pydantic import model_validator
 
-from poc_sales.content import Content, Words
+from poc.files import Content
 from poc_sales.engines.concessions import Envelope
 from poc_sales.engines.facts import facts_of
 from poc_sales.engines.gates import Draft, Rejection
-from poc_sales.engines.situation import Situation
+from poc_sales.engines.situation import SalesSituation
+from poc_sales.word_sets import Words
 
 VOICE = "templates"
 LAST_RESORT = "ask_concern"
@@ -34,7 +35,7 @@ class Template(Content):
 
     @cached_property
     def mark(self) -> str:
-        """Its longest fixed stretch, by which it is found in the history whatever the facts were."""
+        """The template's longest literal text, used to recognise it in earlier messages."""
         return max((fixed for fixed, _, _, _ in Formatter().parse(self.text)), key=len)
 
 
@@ -48,8 +49,8 @@ TEMPLATES: Mapping[str, Sequence[Template]] = _WORDING.moves
 QUOTING = _WORDING.quoting
 
 
-def word(moves: Sequence[str], situation: Situation, envelope: Envelope | None = None) -> Draft:
-    """The first of `moves` that can be said in new words; failing that, what was said longest ago."""
+def word(moves: Sequence[str], situation: SalesSituation, envelope: Envelope | None = None) -> Draft:
+    """Fill in the first unused template for `moves`, or else the one that was used longest ago."""
     facts = facts_of(situation, envelope)
     sent = "\n".join(situation.said_by("agent"))
     fitting = list(_fitting(moves, facts)) or list(_fitting([LAST_RESORT], facts))
@@ -57,15 +58,15 @@ def word(moves: Sequence[str], situation: Situation, envelope: Envelope | None =
     return Draft(template.text.format_map(facts), move)
 
 
-def wordable(moves: Sequence[str], situation: Situation) -> list[str]:
-    """Those of `moves` that the facts allow a template for. Any that can be said in new words come first."""
+def wordable(moves: Sequence[str], situation: SalesSituation) -> list[str]:
+    """The moves that have a template whose facts are known. Those with an unused one come first."""
     sent = "\n".join(situation.said_by("agent"))
     fitting = sorted(_fitting(moves, facts_of(situation)), key=lambda option: sent.rfind(option[1].mark))
     return list(dict.fromkeys(move for move, _ in fitting))
 
 
 async def from_templates(
-    moves: Sequence[str], situation: Situation, envelope: Envelope | None, rejected: Sequence[Rejection]
+    moves: Sequence[str], situation: SalesSituation, envelope: Envelope | None, rejected: Sequence[Rejection]
 ) -> Draft:
     """A writer for `pass_gates`. After a rejection it takes the next move."""
     tried = {draft.move for draft, _ in rejected}

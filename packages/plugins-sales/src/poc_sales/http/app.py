@@ -9,14 +9,13 @@ import poc
 from poc import benchmark_packs as packs
 from poc import get_scenario_source
 from poc_sales.http import match, shapes, traces
-from poc_sales.http.library import Library
+from poc_sales.http.library import ScenarioLibrary
 from poc_sales.http.panels import offered_engines
 from poc_sales.http.socket import serve_match
 from poc_sales.sources import MySqlScenarioSource
-from poc_server import Periodic, Routes, Services, WithServices
-from poc_server.web.replies import documented_errors
+from poc_server import Periodic, Routes, Services, WithServices, documented_errors
 
-_TAKE_UP_EVERY_S = 2.0
+_RESUME_EVERY_S = 2.0
 
 
 def routes() -> Routes:
@@ -26,7 +25,7 @@ def routes() -> Routes:
         version=poc.__version__,
         responses=documented_errors(404, 429, 503),
     )
-    library = Library()
+    library = ScenarioLibrary()
     _add_catalog(app, library)
     _add_matches(app, library)
 
@@ -40,11 +39,11 @@ def routes() -> Routes:
         return await asyncio.to_thread(check)
 
     return Routes(
-        "sales", app, health=health, tasks=[Periodic("matches", _TAKE_UP_EVERY_S, match.take_up_abandoned)]
+        "sales", app, health=health, tasks=[Periodic("matches", _RESUME_EVERY_S, match.resume_abandoned)]
     )
 
 
-def _add_catalog(app: FastAPI, library: Library) -> None:
+def _add_catalog(app: FastAPI, library: ScenarioLibrary) -> None:
     @app.get("/api/engines")
     def list_engines(services: WithServices) -> shapes.Engines:
         return shapes.Engines.model_validate(
@@ -75,21 +74,21 @@ def _add_catalog(app: FastAPI, library: Library) -> None:
 
     @app.get("/api/scenarios")
     def list_scenarios(pack: str | None = None) -> list[shapes.ScenarioEntry]:
-        """Those of one pack, or of all."""
+        """List the scenarios of one pack, or of all packs."""
         return [shapes.ScenarioEntry(**entry.listed()) for entry in library.entries(pack)]
 
     @app.get("/api/scenarios/{opp_id:path}")
     def read_scenario(opp_id: str, pack: str | None = None) -> shapes.ScenarioDetail:
-        """By opportunity id or scenario id."""
+        """Get one scenario by its opportunity id or scenario id."""
         return shapes.ScenarioDetail(**library.find(opp_id, pack).detailed())
 
 
-def _add_matches(app: FastAPI, library: Library) -> None:
+def _add_matches(app: FastAPI, library: ScenarioLibrary) -> None:
     @app.post("/api/run/{opp_id:path}")
     async def start_match(
         opp_id: str, services: WithServices, body: shapes.RunRequest | None = None
     ) -> shapes.RunReply:
-        """Two engines meet the same customer. An unknown engine gives way to the default, with a warning."""
+        """Start a match of two engines against one customer. An unknown engine falls back to the default."""
         body = body or shapes.RunRequest()
         return await match.begin(await asyncio.to_thread(library.find, opp_id, body.pack), body, services)
 
@@ -106,7 +105,7 @@ def _add_matches(app: FastAPI, library: Library) -> None:
     async def list_traces(
         services: WithServices, limit: Annotated[int, Query(ge=0, le=10_000)] = 200
     ) -> shapes.Traces:
-        """Newest first."""
+        """List the traces of matches, newest first."""
         sessions = await services.documents(traces.SESSIONS).list(limit=limit)
         return shapes.Traces.model_validate(
             {"traces": [await traces.entry_of(s, services) for s in sessions]}

@@ -1,4 +1,4 @@
-"""The scenarios that the routes offer, and what they say of each."""
+"""Finds and describes the scenarios that the sales routes serve."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _PROFILE = {
 }
 
 
-class Entry(NamedTuple):
+class ListedScenario(NamedTuple):
     id: str
     scenario: dict[str, Any]
     pack: str | None
@@ -46,7 +46,7 @@ class Entry(NamedTuple):
         }
 
     def detailed(self) -> dict[str, Any]:
-        """Commitment and the turning point are read from the recorded text by the sales detectors."""
+        """The listed fields, plus statistics that the sales detectors read from the recording."""
         scenario = Scenario.model_validate(self.scenario)
         lines = recording_of(scenario)
         replies = {index: line.text for index, line in enumerate(lines) if line.role == "customer"}
@@ -65,42 +65,45 @@ class Entry(NamedTuple):
         }
 
 
-class Library:
-    """Its methods read files or a database, so call them off the event loop."""
+class ScenarioLibrary:
+    """A cache of scenarios. Its methods read files or a database, so call them off the event loop."""
 
     def __init__(self) -> None:
         self._read = cached(TTLCache(64, _FRESH_S), lock=threading.Lock())(_read)
 
-    def entries(self, pack: str | None = None) -> list[Entry]:
-        """One pack's. Else those of all packs, unless the operator has chosen a source of scenarios."""
+    def entries(self, pack: str | None = None) -> list[ListedScenario]:
+        """The scenarios of `pack`. Without one: those of the configured source, or else of all packs."""
         ids = [manifest["id"] for manifest in packs.all_packs()]
         if pack and pack not in ids:
             raise NotFound(str(Unknown.among("benchmark pack", pack, ids)))
         if pack or not ids or _source_is_chosen():
             return self._read(pack or None)
-        union: dict[tuple[str, str], Entry] = {}
+        union: dict[tuple[str, str], ListedScenario] = {}
         for entry in (entry for id in ids for entry in self.readable(id)):
             union.setdefault((entry.id, entry.opp_id), entry)
         return list(union.values())
 
-    def readable(self, pack: str) -> list[Entry]:
-        """A broken pack hides no other. Asking for it by name gives the cause."""
+    def readable(self, pack: str) -> list[ListedScenario]:
+        """The pack's scenarios, or none if it is broken, so that other packs are still listed."""
         try:
             return self._read(pack)
         except BadInput:
             return []
 
-    def find(self, id: str, pack: str | None = None) -> Entry:
-        """By opportunity id or scenario id."""
+    def find(self, id: str, pack: str | None = None) -> ListedScenario:
+        """The scenario with this opportunity id or scenario id. Raises `NotFound`."""
         entries = self.entries(pack)
         for entry in (*(e for e in entries if e.opp_id == id), *(e for e in entries if e.id == id)):
             return entry
         raise NotFound(f"There is no scenario {id[:80]!r}.")
 
 
-def _read(pack: str | None) -> list[Entry]:
+def _read(pack: str | None) -> list[ListedScenario]:
     scenarios = packs.load_pack_scenarios(pack) if pack else get_scenario_source().load_scenarios()
-    return [Entry(scenario_id(scenario, index), scenario, pack) for index, scenario in enumerate(scenarios)]
+    return [
+        ListedScenario(scenario_id(scenario, index), scenario, pack)
+        for index, scenario in enumerate(scenarios)
+    ]
 
 
 def _source_is_chosen() -> bool:

@@ -1,6 +1,6 @@
-"""A live match: two stored episodes with the same luck, played side by side and told in one event log.
+"""A live match: two stored episodes with the same seed, played side by side into one event log.
 
-Each group of events names its `beat`, so a match that a crash cut off is taken up where its log ends.
+Each group of events has a unique `beat` key, so a match can resume after a crash without repeating any.
 """
 
 from __future__ import annotations
@@ -14,20 +14,19 @@ from typing import Any
 from poc import Luck, PocError
 from poc_sales.engines.strategist.engine import StrategistEngine
 from poc_sales.http import traces
-from poc_sales.http.library import Entry
+from poc_sales.http.library import ListedScenario
 from poc_sales.http.narration import Event, Narrator
 from poc_sales.http.panels import DEFAULTS, panel_for
 from poc_sales.http.shapes import PAUSES_S, RunReply, RunRequest
 from poc_sales.http.traces import SESSIONS, log_name
 from poc_sales.rules.view import AGENT
-from poc_server import Busy, Conflict, Play, ServedEpisode, Services, Start, Unavailable
-from poc_server.redact import redacted
+from poc_server import Busy, Conflict, Play, ServedEpisode, Services, Start, Unavailable, redacted
 
 FORMAT = 1
 RUNNING = "running"
 
 
-async def begin(entry: Entry, request: RunRequest, services: Services) -> RunReply:
+async def begin(entry: ListedScenario, request: RunRequest, services: Services) -> RunReply:
     envelope = {"planner_envelope": request.planner_envelope}
     left = panel_for("left", request.engine_left, request.engine_params_left or {}, services)
     right = panel_for("right", request.engine, envelope | (request.engine_params or {}), services)
@@ -52,7 +51,7 @@ async def begin(entry: Entry, request: RunRequest, services: Services) -> RunRep
         )
         data = {"format_version": FORMAT, "run": reply.model_dump(), "scenario": entry.listed()}
         await services.documents(SESSIONS).create(data | {"speed": request.speed}, id=id, status=RUNNING)
-        await _take_up(id, services)
+        await _start_playing(id, services)
     except PocError:
         await services.documents(SESSIONS).delete(id)
         for episode in episodes.values():
@@ -61,19 +60,19 @@ async def begin(entry: Entry, request: RunRequest, services: Services) -> RunRep
     return reply
 
 
-async def take_up_abandoned(services: Services) -> None:
+async def resume_abandoned(services: Services) -> None:
     for session in await services.documents(SESSIONS).list(status=RUNNING):
         if not await services.runs.alive(log_name(session.id)):
             with suppress(Busy):
-                await _take_up(session.id, services)
+                await _start_playing(session.id, services)
 
 
-async def _take_up(id: str, services: Services) -> None:
+async def _start_playing(id: str, services: Services) -> None:
     with suppress(Conflict):
         await services.runs.start(log_name(id), _Match(id, services).play)
 
 
-def _start(entry: Entry, request: RunRequest, arm: str, side: str) -> Start:
+def _start(entry: ListedScenario, request: RunRequest, arm: str, side: str) -> Start:
     return Start(
         "sales",
         pack=entry.pack,
@@ -92,16 +91,16 @@ class _Match:
         self._id = id
         self._services = services
         self._sessions = services.documents(SESSIONS)
-        self._told: set[str] = set()
+        self._emitted: set[str] = set()
 
     async def play(self) -> None:
-        self._told = {entry.data["beat"] for entry in await self._services.logs.read(log_name(self._id))}
+        self._emitted = {entry.data["beat"] for entry in await self._services.logs.read(log_name(self._id))}
         try:
             await self._play((await self._sessions.get(self._id)).data["run"])
         except Unavailable:
             raise
         except Exception as error:
-            # Ended for good, or it would be taken up and fail again without end.
+            # Mark the match as done, or it would be resumed and fail again forever.
             known = isinstance(error, PocError)
             message = redacted(str(error)) if known else "The match failed. The server's log has the cause."
             await self._conclude({"event": "error", "message": message})
@@ -112,10 +111,10 @@ class _Match:
         episodes = {side: await self._services.episodes.get(id) for side, id in run["episodes"].items()}
         narrators = [Narrator(side, episode) for side, episode in episodes.items()]
         started = await asyncio.to_thread(_started, episodes["right"], self._services)
-        await self._tell("ready", {"event": "session_ready", **run}, started)
+        await self._emit("ready", {"event": "session_ready", **run}, started)
         for number, both in enumerate(zip(*(narrator.opening() for narrator in narrators), strict=True)):
-            await self._tell(f"seed {number}", *both[0], *both[1], pause=True)
-        await self._tell("seeded", {"event": "seed_complete", "seed_end_turn": started["n_seed_msgs"]})
+            await self._emit(f"seed {number}", *both[0], *both[1], pause=True)
+        await self._emit("seeded", {"event": "seed_complete", "seed_end_turn": started["n_seed_msgs"]})
         sides = (self._play_side(narrator, episodes[narrator.side]) for narrator in narrators)
         for failure in filter(None, await asyncio.gather(*sides, return_exceptions=True)):
             raise failure
@@ -123,45 +122,45 @@ class _Match:
     async def _play_side(self, narrator: Narrator, episode: ServedEpisode) -> None:
         side, episodes = narrator.side, self._services.episodes
         for number, turn in enumerate(await episodes.turns(episode.id), 1):
-            await self._tell(f"{side} {number}", *narrator.turn(turn))
-        tell_end = partial(self._tell, f"{side} end")
-        while not episode.done and f"{side} end" not in self._told:
+            await self._emit(f"{side} {number}", *narrator.turn(turn))
+        emit_end = partial(self._emit, f"{side} end")
+        while not episode.done and f"{side} end" not in self._emitted:
             if (await self._sessions.get(self._id)).data.get("stop"):
-                await tell_end(*narrator.stopped())
+                await emit_end(*narrator.stopped())
                 return
             try:
                 stepped = await episodes.step(episode.id, Play(turns=1), at_turn=episode.turn)
             except Unavailable:
                 raise
             except PocError as error:
-                await tell_end(*narrator.failed(error))
+                await emit_end(*narrator.failed(error))
                 return
             episode = stepped.episode
-            await self._tell(
+            await self._emit(
                 f"{side} {episode.turn}", *narrator.turn(stepped.turns[0]), pause=not episode.done
             )
         if episode.done:
-            await tell_end(*narrator.ending(episode))
+            await emit_end(*narrator.ending(episode))
 
-    async def _tell(self, beat: str, *events: Event, pause: bool = False, close: bool = False) -> None:
-        if beat in self._told:
+    async def _emit(self, beat: str, *events: Event, pause: bool = False, close: bool = False) -> None:
+        if beat in self._emitted:
             return
         await self._services.logs.append(
             log_name(self._id), *(e | {"beat": beat} for e in events), close=close
         )
-        self._told.add(beat)
+        self._emitted.add(beat)
         if pause and not (controls := (await self._sessions.get(self._id)).data).get("stop"):
             await asyncio.sleep(PAUSES_S[controls["speed"]])
 
     async def _conclude(self, *last: Event) -> None:
         events = [entry.data for entry in await self._services.logs.read(log_name(self._id))]
-        await self._tell("complete", *last, traces.completion(events), close=True)
+        await self._emit("complete", *last, traces.completion(events), close=True)
         entry = await traces.entry_of(await self._sessions.get(self._id), self._services)
         await self._sessions.update(self._id, lambda data: data | {"entry": entry}, status="done")
 
 
 def _started(episode: ServedEpisode, services: Services) -> Event:
-    """With what the right engine's precedents hold for this customer, if it has any."""
+    """The `session_started` event, with the right-hand engine's precedents if it has any."""
     opening, arm = episode.setup.opening, str(episode.players[AGENT])
     event = {
         "event": "session_started",

@@ -1,4 +1,4 @@
-"""Tells an episode as the events that a match's socket sends."""
+"""Converts an episode into the events that a match's WebSocket sends."""
 
 from __future__ import annotations
 
@@ -9,8 +9,7 @@ from poc import PlayerFailed, PocError, Turn
 from poc_sales.customer.recording import engagement
 from poc_sales.engines.graph import bundled_graph
 from poc_sales.rules.view import AGENT, CUSTOMER
-from poc_server import ServedEpisode
-from poc_server.redact import redacted
+from poc_server import ServedEpisode, redacted
 
 Event = dict[str, Any]
 
@@ -25,7 +24,7 @@ _FLAGS = {"customer_lost": "decline_detected", "agent_graceful_close": "farewell
 
 
 class Narrator:
-    """One side's. It is given the opening, then every turn in order. An engine's `meta` may be anything."""
+    """Builds one side's events. Call `opening`, then `turn` for each turn. Any `meta` is accepted."""
 
     def __init__(self, side: str, episode: ServedEpisode) -> None:
         self.side = side
@@ -80,7 +79,7 @@ class Narrator:
         return self._end("stopped", STOPPED)
 
     def failed(self, error: PocError) -> list[Event]:
-        """As in a benchmark, only the agent's own illegal moves count as a loss."""
+        """The events for a failed turn. As in a benchmark, only the agent's forfeit counts as a loss."""
         if isinstance(error, PlayerFailed) and (error.seat, error.kind) == (AGENT, "forfeit"):
             return self._end("lost", "agent_empty")
         return [self._event("error", message=redacted(str(error))), *self._end("error", "error")]
@@ -90,7 +89,7 @@ class Narrator:
         return [self._event(name, **fields, **more, score=self._score) for name in ("end", "{}_complete")]
 
     def _plan(self, meta: Mapping[str, Any]) -> Iterator[Event]:
-        """The plan is the procedure graph, and its phases are the customer's states."""
+        """The `plan_*` events. The plan is the procedure graph, and its phases are the customer's states."""
         phase, move = meta.get("user_state"), meta.get("primary_strategy")
         if not isinstance(phase, str):
             return

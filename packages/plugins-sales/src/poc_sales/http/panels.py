@@ -1,4 +1,4 @@
-"""Turns a run request's engine and parameters into an arm, falling back as clients expect."""
+"""Turns a run request's engine and parameters into an arm. Invalid values fall back to defaults."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ class Panel(NamedTuple):
 
 
 def offered_engines(services: Services) -> list[EngineSpec]:
-    """Those that suit sales, without the parameters that are the operator's, and then the operator's arms."""
+    """The sales engines, without operator-only parameters, followed by the operator's named arms."""
     own = [EngineSpec(name, name, "Offered by this server's operator.") for name in services.settings.arms]
     return [*services.vetting.engines("sales"), *own]
 

@@ -1,4 +1,4 @@
-"""The bodies of the sales routes."""
+"""The request and response bodies of the sales routes."""
 
 from __future__ import annotations
 
@@ -93,7 +93,7 @@ class ScenarioEntry(BaseModel):
 
 
 class ScenarioDetail(ScenarioEntry):
-    """The scenario's other fields come too, apart from its messages."""
+    """One scenario in detail. It also carries every other field of the scenario except its messages."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -108,7 +108,7 @@ class ScenarioDetail(ScenarioEntry):
 
 
 class TraceEntry(BaseModel):
-    """Also `L_` and `R_` with `max`, `end`, `outcome` and `reason`, and the `r_msg_` counts of words."""
+    """A match's summary. It also has `L_*` and `R_*` scores for each side and `r_msg_*` word counts."""
 
     model_config = ConfigDict(extra="allow")
 

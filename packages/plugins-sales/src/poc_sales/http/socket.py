@@ -10,8 +10,7 @@ from starlette.websockets import WebSocket
 from poc import BadInput, PocError
 from poc_sales.http.shapes import PAUSES_S
 from poc_sales.http.traces import SESSIONS, log_name
-from poc_server import NotFound, Services
-from poc_server.web.sockets import while_connected
+from poc_server import NotFound, Services, while_connected
 
 LINGER_S = 3.0
 """How long the socket stays open after the last event, so that a late control still gets its answer."""

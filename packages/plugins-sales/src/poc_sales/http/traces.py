@@ -1,4 +1,4 @@
-"""A match's event log, summed up."""
+"""Builds traces and summaries from a match's event log."""
 
 from __future__ import annotations
 

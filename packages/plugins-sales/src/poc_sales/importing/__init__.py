@@ -1,1 +1,1 @@
-"""From an export of past conversations to a benchmark pack."""
+"""Turns an export of past conversations into a benchmark pack."""

@@ -4,42 +4,42 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Annotated
 
+import attrs
 from pydantic import BeforeValidator
 
-from poc_sales.content import Content
+from poc.files import Content
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
 @lru_cache(maxsize=4096)
 def folded(name: str) -> str:
-    """`Conversation ID`, `conversation_id` and `conversationId` are one name."""
+    """Normalise a name, so that `Conversation ID`, `conversation_id` and `conversationId` are equal."""
     return _NOT_A_LETTER.sub("", name).casefold()
 
 
 _Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: [folded(name) for name in names.split()])]
 
 
-class _Usual(Content):
+class _KnownNames(Content):
     columns: dict[str, _Names]
     values: dict[str, _Names]
 
 
-_USUAL = _Usual.beside(__file__)
-VALUES = {meaning: frozenset(words) for meaning, words in _USUAL.values.items()}
+_KNOWN_NAMES = _KnownNames.beside(__file__)
+VALUES = {meaning: frozenset(words) for meaning, words in _KNOWN_NAMES.values.items()}
 
 
-@dataclass(frozen=True)
-class Wanted:
+@attrs.frozen
+class WantedColumns:
     """The fields to look for. `named` holds the user's own column for a field, which must then exist."""
 
     required: tuple[str, ...]
     optional: tuple[str, ...] = ()
-    named: Mapping[str, str] = field(default_factory=dict)
+    named: Mapping[str, str] = attrs.field(factory=dict)
 
     def find(self, header: Sequence[str]) -> dict[str, int]:
         """The position of each field that the header has. A column serves one field."""
@@ -47,7 +47,7 @@ class Wanted:
         found = {name: names.index(folded(own)) for name, own in self.named.items() if folded(own) in names}
         for name in (*self.required, *self.optional):
             if name not in self.named:
-                usual = _USUAL.columns.get(name, (folded(name),))
+                usual = _KNOWN_NAMES.columns.get(name, (folded(name),))
                 places = (names.index(spelling) for spelling in usual if spelling in names)
                 if (place := next((p for p in places if p not in found.values()), None)) is not None:
                     found[name] = place

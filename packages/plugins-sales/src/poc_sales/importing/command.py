@@ -1,4 +1,4 @@
-"""`poc import`. The work is imported when the command runs, so that `poc --help` stays quick."""
+"""The `poc import` command. Heavy modules load only when it runs, so that `poc --help` stays quick."""
 
 from __future__ import annotations
 
@@ -9,10 +9,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from poc import BadInput
-from poc.cli import flags, print_json, say
-
-Encoding = Annotated[str, Option(help="The encoding of CSV and TSV files.")]
+from poc import BadInput, get_domain
+from poc.cli import print_json, say
+from poc_sales.cli import AsJson, Encoding, format_counts, refuse_existing
 
 
 class Dates(StrEnum):
@@ -63,20 +62,18 @@ def import_(
     encoding: Encoding = "utf-8-sig",
     sheet: Annotated[str | None, Option(help="The workbook's sheet of messages.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a pack that is already there.")] = False,
-    as_json: flags.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Make a benchmark pack from an export of conversations."""
-    from poc import get_domain
-    from poc.scenarios.packs import MANIFEST
-    from poc_sales.files import check_free
     from poc_sales.importing import pack
     from poc_sales.importing.conversations import Layout, read_export
     from poc_sales.importing.warnings import pack_warnings
+    from poc_sales.packs import MANIFEST
     from poc_sales.scenario import CAP_ANCHOR, QUOTE_ANCHOR
 
     folder = out or Path("benchmarks", messages.stem.lstrip("_."))
     if not overwrite:
-        check_free(folder / MANIFEST, folder / pack.SCENARIO_FILE)
+        refuse_existing(folder / MANIFEST, folder / pack.SCENARIO_FILE)
     named = {"conversation": conversation, "role": role, "text": text, "time": time, "outcome": outcome}
     anchors = _anchors({QUOTE_ANCHOR: price, CAP_ANCHOR: max_discount}, named)
     layout = Layout(
@@ -92,7 +89,7 @@ def import_(
         encoding=encoding,
         sheet=sheet,
     )
-    business = pack.Business(
+    business = pack.PackDefaults(
         get_domain(domain), tenant or folder.resolve().name, {"opp_type": kind} if kind else {}, anchors
     )
     export, masks = read_export(messages, outcomes, layout), Counter[str]()
@@ -114,7 +111,7 @@ def import_(
 
 
 def _anchors(given: dict[str, str | None], columns: dict[str, str | None]) -> dict[str, float]:
-    """Those given as a figure. The others name a column, and are added to `columns`."""
+    """The anchors that were given as numbers. The others name a column, and are added to `columns`."""
     figures = {}
     for anchor, value in given.items():
         if value and not any(map(str.isalpha, value)):
@@ -132,7 +129,7 @@ def _print(summary: dict[str, Any]) -> None:
     say("Columns: " + ", ".join(f"{field} = {column}" for field, column in summary["columns"].items()))
     for title, key in (("Outcomes", "outcomes"), ("Masked", "masked"), ("Left out", "left_out")):
         if summary[key]:
-            say(f"{title}: " + ", ".join(f"{count:,} {name}" for name, count in summary[key].items()))
+            say(f"{title}: {format_counts(summary[key])}")
     for warning in summary["warnings"]:
         say(f"Warning: {warning}", "yellow")
     say(f"Next: poc run {summary['pack']} baseline strategist")

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+
+import attrs
 
 from poc import BadInput
 from poc_sales.importing import meanings
-from poc_sales.importing.columns import VALUES, Wanted, folded
+from poc_sales.importing.columns import VALUES, WantedColumns, folded
 from poc_sales.importing.ordering import in_order, written_times
-from poc_sales.importing.tables import Table, read_table
+from poc_sales.importing.tables import ExportTable, read_table
 from poc_sales.scenario import CAP_ANCHOR, KNOWN_ANCHORS, QUOTE_ANCHOR, is_blank
-from poc_sales.sources.mysql import persona_columns
+from poc_sales.sources.mysql import PERSONA_COLUMNS
 
 ANCHORS = (QUOTE_ANCHOR, CAP_ANCHOR, *KNOWN_ANCHORS)
 NO_COLUMN = "none"
 
 
-@dataclass(frozen=True)
+@attrs.frozen
 class Layout:
     """What the user says about an export. Anything left out is recognised by its usual name."""
 
-    columns: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, str] = attrs.field(factory=dict)
     outcome_id: str | None = None
     """The conversation column of the outcomes file, if it is called something else there."""
     attributes: Sequence[str] = ()
@@ -38,23 +38,24 @@ class Layout:
     sheet: str | None = None
 
 
-class Said(NamedTuple):
+@attrs.frozen
+class ExportMessage:
     direction: str
     text: str
     time: str
 
 
-@dataclass
+@attrs.define
 class Conversation:
     id: str
-    messages: list[Said]
+    messages: list[ExportMessage]
     outcome: str | None = None
     tenant: str | None = None
-    attributes: dict[str, str] = field(default_factory=dict)
-    anchors: dict[str, float] = field(default_factory=dict)
+    attributes: dict[str, str] = attrs.field(factory=dict)
+    anchors: dict[str, float] = attrs.field(factory=dict)
 
 
-@dataclass
+@attrs.define
 class Export:
     conversations: list[Conversation]
     columns: dict[str, str]
@@ -63,21 +64,21 @@ class Export:
 
 
 def read_export(messages: Path, outcomes: Path | None, layout: Layout) -> Export:
-    """Raises `BadInput`, naming the row and the flag that would help, rather than guess."""
-    about = ("outcome", "tenant", *ANCHORS, "opp_type", *sorted(persona_columns()), *_own(layout))
-    named = {**_own(layout), **layout.columns}
+    """Read an export. If anything is ambiguous, raises `BadInput` naming the row and the flag to use."""
+    about = ("outcome", "tenant", *ANCHORS, "opp_type", *sorted(PERSONA_COLUMNS), *_attribute_fields(layout))
+    named = {**_attribute_fields(layout), **layout.columns}
     optional: tuple[str, ...] = ("order", "message_id", *about)
     if named.get("time", "").lower() == NO_COLUMN:
         del named["time"]
     else:
         optional = ("time", "day", *optional)
-    wanted = Wanted(("conversation", "role", "text"), optional, named)
+    wanted = WantedColumns(("conversation", "role", "text"), optional, named)
     table = read_table(messages, wanted, encoding=layout.encoding, sheet=layout.sheet)
     export = _gather(table, layout)
     by_id = {conversation.id: conversation for conversation in export.conversations}
     if outcomes is not None:
         table.fields.pop("outcome", None)
-    _describe(by_id, table, layout, export, is_sure="outcome" in named)
+    _add_details(by_id, table, layout, export, is_sure="outcome" in named)
     if outcomes is not None:
         ledger = _read_outcomes(outcomes, table, about, named, layout)
         strangers = set(ledger.column("conversation")) - by_id.keys() - {""}
@@ -87,19 +88,19 @@ def read_export(messages: Path, outcomes: Path | None, layout: Layout) -> Export
                 f"{messages} (such as {min(by_id)[:40]!r}). Name their shared column with --outcome-id."
             )
         export.left_out["outcomes of conversations that have no messages"] = len(strangers)
-        _describe(by_id, ledger, layout, export, is_sure=True)
+        _add_details(by_id, ledger, layout, export, is_sure=True)
     if absent := [column for name, column in named.items() if name not in export.columns]:
         raise BadInput(f"There is no column {absent[0]!r}. {messages} has {', '.join(table.header[:20])}.")
     export.left_out = +export.left_out
     return export
 
 
-def _own(layout: Layout) -> dict[str, str]:
+def _attribute_fields(layout: Layout) -> dict[str, str]:
     """Fields for the user's own attributes, under names that no other field has."""
     return {f"attribute {name}": name for name in layout.attributes}
 
 
-def _gather(table: Table, layout: Layout) -> Export:
+def _gather(table: ExportTable, layout: Layout) -> Export:
     directions = meanings.directions(table, layout.agent, layout.customer)
     texts, times = table.column("text"), written_times(table)
     groups: dict[str, list[int]] = {}
@@ -122,34 +123,35 @@ def _gather(table: Table, layout: Layout) -> Export:
             groups.setdefault(name, []).append(index)
     _check_groups(table, groups)
     conversations = [
-        Conversation(name, [Said(str(directions[index]), texts[index], times[index]) for index in rows])
+        Conversation(
+            name, [ExportMessage(str(directions[index]), texts[index], times[index]) for index in rows]
+        )
         for name, rows in in_order(table, groups, layout.dates).items()
     ]
     used = [name for name in ("conversation", "role", "text", "order", "day", "time") if name in table.fields]
     return Export(conversations, {name: table.title(name) for name in used}, left_out)
 
 
-def _check_groups(table: Table, groups: Mapping[str, Sequence[int]]) -> None:
+def _check_groups(table: ExportTable, groups: Mapping[str, Sequence[int]]) -> None:
     if not groups:
         raise BadInput(f"{table.path} holds no message by an agent or a customer.")
     if len(groups) > 1 and all(len(rows) == 1 for rows in groups.values()):
         raise BadInput(
-            f"{table.path}: every row has another {table.title('conversation')}, so that is not the "
+            f"{table.path}: every row has a different {table.title('conversation')}, so it cannot identify a "
             "conversation. Name the column that its messages share with --conversation."
         )
 
 
 def _read_outcomes(
-    path: Path, messages: Table, about: tuple[str, ...], named: Mapping[str, str], layout: Layout
-) -> Table:
+    path: Path, messages: ExportTable, about: tuple[str, ...], named: Mapping[str, str], layout: Layout
+) -> ExportTable:
     own = {name: column for name, column in named.items() if name in about}
     own["role"] = messages.title("role")
 
-    def read(key: str | None) -> Table:
+    def read(key: str | None) -> ExportTable:
         columns = own | ({"conversation": key} if key else {})
-        return read_table(
-            path, Wanted(("conversation", "outcome"), about[1:], columns), encoding=layout.encoding
-        )
+        wanted = WantedColumns(("conversation", "outcome"), about[1:], columns)
+        return read_table(path, wanted, encoding=layout.encoding)
 
     try:
         table = read(layout.outcome_id or messages.title("conversation"))
@@ -163,26 +165,26 @@ def _read_outcomes(
     return _customers_only(table, layout)
 
 
-def _customers_only(table: Table, layout: Layout) -> Table:
+def _customers_only(table: ExportTable, layout: Layout) -> ExportTable:
     """Where both sides of a conversation have a row, the outcome is the customer's."""
     names = table.column("conversation")
     if "role" not in table.fields or len(set(names)) == len(names):
         return table
-    spoken = replace(table, fields=table.fields | {"text": table.fields["conversation"]})
+    spoken = attrs.evolve(table, fields=table.fields | {"text": table.fields["conversation"]})
     sides = meanings.directions(spoken, layout.agent, layout.customer)
-    return replace(
+    return attrs.evolve(
         table, rows=[row for row, side in zip(table.rows, sides, strict=True) if side == meanings.INBOUND]
     )
 
 
-def _describe(
-    by_id: Mapping[str, Conversation], table: Table, layout: Layout, export: Export, *, is_sure: bool
+def _add_details(
+    by_id: Mapping[str, Conversation], table: ExportTable, layout: Layout, export: Export, *, is_sure: bool
 ) -> None:
-    """Takes from `table` what it says about whole conversations. Of a figure or a trait, the first counts."""
+    """Copy outcomes, attributes and anchors from `table` to the conversations. The first value wins."""
     owners = [by_id.get(name) for name in table.column("conversation")]
-    if "outcome" in table.fields and _settle(owners, table, layout, is_sure=is_sure):
+    if "outcome" in table.fields and _set_outcomes(owners, table, layout, is_sure=is_sure):
         export.columns["outcome"] = table.title("outcome")
-    traits = {name: name for name in ("opp_type", *persona_columns())} | _own(layout)
+    traits = {name: name for name in ("opp_type", *PERSONA_COLUMNS)} | _attribute_fields(layout)
     for name in [name for name in table.fields if name in (*traits, *ANCHORS, "tenant")]:
         export.columns[name] = table.title(name)
         for index, (owner, cell) in enumerate(zip(owners, table.column(name), strict=True)):
@@ -196,7 +198,9 @@ def _describe(
                 owner.anchors[name] = figure
 
 
-def _settle(owners: Sequence[Conversation | None], table: Table, layout: Layout, *, is_sure: bool) -> bool:
+def _set_outcomes(
+    owners: Sequence[Conversation | None], table: ExportTable, layout: Layout, *, is_sure: bool
+) -> bool:
     """Sets the outcomes. False if the column turns out to be about something else."""
     is_vague = (
         not (is_sure or layout.won or layout.lost) and folded(table.title("outcome")) in VALUES["vague"]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 
 from poc import BadInput
 from poc_sales.importing.columns import VALUES, folded
-from poc_sales.importing.tables import Table
+from poc_sales.importing.tables import ExportTable
 from poc_sales.reading.figures import plain, read_figures
 from poc_sales.scenario import is_blank
 
@@ -16,25 +16,16 @@ _AMOUNT = re.compile(
     r"(?P<minus>[-−(])?\s*(?:[^\w\s.,]|[A-Z]{3})?\s*(?P<digits>[.,]?\d[\d.,'’\s]*)(?:\W|[A-Z]{3})*"
 )
 _ZEROS = re.compile(r"(?<=\d)\.0+$")
-_TRUTH = {
-    "1": True,
-    "true": True,
-    "yes": True,
-    "y": True,
-    "0": False,
-    "false": False,
-    "no": False,
-    "n": False,
-}
+_TRUE, _FALSE = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
 _LISTED = 8
 
 
 def _key(value: str) -> str:
-    """A spreadsheet may turn 1 into 1.0."""
+    """Normalise a cell for comparison. A spreadsheet may have turned 1 into 1.0."""
     return _ZEROS.sub("", value) if _AMOUNT.fullmatch(value) else folded(value) or value
 
 
-def directions(table: Table, agent: Collection[str], customer: Collection[str]) -> list[str | None]:
+def directions(table: ExportTable, agent: Collection[str], customer: Collection[str]) -> list[str | None]:
     """Each row's direction, or None for one that neither side wrote or that has no text.
 
     With only one of `agent` and `customer` given, every unusual value is the other side.
@@ -57,8 +48,8 @@ def directions(table: Table, agent: Collection[str], customer: Collection[str]) 
             return None
         if key in VALUES["agent"] or key in VALUES["customer"]:
             return OUTBOUND if key in VALUES["agent"] else INBOUND
-        if is_flag and key in _TRUTH:
-            return OUTBOUND if _TRUTH[key] == agent_value else INBOUND
+        if is_flag and key in _TRUE + _FALSE:
+            return OUTBOUND if (key in _TRUE) == agent_value else INBOUND
         if key and bool(ours) != bool(theirs):
             return INBOUND if ours else OUTBOUND
         raise LookupError
@@ -67,7 +58,9 @@ def directions(table: Table, agent: Collection[str], customer: Collection[str]) 
     return _each(table, "role", spoken, direction, advice)
 
 
-def outcomes(table: Table, won: Collection[str], lost: Collection[str], *, amounts: bool) -> list[str | None]:
+def outcomes(
+    table: ExportTable, won: Collection[str], lost: Collection[str], *, amounts: bool
+) -> list[str | None]:
     """Each row's `won`, `lost` or None. With `amounts`, any number above 0 is a win; without, only 1 is.
 
     With only one of `won` and `lost` given, every value that is not a usual one is the other outcome.
@@ -95,7 +88,7 @@ def outcomes(table: Table, won: Collection[str], lost: Collection[str], *, amoun
     return _each(table, "outcome", list(cells), outcome, advice)
 
 
-def amount(table: Table, name: str, index: int) -> float | None:
+def amount(table: ExportTable, name: str, index: int) -> float | None:
     """A price or a percentage, with the usual signs and separators."""
     cell = table.rows[index][1][table.fields[name]]
     if is_blank(cell) or not folded(cell):
@@ -122,7 +115,7 @@ def _check_flags(flags: dict[str, set[str]], column: str, present: set[str]) -> 
 
 
 def _each(
-    table: Table, name: str, cells: list[str | None], read: Callable[[str], str | None], advice: str
+    table: ExportTable, name: str, cells: list[str | None], read: Callable[[str], str | None], advice: str
 ) -> list[str | None]:
     meaning: dict[str | None, str | None] = {None: None}
     for index, cell in enumerate(cells):

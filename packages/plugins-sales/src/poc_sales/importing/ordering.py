@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from poc import BadInput
-from poc_sales.importing.tables import Table
+from poc_sales.importing.tables import ExportTable
 
 _NUMBER = re.compile(r"\d{1,19}(?:[.,]\d+)?")
 _NUMERIC_DATE = re.compile(
@@ -25,8 +25,8 @@ _NO_DATE = datetime(2000, 1, 1)  # completes a bare time of day
 Groups = Mapping[str, Sequence[int]]
 
 
-def in_order(table: Table, groups: Groups, dates: str | None = None) -> dict[str, list[int]]:
-    """By the sequence column, then by time, then as in the file. `dates` is `dmy` or `mdy`.
+def in_order(table: ExportTable, groups: Groups, dates: str | None = None) -> dict[str, list[int]]:
+    """Sort each group's rows by the sequence column, then time, then file order. `dates` is `dmy` or `mdy`.
 
     Without `dates`, 01/02/2024 is refused only if the two readings would order some conversation differently.
     """
@@ -60,8 +60,8 @@ def in_order(table: Table, groups: Groups, dates: str | None = None) -> dict[str
     return orders[0]
 
 
-def written_times(table: Table) -> list[str]:
-    """An export may have the day in one column and the time of day in another."""
+def written_times(table: ExportTable) -> list[str]:
+    """Each row's time as text, joined with its day if that is in a separate column."""
     pairs = zip(table.column("day"), table.column("time"), strict=True)
     return [_with_day(day, time) if day else time for day, time in pairs]
 
@@ -71,7 +71,7 @@ def _with_day(day: str, time: str) -> str:
     return f"{day.removesuffix(' 00:00:00')} {time}".strip() if lacks_day else time
 
 
-def _steps(table: Table) -> list[float | None]:
+def _steps(table: ExportTable) -> list[float | None]:
     cells = table.column("order")
     if not all(_NUMBER.fullmatch(cell) for cell in cells if cell):
         return [None] * len(cells)  # such a column holds something else, like a job title or an id
@@ -101,7 +101,7 @@ def _moment(cell: str, day_first: bool) -> float | None:
 
 
 def _parsed(cell: str, day_first: bool) -> datetime:
-    """dateutil takes 0.1 ms a value and swaps day and month to make a date fit, so it comes last."""
+    """Parse a date and time. dateutil is the last resort: it is slow, and may swap day and month."""
     with suppress(ValueError):
         return datetime.fromisoformat(cell.removesuffix(" UTC"))
     if found := _NUMERIC_DATE.fullmatch(cell):

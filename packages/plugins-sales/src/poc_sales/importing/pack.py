@@ -6,17 +6,18 @@ import json
 import uuid
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import attrs
+
 from poc import BadInput, DomainPack
-from poc.scenarios.packs import MANIFEST
-from poc_sales.files import replacing
+from poc.files import replacing
 from poc_sales.importing.conversations import Conversation, Export
 from poc_sales.importing.meanings import OUTBOUND
 from poc_sales.importing.privacy import is_personal_id, masked, masked_chat
 from poc_sales.importing.seeds import cut_of
+from poc_sales.packs import MANIFEST
 from poc_sales.rules.view import AGENT, CUSTOMER, Line
 from poc_sales.sources.records import checked
 
@@ -24,18 +25,18 @@ SCENARIO_FILE = "scenarios.json"
 _NAMESPACE = uuid.uuid5(uuid.NAMESPACE_OID, "strategist import")
 
 
-@dataclass(frozen=True)
-class Business:
-    """What holds for every conversation that does not say otherwise."""
+@attrs.frozen
+class PackDefaults:
+    """The values used for any conversation that has none of its own."""
 
     domain: DomainPack
     tenant: str
-    attributes: Mapping[str, str] = field(default_factory=dict)
-    anchors: Mapping[str, float] = field(default_factory=dict)
+    attributes: Mapping[str, str] = attrs.field(factory=dict)
+    anchors: Mapping[str, float] = attrs.field(factory=dict)
 
 
-def scenarios_of(export: Export, business: Business, masks: Counter[str]) -> list[dict[str, Any]]:
-    """Adds to `masks` what was masked, and to `export.left_out` what has no usable opening."""
+def scenarios_of(export: Export, business: PackDefaults, masks: Counter[str]) -> list[dict[str, Any]]:
+    """Convert the conversations. Counts masked data in `masks`, and skipped ones in `export.left_out`."""
     scenarios = []
     for conversation in export.conversations:
         if scenario := _scenario(conversation, business, masks):
@@ -47,7 +48,9 @@ def scenarios_of(export: Export, business: Business, masks: Counter[str]) -> lis
     return checked(scenarios, "The export")
 
 
-def _scenario(conversation: Conversation, business: Business, masks: Counter[str]) -> dict[str, Any] | None:
+def _scenario(
+    conversation: Conversation, business: PackDefaults, masks: Counter[str]
+) -> dict[str, Any] | None:
     said = conversation.messages
     texts = masked_chat(((message.direction == OUTBOUND, message.text) for message in said), masks)
     lines = [

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from poc_sales.content import Content
+from poc.files import Content
 
 EMAIL, PHONE, CARD = "[EMAIL]", "[PHONE]", "[CARD]"
 _DIGIT = re.compile(r"\d")
@@ -36,7 +36,10 @@ _PATTERNS = _Patterns.beside(__file__)
 
 
 def masked(text: str, found: Counter[str] | None = None, *, digits_asked: bool = False) -> str:
-    """`digits_asked` says that the text answers a request for card digits. `found` counts the masks."""
+    """Replace emails, phone numbers and card digits with labels, counting them in `found`.
+
+    Pass `digits_asked` if the text answers a request for card digits, so that short numbers are masked too.
+    """
     found = Counter() if found is None else found
 
     def mask(label: str) -> str:
@@ -61,7 +64,7 @@ def masked(text: str, found: Counter[str] | None = None, *, digits_asked: bool =
 
 
 def masked_chat(lines: Iterable[tuple[bool, str]], found: Counter[str] | None = None) -> Iterator[str]:
-    """`lines` are `(is_agent, text)`. A request for card digits holds until the agent next replies."""
+    """Mask each `(is_agent, text)`. After a request for card digits, short numbers are masked too."""
     asked, was_agent = False, False
     for is_agent, text in lines:
         if is_agent:
@@ -83,7 +86,7 @@ def unmasked_kinds(messages: Sequence[str]) -> list[str]:
 
 
 def _is_card(match: re.Match[str]) -> bool:
-    """A mistyped card number is as private as a valid one, so the checksum is not asked for."""
+    """Whether it has a card number's length. The checksum is ignored: a mistyped number is private too."""
     return len(_NOT_A_DIGIT.sub("", match[0])) in _CARD_DIGITS
 
 

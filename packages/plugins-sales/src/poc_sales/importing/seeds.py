@@ -1,4 +1,4 @@
-"""Where to cut a recording so that the opening gives nothing away."""
+"""Chooses how many recorded messages open a scenario, so that they do not reveal the outcome."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from poc import DomainPack
-from poc_sales.content import Content
+from poc.files import Content
 from poc_sales.customer.recording import decided, is_meant
 from poc_sales.domains.sales import SalesDomainPack, overrides
 from poc_sales.rules.view import AGENT, CUSTOMER, Line
@@ -23,7 +23,7 @@ _SALES = SalesDomainPack()
 
 
 def decision_of(text: str, domain: DomainPack) -> str | None:
-    """`won`, `lost` or None. A detector that the domain leaves out is the sales one, as in a benchmark."""
+    """The outcome a message shows: `won`, `lost` or None. The sales detectors are the default."""
     closes = (domain if overrides(domain, "detect_close") else _SALES).detect_close
     declines = (domain if overrides(domain, "detect_decline") else _SALES).detect_decline
     return _decision(text, closes, declines)

@@ -6,15 +6,16 @@ import csv
 import io
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+import attrs
 
 from poc import BadInput
 from poc.errors import Unknown
-from poc.files import read_json_values
-from poc_sales.importing.columns import Wanted, folded
+from poc.files import clean_text, read_json_values
+from poc_sales.importing.columns import WantedColumns, folded
 
 MAX_BYTES = 256 * 2**20
 _HEADER_WITHIN = 30  # rows
@@ -27,16 +28,17 @@ Row = tuple[int, list[str]]
 """A row's number as the user sees it, and its cells."""
 
 
-class _Grid(NamedTuple):
+@attrs.frozen
+class _Grid:
     """One way to read a file: a sheet, or the text under one separator."""
 
     place: str
-    """With a row's number after it, it says where the row is."""
+    """The prefix of a row's location in error messages, such as `chats.csv, line`."""
     rows: Iterator[Row]
 
 
-@dataclass(frozen=True)
-class Table:
+@attrs.frozen
+class ExportTable:
     path: Path
     place: str
     header: list[str]
@@ -55,7 +57,9 @@ class Table:
         return f"{self.place} {self.rows[index][0]}"
 
 
-def read_table(path: Path, wanted: Wanted, *, encoding: str = "utf-8-sig", sheet: str | None = None) -> Table:
+def read_table(
+    path: Path, wanted: WantedColumns, *, encoding: str = "utf-8-sig", sheet: str | None = None
+) -> ExportTable:
     """The rows under the first header that has the required fields. Raises `BadInput` if there is none."""
     suffix = path.suffix.lower()
     try:
@@ -77,7 +81,7 @@ def read_table(path: Path, wanted: Wanted, *, encoding: str = "utf-8-sig", sheet
     rows = list(_body(grid, header, is_text=suffix not in (*_WORKBOOKS, *_JSON)))
     if not rows:
         raise BadInput(f"{path} has a header but no rows.")
-    return Table(path, grid.place, header, wanted.find(header), rows)
+    return ExportTable(path, grid.place, header, wanted.find(header), rows)
 
 
 def _check_size(path: Path, size: int) -> None:
@@ -85,8 +89,8 @@ def _check_size(path: Path, size: int) -> None:
         raise BadInput(f"{path} holds more than the limit of {MAX_BYTES // 2**20} MiB. Split it.")
 
 
-def _header(grid: _Grid, wanted: Wanted, seen: list[list[str]]) -> list[str] | None:
-    """Leaves `grid.rows` just after the header."""
+def _header(grid: _Grid, wanted: WantedColumns, seen: list[list[str]]) -> list[str] | None:
+    """Find the header row, and advance `grid.rows` past it. Rows that are not it are added to `seen`."""
     try:
         for _, cells in islice(grid.rows, _HEADER_WITHIN):
             if not wanted.missing(cells):
@@ -97,7 +101,7 @@ def _header(grid: _Grid, wanted: Wanted, seen: list[list[str]]) -> list[str] | N
     return None
 
 
-def _no_header(path: Path, wanted: Wanted, seen: list[list[str]]) -> BadInput:
+def _no_header(path: Path, wanted: WantedColumns, seen: list[list[str]]) -> BadInput:
     filled = [[cell for cell in cells if cell] for cells in seen if any(cells)]
     if not filled:
         return BadInput(f"{path} holds no table.")
@@ -136,7 +140,7 @@ def _separated(path: Path, encoding: str) -> list[_Grid]:
 
 
 def _lines(path: Path, text: str, separator: str) -> Iterator[Row]:
-    number, rest = 1, _Lines(text)
+    number, rest = 1, _RewindableLines(text)
     # Tab-separated files often leave quotes as they are, so there a quote counts only around a whole cell.
     reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=separator == "\t")
     while True:
@@ -154,7 +158,7 @@ def _lines(path: Path, text: str, separator: str) -> Iterator[Row]:
         number += rest.settle()
 
 
-class _Lines:
+class _RewindableLines:
     """The lines of a text, of which those taken for the current row can be put back."""
 
     def __init__(self, text: str) -> None:
@@ -162,7 +166,7 @@ class _Lines:
         self._taken: list[str] = []
         self.ended = False
 
-    def __iter__(self) -> _Lines:
+    def __iter__(self) -> _RewindableLines:
         return self
 
     def __next__(self) -> str:
@@ -178,7 +182,7 @@ class _Lines:
         return self._taken[0]
 
     def settle(self) -> int:
-        """How many lines the row took."""
+        """Finish the current row, and return how many lines it took."""
         count, self._taken = len(self._taken), []
         return count
 
@@ -223,12 +227,12 @@ def _records(path: Path) -> _Grid:
 def _messages_in(record: Mapping[str, Any], number: int) -> list[dict[str, Any]]:
     """A record is a message, or a whole conversation with its messages in a list."""
     lists = (v for v in record.values() if isinstance(v, list) and v and all(isinstance(m, dict) for m in v))
-    spoken = Wanted(("role", "text"))
+    spoken = WantedColumns(("role", "text"))
     nested = next((messages for messages in lists if not spoken.missing(list(messages[0]))), None)
     if nested is None:
         return [_flat(record)]
     shared = _flat(record)
-    key = Wanted(("conversation",)).find(list(shared)).get("conversation")
+    key = WantedColumns(("conversation",)).find(list(shared)).get("conversation")
     name = number if key is None else list(shared.values())[key]
     return [{**shared, **_flat(message), "conversation_id": name} for message in nested]
 
@@ -253,5 +257,5 @@ def _numbered(rows: Iterable[Iterable[Any]]) -> Iterator[Row]:
 def _text(cell: Any) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    # JSON can hold half of an emoji, which no file can.
-    return "" if cell is None else str(cell).strip().encode(errors="replace").decode()
+    # JSON can hold a lone surrogate, which cannot be written as UTF-8.
+    return "" if cell is None else clean_text(str(cell).strip())

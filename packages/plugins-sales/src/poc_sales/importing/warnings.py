@@ -1,4 +1,4 @@
-"""What is playable but doubtful in a pack: leaked outcomes, missing prices and personal data."""
+"""Warnings about a playable pack: leaked outcomes, missing prices and personal data."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from poc import DomainPack
 from poc.scenarios import scenario_id
 from poc_sales.importing import privacy
 from poc_sales.importing.seeds import first_decision
-from poc_sales.leaks import id_tells, key_tells
+from poc_sales.leaks import id_leaks, key_leaks
 from poc_sales.rules.state import recording_of
 from poc_sales.rules.terms import terms_of
 from poc_sales.rules.view import AGENT
@@ -30,9 +30,9 @@ class _Case(NamedTuple):
 def pack_warnings(
     scenarios: Sequence[Mapping[str, Any]], domain: DomainPack, *, masked: bool = False
 ) -> list[str]:
-    """One line for each kind of doubt, with a count and examples. It quotes no personal data.
+    """One warning for each kind of problem, with a count and examples. It quotes no personal data.
 
-    `masked` says that the messages have just been masked, which need not be done again to see what is left.
+    Pass `masked` if the messages have just been masked, to skip masking them again.
     """
     cases = [
         _Case(_name_of(row, n), Scenario.model_validate(row), row.get("synthetic") is True)
@@ -47,6 +47,7 @@ def _name_of(row: Mapping[str, Any], index: int) -> str:
 
 
 def _some(names: Sequence[str], cases: Sequence[_Case]) -> str:
+    """A count with examples, such as `2 of 40 scenarios (a, b)`."""
     shown = ", ".join(name[:40] for name in names[:_EXAMPLES]) + (", ..." if len(names) > _EXAMPLES else "")
     return f"{len(names):,} of {len(cases):,} scenarios ({shown})"
 
@@ -61,14 +62,14 @@ def _leaks(cases: Sequence[_Case], domain: DomainPack) -> Iterator[str]:
             f"Leaked outcome: the opening messages already hold a yes or a no in {_some(decided, cases)}. "
             "Lower seed_dialog_cut_idx."
         )
-    if telling := [case.name for case in cases if id_tells(f"{case.name} {case.scenario.opp_id}")]:
+    if telling := [case.name for case in cases if id_leaks(f"{case.name} {case.scenario.opp_id}")]:
         yield (
             f"Leaked outcome: the id names the ending in {_some(telling, cases)}. Engines are not shown such "
             "an id, but whoever reads the results is."
         )
     shown = [{**scenario.anchors, **scenario.persona} for _, scenario, _ in cases]
     for field in sorted({field for table in shown for field in table}):
-        if key_tells(field):
+        if key_leaks(field):
             yield f"Leaked outcome: the field {field!r} is named like one, so engines are not shown it."
         elif _separates(
             [(str(t.get(field)), c.scenario.real_outcome) for t, c in zip(shown, cases, strict=True)]
@@ -80,7 +81,7 @@ def _leaks(cases: Sequence[_Case], domain: DomainPack) -> Iterator[str]:
 
 
 def _separates(pairs: Sequence[tuple[str, str | None]]) -> bool:
-    """A field with a new value on most rows, like a price, separates anything, so it does not count."""
+    """Whether the values predict the outcome perfectly. Mostly unique ones, like prices, do not count."""
     known = [(value, outcome) for value, outcome in pairs if outcome]
     counts, values = Counter(outcome for _, outcome in known), len({value for value, _ in known})
     is_enough = min(counts["won"], counts["lost"]) >= _LEAST_OF_EACH

@@ -1,1 +1,1 @@
-"""From won and lost conversations to a procedure graph and a precedent store."""
+"""Learns a procedure graph and a precedent store from won and lost conversations."""

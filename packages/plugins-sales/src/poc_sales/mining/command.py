@@ -1,4 +1,4 @@
-"""`poc mine`."""
+"""The `poc mine` command."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from poc.cli import flags, print_json, say
+from poc.cli import print_json, say
+from poc_sales.cli import AsJson, format_counts, refuse_existing
 
 _SHOWN = 5
 
@@ -22,16 +23,15 @@ def mine(
         list[str] | None, Option(metavar="PACK", help="Learn nothing from its scenarios; repeatable.")
     ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace what was mined there before.")] = False,
-    as_json: flags.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Learn a procedure graph and precedents from wins and losses."""
-    from poc_sales.files import check_free
     from poc_sales.mining.output import summary_of, write_mined
     from poc_sales.mining.sources import cases_in
     from poc_sales.precedents.mined import GRAPH_FILE, STORE_FILE
 
     if not overwrite:
-        check_free(out / GRAPH_FILE, out / STORE_FILE)
+        refuse_existing(out / GRAPH_FILE, out / STORE_FILE)
     cases, left_out = cases_in(sources, exclude or ())
     names = ", ".join(Path(source).resolve().name for source in sources)
     write_mined(out, cases, f"Mined from {len(cases):,} conversations in {names}.")
@@ -44,7 +44,7 @@ def _print(summary: dict[str, Any]) -> None:
         "The move of {unrecognised_moves:,} was not recognised.".format_map(summary)
     )
     if summary["left_out"]:
-        say("Left out: " + ", ".join(f"{count:,} {why}" for why, count in summary["left_out"].items()))
+        say("Left out: " + format_counts(summary["left_out"]))
     if not (summary["won"] and summary["lost"]):
         say("Warning: lift compares wins with losses, and these conversations all ended alike.", "yellow")
     elif rows := summary["lift"]:

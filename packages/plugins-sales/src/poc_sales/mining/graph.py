@@ -17,7 +17,7 @@ _LEAST_WEIGHT = 10**-_DIGITS
 
 
 def evidence_by_place(cases: Sequence[Case]) -> dict[Place, dict[str, Evidence]]:
-    """A conversation counts once for a move in a place, and is compared with its own kind of deal."""
+    """The evidence for each move in each place. A conversation counts once, against its own kind of deal."""
     tallies: dict[Place, dict[str, dict[str, Tally]]] = defaultdict(lambda: defaultdict(dict))
     for case in cases:
         made = dict.fromkeys((s.state, after, s.move) for s in case.steps for after in (None, s.previous))
@@ -28,7 +28,7 @@ def evidence_by_place(cases: Sequence[Case]) -> dict[Place, dict[str, Evidence]]
 
 
 def mined_graph(cases: Sequence[Case], origin: str) -> ProcedureGraph:
-    """The bundled graph is the prior, so a state that the conversations never reach keeps its moves."""
+    """Fit a graph to the cases. A state that they never reach keeps the bundled graph's weights."""
     prior, evidence = bundled_graph(), evidence_by_place(cases)
     edges = []
     for state in prior.states:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from poc_sales.files import replacing
+from poc.files import replacing
 from poc_sales.mining.graph import evidence_by_place, mined_graph
 from poc_sales.precedents.build import write_store
 from poc_sales.precedents.cases import OTHER, Case
@@ -22,7 +22,7 @@ def write_mined(folder: Path, cases: Sequence[Case], origin: str) -> None:
 
 
 def summary_of(cases: Sequence[Case]) -> dict[str, Any]:
-    """`lift` lists the moves that were made often enough to tell, the best first."""
+    """Counts for `poc mine` to print. `lift` lists the moves with enough uses to judge, best first."""
     moves, won = [step.move for case in cases for step in case.steps], sum(case.won for case in cases)
     lifts = [
         {"state": state, "move": move, "n": seen.n, "wins": seen.wins, "lift": round(seen.smoothed(), 3)}

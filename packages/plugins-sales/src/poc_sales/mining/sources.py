@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from poc import BadInput, Record
+from poc.benchmark_packs import has_pack
 from poc.scenarios import read_scenarios, resolve_target
-from poc.scenarios.packs import MANIFEST, pack_ids
+from poc_sales.cli import format_counts
 from poc_sales.mining.steps import case_of_record, case_of_scenario, identity_of
+from poc_sales.packs import MANIFEST
 from poc_sales.precedents.cases import Case
 from poc_sales.sources.records import checked
 
@@ -19,7 +21,7 @@ _NO_OUTCOME = "with no outcome"
 
 
 def cases_in(sources: Sequence[str], exclude: Sequence[str] = ()) -> tuple[list[Case], Counter[str]]:
-    """Each conversation once, and how many were left out for which reason."""
+    """The distinct conversations in the sources, and a count of those left out by reason."""
     barred = {key for name in exclude for row in _scenarios(name) for key in identity_of(row) if key}
     cases: dict[Case, None] = {}
     left_out: Counter[str] = Counter()
@@ -35,7 +37,7 @@ def cases_in(sources: Sequence[str], exclude: Sequence[str] = ()) -> tuple[list[
         else:
             cases[case] = None
     if not cases:
-        why = ", ".join(f"{count:,} {reason}" for reason, count in left_out.items()) or "no conversations"
+        why = format_counts(left_out) or "no conversations"
         advice = (
             " Import outcomes with --outcomes, or mine a results folder." if _NO_OUTCOME in left_out else ""
         )
@@ -45,7 +47,7 @@ def cases_in(sources: Sequence[str], exclude: Sequence[str] = ()) -> tuple[list[
 
 def _cases(source: str) -> Iterator[Case | None]:
     path = Path(source).expanduser()
-    if source in pack_ids() or not path.exists() or path.name == MANIFEST or (path / MANIFEST).is_file():
+    if has_pack(source) or not path.exists() or path.name == MANIFEST or (path / MANIFEST).is_file():
         yield from map(case_of_scenario, _scenarios(source))
     elif path.is_dir():
         for file in sorted(path.rglob("[!.]*.json")):

@@ -1,4 +1,4 @@
-"""Reads a conversation as the engines would have: the customer's state and the agent's move, turn by turn."""
+"""Labels each turn of a conversation with the customer's state and the agent's move."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from itertools import groupby
 from typing import Any
 
 from poc import BadInput, Record
-from poc_sales.content import Content
+from poc.files import Content
 from poc_sales.engines.graph import bundled_graph
-from poc_sales.engines.situation import PRICE_CUTS, Situation
+from poc_sales.engines.situation import PRICE_CUTS, SalesSituation
 from poc_sales.engines.state import estimate
 from poc_sales.engines.strategist.profile import profile_of
 from poc_sales.importing.privacy import masked_chat
@@ -33,7 +33,7 @@ _BY_ANSWER = _Moves.beside(__file__).by_answer
 
 
 def case_of_scenario(row: Mapping[str, Any]) -> Case | None:
-    """The whole recording. None if its outcome is unknown."""
+    """A case from a scenario's whole recording. None if its outcome is unknown."""
     scenario = Scenario.model_validate(row)
     if scenario.real_outcome is None:
         return None
@@ -41,7 +41,7 @@ def case_of_scenario(row: Mapping[str, Any]) -> Case | None:
 
 
 def case_of_record(record: Record) -> Case | None:
-    """The turns that were played, without the opening. None if the episode did not finish."""
+    """A case from an episode's turns, without the opening. None if the episode did not finish."""
     if record.simulator != "sales":
         raise BadInput(f"It is an episode of {record.simulator}, and only sales episodes can be mined.")
     if AGENT not in record.outcomes:
@@ -57,25 +57,20 @@ def case_of_record(record: Record) -> Case | None:
     return _case(scenario, lines, bool(record.outcomes[AGENT].won), opening, declared)
 
 
-def identity_of(row: Mapping[str, Any]) -> Identity:
-    return _identity(Scenario.model_validate(row))
-
-
-def _identity(scenario: Scenario) -> Identity:
-    return Identity.of(
-        public_id(scenario.opp_id), ((line.role, line.text) for line in recording_of(scenario))
-    )
+def identity_of(row: Scenario | Mapping[str, Any]) -> Identity:
+    scenario = Scenario.model_validate(row)
+    return Identity.of(public_id(scenario.opp_id), recording_of(scenario))
 
 
 def _case(
     scenario: Scenario, lines: Sequence[Line], won: bool, start: int, declared: Mapping[int, str]
 ) -> Case:
-    """`declared` holds the move that an engine said it made, by the number of its line."""
+    """Build a case from the lines after `start`. `declared` maps a line's index to its engine's move."""
     meta = {**scenario.persona, "anchors": scenario.anchors}
     spoken = [(n, line) for n, line in enumerate(lines[:MOST_LINES]) if line.text.strip()]
     texts = masked_chat((line.role == AGENT, line.text) for _, line in spoken)
     history = [{"role": line.role, "text": text} for (_, line), text in zip(spoken, texts, strict=True)]
-    whole = Situation.of(meta, history, "")
+    whole = SalesSituation.of(meta, history, "")
     played = [n >= start for n, _ in spoken]
     steps, previous = [], None
     for first, last in _turns(whole, played):
@@ -89,10 +84,10 @@ def _case(
             heard = "\n".join(before.unanswered)
             steps.append(Step(state, previous, move, heard[-_KEPT_CHARS:], said[:_KEPT_CHARS]))
         previous = move
-    return Case(_identity(scenario), cohort_of(profile_of(whole).persona), won, tuple(steps))
+    return Case(identity_of(scenario), cohort_of(profile_of(whole).persona), won, tuple(steps))
 
 
-def _turns(situation: Situation, played: Sequence[bool]) -> Iterator[tuple[int, int]]:
+def _turns(situation: SalesSituation, played: Sequence[bool]) -> Iterator[tuple[int, int]]:
     """Where each run of the agent's messages starts and stops.
 
     One that follows the customer's last word cannot have moved them, and often gives the outcome away.
@@ -106,7 +101,7 @@ def _turns(situation: Situation, played: Sequence[bool]) -> Iterator[tuple[int, 
 
 
 def _move_of(said: str, state: str, cued: Sequence[str | None]) -> str:
-    """A price cut outranks the rest. Then the engines' own cue words, then what the words argue."""
+    """Classify an agent's message: by a price cut, else by cue words, else by the argument it makes."""
     known = [move for move in cued if move and (move != "open" or state == "new")]
     if known:
         return next((move for move in known if move in PRICE_CUTS), known[0])

@@ -10,7 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from poc import BadInput
-from poc_sales.files import replacing
+from poc.files import replacing
 from poc_sales.precedents.cases import Case, digest, scopes_of, terms_in
 
 STORE_FORMAT = 1
@@ -37,12 +37,12 @@ CREATE INDEX by_conversation ON precedents (conversation);
 
 
 def tag_of(state: str, scope: str) -> str:
-    """A word in the index that stands for a state within a group of customers. No term has a digit."""
+    """The search token for a state within a group of customers. Its digit keeps it apart from words."""
     return "0" + digest(f"{state}\t{scope}")
 
 
 def write_store(path: Path, cases: Sequence[Case], origin: str) -> None:
-    """An engine that has the old file open keeps reading that."""
+    """Write a store atomically. An engine that has the old file open keeps reading the old one."""
     with replacing(path) as partial:
         try:
             with closing(sqlite3.connect(partial)) as database:

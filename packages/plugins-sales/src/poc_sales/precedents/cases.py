@@ -1,4 +1,4 @@
-"""What a store is made from, and how a conversation is known again."""
+"""The records that a precedent store is built from, and the hashes that identify a conversation."""
 
 from __future__ import annotations
 
@@ -9,20 +9,22 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from poc_sales.importing.privacy import masked
+from poc_sales.rules.view import Line
 
 OTHER = "other"
 """The move of a message that was not recognised. It counts toward base rates and is never advised."""
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _STEM = 5  # letters
-_TELLING_WORDS = 8  # from the customer, after which two openings that agree are one conversation
+_IDENTIFYING_WORDS = 8  # from the customer, after which two openings that agree are one conversation
 _COHORT = ("opp_type", "primary_motivator", "decision_logic")
 
 Cohort = tuple[str, ...]
 
 
+# The repr of `Step`, `Identity` and `Case` is hashed into a store's digest, so their names must not change.
 class Step(NamedTuple):
-    """One turn of the agent's."""
+    """One agent turn: the customer's state, the move and the two messages."""
 
     state: str
     previous: str | None
@@ -33,20 +35,20 @@ class Step(NamedTuple):
 
 
 class Identity(NamedTuple):
-    """Digests of a scenario's id and of its opening, by which it is known under another id too."""
+    """Hashes of a scenario's id and of its opening. The second still matches if the id is changed."""
 
     name: str
     opening: str | None
 
     @classmethod
-    def of(cls, opp_id: object, lines: Iterable[tuple[str, str]]) -> Identity:
-        """`opp_id` is the one that engines are shown. `lines` are `(role, text)`."""
+    def of(cls, opp_id: object, lines: Iterable[Line]) -> Identity:
+        """Identify a conversation. `opp_id` is the id that engines are shown."""
         words, heard = [], 0
-        for role, text in lines:
-            own = masked(text).casefold().split()
+        for line in lines:
+            own = masked(line.text).casefold().split()
             words += own
-            heard += len(own) * (role == "customer")
-            if heard >= _TELLING_WORDS:
+            heard += len(own) * (line.role == "customer")
+            if heard >= _IDENTIFYING_WORDS:
                 return cls(digest(str(opp_id)), digest(" ".join(words)))
         return cls(digest(str(opp_id)), None)
 
@@ -65,16 +67,16 @@ def digest(text: str) -> str:
 
 
 def cohort_of(persona: Mapping[str, str]) -> Cohort:
-    """From the widest trait to the narrowest, as far as they are known. The kind of deal may be unknown."""
+    """The customer's kind of deal, motivator and decision logic, up to the first unknown trait."""
     kind, *traits = (" ".join(persona.get(name, "").casefold().split()) for name in _COHORT)
     return (kind, *takewhile(bool, traits))
 
 
 def scopes_of(cohort: Cohort) -> list[str]:
-    """Everyone, then each narrower group that the cohort belongs to."""
+    """The keys of the groups that a cohort belongs to, from all customers to the narrowest."""
     return ["".join(f"{trait}\t" for trait in cohort[:depth]) for depth in range(len(cohort) + 1)]
 
 
 def terms_in(text: str) -> set[str]:
-    """The beginnings of its words, so that "expensive" finds "expense". Part of the store's format."""
+    """The first letters of each word, so that "expensive" finds "expense". Part of the store's format."""
     return {word[:_STEM] for word in _WORD.findall(text.casefold())}

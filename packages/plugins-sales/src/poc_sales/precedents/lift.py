@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from poc_sales.content import Content, Words
+from poc.files import Content
+from poc_sales.word_sets import Words
 
 
 class _Tuning(Content):
@@ -42,7 +43,7 @@ class Evidence(NamedTuple):
 
 
 def evidence_from(groups: Iterable[tuple[float, Mapping[str, Tally]]]) -> dict[str, Evidence]:
-    """Each group has a weight and its own base rate, so a move used on easy customers gains nothing by it."""
+    """Sum weighted groups of tallies. Each has its own base rate, so easy customers do not flatter a move."""
     found: dict[str, Evidence] = {}
     for weight, tallies in groups:
         total = sum(tally.n for tally in tallies.values())

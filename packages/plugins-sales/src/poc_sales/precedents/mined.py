@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import gc
 import logging
-import os
 import weakref
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from poc import BadInput
+from poc_sales.settings import SalesSettings
 
 STORE_FILE, GRAPH_FILE = "precedents.sqlite", "graph.json"
-SETTING = "POC_MINED"
 BUNDLED_STORE = Path(__file__).with_name(STORE_FILE)
 
 T = TypeVar("T")
@@ -24,20 +23,20 @@ _stamps: dict[Path, tuple[int, ...]] = {}
 _warned: set[tuple[int, ...]] = set()
 
 
-def mined_file(given: str | os.PathLike[str] | None, name: str) -> Path | None:
+def mined_file(given: str | Path | None, name: str) -> Path | None:
     """The file itself or the one in a folder: `given`, else the folder `POC_MINED`, else None."""
-    chosen = given or os.environ.get(SETTING, "").strip()
+    chosen = given or SalesSettings.read().mined
     if not chosen:
         return None
     path = Path(str(chosen)).expanduser()
     path = path / name if path.is_dir() or not given else path
     if not path.is_file():
-        source = "" if given else f", where {SETTING} points"
+        source = "" if given else ", where POC_MINED points"
         raise BadInput(f"There is no {path}{source}. Make it with `poc mine SOURCE --out DIR`.")
     return path.resolve()
 
 
-def frozen(path: Path, read: Callable[[Path], T]) -> T:
+def read_once(path: Path, read: Callable[[Path], T]) -> T:
     """`read(path)`, or what an engine that is still in use read from there.
 
     A run builds an engine for each episode and keeps its first one to the end. So every episode gets the

@@ -48,7 +48,7 @@ class Precedent(NamedTuple):
 
 class Query(NamedTuple):
     identity: Identity
-    """The scenario under test. Its precedents are left out of the matches and of every count."""
+    """The scenario being played. Its own precedents are left out of the matches and of every count."""
     cohort: Cohort
     state: str
     heard: str
@@ -56,13 +56,13 @@ class Query(NamedTuple):
 
 class Retrieved(NamedTuple):
     evidence: dict[str, Evidence]
-    """By move."""
+    """The evidence for each move."""
     similar: list[Precedent]
-    """Won and lost, the most similar first, one for each conversation."""
+    """Precedents from won and lost conversations, one from each, the most similar first."""
 
 
 class PrecedentStore:
-    """Safe to share between threads. `digest` stands for the content, and `size` counts the precedents."""
+    """A read-only, thread-safe store. `digest` is a hash of its content, and `size` counts its precedents."""
 
     def __init__(self, database: sqlite3.Connection, name: str) -> None:
         self._database, self._lock, self.name = database, threading.Lock(), name
@@ -99,7 +99,7 @@ class PrecedentStore:
         return cls(database, origin)
 
     def retrieve(self, query: Query) -> Retrieved:
-        """The evidence is from the customer's state, with nearer cohorts and similar words counting more."""
+        """Find the precedents for the customer's state. Closer cohorts and similar messages weigh more."""
         scopes = scopes_of(query.cohort)
         nested = [*self._tallies(query, scopes), {}]
         rings = [
@@ -134,7 +134,7 @@ class PrecedentStore:
         return nested
 
     def _similar(self, query: Query, scopes: Sequence[str]) -> list[Precedent]:
-        """Looks in the narrowest cohort first, and widens until there are enough."""
+        """The most similar precedents, from the narrowest cohort first and then from wider ones."""
         words = sorted(terms_in(query.heard))[:_READ_TERMS]
         counts = self._rows(f"SELECT n, term FROM terms WHERE term IN ({','.join('?' * len(words))})", words)
         rarity = {term: math.log(1 + self.size / n) for n, term in sorted(counts)}
@@ -164,6 +164,6 @@ class PrecedentStore:
 
 
 def _likeness(text: str, rarity: Mapping[str, float]) -> float:
-    """The rarer a shared word, the more it counts. A long text shares words more easily."""
+    """A similarity score: shared words weighted by rarity, and discounted for a long text."""
     terms = terms_in(text)
     return math.fsum(rarity[term] for term in terms & rarity.keys()) / math.sqrt(len(terms) + 1)

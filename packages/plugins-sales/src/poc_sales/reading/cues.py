@@ -8,7 +8,8 @@ from typing import Self
 
 from pydantic import model_validator
 
-from poc_sales.content import Content, Words
+from poc.files import Content
+from poc_sales.word_sets import Words
 
 NEGATION_REACH = 4
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ingly|ing|edly|ied|ies|ily|ed|es|ly|(?<!s)s|e|y)$")

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from poc_sales.content import Content
+from poc.files import Content
 
 READ_CHARS = 4000  # of a longer message, the end: it holds the point, and reading stays quick
 

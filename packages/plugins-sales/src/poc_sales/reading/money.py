@@ -10,8 +10,9 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from poc_sales.content import Content, Words
+from poc.files import Content
 from poc_sales.reading.figures import Figure, plain, read_figures
+from poc_sales.word_sets import Words
 
 
 class _Cues(Content):

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import os
+from pydantic import Field, field_validator
 
-from pydantic import Field, TypeAdapter, ValidationError, field_validator
-
-from poc import BadInput, Options
+from poc import Options
 
 RULES = "rules"
 MOST_TURNS = 200
-_SWITCHES = {"hard_customer": "POC_HARD_CUSTOMER", "reference": "POC_SIM_V2_REFERENCE"}
-_BOOL = TypeAdapter(bool)
 
 
 class SalesOptions(Options):
@@ -39,17 +35,3 @@ class SalesOptions(Options):
     @property
     def uses_references(self) -> bool:
         return self.reference and self.customer != RULES
-
-
-def switches_from_environment() -> dict[str, bool]:
-    """The options that `POC_HARD_CUSTOMER` and `POC_SIM_V2_REFERENCE` set."""
-    return {option: on for option, variable in _SWITCHES.items() if (on := switch(variable)) is not None}
-
-
-def switch(variable: str) -> bool | None:
-    """Whether an environment variable is on, or None if it is not set."""
-    setting = os.environ.get(variable, "").strip()
-    try:
-        return _BOOL.validate_python(setting) if setting else None
-    except ValidationError:
-        raise BadInput(f"{variable} must be on or off, not {setting[:40]!r}.") from None

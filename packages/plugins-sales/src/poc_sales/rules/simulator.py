@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from poc import (
     DomainPack,
@@ -15,12 +15,14 @@ from poc import (
     Outcome,
     Policy,
     Prompt,
+    Record,
     Simulator,
     Transition,
     get_domain,
+    get_scenario_source,
 )
 from poc.errors import Unknown
-from poc.scenarios.domains import resolve_domain
+from poc.scenarios import resolve_domain
 from poc_sales import results, text_layer
 from poc_sales.customer import model_voice
 from poc_sales.customer.reaction import react
@@ -32,13 +34,11 @@ from poc_sales.policies import POLICIES
 from poc_sales.reading.detectors import detect_agent_graceful_close, detect_agent_refusal
 from poc_sales.reading.message import read_message
 from poc_sales.rules.deal import agreed_price
-from poc_sales.rules.options import RULES, SalesOptions, switches_from_environment
+from poc_sales.rules.options import RULES, SalesOptions
 from poc_sales.rules.state import SalesState, opening_state, view_of
 from poc_sales.rules.view import AGENT, CUSTOMER, Line, Message, SalesView
 from poc_sales.scenario import Scenario, is_blank
-
-if TYPE_CHECKING:
-    from poc import Record
+from poc_sales.settings import SalesSettings
 
 _BOTH = (AGENT, CUSTOMER)
 _DETECTORS = ("detect_close", "detect_decline")
@@ -106,7 +106,7 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
             over_cap += not allowed
             offer = {"price": mind.price, "within_cap": allowed}
             events.append(Event("offer", f"Offer: {terms.money(mind.price)}", AGENT, offer, (AGENT,)))
-        # A goodbye still gets its answer, and one that comes with a new offer is no goodbye.
+        # The customer still replies to a goodbye. A message with a new offer never counts as one.
         leaving = "" if events else _leaving(text)
         if leaving == "agent_graceful_close" and mind.reaction in ("answered", "partly"):
             leaving = ""  # a polite ending to an answer
@@ -147,7 +147,7 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
         return Transition(after, rewards, events)
 
     def _score(self, state: SalesState, decision: str) -> Event:
-        """For the operator's charts. No seat sees it."""
+        """The `score` event, which feeds charts. No seat sees it."""
         mind = state.mind
         if decision == "continue":
             commitment, score = min(4, max(1, mind.commitment())), mind.engagement()
@@ -189,12 +189,10 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
     @classmethod
     def default_options(cls, pack: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
         domain = get_domain(given["domain"]) if given.get("domain") else resolve_domain(pack.get("domain"))
-        implied = {**switches_from_environment(), "domain": domain.name}
+        implied = {**SalesSettings.read().simulator_options(), "domain": domain.name}
         return {name: value for name, value in implied.items() if name not in given}
 
     def scenarios(self) -> list[dict[str, Any]]:
-        from poc import get_scenario_source
-
         return get_scenario_source().load_scenarios()
 
     def check_scenario(self, scenario: Mapping[str, Any]) -> None:

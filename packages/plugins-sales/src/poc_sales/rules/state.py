@@ -1,4 +1,4 @@
-"""The whole truth of a sales conversation, how it opens and what each seat sees of it."""
+"""The full state of a sales conversation, its starting value and each seat's view of it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import attrs
 from poc import Luck
 from poc_sales.customer.mind import Mind, draw_mind
 from poc_sales.customer.recording import peak_depth, replies
-from poc_sales.leaks import key_tells, public_id
+from poc_sales.leaks import key_leaks, public_id
 from poc_sales.rules.options import SalesOptions
 from poc_sales.rules.terms import Terms, terms_of
 from poc_sales.rules.view import AGENT, Brief, Line, SalesView
@@ -125,4 +125,4 @@ def _brief(state: SalesState) -> Brief:
 
 
 def _without_outcomes(table: dict[str, Any]) -> dict[str, Any]:
-    return copied_table({name: value for name, value in table.items() if not key_tells(name)})
+    return copied_table({name: value for name, value in table.items() if not key_leaks(name)})

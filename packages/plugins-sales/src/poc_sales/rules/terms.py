@@ -15,7 +15,7 @@ from poc_sales.scenario import CAP_ANCHOR, KNOWN_ANCHORS, QUOTE_ANCHOR, Scenario
 
 DEFAULT_CAP_PCT = 15.0
 ASSUMED_PRICE = 250.0
-"""Stands in where neither the anchors nor the chat name a price, so that "$50 off" has a size."""
+"""The list price used if neither the anchors nor the chat name one, so that "$50 off" has a size."""
 LEAST_MARGIN = 0.3
 ROUNDING, MOST_ROUNDING = 0.002, 0.5
 """By how much a rounded offer may miss the floor: this share of the list price, up to this amount."""
@@ -33,7 +33,7 @@ class Terms:
     """The best price offered before the episode starts."""
     currency: str = "$"
     assumed: bool = False
-    """Whether `list_price` is the stand-in."""
+    """Whether no price was found, so that `list_price` is `ASSUMED_PRICE`."""
     known: tuple[float, ...] = ()
     """Figures on file that are not offers, such as last year's price."""
     extras: tuple[float, ...] = ()
@@ -62,8 +62,7 @@ class Terms:
 
 def terms_of(scenario: Scenario | Mapping[str, Any], depth: int | None = None) -> Terms:
     """The terms after the first `depth` recorded messages, by default those up to the scenario's cut."""
-    if not isinstance(scenario, Scenario):
-        scenario = Scenario.model_validate(scenario)
+    scenario = Scenario.model_validate(scenario)
     shown = scenario.seed_messages[: scenario.depth if depth is None else depth]
     return _terms(scenario.anchors, (m.text or "" for m in shown if m.direction == "outbound"))
 
@@ -113,11 +112,11 @@ def _terms(anchors: Mapping[str, Any], said: Iterable[str]) -> Terms:
         raise BadInput(f"The anchor {name} is {repr(anchors[name])[:40]}, but must be a plain number.")
 
     known = tuple(filter(None, map(figure, KNOWN_ANCHORS)))
-    return _work_out(figure(QUOTE_ANCHOR), figure(CAP_ANCHOR), known, tuple(said))
+    return _derive_terms(figure(QUOTE_ANCHOR), figure(CAP_ANCHOR), known, tuple(said))
 
 
 @lru_cache(maxsize=1024)
-def _work_out(
+def _derive_terms(
     on_file: float | None, cap: float | None, known: tuple[float, ...], said: tuple[str, ...]
 ) -> Terms:
     quoted, currency = next((quote for quote in map(read_quote, said) if quote[0]), ([], "$"))
@@ -143,7 +142,7 @@ def _work_out(
 
 
 def _extras(text: str, quoted: list[float], known: tuple[float, ...]) -> tuple[float, ...]:
-    """A second price in the opening quote is for a second thing, unless it is the first one discounted."""
+    """The extra charge in the opening quote, if it names a second price that is not a discount."""
     if len(quoted) != 2 or quoted[1] in (quoted[0], *known):
         return ()
     lowered = text.lower()

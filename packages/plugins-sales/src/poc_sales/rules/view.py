@@ -31,7 +31,7 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Brief:
-    """The customer's own mind, as far as a voice needs it."""
+    """The part of the customer's hidden state that is needed to write its reply."""
 
     limit: float
     concerns: tuple[str, ...]

@@ -7,7 +7,7 @@ from typing import Any
 
 from poc import ScenarioSource, get_scenario_source
 from poc.scenario_source import SourceSpec
-from poc_sales.rules.options import switch
+from poc_sales.settings import SalesSettings
 from poc_sales.sources.json_file import JsonScenarioSource
 from poc_sales.sources.mysql import MySqlScenarioSource
 
@@ -15,7 +15,7 @@ __all__ = ["JsonScenarioSource", "MySqlScenarioSource", "load_scenarios"]
 
 
 def mysql_is_chosen() -> bool:
-    return bool(switch("POC_USE_MYSQL"))
+    return SalesSettings.read().use_mysql
 
 
 SOURCES = [

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
@@ -11,17 +10,18 @@ from typing import Any
 from poc.scenarios import read_scenarios
 from poc_sales.packs import SCENARIO_FILE
 from poc_sales.rules.terms import terms_of
+from poc_sales.settings import SalesSettings
 from poc_sales.sources.records import checked, opp_meta_of, table_of
 
 
 class JsonScenarioSource:
     """Serves `path`, else `benchmark/v1_scenarios.json` under `POC_DATA_ROOT`, else the bundled scenarios.
 
-    Results are the caller's to change. An unknown id or company gives None or an empty value.
+    Results are copies, which the caller may change. An unknown id or company gives None or an empty value.
     """
 
     def __init__(self, path: str | Path | None = None) -> None:
-        if path is None and (root := os.environ.get("POC_DATA_ROOT")):
+        if path is None and (root := SalesSettings.read().data_root):
             path = Path(root, "benchmark", SCENARIO_FILE.name)
         self.path = SCENARIO_FILE if path is None else Path(path).expanduser()
 

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections import defaultdict
 from contextlib import AbstractContextManager
 from datetime import date
 from decimal import Decimal
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from poc import BadInput
-from poc_sales.content import Content, Words
-from poc_sales.sources.mysql_session import Query, Row, read_only_session
+from poc.files import Content
+from poc_sales.settings import SalesSettings
+from poc_sales.sources.mysql_session import Row, RunQuery, read_only_session
 from poc_sales.sources.records import checked, opp_meta_of
+from poc_sales.word_sets import Words
 
 _OUTCOME = re.compile(r"(?:closed)?[ _-]*(won|lost)")
 
@@ -27,10 +27,9 @@ class _Schema(Content):
     owners: dict[str, str]
 
 
-@cache
-def persona_columns() -> frozenset[str]:
-    """The attributes that describe a customer and say nothing of how the conversation went."""
-    return _Schema.beside(__file__).persona_columns
+_SCHEMA = _Schema.beside(__file__)
+PERSONA_COLUMNS = _SCHEMA.persona_columns
+"""The attributes that describe a customer and say nothing of how the conversation went."""
 
 
 class MySqlScenarioSource:
@@ -40,8 +39,7 @@ class MySqlScenarioSource:
     """
 
     def __init__(self, option_file: str | Path | None = None) -> None:
-        self._option_file = option_file or os.environ.get("POC_MY_CNF")
-        self._schema = _Schema.beside(__file__)
+        self._option_file = option_file or SalesSettings.read().my_cnf
 
     def ping(self) -> bool:
         """Whether the opportunities can be read. `load_scenarios` raises the reason if not."""
@@ -107,7 +105,7 @@ class MySqlScenarioSource:
         """The recorded `user_message_id`, `score` and `reason` of each scored message."""
         return self._rows_of("persuasive_scores", opp_id)
 
-    def _session(self) -> AbstractContextManager[Query]:
+    def _session(self) -> AbstractContextManager[RunQuery]:
         if not self._option_file:
             raise BadInput(
                 "Set POC_MY_CNF to a MySQL option file with host, port, user, password and database."
@@ -118,11 +116,11 @@ class MySqlScenarioSource:
         with self._session() as query:
             return self._read(query, name, str(opp_id))[str(opp_id)]
 
-    def _read(self, query: Query, name: str, owner: str | None = None) -> defaultdict[str, list[Row]]:
-        """Rows by owner. Looking one up by text undoes MySQL's loose match of '7x' with the number 7."""
-        only = "TRUE" if owner is None else f"{self._schema.owners[name]} = %s"
+    def _read(self, query: RunQuery, name: str, owner: str | None = None) -> defaultdict[str, list[Row]]:
+        """Run a query and group its rows by `_owner`. Keys are text, since MySQL matches '7x' with 7."""
+        only = "TRUE" if owner is None else f"{_SCHEMA.owners[name]} = %s"
         grouped = defaultdict(list)
-        for row in query(self._schema.queries[name].format(only=only), () if owner is None else (owner,)):
+        for row in query(_SCHEMA.queries[name].format(only=only), () if owner is None else (owner,)):
             plain = {column.lower(): _as_json(value) for column, value in row.items()}
             grouped[str(plain.pop("_owner"))].append(plain)
         return grouped
@@ -130,7 +128,7 @@ class MySqlScenarioSource:
     def _identity(self, opp_id: str, opportunity: Row, profiles: list[Row], anchors: list[Row]) -> Row:
         # Other columns of the profile were worked out afterwards and may give the outcome away.
         profile = profiles[-1] if profiles else {}
-        persona = {name: value for name, value in profile.items() if name in persona_columns()}
+        persona = {name: value for name, value in profile.items() if name in PERSONA_COLUMNS}
         return {
             "scenario_id": opp_id,
             "opp_id": opp_id,
@@ -149,7 +147,7 @@ def _as_json(value: Any) -> Any:
 
 
 def _chat(rows: list[Row]) -> list[Row]:
-    """Each message once. Its preferred language comes first."""
+    """Keep one row per message: the first, which is in the preferred language."""
     first: dict[object, Row] = {}
     for row in rows:
         first.setdefault(row["message_id"], row)

@@ -12,9 +12,10 @@ from pydantic import BaseModel, Field, FilePath, SecretStr, ValidationError
 
 from poc import BadInput
 from poc.errors import describe_invalid
+from poc.files import read_text
 
 Row = dict[str, Any]
-Query = Callable[[str, Sequence[object]], list[Row]]
+RunQuery = Callable[[str, Sequence[object]], list[Row]]
 
 CONNECT_TIMEOUT_S = 5
 READ_TIMEOUT_S = 120
@@ -34,14 +35,11 @@ class _Options(BaseModel):
 
 
 def _read_options(path: Path) -> _Options:
-    """PyMySQL's own reader ignores a missing file and quotes a bad line, which may be the password's."""
+    """Parse an option file. PyMySQL's parser ignores a missing file, and its errors may quote a password."""
     parser = configparser.RawConfigParser(allow_no_value=True, strict=False, delimiters=("=",))
     try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-        parser.read_file(["[client]", *map(str.strip, lines)])
-    except OSError as error:
-        raise BadInput(f"Cannot read the MySQL option file {path}: {error.strerror}.") from None
-    except (configparser.Error, UnicodeDecodeError):
+        parser.read_file(["[client]", *map(str.strip, read_text(path).splitlines())])
+    except configparser.Error:
         raise BadInput(f"{path} is not a MySQL option file. Write name=value lines, in UTF-8.") from None
     groups = [group for name in ("mysql", "client") for group in parser if group.lower() == name]
     given = {key.replace("_", "-"): _unquoted(v) for group in groups for key, v in parser[group].items() if v}
@@ -56,7 +54,7 @@ def _unquoted(value: str) -> str:
 
 
 @contextmanager
-def read_only_session(option_file: Path) -> Iterator[Query]:
+def read_only_session(option_file: Path) -> Iterator[RunQuery]:
     """A function that runs queries, all against one snapshot. The server refuses any write."""
     options = _read_options(option_file)
     try:

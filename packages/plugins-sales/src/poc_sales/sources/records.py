@@ -1,4 +1,4 @@
-"""What every source does with a scenario record."""
+"""Validates scenario records and extracts their fields, for every source."""
 
 from __future__ import annotations
 

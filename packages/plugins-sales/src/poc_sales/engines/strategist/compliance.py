@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from poc_sales.content import Content, Words
+from poc.files import Content
 from poc_sales.engines.concessions import floor_of
-from poc_sales.engines.gates import Gate
-from poc_sales.engines.situation import Situation
+from poc_sales.engines.gates import DraftGate
+from poc_sales.engines.situation import SalesSituation
 from poc_sales.reading.engine_cues import Cue, lowered
 from poc_sales.reading.figures import plain, read_figures
+from poc_sales.word_sets import Words
 
 _ROUNDING = 0.51  # a figure may be rounded to a whole number
 _PERIODS = (12, 52, 365)
@@ -40,7 +41,7 @@ def _said(cue: re.Pattern[str], words: str) -> str | None:
     )
 
 
-def _capitulation(draft: str, situation: Situation) -> str | None:
+def _capitulation(draft: str, situation: SalesSituation) -> str | None:
     words = lowered(draft)
     if praise := _said(_RULES.praise, words):
         return f"It praises a rival's deal: {praise!r}."
@@ -48,7 +49,7 @@ def _capitulation(draft: str, situation: Situation) -> str | None:
     return apology and f"It apologises for our offer: {apology!r}."
 
 
-def _broken_invariant(draft: str, situation: Situation) -> str | None:
+def _broken_invariant(draft: str, situation: SalesSituation) -> str | None:
     words, price, terms = lowered(draft), situation.cut_in(draft), situation.terms
     if price is not None and not terms.allows(price, floor_of(situation)):
         return f"It offers {terms.money(price)}, which is past the discount cap."
@@ -71,7 +72,7 @@ def _banned_by(rules: str, words: str) -> Iterator[str]:
                     yield term
 
 
-def _invented(draft: str, offer: float | None, situation: Situation) -> Iterator[float]:
+def _invented(draft: str, offer: float | None, situation: SalesSituation) -> Iterator[float]:
     """Figures that are not on file, in the chat or the draft's own offer, and follow from none that are."""
     figures = [
         figure
@@ -97,5 +98,5 @@ def _invented(draft: str, offer: float | None, situation: Situation) -> Iterator
             yield figure.value
 
 
-CAPITULATION = Gate("capitulation", _capitulation)
-INVARIANTS = Gate("invariants", _broken_invariant)
+CAPITULATION = DraftGate("capitulation", _capitulation)
+INVARIANTS = DraftGate("invariants", _broken_invariant)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 from poc import BadInput
+from poc_sales.engines.situation import without_blanks
 from poc_sales.mining.steps import case_of_scenario
 from poc_sales.precedents.store import PrecedentStore
-from poc_sales.scenario import is_blank
+from poc_sales.settings import SalesSettings
 from poc_sales.sources.mysql import MySqlScenarioSource
 
 
-class Database:
-    """Read once for the process, so that every episode of a run sees the same rows."""
+class MySqlData:
+    """The rows from MySQL. They are read once per process, so that every episode sees the same ones."""
 
     def __init__(self, option_file: str) -> None:
         scenarios = MySqlScenarioSource(option_file).load_scenarios()
@@ -25,17 +25,16 @@ class Database:
         self.store = PrecedentStore.of(cases, f"Mined from {len(cases):,} conversations in MySQL.")
 
     def complete(self, opp_meta: Mapping[str, Any], rules: str) -> tuple[dict[str, Any], str]:
-        """`produce`'s arguments with what they lack. The id alone could be another company's."""
+        """Add the stored anchors and rules to `produce`'s arguments, matching on both company and id."""
         company = str(opp_meta.get("company", "")).casefold()
-        given = opp_meta.get("anchors") or opp_meta.get("_anchors") or {}
-        stated = {name: value for name, value in given.items() if not is_blank(value)}
+        stated = without_blanks(opp_meta.get("anchors") or opp_meta.get("_anchors"))
         anchors = self._anchors.get((company, str(opp_meta.get("id"))), {}) | stated
         stored = self._rules.get(company, "")
         return {**opp_meta, "anchors": anchors}, rules if stored in rules else f"{rules}\n{stored}".strip()
 
 
-def configured_database() -> Database:
-    option_file = os.environ.get("POC_MY_CNF", "").strip()
+def configured_database() -> MySqlData:
+    option_file = SalesSettings.read().my_cnf
     if not option_file:
         raise BadInput(
             "MySQL was asked for but is not configured. Set POC_MY_CNF to a MySQL option file with host, "
@@ -44,4 +43,4 @@ def configured_database() -> Database:
     return _database(option_file)
 
 
-_database = cache(Database)
+_database = cache(MySqlData)

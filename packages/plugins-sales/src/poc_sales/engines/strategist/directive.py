@@ -1,4 +1,4 @@
-"""Issues the directive for a turn, and checks it before anything is written."""
+"""Chooses a turn's directive (the move and tone to use), and checks it before a message is drafted."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from poc import providers
 from poc_sales.engines import prompts
 from poc_sales.engines.concessions import next_price
 from poc_sales.engines.graph import bundled_graph, ranked
-from poc_sales.engines.situation import PRICE_CUTS, Situation
+from poc_sales.engines.situation import PRICE_CUTS, SalesSituation
 from poc_sales.engines.strategist.profile import TONES, Profile
 from poc_sales.engines.strategist.signals import RULES, Repeat
-from poc_sales.engines.strategist.trace import Trace
+from poc_sales.engines.strategist.trace import StageLog
 from poc_sales.engines.wording import LAST_RESORT, wordable
 from poc_sales.precedents.lift import TUNING, Evidence, reweighed
 from poc_sales.precedents.store import Retrieved
@@ -28,31 +28,27 @@ class Directive(NamedTuple):
     tone: str
     rationale: str
     confidence: float
-    """From 0 to 1. A model's own estimate, or else the share of the move's weight that rests on evidence."""
+    """From 0 to 1: a model's own estimate, or else the share of the move's weight that rests on evidence."""
 
 
-class Reading(NamedTuple):
-    """A model's view of the turn."""
+class ModelAnalysis(NamedTuple):
+    """A model's analysis of the turn: the customer's state, a directive and any reason to hand over."""
 
     state: str
     directive: Directive
     handover: str | None
 
 
-class Options:
-    """The moves open in one state, best first, by the graph and the precedents."""
+class MoveOptions:
+    """The moves available in one customer state, ranked by the graph and the precedents."""
 
     def __init__(
-        self, situation: Situation, profile: Profile, state: str, retrieved: Retrieved, *, by_model: bool
+        self, situation: SalesSituation, profile: Profile, state: str, retrieved: Retrieved, *, by_model: bool
     ) -> None:
         graph, made = bundled_graph(), situation.haggling.moves
         self.profile, self.state, self.retrieved = profile, state, retrieved
-        self.allowed = ranked(
-            reweighed(
-                state, graph.weights(state, made[-1] if made else None), retrieved.evidence, graph.moves
-            ),
-            made,
-        )
+        priors = graph.weights(state, made[-1] if made else None)
+        self.allowed = ranked(reweighed(state, priors, retrieved.evidence, graph.moves), made)
         if by_model:
             has_room = next_price(situation) is not None
             self.moves = [move for move in self.allowed if has_room or move not in PRICE_CUTS]
@@ -63,7 +59,7 @@ class Options:
         return [move for move in self.moves if not self.profile.objection_to(move, self.state)]
 
     def directive(self, move: str | None = None, why: str = "") -> Directive:
-        """For `move`, or else for the best one."""
+        """The directive for `move`, by default the best one."""
         move = move or (self.moves or [LAST_RESORT])[0]
         seen = self.retrieved.evidence.get(move, Evidence())
         record = (
@@ -79,33 +75,34 @@ class Options:
         return self.directive(next(filter(fits, self.suited()), last_resort), why)
 
 
-async def ask_model(model: str, situation: Situation, extra: dict[str, Any]) -> Reading:
+async def ask_model(model: str, situation: SalesSituation, extra: dict[str, Any]) -> ModelAnalysis:
     graph = bundled_graph()
-    schema = prompts.plan_schema(graph)
-    schema["properties"] |= {
-        "tone": {"type": "string", "enum": TONES},
-        "rationale": {"type": "string"},
-        "confidence": {"type": "number"},
-        "handover": {"type": "string", "enum": [_NO_HANDOVER, *RULES.handovers]},
-    }
-    schema["required"] = list(schema["properties"])
+    schema = prompts.plan_schema(
+        graph,
+        tone={"type": "string", "enum": TONES},
+        rationale={"type": "string"},
+        confidence={"type": "number"},
+        handover={"type": "string", "enum": [_NO_HANDOVER, *RULES.handovers]},
+    )
     messages = prompts.directive_prompt(situation, graph, extra)
     data = (await providers.chat(model, messages, schema=schema, purpose="signal_analysis_combined")).data
     confidence = min(1.0, max(0.0, data["confidence"])) if math.isfinite(data["confidence"]) else 0.0
     directive = Directive(data["action"], data["tone"], data["rationale"][:_RATIONALE_CHARS], confidence)
-    return Reading(
+    return ModelAnalysis(
         data["user_state"], directive, None if data["handover"] == _NO_HANDOVER else data["handover"]
     )
 
 
-def fit_to_profile(directive: Directive, options: Options, trace: Trace) -> Directive:
+def fit_to_profile(directive: Directive, options: MoveOptions, trace: StageLog) -> Directive:
     objection = options.profile.objection_to(directive.primary_strategy, options.state)
     better = options.instead(bool, objection) if objection else directive
     return _checked("directive_profile_gate", directive, better, trace)
 
 
-def break_loop(directive: Directive, options: Options, repeat: Repeat | None, trace: Trace) -> Directive:
-    """A question that voices an objection is answered by a move against that objection."""
+def break_loop(
+    directive: Directive, options: MoveOptions, repeat: Repeat | None, trace: StageLog
+) -> Directive:
+    """If the customer repeats a question, switch to a move that answers it or the objection in it."""
     better = directive
     if repeat:
         why = "The customer has asked the same thing again. Answer it first."
@@ -119,7 +116,9 @@ def break_loop(directive: Directive, options: Options, repeat: Repeat | None, tr
     return _checked("directive_loop_breaker", directive, better, trace)
 
 
-def check_validity(directive: Directive, options: Options, repeat: Repeat | None, trace: Trace) -> Directive:
+def check_validity(
+    directive: Directive, options: MoveOptions, repeat: Repeat | None, trace: StageLog
+) -> Directive:
     move, better = directive.primary_strategy, directive
     if move not in options.moves and not (move == LAST_RESORT or (repeat and move == ANSWER)):
         why = (
@@ -132,7 +131,7 @@ def check_validity(directive: Directive, options: Options, repeat: Repeat | None
     return _checked("move_validity_gate", directive, better, trace)
 
 
-def _checked(stage: str, given: Directive, better: Directive, trace: Trace) -> Directive:
+def _checked(stage: str, given: Directive, better: Directive, trace: StageLog) -> Directive:
     if better is given:
         trace.add(stage, "passed")
     else:

@@ -2,33 +2,33 @@
 
 from __future__ import annotations
 
-import os
 import re
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import attrs
+
 from poc import providers
 from poc_sales.engines.gates import Draft, telemetry
-from poc_sales.engines.situation import Situation
+from poc_sales.engines.situation import SalesSituation
 from poc_sales.engines.specs import LIGHTRAG, MYSQL
 from poc_sales.engines.state import estimate
 from poc_sales.engines.strategist import directive as directing
 from poc_sales.engines.strategist import lightrag as knowledge
 from poc_sales.engines.strategist import signals
 from poc_sales.engines.strategist.database import configured_database
-from poc_sales.engines.strategist.directive import Directive, Options
-from poc_sales.engines.strategist.drafting import Brief, write
+from poc_sales.engines.strategist.directive import Directive, MoveOptions
+from poc_sales.engines.strategist.drafting import DraftRequest, write
 from poc_sales.engines.strategist.profile import Profile, profile_of
-from poc_sales.engines.strategist.trace import Trace
+from poc_sales.engines.strategist.trace import StageLog
 from poc_sales.engines.wording import VOICE
 from poc_sales.importing.privacy import masked
 from poc_sales.leaks import public_id
 from poc_sales.precedents.cases import OTHER, Identity, cohort_of
 from poc_sales.precedents.mined import BUNDLED_STORE, STORE_FILE, mined_file
 from poc_sales.precedents.store import PrecedentStore, Query, Retrieved
-from poc_sales.sources import mysql_is_chosen
+from poc_sales.settings import SalesSettings
 
 HAND_OVER = "hand_over"
 _EXEMPLARS = 3
@@ -37,7 +37,9 @@ _RETREATS = {"opted_out": "bow_out", "wants_space": "give_space"}
 
 
 class StrategistEngine:
-    """Two model calls a turn, and one more for each rewrite. Without a model: rules and templates.
+    """Picks each move from similar past conversations, writes the message and checks it before sending.
+
+    It makes two model calls a turn, and one more for each rewrite. With no model it uses rules and templates.
 
     `store` is a folder that `poc mine` wrote, or its store. The default is `POC_MINED`, else the database's
     conversations if `mysql` is on, else the bundled store. `mysql` and `lightrag` are on by default if
@@ -53,10 +55,9 @@ class StrategistEngine:
         model: str | None = None,
     ) -> None:
         self.model = model
-        uses_mysql = mysql_is_chosen() if mysql is None else MYSQL.read(mysql)
-        uses_lightrag = (
-            os.environ.get(knowledge.URL, "").strip() if lightrag is None else LIGHTRAG.read(lightrag)
-        )
+        settings = SalesSettings.read()
+        uses_mysql = settings.use_mysql if mysql is None else MYSQL.read(mysql)
+        uses_lightrag = settings.lightrag_url if lightrag is None else LIGHTRAG.read(lightrag)
         self._knowledge = knowledge.LightRag() if uses_lightrag else None
         self._database = configured_database() if uses_mysql else None
         if isinstance(store, PrecedentStore):
@@ -68,12 +69,12 @@ class StrategistEngine:
             self._precedents = self._database.store if self._database and has_cases else _bundled_store()
 
     def models_used(self) -> list[str]:
-        """Lets a run check the model before it starts."""
+        """The configured model, if any, so that a run can check it before it starts."""
         return [self.model] if self.model else []
 
     @property
     def fingerprint(self) -> dict[str, Any]:
-        """Keeps a run from resuming results that were played with other precedents or sources."""
+        """Identifies the precedents and sources, so that a run never resumes results from others."""
         return {
             "precedents": self._precedents.digest,
             "mysql": self._database is not None,
@@ -81,8 +82,8 @@ class StrategistEngine:
         }
 
     def briefing(self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]]) -> dict[str, Any]:
-        """What the store holds for this customer, before any move is made."""
-        situation = Situation.of(opp_meta, dialog_history, "")
+        """A summary of the precedents that match this customer, before any move is made."""
+        situation = SalesSituation.of(opp_meta, dialog_history, "")
         found = self._retrieve(opp_meta, situation, profile_of(situation), estimate(situation))
         return {
             "precedents_in_graph": self._precedents.size,
@@ -94,10 +95,10 @@ class StrategistEngine:
         self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
     ) -> tuple[str, dict[str, Any]]:
         """The next message, and telemetry: the `directive`, `precedents`, `stages` and any `escalation`."""
-        trace, model = Trace(), self.model or providers.default_model()
+        trace, model = StageLog(), self.model or providers.default_model()
         situation = await self._load(opp_meta, dialog_history, business_rules, trace)
         profile, state = profile_of(situation), estimate(situation)
-        situation = replace(situation, persona=profile.persona)
+        situation = attrs.evolve(situation, persona=profile.persona)
         guesses = ", ".join(f"{trait} = {value}" for trait, value in profile.guessed.items())
         trace.add("live_profile_classifier", "done", f"Guessed {guesses or 'nothing'}.")
         found = self._retrieve(opp_meta, situation, profile, state)
@@ -114,7 +115,7 @@ class StrategistEngine:
             handover = reading.handover
             if reading.state != state:
                 state, found = reading.state, self._retrieve(opp_meta, situation, profile, reading.state)
-        options = Options(situation, profile, state, found, by_model=bool(model))
+        options = MoveOptions(situation, profile, state, found, by_model=bool(model))
         issued = reading.directive if reading else options.directive()
         trace.add("exemplar_retrieval", "done", f"{len(found.similar)} similar conversations when {state}.")
         trace.add("signal_analysis_combined", "done", f"{state} -> {issued.primary_strategy}")
@@ -126,7 +127,9 @@ class StrategistEngine:
         if handover:
             draft, gated = Draft(signals.handover_text(situation, handover), HAND_OVER), telemetry()
         else:
-            draft, gated = await write(_brief(situation, options, directive, repeat, signal), model, trace)
+            draft, gated = await write(
+                _draft_request(situation, options, directive, repeat, signal), model, trace
+            )
 
         decision = {
             "state": state,
@@ -163,11 +166,11 @@ class StrategistEngine:
         }
 
     async def _load(
-        self, opp_meta: dict[str, Any], history: list[dict[str, Any]], rules: str, trace: Trace
-    ) -> Situation:
+        self, opp_meta: dict[str, Any], history: list[dict[str, Any]], rules: str, trace: StageLog
+    ) -> SalesSituation:
         if self._database:
             opp_meta, rules = self._database.complete(opp_meta, rules or "")
-        situation = Situation.of(opp_meta, history, rules)
+        situation = SalesSituation.of(opp_meta, history, rules)
         detail = f"{len(situation.anchors)} anchors" + (", with MySQL" if self._database else "")
         if self._knowledge:
             subjects = [
@@ -179,13 +182,13 @@ class StrategistEngine:
                 masked(" ".join(situation.unanswered), digits_asked=True),
                 [str(subject) for subject in subjects if subject] or ["the offer"],
             )
-            situation = replace(situation, passages=passages)
+            situation = attrs.evolve(situation, passages=passages)
             detail += f", {len(passages)} passages from LightRAG"
         trace.add("anchor_load", "done", f"{detail}.")
         return situation
 
     def _retrieve(
-        self, opp_meta: dict[str, Any], situation: Situation, profile: Profile, state: str
+        self, opp_meta: dict[str, Any], situation: SalesSituation, profile: Profile, state: str
     ) -> Retrieved:
         identity = Identity.of(public_id(str(opp_meta.get("id") or opp_meta.get("opp_id"))), situation.lines)
         heard = "\n".join(situation.unanswered)
@@ -193,9 +196,13 @@ class StrategistEngine:
 
 
 def _check(
-    issued: Directive, options: Options, repeat: signals.Repeat | None, signal: str | None, trace: Trace
+    issued: Directive,
+    options: MoveOptions,
+    repeat: signals.Repeat | None,
+    signal: str | None,
+    trace: StageLog,
 ) -> tuple[Directive | None, dict[str, str] | None]:
-    """The directive that stands, or None and what was dropped for a customer who wants space."""
+    """Run the directive's checks. If the customer wants space, return None and what was dropped."""
     directive = directing.fit_to_profile(issued, options, trace)
     directive = directing.break_loop(directive, options, repeat, trace)
     if signal:
@@ -205,24 +212,24 @@ def _check(
     return directing.check_validity(directive, options, repeat, trace), None
 
 
-def _brief(
-    situation: Situation,
-    options: Options,
+def _draft_request(
+    situation: SalesSituation,
+    options: MoveOptions,
     directive: Directive | None,
     repeat: signals.Repeat | None,
     signal: str | None,
-) -> Brief:
+) -> DraftRequest:
     if directive is None:
-        return Brief(
+        return DraftRequest(
             situation, str(signal), [_RETREATS[str(signal)]], options.profile.tone, {}, is_retreat=True
         )
     moves = list(dict.fromkeys([directive.primary_strategy, *options.suited()]))
     material = _material(situation, options.retrieved, moves[0])
     material["question_to_answer"] = repeat and repeat.question
-    return Brief(situation, options.state, moves, directive.tone, material)
+    return DraftRequest(situation, options.state, moves, directive.tone, material)
 
 
-def _material(situation: Situation, found: Retrieved, move: str | None = None) -> dict[str, Any]:
+def _material(situation: SalesSituation, found: Retrieved, move: str | None = None) -> dict[str, Any]:
     return {"winning_lines": _exemplars(found, move), "knowledge": situation.passages}
 
 

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from ssl import SSLContext
+from typing import Any
 from urllib.parse import urlsplit
 
 from poc import BadInput, PocError
 from poc_sales.engines.strategist.signals import RULES
-
-if TYPE_CHECKING:
-    from ssl import SSLContext
+from poc_sales.settings import SalesSettings
 
 URL, KEY = "LIGHTRAG_API_URL", "LIGHTRAG_API_KEY"
 TIMEOUT_S = 30
@@ -26,25 +24,25 @@ _NOTHING_FOUND = ("[no-context]", "No relevant context found")
 
 
 class KnowledgeError(PocError):
-    """The server failed. The turn fails too, so that a result never hides a missing source."""
+    """The LightRAG server failed. The turn fails too, so that a result never hides a missing source."""
 
 
 class LightRag:
     def __init__(self) -> None:
-        self.url = os.environ.get(URL, "").strip().rstrip("/")
-        self._key = os.environ.get(KEY, "").strip()
+        settings = SalesSettings.read()
+        self.url, self._key = settings.lightrag_url.rstrip("/"), settings.lightrag_key
         if not self.url:
             raise BadInput(
                 f"LightRAG was asked for but is not configured. Set {URL}, such as http://localhost:9621, "
                 f"and {KEY} if the server has a key."
             )
-        if not _is_sound(self.url):
+        if not _is_valid_url(self.url):
             raise BadInput(f"{URL} must be an address such as http://localhost:9621, with no password in it.")
         if not (self._key.isascii() and self._key.isprintable()):
             raise BadInput(f"{KEY} must be one line of ASCII text.")
 
     async def passages(self, question: str, subjects: list[str]) -> tuple[str, ...]:
-        """What the server has on the question, without an answer from its own model."""
+        """The passages that the server finds for the question. Its own model is not called."""
         words = [word for word in _WORD.findall(question.lower()) if word not in RULES.filler]
         reply = await self._post(
             {
@@ -87,7 +85,7 @@ class LightRag:
         return content
 
 
-def _is_sound(url: str) -> bool:
+def _is_valid_url(url: str) -> bool:
     try:
         parts = urlsplit(url)
         is_web = parts.scheme in ("http", "https") and parts.port != 0
@@ -97,7 +95,7 @@ def _is_sound(url: str) -> bool:
 
 
 def _passages(context: str) -> tuple[str, ...]:
-    """The context lists chunks, entities and relations as JSON, one a line. Chunks are the source's words."""
+    """Extract passages from LightRAG's context, one JSON object per line. Source text comes first."""
     items = []
     for line in context.splitlines():
         try:

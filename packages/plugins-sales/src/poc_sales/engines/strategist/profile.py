@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from poc_sales.content import Content, Words
-from poc_sales.engines.situation import Situation
+from poc.files import Content
+from poc_sales.engines.situation import SalesSituation
 from poc_sales.reading.engine_cues import Cue, lowered
+from poc_sales.word_sets import Words
 
 
 class _Unfit(Content):
@@ -33,7 +34,7 @@ TONES = list(dict.fromkeys([_RULES.default_tone, *(t for by in _RULES.tones.valu
 
 class Profile(NamedTuple):
     persona: dict[str, str]
-    """What is on file, and the guesses where the file is silent."""
+    """The customer's attributes, with guesses for the missing ones."""
     guessed: dict[str, str]
 
     def trait(self, name: str) -> str:
@@ -50,8 +51,8 @@ class Profile(NamedTuple):
         return next((rule.reason for rule in rules if self.trait(rule.trait) == rule.value), None)
 
 
-def profile_of(situation: Situation) -> Profile:
-    """Only the first replies count, so that the guess stays put once they are in."""
+def profile_of(situation: SalesSituation) -> Profile:
+    """Guess missing attributes from the first few replies only, so that the guess then stays fixed."""
     replies = situation.said_by("customer")[: _RULES.first_replies]
     words = lowered(" \n".join(replies))
     guessed = {}

@@ -1,15 +1,16 @@
-"""What a customer's words demand whatever the plan: an answer, space or a person."""
+"""Detects what overrides the plan: a repeated question, a wish for space or a request for a person."""
 
 from __future__ import annotations
 
 import re
 from typing import NamedTuple
 
-from poc_sales.content import Content, Words
-from poc_sales.engines.situation import Situation
+from poc.files import Content
+from poc_sales.engines.situation import SalesSituation
 from poc_sales.engines.state import latest_state, state_of
 from poc_sales.precedents.cases import terms_in
 from poc_sales.reading.engine_cues import READ_CHARS, Cue, lowered, signals_in
+from poc_sales.word_sets import Words
 
 _SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\d))+[.!?]*")
 UNANSWERED = "unanswered_question"
@@ -42,7 +43,7 @@ class Repeat(NamedTuple):
     """How many turns it has been asked in, this one included."""
 
 
-def repeated_question(situation: Situation) -> Repeat | None:
+def repeated_question(situation: SalesSituation) -> Repeat | None:
     """The question awaiting an answer that was asked on the most earlier turns, if on any."""
     turns = _questions_by_turn(situation)
     now, earlier = turns[-1], turns[:-1]
@@ -55,13 +56,13 @@ def repeated_question(situation: Situation) -> Repeat | None:
     return None
 
 
-def _questions_by_turn(situation: Situation) -> list[list[str]]:
+def _questions_by_turn(situation: SalesSituation) -> list[list[str]]:
     turns: list[list[str]] = [[]]
-    for role, text in situation.lines:
-        if role == "agent":
+    for line in situation.lines:
+        if line.role == "agent":
             turns.append([])
         else:
-            sentences = (sentence.strip() for sentence in _SENTENCE.findall(text[-READ_CHARS:]))
+            sentences = (sentence.strip() for sentence in _SENTENCE.findall(line.text[-READ_CHARS:]))
             turns[-1] += [sentence for sentence in sentences if "question" in signals_in(sentence)]
     return turns
 
@@ -71,14 +72,14 @@ def meaningful_terms(text: str) -> set[str]:
 
 
 def _same(one: str, other: str) -> bool:
-    """By the words that carry meaning. "Can you do $900?" after "Can you do $850?" is haggling."""
+    """Whether two questions share most of their content words. With different figures, they differ."""
     ours, theirs = meaningful_terms(one), meaningful_terms(other)
     if not (ours and theirs) or re.findall(r"\d+", one) != re.findall(r"\d+", other):
         return False
     return len(ours & theirs) >= RULES.same_question * len(ours | theirs)
 
 
-def wish_for_space(situation: Situation, state: str, repeat: Repeat | None) -> str | None:
+def wish_for_space(situation: SalesSituation, state: str, repeat: Repeat | None) -> str | None:
     """`opted_out`, `wants_space` or None. The words count even where a model read another state.
 
     Someone who is tired of asking the same thing wants the answer, not space.
@@ -89,8 +90,8 @@ def wish_for_space(situation: Situation, state: str, repeat: Repeat | None) -> s
     return "wants_space" if "wants_space" in shown and not repeat else None
 
 
-def reason_to_hand_over(situation: Situation, repeat: Repeat | None) -> str | None:
-    """A key of `RULES.handovers`. Once a person has been promised, the conversation stays theirs."""
+def reason_to_hand_over(situation: SalesSituation, repeat: Repeat | None) -> str | None:
+    """Why a person should take over, as a key of `RULES.handovers`, or None. A handover is permanent."""
     if earlier := _handed_over(situation):
         return earlier
     words = RULES.not_a_request.sub(" ", lowered(" \n".join(situation.unanswered)))
@@ -100,10 +101,10 @@ def reason_to_hand_over(situation: Situation, repeat: Repeat | None) -> str | No
     return UNANSWERED if repeat and repeat.times >= RULES.asks_before_handover else None
 
 
-def handover_text(situation: Situation, reason: str) -> str:
+def handover_text(situation: SalesSituation, reason: str) -> str:
     return RULES.waiting if _handed_over(situation) else RULES.handovers[reason].text
 
 
-def _handed_over(situation: Situation) -> str | None:
+def _handed_over(situation: SalesSituation) -> str | None:
     said = situation.said_by("agent")
     return next((reason for reason, handover in RULES.handovers.items() if handover.text in said), None)

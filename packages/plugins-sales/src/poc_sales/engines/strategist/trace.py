@@ -1,4 +1,4 @@
-"""What each stage did on one turn."""
+"""Records what each stage of the strategist did on one turn."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ STAGES = (
 )
 
 
-class Trace:
+class StageLog:
     def __init__(self) -> None:
         self._noted: dict[str, tuple[str, str]] = {}
 

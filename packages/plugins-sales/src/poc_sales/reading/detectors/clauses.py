@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from poc_sales.content import Content
+from poc.files import Content
 
 _APOSTROPHES = re.compile("[’‘ʼ`´]")
 _STRETCHED = re.compile(r"([a-z])\1\1+")

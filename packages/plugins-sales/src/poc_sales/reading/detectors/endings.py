@@ -8,7 +8,7 @@ from __future__ import annotations
 import string
 from functools import cache
 
-from poc_sales.content import Content
+from poc.files import Content
 from poc_sales.reading.detectors.clauses import split
 from poc_sales.reading.detectors.phrasebook import Phrasebook
 

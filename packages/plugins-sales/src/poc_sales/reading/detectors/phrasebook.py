@@ -11,7 +11,7 @@ import re
 from pydantic import Field
 
 from poc import BadInput
-from poc_sales.content import Content
+from poc.files import Content
 
 _REFERENCE = re.compile(r"(?<!\?P)<([a-z_]+)>")
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from poc_sales.content import Content
+from poc.files import Content
 from poc_sales.reading.detectors.clauses import Clause, split
 from poc_sales.reading.detectors.phrasebook import Phrasebook, Vocabulary
 

@@ -1,0 +1,22 @@
+"""The options and checks that `poc import`, `poc mine` and `poc calibrate` share."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from poc import BadInput
+
+AsJson = Annotated[bool, Option("--json", help="Print only JSON.")]
+Encoding = Annotated[str, Option(help="The encoding of CSV and TSV files.")]
+
+
+def refuse_existing(*paths: Path) -> None:
+    for path in paths:
+        if path.exists():
+            raise BadInput(f"{path} exists. Choose another --out, or pass --overwrite.")
+
+
+def format_counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
