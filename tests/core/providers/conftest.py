@@ -1,19 +1,12 @@
 import pytest
 
 from poc.providers import ProviderError, chat, retries
-from poc.providers.connections import aclose
 
 
 @pytest.fixture(autouse=True)
 def short_backoff(monkeypatch):
     monkeypatch.setattr(retries, "FIRST_WAIT_S", 0.002)
     monkeypatch.delenv("HF_ROUTING_POLICY", raising=False)
-
-
-@pytest.fixture(autouse=True)
-async def closed_connections():
-    yield
-    await aclose()
 
 
 @pytest.fixture

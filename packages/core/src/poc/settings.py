@@ -68,7 +68,7 @@ def _variables(settings: type[EnvSettings]) -> dict[str, str]:
 
 @lru_cache(maxsize=32)
 def _parsed(settings: type[EnvSettings], _values: tuple[str | None, ...]) -> Any:
-    """Cached by the variables' values, because some settings are read on every turn."""
+    """Parse the settings. Cached by the variables' values, because some settings are read on every turn."""
     variables = _variables(settings)
     try:
         return settings()

@@ -1,4 +1,4 @@
-"""Checks of a provider. Only a model that the user names is ever called."""
+"""Conformance checks for a provider. A real model is called only if the user names one."""
 
 from __future__ import annotations
 
@@ -28,9 +28,10 @@ _SCHEMA = {
 
 @attrs.frozen
 class ProviderCase:
+    """The provider under test, and the `provider/model` name that the user gave, if any."""
+
     spec: ProviderSpec
     model: str | None
-    """As `provider/model`."""
 
     def named_model(self) -> str:
         if not self.model:
@@ -46,7 +47,7 @@ def builds(case: ProviderCase) -> None:
         await _close(provider)
         return provider
 
-    with _dead_end() as endpoint:
+    with _closed_port() as endpoint:
         provider = wait_for(build(endpoint))
     if not inspect.iscoroutinefunction(getattr(provider, "chat", None)):
         raise Failed(f"The factory gave a {type(provider).__name__}, which has no `async def chat(request)`.")
@@ -56,7 +57,7 @@ def unreachable_server(case: ProviderCase) -> str | None:
     """A server that cannot be reached gives ProviderError."""
     if not (case.spec.base_url or case.spec.needs_url):
         return "it takes no URL"
-    with _dead_end() as endpoint:
+    with _closed_port() as endpoint:
         try:
             answer = _ask(case.spec, endpoint, "test")
         except ProviderError:
@@ -76,8 +77,8 @@ def unreachable_server(case: ProviderCase) -> str | None:
 
 def completion(case: ProviderCase) -> None:
     """A question gets a Completion with text."""
-    target = resolve(case.named_model())
-    answer = _ask(case.spec, target.endpoint, target.model_id)
+    model = resolve(case.named_model())
+    answer = _ask(case.spec, model.endpoint, model.model_id)
     if not isinstance(answer, Completion):
         raise Failed(f"chat() returned a {type(answer).__name__}. Wrap it: Completion(text).")
     if not isinstance(answer.text, str) or not answer.text.strip():
@@ -100,8 +101,8 @@ def schema(case: ProviderCase) -> None:
 
 
 @contextmanager
-def _dead_end() -> Iterator[Endpoint]:
-    """A port that is held but never listened on, so that a request can reach nothing else."""
+def _closed_port() -> Iterator[Endpoint]:
+    """An endpoint that refuses connections. Its port stays bound, so no other server can take it."""
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{held.getsockname()[1]}/v1"

@@ -16,7 +16,7 @@ from pathlib import Path
 import attrs
 
 from poc.errors import BadInput
-from poc.files.atomic import replacing
+from poc.files import replacing
 from poc.providers.models import ResolvedModel
 from poc.providers.protocol import ChatRequest, Completion, Reply, ToolCall
 
@@ -36,9 +36,9 @@ _scope: ContextVar[_Scope | None] = ContextVar("poc_cache_scope", default=None)
 
 @contextmanager
 def cache_scope(key: object) -> Iterator[None]:
-    """Calls in the block share cached replies only with an earlier block whose `str(key)` was the same.
+    """Separate cached replies by `key`: calls in the block reuse only replies cached under that `str(key)`.
 
-    The second of two identical calls gets what the second got before, so samples stay independent.
+    Identical calls in one block are cached separately, in order, so repeated samples stay independent.
     """
     outer = _scope.get()
     token = _scope.set(_Scope((*(outer.keys if outer else ()), str(key))))
@@ -56,12 +56,12 @@ class ReplyCache:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise BadInput(f"The cache must be a folder, and {folder} cannot be: {error.strerror}.") from None
+            raise BadInput(f"Cannot use {folder} as the cache folder: {error.strerror}.") from None
 
-    def claim(self, target: ResolvedModel, request: ChatRequest) -> Path:
-        """The file for this call. Asking again gives the file for its next occurrence."""
+    def next_path(self, model: ResolvedModel, request: ChatRequest) -> Path:
+        """The cache file for a request. Each repeat of the same request in a scope gets a new file."""
         scope = _scope.get() or self._unscoped
-        identity = [CACHE_FORMAT, target.spec.id, target.endpoint.base_url, scope.keys, attrs.asdict(request)]
+        identity = [CACHE_FORMAT, model.spec.id, model.endpoint.base_url, scope.keys, attrs.asdict(request)]
         digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
         with self._lock:
             scope.seen[digest] += 1
@@ -69,7 +69,7 @@ class ReplyCache:
 
 
 def load(path: Path) -> Completion | None:
-    """None for a missing or damaged entry, which the next reply replaces."""
+    """The cached completion, or None if the file is missing or damaged."""
     try:
         entry = json.loads(path.read_bytes())
         calls = tuple(ToolCall(**call) for call in entry["tool_calls"])

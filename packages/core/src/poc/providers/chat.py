@@ -1,4 +1,4 @@
-"""`chat`: the one way to call a model."""
+"""`chat`, the function through which every model call goes."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ import attrs
 from poc.errors import BadInput, describe
 from poc.providers import cache, prompts, usage
 from poc.providers.connections import Connection, connect
-from poc.providers.errors import Misconfigured, ProviderError, publishable
+from poc.providers.errors import Misconfigured, ProviderError, safe_message
 from poc.providers.models import Model, ResolvedModel, resolve
 from poc.providers.protocol import ChatRequest, Reply, Schema, Tool
 from poc.providers.replies import read_reply
@@ -37,7 +37,7 @@ async def chat(
     purpose: str = "",
     allow_truncated: bool = False,
 ) -> Reply:
-    """Ask a model, retrying where that helps, and return its checked reply or raise `ProviderError`.
+    """Call a model and return its validated reply. Retries temporary failures, then raises `ProviderError`.
 
         reply = await chat("ollama/llama3.2:3b", "Name a price.", schema={"type": "number"})
         reply.data
@@ -55,7 +55,7 @@ async def chat(
         temperature=temperature,
     )
     session = current_session()
-    call = _Call(bound(model, session), request, session)
+    call = _ChatCall(bound(model, session), request, session)
     try:
         reply = await call.answer(allow_truncated)
     except ProviderError as error:
@@ -72,13 +72,15 @@ async def chat(
     raise failure
 
 
-class _Call:
+class _ChatCall:
+    """One call of `chat`: the cache lookup, the attempts and the accounting."""
+
     def __init__(self, model: Model, request: ChatRequest, session: ModelSession) -> None:
         self._model = model
         self._request = request
         self._session = session
         self._started = time.perf_counter()
-        self._target: ResolvedModel | None = None
+        self._resolved: ResolvedModel | None = None
         self._attempts: Attempts | None = None
         self._cached = False
 
@@ -87,18 +89,18 @@ class _Call:
 
         self._session.raise_if_stopped()
         try:
-            target = self._target = resolve(self._model)
-            request = attrs.evolve(self._request, model=target.model_id)
-            self._attempts = Attempts(target, request, self._session, allow_truncated=allow_truncated)
+            resolved = self._resolved = resolve(self._model)
+            request = attrs.evolve(self._request, model=resolved.model_id)
+            self._attempts = Attempts(resolved, request, self._session, allow_truncated=allow_truncated)
         except BadInput as error:
             raise Misconfigured("config", str(error)) from None
-        entry = self._session.cache.claim(target, request) if self._session.cache else None
+        entry = self._session.cache.next_path(resolved, request) if self._session.cache else None
         if entry and (stored := cache.load(entry)):
             with suppress(ProviderError):
                 reply = read_reply(stored, request, allow_truncated=allow_truncated)
                 self._cached = True
                 return reply
-        connection = await _connection(target)
+        connection = await _connection(resolved)
         # Importing the HTTP client does not count towards the model's latency.
         self._started = time.perf_counter()
         reply = await self._attempts.run(connection)
@@ -110,11 +112,11 @@ class _Call:
         """The error for the caller: it names the model, says what to do, and carries the trace."""
         trace = self._attempts.trace if self._attempts else []
         message = error.message
-        if self._target and not isinstance(error, SessionStopped | Misconfigured):
+        if self._resolved and not isinstance(error, SessionStopped | Misconfigured):
             tries = f" after {len(trace)} attempts" if len(trace) > 1 else ""
             cause = f"{error.kind.replace('_', ' ')}{tries}"
-            message = f"{self._target.name} failed ({cause}). {message.rstrip('. ')}."
-            message += _advice(error, self._target)
+            message = f"{self._resolved.name} failed ({cause}). {message.rstrip('. ')}."
+            message += _advice(error, self._resolved)
         return (Misconfigured if isinstance(error, Misconfigured) else ProviderError)(
             error.kind,
             message,
@@ -125,12 +127,12 @@ class _Call:
         )
 
     def close(self, purpose: str, *, text: str = "", error: dict[str, str] | None = None) -> dict[str, Any]:
-        """Enters the call in the session's totals and in open recordings, and returns its figures."""
+        """Add the call to the session's totals and to open recordings. Returns its `Reply` usage fields."""
         made = self._attempts
         latency_s = round(time.perf_counter() - self._started, 6)
         trace = made.trace if made else []
         figures = {
-            "model": self._target.name if self._target else str(self._model),
+            "model": self._resolved.name if self._resolved else str(self._model),
             "input_tokens": made.input_tokens if made else 0,
             "output_tokens": made.output_tokens if made else 0,
             "cost": made.cost if made else None,
@@ -140,23 +142,23 @@ class _Call:
         }
         self._session.count(cached=self._cached, attempts=len(trace), latency_s=latency_s)
         said = {"purpose": purpose, "messages": self._request.messages, "text": text, "error": error}
-        usage.note(figures | said)
+        usage.record(figures | said)
         return figures
 
 
-async def _connection(target: ResolvedModel) -> Connection:
+async def _connection(resolved: ResolvedModel) -> Connection:
     try:
-        return await connect(target)
-    except Exception as error:  # noqa: BLE001 - a stranger's code; the cause is reported
-        cause = publishable(describe(error), target.endpoint.key)
-        raise Misconfigured("config", f"The provider of {target.name} did not start: {cause}") from None
+        return await connect(resolved)
+    except Exception as error:  # noqa: BLE001 - a plugin's code; the cause is reported
+        cause = safe_message(describe(error), resolved.endpoint.key)
+        raise Misconfigured("config", f"The provider of {resolved.name} did not start: {cause}") from None
 
 
-def _advice(error: ProviderError, target: ResolvedModel) -> str:
-    if error.kind == "auth" and not target.key_variable:
+def _advice(error: ProviderError, resolved: ResolvedModel) -> str:
+    if error.kind == "auth" and not resolved.key_variable:
         return " No key was sent: name the variable that holds this host's key."
     if error.kind == "auth":
-        return f" {'Check the key in' if target.endpoint.key else 'Set'} {target.key_variable}."
+        return f" {'Check the key in' if resolved.endpoint.key else 'Set'} {resolved.key_variable}."
     if error.kind == "unknown_model":
         return " Check the model's name and the base URL."
     if error.kind == "quota":

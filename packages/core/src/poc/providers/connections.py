@@ -1,4 +1,4 @@
-"""Open providers, kept per event loop because a connection cannot move between loops."""
+"""Caches provider instances per event loop, because a connection cannot move between loops."""
 
 from __future__ import annotations
 
@@ -13,9 +13,11 @@ from poc.providers.protocol import Endpoint, Provider, ProviderSpec
 
 @attrs.frozen
 class Connection:
+    """A provider instance, and what has been learned about its server."""
+
     provider: Provider
     unsupported: set[tuple[str, str]] = attrs.field(factory=set)
-    """Pairs of a model and a parameter that the server turned down, so that it is asked only once."""
+    """The (model, parameter) pairs that the server rejected. They are not sent again."""
 
 
 class _Pool:
@@ -24,7 +26,7 @@ class _Pool:
         self.lifetime = self._until_closed(loop)
 
     async def _until_closed(self, loop: asyncio.AbstractEventLoop) -> AsyncGenerator[None, None]:
-        """A loop closes its open generators as it ends, so a script that forgets `aclose` leaks nothing."""
+        """Close the providers when the loop ends. asyncio closes open async generators at that point."""
         try:
             yield
         finally:
@@ -37,7 +39,7 @@ class _Pool:
 _pools: dict[asyncio.AbstractEventLoop, _Pool] = {}
 
 
-async def connect(target: ResolvedModel) -> Connection:
+async def connect(model: ResolvedModel) -> Connection:
     loop = asyncio.get_running_loop()
     pool = _pools.get(loop)
     if pool is None:
@@ -46,14 +48,8 @@ async def connect(target: ResolvedModel) -> Connection:
                 _pools.pop(other, None)
         pool = _pools[loop] = _Pool(loop)
         await anext(pool.lifetime)
-    place = (target.spec, target.endpoint)
-    connection = pool.connections.get(place)
+    key = (model.spec, model.endpoint)
+    connection = pool.connections.get(key)
     if connection is None:
-        connection = pool.connections[place] = Connection(target.spec.factory(target.endpoint))
+        connection = pool.connections[key] = Connection(model.spec.factory(model.endpoint))
     return connection
-
-
-async def aclose() -> None:
-    """Close the running loop's connections. A later call opens new ones."""
-    if pool := _pools.get(asyncio.get_running_loop()):
-        await pool.lifetime.aclose()

@@ -1,4 +1,4 @@
-"""Names the cause of an error that a model server sent, whichever provider's shape it has."""
+"""Turns any model server's error response into a `ProviderError` of the right kind."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from typing import Any
 
 from poc.providers.errors import ProviderError
 
-_READ = 4000
+_MAX_SEARCHED_CHARACTERS = 4000
 
 # A plain 429 often mentions billing or a per-minute quota too, so only these exact words count.
 _QUOTA = re.compile(
@@ -66,7 +66,7 @@ def classify(status: int, headers: Mapping[str, str], content: bytes) -> Provide
         body = content.decode(errors="replace")
     error = error_in(body) or body
     said = error.get("message") or error.get("detail") or error if isinstance(error, dict) else error
-    words = str(error)[:_READ].lower()
+    words = str(error)[:_MAX_SEARCHED_CHARACTERS].lower()
     wait = retry_after(headers)
     kind = _kind(status if status >= 300 else _inner_status(error, words), words, wait)
     if 300 <= status < 400:
@@ -81,6 +81,7 @@ def classify(status: int, headers: Mapping[str, str], content: bytes) -> Provide
 
 
 def _inner_status(error: object, words: str) -> int:
+    """The HTTP status that an error inside a 200 response stands for."""
     code = str(error.get("code")) if isinstance(error, dict) else ""
     if re.fullmatch(r"[45][0-9][0-9]", code):
         return int(code)
@@ -118,7 +119,7 @@ def _unsupported(words: str) -> str | None:
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
-    """The wait in seconds that a server asks for, as milliseconds, seconds or a date."""
+    """The seconds to wait, from a Retry-After header given in milliseconds, seconds or as a date."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         with suppress(ValueError):
             seconds = float(headers.get(name, "")) * unit

@@ -1,4 +1,4 @@
-"""How a model call fails."""
+"""The errors that a model call raises."""
 
 from __future__ import annotations
 
@@ -56,8 +56,8 @@ class Misconfigured(ProviderError, BadInput):
     """A call could not start: the model's name, key, URL or price is wrong or missing."""
 
 
-def publishable(message: str, key: str | None) -> str:
-    """A server's or library's words as one short line without the key, which some servers quote."""
+def safe_message(message: str, key: str | None) -> str:
+    """An error message as one short printable line, without the API key, which some servers echo."""
     if key and len(key) >= _SHORTEST_KEY:
         message = message.replace(key, "[key]")
     line = _PARTLY_MASKED.sub("[key]", " ".join(message[: 2 * _LONGEST_MESSAGE].split()))

@@ -1,10 +1,9 @@
-"""From a model's name to the provider, host and key that serve it. Nothing here uses the network."""
+"""Resolves a model's name to its provider, URL and API key. Nothing here uses the network."""
 
 from __future__ import annotations
 
 import ipaddress
 import math
-import os
 import re
 from functools import lru_cache
 from urllib.parse import urlsplit
@@ -14,6 +13,7 @@ import attrs
 from poc.errors import BadInput
 from poc.plugins.catalog import Catalog
 from poc.providers.protocol import Endpoint, ProviderSpec
+from poc.settings import CoreSettings, env_value
 
 DEFAULT_TIMEOUT_S = 120.0
 LOCAL_CONCURRENCY = 4
@@ -29,10 +29,10 @@ PROVIDER_CATALOG: Catalog[ProviderSpec] = Catalog(
 
 @attrs.frozen
 class ModelBinding:
-    """A `provider/model` name with settings of its own. What is left at None comes from the environment.
+    """A `provider/model` name with its own settings. Settings left at None come from the environment.
 
-    A binding whose `base_url` is another host than the provider's gets no key unless `key_variable`
-    names one, so a provider's key never follows a URL by accident.
+    If `base_url` is not the provider's host, no key is sent unless `key_variable` names one. This keeps
+    the provider's key from reaching another host by accident.
     """
 
     name: str
@@ -98,8 +98,12 @@ def resolve(model: Model) -> ResolvedModel:
     rebound = bool(binding.base_url) and _origin(url) != _origin(_base_url(spec, None))
     variable = binding.key_variable or (None if rebound else spec.key_variable)
     key = _key(binding.name, variable, needed=spec.needs_key or bool(binding.key_variable))
-    timeout = _positive(binding.timeout, "timeout", "POC_MODEL_TIMEOUT") or DEFAULT_TIMEOUT_S
-    attempts = _positive(binding.max_attempts, "max_attempts", "POC_MODEL_ATTEMPTS")
+    settings = CoreSettings.read()
+    timeout = (
+        _positive(binding.timeout, settings.model_timeout, "timeout", "POC_MODEL_TIMEOUT")
+        or DEFAULT_TIMEOUT_S
+    )
+    attempts = _positive(binding.max_attempts, settings.model_attempts, "max_attempts", "POC_MODEL_ATTEMPTS")
     return ResolvedModel(
         name=f"{spec.id}/{model_id}",
         spec=spec,
@@ -129,20 +133,20 @@ def _split(name: object) -> tuple[ProviderSpec, str]:
 def _base_url(spec: ProviderSpec, own: str | None) -> str | None:
     if own:
         return _checked_url(own, "The model's base URL")
-    url = os.environ.get(spec.url_variable, "").strip()
+    url = env_value(spec.url_variable)
     return _checked_url(url, spec.url_variable) if url else spec.base_url
 
 
 @lru_cache(maxsize=256)
 def _checked_url(url: str, source: str) -> str:
-    """The messages leave the URL out, since a wrong one may hold a secret."""
+    """Validate a base URL. The errors do not quote it, since a wrong one may hold a secret."""
     url = url.strip()
     try:
         parts = urlsplit(url)
-        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
-        sound = False
-    if not sound or " " in url or not url.isprintable():
+        valid = False
+    if not valid or " " in url or not url.isprintable():
         raise BadInput(f"{source} is not an http:// or https:// URL, such as http://localhost:8080/v1.")
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise BadInput(f"{source} must hold no user name, password or query. A key goes in its own variable.")
@@ -157,18 +161,21 @@ def _origin(url: str | None) -> tuple[str, str]:
 def _key(name: str, variable: str | None, *, needed: bool) -> str | None:
     if not variable:
         return None
-    key = os.environ.get(variable, "").strip()
+    key = env_value(variable)
     # People paste the key itself where the name of its variable belongs.
     shown = variable if _VARIABLE.fullmatch(variable) else "the variable that its key setting names"
     if needed and not key:
         raise BadInput(f"{name} needs a key. Set {shown} in the environment.")
     if key and not _HEADER_SAFE.fullmatch(key):
-        raise BadInput(f"The key in {shown} holds a space or a character that no key has. Copy it again.")
+        raise BadInput(
+            f"The key in {shown} contains a space or a non-ASCII or control character. Copy it again."
+        )
     return key or None
 
 
-def _positive(own: float | None, field: str, variable: str) -> float | None:
-    given = own if own is not None else os.environ.get(variable, "").strip() or None
+def _positive(own: float | None, from_env: str | None, field: str, variable: str) -> float | None:
+    """The binding's own value, else the environment's. Raises `BadInput` unless it is above 0."""
+    given = own if own is not None else from_env
     if given is None:
         return None
     try:

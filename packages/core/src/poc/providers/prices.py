@@ -7,7 +7,6 @@ import json
 import math
 import os
 import re
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,11 +14,12 @@ from typing import Any
 import attrs
 
 from poc.errors import BadInput
+from poc.files import read_data, read_text
 
 PRICES_FORMAT = 1
-LARGEST_FILE = 5_000_000
+MAX_FILE_BYTES = 5 * 2**20
 
-_SHAPE = "Each model needs an input and an output price, per million tokens."
+_EXPECTED = "Each model needs an input and an output price, per million tokens."
 _FILLER = re.compile(r"\b(per|1m|m|mtok|million|tokens?|price|cost|usd|eur|gbp)\b")
 _OTHER_UNIT = re.compile(r"(per|/)\s*(token|1?\s*k|1[,. ]?000(?![,. ]?000)|thousand)\b", re.IGNORECASE)
 _FIELDS = {
@@ -35,11 +35,13 @@ _FIELDS = {
 }
 
 _Row = tuple[str, Iterable[tuple[Any, Any]]]
-"""Where an entry stands, and its fields."""
+"""An entry's location for error messages, and its (label, value) pairs."""
 
 
 @attrs.frozen
 class Price:
+    """A model's prices per million tokens."""
+
     input: float
     output: float
     cached_input: float | None = None
@@ -51,45 +53,43 @@ class Price:
 
 
 def price_of(name: str, prices: Mapping[str, Price]) -> Price | None:
-    """By the full name, then by the name without its provider, then by `provider/*`."""
+    """Look up a model's price by its full name, then without its provider, then as `provider/*`."""
     provider, _, model = name.strip().lower().partition("/")
     return prices.get(f"{provider}/{model}") or prices.get(model) or prices.get(f"{provider}/*")
 
 
 def read_prices(source: Mapping[str, Any] | str | os.PathLike[str]) -> dict[str, Price]:
-    """From a mapping, or a JSON, TOML or CSV file."""
+    """Read a price table from a mapping, or a JSON, TOML or CSV file. Raises `BadInput` if it is invalid."""
     name = "The price table" if isinstance(source, Mapping) else f"The price table {source}"
     prices: dict[str, Price] = {}
     try:
-        for where, fields in _entries(source) if isinstance(source, Mapping) else _file(Path(source)):
+        for where, fields in (
+            _entries(source) if isinstance(source, Mapping) else _file(Path(source).expanduser())
+        ):
             model, price = _entry(where, fields)
             if prices.setdefault(model, price) != price:
                 raise ValueError(f"{where}: {model} is listed twice, with different prices.")
-    except OSError as error:
-        raise BadInput(f"{name} cannot be read: {error.strerror}.") from None
-    except UnicodeError:
-        raise BadInput(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
-    except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
-        raise BadInput(f"{name} is not valid {Path(str(source)).suffix[1:].upper()}: {error}") from None
+    except BadInput:
+        raise
+    except json.JSONDecodeError as error:
+        raise BadInput(f"{name} is not valid JSON: {error}") from None
     except (ValueError, csv.Error, RecursionError) as error:
         raise BadInput(f"{name} is wrong: {error}") from None
     if not prices:
-        raise BadInput(f"{name} lists no model. {_SHAPE}")
+        raise BadInput(f"{name} lists no model. {_EXPECTED}")
     return prices
 
 
 def _file(path: Path) -> Iterator[_Row]:
-    with path.expanduser().open(encoding="utf-8-sig") as file:
-        text = file.read(LARGEST_FILE + 1)
-    if len(text) > LARGEST_FILE:
-        raise ValueError(f"it is larger than {LARGEST_FILE // 10**6} MB.")
-    if "\0" in text:
-        raise UnicodeError
     if path.suffix.lower() == ".toml":
-        return _entries(tomllib.loads(text))
+        return _entries(read_data(path, MAX_FILE_BYTES))
+    text = read_text(path, MAX_FILE_BYTES)
+    if "\0" in text:
+        raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.")
     if path.suffix.lower() == ".json":
+        # Unlike `read_data`, this allows a key to be repeated with the same value.
         return _entries(json.loads(text, object_pairs_hook=_without_conflicts))
-    return _table(text)
+    return _csv_rows(text)
 
 
 def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -106,7 +106,7 @@ def _entries(data: object) -> Iterator[_Row]:
             yield f"entry {n}", fields.items() if isinstance(fields, Mapping) else ()
         return
     if not isinstance(data, Mapping):
-        raise ValueError(f"it must map model names to prices. {_SHAPE}")
+        raise ValueError(f"it must map model names to prices. {_EXPECTED}")
     if data.get("format_version", PRICES_FORMAT) != PRICES_FORMAT:
         raise ValueError(f"this release reads format {PRICES_FORMAT}, not {data['format_version']!r}.")
     for model, fields in data.items():
@@ -114,8 +114,8 @@ def _entries(data: object) -> Iterator[_Row]:
             yield repr(model), [("model", model), *(fields.items() if isinstance(fields, Mapping) else ())]
 
 
-def _table(text: str) -> Iterator[_Row]:
-    """The header decides the separator. Lines above it are a title."""
+def _csv_rows(text: str) -> Iterator[_Row]:
+    """The rows of a CSV file. The separator is detected from the header, and lines above it are skipped."""
     lines = text.splitlines()
     for above, line in enumerate(lines):
         if unit := _OTHER_UNIT.search(line):
@@ -139,7 +139,7 @@ def _rows(lines: list[str], start: int, header: list[str], separator: str) -> It
 
 
 def _field(label: object) -> str | None:
-    """A label with another unit, such as "input per 1K", matches nothing and so is never misread."""
+    """The field that a column label names. None for a label with another unit, such as "input per 1K"."""
     words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", str(label)).lower())
     if re.search(r"\bper token\b", words):
         return None
@@ -158,7 +158,7 @@ def _entry(where: str, given: Iterable[tuple[Any, Any]]) -> tuple[str, Price]:
         ):
             raise ValueError(f"{where} has two values for {field}.")
     if missing := [field for field in ("model", "input", "output") if field not in fields]:
-        raise ValueError(f"{where} has no {' or '.join(missing)}. {_SHAPE}")
+        raise ValueError(f"{where} has no {' or '.join(missing)}. {_EXPECTED}")
     model = str(fields.pop("model")).strip().lower()
     return model, Price(**{field: _amount(value, f"{where}, {field}") for field, value in fields.items()})
 

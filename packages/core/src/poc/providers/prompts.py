@@ -1,4 +1,4 @@
-"""Builds a request from a caller's arguments, and rewords it when a server or a model needs that."""
+"""Validates the arguments of `chat`, and rewrites a request for a retry or a limited server."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ from poc.providers.protocol import ChatRequest, Message, Schema, Tool
 from poc.providers.schemas import check_schema
 
 _ROLES = ("system", "developer", "user", "assistant", "tool")
-_QUOTED_BACK = 2000
+_MAX_QUOTED_CHARACTERS = 2000
 
 
 def checked_messages(messages: str | Iterable[Mapping[str, Any]]) -> list[Message]:
-    """A copy, so that what is recorded stays as it was sent."""
+    """Validate and copy the messages, so that the caller's later changes do not alter the record."""
     if isinstance(messages, str):
         return [{"role": "user", "content": messages}]
     copied = []
@@ -60,9 +60,10 @@ def check_settings(schema: Schema | None, max_tokens: object, temperature: objec
 
 
 def with_schema_in_prompt(request: ChatRequest) -> ChatRequest:
-    """For a server that cannot enforce the schema. Many chat templates allow one system message, first."""
+    """Move the schema into the system message, for a server that cannot enforce it."""
     first, *rest = request.messages
     ask = _ask_for_json(request.schema)
+    # Many chat templates allow only one system message, at the start.
     if first["role"] == "system":
         messages = [first | {"content": f"{first['content']}\n\n{ask}"}, *rest]
     else:
@@ -71,10 +72,10 @@ def with_schema_in_prompt(request: ChatRequest) -> ChatRequest:
 
 
 def with_correction(request: ChatRequest, wrote: str, problem: str) -> ChatRequest:
-    """Shows the schema too, since some servers ignore that parameter without a word."""
+    """Append the invalid reply, its problem and the schema, which some servers silently ignore."""
     ask = "Try again." if request.schema is None else _ask_for_json(request.schema)
     exchange = [
-        {"role": "assistant", "content": wrote[:_QUOTED_BACK]},
+        {"role": "assistant", "content": wrote[:_MAX_QUOTED_CHARACTERS]},
         {"role": "user", "content": f"{problem} {ask}"},
     ]
     return attrs.evolve(request, messages=request.messages + exchange)

@@ -1,14 +1,15 @@
-"""What passes between a caller, `chat` and a provider."""
+"""The provider interface, and the request and reply types of a model call."""
 
 from __future__ import annotations
 
 import json
-import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Protocol
 
 import attrs
+
+from poc.settings import env_value
 
 Message = dict[str, Any]
 Schema = Mapping[str, Any]
@@ -52,7 +53,7 @@ def _as_tuple(calls: Iterable[ToolCall]) -> tuple[ToolCall, ...]:
 
 @attrs.frozen
 class Completion:
-    """A provider's answer, unchecked. Token counts left at None are estimated."""
+    """A provider's answer, before validation. Token counts left at None are estimated."""
 
     text: str | None
     tool_calls: tuple[ToolCall, ...] = attrs.field(default=(), converter=_as_tuple)
@@ -65,10 +66,13 @@ class Completion:
 
 @attrs.frozen(kw_only=True)
 class Reply:
-    """A checked answer. Tokens, cost and latency cover all attempts; a cache hit spends no tokens."""
+    """The validated answer that `chat` returns.
+
+    Tokens, cost and latency cover all attempts. A cache hit spends no tokens.
+    """
 
     text: str
-    """Without the model's thinking."""
+    """The model's text, without its `<think>` blocks."""
     data: Any = None
     """The JSON value that fits the schema. None without a schema, or if the model called tools instead."""
     tool_calls: tuple[ToolCall, ...] = ()
@@ -103,24 +107,24 @@ class Endpoint:
     key: str | None = attrs.field(repr=False)
     timeout: float
     rebound: bool = False
-    """A binding chose this host, so the provider's own settings in the environment must not reach it."""
+    """True if a `ModelBinding` chose another host. Do not send it the provider's account settings."""
 
 
 class Provider(Protocol):
-    """Sends one request, once, and raises `ProviderError` if it fails.
+    """A client for one model API. It sends each request once, and raises `ProviderError` if that fails.
 
     `chat` adds the timeout, retries, validation, caps and records. An instance serves one event loop. If
     it has an `aclose` coroutine, that is awaited when the loop is done with it.
     """
 
     async def chat(self, request: ChatRequest) -> Completion:
-        """The model's answer as it came. A refusal or a cut-off is a `finish`, not an error."""
+        """Return the model's answer unchanged. Report a refusal or a cut-off in `finish`; do not raise."""
         ...
 
 
 @attrs.frozen
 class ProviderSpec:
-    """What the `poc_providers` hook returns. `factory` builds the provider for one endpoint."""
+    """Describes a provider to the `poc_providers` hook. `factory` builds the provider for one endpoint."""
 
     id: str
     factory: Callable[[Endpoint], Provider]
@@ -130,7 +134,7 @@ class ProviderSpec:
     needs_key: bool = attrs.field(default=False, kw_only=True)
     needs_url: bool = attrs.field(default=False, kw_only=True)
     concurrency: int = attrs.field(default=32, kw_only=True)
-    """How many episodes at once suit the service."""
+    """The default number of episodes to play at once against this service."""
     model_id: Callable[[str], str] = attrs.field(default=str, kw_only=True)
     """Turns the part of a name after the slash into the id that is sent. May raise `BadInput`."""
 
@@ -144,9 +148,9 @@ class ProviderSpec:
         """The environment variables to set before this provider can be used."""
         needed = [self.url_variable] if self.needs_url and not self.base_url else []
         needed += [self.key_variable] if self.needs_key and self.key_variable else []
-        return [name for name in needed if not os.environ.get(name, "").strip()]
+        return [name for name in needed if not env_value(name)]
 
     @property
     def configured(self) -> bool:
-        """Whether nothing is `missing`. No server is asked."""
+        """Whether every required environment variable is set. No server is contacted."""
         return not self.missing

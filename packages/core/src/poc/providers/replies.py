@@ -1,4 +1,4 @@
-"""Turns what a model wrote into a checked reply, whatever its provider promised."""
+"""Validates a model's output: strips its thinking, extracts JSON and checks tool calls."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from poc.files import clean_text
 from poc.providers.errors import ProviderError
 from poc.providers.protocol import ChatRequest, Completion, Reply, Schema, Tool, ToolCall
-from poc.providers.schemas import misfit
+from poc.providers.schemas import validation_error
 
-_MOST_CANDIDATES = 100
+_MAX_CANDIDATES = 100
 
 _THINK_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL | re.IGNORECASE)
@@ -24,13 +25,13 @@ _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]]', re.DOTALL)
 _DECODER = json.JSONDecoder(strict=False)
 
 
-class _Unfit(Exception):
-    """The message tells the model what to mend."""
+class _InvalidReply(Exception):
+    """The reply is not what was asked for. The message is sent to the model so that it can correct it."""
 
 
 def read_reply(completion: Completion, request: ChatRequest, *, allow_truncated: bool = False) -> Reply:
-    """Raises `ProviderError` if the completion is not what `request` asked for."""
-    text = without_thinking((completion.text or "").encode(errors="replace").decode())
+    """Turn a completion into a `Reply`. Raises `ProviderError` if it is not what `request` asked for."""
+    text = without_thinking(clean_text(completion.text or ""))
     if completion.finish == "refusal":
         raise ProviderError("refusal", f"The model or its filter refused. {text}", text=text)
     if completion.finish == "context_length":
@@ -39,7 +40,7 @@ def read_reply(completion: Completion, request: ChatRequest, *, allow_truncated:
     try:
         calls = tuple(_checked_call(n, call, request.tools) for n, call in enumerate(completion.tool_calls))
         data = None if calls or request.schema is None else find_json(text, request.schema)
-    except _Unfit as problem:
+    except _InvalidReply as problem:
         if cut:
             raise _truncated(request, text) from None
         wrote = text or "".join(f"{call.name}({call.arguments})" for call in completion.tool_calls)
@@ -57,7 +58,7 @@ def _truncated(request: ChatRequest, text: str) -> ProviderError:
 
 
 def without_thinking(text: str) -> str:
-    """Drops think blocks, also one that never closes or whose opening tag the chat template wrote."""
+    """Remove `<think>` blocks, including one that lacks its opening or its closing tag."""
     if not _THINK_TAG.search(text):
         return text.strip()
     kept, start, thinking = "", 0, False
@@ -80,20 +81,20 @@ def _is_json(text: str) -> bool:
 
 
 def find_json(text: str, schema: Schema) -> Any:
-    """The first value that fits: the whole text, then fenced blocks, then values among prose."""
+    """The first JSON value that fits the schema. Tries the whole text, code fences, then JSON in prose."""
     problems = []
     for value in _values(text):
-        problem = _unstorable(value) or misfit(value, schema)
+        problem = _encoding_error(value) or validation_error(value, schema)
         if problem is None:
             return value
         problems.append((not isinstance(value, dict), problem))
     if not problems:
-        raise _Unfit("The reply holds no valid JSON.")
+        raise _InvalidReply("The reply holds no valid JSON.")
     # An object is more likely the intended answer than a "[1]" in the prose before it.
-    raise _Unfit(f"The JSON does not fit the schema: {min(problems, key=lambda found: found[0])[1]}.")
+    raise _InvalidReply(f"The JSON does not fit the schema: {min(problems, key=lambda found: found[0])[1]}.")
 
 
-def _unstorable(value: object) -> str | None:
+def _encoding_error(value: object) -> str | None:
     try:
         json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
@@ -105,11 +106,11 @@ def _values(text: str) -> Iterator[Any]:
     with suppress(ValueError, RecursionError):
         yield _DECODER.decode(text)
         return
-    for block in _FENCED.findall(text)[:_MOST_CANDIDATES]:
+    for block in _FENCED.findall(text)[:_MAX_CANDIDATES]:
         with suppress(ValueError, RecursionError):
             yield _DECODER.decode(block)
     position = 0
-    for _ in range(_MOST_CANDIDATES):
+    for _ in range(_MAX_CANDIDATES):
         opening = _OPENING.search(text, position)
         if not opening:
             return
@@ -136,13 +137,13 @@ def _checked_call(n: int, call: ToolCall, tools: tuple[Tool, ...]) -> ToolCall:
     tool = next((tool for tool in tools if tool.name == call.name), None)
     if tool is None:
         offered = ", ".join(tool.name for tool in tools) or "none"
-        raise _Unfit(f"There is no tool {call.name[:80]!r}. Tools: {offered}.")
+        raise _InvalidReply(f"There is no tool {call.name[:80]!r}. Tools: {offered}.")
     arguments = {} if call.arguments in (None, "") else call.arguments
     if isinstance(arguments, str):
         with suppress(ValueError, RecursionError):
             arguments = _DECODER.decode(arguments)
     if not isinstance(arguments, dict):
-        raise _Unfit(f"The arguments for {tool.name} are not a JSON object.")
-    if problem := _unstorable(arguments) or misfit(arguments, tool.parameters):
-        raise _Unfit(f"The arguments for {tool.name} do not fit its schema: {problem}.")
+        raise _InvalidReply(f"The arguments for {tool.name} are not a JSON object.")
+    if problem := _encoding_error(arguments) or validation_error(arguments, tool.parameters):
+        raise _InvalidReply(f"The arguments for {tool.name} do not fit its schema: {problem}.")
     return ToolCall(tool.name, arguments, call.id or f"call_{n}")

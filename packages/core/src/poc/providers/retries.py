@@ -1,4 +1,4 @@
-"""Which failures are worth another attempt, how often, and after how long."""
+"""The retry policy: which failures are retried, how often, and after what wait."""
 
 from __future__ import annotations
 
@@ -15,18 +15,18 @@ TRIES = {
     "read_timeout": 2,
     "malformed": 2,
 }
-"""How often a call may fail in each way before it gives up. Any other kind would only fail again."""
-MOST_ATTEMPTS = 8
+"""The number of failures of each kind at which a call gives up. Other kinds are never retried."""
+MAX_ATTEMPTS = 8
 FIRST_WAIT_S = 0.5
 LONGEST_BACKOFF_S = 16.0
 TOTAL_WAIT_S = 120.0
 
-# Its own stream, so that a retry never shifts the random numbers of a user's seeded engine.
+# A separate generator, so that a retry never shifts the random numbers of a user's seeded engine.
 _jitter = random.Random()
 
 
-class Patience:
-    """What is left of one call's attempts and waiting time."""
+class RetryBudget:
+    """The attempts and waiting time that one call has left."""
 
     def __init__(self, max_attempts: int | None) -> None:
         self._max_attempts = max_attempts
@@ -37,7 +37,7 @@ class Patience:
         """Seconds to wait before the next attempt, or None to give up."""
         self._failures[error.kind] += 1
         failures = self._failures[error.kind]
-        if error.kind not in TRIES or self._failures.total() >= (self._max_attempts or MOST_ATTEMPTS):
+        if error.kind not in TRIES or self._failures.total() >= (self._max_attempts or MAX_ATTEMPTS):
             return None
         if self._max_attempts is None and failures >= TRIES[error.kind]:
             return None

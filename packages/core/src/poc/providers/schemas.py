@@ -1,4 +1,4 @@
-"""JSON schemas: whether a value fits one, and what a provider can enforce of it."""
+"""Validates values against JSON schemas, and adapts schemas to what each provider can enforce."""
 
 from __future__ import annotations
 
@@ -33,8 +33,8 @@ def check_schema(schema: object, name: str) -> None:
         raise BadInput(f"{name} is not a JSON schema: {error}") from None
 
 
-def misfit(value: object, schema: Schema) -> str | None:
-    """Why `value` does not fit, in words that a model can act on. None if it does."""
+def validation_error(value: object, schema: Schema) -> str | None:
+    """Why `value` does not fit the schema, in words that a model can act on. None if it fits."""
     from jsonschema.exceptions import best_match
 
     error = best_match(_validator(json.dumps(schema)).iter_errors(value))
@@ -64,7 +64,7 @@ def _validator(text: str) -> Any:
 
 
 def _check_references(part: Any, resolver: Any) -> None:
-    """Up front, because validation would meet a broken one only after the reply was paid for."""
+    """Reject a broken `$ref` now. Validation would find it only after the reply was paid for."""
     from referencing.exceptions import Unresolvable
 
     for keyword in ("$ref", "$dynamicRef"):
@@ -78,7 +78,7 @@ def _check_references(part: Any, resolver: Any) -> None:
 
 
 def is_strict(schema: Schema) -> bool:
-    """Whether OpenAI's strict mode takes it: every object closed and every property required."""
+    """Whether OpenAI's strict mode accepts the schema: all properties required, and no others allowed."""
     return schema.get("type") == "object" and all(
         part.get("additionalProperties") is False
         and set(part.get("required", ())) == set(part.get("properties", ()))
@@ -134,13 +134,13 @@ def _take_for_types(rest: dict[str, Any], types: list[Any]) -> dict[str, Any]:
         properties = {name: _anthropic_subset(part) for name, part in rest.pop("properties", {}).items()}
         rest.pop("additionalProperties", None)
         kept = {"properties": properties, "additionalProperties": False, **_take(rest, "required")}
-    if "string" in types and rest.get("format") in _ANTHROPIC_FORMATS:
-        kept |= _take(rest, "format")
+    # An unsupported value is put back last, where the SDK lists it in the description.
+    if "string" in types and "format" in rest:
+        (kept if rest["format"] in _ANTHROPIC_FORMATS else rest).update(_take(rest, "format"))
     if "array" in types and "items" in rest:
         kept["items"] = _anthropic_subset(rest.pop("items"))
-    if "array" in types and rest.get("minItems") in (0, 1):
-        kept |= _take(rest, "minItems")
-    rest |= _take(rest, "format", "minItems")  # The SDK lists these last in the description.
+    if "array" in types and "minItems" in rest:
+        (kept if rest["minItems"] in (0, 1) else rest).update(_take(rest, "minItems"))
     return kept
 
 

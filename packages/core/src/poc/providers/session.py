@@ -20,9 +20,10 @@ from poc.providers.errors import ProviderError
 from poc.providers.models import Model, ResolvedModel, check_model
 from poc.providers.prices import Price, price_of, read_prices
 from poc.providers.throttle import Throttle
+from poc.settings import CoreSettings
 
 _STOP_CHECK_S = 0.05
-_ROOM_CHECK_S = 0.005
+_RESERVE_CHECK_S = 0.005
 
 _active: ContextVar[ModelSession | None] = ContextVar("poc_model_session", default=None)
 
@@ -62,7 +63,7 @@ class ModelSession:
         self._counts = dict.fromkeys(("calls", "cached_calls", "retries", "input_tokens", "output_tokens"), 0)
         self._latency_s = 0.0
         self._cost: float | None = 0.0
-        self._held: list[tuple[int, float]] = []
+        self._reserved: list[tuple[int, float]] = []
 
     @contextmanager
     def active(self) -> Iterator[ModelSession]:
@@ -74,7 +75,7 @@ class ModelSession:
             _active.reset(token)
 
     def check(self, model: Model) -> None:
-        """`check_model`, and under a cost cap that the model has a price."""
+        """Raise `BadInput` if the model is misconfigured, or has no price although there is a cost cap."""
         check_model(bound(model, self))
         self.price(str(model))
 
@@ -85,7 +86,7 @@ class ModelSession:
             return {**self._counts, "latency_s": self._latency_s, "cost": cost}
 
     def settings(self) -> dict[str, Any]:
-        """Picklable keywords for an equal session in another process, which is given caps of its own."""
+        """Picklable arguments that recreate this session, without its caps, in a worker process."""
         prices = {name: attrs.asdict(price) for name, price in self._prices.items()}
         return {"model": self.model, "prices": prices or None, "cache": self.cache and str(self.cache.folder)}
 
@@ -100,24 +101,26 @@ class ModelSession:
     def price(self, name: str) -> Price | None:
         price = price_of(name, self._prices)
         if price is None and self.max_cost is not None:
-            raise BadInput(f"The cost cap cannot be kept: {name} has no price. Add it to the price table.")
+            raise BadInput(
+                f"The cost cap cannot be enforced: {name} has no price. Add it to the price table."
+            )
         return price
 
-    def throttle(self, target: ResolvedModel) -> Throttle:
-        place = (target.endpoint.base_url, target.name)
-        return self._throttles.get(place) or self._throttles.setdefault(place, Throttle())
+    def throttle(self, model: ResolvedModel) -> Throttle:
+        key = (model.endpoint.base_url, model.name)
+        return self._throttles.get(key) or self._throttles.setdefault(key, Throttle())
 
     def stop(self, error: ProviderError) -> None:
         self.stopped = self.stopped or error
         for throttle in list(self._throttles.values()):
-            throttle.open()
+            throttle.remove_limit()
 
     def raise_if_stopped(self) -> None:
         if self.stopped:
             raise SessionStopped(self.stopped.kind, self.stopped.message, status=self.stopped.status)
 
     async def sleep(self, seconds: float) -> None:
-        """Returns early once the run has stopped."""
+        """Sleep, but return early if the run stops."""
         end = time.monotonic() + seconds
         # Polled, because the call that stops the run may be on another thread's loop.
         while not self.stopped and (left := end - time.monotonic()) > 0:  # noqa: ASYNC110
@@ -125,21 +128,21 @@ class ModelSession:
 
     @asynccontextmanager
     async def room_for(self, tokens: int, cost: float) -> AsyncIterator[None]:
-        """Holds the most that a request may spend, so that many at once cannot run far past a cap."""
+        """Reserve a request's highest possible spend, so that concurrent calls cannot far exceed a cap."""
         self.raise_if_stopped()
         if self.max_tokens is None and self.max_cost is None:
             yield
             return
-        while not self._hold(tokens, cost):
-            await self.sleep(_ROOM_CHECK_S)
+        while not self._try_reserve(tokens, cost):
+            await self.sleep(_RESERVE_CHECK_S)
             self.raise_if_stopped()
         try:
             yield
         finally:
             with self._lock:
-                self._held.remove((tokens, cost))
+                self._reserved.remove((tokens, cost))
 
-    def _hold(self, tokens: int, cost: float) -> bool:
+    def _try_reserve(self, tokens: int, cost: float) -> bool:
         with self._lock:
             used = self._counts["input_tokens"] + self._counts["output_tokens"]
             caps = (("token", self.max_tokens, used), ("cost", self.max_cost, self._cost or 0.0))
@@ -147,9 +150,9 @@ class ModelSession:
                 if cap is not None and spent >= cap:
                     message = f"The run reached its {name} cap of {cap:,.10g}, with {spent:,.10g} spent."
                     raise SessionStopped("cap", message)
-                if cap is not None and spent + sum(held[n] for held in self._held) >= cap:
+                if cap is not None and spent + sum(each[n] for each in self._reserved) >= cap:
                     return False
-            self._held.append((tokens, cost))
+            self._reserved.append((tokens, cost))
             return True
 
     def charge(self, input_tokens: int, output_tokens: int, cost: float | None) -> None:
@@ -173,18 +176,16 @@ class SessionStopped(ProviderError):
 
 
 def bound(model: Model, session: ModelSession) -> Model:
-    """`default_model` gives a name, which stands for the session's binding with its URL and key."""
+    """The session's `ModelBinding` if `model` is its name, as `default_model` returns it. Else `model`."""
     return session.model if session.model and model == str(session.model) else model
 
 
 def current_session() -> ModelSession:
-    """Outside any session, a call gets one of its own."""
+    """The active session, or a new one if none is active."""
     return _active.get() or ModelSession()
 
 
 def default_model() -> str | None:
     """The name of the active session's model, else `POC_MODEL`, else None."""
     session = _active.get()
-    return (
-        str(session.model) if session and session.model else os.environ.get("POC_MODEL", "").strip() or None
-    )
+    return str(session.model) if session and session.model else CoreSettings.read().model

@@ -1,4 +1,4 @@
-"""Finds how many calls at once a rate-limited model takes: halve on a 429, then creep back up."""
+"""An adaptive limit on concurrent calls to one model: halved on HTTP 429, raised slowly on success."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from concurrent.futures import Future
 
 
 class Throttle:
-    """Places are given out in order of arrival, to any thread's event loop."""
+    """A first-come, first-served semaphore with a changing limit, usable from any thread's event loop."""
 
     def __init__(self) -> None:
         self.limit = math.inf
@@ -27,18 +27,18 @@ class Throttle:
         return max(0.0, self._resume_at - time.monotonic())
 
     async def enter(self) -> int:
-        """Wait for a place. Returns the ticket that `slow_down` takes."""
+        """Wait for a free slot. Returns the number of limit cuts so far, to pass to `slow_down`."""
         with self._lock:
             if not self._waiting and self._in_flight + 1 <= self.limit:
                 self._in_flight += 1
                 return self._cuts
-            place: Future[None] = Future()
-            self._waiting.append(place)
+            slot: Future[None] = Future()
+            self._waiting.append(slot)
             self._admit()
         try:
-            await asyncio.wrap_future(place)
+            await asyncio.wrap_future(slot)
         except asyncio.CancelledError:
-            if not place.cancel():
+            if not slot.cancel():
                 self.leave()
             raise
         return self._cuts
@@ -52,23 +52,23 @@ class Throttle:
         with self._lock:
             self.limit += 1 / self.limit
 
-    def slow_down(self, ticket: int, pause: float) -> None:
+    def slow_down(self, cuts_at_entry: int, pause: float) -> None:
         with self._lock:
             self._resume_at = max(self._resume_at, time.monotonic() + pause)
             # Calls that began before the last cut say nothing about the new limit.
-            if ticket == self._cuts:
+            if cuts_at_entry == self._cuts:
                 self._cuts += 1
                 self.limit = max(1.0, min(self.limit, self._in_flight) / 2)
 
-    def open(self) -> None:
-        """Let everyone through, to learn that the run has stopped."""
+    def remove_limit(self) -> None:
+        """Wake every waiting call, so that each finds out that the run has stopped."""
         with self._lock:
             self.limit = math.inf
             self._admit()
 
     def _admit(self) -> None:
         while self._waiting and self._in_flight + 1 <= self.limit:
-            place = self._waiting.popleft()
-            if place.set_running_or_notify_cancel():
+            slot = self._waiting.popleft()
+            if slot.set_running_or_notify_cancel():
                 self._in_flight += 1
-                place.set_result(None)
+                slot.set_result(None)

@@ -11,7 +11,7 @@ _open: ContextVar[tuple[list[Call], ...]] = ContextVar("poc_recordings", default
 
 
 class recording:
-    """`with recording() as calls:` gathers one JSON dict per call, failed ones too, as each ends.
+    """`with recording() as calls:` collects one JSON dict per model call, including failed calls.
 
     It covers tasks started inside the block. An outer block also gets the calls of an inner one.
     """
@@ -28,6 +28,7 @@ class recording:
         _open.reset(self._token)
 
 
-def note(call: Call) -> None:
+def record(call: Call) -> None:
+    """Add a finished call to every open `recording`."""
     for calls in _open.get():
         calls.append(dict(call))
