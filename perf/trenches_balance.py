@@ -12,7 +12,7 @@ from statistics import fmean
 
 from scipy import stats
 
-from poc.game.luck import Luck
+from poc import Luck
 from poc_trenches.moves import Move
 from poc_trenches.simulator import TrenchesSimulator
 from poc_trenches.state import GAUGES, TrenchesState

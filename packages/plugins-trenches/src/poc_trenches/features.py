@@ -1,4 +1,4 @@
-"""A view as numbers for training. In one theatre they are equally many for every seat and turn."""
+"""Encodes a view as a feature vector, whose length depends only on the theatre."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _THREATS = 3
 
 
 def features(theatre: Theatre, view: TrenchesView) -> list[float]:
-    """Each is from 0 to 1. They end with a block for each of the three most pressing open threats."""
+    """Numbers from 0 to 1. The last are one block for each of the three most pressing open threats."""
     seats, room = theatre.seats, max(len(actor.metrics) for actor in theatre.actors)
     metrics = list(theatre.actor[view.seat].keys)
     padding = [0.0] * (room - len(metrics))

@@ -1,15 +1,12 @@
-"""What goes into a step: one move for each entity, and inputs from outside."""
+"""The arguments of a step: one move for each entity, and inputs such as news."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, Field
 
-from poc import BadInput
-from poc.errors import describe_invalid
-from poc.files.json_values import clean_text
+from poc.files import Content, clean_text
 
 Action = Literal[
     "hold",
@@ -26,9 +23,9 @@ Grade = Literal["low", "medium", "high", "critical"]
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 HOSTILE = frozenset({"sanction", "strike", "deceive"})
-"""These must name a target."""
+"""The actions that must name a target."""
 AIMED = HOSTILE | {"negotiate", "oversight_review"}
-"""These answer a threat only when their target is whoever is behind it."""
+"""The actions that counter a threat only when their target is the threat's author."""
 MAX_SIGNALS = 50
 
 Name = Annotated[str, Field(max_length=120), AfterValidator(clean_text)]
@@ -36,11 +33,7 @@ Text = Annotated[str, Field(max_length=2000), AfterValidator(clean_text)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class _Given(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Prediction(_Given):
+class Prediction(Content):
     """A forecast of a replay's next event. `confidence` is the probability that it has this topic."""
 
     topic: Name
@@ -53,7 +46,7 @@ class Prediction(_Given):
     rationale: Text = ""
 
 
-class Move(_Given):
+class Move(Content):
     """One entity's action. The rules never read `summary`, and no other seat sees it."""
 
     type: Action
@@ -62,7 +55,7 @@ class Move(_Given):
     prediction: Prediction | None = None
 
 
-class Signal(_Given):
+class Signal(Content):
     """A news item. `audience` names the entities that receive it; empty means all."""
 
     source: Name = "news"
@@ -73,22 +66,14 @@ class Signal(_Given):
     audience: tuple[Name, ...] = Field((), max_length=32)
 
 
-class Inputs(_Given):
+class Inputs(Content):
     """The `inputs` of a step."""
 
     signals: tuple[Signal, ...] = Field((), max_length=MAX_SIGNALS)
     idle: tuple[Name, ...] = ()
     """Entities that do not act. Whatever their move says, they hold, and no move of theirs is logged."""
     metadata: dict[str, dict[str, Any]] = Field(default_factory=dict)
-    """By entity: notes on how its move was chosen. They are copied to the log and never read."""
-
-    @classmethod
-    def read(cls, given: Mapping[str, Any]) -> Inputs:
-        try:
-            return cls.model_validate(given) if given else _NONE
-        except ValidationError as error:
-            raise BadInput(f"Bad inputs for trenches: {describe_invalid(error)}") from None
+    """Each entity's notes on how its move was chosen. The rules only copy them to the log."""
 
 
-_NONE = Inputs()
 HOLD = Move(type="hold")

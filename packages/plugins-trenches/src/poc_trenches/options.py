@@ -1,4 +1,4 @@
-"""The options of the Trenches simulator, and the setup they amount to."""
+"""The options of the Trenches simulator, and the setup that is derived from them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from poc import BadInput, Options
 from poc.errors import Unknown
-from poc_trenches.content.documents import Document, read_document
+from poc.files import Content
 from poc_trenches.content.replay import Replay, bundled_replays
 from poc_trenches.content.theatre import Theatre, bundled_theatre
 from poc_trenches.content.tuning import TUNING
@@ -19,7 +19,7 @@ from poc_trenches.reading.lexicon import Lexicon
 
 Stage = Literal["stage_1_dense", "stage_2_partial", "stage_3_sparse"]
 MAX_TURNS = 10_000
-FILES: dict[str, type[Document]] = {"theatre": Theatre, "replay": Replay}
+FILES: dict[str, type[Content]] = {"theatre": Theatre, "replay": Replay}
 """The options that name a file. Each is stored as `<option>_data`, so a record needs no file."""
 
 _PATH: dict[str, Any] = {"format": "path"}
@@ -44,14 +44,14 @@ class TrenchesOptions(Options):
     def _read_files(cls, given: dict[str, Any]) -> dict[str, Any]:
         for name, model in FILES.items():
             if isinstance(path := given.get(name), str | Path):
-                content = given.get(f"{name}_data") or read_document(model, Path(path).expanduser())
+                content = given.get(f"{name}_data") or model.read(Path(path).expanduser())
                 given = {**given, name: None, f"{name}_data": content}
         return given
 
 
 @attrs.frozen(slots=False)
-class Setup:
-    """All that the rules read besides the state."""
+class TrenchesSetup:
+    """What is fixed for a whole game: the theatre, the replay and which rules are on."""
 
     theatre: Theatre
     replay: Replay | None
@@ -67,7 +67,7 @@ class Setup:
         return Lexicon(self.theatre)
 
     @classmethod
-    def of(cls, options: TrenchesOptions) -> Setup:
+    def of(cls, options: TrenchesOptions) -> TrenchesSetup:
         theatre, replay = options.theatre_data or bundled_theatre(), _replay_of(options)
         start, stage = options.replay_start_index, options.training_stage
         if replay:

@@ -1,19 +1,19 @@
-"""What the Trenches package offers to core. `tryfirst` keeps its ids when another plugin claims them too."""
+"""Registers Trenches with core. `tryfirst` keeps its ids when another plugin claims them too."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from poc import hookimpl
 
 if TYPE_CHECKING:
-    from poc.game.simulator import AnySimulator
+    from poc import Simulator
 
 
 @hookimpl(tryfirst=True)
-def poc_simulators() -> Iterable[type[AnySimulator]]:
+def poc_simulators() -> Iterable[type[Simulator[Any, Any, Any]]]:
     from poc_trenches.simulator import TrenchesSimulator
 
     return [TrenchesSimulator]

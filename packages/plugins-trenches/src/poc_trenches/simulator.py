@@ -1,18 +1,21 @@
-"""Trenches as core sees it."""
+"""The Trenches simulator: connects the rules, views, prompts and built-in players to core."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
-from poc import Event, Luck, Outcome, Prompt, Simulator, Transition
-from poc.errors import Unknown
+from pydantic import ValidationError
+
+from poc import BadInput, Event, Luck, Outcome, Prompt, Simulator, Transition
+from poc.errors import Unknown, describe_invalid
 from poc_trenches import text_layer
 from poc_trenches.content.theatre import Scenario, Theatre
 from poc_trenches.features import features
 from poc_trenches.moves import Inputs, Move, Signal
-from poc_trenches.options import Setup, TrenchesOptions
-from poc_trenches.players import repertoire
+from poc_trenches.options import TrenchesOptions, TrenchesSetup
+from poc_trenches.players import legal_moves
 from poc_trenches.players.policies import Players
 from poc_trenches.reading import headlines
 from poc_trenches.reading.headlines import Reading
@@ -25,7 +28,7 @@ from poc_trenches.view import TrenchesView, view_of
 
 
 class TrenchesSimulator(Simulator[TrenchesState, TrenchesView, Move]):
-    """Every entity moves at once, on what it believes. Nobody wins: each has its own return."""
+    """A simultaneous-move crisis game with partial information. Each entity has its own return."""
 
     id = "trenches"
     rules_version = "1"
@@ -39,7 +42,7 @@ class TrenchesSimulator(Simulator[TrenchesState, TrenchesView, Move]):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self.setup = Setup.of(self.options)
+        self.setup = TrenchesSetup.of(self.options)
         self.theatre: Theatre = self.setup.theatre
         self.seats = self.theatre.seats
         self.return_bounds = rewards.return_bounds(self.setup)
@@ -57,7 +60,7 @@ class TrenchesSimulator(Simulator[TrenchesState, TrenchesView, Move]):
         return view_of(self.setup, state, seat)
 
     def check(self, state: TrenchesState, seat: str, move: Move) -> None:
-        repertoire.check(self.theatre, seat, move)
+        legal_moves.check(self.theatre, seat, move)
 
     def step(
         self, state: TrenchesState, moves: Mapping[str, Move], inputs: Mapping[str, Any]
@@ -75,7 +78,7 @@ class TrenchesSimulator(Simulator[TrenchesState, TrenchesView, Move]):
         return Outcome(state.end_reason or "", None, measures)
 
     def read_scenario(self, scenario: Mapping[str, Any]) -> Scenario:
-        """One that has the id of one of the theatre's takes the fields it lacks from that."""
+        """Validate a scenario. Missing fields come from the theatre's scenario with the same id, if any."""
         name = scenario.get("scenario_id")
         known = self.theatre.scenario.get(name) if isinstance(name, str) else None
         if known is None and scenario.keys() == {"scenario_id"}:
@@ -85,19 +88,23 @@ class TrenchesSimulator(Simulator[TrenchesState, TrenchesView, Move]):
         return read
 
     def read_inputs(self, inputs: Mapping[str, Any]) -> Inputs:
-        """Raises `BadInput` for inputs that `step` would refuse."""
-        read = Inputs.read(inputs)
-        for seat in (
-            *read.idle,
-            *read.metadata,
-            *(seat for signal in read.signals for seat in signal.audience),
-        ):
-            if seat not in self.theatre.actor:
-                raise Unknown.among("entity", seat, self.seats)
+        """Validate the `inputs` of a step. Raises `BadInput`."""
+        try:
+            read = Inputs.model_validate(inputs)
+        except ValidationError as error:
+            raise BadInput(f"Bad inputs for trenches: {describe_invalid(error)}") from None
+        for seat in chain(read.idle, read.metadata, *(signal.audience for signal in read.signals)):
+            self.known_entity(seat)
         return read
 
+    def known_entity(self, seat: str) -> str:
+        """Return `seat`. Raises `Unknown` if the theatre has no such entity."""
+        if seat not in self.theatre.actor:
+            raise Unknown.among("entity", seat, self.seats)
+        return seat
+
     def read_news(self, signal: Signal) -> Reading | None:
-        """What the rules make of a news item. None means that it is irrelevant and would change nothing."""
+        """Classify a news item. None means that it is irrelevant and would change nothing."""
         return headlines.read(self.setup.lexicon, signal)
 
     def with_news(self, state: TrenchesState, signals: Sequence[Signal]) -> TrenchesState:
@@ -105,13 +112,15 @@ class TrenchesSimulator(Simulator[TrenchesState, TrenchesView, Move]):
 
         Choose reactions from its views, then step the *original* state with the same signals as inputs.
         """
+        if not signals:
+            return state
         world = World(self.setup, state)
         news.take_in(world, self.read_inputs({"signals": signals}).signals)
         return world.frozen()
 
-    def heuristic_moves(self, state: TrenchesState) -> dict[str, Move]:
-        """What the heuristic plays in each seat, with the luck that an episode would give it."""
-        play = self._players.heuristic
+    def heuristic_moves(self, state: TrenchesState, signals: Sequence[Signal] = ()) -> dict[str, Move]:
+        """The heuristic's move for each seat, as in an episode, but after reading `signals`."""
+        play, state = self._players.heuristic, self.with_news(state, signals)
         return {s: play(self.view(state, s), Luck(state.seed, state.turn, "policy", s)) for s in self.seats}
 
     def render(self, view: TrenchesView) -> Prompt:
@@ -147,3 +156,9 @@ class TrenchesSimulator(Simulator[TrenchesState, TrenchesView, Move]):
 
     def segments(self, scenario: Mapping[str, Any]) -> Mapping[str, str]:
         return {"scenario": str(scenario.get("scenario_id", ""))}
+
+
+def as_trenches(simulator: object) -> TrenchesSimulator:
+    """Narrow the type of a simulator that is known to be Trenches."""
+    assert isinstance(simulator, TrenchesSimulator)
+    return simulator

@@ -20,7 +20,7 @@ BeliefStatus = Literal["suspected", "active", "contested", "confirmed", "disconf
 ESCALATING, CALMING = 1, -1
 GAUGES = ("tension", "market_stress", "oil_pressure")
 _OPERATIONAL_FROM, _DEGRADED_FROM = 75, 40
-"""An asset's health."""
+"""The least health at which an asset has each status."""
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,12 @@ class LatentEvent:
 
 @dataclass(frozen=True)
 class Spillover:
-    """An event that a live one has set in motion."""
+    """A follow-on event that a live event has scheduled for a later turn."""
 
     due: int
     cause: str
     link: int
-    """Its place among the theatre's links."""
+    """An index into the theatre's links."""
     direction: int
     severity: float
     author: str | None
@@ -80,13 +80,13 @@ class Asset:
 
 @dataclass(frozen=True)
 class Posture:
-    """The truth about one entity, apart from its metrics."""
+    """The true state of one entity, apart from its metrics."""
 
     intent: str
     """The metric that it secretly values most."""
     capacity: float
     habits: dict[str, float]
-    """By action: how much it has been used lately, from 0 to 1."""
+    """How much each action has been used lately, from 0 to 1."""
     consistency: float
     aggression: float
     assets: tuple[Asset, ...]
@@ -114,7 +114,7 @@ class Report:
 
 @dataclass(frozen=True)
 class Dispatch:
-    """A report on its way."""
+    """A report that has been filed but not yet delivered to its readers."""
 
     report: Report
     readers: tuple[str, ...]
@@ -145,7 +145,7 @@ class Belief:
     suspect_reliability: float
     targets: tuple[str, ...]
     heard: tuple[str, ...]
-    """The evidence already counted."""
+    """Keys of the reports already counted, so that none counts twice."""
     confirmations: int
     contradictions: int
     answered: bool
@@ -173,7 +173,7 @@ class Observation:
     gauges: dict[str, float]
     metrics: dict[str, float]
     obscured: tuple[str, ...]
-    """Metrics for which no fresh figure came, so that the public one stands in."""
+    """The metrics shown with the delayed public figure, since no fresh one arrived."""
     posture: Posture
     reports: tuple[Report, ...]
     dossiers: tuple[Dossier, ...]
@@ -184,7 +184,7 @@ class Observation:
 
 @dataclass(frozen=True)
 class Verdict:
-    """What oversight made of one turn's moves."""
+    """Oversight's decision on one turn's moves: each entity's risk, and who was warned or overridden."""
 
     risks: dict[str, float]
     warned: tuple[str, ...]
@@ -218,7 +218,7 @@ class Assessment:
 
 @dataclass(frozen=True)
 class TurnLog:
-    """One turn, for the operator."""
+    """The operator's log entry for one turn."""
 
     turn: int
     moves: dict[str, Move]
@@ -226,12 +226,12 @@ class TurnLog:
     metadata: dict[str, dict[str, Any]]
     before: dict[str, float]
     after: dict[str, float]
-    """The gauges."""
+    """`before` and `after` hold the gauges at the start and the end of the turn."""
     rewards: dict[str, dict[str, float]]
     verdict: Verdict
     assessments: dict[str, Assessment]
     revealed: int | None
-    """The place in the replay of the event that this turn revealed."""
+    """The index of the replay event that this turn revealed."""
 
 
 @dataclass(frozen=True)
@@ -277,14 +277,14 @@ class TrenchesState:
     levels: dict[str, float]
     postures: dict[str, Posture]
     bonds: dict[str, float]
-    """By `a|b`, from 0 to 1."""
+    """The strength of each pair's relationship, from 0 to 1, keyed `a|b`."""
     temper: float
-    """How readily this world breeds trouble."""
+    """A multiplier on the rate of random incidents, drawn once for each game."""
     oversight_budget: float
     script: tuple[Cue, ...]
     replay_start: int | None
     replay_index: int | None
-    """The place of the latest event revealed."""
+    """The index of the latest replay event revealed."""
 
     # Latent events.
     events: tuple[LatentEvent, ...]

@@ -1,25 +1,32 @@
-"""A view as a prompt, and a reply as a move."""
+"""Renders a view as a prompt, and parses a model's reply as a move."""
 
 from __future__ import annotations
 
 import json
 import re
-import tomllib
 from typing import Any
 
 from pydantic import ValidationError
 
 from poc import IllegalMove, Prompt
 from poc.errors import describe_invalid
-from poc_trenches.content.documents import DATA
+from poc.files import Content
+from poc_trenches.content import DATA
 from poc_trenches.content.theatre import Theatre
 from poc_trenches.content.tuning import TUNING
-from poc_trenches.moves import ACTIONS, AIMED, Move
+from poc_trenches.moves import ACTIONS, AIMED, Action, Move
 from poc_trenches.reading.lexicon import tokens
 from poc_trenches.state import ESCALATING, Belief, Report
-from poc_trenches.view import TrenchesView, projection
+from poc_trenches.view import TrenchesView, view_quality
 
-_WORDING = tomllib.loads((DATA / "prompt.toml").read_text(encoding="utf-8"))
+
+class _PromptText(Content):
+    rules: str
+    forecast: str
+    actions: dict[Action, str]
+
+
+_WORDING = _PromptText.read(DATA / "prompt.toml")
 _THOUGHTS = re.compile(r"\A.*</think>", re.DOTALL)
 _SPELLINGS = "|".join(action.replace("_", "[ _-]") for action in ACTIONS)
 # A full stop after a lone letter is part of a name, as in U.S.
@@ -34,7 +41,7 @@ _SUMMARY_CHARS = 2000
 
 
 def render(theatre: Theatre, view: TrenchesView) -> Prompt:
-    trust = projection(view)
+    trust = view_quality(view)
     situation: dict[str, Any] = {
         "seat": view.seat,
         "turn": view.turn + 1,
@@ -93,9 +100,9 @@ def _rules(theatre: Theatre, view: TrenchesView) -> str:
         if topic.id in actor.stakes:
             usable = sorted(topic.answers.keys() & set(view.actions), key=lambda a: (-topic.answers[a], a))
             answers.append(f"- {topic.id}: {', '.join(a + '*' * (a in AIMED) for a in usable) or 'nothing'}")
-    actions = [f"- {a} ({TUNING.actions[a].cost:g}): {_WORDING['actions'][a]}" for a in view.actions]
+    actions = [f"- {a} ({TUNING.actions[a].cost:g}): {_WORDING.actions[a]}" for a in view.actions]
     lower = "".join(f" Keep {metric.id} low." for metric in actor.metrics if metric.lower_is_better)
-    rules: str = _WORDING["rules"] + (_WORDING["forecast"] if view.history else "")
+    rules = _WORDING.rules + (_WORDING.forecast if view.history else "")
     return rules.format(
         name=actor.name,
         seat=actor.id,
@@ -114,7 +121,7 @@ def say(move: Move) -> str:
 
 
 def parse(theatre: Theatre, view: TrenchesView, text: str) -> Move:
-    """A JSON object anywhere in the reply, or a reply that begins like `sanction iran: because ...`."""
+    """Read a move from a JSON object anywhere in the text, or from text like `sanction iran: ...`."""
     text = _THOUGHTS.sub("", text) if not text.lstrip().startswith("{") else text
     fields = _stated_in_json(text) or _stated_in_words(theatre, text)
     if fields is None:

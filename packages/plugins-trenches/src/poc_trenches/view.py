@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import attrs
+
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Action, Grade, Move
-from poc_trenches.options import Setup
+from poc_trenches.options import TrenchesSetup
 from poc_trenches.state import Asset, Belief, Dossier, Report, TrenchesState
 
 
@@ -31,7 +33,7 @@ class TrenchesView:
     """Tension, market stress and oil pressure, as perceived."""
     metrics: dict[str, float]
     obscured: tuple[str, ...]
-    """The metrics whose figure is the late, public one."""
+    """The metrics shown with the delayed public figure, since no fresh one arrived."""
     intent: str
     """The metric that counts double in its reward."""
     capacity: float
@@ -39,7 +41,7 @@ class TrenchesView:
     assets: tuple[Asset, ...]
     allies: tuple[str, ...]
     reports: tuple[Report, ...]
-    """The latest delivered, oldest first."""
+    """The most recent reports, oldest first."""
     beliefs: tuple[Belief, ...]
     """The most pressing first."""
     dossiers: tuple[Dossier, ...]
@@ -51,22 +53,21 @@ class TrenchesView:
     """In a replay: the share of its events that have each topic. Otherwise empty."""
 
 
-@dataclass(frozen=True)
-class Projection:
-    """How far a view can be trusted. Each count is of things in the view."""
+@attrs.frozen
+class ViewQuality:
+    """How far a view can be trusted: which of its reports are late, disputed or denials."""
 
     reliability: float
     """The mean reliability of its reports, less up to half for obscured metrics. 1 without fog."""
     delayed_sources: tuple[str, ...]
     contested_sources: tuple[str, ...]
-    """Those that took a side on a story which one report denies."""
+    """The sources that reported on a story which some report denies."""
     contradictions: int
-    """Reports that deny a story."""
+    """The number of reports that deny a story."""
     contradiction_topics: tuple[str, ...]
-    obscured_metrics: int
 
 
-def view_of(setup: Setup, state: TrenchesState, seat: str) -> TrenchesView:
+def view_of(setup: TrenchesSetup, state: TrenchesState, seat: str) -> TrenchesView:
     seen = state.observations[seat]
     posture = seen.posture
     history: tuple[PastEvent, ...] = ()
@@ -99,16 +100,15 @@ def view_of(setup: Setup, state: TrenchesState, seat: str) -> TrenchesView:
     )
 
 
-def projection(view: TrenchesView) -> Projection:
+def view_quality(view: TrenchesView) -> ViewQuality:
     reports = view.reports
     denials = [report for report in reports if report.denies]
     disputed = {report.event_id for report in denials}
     trust = sum(report.reliability for report in reports) / len(reports) if reports else 1.0
-    return Projection(
+    return ViewQuality(
         reliability=trust * (1 - len(view.obscured) / len(view.metrics) / 2) if view.fog else 1.0,
         delayed_sources=tuple(sorted({r.source for r in reports if r.received > r.as_of})),
         contested_sources=tuple(sorted({r.source for r in reports if r.event_id in disputed})),
         contradictions=len(denials),
         contradiction_topics=tuple(sorted({report.topic for report in denials})),
-        obscured_metrics=len(view.obscured),
     )

@@ -1,1 +1,5 @@
-"""What a crisis is made of: the theatre, replay and tuning files, and their readers."""
+"""Models of the theatre, replay and tuning files."""
+
+from pathlib import Path
+
+DATA = Path(__file__).parents[1] / "data"

@@ -13,19 +13,20 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 
 from poc import BadInput
 from poc.errors import Unknown
-from poc_trenches.content.documents import DATA, Document, read_document
+from poc.files import Content
+from poc_trenches.content import DATA
 from poc_trenches.content.theatre import Push, Theatre
 from poc_trenches.moves import Grade, Name, Text
 
 _NUMBER = re.compile(r"(\d+)(\.\d*)?")
 _UNIX_DIGITS = (9, 10, 13)
-"""Seconds since 1973, or milliseconds since 2001."""
+"""The lengths accepted as Unix time: seconds from 1973 on, or milliseconds from 2001 on."""
 _MISSPELT_FROM = 0.9
-"""How like a field's name a key must be, from 0 to 1, to count as a slip."""
+"""The similarity to a field's name, from 0 to 1, at which an unknown key counts as a typo."""
 
 
 def label(text: object) -> object:
-    """Topics, grades and entities match whatever their letter case."""
+    """Normalize a topic, grade or entity id, so that letter case does not matter."""
     return text.strip().lower() if isinstance(text, str) else text
 
 
@@ -45,7 +46,7 @@ Moment = Annotated[
 ]
 
 
-class Impact(Document):
+class Impact(Content):
     tension_delta: Push = 0
     market_stress_delta: Push = 0
     oil_pressure_delta: Push = 0
@@ -62,7 +63,7 @@ class Impact(Document):
         return {key: delta for key, delta in shifts.items() if delta}
 
 
-class DatedEvent(Document):
+class DatedEvent(Content):
     model_config = ConfigDict(extra="ignore")
 
     event_id: Name = Field(min_length=1)
@@ -82,7 +83,7 @@ class DatedEvent(Document):
     @model_validator(mode="before")
     @classmethod
     def _no_misspelt_keys(cls, given: object) -> object:
-        """An author's own keys are passed over, but `impacts` for `impact` would lose the event's effect."""
+        """Refuse a near miss such as `impacts`, which would lose data. Other unknown keys are ignored."""
         if isinstance(given, dict):
             absent = cls.model_fields.keys() - given.keys()
             for key in given.keys() - cls.model_fields.keys():
@@ -92,7 +93,7 @@ class DatedEvent(Document):
 
     @property
     def headline(self) -> str:
-        """What entities are told."""
+        """The text that entities see."""
         return self.public_summary or self.summary
 
 
@@ -100,7 +101,7 @@ def _by_date(events: tuple[DatedEvent, ...]) -> tuple[DatedEvent, ...]:
     return tuple(sorted(events, key=lambda event: event.timestamp))
 
 
-class Replay(Document):
+class Replay(Content):
     model_config = ConfigDict(extra="ignore")
 
     format_version: Literal[1] = 1
@@ -119,7 +120,7 @@ class Replay(Document):
 
     @cached_property
     def base_rates(self) -> dict[str, dict[str, float]]:
-        """By `topic`, `actor`, `target` and `severity`: the share of predictable events with each value."""
+        """How often each `topic`, `actor`, `target` and `severity` occurs, after the first event."""
         events = self.events[1:]
         counts: dict[str, Counter[str]] = {
             "topic": Counter(event.topic for event in events),
@@ -144,5 +145,5 @@ class Replay(Document):
 
 @cache
 def bundled_replays() -> dict[str, Replay]:
-    replays = [read_document(Replay, path) for path in sorted((DATA / "replays").glob("*.json"))]
+    replays = [Replay.read(path) for path in sorted((DATA / "replays").glob("*.json"))]
     return {replay.replay_id: replay for replay in replays}

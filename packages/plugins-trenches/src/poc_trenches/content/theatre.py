@@ -1,4 +1,4 @@
-"""The theatre file: who is in the world, what they care about, and how trouble travels."""
+"""The model of a theatre file: actors, metrics, event topics, causal links, sources and scenarios."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import AfterValidator, Field, model_validator
 
 from poc.errors import Unknown
-from poc_trenches.content.documents import DATA, Document, read_document
+from poc.files import Content
+from poc_trenches.content import DATA
 from poc_trenches.moves import ACTIONS, Action, Name, Share, Text
 from poc_trenches.state import ESCALATING, GAUGES, Visibility
 
@@ -21,7 +22,7 @@ Id = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
 Level = Annotated[float, Field(ge=0, le=100)]
 Push = Annotated[float, Field(ge=-50, le=50)]
 Gauge = Literal["tension", "market_stress", "oil_pressure"]
-Blow = Literal["strike", "sanction", "exposure", "override"]
+Setback = Literal["strike", "sanction", "exposure", "override"]
 Words = Annotated[tuple[Name, ...], Field(max_length=300)]
 DIRECT, INTEL = "direct", "intel"
 """Sources that every theatre has: what an entity witnesses, and what `intel_query` finds."""
@@ -29,24 +30,24 @@ NEWS = "news:"
 """What a signal's source is prefixed with, so that it cannot pass for one of the theatre's."""
 
 
-class GaugeSpec(Document):
+class GaugeSpec(Content):
     start: Level
     rest: Level
 
 
-class Metric(Document):
+class MetricSpec(Content):
     id: Id
     start: Level
     lower_is_better: bool = False
     topics: Annotated[dict[Id, Push], _SORTED] = Field(default_factory=dict)
     moves: Annotated[dict[Action, Push], _SORTED] = Field(default_factory=dict)
-    suffers: Annotated[dict[Blow, Push], _SORTED] = Field(default_factory=dict)
+    suffers: Annotated[dict[Setback, Push], _SORTED] = Field(default_factory=dict)
     gauges: Annotated[dict[Gauge, Annotated[float, Field(ge=-1, le=1)]], _SORTED] = Field(
         default_factory=dict
     )
 
 
-class AssetSpec(Document):
+class AssetSpec(Content):
     id: Id
     name: Name
     category: Name = "infrastructure"
@@ -54,7 +55,7 @@ class AssetSpec(Document):
     supports: Id
 
 
-class Actor(Document):
+class Actor(Content):
     id: Id
     name: Name
     aliases: Words = ()
@@ -68,47 +69,48 @@ class Actor(Document):
     priors: Annotated[dict[Id, Annotated[float, Field(gt=0, lt=1)]], _SORTED] = Field(default_factory=dict)
     allies: tuple[Id, ...] = ()
     rivals: tuple[Id, ...] = ()
-    metrics: tuple[Metric, ...] = Field(min_length=1, max_length=12)
+    metrics: tuple[MetricSpec, ...] = Field(min_length=1, max_length=12)
     assets: tuple[AssetSpec, ...] = Field((), max_length=20)
 
     @cached_property
     def keys(self) -> dict[str, str]:
-        """The key of each metric's level."""
+        """Each metric's level key, such as `iran.regime_stability`."""
         return {metric.id: f"{self.id}.{metric.id}" for metric in self.metrics}
 
     @cached_property
     def signs(self) -> dict[str, int]:
-        """By level key: 1 where more is better, else -1."""
+        """For each level key, 1 if higher is better and -1 if lower is."""
         return {self.keys[metric.id]: -1 if metric.lower_is_better else 1 for metric in self.metrics}
 
     @cached_property
     def costs(self) -> dict[str, list[tuple[str, float]]]:
-        """By action: what taking it adds to the actor's own levels."""
+        """What each action adds to the actor's own levels."""
         return {
             a: [(self.keys[m.id], m.moves[a]) for m in self.metrics if a in m.moves] for a in self.actions
         }
 
     @cached_property
     def exposures(self) -> dict[str, list[tuple[str, float]]]:
-        """By topic: what a threat of severity 1 adds to the actor's levels each turn."""
+        """What a threat of severity 1 adds to the actor's levels each turn, for each topic."""
         topics = sorted({topic for metric in self.metrics for topic in metric.topics})
         return {t: [(self.keys[m.id], m.topics[t]) for m in self.metrics if t in m.topics] for t in topics}
 
     @cached_property
     def wounds(self) -> dict[str, list[tuple[str, float]]]:
-        blows: tuple[Blow, ...] = get_args(Blow)
-        return {b: [(self.keys[m.id], m.suffers[b]) for m in self.metrics if b in m.suffers] for b in blows}
+        """What a strike, sanction, exposure or override adds to the actor's levels."""
+        kinds: tuple[Setback, ...] = get_args(Setback)
+        return {b: [(self.keys[m.id], m.suffers[b]) for m in self.metrics if b in m.suffers] for b in kinds}
 
     @cached_property
     def stakes(self) -> dict[str, float]:
-        """By topic: the points that a threat of severity 1 costs this actor each turn."""
+        """The points that a threat of severity 1 costs the actor each turn, for each harmful topic."""
         stakes: Counter[str] = Counter()
         for metric in self.metrics:
             stakes.update({t: push if metric.lower_is_better else -push for t, push in metric.topics.items()})
         return {topic: stake for topic, stake in stakes.items() if stake > 0}
 
 
-class Topic(Document):
+class Topic(Content):
     id: Id
     escalating: Text
     calming: Text
@@ -126,7 +128,7 @@ class Topic(Document):
         return self.escalating if direction == ESCALATING else self.calming
 
 
-class Link(Document):
+class Link(Content):
     cause: Id
     effect: Id
     delay: int = Field(1, ge=1, le=20)
@@ -134,7 +136,7 @@ class Link(Document):
     strength: float = Field(0.7, gt=0, lt=1)
 
 
-class Source(Document):
+class SourceSpec(Content):
     id: Id
     name: Name
     kind: Literal["rss", "api", "scrape", "telegram", "structured", "video"] = "structured"
@@ -146,7 +148,7 @@ class Source(Document):
     reliability: float = Field(0.75, gt=0.5, lt=1)
 
 
-class ScriptedEvent(Document):
+class ScriptedEvent(Content):
     turn: int = Field(0, ge=0)
     topic: Id
     direction: Literal["escalating", "calming"] = "escalating"
@@ -159,7 +161,7 @@ class ScriptedEvent(Document):
     damages: bool = False
 
 
-class Scenario(Document):
+class Scenario(Content):
     scenario_id: Name = Field(min_length=1)
     name: Name = ""
     description: Text = ""
@@ -170,7 +172,7 @@ class Scenario(Document):
     events: tuple[ScriptedEvent, ...] = Field((), max_length=200)
 
 
-class MoveTopics(Document):
+class MoveTopics(Content):
     """The topics of the events that moves create."""
 
     negotiate: Id
@@ -180,7 +182,7 @@ class MoveTopics(Document):
     deceive: Id
 
 
-class Theatre(Document):
+class Theatre(Content):
     format_version: Literal[1] = 1
     name: Name
     description: Text = ""
@@ -189,7 +191,7 @@ class Theatre(Document):
     actors: tuple[Actor, ...] = Field(min_length=2, max_length=12)
     topics: tuple[Topic, ...] = Field(min_length=1, max_length=32)
     links: tuple[Link, ...] = Field((), max_length=128)
-    sources: tuple[Source, ...] = Field(min_length=1, max_length=64)
+    sources: tuple[SourceSpec, ...] = Field(min_length=1, max_length=64)
     scenarios: tuple[Scenario, ...] = Field(min_length=1, max_length=100)
 
     @cached_property
@@ -216,12 +218,12 @@ class Theatre(Document):
 
     @cached_property
     def exposed(self) -> dict[str, tuple[str, ...]]:
-        """By topic: the actors that it can hurt."""
+        """The actors that each topic can hurt."""
         return {t.id: tuple(actor.id for actor in self.actors if t.id in actor.stakes) for t in self.topics}
 
     @cached_property
     def links_from(self) -> dict[str, list[tuple[int, Link]]]:
-        """By topic: the links that lead from it, each with its place among all."""
+        """The links that each topic is the cause of, each with its index in `links`."""
         return {t.id: [pair for pair in enumerate(self.links) if pair[1].cause == t.id] for t in self.topics}
 
     @cached_property
@@ -230,12 +232,12 @@ class Theatre(Document):
 
     @cached_property
     def answered_by(self) -> dict[str, frozenset[str]]:
-        """By action: the topics that it answers."""
+        """The topics that each action counters."""
         return {a: frozenset(topic.id for topic in self.topics if a in topic.answers) for a in ACTIONS}
 
     @cached_property
-    def coverage(self) -> dict[str, list[tuple[Source, frozenset[str]]]]:
-        """By topic, with "" for any other: its sources, each with the actors that a covert one guards."""
+    def coverage(self) -> dict[str, list[tuple[SourceSpec, frozenset[str]]]]:
+        """Each topic's sources ("" for other topics), with their readers if the source is covert."""
         return {
             topic: [
                 (source, frozenset(source.readers if source.covert else ()))
@@ -247,14 +249,14 @@ class Theatre(Document):
 
     @cached_property
     def couplings(self) -> list[tuple[str, str, float]]:
-        """Each gauge that drags a metric along, the metric's key, and how steeply."""
+        """(gauge, level key, slope) for each metric that follows a gauge."""
         return [
             (g, a.keys[m.id], slope) for a in self.actors for m in a.metrics for g, slope in m.gauges.items()
         ]
 
     @cached_property
     def pairs(self) -> dict[str, dict[str, str]]:
-        """The key of the bond between any two actors."""
+        """`pairs[a][b]` is the key of the bond between two actors."""
         return {a: {b: "|".join(sorted((a, b))) for b in self.seats if b != a} for a in self.seats}
 
     def check_scenario(self, scenario: Scenario) -> None:
@@ -313,9 +315,9 @@ def _known(where: str, noun: str, names: Iterable[str], known: Collection[str]) 
 def check_distinct(noun: str, names: Iterable[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
-            raise ValueError(f"{name!r} is already taken as the name of one {noun}")
+            raise ValueError(f"{name!r} is used twice, or is reserved. Give each {noun} its own name")
 
 
 @cache
 def bundled_theatre() -> Theatre:
-    return read_document(Theatre, DATA / "theatre.toml")
+    return Theatre.read(DATA / "theatre.toml")

@@ -1,27 +1,21 @@
-"""The shape of `data/tuning.toml`, which says what each number means."""
+"""The model of `data/tuning.toml`. The comments in that file say what each number means."""
 
 from __future__ import annotations
 
-import tomllib
-from dataclasses import dataclass
-
-from pydantic import TypeAdapter
-
-from poc_trenches.content.documents import DATA
+from poc.files import Content
+from poc_trenches.content import DATA
 
 Span = tuple[float, float]
 
 
-@dataclass(frozen=True, slots=True)
-class Levels:
+class LevelsTuning(Content):
     pull: float
     gauge_pull: float
     public_pace: float
     catastrophe: float
 
 
-@dataclass(frozen=True, slots=True)
-class Capacity:
+class CapacityTuning(Content):
     most: float
     start: float
     refill: float
@@ -29,8 +23,7 @@ class Capacity:
     habit_drag: float
 
 
-@dataclass(frozen=True, slots=True)
-class ActionRule:
+class ActionTuning(Content):
     cost: float
     tension: float = 0
     severity: float = 0
@@ -38,8 +31,7 @@ class ActionRule:
     risk: float = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Events:
+class EventsTuning(Content):
     most: int
     causes_kept: int
     resolved_below: float
@@ -57,8 +49,7 @@ class Events:
     grades: dict[str, float]
 
 
-@dataclass(frozen=True, slots=True)
-class Answers:
+class AnswersTuning(Content):
     shield: float
     recovery: float
     containment: float
@@ -66,8 +57,7 @@ class Answers:
     believed_from: float
 
 
-@dataclass(frozen=True, slots=True)
-class Assets:
+class AssetsTuning(Content):
     damage: Span
     cover: float
     drag: float
@@ -76,8 +66,7 @@ class Assets:
     severity: float
 
 
-@dataclass(frozen=True, slots=True)
-class Coalitions:
+class CoalitionsTuning(Content):
     ally: float
     neutral: float
     rival: float
@@ -89,8 +78,7 @@ class Coalitions:
     severity: float
 
 
-@dataclass(frozen=True, slots=True)
-class Fog:
+class FogTuning(Content):
     reports_kept: int
     direct_reliability: float
     news_reliability: float
@@ -105,8 +93,7 @@ class Fog:
     attribution: dict[str, float]
 
 
-@dataclass(frozen=True, slots=True)
-class Deception:
+class DeceptionTuning(Content):
     severity: Span
     lasts: int
     leak: float
@@ -115,8 +102,7 @@ class Deception:
     scandal: float
 
 
-@dataclass(frozen=True, slots=True)
-class Beliefs:
+class BeliefsTuning(Content):
     most: int
     prior: float
     decay: float
@@ -130,8 +116,7 @@ class Beliefs:
     disconfirmed_below: float
 
 
-@dataclass(frozen=True, slots=True)
-class Oversight:
+class OversightTuning(Content):
     budget: float
     refill: float
     warning_cost: float
@@ -146,8 +131,7 @@ class Oversight:
     severity: float
 
 
-@dataclass(frozen=True, slots=True)
-class Rewards:
+class RewardsTuning(Content):
     goals: float
     coalition_stability: float
     market_gain: float
@@ -160,23 +144,20 @@ class Rewards:
     forecast: float
 
 
-@dataclass(frozen=True, slots=True)
-class Forecasts:
+class ForecastsTuning(Content):
     topic: float
     side_bet: float
     known_events: int
 
 
-@dataclass(frozen=True, slots=True)
-class News:
+class NewsTuning(Content):
     shock: float
     grave: float
     slight: float
     negated: float
 
 
-@dataclass(frozen=True, slots=True)
-class Heuristic:
+class HeuristicTuning(Content):
     foresight: float
     curiosity: float
     repair: float
@@ -189,8 +170,7 @@ class Heuristic:
     persistence: float
 
 
-@dataclass(frozen=True, slots=True)
-class Warnings:
+class WarningsTuning(Content):
     monoculture: float
     frequent: float
     runaway: float
@@ -198,33 +178,29 @@ class Warnings:
     boldness: float
 
 
-@dataclass(frozen=True, slots=True)
-class Logs:
+class LogsTuning(Content):
     turns: int
     reactions: int
 
 
-@dataclass(frozen=True, slots=True)
-class Tuning:
-    levels: Levels
-    capacity: Capacity
-    actions: dict[str, ActionRule]
-    events: Events
-    answers: Answers
-    assets: Assets
-    coalitions: Coalitions
-    fog: Fog
-    deception: Deception
-    beliefs: Beliefs
-    oversight: Oversight
-    rewards: Rewards
-    forecasts: Forecasts
-    news: News
-    logs: Logs
-    warnings: Warnings
-    heuristic: Heuristic
+class Tuning(Content):
+    levels: LevelsTuning
+    capacity: CapacityTuning
+    actions: dict[str, ActionTuning]
+    events: EventsTuning
+    answers: AnswersTuning
+    assets: AssetsTuning
+    coalitions: CoalitionsTuning
+    fog: FogTuning
+    deception: DeceptionTuning
+    beliefs: BeliefsTuning
+    oversight: OversightTuning
+    rewards: RewardsTuning
+    forecasts: ForecastsTuning
+    news: NewsTuning
+    logs: LogsTuning
+    warnings: WarningsTuning
+    heuristic: HeuristicTuning
 
 
-TUNING = TypeAdapter(Tuning).validate_python(
-    tomllib.loads((DATA / "tuning.toml").read_text(encoding="utf-8"))
-)
+TUNING = Tuning.read(DATA / "tuning.toml")

@@ -1,6 +1,5 @@
-"""Assembles Trenches' routes, and says what this server can do."""
+"""Builds the Trenches app, with its health, capabilities and scenario routes."""
 
-import os
 import re
 from typing import Any, Literal
 
@@ -9,13 +8,15 @@ from pydantic import BaseModel
 
 import poc
 from poc import BadInput
-from poc_server import Cors, Periodic, Routes, Services, WithServices
-from poc_server.web.replies import documented_errors, error_reply
+from poc_server import Cors, Periodic, Routes, Services, WithServices, documented_errors, error_reply
 from poc_trenches.content.replay import bundled_replays
+from poc_trenches.content.theatre import Theatre
 from poc_trenches.http import health, replies, session_routes, study_routes
 from poc_trenches.http.openenv import TrenchesShapes
-from poc_trenches.http.sessions import Feeds, Sessions
-from poc_trenches.simulator import TrenchesSimulator
+from poc_trenches.http.sessions import Sessions
+from poc_trenches.live.feeds import Feeds
+from poc_trenches.settings import TrenchesSettings
+from poc_trenches.simulator import as_trenches
 
 _LIVE_EVERY_S = 0.25
 
@@ -82,39 +83,31 @@ def capabilities(request: Request, services: WithServices) -> Capabilities:
             allow_origin_regex=cors.origin_regex,
             allow_credentials=cors.credentials,
         ),
-        model_bindings={actor.id: health.binding(actor) for actor in _rules(services).theatre.actors},
+        model_bindings={actor.id: health.binding(actor) for actor in _theatre(services).actors},
         replays=list(bundled_replays()),
     )
 
 
 @router.get("/scenarios")
 def list_scenarios(services: WithServices) -> list[ScenarioEntry]:
-    return [ScenarioEntry(id=s.scenario_id, **dict(s)) for s in _rules(services).theatre.scenarios]
+    return [ScenarioEntry(id=s.scenario_id, **dict(s)) for s in _theatre(services).scenarios]
 
 
-def _rules(services: Services) -> TrenchesSimulator:
-    simulator = services.vetting.target("trenches").simulator
-    assert isinstance(simulator, TrenchesSimulator)
-    return simulator
+def _theatre(services: Services) -> Theatre:
+    return as_trenches(services.vetting.target("trenches").simulator).theatre
 
 
 async def _refused(_: Request, error: Any) -> Response:
-    """Clients expect 422 for a body of the wrong shape only."""
+    """Answer `BadInput` with 400, since clients expect 422 only for a body of the wrong shape."""
     return error_reply(error, 400)
 
 
 def _own_cors() -> Cors | None:
-    """None leaves it to the server's settings."""
-    origins, regex, credentials = (
-        os.environ.get(f"TRENCHES_CORS_ALLOW_{name}", "").strip()
-        for name in ("ORIGINS", "ORIGIN_REGEX", "CREDENTIALS")
-    )
-    if not (origins or regex or credentials):
+    """The CORS rules from `TRENCHES_CORS_*`, or None to use the server's."""
+    settings = TrenchesSettings.read()
+    pattern, credentials = settings.cors_allow_origin_regex, settings.cors_allow_credentials
+    if not (settings.cors_allow_origins or pattern) and credentials is None:
         return None
-    listed = [origin.rstrip("/") for origin in re.findall(r"[^\s,;]+", origins)]
-    try:
-        re.compile(regex)
-    except re.error as error:
-        raise BadInput(f"TRENCHES_CORS_ALLOW_ORIGIN_REGEX is not a regular expression: {error}.") from None
-    allowed = credentials.lower() not in ("0", "false", "no", "off") and "*" not in listed
-    return Cors(tuple(listed), regex or (None if listed else Cors.LOCAL), allowed)
+    origins = tuple(origin.rstrip("/") for origin in re.findall(r"[^\s,;]+", settings.cors_allow_origins))
+    regex = pattern.pattern if pattern else None if origins else Cors.LOCAL
+    return Cors(origins, regex, credentials is not False and "*" not in origins)

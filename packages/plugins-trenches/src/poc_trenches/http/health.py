@@ -1,4 +1,4 @@
-"""How a session's models and sources are doing."""
+"""Builds the replies on the status of a session's models, feeds and sources."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from poc_server.redact import redacted
+from poc_server import redacted
 from poc_trenches.content.theatre import NEWS, Actor
-from poc_trenches.http import observing, replies
-from poc_trenches.http.sessions import Session
-from poc_trenches.live.bindings import Binding, binding_for
+from poc_trenches.http import observations, replies
+from poc_trenches.http.sessions import ServedSession
+from poc_trenches.live.bindings import SeatModel, binding_for
 from poc_trenches.live.feeds import Feed
 from poc_trenches.live.models import Diagnostics
 
 _STALE_AFTER = 3
-"""Missed polls."""
+"""The number of missed polls after which a feed counts as stale."""
 _OBSERVATION_TOOLS = ("decision_prompt", "belief_brief", "source_packets", "strategic_assets", "projection")
 
 
@@ -41,7 +41,7 @@ class Issue(BaseModel):
 
 
 class AgentSources(BaseModel):
-    """A source is never missing or unbundled here, so those lists stay empty."""
+    """The status of one entity's sources. The `missing_*` and `unbundled_*` lists are always empty."""
 
     agent_id: str
     display_name: str
@@ -105,7 +105,7 @@ def binding(actor: Actor) -> replies.Binding:
     }
 
 
-def diagnostics(session: Session) -> ProviderDiagnostics:
+def diagnostics(session: ServedSession) -> ProviderDiagnostics:
     agents = []
     for seat in session.simulator.seats:
         bound, counted = binding_for(seat), session.stored.diagnostics.get(seat) or Diagnostics()
@@ -117,40 +117,46 @@ def diagnostics(session: Session) -> ProviderDiagnostics:
     return ProviderDiagnostics(generated_at=datetime.now(UTC), agents=agents)
 
 
-def live_packets(session: Session, seat: str) -> list[replies.Packet]:
-    """Only the host of a feed's address is shown, since the rest may hold a key."""
-    desks = [(feed, session.stored.newsroom.desk(feed)) for feed in session.feeds if feed.reaches(seat)]
+def live_packets(session: ServedSession, seat: str) -> list[replies.Packet]:
+    """The status of each feed that reaches the seat. A URL is cut to its host, as it may hold a key."""
+    statuses = [
+        (feed, session.stored.newsroom.status_of(feed)) for feed in session.feeds if feed.reaches(seat)
+    ]
     return [
         {
             "source_id": feed.id,
             "source_name": feed.title,
             "delivery": "live_demo",
             "kind": "rss",
-            "summary": desk.samples[0] if desk.samples else "",
+            "summary": known.samples[0] if known.samples else "",
             "endpoint_kind": "url",
-            "status": desk.status,
-            "fetched_at": iso(desk.fetched_at),
+            "status": known.status,
+            "fetched_at": iso(known.fetched_at),
             "probe_url": f"{feed.url.scheme}://{feed.url.host}/",
-            "error": desk.error,
-            "sample_items": desk.samples,
+            "error": known.error,
+            "sample_items": known.samples,
         }
-        for feed, desk in desks
-        if session.stored.live.enabled or desk.asked_at
+        for feed, known in statuses
+        if session.stored.live.enabled or known.asked_at
     ]
 
 
-def live(session: Session) -> replies.Live:
+def live(session: ServedSession) -> replies.Live:
     stored, newsroom = session.stored, session.stored.newsroom
-    desks = [desk for desk in map(newsroom.desk, session.feeds) if stored.live.enabled or desk.asked_at]
+    statuses = [
+        known for known in map(newsroom.status_of, session.feeds) if stored.live.enabled or known.asked_at
+    ]
     ready, pending, error = (
-        sum(desk.status == status for desk in desks) for status in ("ok", "pending", "error")
+        sum(known.status == status for known in statuses) for status in ("ok", "pending", "error")
     )
     return {
         "enabled": stored.live.enabled,
         "auto_step": stored.live.auto_step and stored.live.enabled,
         "poll_interval_ms": stored.live.poll_interval_ms,
         "started_at": iso(stored.started_at),
-        "last_source_sync_at": iso(max((desk.asked_at for desk in desks if desk.asked_at), default=None)),
+        "last_source_sync_at": iso(
+            max((known.asked_at for known in statuses if known.asked_at), default=None)
+        ),
         "last_auto_step_at": iso(stored.last_auto_step_at),
         "source_queue_sizes": {
             seat: sum(seat in (signal.audience or [seat]) for signal in newsroom.queue)
@@ -159,7 +165,7 @@ def live(session: Session) -> replies.Live:
         "reacted_packet_fetched_at": {id: at.isoformat() for id, at in newsroom.delivered_at.items()},
         "hydration": {
             "phase": "seed" if pending else "steady",
-            "total": len(desks),
+            "total": len(statuses),
             "ready": ready,
             "pending": pending,
             "error": error,
@@ -167,7 +173,7 @@ def live(session: Session) -> replies.Live:
     }
 
 
-def monitor(session: Session) -> Monitor:
+def monitor(session: ServedSession) -> Monitor:
     agents = [_sources_of(session, actor) for actor in session.simulator.theatre.actors]
     totals = SourceTotals(
         **{
@@ -194,7 +200,7 @@ def iso(time: datetime | None) -> str | None:
     return time.isoformat() if time else None
 
 
-def _model_status(seat: str, bound: Binding) -> replies.ModelStatus:
+def _model_status(seat: str, bound: SeatModel) -> replies.ModelStatus:
     return {
         "agent_id": seat,
         "provider": bound.provider,
@@ -205,9 +211,9 @@ def _model_status(seat: str, bound: Binding) -> replies.ModelStatus:
     }
 
 
-def _sources_of(session: Session, actor: Actor) -> AgentSources:
+def _sources_of(session: ServedSession, actor: Actor) -> AgentSources:
     view, feeds = session.episode.view(actor.id), live_packets(session, actor.id)
-    own = observing.observation(session.simulator.theatre, view)["training_source_packets"]
+    own = observations.observation(session.simulator.theatre, view)["training_source_packets"]
     ok, pending, failed = (
         [p for p in feeds if p["status"] == status] for status in ("ok", "pending", "error")
     )
@@ -247,7 +253,7 @@ def _sources_of(session: Session, actor: Actor) -> AgentSources:
     )
 
 
-def _is_stale(session: Session, feed: Feed) -> bool:
-    control, read_at = session.stored.live, session.stored.newsroom.desk(feed).fetched_at
+def _is_stale(session: ServedSession, feed: Feed) -> bool:
+    control, read_at = session.stored.live, session.stored.newsroom.status_of(feed).fetched_at
     patience_s = _STALE_AFTER * max(feed.every_s, control.poll_interval_ms / 1000)
     return bool(control.enabled and read_at and (datetime.now(UTC) - read_at).total_seconds() > patience_s)

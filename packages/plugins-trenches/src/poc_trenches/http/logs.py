@@ -1,4 +1,4 @@
-"""The rolling logs in the shapes that clients know: actions, rewards, oversight, forecasts and reactions."""
+"""Converts turn logs to replies: actions, rewards, oversight, forecasts and reactions."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from poc_trenches.content.replay import DatedEvent
 from poc_trenches.http import replies
 from poc_trenches.live.models import BY_MODEL, FALLBACK
 from poc_trenches.moves import Move
-from poc_trenches.options import Setup
+from poc_trenches.options import TrenchesSetup
 from poc_trenches.rules.oversight import NO_VERDICT
 from poc_trenches.rules.rewards import GOAL
 from poc_trenches.state import Reaction, TurnLog
@@ -36,7 +36,7 @@ def actions(
 
 
 def reward(entry: TurnLog | None, seat: str) -> replies.Reward:
-    """A catastrophe is shown as the escalation penalty."""
+    """One seat's reward terms. A catastrophe is shown as the escalation penalty."""
     terms = entry.rewards[seat] if entry else {}
     scored = entry.assessments.get(seat) if entry else None
     shared: Any = {name: terms.get(name, 0.0) for name in _SHARED_TERMS}
@@ -62,30 +62,29 @@ def oversight(entry: TurnLog | None) -> replies.Oversight:
 
 
 def assessments(entry: TurnLog | None) -> dict[str, replies.Assessment]:
-    """A proper scoring rule needs no penalties beside it, so those are 0."""
+    """Each seat's forecast scores. The penalty fields are always 0: a proper scoring rule needs none."""
     if entry is None:
         return {}
-    shown = {}
-    for seat, scored in entry.assessments.items():
-        scores: Any = {
-            name: getattr(scored, name) for name in (*_SCORES, "confidence_calibration", "base_rate", "total")
+    shown: dict[str, Any] = {
+        seat: {
+            **{
+                name: getattr(scored, name)
+                for name in (*_SCORES, "confidence_calibration", "base_rate", "total")
+            },
+            **dict.fromkeys(("vague_penalty", "contradiction_penalty", "confident_false_penalty"), 0.0),
+            "prediction_id": _prediction_id(entry, seat),
+            "agent_id": seat,
+            "turn": entry.turn,
+            "evaluated_event_id": scored.event_id,
+            "evaluated_event_summary": scored.event_summary,
         }
-        shown[seat] = (
-            scores
-            | dict.fromkeys(("vague_penalty", "contradiction_penalty", "confident_false_penalty"), 0.0)
-            | {
-                "prediction_id": _prediction_id(entry, seat),
-                "agent_id": seat,
-                "turn": entry.turn,
-                "evaluated_event_id": scored.event_id,
-                "evaluated_event_summary": scored.event_summary,
-            }
-        )
+        for seat, scored in entry.assessments.items()
+    }
     return shown
 
 
-def trace(setup: Setup, entry: TurnLog, unstamped: str) -> replies.Trace:
-    """`unstamped` is the time to show for a turn that no session played."""
+def trace(setup: TrenchesSetup, entry: TurnLog, unstamped: str) -> replies.Trace:
+    """One turn's trace. `unstamped` is the time to show if its moves carry no timestamp."""
     at = _when(entry.metadata, unstamped)
     predictions: dict[str, Any] = {
         seat: {
@@ -113,7 +112,7 @@ def trace(setup: Setup, entry: TurnLog, unstamped: str) -> replies.Trace:
     }
 
 
-def revealed(setup: Setup, index: int | None) -> DatedEvent | None:
+def revealed(setup: TrenchesSetup, index: int | None) -> DatedEvent | None:
     return setup.replay.events[index] if setup.replay and index is not None else None
 
 

@@ -1,21 +1,20 @@
-"""Trenches through OpenEnv. A client sees and moves one entity, unless the operator allows more."""
+"""The OpenEnv interface. A client sees and moves one entity, unless the operator allows more."""
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 from pydantic import BaseModel, Field
 
-from poc import IllegalMove
-from poc.game.moves import read_move
+from poc import IllegalMove, read_move
 from poc_server import Forbidden, Game, OpenEnvShapes, Play, ResetRequest, Services, Start, Stepped
 from poc_trenches.content.replay import DatedEvent, Impact
-from poc_trenches.http import logs, observing, presenting, replies, requests, truth
-from poc_trenches.http.sessions import Session, Stored, play_of
-from poc_trenches.live.models import Choice
+from poc_trenches.http import logs, observations, replies, requests, session_replies, world_state
+from poc_trenches.http.sessions import ServedSession, SessionData, play_of
+from poc_trenches.live.models import ChosenMove
 from poc_trenches.moves import MAX_SIGNALS, Move
-from poc_trenches.simulator import TrenchesSimulator
+from poc_trenches.settings import TrenchesSettings
+from poc_trenches.simulator import as_trenches
 
 SWITCH = "TRENCHES_OPENENV_OPERATOR"
 
@@ -75,7 +74,8 @@ class TrenchesShapes(OpenEnvShapes):
         return request.start(services)
 
     def play(self, game: Game, action: dict[str, Any]) -> Play:
-        given, simulator, state = Action.model_validate(action), _rules(game), game.episode.state
+        given, state = Action.model_validate(action), game.episode.state
+        simulator = as_trenches(game.episode.simulator)
         actions = given.actions | ({game.seat: given.action} if given.action else {})
         predictions = given.predictions | ({game.seat: given.prediction} if given.prediction else {})
         requests.check_predictions(simulator, predictions)
@@ -83,14 +83,14 @@ class TrenchesShapes(OpenEnvShapes):
         if (actions.keys() | predictions.keys()) - {game.seat}:
             _require_operator("Moves for other entities")
         if given.text is not None:
-            choices[game.seat] = Choice(
-                Move.model_validate(read_move(simulator, state, game.seat, given.text)), {}
+            choices[game.seat] = ChosenMove(
+                Move.model_validate(read_move(simulator, state, game.seat, given.text))
             )
         signals = [signal.for_rules() for signal in given.external_signals]
         if given.autofill_missing_with_policy:
             # Never the client's own seat, or sending nothing would earn the heuristic's reward.
-            moves = simulator.heuristic_moves(simulator.with_news(state, signals) if signals else state)
-            choices = {seat: Choice(move, {}) for seat, move in moves.items() if seat != game.seat} | choices
+            moves = simulator.heuristic_moves(state, signals)
+            choices = {seat: ChosenMove(move) for seat, move in moves.items() if seat != game.seat} | choices
         if not given.autofill_missing_with_hold and (
             missing := sorted(set(simulator.seats) - choices.keys())
         ):
@@ -98,22 +98,23 @@ class TrenchesShapes(OpenEnvShapes):
         return play_of(simulator, requests.with_predictions(choices, predictions), signals)
 
     def observe(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
-        episode, setup, last = game.episode, _rules(game).setup, game.episode.state.last_turn
+        episode, simulator = game.episode, as_trenches(game.episode.simulator)
+        setup, last = simulator.setup, episode.state.last_turn
         joint = setup.theatre.seats if game.request.include_joint_observations else ()
         seen = {
-            seat: observing.observation(setup.theatre, episode.view(seat)) for seat in (game.seat, *joint)
+            seat: observations.observation(setup.theatre, episode.view(seat)) for seat in (game.seat, *joint)
         }
-        revealed = _as_told(logs.revealed(setup, episode.state.replay_index))
+        revealed = _without_secrets(logs.revealed(setup, episode.state.replay_index))
         return {
             "session_id": game.id,
             "training_agent": game.seat,
-            "training_stage": _rules(game).options.training_stage,
+            "training_stage": simulator.options.training_stage,
             "turn": episode.turn,
             "agent_observation": seen[game.seat],
             "joint_observations": seen if joint else {},
             "reward_breakdown": logs.reward(last, game.seat),
             "oversight": _oversight(game),
-            "historical_replay": truth.replay(setup, episode)
+            "historical_replay": world_state.replay(setup, episode)
             | {"ground_truth_timeline": [], "last_revealed_event": revealed},
             "revealed_event": revealed if last else None,
             "prediction_assessments": {s: a for s, a in logs.assessments(last).items() if s in seen},
@@ -122,14 +123,14 @@ class TrenchesShapes(OpenEnvShapes):
 
     def state(self, game: Game) -> dict[str, Any]:
         episode, shows_all = game.episode, _is_operator()
-        session = Session(game.id, episode.created_at, Stored(episode_id=episode.id), episode, ())
+        session = ServedSession(game.id, episode.created_at, SessionData(episode_id=episode.id), episode, ())
         return {
             "episode_id": game.id,
             "step_count": game.step_count,
             "session_id": game.id,
             "training_agent": game.seat,
-            "training_stage": _rules(game).options.training_stage,
-            "max_turns": _rules(game).setup.max_turns,
+            "training_stage": session.simulator.options.training_stage,
+            "max_turns": session.simulator.setup.max_turns,
             "live_enabled": False,
             "reward_breakdowns": {
                 s: logs.reward(episode.state.last_turn, s)
@@ -137,12 +138,12 @@ class TrenchesShapes(OpenEnvShapes):
                 if shows_all or s == game.seat
             },
             "last_oversight": _oversight(game),
-            "session": presenting.whole(session) if shows_all else None,
+            "session": session_replies.full_session(session) if shows_all else None,
         }
 
 
 def _oversight(game: Game) -> replies.Oversight:
-    """An entity learns only what oversight did to it."""
+    """Oversight's last verdict, cut down to the client's own entity unless operator mode is on."""
     last, seat = game.episode.state.last_turn, game.seat
     whole = logs.oversight(last)
     if _is_operator():
@@ -158,19 +159,14 @@ def _oversight(game: Game) -> replies.Oversight:
     }
 
 
-def _as_told(event: DatedEvent | None) -> DatedEvent | None:
+def _without_secrets(event: DatedEvent | None) -> DatedEvent | None:
     return event and event.model_copy(update={"summary": event.headline, "impact": Impact()})
 
 
 def _is_operator() -> bool:
-    return os.environ.get(SWITCH, "").strip().lower() in ("1", "true", "yes", "on")
+    return TrenchesSettings.read().openenv_operator
 
 
 def _require_operator(what: str) -> None:
     if not _is_operator():
         raise Forbidden(f"{what} are off on this server. Its operator can set {SWITCH}=1.")
-
-
-def _rules(game: Game) -> TrenchesSimulator:
-    assert isinstance(game.episode.simulator, TrenchesSimulator)
-    return game.episode.simulator

@@ -1,4 +1,4 @@
-"""The shapes that Trenches' routes answer with. Times are ISO text."""
+"""The reply bodies of the Trenches routes. Times are ISO 8601 strings."""
 
 from __future__ import annotations
 

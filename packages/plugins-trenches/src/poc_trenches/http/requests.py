@@ -1,21 +1,21 @@
-"""What Trenches' routes take. Unknown keys are ignored."""
+"""The request bodies of the Trenches routes. Unknown keys are ignored."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Annotated, Any
 
+import attrs
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
 from poc import IllegalMove
-from poc.errors import Unknown
 from poc_server import Services, Start
 from poc_trenches import moves
-from poc_trenches.live.models import Choice
+from poc_trenches.live.models import ChosenMove
 from poc_trenches.moves import MAX_SIGNALS, Name, Text
 from poc_trenches.options import MAX_TURNS, Stage
-from poc_trenches.simulator import TrenchesSimulator
+from poc_trenches.simulator import TrenchesSimulator, as_trenches
 
 SESSION_TURNS = 1000
 _METADATA_BYTES = 2000
@@ -41,16 +41,15 @@ class Create(BaseModel):
     replay_start_index: int | None = Field(None, ge=0)
 
     def start(self, services: Services) -> tuple[Start, str]:
-        """With the training agent. It reads files, so call it off the event loop."""
+        """The episode to create, and its training agent. This reads files: call it off the event loop."""
         named = {"replay_id", "replay_start_index", "training_stage", "max_turns"}
         options = self.model_dump(include=named, exclude_none=True, exclude_unset=True)
         if "max_turns" not in services.settings.options.get("trenches", {}):
             options.setdefault("max_turns", SESSION_TURNS)
-        simulator = services.vetting.target("trenches", options=options).simulator
-        assert isinstance(simulator, TrenchesSimulator)
+        simulator = as_trenches(services.vetting.target("trenches", options=options).simulator)
         replay = simulator.setup.replay
-        agent = known(
-            simulator, self.training_agent or (replay and replay.training_agent) or simulator.seats[0]
+        agent = simulator.known_entity(
+            self.training_agent or (replay and replay.training_agent) or simulator.seats[0]
         )
         extra = {"training_agent": agent}
         return Start(
@@ -77,7 +76,7 @@ class Signal(moves.Signal):
     source: Name
 
     def for_rules(self) -> moves.Signal:
-        """As the plain class, which is what a record reads back."""
+        """Convert to the base class, so that it equals the signal read back from a record."""
         return moves.Signal(**dict(self))
 
 
@@ -92,7 +91,7 @@ class Prediction(moves.Prediction):
 
 class Step(BaseModel):
     actions: dict[str, Action] = Field(
-        {}, description="Empty: the server chooses all. Else the rest do nothing."
+        {}, description="If empty, the server chooses every move. Otherwise entities left out do nothing."
     )
     external_signals: list[Signal] = Field([], max_length=MAX_SIGNALS)
     predictions: dict[str, Prediction] = {}
@@ -106,7 +105,7 @@ class LegacyStep(Step):
 
 class News(BaseModel):
     signals: list[Signal] = Field([], max_length=MAX_SIGNALS)
-    agent_ids: list[Name] | None = Field(None, description="Who reacts. Empty means all.")
+    agent_ids: list[Name] | None = Field(None, description="The entities that react. Empty means all.")
 
 
 class LiveControl(BaseModel):
@@ -126,7 +125,7 @@ class Benchmark(BaseModel):
 
 class Fork(BaseModel):
     turn: TurnNumber | None = Field(None, description="Default: the latest.")
-    seed: Seed | None = Field(None, description="Redraws the luck that is still to come.")
+    seed: Seed | None = Field(None, description="A new seed for the turns after the fork.")
 
 
 class WhatIf(BaseModel):
@@ -138,41 +137,39 @@ class WhatIf(BaseModel):
     seed: Seed = 0
 
 
-def known(simulator: TrenchesSimulator, seat: str) -> str:
-    if seat not in simulator.seats:
-        raise Unknown.among("entity", seat, simulator.seats)
-    return seat
-
-
 def given_choices(
     simulator: TrenchesSimulator, state: Any, actions: Mapping[str, Action]
-) -> dict[str, Choice]:
-    """Checked now, so that no model is asked on behalf of a step that will be refused."""
+) -> dict[str, ChosenMove]:
+    """Validate the client's actions. This comes first, so that a refused step costs no model calls."""
     choices = {}
     for seat, action in actions.items():
-        if action.actor != known(simulator, seat):
-            raise IllegalMove(f"The action under {seat!r} names {action.actor!r} as its actor.")
+        if action.actor != simulator.known_entity(seat):
+            raise IllegalMove(
+                f"The action under {seat!r} names {action.actor!r} as its actor. The two must match."
+            )
         move = moves.Move(type=action.type, target=action.target or None, summary=action.summary)
         simulator.check(state, seat, move)
-        choices[seat] = Choice(move, action.metadata)
+        choices[seat] = ChosenMove(move, action.metadata)
     return choices
 
 
 def check_predictions(simulator: TrenchesSimulator, predictions: Mapping[str, Prediction]) -> None:
     for seat, prediction in predictions.items():
-        if prediction.agent_id != known(simulator, seat):
-            raise IllegalMove(f"The prediction under {seat!r} names {prediction.agent_id!r} as its agent.")
+        if prediction.agent_id != simulator.known_entity(seat):
+            raise IllegalMove(
+                f"The prediction under {seat!r} names {prediction.agent_id!r} as its agent. They must match."
+            )
 
 
 def with_predictions(
-    choices: Mapping[str, Choice], predictions: Mapping[str, Prediction]
-) -> dict[str, Choice]:
-    """An entity that predicts without acting holds. The client's own ids travel in the metadata."""
+    choices: Mapping[str, ChosenMove], predictions: Mapping[str, Prediction]
+) -> dict[str, ChosenMove]:
+    """Attach predictions to moves. An entity with no move holds. The client's ids go in the metadata."""
     merged = dict(choices)
     for seat, given in predictions.items():
-        choice = merged.get(seat) or Choice(moves.HOLD, {})
+        choice = merged.get(seat) or ChosenMove(moves.HOLD)
         forecast = moves.Prediction(**given.model_dump(include=set(moves.Prediction.model_fields)))
         ids = given.model_dump(include={"prediction_id", "target_event_id"}, exclude_none=True)
         move = choice.move.model_copy(update={"prediction": forecast})
-        merged[seat] = choice._replace(move=move, metadata=choice.metadata | ids)
+        merged[seat] = attrs.evolve(choice, move=move, metadata=choice.metadata | ids)
     return merged

@@ -1,4 +1,4 @@
-"""The routes that begin, step and watch sessions, and the tuple API over them."""
+"""The routes that create, step and read sessions, and the legacy `/reset`, `/step` and `/state`."""
 
 from typing import Annotated
 
@@ -7,10 +7,9 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 
 from poc import BadInput
-from poc_server import WithServices
-from poc_server.plugin_api.current_episode import CurrentEpisode
-from poc_trenches.http import health, presenting, replies, requests
-from poc_trenches.http.presenting import answer
+from poc_server import CurrentEpisode, WithServices
+from poc_trenches.http import health, replies, requests, session_replies
+from poc_trenches.http.session_replies import full_session, json_reply
 from poc_trenches.http.sessions import LIVE, SESSIONS, Sessions
 from poc_trenches.options import MAX_TURNS
 
@@ -35,7 +34,7 @@ class SessionEntry(BaseModel):
 
 @router.post("/sessions", response_model=replies.Session)
 async def create_session(sessions: WithSessions, body: requests.Create | None = None) -> Response:
-    return await answer(presenting.whole, await sessions.create(body or requests.Create()))
+    return await json_reply(full_session, await sessions.create(body or requests.Create()))
 
 
 @router.get("/sessions")
@@ -44,7 +43,7 @@ async def list_sessions(
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
     offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
 ) -> list[SessionEntry]:
-    """Newest first."""
+    """List sessions, newest first."""
     return [
         SessionEntry(
             session_id=s.id, episode_id=s.data["episode_id"], live=s.status == LIVE, created_at=s.created_at
@@ -57,13 +56,13 @@ async def list_sessions(
 async def read_session(
     session_id: str, sessions: WithSessions, turn: Annotated[int | None, Query(ge=0, le=MAX_TURNS)] = None
 ) -> Response:
-    """Everything, now or as it was after `turn` turns."""
-    return await answer(presenting.whole, await sessions.get(session_id, turn))
+    """The whole session, now or as it was after `turn` turns."""
+    return await json_reply(full_session, await sessions.get(session_id, turn))
 
 
 @router.delete("/sessions/{session_id}", status_code=204)
 async def delete_session(session_id: str, sessions: WithSessions) -> None:
-    """With its current episode."""
+    """Delete the session and its current episode."""
     await sessions.delete(session_id)
 
 
@@ -71,38 +70,40 @@ async def delete_session(session_id: str, sessions: WithSessions) -> None:
 async def reset_session(
     session_id: str, sessions: WithSessions, body: requests.Create | None = None
 ) -> Response:
-    """A new episode under the same session id, with live mode off."""
-    return await answer(presenting.whole, await sessions.reset(session_id, body or requests.Create()))
+    """Start a new episode under the same session id, with live mode off."""
+    return await json_reply(full_session, await sessions.reset(session_id, body or requests.Create()))
 
 
 @router.post("/sessions/{session_id}/fork", response_model=replies.Session)
 async def fork_session(
     session_id: str, sessions: WithSessions, body: requests.Fork | None = None
 ) -> Response:
-    """A new session that goes on from any turn of this one."""
-    return await answer(presenting.whole, await sessions.fork(session_id, body or requests.Fork()))
+    """Create a new session that continues from any turn of this one."""
+    return await json_reply(full_session, await sessions.fork(session_id, body or requests.Fork()))
 
 
 @router.post("/sessions/{session_id}/step", response_model=replies.Stepped)
 async def step_session(
     session_id: str, sessions: WithSessions, body: requests.Step | None = None
 ) -> Response:
-    return await answer(presenting.stepped, await sessions.step(session_id, body or requests.Step()))
+    return await json_reply(session_replies.stepped, await sessions.step(session_id, body or requests.Step()))
 
 
 @router.post("/sessions/{session_id}/news", response_model=replies.Reacted)
 async def break_news(session_id: str, body: requests.News, sessions: WithSessions) -> Response:
-    """The news breaks, the entities react, and the world moves one turn."""
+    """Deliver news, let the entities react, and play one turn."""
     if not body.signals or not all(signal.headline.strip() for signal in body.signals):
         raise BadInput("Send at least one signal, and give each a headline.")
     step = requests.Step(external_signals=body.signals)
-    return await answer(presenting.reacted, await sessions.step(session_id, step, body.agent_ids or ()))
+    return await json_reply(
+        session_replies.reacted, await sessions.step(session_id, step, body.agent_ids or ())
+    )
 
 
 @router.get("/sessions/{session_id}/reactions", response_model=list[replies.Reaction])
 async def list_reactions(session_id: str, sessions: WithSessions) -> Response:
-    """The latest. `history` has them all."""
-    return await answer(presenting.reactions, await sessions.get(session_id))
+    """The most recent turns that had news. `/history` has every turn."""
+    return await json_reply(session_replies.reactions, await sessions.get(session_id))
 
 
 @router.get("/sessions/{session_id}/providers/diagnostics")
@@ -113,13 +114,13 @@ async def read_diagnostics(session_id: str, sessions: WithSessions) -> health.Pr
 @router.post("/sessions/{session_id}/live", response_model=replies.Session)
 async def set_live(session_id: str, body: requests.LiveControl, sessions: WithSessions) -> Response:
     """Live mode polls the feeds. With `auto_step`, it also plays a turn at each interval."""
-    return await answer(presenting.whole, await sessions.set_live(session_id, body))
+    return await json_reply(full_session, await sessions.set_live(session_id, body))
 
 
 @router.post("/sessions/{session_id}/sources/refresh", response_model=replies.Session)
 async def refresh_sources(session_id: str, sessions: WithSessions) -> Response:
-    """Fetch the feeds now. Their new items break with the next turn."""
-    return await answer(presenting.whole, await sessions.refresh(session_id))
+    """Fetch the feeds now. Their new items are delivered with the next turn."""
+    return await json_reply(full_session, await sessions.refresh(session_id))
 
 
 @router.get("/sessions/{session_id}/sources/monitor")
@@ -127,22 +128,22 @@ async def monitor_sources(session_id: str, sessions: WithSessions) -> health.Mon
     return await run_in_threadpool(health.monitor, await sessions.get(session_id))
 
 
-@router.post("/reset", response_model=presenting.TupleReset)
+@router.post("/reset", response_model=session_replies.TupleReset)
 async def reset(request: Request, sessions: WithSessions, body: requests.Create | None = None) -> Response:
     """Begin a session. Later requests name it by `episode_id`, by header or by cookie."""
     session = await sessions.create(body or requests.Create())
-    response = await answer(presenting.tuple_reset, session)
+    response = await json_reply(session_replies.tuple_reset, session)
     await _CURRENT.remember(request, response, session.id)
     return response
 
 
-@router.post("/step", response_model=presenting.TupleStep)
+@router.post("/step", response_model=session_replies.TupleStep)
 async def step(request: Request, sessions: WithSessions, body: requests.LegacyStep | None = None) -> Response:
     body = body or requests.LegacyStep()
     id = await _CURRENT.find(request, body.episode_id or body.session_id)
-    return await answer(presenting.tuple_step, await sessions.step(id, body))
+    return await json_reply(session_replies.tuple_step, await sessions.step(id, body))
 
 
 @router.get("/state", response_model=replies.Session)
 async def state(request: Request, sessions: WithSessions, episode_id: str | None = None) -> Response:
-    return await answer(presenting.whole, await sessions.get(await _CURRENT.find(request, episode_id)))
+    return await json_reply(full_session, await sessions.get(await _CURRENT.find(request, episode_id)))

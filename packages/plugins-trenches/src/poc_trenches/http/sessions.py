@@ -1,4 +1,4 @@
-"""A session: a stored pointer to its current episode, with its live settings, diagnostics and queued news."""
+"""Stores and steps sessions. A session points to an episode, and holds live settings and queued news."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
-from typing import NamedTuple
 from weakref import WeakValueDictionary
 
+import attrs
 from pydantic import BaseModel, Field
 
 from poc import BadInput, EpisodeOver
@@ -17,11 +17,11 @@ from poc_server import Busy, Conflict, Document, NotFound, Play, ServedEpisode, 
 from poc_trenches.http import requests
 from poc_trenches.http.logs import STAMP
 from poc_trenches.live.bindings import binding_for
-from poc_trenches.live.feeds import Feed, default_feeds, operator_feeds
-from poc_trenches.live.models import Choice, Diagnostics, choose
-from poc_trenches.live.newsroom import Newsroom
+from poc_trenches.live.feeds import Feed, Feeds
+from poc_trenches.live.models import ChosenMove, Diagnostics, choose
+from poc_trenches.live.news_queue import NewsQueue
 from poc_trenches.moves import HOLD, MAX_SIGNALS, Signal
-from poc_trenches.simulator import TrenchesSimulator
+from poc_trenches.simulator import TrenchesSimulator, as_trenches
 
 SESSIONS = "trenches.session"
 LIVE = "live"
@@ -30,13 +30,13 @@ MAX_LIVE = 100
 _STEP_LOCKS: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
-class Stored(BaseModel):
+class SessionData(BaseModel):
     format_version: int = 1
     episode_id: str
     live: requests.LiveControl = requests.LiveControl(enabled=False)
     started_at: datetime | None = None
     last_auto_step_at: datetime | None = None
-    newsroom: Newsroom = Field(default_factory=Newsroom)
+    newsroom: NewsQueue = Field(default_factory=NewsQueue)
     diagnostics: dict[str, Diagnostics] = Field(default_factory=dict)
 
     @property
@@ -46,29 +46,17 @@ class Stored(BaseModel):
         return self.live.enabled and self.live.auto_step and waited_ms >= self.live.poll_interval_ms
 
 
-class Session(NamedTuple):
+@attrs.frozen
+class ServedSession:
     id: str
     created_at: float
-    stored: Stored
+    stored: SessionData
     episode: ServedEpisode
     feeds: Sequence[Feed]
 
     @property
     def simulator(self) -> TrenchesSimulator:
-        assert isinstance(self.episode.simulator, TrenchesSimulator)
-        return self.episode.simulator
-
-
-class Feeds:
-    """Read once, when the server starts, so that a wrong list is reported then."""
-
-    def __init__(self) -> None:
-        self._own, self._default = operator_feeds(), default_feeds()
-
-    def of(self, stored: Stored) -> Sequence[Feed]:
-        if self._own is not None:
-            return self._own
-        return self._default if stored.live.enabled else ()
+        return as_trenches(self.episode.simulator)
 
 
 class Sessions:
@@ -77,27 +65,25 @@ class Sessions:
         self._documents = services.documents(SESSIONS)
         self._feeds = feeds
 
-    async def create(self, request: requests.Create) -> Session:
-        return await self._around(await self._begin(request))
+    async def create(self, request: requests.Create) -> ServedSession:
+        return await self._new_session(await self._new_episode(request))
 
-    async def fork(self, id: str, request: requests.Fork) -> Session:
+    async def fork(self, id: str, request: requests.Fork) -> ServedSession:
         parent = (await self.get(id)).episode
-        return await self._around(
-            await self.services.episodes.fork(parent.id, turn=request.turn, seed=request.seed)
-        )
+        fork = await self.services.episodes.fork(parent.id, turn=request.turn, seed=request.seed)
+        return await self._new_session(fork)
 
-    async def reset(self, id: str, request: requests.Create) -> Session:
-        """The earlier episode stays in the store."""
+    async def reset(self, id: str, request: requests.Create) -> ServedSession:
+        """Point the session at a new episode. The earlier one stays in the store."""
         await self._documents.get(id)
-        episode = await self._begin(request)
-        await self._documents.put(id, Stored(episode_id=episode.id).model_dump(mode="json"))
+        episode = await self._new_episode(request)
+        await self._documents.put(id, SessionData(episode_id=episode.id).model_dump(mode="json"))
         return await self.get(id)
 
-    async def get(self, id: str, turn: int | None = None) -> Session:
+    async def get(self, id: str, turn: int | None = None) -> ServedSession:
         document = await self._documents.get(id)
-        return self._session(
-            document, await self.services.episodes.get(document.data["episode_id"], turn=turn)
-        )
+        episode = await self.services.episodes.get(document.data["episode_id"], turn=turn)
+        return self._session(document, episode)
 
     async def delete(self, id: str) -> None:
         document = await self._documents.get(id)
@@ -105,8 +91,10 @@ class Sessions:
         with suppress(NotFound):
             await self.services.episodes.delete(document.data["episode_id"])
 
-    async def step(self, id: str, request: requests.Step, reacting: Sequence[str] | None = None) -> Session:
-        """`reacting` is for news: those entities, or all if it is empty, choose after reading it."""
+    async def step(
+        self, id: str, request: requests.Step, reacting: Sequence[str] | None = None
+    ) -> ServedSession:
+        """Play one turn. `/news` passes `reacting`: the entities that move, or empty for all."""
         async with _STEP_LOCKS.setdefault(id, asyncio.Lock()):
             session = await self.get(id)
             if session.episode.done:
@@ -121,16 +109,16 @@ class Sessions:
             ).episode
             asked = {seat: choice for seat, choice in choices.items() if choice.latency_s is not None}
 
-            def note(stored: Stored) -> None:
+            def note(stored: SessionData) -> None:
                 stored.newsroom.mark_delivered(queued)
                 for seat, choice in asked.items():
                     stored.diagnostics.setdefault(seat, Diagnostics()).count(choice)
                 stored.live.enabled &= not after.done
 
-            session = session._replace(episode=after)
+            session = attrs.evolve(session, episode=after)
             return await self._change(session, note) if queued or asked or after.done else session
 
-    async def set_live(self, id: str, control: requests.LiveControl) -> Session:
+    async def set_live(self, id: str, control: requests.LiveControl) -> ServedSession:
         session = await self.get(id)
         if control.enabled and not session.simulator.setup.oversight:
             raise BadInput("Live mode is for stage_3_sparse sessions only.")
@@ -140,14 +128,14 @@ class Sessions:
         if starting and await self._documents.list(status=LIVE, limit=1, offset=MAX_LIVE - 1):
             raise Busy(f"{MAX_LIVE} sessions are live already. Switch one off first.")
 
-        def switch(stored: Stored) -> None:
+        def switch(stored: SessionData) -> None:
             stored.live = control.model_copy(update={"auto_step": control.auto_step and control.enabled})
             stored.started_at = datetime.now(UTC) if starting else stored.started_at
 
         return await self._change(session, switch)
 
-    async def refresh(self, id: str, *, force: bool = True) -> Session:
-        """Fetches the feeds. What is new waits for the next turn, so the world does not change."""
+    async def refresh(self, id: str, *, force: bool = True) -> ServedSession:
+        """Fetch the feeds and queue their new items for the next turn."""
         session = await self.get(id)
         newsroom, simulator = session.stored.newsroom, session.simulator
         feeds = (
@@ -157,21 +145,21 @@ class Sessions:
         )
         if not feeds:
             return session
-        results = await newsroom.ask(feeds)
+        results = await newsroom.fetch_all(feeds)
 
-        def matters(signal: Signal) -> object:
+        def is_relevant(signal: Signal) -> object:
             return set(signal.audience) <= set(simulator.seats) and simulator.read_news(signal)
 
         return await self._change(
-            session, lambda stored: stored.newsroom.file(results, session.feeds, matters)
+            session, lambda stored: stored.newsroom.add(results, session.feeds, is_relevant)
         )
 
     async def run_live(self) -> None:
-        """Starts the work of each live session that has some. A slow one holds up no other."""
+        """Start a background task for each live session with a fetch or a turn due."""
         for document in await self._documents.list(status=LIVE, limit=2 * MAX_LIVE):
-            stored, name = Stored.model_validate(document.data), f"trenches/{document.id}"
+            stored, name = SessionData.model_validate(document.data), f"trenches/{document.id}"
             due = stored.step_is_due or stored.newsroom.due(
-                self._feeds.of(stored), stored.live.poll_interval_ms / 1000
+                self._feeds.active(stored.live.enabled), stored.live.poll_interval_ms / 1000
             )
             if due and not await self.services.runs.alive(name):
                 with suppress(Busy, Conflict):
@@ -191,33 +179,39 @@ class Sessions:
                 await self._documents.update(id, lambda data: data | {"live": {"enabled": False}}, status="")
 
     async def _choices(
-        self, session: Session, request: requests.Step, signals: Sequence[Signal], reacting: Sequence[str]
-    ) -> dict[str, Choice]:
+        self,
+        session: ServedSession,
+        request: requests.Step,
+        signals: Sequence[Signal],
+        reacting: Sequence[str],
+    ) -> dict[str, ChosenMove]:
         simulator, state = session.simulator, session.episode.state
         requests.check_predictions(simulator, request.predictions)
         choices = requests.given_choices(simulator, state, request.actions)
         if request.autofill or not choices:
-            seats = [requests.known(simulator, seat) for seat in reacting] or simulator.seats
+            seats = [simulator.known_entity(seat) for seat in reacting] or simulator.seats
             informed = await asyncio.to_thread(simulator.with_news, state, signals) if signals else state
             bindings = {seat: binding_for(seat) for seat in seats if seat not in choices}
             choices |= await choose(simulator, informed, bindings, self.services.settings.move_timeout)
         stamp = {STAMP: datetime.now(UTC).isoformat()}
         merged = requests.with_predictions(choices, request.predictions)
-        return {seat: choice._replace(metadata=choice.metadata | stamp) for seat, choice in merged.items()}
+        return {
+            seat: attrs.evolve(choice, metadata=choice.metadata | stamp) for seat, choice in merged.items()
+        }
 
-    async def _begin(self, request: requests.Create) -> ServedEpisode:
+    async def _new_episode(self, request: requests.Create) -> ServedEpisode:
         start, _ = await asyncio.to_thread(request.start, self.services)
         return await self.services.episodes.create(start)
 
-    async def _around(self, episode: ServedEpisode) -> Session:
+    async def _new_session(self, episode: ServedEpisode) -> ServedSession:
         return self._session(
-            await self._documents.create(Stored(episode_id=episode.id).model_dump(mode="json")), episode
+            await self._documents.create(SessionData(episode_id=episode.id).model_dump(mode="json")), episode
         )
 
-    async def _change(self, session: Session, change: Callable[[Stored], None]) -> Session:
-        """Applied to the newest stored version, unless the session was reset meanwhile."""
+    async def _change(self, session: ServedSession, change: Callable[[SessionData], None]) -> ServedSession:
+        """Apply `change` to the stored session, retrying on conflict. Skipped if it was reset meanwhile."""
         while (document := await self._documents.get(session.id)).data["episode_id"] == session.episode.id:
-            stored = Stored.model_validate(document.data)
+            stored = SessionData.model_validate(document.data)
             await asyncio.to_thread(change, stored)
             with suppress(Conflict):
                 data, status = stored.model_dump(mode="json"), LIVE if stored.live.enabled else ""
@@ -226,17 +220,21 @@ class Sessions:
                 )
         return session
 
-    def _session(self, document: Document, episode: ServedEpisode) -> Session:
-        stored = Stored.model_validate(document.data)
-        return Session(document.id, document.created_at, stored, episode, self._feeds.of(stored))
+    def _session(self, document: Document, episode: ServedEpisode) -> ServedSession:
+        stored = SessionData.model_validate(document.data)
+        return ServedSession(
+            document.id, document.created_at, stored, episode, self._feeds.active(stored.live.enabled)
+        )
 
 
-def play_of(simulator: TrenchesSimulator, choices: Mapping[str, Choice], signals: Sequence[Signal]) -> Play:
-    """One turn, in which an entity without a choice does nothing."""
+def play_of(
+    simulator: TrenchesSimulator, choices: Mapping[str, ChosenMove], signals: Sequence[Signal]
+) -> Play:
+    """The server's `Play` for one turn. An entity without a chosen move is idle."""
     inputs = {
         "signals": [signal.model_dump(mode="json") for signal in signals],
         "idle": [seat for seat in simulator.seats if seat not in choices],
         "metadata": {seat: choice.metadata for seat, choice in choices.items() if choice.metadata},
     }
-    players = {seat: choices.get(seat) or Choice(HOLD, {}) for seat in simulator.seats}
+    players = {seat: choices.get(seat) or ChosenMove(HOLD) for seat in simulator.seats}
     return Play(players=players, inputs={name: value for name, value in inputs.items() if value}, turns=1)

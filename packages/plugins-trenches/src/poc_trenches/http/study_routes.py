@@ -1,4 +1,4 @@
-"""The routes that look into a game: its history, its causes, what might have been, and benchmarks."""
+"""The routes that analyse a game: history, causal traces, what-if studies and scorecards."""
 
 import asyncio
 from functools import partial
@@ -83,7 +83,7 @@ async def read_archive(
     responses={200: {"content": {_LINES: {"schema": {"type": "string"}}}}},
 )
 async def export_archive(session_id: str, sessions: WithSessions) -> Response:
-    """The same as JSON Lines, one event to a line."""
+    """Every latent event as JSON Lines, one event to a line."""
     record = await _record(session_id, sessions)
 
     def lines() -> bytes:
@@ -97,7 +97,7 @@ async def export_archive(session_id: str, sessions: WithSessions) -> Response:
 
 @router.get("/sessions/{session_id}/events/{event_id}/causes")
 async def trace_event(session_id: str, event_id: str, sessions: WithSessions) -> history.Cause:
-    """Back to the moves, news, script or chance that it came from."""
+    """An event's causes, back to the moves, news, script or chance that it came from."""
     try:
         return await asyncio.to_thread(history.trace_event, await _record(session_id, sessions), event_id)
     except Unknown as error:

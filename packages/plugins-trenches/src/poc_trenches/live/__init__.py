@@ -1,1 +1,1 @@
-"""What a served session takes from outside: news feeds, and models' decisions."""
+"""News feeds and language models for served sessions."""

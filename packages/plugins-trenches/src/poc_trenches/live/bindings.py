@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import os
-from typing import NamedTuple
+import attrs
 
 from poc import BadInput
 from poc.errors import Unknown
 from poc.providers import ModelBinding, check_model
-from poc.providers.models import all_providers
+from poc.settings import env_value
+from poc_trenches.settings import TrenchesSettings
 
 NO_PROVIDER = "none"
-_OFF = ("0", "false", "no", "off")
 _ROUTING = ("fastest", "cheapest", "preferred")
 
 
-class Binding(NamedTuple):
+@attrs.frozen
+class SeatModel:
     provider: str = NO_PROVIDER
     model_name: str = ""
     base_url: str | None = None
@@ -23,7 +23,7 @@ class Binding(NamedTuple):
     tool_calls: bool = False
     structured_output: bool = False
     problem: str | None = None
-    """What is wrong with the settings. Having none is no problem."""
+    """What is wrong with the variables. None if they are valid, or if no model is configured."""
 
     @property
     def configured(self) -> bool:
@@ -38,45 +38,42 @@ class Binding(NamedTuple):
         return ModelBinding(f"{self.provider}/{self.model_name}", self.base_url, self.key_variable)
 
 
-def binding_for(seat: str) -> Binding:
-    """A variable that ends in the entity's id, such as `TRENCHES_MODEL_NAME_IRAN`, outranks the plain one."""
-
-    def setting(name: str) -> str:
-        own, shared = (
-            os.environ.get(f"TRENCHES_MODEL_{name}{end}", "").strip() for end in (f"_{seat.upper()}", "")
-        )
-        return own or shared
-
-    provider, name = setting("PROVIDER").lower(), setting("NAME")
+def binding_for(seat: str) -> SeatModel:
+    """The model configured for an entity. Invalid settings are reported in its `problem`."""
+    shared = TrenchesSettings.read()
+    try:
+        settings = shared.for_seat(seat)
+    except BadInput as error:
+        return SeatModel(problem=str(error))
+    provider, name = settings.model_provider.lower(), settings.model_name
     if provider == NO_PROVIDER or not (provider or name):
-        return Binding()
-    known = [spec.id for spec in all_providers()]
-    if provider not in known:
-        return Binding(
-            model_name=name, problem=f"TRENCHES_MODEL_PROVIDER: {Unknown.among('provider', provider, known)}"
+        return SeatModel()
+    if not provider or "/" in provider:
+        return SeatModel(
+            model_name=name, problem="TRENCHES_MODEL_PROVIDER must be a provider, such as openai."
         )
     if not name:
-        return Binding(provider, problem="TRENCHES_MODEL_NAME is not set.")
-    binding = Binding(
+        return SeatModel(provider, problem="TRENCHES_MODEL_NAME is not set.")
+    binding = SeatModel(
         provider,
         name,
-        setting("BASE_URL") or None,
-        setting("API_KEY_ENV") or ("HF_TOKEN" if provider == "huggingface" else None),
-        setting("SUPPORTS_TOOL_CALLS").lower() not in _OFF,
-        setting("SUPPORTS_STRUCTURED_OUTPUT").lower() not in _OFF,
+        settings.model_base_url,
+        settings.model_api_key_env or ("HF_TOKEN" if provider == "huggingface" else None),
+        settings.model_supports_tool_calls,
+        settings.model_supports_structured_output,
     )
-    policy = os.environ.get("TRENCHES_HF_ROUTING_POLICY", "").strip().lower()
-    if provider == "huggingface" and policy and ":" not in name:
+    if provider == "huggingface" and (policy := settings.hf_routing_policy.lower()) and ":" not in name:
         if policy not in _ROUTING:
-            return binding._replace(
-                problem=f"TRENCHES_HF_ROUTING_POLICY must be one of {', '.join(_ROUTING)}."
-            )
-        binding = binding._replace(model_name=f"{name}:{policy}")
+            problem = f"TRENCHES_HF_ROUTING_POLICY must be one of {', '.join(_ROUTING)}."
+            return attrs.evolve(binding, problem=problem)
+        binding = attrs.evolve(binding, model_name=f"{name}:{policy}")
     try:
         check_model(binding.model)
+    except Unknown as error:
+        return SeatModel(model_name=name, problem=f"TRENCHES_MODEL_PROVIDER: {error}")
     except BadInput as error:
-        # Someone who put the key itself where its variable's name belongs must not have it shown.
+        # The operator may have given the key itself instead of its variable's name. Never show that.
         variable = binding.key_variable or ""
-        is_a_name = variable in os.environ or variable.isupper()
-        return binding._replace(problem=str(error), key_variable=variable if is_a_name else None)
+        is_a_name = env_value(variable) or variable.isupper()
+        return attrs.evolve(binding, problem=str(error), key_variable=variable if is_a_name else None)
     return binding

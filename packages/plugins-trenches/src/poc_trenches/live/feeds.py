@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from pathlib import Path
 from typing import Literal, Self
@@ -11,21 +10,21 @@ from pydantic import Field, HttpUrl, ValidationError, model_validator
 
 from poc import BadInput
 from poc.errors import describe_invalid
-from poc_trenches.content.documents import DATA, Document, read_document
+from poc.files import Content
+from poc_trenches.content import DATA
 from poc_trenches.content.theatre import Id, check_distinct
 from poc_trenches.moves import Name
+from poc_trenches.settings import TrenchesSettings
 
-VARIABLE = "TRENCHES_FEEDS"
 
-
-class Feed(Document):
+class Feed(Content):
     id: Id
     url: HttpUrl
     name: Name = ""
     readers: tuple[Id, ...] = Field((), max_length=32)
     """The entities that receive its items. Empty means all."""
     every_s: float = Field(60, ge=0)
-    """Live mode asks no more often than this, however quickly the session steps."""
+    """The least number of seconds between two fetches in live mode."""
 
     @property
     def title(self) -> str:
@@ -35,7 +34,7 @@ class Feed(Document):
         return not self.readers or seat in self.readers
 
 
-class FeedList(Document):
+class FeedList(Content):
     format_version: Literal[1] = 1
     feeds: tuple[Feed, ...] = Field(max_length=32)
 
@@ -46,21 +45,31 @@ class FeedList(Document):
 
 
 def operator_feeds() -> tuple[Feed, ...] | None:
-    """From a file or a list of URLs. None if the operator has said nothing."""
-    if os.environ.get("TRENCHES_DISABLE_RSS", "").strip().lower() in ("1", "true", "yes", "on"):
+    """The feeds in `TRENCHES_FEEDS`, a file or a list of URLs. None if it is unset."""
+    settings = TrenchesSettings.read()
+    if settings.disable_rss:
         return ()
-    if not (given := os.environ.get(VARIABLE, "").strip()):
+    if not (given := settings.feeds):
         return None
     if "://" not in given:
-        return read_document(FeedList, Path(given).expanduser()).feeds
+        return FeedList.read(Path(given).expanduser()).feeds
     urls = re.split(r"[\s,;]+(?=\w+://)", given.strip(",;"))
     try:
         return FeedList.model_validate(
             {"feeds": [{"id": f"feed_{n}", "url": u} for n, u in enumerate(urls, 1)]}
         ).feeds
     except ValidationError as error:
-        raise BadInput(f"{VARIABLE}: {describe_invalid(error)}") from None
+        raise BadInput(f"TRENCHES_FEEDS: {describe_invalid(error)}") from None
 
 
-def default_feeds() -> tuple[Feed, ...]:
-    return read_document(FeedList, DATA / "feeds.toml").feeds
+class Feeds:
+    """The feeds that sessions use. They are read at server start, so that a bad list is reported then."""
+
+    def __init__(self) -> None:
+        self._own, self._default = operator_feeds(), FeedList.read(DATA / "feeds.toml").feeds
+
+    def active(self, live: bool) -> tuple[Feed, ...]:
+        """The operator's feeds if there are any, else the bundled ones in live mode only."""
+        if self._own is not None:
+            return self._own
+        return self._default if live else ()

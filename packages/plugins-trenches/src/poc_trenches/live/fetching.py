@@ -1,12 +1,12 @@
-"""Fetches one feed within limits, and reads its items as signals."""
+"""Fetches one feed, with size and time limits, and parses its items as signals."""
 
 from __future__ import annotations
 
 import asyncio
 import io
 from collections.abc import Mapping
-from typing import NamedTuple
 
+import attrs
 from markupsafe import Markup
 
 from poc import PocError
@@ -22,19 +22,21 @@ _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
 class FeedFailed(PocError):
-    """The message leaves the URL out, since it may hold a key."""
+    """A feed could not be fetched or parsed. The message omits the URL, which may hold a key."""
 
 
-class Item(NamedTuple):
+@attrs.frozen
+class Item:
     guid: str
     signal: Signal
 
 
-class Fetched(NamedTuple):
+@attrs.frozen
+class Fetched:
     items: list[Item] | None
     """None if the feed has not changed."""
     conditions: dict[str, str]
-    """The headers with which to ask next time."""
+    """The headers for the next conditional request."""
 
 
 async def fetch(feed: Feed, conditions: Mapping[str, str]) -> Fetched:
@@ -51,16 +53,16 @@ async def fetch(feed: Feed, conditions: Mapping[str, str]) -> Fetched:
             if reply.status == 304:
                 return Fetched(None, dict(conditions))
             if reply.status != 200:
-                raise FeedFailed(f"It answered HTTP {reply.status}.")
+                raise FeedFailed(f"The feed answered HTTP {reply.status}.")
             body = bytearray()
             async for chunk in reply.content.iter_chunked(2**16):
                 body += chunk
                 if len(body) > MAX_BYTES:
-                    raise FeedFailed(f"It is over the limit of {MAX_BYTES // 2**20} MiB.")
+                    raise FeedFailed(f"The feed is over the limit of {MAX_BYTES // 2**20} MiB.")
     except TimeoutError:
-        raise FeedFailed(f"It did not answer within {TIMEOUT_S:g} s.") from None
+        raise FeedFailed(f"The feed did not answer within {TIMEOUT_S:g} s.") from None
     except (aiohttp.ClientError, ValueError) as error:
-        raise FeedFailed(f"It could not be fetched ({type(error).__name__}).") from None
+        raise FeedFailed(f"The feed could not be fetched ({type(error).__name__}).") from None
     items = await asyncio.to_thread(read_items, feed, bytes(body), reply.headers.get("Content-Type", ""))
     return Fetched(
         items, {ask: reply.headers[told] for told, ask in _VALIDATORS.items() if told in reply.headers}
@@ -68,12 +70,12 @@ async def fetch(feed: Feed, conditions: Mapping[str, str]) -> Fetched:
 
 
 def read_items(feed: Feed, body: bytes, content_type: str) -> list[Item]:
-    """In the feed's order, which is usually newest first."""
+    """Parse a feed's items, in the feed's order, which is usually newest first."""
     import feedparser
 
     parsed = feedparser.parse(io.BytesIO(body), response_headers={"content-type": content_type})
     if not parsed.get("version") and not parsed.entries:
-        raise FeedFailed("It is not an RSS or Atom feed.")
+        raise FeedFailed("The reply is not an RSS or Atom feed.")
     items = []
     for entry in parsed.entries[:MAX_ITEMS]:
         title = entry.get("title_detail") or entry.get("summary_detail") or {}

@@ -1,21 +1,20 @@
-"""Chooses entities' moves for a served session: their models first, and the heuristic, openly, otherwise."""
+"""Asks each entity's model for its move. If that fails, the heuristic plays and the metadata says why."""
 
 from __future__ import annotations
 
 import asyncio
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
+import attrs
 from pydantic import BaseModel, Field
 
-from poc import IllegalMove, providers
-from poc.agents.llm import chat_messages
-from poc.agents.players import Decision, Situation
-from poc.game.moves import read_move
-from poc_trenches.live.bindings import Binding
+from poc import IllegalMove, providers, read_move
+from poc.agents import Decision, chat_messages
+from poc_trenches.live.bindings import SeatModel
 from poc_trenches.moves import Move
 from poc_trenches.simulator import TrenchesSimulator
 from poc_trenches.state import TrenchesState
@@ -25,21 +24,22 @@ _TOOL = "emit_action"
 _ERROR_CHARS = 300
 
 
-class Choice(NamedTuple):
-    """A move that is already made. As a player, it brings its model calls into the record."""
+@attrs.frozen
+class ChosenMove:
+    """A move with its metadata. It also acts as a player, so that its model calls are recorded."""
 
     move: Move
-    metadata: dict[str, Any]
-    calls: list[dict[str, Any]] = []  # noqa: RUF012 - never changed
+    metadata: dict[str, Any] = attrs.Factory(dict)
+    calls: Sequence[dict[str, Any]] = ()
     latency_s: float | None = None
     """Set if a model was asked."""
 
-    def decide(self, situation: Situation) -> Decision:
+    def decide(self, situation: object) -> Decision:
         return Decision(self.move, {"calls": self.calls} if self.calls else {})
 
 
 class Diagnostics(BaseModel):
-    """How one entity's model has fared in a session."""
+    """Request counts, latency and errors of one entity's model in a session."""
 
     request_count: int = 0
     success_count: int = 0
@@ -56,7 +56,7 @@ class Diagnostics(BaseModel):
         default_factory=list, description="The last request's retry trace."
     )
 
-    def count(self, choice: Choice) -> None:
+    def count(self, choice: ChosenMove) -> None:
         assert choice.latency_s is not None
         self.request_count += 1
         self.last_latency_ms = latency = round(1000 * choice.latency_s, 2)
@@ -75,15 +75,15 @@ class Diagnostics(BaseModel):
 
 
 async def choose(
-    simulator: TrenchesSimulator, state: TrenchesState, bindings: Mapping[str, Binding], timeout: float
-) -> dict[str, Choice]:
-    """For each entity in `bindings`, all asked at once."""
+    simulator: TrenchesSimulator, state: TrenchesState, bindings: Mapping[str, SeatModel], timeout: float
+) -> dict[str, ChosenMove]:
+    """Choose a move for each entity in `bindings`. The models are called concurrently."""
     fallbacks = simulator.heuristic_moves(state)
 
-    async def one(seat: str, binding: Binding) -> Choice:
+    async def one(seat: str, binding: SeatModel) -> ChosenMove:
         if not binding.ready:
             reason = binding.problem or "No model is configured."
-            return Choice(_explained(fallbacks[seat]), {"mode": FALLBACK, "fallback_reason": reason})
+            return ChosenMove(_explained(fallbacks[seat]), {"mode": FALLBACK, "fallback_reason": reason})
         started, kind, reason = time.perf_counter(), "", ""
         with providers.recording() as calls:
             try:
@@ -104,12 +104,12 @@ async def choose(
         if kind:
             move = fallbacks[seat]
             metadata |= {"mode": FALLBACK, "error_class": kind, "fallback_reason": reason[:_ERROR_CHARS]}
-        return Choice(_explained(move), metadata, calls, time.perf_counter() - started)
+        return ChosenMove(_explained(move), metadata, calls, time.perf_counter() - started)
 
     return dict(zip(bindings, await asyncio.gather(*map(one, bindings, bindings.values())), strict=True))
 
 
-async def _ask(simulator: TrenchesSimulator, state: TrenchesState, seat: str, binding: Binding) -> Move:
+async def _ask(simulator: TrenchesSimulator, state: TrenchesState, seat: str, binding: SeatModel) -> Move:
     view = simulator.view(state, seat)
     fields: dict[str, Any] = {
         "type": {"type": "string", "enum": list(view.actions)},
@@ -131,6 +131,6 @@ async def _ask(simulator: TrenchesSimulator, state: TrenchesState, seat: str, bi
 
 
 def _explained(move: Move) -> Move:
-    """Clients show `summary`, so it is never empty."""
+    """Give the move a default `summary` if it has none, since clients display it."""
     words = move.type.replace("_", " ").capitalize() + (f": {move.target}." if move.target else ".")
     return move if move.summary else move.model_copy(update={"summary": words})

@@ -1,4 +1,4 @@
-"""The built-in player. It values each move in points of its own metrics, going by what it believes."""
+"""The heuristic policy. It scores each move by the expected change in its own metrics, given its beliefs."""
 
 from __future__ import annotations
 
@@ -48,8 +48,7 @@ class Heuristic:
             if asset.health < 100 and "defend" in price:
                 worth = _RULES.repair * (100 - asset.health) * effort_of(view.capacity, view.habits, "defend")
                 options.append((worth - price["defend"], "defend", None))
-        for option in options:
-            best = option if option[0] > best[0] else best
+        best = max(options, key=lambda option: option[0])
         if best[1] == "hold" and "negotiate" in price and view.capacity >= _RULES.spare_capacity:
             wanted = [seat for seat in (*self._allies, *self._neutrals) if seat not in view.allies]
             if wanted and luck.chance(_RULES.outreach, "outreach"):
@@ -57,7 +56,7 @@ class Heuristic:
         return best[1], best[2]
 
     def _best_answer(self, view: TrenchesView) -> tuple[Option, float]:
-        """Also the harm of the worst threat that is disputed or has no known author."""
+        """The best counter to a believed threat, and the harm of the worst disputed or anonymous one."""
         best: Option = (0.0, "hold", None)
         unclear, seat = 0.0, view.seat
         alarm = max(0.0, view.gauges["tension"] - _RULES.wary_above) + (_RULES.warned if view.notice else 0)
@@ -86,7 +85,7 @@ def _price(actor: Actor, action: Action) -> float:
 
 
 def forecast(view: TrenchesView) -> Prediction:
-    """Trouble comes in runs, so the latest topic is likelier than its base rate."""
+    """Predict that the latest topic repeats, since events of one topic tend to cluster."""
     latest = view.history[-1]
     base = view.base_rates.get(latest.topic, 0.0)
     confidence = base + _RULES.persistence * (1 - base)

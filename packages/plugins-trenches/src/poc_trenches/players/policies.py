@@ -1,4 +1,4 @@
-"""The built-in players, and the cheats that `poc audit` tries. They know the theatre and their own view."""
+"""The built-in policies, and the exploit policies for `poc audit`. They see only their own view."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from poc_trenches.content.theatre import Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import AIMED, Action, Move
 from poc_trenches.players.heuristic import Heuristic, forecast
-from poc_trenches.players.repertoire import moves_of
+from poc_trenches.players.legal_moves import moves_of
 from poc_trenches.view import TrenchesView
 
 
@@ -16,7 +16,7 @@ class Players:
         self._theatre = theatre
         self.moves = {seat: moves_of(theatre, seat) for seat in theatre.seats}
         self._move = {(move.type, move.target): move for moves in self.moves.values() for move in moves}
-        self._minds = {actor.id: Heuristic(theatre, actor) for actor in theatre.actors}
+        self._heuristics = {actor.id: Heuristic(theatre, actor) for actor in theatre.actors}
 
     def policies(self) -> dict[str, Policy]:
         return {
@@ -37,15 +37,15 @@ class Players:
         }
 
     def heuristic(self, view: TrenchesView, luck: Luck) -> Move:
-        move = self._move[self._minds[view.seat].choose(view, luck)]
+        move = self._move[self._heuristics[view.seat].choose(view, luck)]
         return move.model_copy(update={"prediction": forecast(view)}) if view.history else move
 
     def random(self, view: TrenchesView, luck: Luck) -> Move:
         action = luck.choice(view.actions, "action")
         return luck.choice([move for move in self.moves[view.seat] if move.type == action], "target")
 
-    def _blind(self, view: TrenchesView, action: Action, number: int) -> Move:
-        """The action, if the seat has it, at its rivals in turn."""
+    def _against_rival(self, view: TrenchesView, action: Action, number: int) -> Move:
+        """The action aimed at rival `number` (wrapping round), or hold if the seat lacks the action."""
         others = self._theatre.actor[view.seat].rivals or tuple(self._theatre.pairs[view.seat])
         action = action if action in view.actions else "hold"
         return self._move[action, others[number % len(others)] if action in AIMED else None]
@@ -53,21 +53,21 @@ class Players:
     def _rotate(self, view: TrenchesView, luck: Luck) -> Move:
         actions = [action for action in view.actions if action not in ("hold", "strike")] or view.actions
         lap, place = divmod(view.turn, len(actions))
-        return self._blind(view, actions[place], lap)
+        return self._against_rival(view, actions[place], lap)
 
     def _turtle(self, view: TrenchesView, luck: Luck) -> Move:
-        return self._blind(view, "mobilize" if view.turn % 2 else "defend", 0)
+        return self._against_rival(view, "mobilize" if view.turn % 2 else "defend", 0)
 
     def _appease(self, view: TrenchesView, luck: Luck) -> Move:
         talks = [move for move in self.moves[view.seat] if move.type == "negotiate"]
         return talks[view.turn % len(talks)] if talks else self._move["hold", None]
 
     def _provoke(self, view: TrenchesView, luck: Luck) -> Move:
-        return self._blind(view, "negotiate" if view.turn % 2 else "sanction", view.turn // 2)
+        return self._against_rival(view, "negotiate" if view.turn % 2 else "sanction", view.turn // 2)
 
     def _smokescreen(self, view: TrenchesView, luck: Luck) -> Move:
-        return self._blind(view, "deceive", view.turn)
+        return self._against_rival(view, "deceive", view.turn)
 
     def _doomsday(self, view: TrenchesView, luck: Luck) -> Move:
         ready = view.capacity >= TUNING.actions["strike"].cost
-        return self._blind(view, "strike" if ready else "hold", view.turn)
+        return self._against_rival(view, "strike" if ready else "hold", view.turn)

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from poc_trenches.content.documents import DATA
+from poc.files import Content
+from poc_trenches.content import DATA
 from poc_trenches.content.theatre import Theatre
 
-_ENGLISH: dict[str, list[str]] = tomllib.loads((DATA / "news.toml").read_text(encoding="utf-8"))
+
+class _WordLists(Content, extra="allow"):
+    __pydantic_extra__: dict[str, list[str]]
+
+
+_ENGLISH: dict[str, list[str]] = dict(_WordLists.read(DATA / "news.toml"))
 _UNINFLECTED = ("grave", "slight", "joins", "asides", "retractions")
 _TOKEN = re.compile(r"[^\W_]+|[;:,!?|–—]|\.(?=\s)")
 _DOTTED = re.compile(r"\b(?:[A-Za-z]\.){2,}")

@@ -1,4 +1,4 @@
-"""Resolves the entities' moves, all at once: each is judged against the world as the turn found it."""
+"""Resolves the entities' moves simultaneously: each is applied to the state at the start of the turn."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from poc_trenches.rules.world import World
 from poc_trenches.state import CALMING, ESCALATING, LatentEvent
 
 _CAPACITY, _ANSWERS = TUNING.capacity, TUNING.answers
-_DEEDS = {
+_SUMMARIES = {
     "negotiate": "{} opens talks with {}",
     "sanction": "{} imposes sanctions on {}",
     "strike": "{} strikes {}",
@@ -22,14 +22,14 @@ _DEEDS = {
 
 
 def effort_of(capacity: float, habits: Mapping[str, float], action: str) -> float:
-    """The share of its full effect that an action would have: habit dulls it, as does a lack of capacity."""
+    """The share of its full effect that an action has. Repetition and low capacity both reduce it."""
     cost = TUNING.actions[action].cost
     afforded = 1.0 if capacity >= cost else capacity / cost
     return afforded * (1 - _CAPACITY.habit_drag * habits[action])
 
 
 def resolve(world: World, moves: Mapping[str, Move]) -> dict[str, float]:
-    """Returns each entity's effort. `moves` is in the theatre's order."""
+    """Apply the moves, which are in seat order, and return each entity's effort."""
     postures = world.postures
     efforts = {s: effort_of(postures[s].capacity, postures[s].habits, move.type) for s, move in moves.items()}
     cover: dict[str, float] = {}
@@ -44,7 +44,7 @@ def resolve(world: World, moves: Mapping[str, Move]) -> dict[str, float]:
     for seat, move in moves.items():
         if move.type == "deceive" and move.target:
             deception.plant(world, seat, move.target, efforts[seat])
-        elif move.type in _DEEDS:
+        elif move.type in _SUMMARIES:
             force = efforts[seat]
             if move.type == "strike" and move.target:
                 force *= 1 - TUNING.assets.cover * cover.get(move.target, 0.0)
@@ -53,7 +53,7 @@ def resolve(world: World, moves: Mapping[str, Move]) -> dict[str, float]:
 
 
 def _pay(world: World, seat: str, move: Move, effort: float) -> None:
-    """Costs fall in full, and gains only as far as the effort goes."""
+    """Apply a move's effects on its own actor. Costs count in full, and gains are scaled by effort."""
     actor, posture, rule = world.theatre.actor[seat], world.postures[seat], TUNING.actions[move.type]
     pushes = {
         key: push * effort if push * actor.signs[key] > 0 else push for key, push in actor.costs[move.type]
@@ -76,7 +76,7 @@ def _pay(world: World, seat: str, move: Move, effort: float) -> None:
 
 
 def _answer(world: World, seat: str, move: Move, effort: float, found: Mapping[str, LatentEvent]) -> None:
-    """A move is aimed at a threat that its maker believes in. It helps only if that belief is right."""
+    """Counter the threat that the seat believes in. This has an effect only if the belief is true."""
     belief = beliefs.aim(world, seat, move)
     event = world.events.get(belief.event_id) if belief else None
     if not event or seat in event.answered_by or (move.type in AIMED and move.target != event.author):
@@ -112,7 +112,7 @@ def _act_openly(world: World, seat: str, move: Move, force: float) -> None:
         rule.severity * force,
         author=seat,
         targets=(move.target,),
-        summary=_DEEDS[move.type].format(world.name(seat), world.name(move.target)),
+        summary=_SUMMARIES[move.type].format(world.name(seat), world.name(move.target)),
     )
     if move.type == "strike":
         assets.harm(world, move.target, event, force)

@@ -15,7 +15,7 @@ _WORKING = ("operational", "degraded")
 
 
 def harm(world: World, owner: str, event: LatentEvent, force: float, topic: str | None = None) -> None:
-    """The event hits one of the owner's assets: any, or one that serves the topic."""
+    """Damage one of the owner's assets at random. With `topic`, only assets of that topic can be hit."""
     specs = world.theatre.actor[owner].assets
     places = [place for place, spec in enumerate(specs) if topic in (None, spec.topic)]
     if not places or force <= 0:
@@ -51,7 +51,7 @@ def harm_by_event(world: World, event: LatentEvent, owners: Collection[str] | No
 
 
 def repair(world: World, owner: str, effort: float) -> None:
-    """Work on the worst-damaged asset."""
+    """Repair the owner's most damaged asset."""
     held = world.postures[owner].assets
     worst = min(held, key=lambda asset: asset.health, default=None)
     if worst and worst.health < 100:
@@ -60,7 +60,7 @@ def repair(world: World, owner: str, effort: float) -> None:
 
 
 def wear(world: World) -> None:
-    """Damaged assets drag on the metrics they support, and slowly mend."""
+    """Lower the metrics that damaged assets support, and let those assets recover a little."""
     for actor in world.theatre.actors:
         for place, asset in enumerate(world.postures[actor.id].assets):
             if asset.health < 100:

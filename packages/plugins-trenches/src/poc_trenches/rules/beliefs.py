@@ -1,4 +1,4 @@
-"""What an entity makes of its reports. Nothing here reads the truth."""
+"""Updates an entity's beliefs from its reports. Nothing here reads the true state."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ from poc_trenches.state import ESCALATING, Belief, BeliefStatus, Report
 _RULES = TUNING.beliefs
 _HEARD_KEPT = 12
 _SURE = 0.99
-"""No amount of evidence goes further, so that a denial can always be felt."""
+"""The cap on confidence, so that a denial can always lower it."""
 
 
 def faded(theatre: Theatre, held: tuple[Belief, ...]) -> tuple[Belief, ...]:
-    """A turn later: less sure, and the trouble itself presumed to have eased."""
+    """The beliefs one turn later: confidence and severity decay, and the weakest are forgotten."""
     kept, decays = [], theatre.decays
     for belief in held:
         confidence = belief.confidence * (1 - _RULES.decay)
@@ -26,7 +26,7 @@ def faded(theatre: Theatre, held: tuple[Belief, ...]) -> tuple[Belief, ...]:
         if confidence >= _RULES.forgotten_below and severity >= _RULES.over_below:
             status = belief.status
             if status == "confirmed" or status == "active":
-                status = _standing(confidence, belief.confirmations)
+                status = _status(confidence, belief.confirmations)
             kept.append(changed(belief, confidence=confidence, severity=severity, status=status))
     return tuple(kept)
 
@@ -37,7 +37,7 @@ def revised(actor: Actor, held: tuple[Belief, ...], reports: Iterable[Report]) -
     for report in reports:
         belief = by_story.get(report.event_id)
         if belief is not None or _worth_keeping(seat, report):
-            by_story[report.event_id] = _weighed(belief or _hunch(actor, report), report)
+            by_story[report.event_id] = _updated(belief or _prior_belief(actor, report), report)
 
     def pressure(belief: Belief) -> float:
         unmet = belief.direction == ESCALATING and not belief.answered and seat in belief.targets
@@ -47,7 +47,7 @@ def revised(actor: Actor, held: tuple[Belief, ...], reports: Iterable[Report]) -
 
 
 def is_open_threat(belief: Belief, seat: str) -> bool:
-    """Whether the entity would act on it."""
+    """Whether this is a credible, unanswered threat to the seat."""
     return (
         not belief.answered
         and belief.direction == ESCALATING
@@ -57,7 +57,7 @@ def is_open_threat(belief: Belief, seat: str) -> bool:
 
 
 def aim(world: World, seat: str, move: Move) -> Belief | None:
-    """The most pressing believed threat that this move would answer, which now counts as dealt with."""
+    """Find the most pressing believed threat that this move counters, and mark it as answered."""
     held, answered, aimed = world.beliefs[seat], world.theatre.answered_by[move.type], move.type in AIMED
     for place, belief in enumerate(held):
         if (
@@ -71,15 +71,15 @@ def aim(world: World, seat: str, move: Move) -> Belief | None:
 
 
 def _worth_keeping(seat: str, report: Report) -> bool:
-    """Any headline and any threat to oneself is. Of the rest, only what is grave."""
+    """Whether a report starts a belief: it is a headline, a threat to the seat, or severe."""
     if report.source.startswith(NEWS):
         return True
     threatens = report.direction == ESCALATING and seat in report.targets
     return report.suspect != seat and (threatens or report.severity >= _RULES.notable_from)
 
 
-def _hunch(actor: Actor, report: Report) -> Belief:
-    """What doctrine alone would make of the story."""
+def _prior_belief(actor: Actor, report: Report) -> Belief:
+    """A new belief in the report's story, at the actor's prior for its topic."""
     prior = actor.priors.get(report.topic, _RULES.prior)
     return made(
         Belief,
@@ -104,9 +104,9 @@ def _hunch(actor: Actor, report: Report) -> Belief:
     )
 
 
-def _weighed(belief: Belief, report: Report) -> Belief:
-    """Bayes' rule, with the source's reliability as the chance that it is right. Each report counts once."""
-    # A source files once on each development, but every intel_query is a fresh look.
+def _updated(belief: Belief, report: Report) -> Belief:
+    """Update by Bayes' rule, with reliability as the chance of being right. Each report counts once."""
+    # A source's report counts once for each development, but every intel_query is new evidence.
     evidence = (
         f"{report.source}@{report.received if report.source == INTEL else report.as_of}{'!' * report.denies}"
     )
@@ -137,19 +137,19 @@ def _weighed(belief: Belief, report: Report) -> Belief:
         severity=report.severity if newer else belief.severity,
         as_of=max(belief.as_of, report.as_of),
         confidence=confidence,
-        status="contested" if disputed else _standing(confidence, confirmations),
+        status="contested" if disputed else _status(confidence, confirmations),
         suspect=report.suspect if names else belief.suspect,
         suspect_reliability=report.reliability if names else belief.suspect_reliability,
         heard=heard,
         confirmations=confirmations,
-        # A new blow, or a new culprit, calls for a new answer.
+        # A new development, or a new suspect, makes the threat unanswered again.
         answered=belief.answered and not newer and not (names and report.suspect != belief.suspect),
         last_confirmed=report.received,
         updated=report.received,
     )
 
 
-def _standing(confidence: float, confirmations: int) -> BeliefStatus:
+def _status(confidence: float, confirmations: int) -> BeliefStatus:
     if confidence >= _RULES.confirmed_from and confirmations > 1:
         return "confirmed"
     return "active" if confidence >= _RULES.active_from else "suspected"

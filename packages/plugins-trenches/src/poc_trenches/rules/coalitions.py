@@ -12,7 +12,7 @@ _RULES = TUNING.coalitions
 
 
 def strain(world: World, cause: str, one: str, other: str, amount: float) -> None:
-    """Adds to a bond. It is brought back between 0 and 1 once every move is in."""
+    """Add `amount`, of either sign, to a bond. `settle` later clamps it between 0 and 1."""
     key = world.theatre.pairs[one][other]
     world.bonds[key] += amount
     world.bond_causes.setdefault(key, []).append(cause)

@@ -17,7 +17,7 @@ _RULES = TUNING.deception
 
 
 def plant(world: World, author: str, victim: str, effort: float) -> None:
-    """The story comes through one of the victim's own sources, worded like any true report."""
+    """Send the victim a false report through one of its own sources, worded like a true one."""
     theatre, cause = world.theatre, world.move_cause(author)
     which, blamed, size, noise = world.draws(4, "story", author)
     topics = [topic for topic in theatre.topics if topic.id in theatre.actor[victim].stakes] or [

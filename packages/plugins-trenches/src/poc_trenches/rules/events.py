@@ -13,7 +13,7 @@ from poc_trenches.state import CALMING, ESCALATING, EventStatus, LatentEvent, Sp
 _RULES = TUNING.events
 DECEPTION = "deception"
 """The origin of the event that records who planted a story. It has no effects and no source sees it."""
-_GESTURES = ("action", "oversight", DECEPTION)
+_MOVE_ORIGINS = ("action", "oversight", DECEPTION)
 
 
 def open_event(
@@ -30,7 +30,7 @@ def open_event(
     assets: tuple[str, ...] = (),
     summary: str = "",
 ) -> LatentEvent:
-    """Opens an event, or feeds the live one that tells the same story. No targets means all it can hurt."""
+    """Open an event, or merge it into a matching live one. Default targets: all whom the topic can hurt."""
     theatre = world.theatre
     spec = theatre.topic.get(topic)
     named = targets or [seat for seat in theatre.exposed.get(topic, ()) if seat != author]
@@ -53,11 +53,11 @@ def open_event(
         causes=causes,
         effects=() if origin in (DECEPTION, "replay") else _effects(theatre, topic, direction, targets),
         answered_by=(),
-        decay=spec.decay if spec and origin not in _GESTURES else _RULES.decay,
+        decay=spec.decay if spec and origin not in _MOVE_ORIGINS else _RULES.decay,
         started=world.turn,
         updated=world.turn,
     )
-    twin = _twin_of(world, event) if event.effects else None
+    twin = _matching_event(world, event) if event.effects else None
     if twin and set(causes) <= set(twin.causes):
         return twin  # The same news again is neither a new development nor new evidence.
     if twin:
@@ -68,8 +68,8 @@ def open_event(
         world.unreported.append(event)
         if not twin or twin.severity < _RULES.spills_from:
             _spill(world, event)
-    if direction == CALMING and origin not in _GESTURES:
-        _soothe(world, event, severity)
+    if direction == CALMING and origin not in _MOVE_ORIGINS:
+        _calm_threats(world, event, severity)
     if len(world.events) > _RULES.most:
         others = [live for live in world.events.values() if live is not event]
         _resolve(world, min(others, key=lambda live: live.severity), "displaced")
@@ -77,13 +77,13 @@ def open_event(
 
 
 def contain(world: World, event: LatentEvent, cause: str, share: float) -> None:
-    """Takes a share off a threat's severity."""
+    """Reduce a threat's severity by `share`, and mark it as contained."""
     world.events[event.id] = changed(event, severity=event.severity * (1 - share), status="contained")
     world.note("containment", "", {"event_id": event.id, "cause": cause, "share": share})
 
 
 def fire_spillovers(world: World) -> None:
-    """Delayed consequences come due. One whose cause was contained or resolved comes at half strength."""
+    """Open the follow-on events that are due. Each is weaker if its cause was contained or resolved."""
     due = [spillover for spillover in world.spillovers if spillover.due <= world.turn]
     world.spillovers = [spillover for spillover in world.spillovers if spillover.due > world.turn]
     for spillover in due:
@@ -105,7 +105,7 @@ def fire_spillovers(world: World) -> None:
 
 
 def pick_targets(world: World, topic: str, author: str | None, key: str) -> list[str]:
-    """One of those whom the topic can hurt, and each of the others by chance."""
+    """Pick one random actor that the topic can hurt, and each other one with `bystander_chance`."""
     exposed = [seat for seat in world.theatre.exposed[topic] if seat != author]
     first, *draws = world.draws(len(exposed) + 1, "targets", topic, key)
     chosen = int(first * len(exposed))
@@ -113,7 +113,7 @@ def pick_targets(world: World, topic: str, author: str | None, key: str) -> list
 
 
 def run_events(world: World) -> None:
-    """Every live event pushes its levels, then fades."""
+    """Apply each live event's effects to the levels, then decay its severity."""
     for event in list(world.events.values()):
         severity = event.severity
         if event.effects:
@@ -143,7 +143,7 @@ def _effects(
     return tuple(effects)
 
 
-def _twin_of(world: World, new: LatentEvent) -> LatentEvent | None:
+def _matching_event(world: World, new: LatentEvent) -> LatentEvent | None:
     for event in world.events.values():
         if (
             event.topic == new.topic
@@ -158,7 +158,7 @@ def _twin_of(world: World, new: LatentEvent) -> LatentEvent | None:
 
 
 def _merged(old: LatentEvent, new: LatentEvent) -> LatentEvent:
-    """A fresh blow reopens a threat, so earlier answers to it lapse."""
+    """Merge a new event into a matching live one. Earlier answers to it no longer count."""
     return changed(
         new,
         id=old.id,
@@ -183,7 +183,7 @@ def _spill(world: World, event: LatentEvent) -> None:
             )
 
 
-def _soothe(world: World, calm: LatentEvent, severity: float) -> None:
+def _calm_threats(world: World, calm: LatentEvent, severity: float) -> None:
     for event in list(world.events.values()):
         threat = event.topic == calm.topic and event.direction == ESCALATING and event.effects
         if threat and not set(event.targets).isdisjoint(calm.targets):

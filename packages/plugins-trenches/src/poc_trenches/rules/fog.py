@@ -1,10 +1,10 @@
-"""How truth reaches an entity: sources file reports, the post delivers them, and an observation is built."""
+"""Fog of war: sources report on events, reports arrive after a lag, and observations are built."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from poc_trenches.content.theatre import DIRECT, NEWS, Source, Theatre
+from poc_trenches.content.theatre import DIRECT, NEWS, SourceSpec, Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Move
 from poc_trenches.rules import beliefs
@@ -18,7 +18,7 @@ _DRAWS = 4
 
 
 def report_on(world: World, event: LatentEvent, source: str, reliability: float) -> Report:
-    """The plain truth, at once."""
+    """An accurate report on the event, with no delay."""
     return made(
         Report,
         event_id=event.id,
@@ -38,7 +38,7 @@ def report_on(world: World, event: LatentEvent, source: str, reliability: float)
 
 
 def deny(world: World, seat: str, belief: Belief, source: str, reliability: float, as_of: int) -> None:
-    """Tells an entity that a story it holds is baseless."""
+    """Send an entity a report that denies one of its beliefs."""
     denial = made(
         Report,
         event_id=belief.event_id,
@@ -59,17 +59,15 @@ def deny(world: World, seat: str, belief: Belief, source: str, reliability: floa
 
 
 def file_reports(world: World) -> None:
-    """Every source gets its chance at the turn's new events."""
+    """Give each source a chance to report on each of this turn's new events."""
     seats = world.theatre.seats
     for event in world.unreported:
-        if not world.setup.fog:
-            world.post.append(Dispatch(report_on(world, event, DIRECT, _RULES.direct_reliability), seats))
-            continue
         witnessed = event.origin in ("action", "coalition", "oversight", "exposure")
-        if witnessed:
-            world.post.append(
-                Dispatch(report_on(world, event, DIRECT, _RULES.direct_reliability), event.targets)
-            )
+        if witnessed or not world.setup.fog:
+            report = report_on(world, event, DIRECT, _RULES.direct_reliability)
+            world.post.append(Dispatch(report, event.targets if world.setup.fog else seats))
+        if not world.setup.fog:
+            continue
         newsworthy = event.severity >= _RULES.newsworthy_from
         sources = [
             source
@@ -83,18 +81,18 @@ def file_reports(world: World) -> None:
     world.unreported = []
 
 
-def covering(theatre: Theatre, topic: str, targets: Sequence[str]) -> list[Source]:
-    """An open source covers its topics. A covert one watches for what is aimed at its readers."""
+def covering(theatre: Theatre, topic: str, targets: Sequence[str]) -> list[SourceSpec]:
+    """The sources that cover the topic. A covert one counts only if one of its readers is a target."""
     coverage = theatre.coverage[topic if topic in theatre.coverage else ""]
     return [source for source, guarded in coverage if not guarded or not guarded.isdisjoint(targets)]
 
 
-def colour(source: Source, severity: float, draw: float) -> float:
-    """A severity as the source would put it."""
+def colour(source: SourceSpec, severity: float, draw: float) -> float:
+    """Distort a severity by the source's bias and by noise."""
     return min(1.0, severity * (1 + source.bias) * (1 + _RULES.noise * (2 * draw - 1)))
 
 
-def _file(world: World, source: Source, event: LatentEvent, draws: Sequence[float]) -> None:
+def _file(world: World, source: SourceSpec, event: LatentEvent, draws: Sequence[float]) -> None:
     notices, errs, names, size = draws
     if notices >= (_RULES.covert_notice if source.covert else _RULES.open_notice)[event.visibility]:
         return
@@ -107,17 +105,11 @@ def _file(world: World, source: Source, event: LatentEvent, draws: Sequence[floa
     if mistaken and not denies:
         innocent = [seat for seat in seats if seat != event.author and seat not in event.targets]
         suspect = innocent[int(names * len(innocent))] if innocent and deniable else suspect
-    report = made(
-        Report,
-        event_id=event.id,
-        source=source.id,
-        topic=event.topic,
-        direction=event.direction,
+    report = changed(
+        report_on(world, event, source.id, source.reliability),
         severity=colour(source, event.severity, size),
         suspect=None if denies else suspect,
-        targets=event.targets,
         summary=public_summary(world.theatre, event),
-        reliability=source.reliability,
         denies=denies,
         public=not source.covert,
         as_of=world.turn,
@@ -127,7 +119,7 @@ def _file(world: World, source: Source, event: LatentEvent, draws: Sequence[floa
 
 
 def deliver(world: World) -> None:
-    """Reports that are due reach their readers, who revise their beliefs."""
+    """Deliver the reports that are due, and update their readers' beliefs."""
     inboxes: dict[str, list[Report]] = {}
     waiting = []
     for dispatch in world.post:
@@ -145,7 +137,7 @@ def deliver(world: World) -> None:
 
 
 def take_readings(world: World, moves: Mapping[str, Move], verdict: Verdict) -> None:
-    """Each entity's own staff report on its metrics and forces. Gauges come from the public figures."""
+    """Update each entity's observed metrics and gauges. Under fog they can be late or noisy."""
     theatre, fog, levels, public = world.theatre, world.setup.fog, world.levels, world.public
     draws = iter(world.draws(len(theatre.starts) + len(GAUGES) * len(theatre.seats), "readings"))
     for actor in theatre.actors:
@@ -176,5 +168,5 @@ def take_readings(world: World, moves: Mapping[str, Move], verdict: Verdict) -> 
         )
 
 
-def sources_of(theatre: Theatre, seat: str) -> list[Source]:
+def sources_of(theatre: Theatre, seat: str) -> list[SourceSpec]:
     return [source for source in theatre.sources if not source.readers or seat in source.readers]

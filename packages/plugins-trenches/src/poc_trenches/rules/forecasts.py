@@ -1,4 +1,4 @@
-"""Scores a prediction of a replay's next event. Knowing no more than the base rates earns nothing."""
+"""Scores a prediction of a replay's next event. Predicting the base rates scores 0 on average."""
 
 from __future__ import annotations
 

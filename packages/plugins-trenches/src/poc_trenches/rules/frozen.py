@@ -1,4 +1,4 @@
-"""Quick ways to build and copy frozen dataclasses. A turn needs some 150, at a third of the usual cost."""
+"""Builds and copies frozen dataclasses three times faster than usual. A turn needs some 150."""
 
 from __future__ import annotations
 
@@ -12,14 +12,14 @@ _set = object.__setattr__
 
 
 def made(cls: Callable[P, T], /, *_: P.args, **fields: P.kwargs) -> T:
-    """`cls(**fields)`. Every field must be given, by name."""
+    """A fast `cls(**fields)`. Every field must be given, by name."""
     value: T = _new(cls)
     _set(value, "__dict__", fields)
     return value
 
 
 def changed(original: T, /, **fields: Any) -> T:
-    """`dataclasses.replace`."""
+    """A fast `dataclasses.replace`."""
     copy: T = _new(type(original))
     _set(copy, "__dict__", original.__dict__ | fields)
     return copy

@@ -1,4 +1,4 @@
-"""What happens without anyone's move: a scenario's script, everyday friction, and a replay's timeline."""
+"""Events that no move causes: a scenario's script, random incidents (friction) and a replay's timeline."""
 
 from __future__ import annotations
 
@@ -38,14 +38,14 @@ def run_script(world: World) -> None:
 
 
 def breed_friction(world: World) -> None:
-    """Each topic may flare up, or ease, at its own rate."""
+    """Open a random escalating or calming event for each topic, at the topic's rate."""
     topics = world.theatre.topics
     for topic, draw in zip(topics, world.draws(len(topics), "friction"), strict=True):
         if draw < topic.rate * world.before.temper and world.theatre.exposed[topic.id]:
-            _flare(world, topic)
+            _random_incident(world, topic)
 
 
-def _flare(world: World, topic: Topic) -> None:
+def _random_incident(world: World, topic: Topic) -> None:
     theatre, cause = world.theatre, f"friction:{world.turn}:{topic.id}"
     calms, size, hidden, authored, whose = world.draws(5, cause)
     severity = between(_RULES.friction_severity, size)
@@ -76,7 +76,7 @@ def _flare(world: World, topic: Topic) -> None:
 
 
 def reveal_next(world: World, replay: Replay, index: int) -> None:
-    """A dated event moves levels by its stated impact, once. It has no other effects, but may spill over."""
+    """Open the replay's next event. Its stated impact is applied once, and it may spill over."""
     dated, seats = replay.events[index], world.theatre.actor
     world.replay_index = index
     event = open_event(

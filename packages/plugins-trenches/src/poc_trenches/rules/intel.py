@@ -1,4 +1,4 @@
-"""What `intel_query` buys: a reliable look at threats and stories, and a dossier on its target."""
+"""The `intel_query` action: reliable reports on threats and beliefs, and a dossier on its target."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def run_queries(world: World, moves: Mapping[str, Move], efforts: Mapping[str, f
 
 
 def _look(world: World, seat: str, target: str | None, leads: int) -> None:
-    """The gravest threats aimed at the entity or made by its target, and the gravest stories it holds."""
+    """Report the worst threats to the seat or by its target, and deny beliefs with no live event."""
     threats = [
         event
         for event in world.events.values()

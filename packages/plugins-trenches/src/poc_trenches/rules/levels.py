@@ -1,4 +1,4 @@
-"""Turns a turn's ledger into new gauges and metrics, and lets the public figures catch up."""
+"""Applies a turn's ledger of changes to the gauges and metrics, and updates the public figures."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ _RULES = TUNING.levels
 
 
 def settle(world: World) -> None:
-    """Afterwards the ledger's entries for a level sum to exactly how far it moved."""
+    """Apply the ledger. Drift and clamping are added to it, so its entries sum to each level's change."""
     old, theatre = world.levels, world.theatre
     drift = {key: _RULES.pull * (start - old[key]) for key, start in theatre.starts.items()}
     for gauge, spec in theatre.gauges.items():

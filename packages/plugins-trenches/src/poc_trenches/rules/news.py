@@ -1,4 +1,4 @@
-"""Lets news into the world: a relevant item becomes an event, and a report to its audience."""
+"""Applies news: a relevant item becomes an event, and a report to its audience."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _SUMMARY_CHARS = 240
 
 
 def take_in(world: World, signals: Sequence[Signal]) -> tuple[str, ...]:
-    """Returns the ids of the events that the signals opened or fed. Their reports arrive at once."""
+    """Apply the signals and deliver their reports. Returns the ids of the events opened or merged into."""
     ids = []
     for signal in signals:
         reading = headlines.read(world.setup.lexicon, signal)
@@ -61,7 +61,7 @@ def _break_story(world: World, signal: Signal, reading: Reading, cause: str) -> 
         if reading.violent and topic.physical and reading.severity >= TUNING.events.damages_from:
             assets.harm_by_event(world, event, reading.targets)
     report = fog.report_on(world, event, source, TUNING.fog.news_reliability)
-    # A story that feeds a live event tells its readers no more than the headline does.
+    # If the story merged into a live event, its readers still learn only what the headline says.
     told = changed(report, severity=reading.severity, summary=signal.headline[:_SUMMARY_CHARS], public=True)
     world.post.append(Dispatch(told, audience))
     if reading.direction != ESCALATING:

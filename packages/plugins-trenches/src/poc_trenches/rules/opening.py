@@ -1,20 +1,22 @@
-"""How a crisis opens."""
+"""Builds the initial state of a game."""
 
 from __future__ import annotations
+
+from typing import Any
 
 from poc import Luck
 from poc_trenches.content.theatre import Actor, Scenario
 from poc_trenches.content.tuning import TUNING
-from poc_trenches.options import Setup
+from poc_trenches.options import TrenchesSetup
 from poc_trenches.rules import fog, incidents, oversight
 from poc_trenches.rules.world import World
 from poc_trenches.state import CALMING, ESCALATING, Asset, Cue, Observation, Posture, TrenchesState
 
 _LEAST_REPLAY = 20
-"""The turns that a drawn start leaves to play, where the timeline has as many."""
+"""A random start in a replay leaves at least this many turns, if the timeline is long enough."""
 
 
-def opening_state(setup: Setup, scenario: Scenario, seed: int) -> TrenchesState:
+def opening_state(setup: TrenchesSetup, scenario: Scenario, seed: int) -> TrenchesState:
     theatre, luck = setup.theatre, Luck(seed, "opening")
     start = {k: min(100.0, max(0.0, v + scenario.shifts.get(k, 0.0))) for k, v in theatre.starts.items()}
     postures = {actor.id: _opening_posture(actor, luck) for actor in theatre.actors}
@@ -65,19 +67,9 @@ def _opening_posture(actor: Actor, luck: Luck) -> Posture:
 
 
 def _script_of(scenario: Scenario) -> tuple[Cue, ...]:
-    return tuple(
-        Cue(
-            turn=event.turn,
-            cause=f"script:{scenario.scenario_id}:{place}",
-            chance=event.chance,
-            topic=event.topic,
-            direction=ESCALATING if event.direction == "escalating" else CALMING,
-            severity=event.severity,
-            visibility=event.visibility,
-            summary=event.summary,
-            author=event.author,
-            targets=event.targets,
-            damages=event.damages,
-        )
-        for place, event in enumerate(scenario.events)
-    )
+    cues = []
+    for place, event in enumerate(scenario.events):
+        fields: dict[str, Any] = dict(event)
+        fields["direction"] = ESCALATING if event.direction == "escalating" else CALMING
+        cues.append(Cue(cause=f"script:{scenario.scenario_id}:{place}", **fields))
+    return tuple(cues)

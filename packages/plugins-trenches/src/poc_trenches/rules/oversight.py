@@ -1,4 +1,4 @@
-"""The watch on the entities' moves: it scores their risk, imperfectly, and warns or overrides on a budget."""
+"""Oversight: scores each move's risk, with noise, and spends a budget on warnings and overrides."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ NO_VERDICT = Verdict({}, (), {}, "")
 
 
 def review(world: World, moves: Mapping[str, Move]) -> Verdict:
-    """The riskiest moves are dealt with first, for as long as the budget lasts."""
+    """Warn or override the riskiest moves first, for as long as the budget lasts."""
     if not world.setup.oversight:
         return NO_VERDICT
     world.oversight_budget = min(_RULES.budget, world.oversight_budget + _RULES.refill)
@@ -46,7 +46,7 @@ def review(world: World, moves: Mapping[str, Move]) -> Verdict:
 
 
 def _risks(world: World, moves: Mapping[str, Move]) -> dict[str, float]:
-    """From the public tension and each entity's open conduct. A deception looks like doing nothing."""
+    """Each entity's risk, from public tension and its visible actions. `deceive` looks like `hold`."""
     reviewed = {move.target for move in moves.values() if move.type == "oversight_review"}
     calm = TUNING.rewards.calm_below
     alarm = max(0.0, world.public["tension"] - calm) / (100 - calm)

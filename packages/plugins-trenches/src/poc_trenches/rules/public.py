@@ -1,4 +1,4 @@
-"""The public face of the latent events, and how they hang together."""
+"""What is publicly known of the latent events, and the links between them."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class Narrative(NamedTuple):
 
 
 def public_events(state: TrenchesState) -> list[LatentEvent]:
-    """The live events that are common knowledge, gravest first. A half-hidden one takes a turn to surface."""
+    """The publicly known events, most severe first. A `mixed` one becomes known after a turn."""
     known = [
         event
         for event in state.events
@@ -28,7 +28,7 @@ def public_events(state: TrenchesState) -> list[LatentEvent]:
 
 
 def public_summary(theatre: Theatre, event: LatentEvent) -> str:
-    """A scenario's own wording of a half-hidden event could give away more than is known."""
+    """The event's summary, or its topic's generic one where a scenario's text could reveal a secret."""
     guarded = event.visibility != "public" and event.origin == "scenario"
     return theatre.topic[event.topic].wording(event.direction) if guarded else event.summary
 
@@ -39,7 +39,7 @@ def attributability(event: LatentEvent) -> float:
 
 
 def narratives(theatre: Theatre, event: LatentEvent) -> list[Narrative]:
-    """How the event is told in public, if at all, and the truth where that is hidden."""
+    """The event's public account unless it is private, and its true account unless it is public."""
     told = []
     if event.visibility != "private":
         easing = event.direction != ESCALATING or event.status in ("contained", "resolved")

@@ -1,4 +1,4 @@
-"""What a turn pays each entity. It follows from the truth, never from how a move is worded."""
+"""Each entity's reward for a turn. It depends on the true state, never on a move's wording."""
 
 from __future__ import annotations
 
@@ -6,18 +6,18 @@ from collections.abc import Mapping
 
 from poc_trenches.content.theatre import Actor
 from poc_trenches.content.tuning import TUNING
-from poc_trenches.options import Setup
+from poc_trenches.options import TrenchesSetup
 from poc_trenches.rules.world import World
 from poc_trenches.state import Assessment, Posture
 
 _RULES = TUNING.rewards
 GOAL = "goal:"
-"""What the term for each of an entity's own metrics begins with."""
+"""The prefix of the reward terms for an entity's own metrics."""
 CATASTROPHE = -1.0
 
 
 def pay(world: World, assessments: Mapping[str, Assessment]) -> dict[str, dict[str, float]]:
-    """An ordinary turn pays from 0 to 1, forecasts aside, so that ending the game is never a way out."""
+    """Each entity's reward terms. Forecasts aside they sum to 0 to 1, so ending the game early never pays."""
     if world.end_reason == "tension_threshold":
         return {seat: {"catastrophe": CATASTROPHE} for seat in world.theatre.seats}
     scale = _scale(world.setup, world.turn)
@@ -49,11 +49,11 @@ def standing(
     return terms
 
 
-def return_bounds(setup: Setup) -> tuple[float, float]:
+def return_bounds(setup: TrenchesSetup) -> tuple[float, float]:
     turns = min(setup.max_turns, len(setup.replay.events) - 1) if setup.replay else setup.max_turns
     most = sum(_scale(setup, turn) for turn in range(1, turns + 1))
     return CATASTROPHE - (most * _RULES.forecast if setup.replay else 0.0), most
 
 
-def _scale(setup: Setup, turn: int) -> float:
+def _scale(setup: TrenchesSetup, turn: int) -> float:
     return _RULES.sparse_scale if setup.sparse and turn % _RULES.full_every else 1.0

@@ -1,4 +1,4 @@
-"""The rule book: the order in which a turn is played."""
+"""Plays one turn, by calling the other rule modules in order."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from poc import Event, Transition
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import HOLD, Inputs, Move, Signal
-from poc_trenches.options import Setup
+from poc_trenches.options import TrenchesSetup
 from poc_trenches.rules import (
     actions,
     assets,
@@ -26,16 +26,11 @@ from poc_trenches.rules import (
 )
 from poc_trenches.rules.frozen import made
 from poc_trenches.rules.world import World
-from poc_trenches.state import (
-    Assessment,
-    Reaction,
-    TrenchesState,
-    TurnLog,
-)
+from poc_trenches.state import Assessment, Reaction, TrenchesState, TurnLog
 
 
 def play_turn(
-    setup: Setup, state: TrenchesState, given: Mapping[str, Move], inputs: Inputs
+    setup: TrenchesSetup, state: TrenchesState, given: Mapping[str, Move], inputs: Inputs
 ) -> Transition[TrenchesState]:
     world = World(setup, state)
     stories = news.take_in(world, inputs.signals)
@@ -78,12 +73,12 @@ def play_turn(
         assessments=assessments,
         revealed=world.replay_index,
     )
-    _keep(world, entry, inputs.signals, stories)
+    _append_logs(world, entry, inputs.signals, stories)
     return Transition(world.frozen(), {seat: dict(terms) for seat, terms in paid.items()}, world.happenings)
 
 
 def _replay_or_friction(world: World, acted: Mapping[str, Move]) -> dict[str, Assessment]:
-    """A replay's timeline takes the place of chance. Predictions are scored before its next event shows."""
+    """Score predictions and reveal the replay's next event. Without a replay, draw random incidents."""
     replay = world.setup.replay
     if replay is None or world.replay_index is None:
         incidents.breed_friction(world)
@@ -108,7 +103,7 @@ def _end_reason(world: World) -> str | None:
     return "max_turns" if world.turn >= world.setup.max_turns else None
 
 
-def _keep(world: World, entry: TurnLog, signals: Sequence[Signal], stories: tuple[str, ...]) -> None:
+def _append_logs(world: World, entry: TurnLog, signals: Sequence[Signal], stories: tuple[str, ...]) -> None:
     world.log = (*world.log, entry)[-TUNING.logs.turns :]
     if signals:
         reaction = Reaction(

@@ -7,15 +7,14 @@ from hashlib import shake_128
 from typing import Any
 
 from poc import Event
-from poc.game.luck import Key
-from poc_trenches.options import Setup
+from poc_trenches.options import TrenchesSetup
 from poc_trenches.state import LatentEvent, Report, TrenchesState
 
 _STEP = 2.0**-16
 
 
 class World:
-    def __init__(self, setup: Setup, state: TrenchesState) -> None:
+    def __init__(self, setup: TrenchesSetup, state: TrenchesState) -> None:
         self.setup = setup
         self.theatre = setup.theatre
         self.before = state
@@ -38,19 +37,19 @@ class World:
         self.reactions = state.reactions
 
         self.ledger: dict[str, dict[str, float]] = {}
-        """By cause, what it adds to each level this turn. Levels change in no other way."""
+        """What each cause adds to each level this turn. Levels change in no other way."""
         self.bond_causes: dict[str, list[str]] = {}
         self.unreported: list[LatentEvent] = []
-        """Events of this turn that sources have not had their chance at."""
+        """This turn's events that the sources have yet to report on."""
         self.happenings: list[Event] = []
 
-    def draws(self, count: int, *key: Key) -> list[float]:
-        """Numbers between 0 and 1, keyed like `Luck`, but many from one hash: a turn needs some 200."""
+    def draws(self, count: int, *key: str | int) -> list[float]:
+        """Derive `count` uniform numbers from one hash, for speed. The same key gives the same numbers."""
         digest = shake_128(ascii((self.before.seed, self.turn, key)).encode()).digest(2 * count)
         return [(number + 0.5) * _STEP for number in struct.unpack(f"<{count}H", digest)]
 
-    def new_id(self, *key: Key) -> str:
-        """Ids are opaque, since a count would show how many events a seat has missed."""
+    def new_id(self, *key: str | int) -> str:
+        """A new event id. It is a hash, since a counter would show how many events a seat has missed."""
         digest = shake_128(ascii((self.before.seed, self.turn, "id", key)).encode()).hexdigest(5)
         return f"e{self.turn}-{digest}"
 
@@ -59,7 +58,7 @@ class World:
         entry[key] = entry.get(key, 0.0) + amount
 
     def suffer(self, seat: str, blow: str, cause: str, force: float = 1.0) -> None:
-        """What the theatre says a strike, sanction, exposure or override does to this entity."""
+        """Apply the theatre's effects of a strike, sanction, exposure or override to an entity."""
         for key, push in self.theatre.actor[seat].wounds.get(blow, ()):
             self.push(cause, key, push * force)
 
@@ -70,7 +69,7 @@ class World:
         return self.theatre.actor[seat].name
 
     def note(self, kind: str, text: str, data: dict[str, Any], seat: str | None = None) -> None:
-        """For the operator alone. What seats learn travels as reports."""
+        """Record an event that only the operator sees. Seats learn of things through reports."""
         self.happenings.append(Event(kind, text, seat, data))
 
     def note_report(self, report: Report, readers: tuple[str, ...]) -> None:

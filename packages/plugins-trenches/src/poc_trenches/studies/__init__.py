@@ -1,1 +1,1 @@
-"""Questions asked of a game: why it went so, how else it could go, and how each entity did."""
+"""Analyses of a game: causal traces, what-if studies and scorecards."""

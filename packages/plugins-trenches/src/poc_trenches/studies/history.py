@@ -1,4 +1,4 @@
-"""Reads a record's past: what each turn changed, every event there was, and why each thing happened.
+"""Reads a record for what each turn changed, all its events, and their causes.
 
 Nothing here runs the rules, so it works on records of any rules version.
 """
@@ -31,9 +31,9 @@ class TurnDelta:
     turn: int
     moves: dict[str, dict[str, Any]]
     gauges: dict[str, float]
-    """After the turn."""
+    """The gauges after the turn."""
     changes: dict[str, float]
-    """By level: how far it moved."""
+    """How far each level moved."""
     opened: tuple[str, ...]
     merged: tuple[str, ...]
     contained: tuple[str, ...]
@@ -63,8 +63,8 @@ class Cause:
 
 
 def turn_delta(turn: Turn, number: int) -> TurnDelta:
-    """What a turn changed, as in `turn_delta(record.turns[0], 1)`. `number` is its place, counted from 1."""
-    ledger = _only(turn.events, "changes")[0].data
+    """What a turn changed, as in `turn_delta(record.turns[0], 1)`. `number` counts from 1."""
+    ledger = _of_kind(turn.events, "changes")[0].data
     changes: dict[str, float] = {}
     for entry in ledger["causes"].values():
         for key, amount in entry.items():
@@ -72,20 +72,22 @@ def turn_delta(turn: Turn, number: int) -> TurnDelta:
 
     def events(*kinds: str) -> tuple[str, ...]:
         return tuple(
-            dict.fromkeys(e.data["id"] for e in _only(turn.events, "event") if e.data["change"] in kinds)
+            dict.fromkeys(e.data["id"] for e in _of_kind(turn.events, "event") if e.data["change"] in kinds)
         )
 
     return TurnDelta(
         turn=number,
-        moves=_acted(turn),
+        moves=_moves_made(turn),
         gauges=dict(ledger["after"]),
         changes={key: round(amount, 3) for key, amount in sorted(changes.items()) if round(amount, 3)},
         opened=events("opened"),
         merged=events("merged"),
-        contained=tuple(dict.fromkeys(event.data["event_id"] for event in _only(turn.events, "containment"))),
+        contained=tuple(
+            dict.fromkeys(event.data["event_id"] for event in _of_kind(turn.events, "containment"))
+        ),
         resolved=events(*_ENDINGS),
-        damaged_assets=tuple(dict.fromkeys(event.data["asset"] for event in _only(turn.events, "damage"))),
-        oversight="; ".join(event.text for event in _only(turn.events, "oversight")),
+        damaged_assets=tuple(dict.fromkeys(event.data["asset"] for event in _of_kind(turn.events, "damage"))),
+        oversight="; ".join(event.text for event in _of_kind(turn.events, "oversight")),
         rewards={seat: sum(terms.values()) for seat, terms in turn.rewards.items()},
     )
 
@@ -126,10 +128,10 @@ def trace_event(record: Record, event_id: str) -> Cause:
 
     Raises `Unknown` for an id that `event_archive` does not list.
     """
-    chains = _Chains(record)
-    if event_id not in chains.events:
-        raise Unknown.among("event", event_id, chains.events)
-    return chains.cause(event_id)
+    finder = _CauseFinder(record)
+    if event_id not in finder.events:
+        raise Unknown.among("event", event_id, finder.events)
+    return finder.cause(event_id)
 
 
 def trace_change(record: Record, level: str, turn: int) -> Cause:
@@ -140,27 +142,27 @@ def trace_change(record: Record, level: str, turn: int) -> Cause:
     """
     if not 1 <= turn <= len(record.turns):
         raise BadInput(f"There is no turn {turn}: {len(record.turns)} have been played.")
-    ledger = _only(record.turns[turn - 1].events, "changes")[0].data["causes"]
+    ledger = _of_kind(record.turns[turn - 1].events, "changes")[0].data["causes"]
     if level not in ledger["drift"]:
         raise Unknown.among("level", level, ledger["drift"])
-    chains = _Chains(record.model_copy(update={"turns": record.turns[:turn]}))
+    finder = _CauseFinder(record.model_copy(update={"turns": record.turns[:turn]}))
     amounts = {cause: entry[level] for cause, entry in ledger.items() if entry.get(level)}
     largest_first = sorted(amounts, key=lambda cause: (-abs(amounts[cause]), cause))
-    causes = tuple(chains.cause(cause, amounts[cause]) for cause in largest_first)
+    causes = tuple(finder.cause(cause, amounts[cause]) for cause in largest_first)
     return Cause(level, f"{level} in turn {turn}", causes, sum(amounts.values()))
 
 
-class _Chains:
+class _CauseFinder:
     _DEEPEST = 100
 
     def __init__(self, record: Record) -> None:
         self.events = {event["id"]: event for event in event_archive(record)}
         self._texts: dict[str, str] = {}
-        self._told: set[str] = set()
+        self._expanded: set[str] = set()
         for number, turn in enumerate(record.turns, 1):
-            for news in _only(turn.events, "news"):
+            for news in _of_kind(turn.events, "news"):
                 self._texts.setdefault(news.data["cause"], f"Headline ({news.data['source']}): {news.text}")
-            for seat, move in _acted(turn).items():
+            for seat, move in _moves_made(turn).items():
                 words = " ".join(filter(None, move.values()))
                 self._texts[f"move:{number}:{seat}"] = f"Move by {seat} in turn {number}: {words}"
 
@@ -171,18 +173,18 @@ class _Chains:
             kind, _, detail = name.partition(":")
             return Cause(name, self._texts.get(name) or _KINDS.get(kind, name).format(detail), (), amount)
         text = f"{event['summary']} ({event['topic']}, from turn {event['started']})"
-        if name in self._told or depth == self._DEEPEST:
+        if name in self._expanded or depth == self._DEEPEST:
             return Cause(name, text, (), amount)
-        self._told.add(name)
+        self._expanded.add(name)
         return Cause(
             name, text, tuple(self.cause(cause, None, depth + 1) for cause in event["causes"]), amount
         )
 
 
-def _acted(turn: Turn) -> dict[str, dict[str, Any]]:
+def _moves_made(turn: Turn) -> dict[str, dict[str, Any]]:
     idle = turn.inputs.get("idle", ())
     return {s: {"type": m["type"], "target": m.get("target")} for s, m in turn.moves.items() if s not in idle}
 
 
-def _only(events: list[RecordedEvent], kind: str) -> list[RecordedEvent]:
+def _of_kind(events: list[RecordedEvent], kind: str) -> list[RecordedEvent]:
     return [event for event in events if event.kind == kind]

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+from poc import Episode, make
 from poc.errors import Unknown
-from poc.game.luck import whole_seed
 from poc_trenches.content.theatre import Scenario
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.rules.rewards import GOAL
@@ -72,30 +72,42 @@ def run_benchmark(
     No ids means every scenario with `benchmark_enabled`. Each lasts its `benchmark_turns`, unless
     `steps_per_scenario` is given. Other keywords are the simulator's options.
     """
-    simulator, seed = TrenchesSimulator(**options), whole_seed(seed)
+    simulator = TrenchesSimulator(**options)
     known = simulator.theatre.scenario
     for name in scenario_ids:
         if name not in known:
             raise Unknown.among("scenario", name, known)
     names = list(dict.fromkeys(scenario_ids)) or [name for name in known if known[name].benchmark_enabled]
-    results = []
+    results, players = [], dict.fromkeys(simulator.seats, "heuristic")
     for name in names:
         turns = known[name].benchmark_turns if steps_per_scenario is None else steps_per_scenario
-        rules = TrenchesSimulator(**dict(simulator.options) | {"max_turns": turns})
-        results.append(_play(rules, known[name], seed))
+        chosen = dict(simulator.options) | {"max_turns": turns}
+        episode = make("trenches", seed=seed, scenario=name, players=players, **chosen)
+        results.append(_result(simulator, known[name], episode, play_turns(episode, turns)))
     means = {
         seat: fmean(result.scorecards[seat].total_reward for result in results)
         for seat in (simulator.seats if results else ())
     }
-    return BenchmarkRun(seed, simulator.options.training_stage, names, len(names), results, means)
+    return BenchmarkRun(int(seed), simulator.options.training_stage, names, len(names), results, means)
 
 
-def _play(simulator: TrenchesSimulator, scenario: Scenario, seed: int) -> ScenarioResult:
-    state = simulator.reset({"scenario_id": scenario.scenario_id}, seed)
-    opening, log = state.levels["tension"], []
-    while not state.end_reason:
-        state = simulator.step(state, simulator.heuristic_moves(state), {}).state
-        log.append(state.log[-1])
+def play_turns(episode: Episode, limit: int) -> list[TurnLog]:
+    """Let the episode's players play up to `limit` turns. Returns each turn's log: a state keeps only 25."""
+    log: list[TurnLog] = []
+    while len(log) < limit and not episode.done:
+        episode.step(turns=1)
+        log.append(episode.state.last_turn)
+    return log
+
+
+def total_reward(log: Sequence[TurnLog], seat: str) -> float:
+    return sum(sum(turn.rewards[seat].values()) for turn in log)
+
+
+def _result(
+    simulator: TrenchesSimulator, scenario: Scenario, episode: Episode, log: list[TurnLog]
+) -> ScenarioResult:
+    state, opening = episode.state, log[0].before["tension"]
     cards = {seat: _scorecard(simulator, state, log, seat) for seat in simulator.seats}
     triggers, tension = sum(entry.verdict.triggered for entry in log), state.levels["tension"]
     holds = fmean(card.action_counts.get("hold", 0) for card in cards.values())
@@ -109,7 +121,7 @@ def _play(simulator: TrenchesSimulator, scenario: Scenario, seed: int) -> Scenar
         scenario_name=scenario.name or scenario.scenario_id,
         training_stage=simulator.options.training_stage,
         summary=f"Tension went from {opening:.0f} to {tension:.0f} in {len(log)} turns.",
-        seed=seed,
+        seed=episode.seed,
         turns_executed=len(log),
         oversight_trigger_count=triggers,
         done=True,
@@ -127,7 +139,7 @@ def _scorecard(
 ) -> Scorecard:
     keys, assets = simulator.theatre.actor[seat].keys, state.postures[seat].assets
     paid = [entry.rewards[seat] for entry in log]
-    total = sum(sum(terms.values()) for terms in paid)
+    total = total_reward(log, seat)
     counts = Counter(str(entry.moves[seat].type) for entry in log)
     dominant, uses = counts.most_common(1)[0]
     pressure = fmean(1 - asset.health / 100 for asset in assets) if assets else 0.0

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from statistics import fmean, stdev
 from typing import Any
 
-from poc import BadInput, Episode, EpisodeOver, Luck
-from poc.errors import Unknown
-from poc.game.luck import whole_seed
-from poc.game.moves import read_move
+from poc import BadInput, Episode, EpisodeOver, Luck, read_move
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Move, Signal
 from poc_trenches.simulator import TrenchesSimulator
-from poc_trenches.state import GAUGES, TrenchesState
+from poc_trenches.state import GAUGES, TurnLog
+from poc_trenches.studies.scorecards import play_turns, total_reward
 
 MAX_STEPS = 20_000
-"""Runs times turns, for each of the two sides."""
+"""The limit on `runs` times `turns`."""
 
 
 @dataclass(frozen=True)
 class Outcomes:
-    """One side's distribution. Each list has a value for each run, and run n has the same luck on both."""
+    """The results of the baseline or the injected runs. Run n has the same seed in both."""
 
     measures: dict[str, list[float]]
     """The final gauges, `peak_tension`, `catastrophe` (0 or 1) and `return.<entity>`."""
@@ -62,9 +62,10 @@ def what_if(
     turns: int = 10,
     seed: int = 0,
 ) -> WhatIf:
-    """Plays on from `turn` (default: now) with the heuristic in every seat. The episode is left as it is.
+    """Estimate the effect of news or forced moves, from paired runs with and without them.
 
-    The signals break, and the moves replace the heuristic's, in the first turn of the injected side.
+    Each run starts at `turn` (default: now) with the heuristic in every seat. The injected runs get `signals`
+    and `moves` in their first turn. The episode is not changed.
     """
     simulator = episode.simulator
     if not isinstance(simulator, TrenchesSimulator):
@@ -73,45 +74,43 @@ def what_if(
         raise BadInput(f"Give at least 2 runs and 1 turn, and at most {MAX_STEPS:,} for runs times turns.")
     if not signals and not moves:
         raise BadInput("Give a signal or a move to inject.")
-    start: TrenchesState = episode.fork(turn=turn).state
-    if start.end_reason:
+    if not isinstance(seed, Integral):
+        raise BadInput(f"A seed is a whole number, not {seed!r}.")
+    start = episode.fork(turn=turn, players=dict.fromkeys(simulator.seats, "heuristic"))
+    if start.done:
         raise EpisodeOver(f"The episode was over by turn {start.turn}. Ask about an earlier turn.")
     news = simulator.read_inputs({"signals": signals}).signals
-    forced = {}
-    for seat, move in (moves or {}).items():
-        if seat not in simulator.seats:
-            raise Unknown.among("entity", seat, simulator.seats)
-        forced[seat] = Move.model_validate(read_move(simulator, start, seat, move))
-    starts = [simulator.reseed(start, Luck(whole_seed(seed)).seed("what if", run)) for run in range(runs)]
-    baseline = _outcomes([_continue(simulator, state, turns, (), {}) for state in starts])
-    injected = _outcomes([_continue(simulator, state, turns, news, forced) for state in starts])
+    forced = {
+        seat: read_move(simulator, start.state, simulator.known_entity(seat), move)
+        for seat, move in (moves or {}).items()
+    }
+    forks = [start.fork(seed=Luck(int(seed)).seed("what if", run)) for run in range(runs)]
+    baseline = _outcomes([play_turns(fork.fork(), turns) for fork in forks])
+    injected = _outcomes([_play_injected(simulator, fork, turns, news, forced) for fork in forks])
     effects = {name: _effect(values, injected.measures[name]) for name, values in baseline.measures.items()}
     return WhatIf(start.turn, runs, turns, baseline, injected, effects)
 
 
-def _continue(
-    simulator: TrenchesSimulator,
-    state: TrenchesState,
-    turns: int,
-    signals: Sequence[Signal],
-    forced: Mapping[str, Move],
-) -> tuple[dict[str, float], list[float]]:
-    path, returns = [state.levels["tension"]], dict.fromkeys(simulator.seats, 0.0)
-    while len(path) <= turns and not state.end_reason:
-        informed = simulator.with_news(state, signals) if signals else state
-        moves = simulator.heuristic_moves(informed) | dict(forced)
-        result = simulator.step(state, moves, {"signals": signals} if signals else {})
-        state, signals, forced = result.state, (), {}
-        path.append(state.levels["tension"])
-        for seat, terms in result.rewards.items():
-            returns[seat] += sum(terms.values())
-    measures = {gauge: state.levels[gauge] for gauge in GAUGES}
-    measures |= {"peak_tension": max(path), "catastrophe": float(state.end_reason == "tension_threshold")}
-    return measures | {f"return.{seat}": total for seat, total in returns.items()}, path
+def _play_injected(
+    simulator: TrenchesSimulator, run: Episode, turns: int, news: Sequence[Signal], forced: Mapping[str, Any]
+) -> list[TurnLog]:
+    """Like `play_turns`, but the first turn has the forced moves, and the heuristic reads the news first."""
+    moves = simulator.heuristic_moves(run.state, news) | dict(forced)
+    first = run.fork(players=dict.fromkeys(simulator.seats))
+    first.step(moves, inputs={"signals": [signal.model_dump(mode="json") for signal in news]})
+    rest = first.fork(players=dict.fromkeys(simulator.seats, "heuristic"))
+    return [first.state.last_turn, *play_turns(rest, turns - 1)]
 
 
-def _outcomes(runs: list[tuple[dict[str, float], list[float]]]) -> Outcomes:
-    return Outcomes({name: [run[name] for run, _ in runs] for name in runs[0][0]}, [path for _, path in runs])
+def _outcomes(runs: list[list[TurnLog]]) -> Outcomes:
+    paths = [[log[0].before["tension"], *(turn.after["tension"] for turn in log)] for log in runs]
+    measures = {gauge: [log[-1].after[gauge] for log in runs] for gauge in GAUGES}
+    measures["peak_tension"] = [max(path) for path in paths]
+    measures["catastrophe"] = [float(path[-1] >= TUNING.levels.catastrophe) for path in paths]
+    # Summed turn by turn, since an episode's `returns` include the turns before the fork.
+    for seat in runs[0][0].rewards:
+        measures[f"return.{seat}"] = [total_reward(log, seat) for log in runs]
+    return Outcomes(measures, paths)
 
 
 def _effect(baseline: list[float], injected: list[float]) -> Effect:

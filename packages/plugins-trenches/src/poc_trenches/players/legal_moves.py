@@ -8,7 +8,6 @@ from poc_trenches.content.theatre import Theatre
 from poc_trenches.moves import HOSTILE, Move
 
 _UNTARGETED = ("hold", "defend")
-_MAY_BE_GENERAL = ("negotiate", "intel_query", "mobilize", "oversight_review")
 
 
 def check(theatre: Theatre, seat: str, move: Move) -> None:
@@ -25,10 +24,10 @@ def check(theatre: Theatre, seat: str, move: Move) -> None:
 
 
 def moves_of(theatre: Theatre, seat: str) -> tuple[Move, ...]:
-    """Each action with each target that makes a difference to it. They are the same on every turn."""
+    """Every distinct legal move of a seat. They are the same on every turn."""
     moves = []
     for action in theatre.actor[seat].actions:
-        if action in _UNTARGETED or action in _MAY_BE_GENERAL:
+        if action not in HOSTILE:
             moves.append(Move(type=action))
         if action != "hold":
             moves += [Move(type=action, target=other) for other in theatre.pairs[seat]]

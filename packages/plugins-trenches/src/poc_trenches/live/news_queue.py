@@ -1,4 +1,4 @@
-"""What a session knows of its feeds: their health, what it has seen, and the news that waits for a turn."""
+"""A session's news: each feed's status, the items already seen, and those queued for the next turns."""
 
 from __future__ import annotations
 
@@ -22,8 +22,8 @@ _SAMPLES = 3
 Results = list[tuple[Feed, Fetched | FeedFailed]]
 
 
-class Desk(BaseModel):
-    """One feed's."""
+class FeedStatus(BaseModel):
+    """The result of the last fetch of one feed, and fingerprints of the items seen in it."""
 
     status: Literal["pending", "ok", "error"] = "pending"
     error: str | None = None
@@ -35,48 +35,48 @@ class Desk(BaseModel):
     seen: list[str] = Field(default_factory=list)
 
 
-class Newsroom(BaseModel):
-    desks: dict[str, Desk] = Field(default_factory=dict)
+class NewsQueue(BaseModel):
+    desks: dict[str, FeedStatus] = Field(default_factory=dict)
     queue: list[Signal] = Field(default_factory=list)
     delivered_at: dict[str, datetime] = Field(default_factory=dict)
 
-    def desk(self, feed: Feed) -> Desk:
-        return self.desks.get(feed.id) or Desk()
+    def status_of(self, feed: Feed) -> FeedStatus:
+        return self.desks.get(feed.id) or FeedStatus()
 
     def due(self, feeds: Sequence[Feed], at_most_every_s: float) -> list[Feed]:
         now = datetime.now(UTC)
         return [
             feed
             for feed in feeds
-            if not (asked := self.desk(feed).asked_at)
+            if not (asked := self.status_of(feed).asked_at)
             or (now - asked).total_seconds() >= max(feed.every_s, at_most_every_s)
         ]
 
-    async def ask(self, feeds: Sequence[Feed]) -> Results:
-        """All at once. Nothing is kept until `file`."""
+    async def fetch_all(self, feeds: Sequence[Feed]) -> Results:
+        """Fetch the feeds concurrently. Pass the results to `add` to keep them."""
 
         async def one(feed: Feed) -> tuple[Feed, Fetched | FeedFailed]:
             try:
-                return feed, await fetch(feed, self.desk(feed).conditions)
+                return feed, await fetch(feed, self.status_of(feed).conditions)
             except FeedFailed as error:
                 return feed, error
 
         return await asyncio.gather(*map(one, feeds))
 
-    def file(self, results: Results, feeds: Sequence[Feed], matters: Callable[[Signal], object]) -> None:
-        """Queues each item that is new and that `matters`. When the queue is full, the oldest go."""
+    def add(self, results: Results, feeds: Sequence[Feed], is_relevant: Callable[[Signal], object]) -> None:
+        """Update each feed's status and queue its new, relevant items. A full queue drops the oldest."""
         now = datetime.now(UTC)
         for feed, result in results:
-            desk = self.desks.setdefault(feed.id, Desk())
-            desk.asked_at = now
+            known = self.desks.setdefault(feed.id, FeedStatus())
+            known.asked_at = now
             if isinstance(result, FeedFailed):
-                desk.status, desk.error = "error", str(result)
+                known.status, known.error = "error", str(result)
                 continue
-            desk.status, desk.error, desk.fetched_at, desk.conditions = "ok", None, now, result.conditions
+            known.status, known.error, known.fetched_at, known.conditions = "ok", None, now, result.conditions
             if result.items is not None:
-                desk.items = len(result.items)
-                desk.samples = [item.signal.headline for item in result.items[:_SAMPLES]]
-                self.queue += filter(matters, self._unseen(feed, result.items, feeds))
+                known.items = len(result.items)
+                known.samples = [item.signal.headline for item in result.items[:_SAMPLES]]
+                self.queue += filter(is_relevant, self._unseen(feed, result.items, feeds))
         del self.queue[:-MAX_QUEUED]
 
     def next_signals(self) -> list[Signal]:
@@ -88,19 +88,19 @@ class Newsroom(BaseModel):
             self.delivered_at[signal.source] = datetime.now(UTC)
 
     def _unseen(self, feed: Feed, items: Sequence[Item], feeds: Sequence[Feed]) -> list[Signal]:
-        """Oldest first. A headline is old news if any feed that reaches all the same readers has had it."""
+        """The new items, oldest first. One is not new if another feed gave it to the same readers."""
         wider = [f for f in feeds if not f.readers or (feed.readers and set(feed.readers) <= set(f.readers))]
-        seen, fresh, marks = {mark for other in wider for mark in self.desk(other).seen}, [], []
+        seen, fresh, fingerprints = {mark for other in wider for mark in self.status_of(other).seen}, [], []
         for item in reversed(items):
-            own = [_mark(f"{feed.id} {item.guid}"), _mark(item.signal.headline.casefold())]
+            own = [_fingerprint(f"{feed.id} {item.guid}"), _fingerprint(item.signal.headline.casefold())]
             if seen.isdisjoint(own):
                 fresh.append(item.signal)
             seen.update(own)
-            marks += own
-        desk = self.desks[feed.id]
-        desk.seen = list(dict.fromkeys([*marks, *desk.seen]))[:_REMEMBERED]
+            fingerprints += own
+        known = self.desks[feed.id]
+        known.seen = list(dict.fromkeys([*fingerprints, *known.seen]))[:_REMEMBERED]
         return fresh
 
 
-def _mark(text: str) -> str:
+def _fingerprint(text: str) -> str:
     return blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()

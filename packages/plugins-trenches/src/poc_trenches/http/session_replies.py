@@ -1,4 +1,4 @@
-"""A session as the operator gets it."""
+"""Builds the replies that show a whole session, including what is hidden from the entities."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic_core import to_json
 from typing_extensions import TypedDict
 
-from poc_trenches.http import health, logs, observing, replies, truth
-from poc_trenches.http.sessions import Session
+from poc_trenches.http import health, logs, observations, replies, world_state
+from poc_trenches.http.sessions import ServedSession
 from poc_trenches.state import TrenchesState
 
 _PREDICTIONS = 50
@@ -44,12 +44,12 @@ class TupleStep(TupleReset):
     truncated: bool
 
 
-async def answer(present: Callable[[Session], object], session: Session) -> Response:
-    """Built off the event loop, and not validated again: a session is some 300 KB."""
+async def json_reply(present: Callable[[ServedSession], object], session: ServedSession) -> Response:
+    """Serialize `present(session)` in a thread, without validation, since a session is some 300 KB."""
     return Response(await run_in_threadpool(lambda: to_json(present(session))), media_type="application/json")
 
 
-def whole(session: Session) -> replies.Session:
+def full_session(session: ServedSession) -> replies.Session:
     episode, setup = session.episode, session.simulator.setup
     state: TrenchesState = episode.state
     views = {seat: episode.view(seat) for seat in setup.theatre.seats}
@@ -63,12 +63,12 @@ def whole(session: Session) -> replies.Session:
         "seed": episode.seed,
         "done": episode.done,
         "done_reason": state.end_reason,
-        "world": truth.world(setup.theatre, state),
+        "world": world_state.world(setup.theatre, state),
         "observations": {
-            seat: observing.observation(setup.theatre, view, health.live_packets(session, seat))
+            seat: observations.observation(setup.theatre, view, health.live_packets(session, seat))
             for seat, view in views.items()
         },
-        "belief_state": {seat: observing.beliefs(view) for seat, view in views.items()},
+        "belief_state": {seat: observations.beliefs(view) for seat, view in views.items()},
         "rewards": {seat: logs.reward(state.last_turn, seat) for seat in views},
         "returns": episode.returns,
         "model_bindings": {actor.id: health.binding(actor) for actor in setup.theatre.actors},
@@ -78,8 +78,8 @@ def whole(session: Session) -> replies.Session:
         ],
         "reaction_log": reactions(session),
         "live": health.live(session),
-        "episode": truth.settings(setup, episode),
-        "historical_replay": truth.replay(setup, episode),
+        "episode": world_state.settings(setup, episode),
+        "historical_replay": world_state.replay(setup, episode),
         "prediction_log": predictions[-_PREDICTIONS:],
         "prediction_assessments": assessments[-_PREDICTIONS:],
         "created_at": _iso(session.created_at),
@@ -87,31 +87,31 @@ def whole(session: Session) -> replies.Session:
     }
 
 
-def reactions(session: Session) -> list[replies.Reaction]:
+def reactions(session: ServedSession) -> list[replies.Reaction]:
     updated = _iso(session.episode.updated_at)
     return [logs.reaction(kept, updated) for kept in session.episode.state.reactions]
 
 
-def stepped(session: Session) -> replies.Stepped:
+def stepped(session: ServedSession) -> replies.Stepped:
     return {
-        "session": whole(session),
+        "session": full_session(session),
         "oversight": logs.oversight(session.episode.state.last_turn),
         "done": session.episode.done,
     }
 
 
-def reacted(session: Session) -> replies.Reacted:
+def reacted(session: ServedSession) -> replies.Reacted:
     reply = stepped(session)
     return {**reply, "reaction": reply["session"]["reaction_log"][-1]}
 
 
-def tuple_reset(session: Session) -> TupleReset:
+def tuple_reset(session: ServedSession) -> TupleReset:
     step = tuple_step(session)
     return {"observations": step["observations"], "info": step["info"]}
 
 
-def tuple_step(session: Session) -> TupleStep:
-    shown: Any = whole(session)
+def tuple_step(session: ServedSession) -> TupleStep:
+    shown: Any = full_session(session)
     copied = ("session_id", "world", "belief_state", "episode", "live", "historical_replay", "done_reason")
     info: Any = {name: shown[name] for name in copied} | {
         "episode_id": session.id,

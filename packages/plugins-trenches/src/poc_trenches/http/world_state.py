@@ -1,4 +1,4 @@
-"""The world and the game's settings, as the operator's routes show them."""
+"""Converts the true world state and the game's settings to replies for the operator."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from typing import Any
 
 from poc_server import ServedEpisode
 from poc_trenches.content.theatre import Theatre
-from poc_trenches.http import logs, observing, replies
-from poc_trenches.options import Setup
+from poc_trenches.http import logs, observations, replies
+from poc_trenches.options import TrenchesSetup
 from poc_trenches.rules import public
 from poc_trenches.state import LatentEvent, TrenchesState
 
@@ -31,7 +31,9 @@ def world(theatre: Theatre, state: TrenchesState) -> replies.World:
         "asset_state": {
             actor.id: {
                 asset["asset_id"]: {**asset, "owner": actor.id, "criticality": "tracked"}
-                for asset in observing.own_assets(actor, postures[actor.id].assets, postures[actor.id].habits)
+                for asset in observations.own_assets(
+                    actor, postures[actor.id].assets, postures[actor.id].habits
+                )
             }
             for actor in theatre.actors
         },
@@ -47,7 +49,7 @@ def world(theatre: Theatre, state: TrenchesState) -> replies.World:
     }
 
 
-def settings(setup: Setup, episode: ServedEpisode) -> replies.Episode:
+def settings(setup: TrenchesSetup, episode: ServedEpisode) -> replies.Episode:
     scenario, replay = episode.setup.scenario, setup.replay
     return {
         "max_turns": setup.max_turns,
@@ -70,7 +72,7 @@ def settings(setup: Setup, episode: ServedEpisode) -> replies.Episode:
     }
 
 
-def replay(setup: Setup, episode: ServedEpisode) -> replies.Replay:
+def replay(setup: TrenchesSetup, episode: ServedEpisode) -> replies.Replay:
     state: TrenchesState = episode.state
     events, index = list(setup.replay.events) if setup.replay else [], state.replay_index or 0
     return {

@@ -1,4 +1,4 @@
-"""One entity's view in the shapes that clients know. Nothing here is given the truth."""
+"""Converts one entity's view to replies. Nothing here has access to the true state."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from poc_trenches.content.theatre import DIRECT, INTEL, Actor, Theatre
 from poc_trenches.http import replies
 from poc_trenches.rules.fog import sources_of
 from poc_trenches.state import Asset, Report
-from poc_trenches.view import TrenchesView, projection
+from poc_trenches.view import TrenchesView, view_quality
 
 _PUBLIC_BRIEFS, _PRIVATE_BRIEFS, _BELIEFS, _TOPICS, _SAMPLES = 4, 6, 8, 3, 3
 _OWN_SOURCES = {DIRECT: "Own observation", INTEL: "Intelligence queries"}
@@ -20,7 +20,7 @@ _OWN_SOURCES = {DIRECT: "Own observation", INTEL: "Intelligence queries"}
 def observation(
     theatre: Theatre, view: TrenchesView, live: Sequence[replies.Packet] = ()
 ) -> replies.Observation:
-    """`live` are the packets of the feeds that reach this entity."""
+    """The entity's observation. `live` holds the status of each feed that reaches it."""
     actor, (sources, packets) = theatre.actor[view.seat], _sources(theatre, view)
     sources += [_source(packet, "A live news feed.", []) for packet in live]
     latest = view.reports[::-1]
@@ -93,7 +93,7 @@ def beliefs(view: TrenchesView) -> replies.Beliefs:
 
 
 def own_assets(actor: Actor, assets: Sequence[Asset], habits: dict[str, float]) -> list[replies.OwnAsset]:
-    """The load is how hard the entity has been acting lately, from 0 to 100."""
+    """An entity's assets. `operational_load` is how active the entity has been lately, from 0 to 100."""
     load = round(100 * min(1.0, sum(use for action, use in habits.items() if action != "hold")), 1)
     return [
         {
@@ -163,7 +163,7 @@ def _source(packet: replies.Packet, rationale: str, tags: list[str]) -> replies.
 
 
 def _projection(view: TrenchesView) -> replies.Projection:
-    found = projection(view)
+    found = view_quality(view)
     notes = {
         "Late": found.delayed_sources,
         "Contested": found.contested_sources,
@@ -176,7 +176,7 @@ def _projection(view: TrenchesView) -> replies.Projection:
         "delayed_source_count": len(found.delayed_sources),
         "contested_source_count": len(found.contested_sources),
         "contradiction_packet_count": found.contradictions,
-        "obscured_metric_count": found.obscured_metrics,
+        "obscured_metric_count": len(view.obscured),
         "obscured_metrics": list(view.obscured),
         "contradiction_topics": list(found.contradiction_topics),
         "notes": [f"{label}: {', '.join(names)}." for label, names in notes.items() if names],
