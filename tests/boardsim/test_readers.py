@@ -55,3 +55,42 @@ def test_a_replay_does_not_ask_the_reader_again():
     assert game.state.history[0].pitch_scores[0] > 0
     assert poc.replay(game.record()).state == game.state
     assert len(asked) == 1
+
+
+def pitching(text, seed=3):
+    game = poc.make("boardsim", seed=seed, opening="new_competitor")
+    game.step({"ceo": {"decision": "double_down_on_quality", "coalition_pitch": text}})
+    return game.state
+
+
+TRUE = "This improves product quality."
+
+
+def test_a_true_claim_moves_the_member_who_cares_and_a_false_one_costs_trust():
+    assert pitching(TRUE).history[0].pitch_scores[0] > 0
+    assert pitching(TRUE).board.false_claims == 0
+    lied = pitching("This extends our runway and saves cash.")
+    assert lied.board.false_claims == 1
+    assert sum(lied.board.trust) < sum(pitching("").board.trust)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "This does not improve product quality.",
+        "product quality morale runway revenue market share investors risk",
+        "It improves the product, lifts morale, extends runway, grows revenue, wins market share, "
+        "pleases investors and cuts risk.",
+    ],
+)
+def test_negated_and_stuffed_pitches_score_below_a_targeted_one(text):
+    assert sum(pitching(text).history[0].pitch_scores) < sum(pitching(TRUE).history[0].pitch_scores)
+
+
+def test_saying_it_again_adds_nothing():
+    assert pitching(f"{TRUE} " * 9).history[0].pitch_scores == pitching(TRUE).history[0].pitch_scores
+
+
+def test_a_members_own_words_are_no_argument():
+    agenda = poc.make("boardsim", seed=3, opening="new_competitor").state.agenda
+    assert not any(pitching(" ".join(said.statement for said in agenda.statements)).history[0].pitch_scores)
