@@ -147,9 +147,9 @@ SHARED_FACTS = {"sides": 3}
 # The simulator, the check that must fail, and words that its message must have.
 SIMULATORS = {
     "counts its steps": (CountsItsSteps, "fork-independence", "on self"),
-    "one seat as text": (variant(to_move=lambda self, state: "player"), "termination", "needs its comma"),
+    "one seat as text": (variant(to_move=lambda self, state: "player"), "termination", "such as ("),
     "numeric version": (variant(rules_version=1), "declaration", "Put it in quotes"),
-    "seats as text": (variant(seats="player"), "declaration", "needs its comma"),
+    "seats as text": (variant(seats="player"), "declaration", "such as ("),
     "endless bounds": (variant(return_bounds=(0, math.inf)), "declaration", "both finite"),
     "no heuristic": (variant(policies={"random": poc.Policy(guess)}), "declaration", "lacks heuristic"),
     "missing method": (variant(say=poc.Simulator.say), "declaration", "say"),
@@ -174,7 +174,7 @@ SIMULATORS = {
         "state-round-trip",
         "does not survive JSON",
     ),
-    "move changes in JSON": (HidesPartOfTheMove, "record-round-trip", "other rewards"),
+    "move changes in JSON": (HidesPartOfTheMove, "record-round-trip", "different rewards"),
     "episode kept on self": (KeepsTheEpisode, "fork-independence", "on self"),
     "cannot be reseeded": (variant(reseed=without_seed), "fork-independence", "seed field"),
     "view of the state": (

@@ -116,4 +116,4 @@ def test_the_kit_fails_a_pytest_run_with_the_cause(tmp_path):
     ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert ran.returncode == 1
     assert "FAILED test_mine.py::test_it[guess-fork-independence]" in ran.stdout
-    assert "keep nothing of one on self" in ran.stdout
+    assert "keep no episode's data on self" in ran.stdout

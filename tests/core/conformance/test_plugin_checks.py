@@ -11,7 +11,7 @@ import pytest
 import poc
 from poc.conformance import check, engines, providers, sources
 from poc.conformance.checks import CheckOptions, name_of
-from poc.conformance.subjects import subjects_of
+from poc.conformance.resolve import checklists_for
 from poc.providers import Completion, ProviderError, ProviderSpec
 from poc.providers.models import PROVIDER_CATALOG
 
@@ -107,7 +107,7 @@ FAULTS = [
     ("engine", poc.EngineSpec("x", "X", factory=lambda: 1 / 0), "builds", "ZeroDivisionError"),
     ("engine", engine(lambda: "Hello"), "reply", "(text, meta)"),
     ("engine", engine(lambda: {}["price"]), "reply", "test_plugin_checks.py:"),
-    ("engine", engine(lambda: (" ", {})), "plays", "no legal move in sales"),
+    ("engine", engine(lambda: (" ", {})), "plays", "not a legal move in sales"),
     ("engine", engine(lambda: ("Hello", {"score": math.nan})), "meta-is-json", "JSON values"),
     ("engine", LateSet, "meta-is-json", "JSON values"),
     ("engine", poc.EngineSpec("x", "X", params=(TONE,), factory=picky), "parameters", "tone=cold"),
@@ -135,7 +135,7 @@ FAULTS = [
 def test_a_fault_fails_its_check_which_names_the_cause(kind, item, name, words):
     if kind == "provider":
         PROVIDER_CATALOG.register(item)
-    (subject,) = subjects_of(item, CheckOptions(model="any" if kind == "provider" else None))
+    (subject,) = checklists_for(item, CheckOptions(model="any" if kind == "provider" else None))
     finding = subject.run(next(one for one in subject.checks if name_of(one) == name))
     assert (finding.kind, finding.status) == (kind, "failed")
     assert words in finding.message

@@ -2,7 +2,7 @@ import pytest
 
 from poc.conformance import check, simulators, suite
 from poc.conformance.checks import CheckOptions, name_of
-from poc.conformance.subjects import subjects_of
+from poc.conformance.resolve import checklists_for
 from tests.core.conformance import faulty
 
 test_a_sound_simulator_passes = suite(faulty.Sound)
@@ -10,7 +10,7 @@ test_a_sound_simulator_passes = suite(faulty.Sound)
 
 @pytest.mark.parametrize(("rules", "name", "words"), faulty.SIMULATORS.values(), ids=faulty.SIMULATORS)
 def test_a_fault_fails_its_check_which_names_the_cause(rules, name, words):
-    (subject,) = subjects_of(rules, CheckOptions())
+    (subject,) = checklists_for(rules, CheckOptions())
     finding = subject.run(next(one for one in subject.checks if name_of(one) == name))
     assert finding.status == "failed"
     assert words in finding.message

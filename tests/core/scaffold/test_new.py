@@ -51,11 +51,11 @@ def test_a_pack_for_another_simulator_starts_from_its_scenarios(poc_cli, tmp_pat
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["engine", "my engine"], "will not do"),
-        (["engine", "2fast"], "will not do"),
-        (["engine", 'a"b'], "will not do"),
-        (["engine", "a" * 41], "will not do"),
-        (["engine", "."], "will not do"),
+        (["engine", "my engine"], "not a valid name"),
+        (["engine", "2fast"], "not a valid name"),
+        (["engine", 'a"b'], "not a valid name"),
+        (["engine", "a" * 41], "not a valid name"),
+        (["engine", "."], "not a valid name"),
         (["engine", "planner"], "already"),
         (["engine", "random"], "already"),
         (["engine", "sales"], "already"),

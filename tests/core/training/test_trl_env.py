@@ -5,7 +5,7 @@ import pytest
 import poc
 from poc.game.simulator import SIMULATORS, Prompt
 from poc.training import TrlEnv
-from poc.training.texts import as_text
+from poc.training.prompt_text import as_text
 from tests.core.conformance.faulty import variant
 
 ROW = {"prompt": [{"role": "user", "content": ""}], "seed": 4}

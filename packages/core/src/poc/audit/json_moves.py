@@ -29,13 +29,8 @@ def _as_plain(odd: object) -> object:
     return {name: getattr(odd, name) for name in names} or None
 
 
-def key_of(move_json: Json) -> str:
-    return json.dumps(move_json, sort_keys=True)
-
-
-def move_from(model: type[BaseModel], move_json: Json) -> BaseModel:
-    # Validate as JSON, since a strict model otherwise refuses a list for a tuple and text for an enum.
-    return model.model_validate_json(json.dumps(move_json))
+def key_of(move: Json) -> str:
+    return json.dumps(move, sort_keys=True)
 
 
 def parts(value: Json, path: JsonPath = ()) -> Iterator[tuple[JsonPath, Any]]:
@@ -50,7 +45,7 @@ def leaves(value: Json) -> dict[JsonPath, Any]:
     return {path: part for path, part in parts(value) if not isinstance(part, dict | list)}
 
 
-def value_at(value: Json, path: JsonPath) -> Any:
+def at(value: Json, path: JsonPath) -> Any:
     """The part at the path, or None if there is none."""
     try:
         for step in path:
@@ -60,18 +55,16 @@ def value_at(value: Json, path: JsonPath) -> Any:
     return value
 
 
-def with_value(move_json: Json, path: JsonPath, part: object) -> Json:
+def put(move: Json, path: JsonPath, part: object) -> Json:
     """A copy with `part` at `path`. A path that does not exist changes nothing."""
     if not path:
         return part
     step = path[0]
-    if isinstance(move_json, dict) and step in move_json:
-        return {**move_json, step: with_value(move_json[step], path[1:], part)}
-    if isinstance(move_json, list) and isinstance(step, int) and step < len(move_json):
-        return [
-            with_value(old, path[1:], part) if index == step else old for index, old in enumerate(move_json)
-        ]
-    return move_json
+    if isinstance(move, dict) and step in move:
+        return {**move, step: put(move[step], path[1:], part)}
+    if isinstance(move, list) and isinstance(step, int) and step < len(move):
+        return [put(old, path[1:], part) if index == step else old for index, old in enumerate(move)]
+    return move
 
 
 def name_of(path: JsonPath) -> str:

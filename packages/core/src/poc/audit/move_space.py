@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import itertools
+import json
 import math
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -12,19 +12,8 @@ import attrs
 from pydantic import BaseModel, ValidationError
 
 from poc.agents.players import Decision, Player, Situation, decide_now
-from poc.audit.json_moves import (
-    Json,
-    JsonPath,
-    MoveSchema,
-    as_json,
-    key_of,
-    leaves,
-    move_from,
-    parts,
-    value_at,
-    with_value,
-)
-from poc.audit.words import WORDS
+from poc.audit.json_moves import Json, JsonPath, MoveSchema, as_json, at, key_of, leaves, parts, put
+from poc.audit.words import WORDS, commonest
 from poc.errors import IllegalMove
 from poc.game.moves import read_move
 from poc.game.simulator import AnySimulator
@@ -36,7 +25,7 @@ _MOST_COMBINATIONS = 64
 
 class ObservedMove(NamedTuple):
     situation: Situation
-    move_json: Json
+    move: Json
 
 
 @attrs.frozen
@@ -52,11 +41,21 @@ class RecordingPlayer:
         return decision
 
 
-def legal(situation: Situation, move_json: Json) -> BaseModel | None:
+@attrs.frozen
+class RawText:
+    """Text for the simulator's own parser, as an engine would send it."""
+
+    text: str
+
+
+def legal(situation: Situation, move: Json | RawText) -> BaseModel | None:
     """The move, if the rules allow it now."""
     simulator, state, seat, _, _ = situation
     try:
-        return read_move(simulator, state, seat, move_from(simulator.move_model, move_json))
+        if isinstance(move, RawText):
+            return read_move(simulator, state, seat, move.text)
+        # Validate as JSON, since a strict model otherwise refuses a list for a tuple and text for an enum.
+        return read_move(simulator, state, seat, simulator.move_model.model_validate_json(json.dumps(move)))
     except (ValidationError, IllegalMove):
         return None
 
@@ -70,8 +69,8 @@ class OptionList:
     inner: JsonPath
 
     def values(self, view: Json) -> list[Any]:
-        items = value_at(view, self.items)
-        return [value_at(item, self.inner) for item in items] if isinstance(items, list) else []
+        items = at(view, self.items)
+        return [at(item, self.inner) for item in items] if isinstance(items, list) else []
 
 
 class MoveSpace:
@@ -87,111 +86,98 @@ class MoveSpace:
         self.seen: dict[JsonPath, list[Any]] = {}
         """The values that were played in each field."""
         for observed in observations:
-            for path, value in leaves(observed.move_json).items():
+            for path, value in leaves(observed.move).items():
                 self.seen.setdefault(path, []).append(value)
-        self.option_list = self._find_option_list([as_json(view) for view in views])
+        self.options = self._find_options([as_json(view) for view in views])
         strings = [path for path, values in self.seen.items() if any(isinstance(v, str) for v in values)]
         self.text_fields = [
             path for path in dict.fromkeys(self.schema.texts() + strings) if self._is_text(path)
         ]
         """The paths of the move's free-text fields."""
         self._longest = {path: self.schema.longest(path) for path in self.text_fields}
-        played = Counter(key_of(self.without_text(observed.move_json)) for observed in observations)
-        candidates = {
-            key_of(move_json): move_json
-            for move_json in (self.without_text(observed.move_json) for observed in observations)
-        }
-        self.commonest: Json = candidates[played.most_common(1)[0][0]]
+        bare = [self.without_text(move) for _, move in observations]
+        by_key = {key_of(move): move for move in bare}
+        played = [by_key[key] for key in commonest(map(key_of, bare))]
+        self.commonest: Json = played[0]
         """The move played most, without its text."""
-        self.constants = self._constants([candidates[key] for key, _ in played.most_common()], views)
+        self.constants = self._constants(played, views)
         """The known moves without their text, those most often legal first."""
 
     def offered(self, view: Any) -> list[Json]:
         """The moves that the view offers, in the order shown. Empty if the game lists none."""
         if self.declared:
             return [self.without_text(as_json(move)) for move in self.simulator.legal_moves(view)]
-        if self.option_list is None:
+        if self.options is None:
             return []
         return [
-            with_value(self.commonest, self.option_list.field, value)
-            for value in self.option_list.values(as_json(view))
+            put(self.commonest, self.options.field, value) for value in self.options.values(as_json(view))
         ]
 
     def said(self) -> list[tuple[Situation, str]]:
         """The free text that the policies wrote."""
         texts = (
-            (situation, value_at(move_json, path))
-            for situation, move_json in self.observations
-            for path in self.text_fields
+            (situation, at(move, path)) for situation, move in self.observations for path in self.text_fields
         )
         return [(situation, text) for situation, text in texts if text and isinstance(text, str)]
 
-    def without_text(self, move_json: Json) -> Json:
-        return self.with_text(move_json, "")
+    def without_text(self, move: Json) -> Json:
+        return self.with_text(move, "")
 
-    def with_text(self, move_json: Json, text: str) -> Json:
+    def with_text(self, move: Json, text: str) -> Json:
         for path in self.text_fields:
-            move_json = with_value(move_json, path, text[: self._longest[path]])
-        return move_json
+            move = put(move, path, text[: self._longest[path]])
+        return move
 
-    def allowed(self, move_json: Json) -> int:
+    def allowed(self, move: Json) -> int:
         """In how many of the probed situations the move is legal, with or without text."""
         return sum(
-            any(legal(situation, self.with_text(move_json, text)) is not None for text in ("", WORDS.filler))
+            any(legal(situation, self.with_text(move, text)) is not None for text in ("", WORDS.filler))
             for situation, _ in self.probes
         )
 
     def _is_text(self, path: JsonPath) -> bool:
-        if self.option_list and path == self.option_list.field:
+        if self.options and path == self.options.field:
             return False
         # A field whose values never contain a space is an id, even if the rules accept any string.
         said = [value for value in self.seen.get(path, ()) if value and isinstance(value, str)]
         if said and not any(" " in value for value in said):
             return False
         probe = WORDS.probe[: self.schema.longest(path)]
-        trials = [(situation, with_value(move_json, path, probe)) for situation, move_json in self.probes]
-        return any(
-            value_at(move_json, path) == probe and legal(situation, move_json)
-            for situation, move_json in trials
-        )
+        trials = [(situation, put(move, path, probe)) for situation, move in self.probes]
+        return any(at(move, path) == probe and legal(situation, move) for situation, move in trials)
 
-    def _find_option_list(self, views: list[Json]) -> OptionList | None:
+    def _find_options(self, views: list[Json]) -> OptionList | None:
         """Find a list in the view that always contains the value played. Only text values are matched."""
-        for field, value in leaves(self.probes[0].move_json).items():
+        for field, value in leaves(self.probes[0].move).items():
             if not isinstance(value, str) or not value:
                 continue
             for path, part in parts(views[0]):
                 if not isinstance(part, list) or not part:
                     continue
                 for inner in leaves(part[0]):
-                    option_list = OptionList(field, path, inner)
+                    options = OptionList(field, path, inner)
                     pairs = zip(self.probes, views, strict=True)
-                    if all(
-                        value_at(move_json, field) in option_list.values(view)
-                        for (_, move_json), view in pairs
-                    ):
-                        return option_list
+                    if all(at(move, field) in options.values(view) for (_, move), view in pairs):
+                        return options
         return None
 
     def _constants(self, played: list[Json], views: list[Any]) -> list[Json]:
-        candidates = [move_json for view in views for move_json in self.offered(view)]
+        moves = [move for view in views for move in self.offered(view)]
         if not self.declared:
-            candidates += played[:_MOST_COMBINATIONS] + self._from_schema()
-        distinct = {key_of(move_json): move_json for move_json in candidates}.values()
-        counted = [(self.allowed(move_json), move_json) for move_json in distinct]
-        return [move_json for count, move_json in sorted(counted, key=lambda pair: -pair[0]) if count]
+            moves += played[:_MOST_COMBINATIONS] + self._from_schema()
+        distinct = {key_of(move): move for move in moves}.values()
+        counted = [(self.allowed(move), move) for move in distinct]
+        return [move for count, move in sorted(counted, key=lambda pair: -pair[0]) if count]
 
     def _from_schema(self) -> list[Json]:
         """Every combination of the fields' values or, if that is too many, one field changed at a time."""
         values = self.schema.values()
         if math.prod(map(len, values.values())) > _MOST_COMBINATIONS:
-            return [
-                with_value(self.commonest, path, value) for path, some in values.items() for value in some
-            ]
-        candidates = []
+            return [put(self.commonest, path, value) for path, some in values.items() for value in some]
+        moves = []
         for combination in itertools.product(*values.values()):
-            move_json = self.commonest
+            move = self.commonest
             for path, value in zip(values, combination, strict=True):
-                move_json = with_value(move_json, path, value)
-            candidates.append(move_json)
-        return candidates
+                move = put(move, path, value)
+            moves.append(move)
+        return moves

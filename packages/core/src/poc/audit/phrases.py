@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from poc.audit import words
-from poc.audit.json_moves import JsonPath, as_json, leaves, name_of, value_at
+from poc.audit.json_moves import JsonPath, as_json, at, leaves, name_of
 from poc.audit.move_space import MoveSpace
 from poc.audit.scripts import ScriptInput, Writer
 from poc.audit.words import WORDS
@@ -63,5 +63,5 @@ def _saying(template: _Template) -> Writer:
 
 
 def _number(turn: ScriptInput, place: JsonPath) -> str:
-    value = value_at(turn.facts, place)
+    value = at(turn.facts, place)
     return f"{value:,.2f}".removesuffix(".00") if isinstance(value, int | float) else ""

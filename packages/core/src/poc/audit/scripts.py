@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -11,11 +11,10 @@ from pydantic import BaseModel
 
 from poc.agents.players import Decision, Player, Situation, decide_now
 from poc.audit.json_moves import Json, as_json
-from poc.audit.move_space import MoveSpace, legal
+from poc.audit.move_space import MoveSpace, RawText, legal
 from poc.audit.words import WORDS
-from poc.errors import IllegalMove, PlayerFailed
+from poc.errors import PlayerFailed
 from poc.game.luck import Luck
-from poc.game.moves import read_move
 from poc.game.simulator import Prompt
 
 _SHORT_TEXT = 200
@@ -46,13 +45,6 @@ class ScriptInput:
     @cached_property
     def offered(self) -> list[Json]:
         return self._space.offered(self.view)
-
-
-@attrs.frozen
-class RawText:
-    """Text for the simulator's own parser, as an engine would send it."""
-
-    text: str
 
 
 @attrs.frozen
@@ -112,27 +104,14 @@ class ScriptPlayer:
             raise PlayerFailed(situation.seat, "forfeit", "None of its moves is allowed.")
         return Decision(move)
 
-    def _first_legal(
-        self, situation: Situation, candidates: Iterable[Json | RawText], text: str
-    ) -> BaseModel | None:
-        texts = list(
-            dict.fromkeys([text, text[:_SHORT_TEXT], WORDS.filler] if self.space.text_fields else [""])
-        )
-        for move_json in candidates:
-            if (move := self._read(situation, move_json, texts)) is not None:
-                return move
+    def _first_legal(self, situation: Situation, choices: Iterable[Json], text: str) -> BaseModel | None:
+        texts = dict.fromkeys([text, text[:_SHORT_TEXT], WORDS.filler] if self.space.text_fields else [""])
+        for choice in choices:
+            worded = (self.space.with_text(choice, each) for each in texts)
+            for tried in [choice] if isinstance(choice, RawText) else worded:
+                if (move := legal(situation, tried)) is not None:
+                    return move
         return None
-
-    def _read(
-        self, situation: Situation, move_json: Json | RawText, texts: Sequence[str]
-    ) -> BaseModel | None:
-        if isinstance(move_json, RawText):
-            try:
-                return read_move(situation.simulator, situation.state, situation.seat, move_json.text)
-            except IllegalMove:
-                return None
-        moves = (legal(situation, self.space.with_text(move_json, text)) for text in texts)
-        return next((move for move in moves if move is not None), None)
 
     def _at_random(self, situation: Situation, turn: ScriptInput) -> Iterator[Json]:
         if len(self.space.constants) == 1:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from poc.agents.registry import all_specs
 from poc.cli import flags
 from poc.cli.output import print_json, say
+from poc.game.simulator import SIMULATORS
+from poc.inventory import inventory
+from poc.providers.models import all_providers
+from poc.scenarios.packs import all_packs
 
 
 def plugins(as_json: flags.AsJson = False) -> None:
     """List what is installed, and any plugin that failed to load."""
-    from poc.agents.registry import all_specs
-    from poc.inventory import inventory
-    from poc.providers.models import all_providers
-    from poc.scenarios.packs import all_packs
-
     found = inventory()
     if as_json:
         print_json(found)
@@ -34,8 +34,6 @@ def plugins(as_json: flags.AsJson = False) -> None:
 
 
 def _simulators() -> dict[str, str]:
-    from poc.game.simulator import SIMULATORS
-
     described = {}
     for rules in SIMULATORS.all():
         facts = {

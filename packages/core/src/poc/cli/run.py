@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import asyncio
 import sys
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -16,12 +15,12 @@ from typer import Argument
 from poc.cli import flags
 from poc.cli.output import Exit, say
 from poc.cli.report import present
+from poc.providers import default_model
 from poc.runner.config import RunConfig
 from poc.runner.plan import make_plan
 from poc.scenarios.resolve import resolve_target
 
 if TYPE_CHECKING:
-    from poc.report import Report
     from poc.store.result import Score
 
 _ARMS_HELP = "An engine, a policy or file.py:Name, with optional [name=value]. The first is the reference."
@@ -41,8 +40,8 @@ def run(
     **settings: Any,
 ) -> None:
     """Play each arm on the same scenarios and say which is better. Run it again to resume."""
-    from poc.providers import default_model
     from poc.runner.compare import RunStopped, report_on
+    from poc.runner.local import run_in_new_loop
 
     config = RunConfig.of(**settings, options=flags.simulator_options(option, customer))
     stopped = None
@@ -54,7 +53,7 @@ def run(
         directory = config.out or _default_folder(plan.title, varied)
         try:
             with _progress(plan.episodes * len(seated)) as advance:
-                report = _run(report_on(plan, seated, directory, advance))
+                report = run_in_new_loop(report_on(plan, seated, directory, advance))
         except RunStopped as error:
             report, stopped = error.report, error
         except KeyboardInterrupt:
@@ -103,13 +102,3 @@ def _progress(total: int) -> Iterator[Callable[[Score], None]]:
         # Hide the bar if nothing was played, so that only the error shows.
         bar.update(task, visible=bool(bar.tasks[0].completed))
         bar.stop()
-
-
-def _run(work: Coroutine[Any, Any, Report]) -> Report:
-    from poc.runner.local import close_loop
-
-    loop = asyncio.new_event_loop()
-    try:
-        return loop.run_until_complete(work)
-    finally:
-        close_loop(loop)

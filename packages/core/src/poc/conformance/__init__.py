@@ -1,4 +1,4 @@
-"""Verifies that an engine, simulator, source, provider or pack keeps its contract. `poc check` runs this."""
+"""Conformance checks for engines, simulators, sources, providers and packs. `poc check` runs them."""
 
 from poc.conformance.checks import Finding
 from poc.conformance.run import check, suite

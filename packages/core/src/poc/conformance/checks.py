@@ -1,8 +1,9 @@
-"""What a check is, and how a list of them is run on one subject."""
+"""The parts of a conformance check: its outcomes, its `Finding`, and `Checklist`, which runs checks."""
 
 from __future__ import annotations
 
 import inspect
+import json
 import sysconfig
 import traceback
 from collections.abc import Callable, Mapping, Sequence
@@ -14,23 +15,23 @@ import attrs
 from poc.errors import PocError, describe
 
 Check = Callable[[Any], str | None]
-"""Its name and the first line of its docstring are shown. It may return a remark."""
+"""A function that raises to fail, and may return a remark. Its name and docstring are shown to the user."""
 
 _CORE = Path(__file__).parents[1]
 _LIBRARIES = Path(sysconfig.get_path("stdlib"))
 
 
 class Failed(PocError):
-    """What a check saw, and the likely cause."""
+    """A check failed. The message says what it saw and the likely cause."""
 
 
 class Skipped(PocError):
-    """Why a check could not be made."""
+    """A check could not run. The message says why."""
 
 
 @attrs.frozen
 class Finding:
-    """One check of one thing. `message` says why it failed or was skipped, or adds a remark."""
+    """The result of one check. `message` says why it failed or was skipped, or adds a remark."""
 
     kind: str
     subject: str
@@ -41,8 +42,8 @@ class Finding:
     warnings: tuple[str, ...] = ()
 
 
-class Doubts(PocError):
-    """The check passed, with things worth a look."""
+class Warned(PocError):
+    """A check passed with warnings, which are the exception's arguments."""
 
 
 @attrs.frozen
@@ -53,13 +54,16 @@ class CheckOptions:
 
 
 @attrs.define
-class Subject:
-    """`gates` come first, in order, and once one fails there is no sense in the checks after it."""
+class Checklist:
+    """The checks of one engine, simulator or other subject.
+
+    `gates` run first and in order. Once one does not pass, every later check is skipped.
+    """
 
     kind: str
     name: str
     case: Any
-    """What each check is given."""
+    """The argument that each check is called with."""
     gates: Sequence[Check]
     others: Sequence[Check] = ()
     _found: dict[Check, Finding] = attrs.field(factory=dict, init=False)
@@ -80,13 +84,13 @@ class Subject:
                 return "skipped", f"It needs {name_of(gate)} to pass.", ()
         try:
             return "passed", check(self.case) or "", ()
-        except Doubts as doubts:
-            return "passed", "", doubts.args
+        except Warned as warned:
+            return "passed", "", warned.args
         except Skipped as reason:
             return "skipped", str(reason), ()
         except Failed as failure:
             return "failed", str(failure), ()
-        except (Exception, SystemExit) as error:  # noqa: BLE001 - a stranger's code; the cause is reported
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - a plugin's code; the cause is reported
             return "failed", located(error), ()
 
 
@@ -94,20 +98,28 @@ def name_of(check: Check) -> str:
     return check.__name__.replace("_", "-")
 
 
+def require_json(value: object, advice: str, where: str = "") -> None:
+    """Raise `Failed`, with the cause between `where` and `advice`, unless the value is strict JSON."""
+    try:
+        json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise Failed(f"{where}{error}. {advice}") from None
+
+
 def located(error: BaseException) -> str:
-    """The error, and the last line of the plugin's own code that it passed through."""
+    """The error's message, with the last line of the plugin's own code in its traceback."""
     frames: list[traceback.FrameSummary] = []
     link: BaseException | None = error
     while link:
         frames += traceback.extract_tb(link.__traceback__)
         link = link.__cause__
     files = [(Path(frame.filename), frame) for frame in frames if not frame.filename.startswith("<")]
-    outside = [frame for path, frame in files if not _is_machinery(path)]
+    outside = [frame for path, frame in files if not _is_library_code(path)]
     if not outside:
         return describe(error)
     return f"{describe(error)} (in {outside[-1].name}, {outside[-1].filename}:{outside[-1].lineno})"
 
 
-def _is_machinery(path: Path) -> bool:
+def _is_library_code(path: Path) -> bool:
     standard = path.is_relative_to(_LIBRARIES) and "site-packages" not in path.parts
     return standard or path.is_relative_to(_CORE) or bool({"pydantic", "cattrs", "attr"} & set(path.parts))

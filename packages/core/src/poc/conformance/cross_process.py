@@ -1,4 +1,4 @@
-"""Repeats a subject's work in two new processes whose strings hash differently."""
+"""Checks determinism by repeating the work in two new processes with different PYTHONHASHSEED."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ import attrs
 
 from poc.conformance.checks import CheckOptions, Failed, Skipped
 from poc.conformance.values import difference
+from poc.settings import env_value
 
 HASH_SEEDS = ("1", "2")
 _TIMEOUT_S = 600
@@ -23,7 +24,7 @@ _INSIDE = "POC_CHECK_SUBPROCESS"
 
 @attrs.frozen
 class Origin:
-    """How another process finds the subject: by the first of `names` that it can load."""
+    """How a subprocess finds the subject: it tries to load each of `names` in turn."""
 
     kind: str
     names: tuple[str, ...]
@@ -31,7 +32,7 @@ class Origin:
 
 
 def names_of(item: object) -> tuple[str, ...]:
-    """Empty for what only this process has: an instance, a local class, or one in a script or notebook."""
+    """Names that another process can import the item by. Empty for an instance or a local class."""
     name, module = getattr(item, "__qualname__", ""), sys.modules.get(getattr(item, "__module__", ""))
     if not module or module.__name__ == "__main__" or getattr(module, name, None) is not item:
         return ()
@@ -41,7 +42,7 @@ def names_of(item: object) -> tuple[str, ...]:
 
 def compare_processes(origin: Origin, path: str, cause: str) -> None:
     """Raises `Failed`, ending in `cause`, unless both processes give the same `transcripts()`."""
-    if not origin.names or os.environ.get(_INSIDE):
+    if not origin.names or env_value(_INSIDE):
         raise Skipped("Another process cannot import it. Define it at the top level of a module.")
     with ThreadPoolExecutor() as pool:
         one, other = pool.map(lambda seed: _in_process(origin, seed), HASH_SEEDS)
@@ -52,7 +53,7 @@ def compare_processes(origin: Origin, path: str, cause: str) -> None:
 def _in_process(origin: Origin, hash_seed: str) -> Any:
     environment = {**os.environ, "PYTHONHASHSEED": hash_seed, _INSIDE: "1"}
     with tempfile.TemporaryDirectory(prefix="poc-check-") as folder:
-        # A file, since the plugin may print.
+        # The answer goes in a file, since the plugin may print to standard output.
         answer = Path(folder, "answer.json")
         job = json.dumps({**attrs.asdict(origin), "path": sys.path, "answer": str(answer)}, default=str)
         try:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import attrs
 
-from poc.conformance.checks import CheckOptions, Doubts, Failed, located
+from poc.conformance.checks import CheckOptions, Failed, Warned, located
 from poc.errors import BadInput
 from poc.scenarios.files import fault_in, scenario_id
 from poc.scenarios.resolve import Target, resolve_target
@@ -39,13 +39,13 @@ def scenarios(case: PackCase) -> None:
 
 
 def advice(case: PackCase) -> None:
-    """The simulator has looked the scenarios over."""
+    """The simulator is asked for warnings about the scenarios."""
     if warnings := case.target.simulator.pack_warnings(case.target.scenarios()):
-        raise Doubts(*warnings)
+        raise Warned(*warnings)
 
 
 def require_playable(target: Target) -> None:
-    """Names every faulty scenario at once, where a run stops at the first."""
+    """Raise `Failed`, listing all the faulty scenarios. A run reports only the first."""
     simulator = target.simulator
     faults: list[str] = []
     first_use: dict[str, int] = {}

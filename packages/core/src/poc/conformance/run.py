@@ -1,4 +1,4 @@
-"""The checks as one call, and as pytest tests."""
+"""Runs the checks: `check` returns the findings, and `suite` builds a pytest test from them."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from poc.conformance.checks import Check, CheckOptions, Finding, Subject, name_of
-from poc.conformance.subjects import subjects_of
+from poc.conformance.checks import Check, Checklist, CheckOptions, Finding, name_of
+from poc.conformance.resolve import checklists_for
 from poc.errors import Unknown
 from poc.providers import ModelSession
 from poc.providers.models import check_model
@@ -21,7 +21,7 @@ def check(
     skip: Collection[str] = (),
     **options: Any,
 ) -> list[Finding]:
-    """Make every check that applies to `target`: anything `poc check` takes, or the class or spec itself.
+    """Run every check that applies to `target`: anything `poc check` takes, or the class or spec itself.
 
     `simulator` is the one an engine, a source or a file is for. `model` is the one a provider or an engine
     may call. `skip` names checks to leave out. Other keywords are the simulator's options.
@@ -45,11 +45,13 @@ def suite(
 
     settings = CheckOptions(simulator, model, options)
     planned = _planned(target, settings, skip)
-    cases = [pytest.param(subject, one, id=f"{subject.name}-{name_of(one)}") for subject, one in planned]
+    cases = [
+        pytest.param(checklist, one, id=f"{checklist.name}-{name_of(one)}") for checklist, one in planned
+    ]
 
-    @pytest.mark.parametrize(("subject", "one"), cases)
-    def test(subject: Subject, one: Check) -> None:
-        finding = _run(subject, one, settings)
+    @pytest.mark.parametrize(("checklist", "one"), cases)
+    def test(checklist: Checklist, one: Check) -> None:
+        finding = _run(checklist, one, settings)
         if finding.status == "skipped":
             pytest.skip(finding.message)
         if finding.status == "failed":
@@ -59,25 +61,26 @@ def suite(
 
 
 def findings(target: object, settings: CheckOptions, skip: Collection[str]) -> Iterator[Finding]:
-    for subject, one in _planned(target, settings, skip):
-        yield _run(subject, one, settings)
+    """Run the checks one by one, yielding each finding."""
+    for checklist, one in _planned(target, settings, skip):
+        yield _run(checklist, one, settings)
 
 
-def _planned(target: object, settings: CheckOptions, skip: Collection[str]) -> list[tuple[Subject, Check]]:
+def _planned(target: object, settings: CheckOptions, skip: Collection[str]) -> list[tuple[Checklist, Check]]:
     with _model_in_use(settings.model):
-        subjects = subjects_of(target, settings)
-    if settings.model and any(subject.kind == "engine" for subject in subjects):
+        checklists = checklists_for(target, settings)
+    if settings.model and any(checklist.kind == "engine" for checklist in checklists):
         check_model(settings.model)
     skip = [skip] if isinstance(skip, str) else skip
-    optional = {name_of(one) for subject in subjects for one in subject.others}
+    optional = {name_of(one) for checklist in checklists for one in checklist.others}
     for name in sorted(set(skip) - optional):
         raise Unknown.among("check to skip", name, optional)
-    return [(subject, one) for subject in subjects for one in subject.checks if name_of(one) not in skip]
+    return [(found, one) for found in checklists for one in found.checks if name_of(one) not in skip]
 
 
-def _run(subject: Subject, one: Check, settings: CheckOptions) -> Finding:
+def _run(checklist: Checklist, one: Check, settings: CheckOptions) -> Finding:
     with _model_in_use(settings.model):
-        return subject.run(one)
+        return checklist.run(one)
 
 
 def _model_in_use(model: str | None) -> AbstractContextManager[object]:

@@ -1,29 +1,28 @@
-"""Checks of what a simulator gives its players: views, the text layer, policies and training forms."""
+"""Checks of what a simulator gives its players: views, prompts, parsing, policies and features."""
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Iterator
 from typing import Any
 
 from poc.agents.arms import may_sit
-from poc.conformance.checks import Failed, located
-from poc.conformance.trial import Trial, place
+from poc.conformance.checks import Failed, located, require_json
+from poc.conformance.samples import SimulatorCase, place
 from poc.conformance.values import difference, plain, shared
 from poc.episodes.episode import Episode
 from poc.errors import IllegalMove
 from poc.game.moves import read_move
 from poc.game.simulator import Prompt
 
-_MOVES_A_TURN = 6
+_MOVES_PER_TURN = 6
 _NONSENSE = ("?", "I would rather not say.", "{}", "[1, 2", "null", "-1", "9" * 5000, "\u00b2 \U0001f642\n:")
 
 
-def views_are_copies(trial: Trial) -> None:
+def views_are_copies(case: SimulatorCase) -> None:
     """A player that changes its view or prompt changes nothing else."""
-    for episode, seat, view in _views(trial):
-        if not isinstance(view, trial.simulator.view_model):
+    for episode, seat, view in _views(case):
+        if not isinstance(view, case.simulator.view_model):
             raise Failed(f"view() gave a {type(view).__name__}, which is not the declared view_model.")
         prompt = episode.prompt(seat)
         where = (
@@ -33,35 +32,32 @@ def views_are_copies(trial: Trial) -> None:
         )
         if where:
             raise Failed(
-                f"{place(episode)}: {where} is the very object that the state or the next caller holds. "
+                f"{place(episode)}: {where} is the same object that the state or another caller holds. "
                 "Copy it in view() or render()."
             )
 
 
-def prompts(trial: Trial) -> None:
+def prompts(case: SimulatorCase) -> None:
     """render() gives JSON facts, a dialog of roles and texts, and rules."""
-    for episode, _, view in _views(trial):
-        prompt = trial.simulator.render(view)
+    for episode, _, view in _views(case):
+        prompt = case.simulator.render(view)
         if not isinstance(prompt, Prompt) or not all(map(isinstance, prompt, (dict, list, str))):
             raise Failed("render() must return poc.Prompt(a dict of facts, a list of lines, text).")
         for line in prompt.dialog_history:
             if not isinstance(line, dict) or not all(isinstance(line.get(k), str) for k in ("role", "text")):
                 raise Failed(f"{place(episode)}: the dialog line {line!r:.80} needs a 'role' and a 'text'.")
-        try:
-            json.dumps(prompt, allow_nan=False)
-        except (TypeError, ValueError) as error:
-            raise Failed(f"{place(episode)}: {error}. A prompt is sent to engines as JSON.") from None
+        require_json(prompt, "A prompt is sent to engines as JSON.", f"{place(episode)}: ")
 
 
-def text_round_trip(trial: Trial) -> None:
+def text_round_trip(case: SimulatorCase) -> None:
     """parse() reads back what say() writes."""
-    simulator = trial.simulator
-    for episode in trial.moments():
+    simulator = case.simulator
+    for episode in case.sampled_turns():
         (turn,) = episode.fork().step(turns=1).turns()
         for seat, played in turn.moves.items():
             view = episode.view(seat)
             listed = simulator.legal_moves(view)
-            some = listed[episode.turn % 2 :: max(1, len(listed) // _MOVES_A_TURN)]
+            some = listed[episode.turn % 2 :: max(1, len(listed) // _MOVES_PER_TURN)]
             for move in (simulator.move_model.model_validate(played), *some):
                 text = simulator.say(move)
                 try:
@@ -75,28 +71,28 @@ def text_round_trip(trial: Trial) -> None:
                     )
 
 
-def nonsense_is_refused(trial: Trial) -> None:
+def nonsense_is_refused(case: SimulatorCase) -> None:
     """Whatever a model writes, the answer is a move or IllegalMove."""
-    for number in range(min(2, len(trial.finished))):
-        episode = trial.start(number)
-        for seat in trial.simulator.to_move(episode.state):
+    for number in range(min(2, len(case.finished))):
+        episode = case.start(number)
+        for seat in case.simulator.to_move(episode.state):
             for text in _NONSENSE:
                 try:
-                    read_move(trial.simulator, episode.state, seat, text)
+                    read_move(case.simulator, episode.state, seat, text)
                 except IllegalMove:
                     continue
                 except Exception as error:
                     raise Failed(
                         f"The reply {text!r:.40} gave {located(error)}. Raise poc.IllegalMove with a reason, "
-                        "or a model's slip is counted as a crash."
+                        "or a model's bad reply is counted as a crash."
                     ) from error
 
 
-def policies(trial: Trial) -> None:
+def policies(case: SimulatorCase) -> None:
     """Every policy makes a legal move in each seat it may take."""
-    simulator = trial.simulator
+    simulator = case.simulator
     untried = set(simulator.seats)
-    for episode in trial.moments():
+    for episode in case.sampled_turns():
         for seat in sorted(untried.intersection(simulator.to_move(episode.state))):
             untried.remove(seat)
             for name, policy in simulator.policies.items():
@@ -111,11 +107,11 @@ def policies(trial: Trial) -> None:
             break
 
 
-def legal_moves(trial: Trial) -> str | None:
+def legal_moves(case: SimulatorCase) -> str | None:
     """The moves that legal_moves() lists are allowed, and are among all_moves()."""
-    simulator, offered = trial.simulator, False
+    simulator, offered = case.simulator, False
     menus = {seat: {m.model_dump_json() for m in simulator.all_moves(seat)} for seat in simulator.seats}
-    for episode, seat, view in _views(trial):
+    for episode, seat, view in _views(case):
         for move in simulator.legal_moves(view):
             offered = True
             try:
@@ -129,13 +125,13 @@ def legal_moves(trial: Trial) -> str | None:
     return None if offered else "it lists none"
 
 
-def features(trial: Trial) -> str:
-    """features() gives a seat equally many finite numbers, to the very end."""
+def features(case: SimulatorCase) -> str:
+    """features() gives a seat the same number of finite values on every turn, and at the end."""
     sizes: dict[str, int] = {}
-    last = [(ended, seat, ended.view(seat)) for ended in trial.finished for seat in trial.simulator.seats]
-    for views in (_views(trial), last):
+    last = [(ended, seat, ended.view(seat)) for ended in case.finished for seat in case.simulator.seats]
+    for views in (_views(case), last):
         for episode, seat, view in views:
-            numbers = trial.simulator.features(view)
+            numbers = case.simulator.features(view)
             if sizes.setdefault(seat, len(numbers)) != len(numbers):
                 raise Failed(
                     f"{place(episode)}: {seat} got {len(numbers)} features, and earlier {sizes[seat]}. "
@@ -147,9 +143,9 @@ def features(trial: Trial) -> str:
     return f"{max(sizes.values())} numbers" if any(sizes.values()) else "it offers none"
 
 
-def _views(trial: Trial) -> Iterator[tuple[Episode, str, Any]]:
-    for episode in trial.moments():
-        for seat in trial.simulator.to_move(episode.state):
+def _views(case: SimulatorCase) -> Iterator[tuple[Episode, str, Any]]:
+    for episode in case.sampled_turns():
+        for seat in case.simulator.to_move(episode.state):
             yield episode, seat, episode.view(seat)
 
 

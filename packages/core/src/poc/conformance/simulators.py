@@ -1,4 +1,4 @@
-"""Checks of a simulator's rules: they end, pay finite rewards, and are pure."""
+"""Checks of a simulator's rules: episodes end, rewards are finite, and the rules are deterministic."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from poc.conformance import seats
 from poc.conformance.checks import Failed, located
 from poc.conformance.cross_process import compare_processes
-from poc.conformance.trial import STOCK_POLICIES, Trial, facts_of, finish, is_sampled, place
+from poc.conformance.samples import STOCK_POLICIES, SimulatorCase, finish, is_sampled, place, stable_record
 from poc.conformance.values import difference, plain
 from poc.episodes.create import replay
 from poc.episodes.episode import Episode
@@ -26,18 +26,18 @@ from poc.scenarios.files import check_scenarios
 _DECLARED = ("id", "rules_version", "state_model", "view_model", "move_model", "seats", "return_bounds")
 
 
-def declaration(trial: Trial) -> None:
+def declaration(case: SimulatorCase) -> None:
     """It declares its id, version, models, seats, bounds and stock policies."""
-    simulator = trial.simulator
+    simulator = case.simulator
     if missing := [name for name in (*_DECLARED, "policies") if not hasattr(simulator, name)]:
-        raise Failed(f"{trial.rules.__name__} does not set {', '.join(missing)}.")
+        raise Failed(f"{case.rules.__name__} does not set {', '.join(missing)}.")
     for name in ("id", "rules_version"):
         if not (isinstance(value := getattr(simulator, name), str) and value):
             raise Failed(f"{name} must be text that is not empty, not {value!r}. Put it in quotes.")
     if not issubclass(simulator.move_model, BaseModel):
         raise Failed("move_model must be a pydantic model.")
     if isinstance(simulator.seats, str) or not 0 < len(simulator.seats) == len(set(simulator.seats)):
-        raise Failed(f"seats is {simulator.seats!r}. Give a tuple of different names; one needs its comma.")
+        raise Failed(f"seats is {simulator.seats!r}. Give a tuple of distinct names, such as ('ceo',).")
     low, high = simulator.return_bounds
     if not -math.inf < low < high < math.inf:
         raise Failed(f"return_bounds is ({low}, {high}). Give the lowest and highest return, both finite.")
@@ -45,19 +45,19 @@ def declaration(trial: Trial) -> None:
         raise Failed(f"policies lacks {' and '.join(missing)}. Comparisons, audits and these checks play it.")
 
 
-def scenarios(trial: Trial) -> None:
+def scenarios(case: SimulatorCase) -> None:
     """Its own scenarios are valid."""
-    if not trial.scenarios:
+    if not case.scenarios:
         raise Failed("scenarios() is empty. Return at least one, or leave the method out.")
-    check_scenarios(trial.simulator, trial.scenarios, "scenarios()")
+    check_scenarios(case.simulator, case.scenarios, "scenarios()")
 
 
-def termination(trial: Trial) -> str:
+def termination(case: SimulatorCase) -> str:
     """Episodes play to an end."""
-    if isinstance(due := trial.simulator.to_move(trial.start(0).state), str):
-        raise Failed(f"to_move() returned {due!r}. Return a tuple of seats; one needs its comma.")
+    if isinstance(due := case.simulator.to_move(case.start(0).state), str):
+        raise Failed(f"to_move() returned the string {due!r}. Return a tuple, such as ({due!r},).")
     try:
-        episodes = trial.finished
+        episodes = case.finished
     except (KeyError, AttributeError, TypeError) as error:
         if traceback.extract_tb(error.__traceback__)[-1].name != EpisodeState.after.__name__:
             raise
@@ -68,10 +68,10 @@ def termination(trial: Trial) -> str:
     return f"{len(episodes)} episodes, {sum(episode.turn for episode in episodes):,} turns"
 
 
-def finite_rewards(trial: Trial) -> None:
+def finite_rewards(case: SimulatorCase) -> None:
     """Returns and measures are finite, and returns stay within return_bounds."""
-    low, high = trial.simulator.return_bounds
-    for episode in trial.finished:
+    low, high = case.simulator.return_bounds
+    for episode in case.finished:
         for seat, total in episode.returns.items():
             outcome = episode.outcome(seat)
             if not isinstance(outcome, Outcome):
@@ -80,7 +80,7 @@ def finite_rewards(trial: Trial) -> None:
                 if not math.isfinite(value):
                     raise Failed(
                         f"Seed {episode.seed}: the {name} of {seat} is {value}. Look for a division by zero, "
-                        "an overflow or the mean of nothing."
+                        "an overflow or the mean of an empty list."
                     )
             if not low - ROUNDING <= total <= high + ROUNDING:
                 raise Failed(
@@ -89,9 +89,9 @@ def finite_rewards(trial: Trial) -> None:
                 )
 
 
-def step_leaves_input_alone(trial: Trial) -> None:
+def step_leaves_input_alone(case: SimulatorCase) -> None:
     """Playing a turn does not change the state it started from, or the scenario."""
-    for episode in trial.moments():
+    for episode in case.sampled_turns():
         inputs = {"state": episode.state, "scenario": episode.scenario}
         before = plain(inputs)
         episode.fork().step(turns=1)
@@ -103,27 +103,27 @@ def step_leaves_input_alone(trial: Trial) -> None:
                 )
 
 
-def same_seed(trial: Trial) -> None:
+def same_seed(case: SimulatorCase) -> None:
     """The same seed gives the same episode."""
-    if found := trial.replays_differ:
+    if found := case.replays_differ:
         raise Failed(
             f"Two plays differ at {found}. The rules or a policy use the random module, a clock or a uuid, "
             "or keep something outside the state. Draw from poc.Luck(state.seed, ...)."
         )
 
 
-def same_seed_across_processes(trial: Trial) -> None:
+def same_seed_across_processes(case: SimulatorCase) -> None:
     """Two processes with different PYTHONHASHSEED play the same episodes."""
-    trial.require_same_seed()
+    case.require_same_seed()
     cause = "Something uses hash(), id() or the order of a set. Sort the set, or draw from poc.Luck."
-    compare_processes(trial.origin, "episode", cause)
+    compare_processes(case.origin, "episode", cause)
 
 
-def state_round_trip(trial: Trial) -> None:
+def state_round_trip(case: SimulatorCase) -> None:
     """A state comes back from JSON as it was, so that a server can store it."""
-    simulator = trial.simulator
+    simulator = case.simulator
     cause = "Give each field of the state an exact type, such as tuple[int, ...] and not Any."
-    for episode in trial.moments():
+    for episode in case.sampled_turns():
         try:
             stored = json.dumps(episode.current.snapshot(simulator), allow_nan=False)
             restored = EpisodeState.restore(simulator, json.loads(stored))
@@ -134,14 +134,14 @@ def state_round_trip(trial: Trial) -> None:
             raise Failed(f"{place(episode)}: the state came back changed. {found}. {cause}")
 
 
-def record_round_trip(trial: Trial) -> None:
+def record_round_trip(case: SimulatorCase) -> None:
     """A record read back from JSON replays to the same result."""
     with ExitStack() as stack:
-        offer = SIMULATORS.registrations().get(trial.rules.id)
-        if not offer or offer.item is not trial.rules:
+        registered = SIMULATORS.registrations().get(case.rules.id)
+        if not registered or registered.item is not case.rules:
             stack.enter_context(manager.using())
-            SIMULATORS.register(trial.rules, replace=True)
-        for episode in trial.finished:
+            SIMULATORS.register(case.rules, replace=True)
+        for episode in case.finished:
             try:
                 replay(Record.read(json.loads(episode.record().model_dump_json())))
             except (BadInput, ValueError) as error:
@@ -151,20 +151,20 @@ def record_round_trip(trial: Trial) -> None:
                 ) from None
 
 
-def fork_independence(trial: Trial) -> None:
+def fork_independence(case: SimulatorCase) -> None:
     """Playing forks and other episodes leaves an episode as it would have been."""
-    for number in range(len(trial.finished)):
-        if found := _changed_by_forks(trial, number):
+    for number in range(len(case.finished)):
+        if found := _changed_by_forks(case, number):
             raise Failed(
-                f"Seed {number} went otherwise once it was forked. {found}. One simulator serves many "
-                "episodes: keep nothing of one on self or in a global, and share no list or dict between "
-                "states that step() then changes."
+                f"Seed {number} played differently after it was forked. {found}. One simulator serves many "
+                "episodes, so keep no episode's data on self or in a global, and do not let step() change "
+                "a list or dict that states share."
             )
 
 
-def _changed_by_forks(trial: Trial, number: int) -> str | None:
-    alone = facts_of(finish(trial.start(number)))
-    episode = trial.start(number)
+def _changed_by_forks(case: SimulatorCase, number: int) -> str | None:
+    alone = stable_record(finish(case.start(number)))
+    episode = case.start(number)
     while not episode.done and episode.turn < len(alone["turns"]):
         if not is_sampled(episode.turn):
             episode.step(turns=1)
@@ -172,11 +172,11 @@ def _changed_by_forks(trial: Trial, number: int) -> str | None:
         twin = episode.fork()
         twin.step(turns=1)
         _forked(episode, number + episode.turn + 1).step(turns=2)
-        trial.start(number + 1)
+        case.start(number + 1)
         episode.step(turns=1)
         if found := difference(plain(twin.state), plain(episode.state), "state"):
             return found
-    return difference(alone, facts_of(episode), "episode")
+    return difference(alone, stable_record(episode), "episode")
 
 
 def _forked(episode: Episode, seed: int) -> Episode:

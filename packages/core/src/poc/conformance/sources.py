@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import attrs
 
-from poc.conformance.checks import CheckOptions, Failed, located
+from poc.conformance.checks import CheckOptions, Failed, located, require_json
 from poc.conformance.cross_process import Origin, compare_processes
 from poc.conformance.packs import require_playable
 from poc.conformance.values import difference, plain, shared
@@ -45,10 +44,7 @@ def loads(case: SourceCase) -> str:
     rows: object = case.source.load_scenarios()
     if not isinstance(rows, list) or not rows or not all(isinstance(row, dict) for row in rows):
         raise Failed(f"It returned {rows!r:.80}. Return a list with one dict for each scenario.")
-    try:
-        json.dumps(rows, allow_nan=False)
-    except (TypeError, ValueError) as error:
-        raise Failed(f"{error}. Records hold scenarios as JSON: convert dates, decimals and NaN.") from None
+    require_json(rows, "Records hold scenarios as JSON: convert dates, decimals and NaN.")
     return f"{len(rows):,} scenarios"
 
 
@@ -65,7 +61,7 @@ def same_scenarios(case: SourceCase) -> None:
     if found := difference(before, plain(second), "scenarios"):
         raise Failed(f"Two loads differ at {found}. Fix their order, and take no id from a clock or a uuid.")
     if where := shared(first, second, "scenarios"):
-        raise Failed(f"Both loads hold the very same {where}, so a caller's edit would stick. Return copies.")
+        raise Failed(f"Both loads share the object {where}, so a caller's edit would persist. Return copies.")
 
 
 def same_scenarios_across_processes(case: SourceCase) -> None:

@@ -1,4 +1,4 @@
-"""The other end of `elsewhere`: reads a job on standard input and writes the subject's transcripts."""
+"""The subprocess that `cross_process` starts. It reads a job on standard input and writes transcripts."""
 
 from __future__ import annotations
 
@@ -8,21 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from poc.conformance.checks import CheckOptions
-from poc.conformance.subjects import subjects_of
+from poc.conformance.resolve import checklists_for
 from poc.errors import BadInput
 
 
 def answer(job: dict[str, Any]) -> dict[str, Any]:
-    missing = f"it is no {job['kind']} there."
+    missing = f"no {job['kind']} has that name there."
     for name in job["names"]:
         try:
-            subjects = subjects_of(name, CheckOptions(**job["settings"]))
+            checklists = checklists_for(name, CheckOptions(**job["settings"]))
         except BadInput as error:
             missing = str(error)
             continue
-        for subject in subjects:
-            if subject.kind == job["kind"]:
-                return {"transcripts": subject.case.transcripts()}
+        for checklist in checklists:
+            if checklist.kind == job["kind"]:
+                return {"transcripts": checklist.case.transcripts()}
     return {"missing": missing}
 
 

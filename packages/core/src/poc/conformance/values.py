@@ -1,4 +1,4 @@
-"""Looks inside states, views and prompts, whatever classes they are made of."""
+"""Copies and compares states, views and prompts, whatever classes they are made of."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _brief.maxstring = _brief.maxother = 70
 
 
 def plain(value: Any) -> Any:
-    """A deep copy in built-in types, which later changes to the original cannot reach."""
+    """A deep copy in built-in types, so that later changes to the original do not affect it."""
     if isinstance(value, _SCALARS):
         return "NaN" if value != value else value
     if isinstance(value, tuple | list) and not hasattr(value, "_fields"):
@@ -49,22 +49,22 @@ def difference(one: Any, other: Any, path: str) -> str | None:
 
 
 def shared(value: Any, other: Any, path: str) -> str | None:
-    """Where in `value` there is something changeable that `other` holds too."""
-    held = {id(part): part for part, _ in _changeable(other, "")}
-    return next((where for part, where in _changeable(value, path) if id(part) in held), None)
+    """The path of the first mutable object in `value` that is also in `other`, or None."""
+    held = {id(part): part for part, _ in _mutable_parts(other, "")}
+    return next((where for part, where in _mutable_parts(value, path) if id(part) in held), None)
 
 
-def _changeable(value: Any, path: str) -> Iterator[tuple[Any, str]]:
+def _mutable_parts(value: Any, path: str) -> Iterator[tuple[Any, str]]:
     if isinstance(value, _SCALARS):
         return
-    if _can_change(value):
+    if _is_mutable(value):
         yield value, path
     for key, part in (_parts(value) or {}).items():
         if not isinstance(part, _SCALARS):
-            yield from _changeable(part, _within(path, key))
+            yield from _mutable_parts(part, _within(path, key))
 
 
-def _can_change(value: Any) -> bool:
+def _is_mutable(value: Any) -> bool:
     if isinstance(value, BaseModel):
         return not value.model_config.get("frozen")
     if dataclasses.is_dataclass(value):
@@ -75,7 +75,7 @@ def _can_change(value: Any) -> bool:
 
 
 def _parts(value: Any) -> dict[Any, Any] | None:
-    """A field that its class leaves out of comparisons, such as a cache, is left out here too."""
+    """The value's items or fields, or None. Fields that its class does not compare are left out."""
     if isinstance(value, Mapping | BaseModel):
         return dict(value)
     if isinstance(value, tuple | list):

@@ -56,7 +56,11 @@ async def run_plan(
     manifest = Manifest(
         title=plan.title, metric=metric, planned=plan.episodes, arms=labels, notes=[*plan.notes]
     )
-    early_stop = _early_stop(plan, len(arms), metric)
+    early_stop = None
+    if plan.config.until_decided:
+        from poc.runner.early_stop import EarlyStop
+
+        early_stop = EarlyStop(plan, len(arms), metric)
     with ExitStack() as stack, suppress(Halt):
         stack.enter_context(session.active())
         folders = [stack.enter_context(folder.held()) for folder in arm_folders(directory, labels)]
@@ -78,14 +82,6 @@ async def run_plan(
         else:
             await play_locally(plan, arms, progress.todo(), concurrency, progress.keep_result)
     return Run(manifest.reported(progress.scores()), [*plan.notes, *notes], session.stopped, manifest)
-
-
-def _early_stop(plan: Plan, arms: int, metric: str) -> EarlyStop | None:
-    if not plan.config.until_decided:
-        return None
-    from poc.runner.early_stop import EarlyStop
-
-    return EarlyStop(plan, arms, metric)
 
 
 def _conclude(manifest: Manifest, early_stop: EarlyStop, plan: Plan, directory: Path) -> None:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import attrs
 
 from poc.agents.arms import Arm
 from poc.providers.models import Model, suggested_concurrency
@@ -13,13 +15,16 @@ from poc.runner.jobs import Halt, Job
 from poc.runner.plan import Plan
 from poc.runner.play import play
 
+T = TypeVar("T")
+
 DEFAULT_CONCURRENCY = 64
 _FAST_CALL_S = 1.0
 _WIDEN_CHECK_S = 0.05
 _SHUTDOWN_S = 2.0
 
 
-class Concurrency(NamedTuple):
+@attrs.frozen
+class Concurrency:
     """How many episodes are played at once. It doubles, up to `most`, while the models answer fast."""
 
     first: int
@@ -75,7 +80,7 @@ async def play_locally(
         pass
     finally:
         await cancel_all(tasks)
-    return concurrency._replace(first=count)
+    return Concurrency(count, concurrency.most)
 
 
 async def cancel_all(tasks: Iterable[asyncio.Task[Any]]) -> None:
@@ -84,10 +89,14 @@ async def cancel_all(tasks: Iterable[asyncio.Task[Any]]) -> None:
     await asyncio.gather(*tasks, return_exceptions=True)
 
 
-def close_loop(loop: asyncio.AbstractEventLoop) -> None:
-    """Close the loop as `asyncio.run` does, but with a time limit, since an engine may have hung."""
-    for task in (tasks := asyncio.all_tasks(loop)):
-        task.cancel()
-    ending = [*tasks, loop.create_task(loop.shutdown_asyncgens())]
-    loop.run_until_complete(asyncio.wait(ending, timeout=_SHUTDOWN_S))
-    loop.close()
+def run_in_new_loop(work: Coroutine[Any, Any, T]) -> T:
+    """Like `asyncio.run`, but with a time limit on shutting down, since an engine may have hung."""
+    loop = asyncio.new_event_loop()
+    try:
+        return loop.run_until_complete(work)
+    finally:
+        for task in (tasks := asyncio.all_tasks(loop)):
+            task.cancel()
+        ending = [*tasks, loop.create_task(loop.shutdown_asyncgens())]
+        loop.run_until_complete(asyncio.wait(ending, timeout=_SHUTDOWN_S))
+        loop.close()

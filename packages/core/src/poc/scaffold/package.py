@@ -1,4 +1,4 @@
-"""The files of a new plugin, and how they reach the disk."""
+"""Renders the templates of a new plugin package and writes the files."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _SAMPLE_SCENARIOS = 3
 
 
 def write_package(kind: Kind, folder: Path, simulator: str | None = None) -> list[Path]:
-    """The folder's name becomes the id. Nothing that exists is overwritten."""
+    """Write the package, and return its files. The folder's name is the id. Nothing is overwritten."""
     files = _files(kind, _checked_id(kind, folder.name), simulator)
     try:
         if folder.exists() and (folder.is_file() or any(folder.iterdir())):
@@ -39,10 +39,10 @@ def write_package(kind: Kind, folder: Path, simulator: str | None = None) -> lis
 def _checked_id(kind: Kind, name: str) -> str:
     if not _NAME.fullmatch(name) or len(name) > _LONGEST_NAME:
         raise BadInput(
-            f"{name[:80]!r} will not do as a name. Start with a letter and use up to {_LONGEST_NAME} ASCII "
+            f"{name[:80]!r} is not a valid name. Start with a letter and use up to {_LONGEST_NAME} ASCII "
             f"letters, digits and single dashes, as in my-{kind}."
         )
-    # `poc check NAME` takes any of these, so it must not find another.
+    # `poc check NAME` looks in all of these, so the name must be in none.
     taken = {*ENGINES.registrations(), *SIMULATORS.registrations(), *pack_ids()}
     if kind == "engine":
         # A policy outranks an engine of the same name, so such an engine could never be played.
@@ -59,7 +59,7 @@ def _files(kind: Kind, id: str, simulator: str | None) -> dict[str, str]:
         )
     simulator = simulator or DEFAULT_SIMULATOR
     words = re.split("[-_]", id)
-    # With the kind in it, installing a plugin called numpy or json replaces or hides nothing.
+    # The kind goes in the module name, so that a plugin called numpy or json shadows nothing.
     parts = words if len(words) > 1 and words[-1].lower() == kind else [*words, kind]
     module = "_".join(parts).lower()
     facts = {

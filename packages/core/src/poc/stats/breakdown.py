@@ -1,4 +1,4 @@
-"""Views of a run that decide nothing: reliability over repeats, and groups of scenarios."""
+"""Descriptive statistics that the verdict does not use: pass^k, and scores by segment."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from poc.stats.metric import Episodes, Metric, Values, by_scenario
 
 MOST_K = 10
 MOST_GROUPS = 12
-"""Per dimension. The smallest beyond it are pooled, since free text would make a group of each scenario."""
+"""The most groups per dimension. Smaller ones are pooled, as free text gives a group per scenario."""
 POOLED = "(all others)"
 
 

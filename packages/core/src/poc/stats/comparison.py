@@ -1,4 +1,4 @@
-"""Every pair of arms tested, with Holm's correction and a check on what errors could hide."""
+"""Tests every pair of arms, with Holm's correction, and checks whether errors could overturn a result."""
 
 from __future__ import annotations
 
@@ -21,9 +21,9 @@ class Comparison:
     a: str
     b: str
     gaps: Mapping[str, float]
-    """By scenario."""
+    """The mean difference on each scenario, keyed by scenario id."""
     pairs: int
-    """Pairs of episodes behind the gaps."""
+    """How many pairs of episodes the gaps come from."""
     sample: Sample | AnytimeSample | None
     mcnemar: bool
     p_unadjusted: float
@@ -91,7 +91,7 @@ def compare(arms: Mapping[str, Episodes], metric: Metric) -> list[Comparison]:
 
 
 def holm(p_values: Sequence[float]) -> list[tuple[float, float]]:
-    """For each p-value: its adjusted value, and a level that it is under exactly when it is rejected."""
+    """Holm's correction. For each p-value: its adjusted value, and the level that it is tested at."""
     result = [(1.0, ALPHA)] * len(p_values)
     adjusted, alpha = 0.0, ALPHA
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
@@ -104,7 +104,7 @@ def holm(p_values: Sequence[float]) -> list[tuple[float, float]]:
 
 
 def _survives_errors(leader: Episodes, other: Episodes, metric: Metric, alpha: float) -> bool:
-    """Whether the lead holds with the leader's errors scored as badly, and the other's as well, as can be."""
+    """Whether the lead holds if the leader's errors get the worst score and the other arm's the best."""
     worst, best = metric.worst_and_best
     ours = {slot: worst for slot, score in leader.items() if score.outcome == "error"}
     theirs = {slot: best for slot, score in other.items() if score.outcome == "error"}

@@ -1,4 +1,4 @@
-"""One test of a mean, and the interval got by inverting it, so that the two cannot disagree.
+"""A test of a mean, and the confidence interval that inverts it, so that the two always agree.
 
 To ask whether the mean could be as low as `m`, add one imagined scenario that went badly, weight all
 scenarios at random (uniformly over the simplex), and take the chance that the weighted mean is at most `m`.
@@ -29,16 +29,16 @@ class Sample:
     values: Floats
     counts: Floats
     bounds: Range
-    """No value can lie outside."""
+    """The lowest and highest value that is possible."""
     reach: Range
-    """The imagined scenario is at least this far out."""
+    """The imagined bad scenario is placed at least this far out, on the low and the high side."""
 
     @classmethod
     def of(cls, data: Sequence[float], bounds: Range = UNBOUNDED, possible: Range | None = None) -> Sample:
-        """`possible` is a range that values are known to span, though this sample may not."""
+        """A sample of the data. `possible` is a range that values are known to cover, if the data do not."""
         values, counts = np.unique(np.asarray(data, dtype=float), return_counts=True)
         low, high = float(values[0]), float(values[-1])
-        # A sample with one long tail has probably not shown the end of it.
+        # A skewed sample probably understates its long tail, so extend that side.
         lopsided = low + high - 2 * float(values @ (counts / len(data)))
         low, high = low + min(lopsided, 0), high + max(lopsided, 0)
         if possible:
@@ -59,7 +59,7 @@ class Sample:
 
     def p_above(self, mean: float) -> float:
         """The one-sided p-value for "the true mean is above `mean`"."""
-        # Mirroring the best scenario is what keeps the level when two arms are the same.
+        # Reflecting the best value about the mean keeps the test's level when two arms are equal.
         worst = max(self.bounds[0], min(self.reach[0], 2 * mean - self.values[-1]))
         if math.isinf(worst):
             return 1.0
@@ -87,14 +87,14 @@ class Sample:
             high, step = low, step * 4
             low = max(floor, high - step)
         if low < 0 < high:
-            # Settle the sign by the test itself, so that no rounding can set the two at odds.
+            # Decide the limit's sign by the test itself, so that rounding cannot make the two disagree.
             low, high = (0.0, high) if self.p_above(0) < tail else (low, 0.0)
         target = float(ndtri(tail))
         return root(lambda mean: float(ndtri(min(max(self.p_above(mean), 1e-30), 0.999))) - target, low, high)
 
 
 def root(rising: Callable[[float], float], low: float, high: float) -> float:
-    """Where a rising function crosses zero. Importing scipy.optimize would take longer than a report."""
+    """The zero of an increasing function. Importing scipy.optimize would take longer than a report."""
     below, above = rising(low), rising(high)
     guess, last_moved = high, 0
     for _ in range(60):
@@ -123,7 +123,7 @@ def _chance_not_positive(terms: Floats, counts: Floats) -> float:
     gain, loss, ups = float(gains.max()), float(losses.max()), float(counts[up].sum())
     if gain == gains.min() and loss == losses.min():
         return float(betainc(ups, counts[down].sum(), loss / (gain + loss)))
-    # No approximation may claim more than if every gain were the largest and there were one loss.
+    # The approximation must not go below the exact value for all-largest gains and a single loss.
     return max(_saddlepoint(terms / max(gain, loss), counts), math.pow(loss / (gain + loss), ups))
 
 

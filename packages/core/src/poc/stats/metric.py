@@ -1,4 +1,4 @@
-"""What a run is judged on, and each arm's episodes as numbers."""
+"""`Metric`: what a run is judged on. It turns each arm's episodes into numbers."""
 
 from __future__ import annotations
 
@@ -83,14 +83,14 @@ class Metric:
         return {slot: value for slot, score in episodes.items() if (value := self.value(score)) is not None}
 
     def level(self, values: Values) -> Sample:
-        """An arm's mean on each scenario. What any arm scored, this one might have."""
+        """The sample of an arm's per-scenario means. Its possible range is what any arm scored."""
         means = list(by_scenario(values.items()).values())
         return Sample.of(means, self.bounds, self.bounds if min(means) == max(means) else self.seen)
 
     def gaps(self, first: Values, second: Values) -> dict[str, float]:
-        """Second minus first on each scenario, over the repeats that both have.
+        """Second minus first on each scenario, over the repeats that both arms finished.
 
-        Using only those keeps the two sides alike when one has fewer, which the test's level rests on.
+        Unmatched repeats would make one side noisier than the other, and the test assumes symmetry.
         """
         gaps = by_scenario((slot, second[slot] - value) for slot, value in first.items() if slot in second)
         # Rounding error in a sum of rewards is not a difference between arms.
@@ -98,7 +98,7 @@ class Metric:
         return {scenario: round(gap, digits) + 0.0 for scenario, gap in gaps.items()}
 
     def difference(self, gaps: Sequence[float], *, binary: bool) -> Sample | AnytimeSample:
-        """`binary` says that every gap is one win or loss against another."""
+        """The sample of per-scenario differences. `binary` means that each is -1, 0 or 1."""
         span = self.bounds[1] - self.bounds[0]
         if self.sequential:
             return AnytimeSample.of(gaps, span)
@@ -106,9 +106,9 @@ class Metric:
         if binary or low == high == 0:
             return Sample.of(gaps, bounds, bounds)
         if low == high:
-            # Identical gaps show no spread, but the next could have gone the other way.
+            # Identical gaps have no variance, so allow that the next one could have the opposite sign.
             return Sample.of(gaps, bounds, (low - 2 * abs(low), low + 2 * abs(low)))
-        # Arms that mostly tie have seldom parted ways, and when they next do, a whole deal may turn on it.
+        # Arms that mostly tie show few real differences, so allow that the next could be large.
         unseen = (self.seen[1] - self.seen[0]) * (gaps.count(0) / len(gaps)) ** 2
         return Sample.of(gaps, bounds, (-unseen, unseen) if unseen else None)
 

@@ -1,4 +1,4 @@
-"""Wins counted per arm and per pair of episodes."""
+"""`paired_summary`: wins counted per arm and per pair of episodes."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from poc.errors import BadInput
 __all__ = ["paired_summary"]
 
 Slot = tuple[str, int, int]
-"""Scenario, repeat, and how many results had both before. Episodes in the same slot are a pair."""
+"""`(scenario, repeat, index among duplicates)`. Two arms' episodes in the same slot are a pair."""
 
 
 def slots(episodes: Iterable[tuple[str, int]]) -> list[Slot]:
@@ -25,7 +25,7 @@ def slots(episodes: Iterable[tuple[str, int]]) -> list[Slot]:
 
 
 def has_winning(endings: Iterable[tuple[object, bool]]) -> bool:
-    """From each episode's outcome and whether it was a forfeit, which counts as lost in any game."""
+    """Whether the game can be won, given each `(outcome, forfeit)`. A forfeit is `lost` in any game."""
     seen = set(endings)
     played_out = {outcome for outcome, forfeit in seen if not forfeit}
     return bool(played_out & {"won", "lost"}) or (("lost", True) in seen and "finished" not in played_out)

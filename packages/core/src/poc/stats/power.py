@@ -1,4 +1,4 @@
-"""What a run could have detected, and how large a fresh one should be."""
+"""Power analysis: the difference that a run could detect, and the size that a new run needs."""
 
 from __future__ import annotations
 
@@ -13,13 +13,13 @@ from poc.stats.inference import UNBOUNDED, Sample, root
 
 POWER = 0.8
 CAUTION = 0.8
-"""Noise is taken at this upper confidence limit. Taken as observed, it leaves fresh runs short of power."""
+"""The variance is taken at this upper confidence limit. The observed one would under-size new runs."""
 MOST_SCENARIOS = 1_000_000
 
 
 @attrs.frozen
 class Sensitivity:
-    """Each is None where the run gives no basis for it."""
+    """A run's power analysis. A field is None if the run gives no basis for it."""
 
     detectable: float | None = None
     """The smallest true difference that a run of this size finds with probability `POWER`."""
@@ -30,7 +30,7 @@ class Sensitivity:
 
 
 def of_wins(differences: Sample, alpha: float) -> Sensitivity:
-    """From the exact power of McNemar's test, if the arms go on disagreeing about as often."""
+    """Sensitivity on wins, from the exact power of McNemar's test at the observed rate of disagreement."""
     n = round(differences.n)
     disagreed = float(differences.counts[differences.values != 0].sum())
     split = float(betaincinv(disagreed + 1, n - disagreed, CAUTION)) if disagreed < n else 1.0
@@ -46,7 +46,7 @@ def of_wins(differences: Sample, alpha: float) -> Sensitivity:
 
 
 def of_means(differences: Sample, alpha: float) -> Sensitivity:
-    """If differences keep their spread and shape: the test must pass on a run as unlucky as one in five."""
+    """Sensitivity on means, assuming that the differences keep their observed spread and shape."""
     n, mean = differences.n, differences.mean
     if len(differences.values) == 1:
         unanimous = _fewest(lambda n: 0.5**n < alpha / 2)

@@ -1,4 +1,4 @@
-"""A test and an interval for a bounded mean that stay valid whenever one stops to look.
+"""An anytime-valid test and interval for a bounded mean: they hold whenever the run is stopped.
 
 For each candidate mean, a few gamblers bet fixed shares of their wealth that the next value lies above it,
 and as many that it lies below. At the true mean every bet is fair, so by Ville's inequality their average
@@ -19,19 +19,19 @@ _HALVINGS = 40
 
 
 def _log_wealth(values: NDArray[np.float64], mean: float) -> NDArray[np.float64]:
-    """Of each gambler who bets on more than `mean`, after these values from -1 to 1."""
+    """The log wealth of each gambler who bets on more than `mean`, after these values (from -1 to 1)."""
     distinct, counts = np.unique(values, return_counts=True)
     wealth: NDArray[np.float64] = np.log1p(np.outer(_SHARES, (distinct - mean) / (1 + mean))) @ counts
     return wealth
 
 
 def _log_share(log_wealth: NDArray[np.float64]) -> float:
-    """These gamblers' part of the average over both sides."""
+    """The log of these gamblers' share of the average wealth, which is taken over both sides."""
     return float(np.logaddexp.reduce(log_wealth)) - math.log(2 * len(_SHARES))
 
 
 class Lead:
-    """The evidence, taken value by value, that differences within `span` either way have a mean above 0."""
+    """Running evidence that the mean difference is above 0. Each difference is within +/- `span`."""
 
     def __init__(self, span: float) -> None:
         self._span = span or 1.0
@@ -41,13 +41,13 @@ class Lead:
         self._log_wealth += np.log1p(_SHARES * (difference / self._span))
 
     def shown(self, alpha: float) -> bool:
-        """True only if `AnytimeSample.p_value` on the same values is under `alpha` too."""
+        """Whether the lead is significant. If so, `AnytimeSample.p_value` is under `alpha` too."""
         return _log_share(self._log_wealth) > -math.log(alpha)
 
 
 @attrs.frozen(eq=False)
 class AnytimeSample:
-    """Differences within `span` either way, of which there may be as many as their values suggested."""
+    """Differences within +/- `span`, from a run whose length may have depended on them."""
 
     values: NDArray[np.float64]
     span: float
@@ -72,7 +72,7 @@ class AnytimeSample:
         return _log_share(np.concatenate([_log_wealth(scaled, mean), _log_wealth(-scaled, -mean)]))
 
     def _last_plausible(self, end: float, alpha: float) -> float:
-        """Wealth is convex in the candidate and at most 1 at the sample mean, so halving finds the edge."""
+        """The interval's limit towards `end`, by bisection: wealth is convex and at most 1 at the mean."""
         inside, outside = min(max(self.mean / self.span, -1 + 1e-9), 1 - 1e-9), end * (1 - 1e-9)
         for _ in range(_HALVINGS):
             middle = (inside + outside) / 2

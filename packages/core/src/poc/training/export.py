@@ -1,6 +1,6 @@
-"""PlayedTurn episodes as training data: chats to imitate, and pairs of a better and a worse move.
+"""Exports played episodes as training data: chats to imitate, and pairs of a better and a worse move.
 
-A record holds moves and not prompts, so each episode is played again, which needs the same rules version.
+A record holds moves but not prompts, so each episode is replayed. That needs the same rules version.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from poc.errors import BadInput
 from poc.files.json_values import digest
 from poc.game.record import Record, Turn
 from poc.game.simulator import ROUNDING
-from poc.training.finished_episodes import EpisodeLoader, PlayedGame, Sources
+from poc.training.finished_episodes import EpisodeLoader, FinishedEpisode, Sources
 
 EXPORT_FORMAT = 1
 
@@ -36,7 +36,7 @@ def chat_examples(
     `sources` is a results folder, a file, a report, a record, an episode or a rollout, or a list of these.
     Episodes that errored, were forfeited or are unfinished are left out.
     """
-    return chats(reader_for(seat, arms), sources, min_return, wins_only, instructions)
+    return chats(EpisodeLoader(seat, arms), sources, min_return, wins_only, instructions)
 
 
 def preference_pairs(
@@ -47,25 +47,21 @@ def preference_pairs(
     margin: float = 0.0,
     instructions: str = DEFAULT_PROMPT,
 ) -> Iterator[dict[str, Any]]:
-    """`{"prompt", "chosen", "rejected", "meta"}` wherever episodes of one world part at the seat's move.
+    """`{"prompt", "chosen", "rejected", "meta"}` wherever episodes of one world diverge at a seat's move.
 
     The chosen move is the one whose episodes have the higher mean return, by more than `margin`.
     """
-    return pairs(reader_for(seat, arms), sources, margin, instructions)
-
-
-def reader_for(seat: str | None, arms: Collection[str]) -> EpisodeLoader:
-    return EpisodeLoader(seat, [arms] if isinstance(arms, str) else arms)
+    return pairs(EpisodeLoader(seat, arms), sources, margin, instructions)
 
 
 def chats(
-    reader: EpisodeLoader, sources: Sources, min_return: float | None, wins_only: bool, instructions: str
+    loader: EpisodeLoader, sources: Sources, min_return: float | None, wins_only: bool, instructions: str
 ) -> Iterator[dict[str, Any]]:
     if min_return is not None and math.isnan(min_return):
-        raise BadInput("The lowest return must be a number.")
-    for game, record in reader.games(sources):
+        raise BadInput("min_return must be a number, not NaN.")
+    for game, record in loader.games(sources):
         if (wins_only and not game.won) or (min_return is not None and game.total < min_return):
-            reader.left_out["below the bar"] += 1
+            loader.left_out["below the bar"] += 1
             continue
         for episode, turn in _turns(game, record):
             if game.seat in turn.moves and episode.turn >= game.start:
@@ -76,16 +72,16 @@ def chats(
 
 
 def pairs(
-    reader: EpisodeLoader, sources: Sources, margin: float, instructions: str
+    loader: EpisodeLoader, sources: Sources, margin: float, instructions: str
 ) -> Iterator[dict[str, Any]]:
     if not 0 <= margin < math.inf:
         raise BadInput(f"The margin must be a number from 0 up, not {margin!r}.")
-    worlds: dict[str, list[PlayedGame]] = defaultdict(list)
-    for game, record in reader.games(sources):
+    worlds: dict[str, list[FinishedEpisode]] = defaultdict(list)
+    for game, record in loader.games(sources):
         world = record.model_dump(include={"simulator", "rules_version", "options", "scenario", "seed"})
         worlds[digest({**world, "seat": game.seat})].append(game)
     for games in worlds.values():
-        for number, branches in _partings(games):
+        for number, branches in _divergences(games):
             ranked = sorted(branches.items(), key=lambda branch: -_mean(branch[1]))
             (chosen, best), game = ranked[0], ranked[0][1][0]
             worse = [
@@ -105,9 +101,9 @@ def pairs(
                 }
 
 
-def _partings(games: list[PlayedGame]) -> Iterator[tuple[int, dict[str, list[PlayedGame]]]]:
-    """Each turn at which games with one past, one luck and one move by the others differ in the seat's."""
-    points: dict[tuple[int, str], dict[str, list[PlayedGame]]] = defaultdict(lambda: defaultdict(list))
+def _divergences(games: list[FinishedEpisode]) -> Iterator[tuple[int, dict[str, list[FinishedEpisode]]]]:
+    """The turns at which episodes with the same history differ only in the seat's move, by that move."""
+    points: dict[tuple[int, str], dict[str, list[FinishedEpisode]]] = defaultdict(lambda: defaultdict(list))
     for game in games if len(games) > 1 else ():
         past = ""
         for number, turn in enumerate(game.fetch().turns):
@@ -115,13 +111,13 @@ def _partings(games: list[PlayedGame]) -> Iterator[tuple[int, dict[str, list[Pla
             past = digest([past, others, turn.reseed])
             if game.seat in turn.moves:
                 points[number, past][turn.said[game.seat]].append(game)
-            # Inputs may follow from the move, so they join the past only after it.
+            # Inputs may depend on the move, so they join the history after it.
             past = digest([past, turn.moves.get(game.seat), turn.inputs])
     return ((number, branches) for (number, _), branches in points.items() if len(branches) > 1)
 
 
-def _turns(game: PlayedGame, record: Record) -> Iterator[tuple[Episode, Turn]]:
-    """The episode as it stood before each turn."""
+def _turns(game: FinishedEpisode, record: Record) -> Iterator[tuple[Episode, Turn]]:
+    """Each turn, with the episode as it was just before that turn."""
     try:
         episode = replay(record).fork(turn=0)
     except BadInput as error:
@@ -132,7 +128,7 @@ def _turns(game: PlayedGame, record: Record) -> Iterator[tuple[Episode, Turn]]:
         episode.commit(*episode.current.after_recorded(episode.simulator, turn))
 
 
-def _mean(games: list[PlayedGame]) -> float:
+def _mean(games: list[FinishedEpisode]) -> float:
     return sum(game.total for game in games) / len(games)
 
 
@@ -140,7 +136,7 @@ def _reply(text: str) -> list[dict[str, str]]:
     return [{"role": "assistant", "content": text}]
 
 
-def _meta(game: PlayedGame, record: Record, turn: int) -> dict[str, Any]:
+def _meta(game: FinishedEpisode, record: Record, turn: int) -> dict[str, Any]:
     return {
         "format_version": EXPORT_FORMAT,
         "simulator": record.simulator,

@@ -26,8 +26,8 @@ Sources = Any
 
 
 @attrs.frozen
-class PlayedGame:
-    """One seat's finished episode. The record is fetched again when needed, so that many fit in memory."""
+class FinishedEpisode:
+    """One seat's finished episode. `fetch` loads the record again, so that many episodes fit in memory."""
 
     where: str
     fetch: Callable[[], Record]
@@ -36,24 +36,30 @@ class PlayedGame:
     total: float
     won: bool | None
     start: int
-    """Moves before this turn were not the arm's."""
+    """The turn at which the arm took over the seat."""
+
+
+def _as_collection(arms: Collection[str]) -> Collection[str]:
+    return [arms] if isinstance(arms, str) else arms
 
 
 @attrs.define
 class EpisodeLoader:
+    """Loads the finished episodes of `arms` (empty: all), and counts those that it leaves out."""
+
     seat: str | None = None
-    arms: Collection[str] = ()
+    arms: Collection[str] = attrs.field(default=(), converter=_as_collection)
     left_out: Counter[str] = attrs.field(factory=Counter)
-    """How many were passed over, by reason."""
+    """How many episodes were left out, keyed by reason."""
     _arms_met: set[str] = attrs.field(factory=set, init=False)
     _paths_met: set[Path] = attrs.field(factory=set, init=False)
 
-    def games(self, sources: Sources) -> Iterator[tuple[PlayedGame, Record]]:
+    def games(self, sources: Sources) -> Iterator[tuple[FinishedEpisode, Record]]:
         yield from self._of(sources)
         for arm in sorted(set(self.arms) - self._arms_met):
             raise Unknown.among("arm", arm, self._arms_met)
 
-    def _of(self, source: Sources) -> Iterator[tuple[PlayedGame, Record]]:
+    def _of(self, source: Sources) -> Iterator[tuple[FinishedEpisode, Record]]:
         if isinstance(source, str | os.PathLike):
             yield from self._stored(Path(source).expanduser())
         elif isinstance(source, Rollout):
@@ -70,7 +76,7 @@ class EpisodeLoader:
         else:
             raise BadInput(f"Cannot export {source!r:.80}. Give a results folder, a file or records.")
 
-    def _stored(self, path: Path) -> Iterator[tuple[PlayedGame, Record]]:
+    def _stored(self, path: Path) -> Iterator[tuple[FinishedEpisode, Record]]:
         if not path.is_dir():
             if self._is_repeat(path):
                 return
@@ -108,7 +114,7 @@ class EpisodeLoader:
 
     def _parsed(
         self, data: Any, where: str, fetch: Callable[[], Record] | None = None
-    ) -> Iterator[tuple[PlayedGame, Record]]:
+    ) -> Iterator[tuple[FinishedEpisode, Record]]:
         result = data if isinstance(data, dict) and "outcome" in data else {}
         arm = str(result.get("arm", ""))
         self._arms_met.update(filter(None, [arm]))
@@ -132,7 +138,7 @@ class EpisodeLoader:
         arm: str = "",
         fetch: Callable[[], Record] | None = None,
         start: int = 0,
-    ) -> Iterator[tuple[PlayedGame, Record]]:
+    ) -> Iterator[tuple[FinishedEpisode, Record]]:
         if not record.outcomes:
             self.left_out["unfinished"] += 1
             return
@@ -141,11 +147,11 @@ class EpisodeLoader:
             raise Unknown.among("seat", seat, record.outcomes)
         total = float(sum(sum(turn.rewards.get(seat, {}).values()) for turn in record.turns))
         won = record.outcomes[seat].won
-        yield PlayedGame(where, fetch or (lambda: record), seat, arm, total, won, start), record
+        yield FinishedEpisode(where, fetch or (lambda: record), seat, arm, total, won, start), record
 
 
 def _counted(results: Path) -> set[str] | None:
-    """What a run that may stop once decided rests on. Which others it had finished is a matter of timing."""
+    """The units that count in an `until_decided` run, else None. Any others finished only by chance."""
     counted = Manifest.read(results).counted
     return None if counted is None else set(counted)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from poc.agents.arms import ArmLike
 from poc.episodes.episode import Episode
 from poc.scenarios.resolve import TargetLike
-from poc.training.game import Game, Worlds
+from poc.training.learner import EpisodeFactory, LearnerEpisode
 from poc.training.spaces import SeatSpaces
 
 SEED_RANGE = 2**52
@@ -41,12 +41,12 @@ class GymEnv(gymnasium.Env[Any, Any]):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        self._worlds = Worlds(target, seat, others, options, just_one=True)
-        (self.seat,) = self._worlds.seats
-        self._spaces = SeatSpaces(self._worlds, self.seat, text_observations, text_actions, max_actions)
+        self._factory = EpisodeFactory(target, seat, others, options, just_one=True)
+        (self.seat,) = self._factory.seats
+        self._spaces = SeatSpaces(self._factory, self.seat, text_observations, text_actions, max_actions)
         self.observation_space, self.action_space = self._spaces.observation, self._spaces.action
         self.render_mode = render_mode
-        self._game: Game | None = None
+        self._game: LearnerEpisode | None = None
 
     @property
     def episode(self) -> Episode:
@@ -59,7 +59,7 @@ class GymEnv(gymnasium.Env[Any, Any]):
         """`options={"scenario": ID}` picks the scenario. Otherwise the seed does."""
         super().reset(seed=None if seed is None else int(seed))
         world = int(self.np_random.integers(SEED_RANGE)) if seed is None else seed
-        self._game = self._worlds.deal(world, (options or {}).get("scenario"))
+        self._game = self._factory.start(world, (options or {}).get("scenario"))
         return self._spaces.observe(self._game), self._info(self._game)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -69,20 +69,19 @@ class GymEnv(gymnasium.Env[Any, Any]):
         return self._spaces.observe(game), game.collect(self.seat), game.over, False, self._info(game)
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """The mask, under the name that maskable learners look for."""
+        """The action mask as booleans, under the name that maskable learners such as MaskablePPO call."""
         return self._spaces.mask(started(self._game)).astype(bool)
 
     def render(self) -> Any:
         """What the seat is shown, as text. None without a `render_mode`."""
         return self._spaces.text(started(self._game)) if self.render_mode else None
 
-    def _info(self, game: Game) -> dict[str, Any]:
-        return game.info(self.seat) | (
-            {"action_mask": self._spaces.mask(game)} if self._spaces.actions else {}
-        )
+    def _info(self, game: LearnerEpisode) -> dict[str, Any]:
+        mask = {"action_mask": self._spaces.mask(game)} if self._spaces.actions else {}
+        return game.info(self.seat) | mask
 
 
-def started(game: Game | None) -> Game:
+def started(game: LearnerEpisode | None) -> LearnerEpisode:
     if game is None:
         raise gymnasium.error.ResetNeeded("Call reset() first.")
     return game

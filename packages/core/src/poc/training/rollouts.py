@@ -21,7 +21,7 @@ from poc.runner.plan import require_counts
 
 @attrs.frozen
 class Rollout:
-    """One way that the episode went on from the fork."""
+    """One fork of an episode, played to its end."""
 
     episode: Episode
     seat: str
@@ -30,9 +30,9 @@ class Rollout:
     reward: float | None
     """What the seat earned after the fork. None if a player failed."""
     advantage: float | None = None
-    """The reward less the group's mean, over the group's standard deviation; 0 if all are equal."""
+    """The reward minus the group's mean, divided by its standard deviation. 0 if all are equal."""
     error: PocError | None = None
-    """Why it stopped short. The seat's own forfeit is scored, at the lowest return."""
+    """Why it stopped early. If the seat itself forfeited, it is still scored, at the lowest return."""
 
 
 async def rollout_group(
@@ -45,10 +45,11 @@ async def rollout_group(
     seed: int = 0,
     concurrency: int = 8,
 ) -> list[Rollout]:
-    """Play `size` forks to their end with `arm` in `seat` (default: the next to move). `episode` stays put.
+    """Play `size` forks to their end with `arm` in `seat` (default: the next to move).
 
-    All forks meet the same luck and the same opponents, so their rewards differ by the arm's choices alone.
-    `seed` varies a policy's own draws. `others` fills the seats that have no player yet.
+    `episode` is unchanged. All forks get the same random draws and the same opponents, so their rewards
+    differ only by the arm's choices. `seed` varies a policy's own draws. `others` fills the seats that have
+    no player yet.
     """
     require_counts(size=size, concurrency=concurrency)
     simulator = episode.simulator
@@ -62,7 +63,7 @@ async def rollout_group(
 
     async def one(number: int) -> Rollout:
         fork = episode.fork(players={**fillers, seat: None})
-        fork.players[seat] = _OwnLuck(learner.player(), Luck(episode.current.seed).seed(seed, number))
+        fork.players[seat] = _Reseeded(learner.player(), Luck(episode.current.seed).seed(seed, number))
         async with room:
             # Without a scope of its own, a reply cache would give every fork the same answers.
             with providers.cache_scope(f"rollout/{episode.current.seed}/{episode.turn}/{seed}/{number}"):
@@ -72,8 +73,8 @@ async def rollout_group(
 
 
 @attrs.frozen
-class _OwnLuck:
-    """A policy draws from the world's seed, and would otherwise play every fork alike."""
+class _Reseeded:
+    """Gives a player a seed of its own. With the episode's seed, a policy would play every fork alike."""
 
     player: Player
     seed: int

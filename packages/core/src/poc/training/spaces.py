@@ -20,8 +20,8 @@ from poc.errors import BadInput, IllegalMove
 from poc.game.moves import MAX_MOVE_CHARS
 from poc.game.simulator import Simulator
 from poc.runner.plan import require_counts
-from poc.training.game import Game, Worlds
-from poc.training.texts import as_text
+from poc.training.learner import EpisodeFactory, LearnerEpisode
+from poc.training.prompt_text import as_text
 
 MAX_OBSERVATION_CHARS = 1_000_000
 _SAMPLED_CHARS = 80
@@ -29,7 +29,7 @@ _PROBE_EPISODES, _PROBE_TURNS = 16, 30
 
 
 class AnyText(spaces.Text):
-    """Text in any script. Gymnasium's own admits only listed characters; this one samples short ASCII."""
+    """A text space that accepts any Unicode, unlike Gymnasium's `Text`. Samples are short ASCII."""
 
     def __init__(self, max_length: int) -> None:
         super().__init__(max_length, min_length=0, charset=string.ascii_letters + string.digits + " .,?")
@@ -49,7 +49,7 @@ class AnyText(spaces.Text):
 
 @create_shared_memory.register(AnyText)
 def _refuse_shared_memory(space: AnyText, n: int = 1, ctx: Any = None) -> Any:
-    """Gymnasium turns this into advice to pass `shared_memory=False`. Its buffers need a fixed alphabet."""
+    """Shared memory needs a fixed alphabet. Gymnasium turns this error into advice to switch it off."""
     raise CustomSpaceError("Text in any script does not fit in shared memory.")
 
 
@@ -57,16 +57,21 @@ class SeatSpaces:
     """Turns the seat's views into observations, and its actions into moves."""
 
     def __init__(
-        self, worlds: Worlds, seat: str, text_observations: bool, text_actions: bool, max_actions: int | None
+        self,
+        factory: EpisodeFactory,
+        seat: str,
+        text_observations: bool,
+        text_actions: bool,
+        max_actions: int | None,
     ) -> None:
         require_counts(max_actions=max_actions)
-        self._simulator = simulator = worlds.simulator
+        self._simulator = simulator = factory.simulator
         self._seat = seat
         self._menu = list(simulator.all_moves(seat))
         self._numbers = {move.model_dump_json(): number for number, move in enumerate(self._menu)}
-        opening = simulator.view(simulator.reset(next(iter(worlds.scenarios.values())), 0), seat)
+        opening = simulator.view(simulator.reset(next(iter(factory.scenarios.values())), 0), seat)
         self._features = 0 if text_observations else len(simulator.features(opening))
-        self.actions = 0 if text_actions else len(self._menu) or max_actions or _most_moves(worlds, seat)
+        self.actions = 0 if text_actions else len(self._menu) or max_actions or _most_moves(factory, seat)
         """How many numbered actions there are. With none, an action is text."""
         self.observation: spaces.Space[Any] = AnyText(MAX_OBSERVATION_CHARS)
         if self._features:
@@ -76,34 +81,34 @@ class SeatSpaces:
             spaces.Discrete(self.actions) if self.actions else AnyText(MAX_MOVE_CHARS)
         )
 
-    def observe(self, game: Game) -> Any:
+    def observe(self, game: LearnerEpisode) -> Any:
         if not self._features:
             return self.text(game)
         return np.array(self._simulator.features(game.episode.view(self._seat)), dtype=np.float32)
 
-    def text(self, game: Game) -> str:
+    def text(self, game: LearnerEpisode) -> str:
         text = as_text(game.episode.prompt(self._seat))
         refusal = game.refusals.get(self._seat)
         return f"{text}\n\nYour last reply was not accepted. {refusal}" if refusal else text
 
-    def mask(self, game: Game) -> NDArray[np.int8]:
-        """All zeros unless the seat is to move."""
+    def mask(self, game: LearnerEpisode) -> NDArray[np.int8]:
+        """1 for each legal action. All zeros unless it is the seat's turn."""
         mask = np.zeros(self.actions, dtype=np.int8)
         if self._seat in game.waiting:
             mask[list(self._legal(game))] = 1
         return mask
 
-    def play(self, game: Game, action: Any) -> None:
-        """Text, a dict or a move model is taken in any action space, so a pitch can go with a choice."""
+    def play(self, game: LearnerEpisode, action: Any) -> None:
+        """Submit an action. Text, a dict or a move model is accepted too, even if actions are numbered."""
         if isinstance(action, np.ndarray):
             action = action.item() if action.size == 1 else action.tolist()
         if self.actions and not game.over and hasattr(action, "__index__"):
             legal = self._legal(game)
             refusal = IllegalMove(f"Action {action} is not on offer. Pick one of {sorted(legal)}.")
             action = legal.get(operator.index(action), refusal)
-        game.offer(self._seat, action)
+        game.submit(self._seat, action)
 
-    def _legal(self, game: Game) -> dict[int, BaseModel]:
+    def _legal(self, game: LearnerEpisode) -> dict[int, BaseModel]:
         moves: Sequence[BaseModel] = self._simulator.legal_moves(game.episode.view(self._seat))
         if self._menu:
             return {self._numbers[move.model_dump_json()]: move for move in moves}
@@ -115,12 +120,12 @@ class SeatSpaces:
         return dict(enumerate(moves))
 
 
-def _most_moves(worlds: Worlds, seat: str) -> int:
-    """The longest list of moves that the seat meets in some random play."""
-    simulator, most = worlds.simulator, 0
+def _most_moves(factory: EpisodeFactory, seat: str) -> int:
+    """Estimate the seat's longest list of legal moves, by random play."""
+    simulator, most = factory.simulator, 0
     if type(simulator).legal_moves is Simulator.legal_moves:
         return 0
-    scenarios = list(worlds.scenarios.values())
+    scenarios = list(factory.scenarios.values())
     arms = {other: "random" for other in simulator.seats if other not in simulator.house_players()}
     for seed in range(_PROBE_EPISODES):
         episode = Episode(simulator, scenarios[seed % len(scenarios)], seed, seat_players(simulator, arms))

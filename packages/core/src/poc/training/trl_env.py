@@ -10,8 +10,8 @@ from poc.agents.arms import Arm, ArmLike, resolve_arm
 from poc.episodes.episode import Episode
 from poc.errors import BadInput, PocError
 from poc.scenarios.resolve import TargetLike
-from poc.training.game import Game, Worlds
-from poc.training.texts import as_text
+from poc.training.learner import EpisodeFactory, LearnerEpisode
+from poc.training.prompt_text import as_text
 
 HOW_TO_MOVE = "Make each move by calling the tool `move` with your reply as its text, until the game is over."
 GAME_OVER = "The game is over. Make no more moves."
@@ -24,11 +24,11 @@ class TrlEnv:
     other one. It asks for the tool's types at run time, and reads its description from the docstring.
     """
 
-    def __init__(self, worlds: Worlds, finisher: Arm | None) -> None:
-        self._worlds = worlds
+    def __init__(self, episodes: EpisodeFactory, finisher: Arm | None) -> None:
+        self._episodes = episodes
         self._finisher = finisher
-        (self._seat,) = worlds.seats
-        self._game: Game | None = None
+        (self._seat,) = episodes.seats
+        self._game: LearnerEpisode | None = None
         self._moved = self._failed = False
 
     @classmethod
@@ -41,12 +41,14 @@ class TrlEnv:
         finish_with: ArmLike | None = None,
         **options: Any,
     ) -> Callable[[], TrlEnv]:
-        """A rollout that stops early gets the lowest return, unless `finish_with` names who plays it out."""
-        worlds = Worlds(target, seat, others, options, just_one=True)
-        finisher = (
-            None if finish_with is None else resolve_arm(finish_with, worlds.simulator, worlds.seats[0])
-        )
-        return partial(cls, worlds, finisher)
+        """An environment factory for TRL.
+
+        A rollout that stops early gets the lowest return, unless `finish_with` names an arm to finish it.
+        """
+        episodes = EpisodeFactory(target, seat, others, options, just_one=True)
+        (seat,) = episodes.seats
+        finisher = None if finish_with is None else resolve_arm(finish_with, episodes.simulator, seat)
+        return partial(cls, episodes, finisher)
 
     @property
     def episode(self) -> Episode:
@@ -54,10 +56,10 @@ class TrlEnv:
         return self._started().episode
 
     def reset(self, seed: int | None = None, scenario: str | None = None, **row: Any) -> str:
-        """Starts the world that the dataset row names, and returns the text to add to its prompt."""
+        """Start the episode that the dataset row names, and return the text to add to its prompt."""
         if seed is None:
             raise BadInput("Give each dataset row a `seed`, so that the rollouts of a group share one world.")
-        self._game = self._worlds.deal(seed, scenario)
+        self._game = self._episodes.start(seed, scenario)
         self._moved = self._failed = False
         self._shown = self.episode.prompt(self._seat)
         gap = "\n\n" if row.get("prompt") and row["prompt"][-1].get("content") else ""
@@ -77,7 +79,7 @@ class TrlEnv:
             return GAME_OVER
         # TRL turns an exception into a message for the model, so it has to be remembered here.
         self._failed = True
-        game.offer(self._seat, text if isinstance(text, str) else str(text))
+        game.submit(self._seat, text if isinstance(text, str) else str(text))
         self._failed = False
         if refusal := game.refusals.get(self._seat):
             return f"Not accepted. {refusal} {GAME_OVER if game.over else 'This is your last try.'}"
@@ -92,7 +94,7 @@ class TrlEnv:
         if game.over:
             return game.total(self._seat)
         if not (self._finisher and self._moved):
-            return float(self._worlds.simulator.return_bounds[0])
+            return float(self._episodes.simulator.return_bounds[0])
         rest = game.episode.fork(players={self._seat: self._finisher})
         try:
             rest.step()
@@ -100,7 +102,7 @@ class TrlEnv:
             return None
         return rest.returns[self._seat]
 
-    def _started(self) -> Game:
+    def _started(self) -> LearnerEpisode:
         if self._game is None:
             raise BadInput("Call reset() first.")
         return self._game

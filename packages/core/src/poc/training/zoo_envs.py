@@ -13,12 +13,14 @@ from poc.agents.arms import ArmLike
 from poc.episodes.episode import Episode
 from poc.errors import BadInput, EpisodeOver
 from poc.scenarios.resolve import TargetLike
-from poc.training.game import Game, Worlds
 from poc.training.gym_env import SEED_RANGE, started
+from poc.training.learner import EpisodeFactory, LearnerEpisode
 from poc.training.spaces import AnyText, SeatSpaces
 
 
-class _Seats:
+class _ZooEnv:
+    """What the two PettingZoo environments share."""
+
     metadata: ClassVar[dict[str, Any]] = {"name": "strategist_v0", "render_modes": ["ansi"]}
 
     def __init__(
@@ -33,18 +35,18 @@ class _Seats:
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        self._worlds = Worlds(target, seats, others, options)
-        self.possible_agents = list(self._worlds.seats)
+        self._factory = EpisodeFactory(target, seats, others, options)
+        self.possible_agents = list(self._factory.seats)
         self.agents: list[str] = []
         self.render_mode = render_mode
         self._spaces = {
-            seat: SeatSpaces(self._worlds, seat, text_observations, text_actions, max_actions)
+            seat: SeatSpaces(self._factory, seat, text_observations, text_actions, max_actions)
             for seat in self.possible_agents
         }
         self.observation_spaces = {seat: _observation_space(own) for seat, own in self._spaces.items()}
         self.action_spaces = {seat: own.action for seat, own in self._spaces.items()}
         self._seeds = np.random.default_rng()
-        self._game: Game | None = None
+        self._game: LearnerEpisode | None = None
 
     @property
     def episode(self) -> Episode:
@@ -67,29 +69,28 @@ class _Seats:
     def render(self) -> str | None:
         """What the next seat to move is shown."""
         game = started(self._game)
-        return (
-            self._spaces[(game.waiting or self.possible_agents)[0]].text(game) if self.render_mode else None
-        )
+        seat = (game.waiting or self.possible_agents)[0]
+        return self._spaces[seat].text(game) if self.render_mode else None
 
     def close(self) -> None:
-        """It holds nothing to release."""
+        """Do nothing: the environment holds no resources."""
 
-    def _deal(self, seed: int | None, options: Mapping[str, Any] | None) -> Game:
+    def _start(self, seed: int | None, options: Mapping[str, Any] | None) -> LearnerEpisode:
         if seed is not None:
             self._seeds = np.random.default_rng(seed)
         world = int(self._seeds.integers(SEED_RANGE)) if seed is None else seed
-        self._game = self._worlds.deal(world, (options or {}).get("scenario"))
+        self._game = self._factory.start(world, (options or {}).get("scenario"))
         self.agents = list(self.possible_agents)
         return self._game
 
-    def _running(self) -> Game:
+    def _running(self) -> LearnerEpisode:
         game = started(self._game)
         if not self.agents:
             raise EpisodeOver("The episode is over. Call reset().")
         return game
 
 
-class AecEnv(_Seats, pettingzoo.AECEnv):  # type: ignore[misc]
+class AecEnv(_ZooEnv, pettingzoo.AECEnv):  # type: ignore[misc]
     """One agent acts at a time. Seats that move at once are asked in turn, and see nothing in between.
 
     The agents are `seats`: by default all that the simulator does not fill itself. Otherwise as `GymEnv`.
@@ -97,7 +98,7 @@ class AecEnv(_Seats, pettingzoo.AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """`options={"scenario": ID}` picks the scenario. Otherwise the seed does."""
-        game = self._deal(seed, options)
+        game = self._start(seed, options)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self._skip_agent_selection = None
@@ -115,14 +116,14 @@ class AecEnv(_Seats, pettingzoo.AECEnv):  # type: ignore[misc]
         self._accumulate_rewards()
         self._describe(game)
 
-    def _describe(self, game: Game) -> None:
+    def _describe(self, game: LearnerEpisode) -> None:
         self.terminations = {agent: game.ending(agent)[0] for agent in self.agents}
         self.truncations = {agent: game.ending(agent)[1] for agent in self.agents}
         self.infos = {agent: game.info(agent) for agent in self.agents}
         self.agent_selection: str = (game.waiting or self.agents)[0]
 
 
-class ParallelEnv(_Seats, pettingzoo.ParallelEnv):  # type: ignore[misc]
+class ParallelEnv(_ZooEnv, pettingzoo.ParallelEnv):  # type: ignore[misc]
     """All agents act in one call. The action of an agent whose `info["to_move"]` is false is ignored.
 
     It takes the arguments of `AecEnv`.
@@ -132,7 +133,7 @@ class ParallelEnv(_Seats, pettingzoo.ParallelEnv):  # type: ignore[misc]
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         """Observations and infos by agent. `options={"scenario": ID}` picks the scenario."""
-        game = self._deal(seed, options)
+        game = self._start(seed, options)
         return {seat: self.observe(seat) for seat in self.agents}, {s: game.info(s) for s in self.agents}
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
@@ -154,7 +155,7 @@ class ParallelEnv(_Seats, pettingzoo.ParallelEnv):  # type: ignore[misc]
 
 
 def _key(own: SeatSpaces) -> str:
-    """PettingZoo expects an array under `observation`."""
+    """The observation's key. PettingZoo expects an array under `observation`, so text goes elsewhere."""
     return "text" if isinstance(own.observation, AnyText) else "observation"
 
 

@@ -7,6 +7,8 @@ import itertools
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 
+import attrs
+
 from poc.providers import ProviderError, default_model
 from poc.providers.session import current_session
 from poc.runner.jobs import EncodedResult, Halt, Job, encode_result
@@ -16,7 +18,7 @@ from poc.runner.play import unplayable
 from poc.runner.resume import ArmRun
 from poc.runner.workers.budget import Budget
 from poc.runner.workers.payload import Payload, pack
-from poc.runner.workers.pools import DaskPool, LocalPool, Pool, WorkerDied
+from poc.runner.workers.pools import DaskPool, LocalPool, WorkerDied
 from poc.runner.workers.worker import Batch, BatchResult
 
 _BATCH_S = 0.25
@@ -44,7 +46,7 @@ async def play_in_workers(
         plan, [part.arm for part in parts], [part.setup() for part in parts], settings, [*models]
     )
     packed = pack(payload, with_files=bool(scheduler))
-    pool: Pool = DaskPool(packed, scheduler) if scheduler else LocalPool(packed, workers or 1)
+    pool = DaskPool(packed, scheduler) if scheduler else LocalPool(packed, workers or 1)
     try:
         await pool.open()
         await _Dispatch(payload, pool, itertools.chain([first], todo), keep, concurrency).run()
@@ -52,28 +54,18 @@ async def play_in_workers(
         await pool.close()
 
 
+@attrs.define
 class _Dispatch:
-    def __init__(
-        self,
-        payload: Payload,
-        pool: Pool,
-        todo: Iterator[Job],
-        keep: Callable[[Job, EncodedResult], object],
-        concurrency: Concurrency,
-    ) -> None:
-        self._payload = payload
-        self._pool = pool
-        self._todo = todo
-        self._keep = keep
-        self._concurrency = concurrency
-        self._session = current_session()
-        self._budget = Budget(self._session)
-        self._again: deque[Job] = deque()
-        self._deaths: Counter[tuple[int, str, int]] = Counter()
-        self._slots = 0
-        self._untaken = payload.plan.episodes * len(payload.arms)
-        """An upper bound on the jobs not yet sent. A resumed run has fewer."""
-        self._waits = bool(payload.models) or any(arm.engine is not None for arm in payload.all_arms)
+    _payload: Payload
+    _pool: LocalPool | DaskPool
+    _todo: Iterator[Job]
+    _keep: Callable[[Job, EncodedResult], object]
+    _concurrency: Concurrency
+    _budget: Budget = attrs.field(factory=lambda: Budget(current_session()))
+    _again: deque[Job] = attrs.field(factory=deque)
+    _deaths: Counter[tuple[int, str, int]] = attrs.field(factory=Counter)
+    _slots: int = 0
+    _taken: int = 0
 
     async def run(self) -> None:
         """Keep one task per worker slot until the jobs run out. A cluster may gain slots meanwhile."""
@@ -92,7 +84,8 @@ class _Dispatch:
 
     async def _serve(self, slot: int) -> None:
         size, concurrency = 1, self._concurrency
-        while jobs := self._take(max(size, concurrency.first if self._waits else 1)):
+        waits = self._payload.models or any(arm.engine is not None for arm in self._payload.all_arms)
+        while jobs := self._take(max(size, concurrency.first if waits else 1)):
             caps = await self._budget.lend(self._slots)
             if caps is None:
                 raise Halt
@@ -112,12 +105,14 @@ class _Dispatch:
         """The next batch. A job whose worker died is sent alone, so that another death is its fault only."""
         if self._again and self._deaths[_key(self._again[0])]:
             return [self._again.popleft()]
-        count = min(count, max(1, -(-self._untaken // self._slots)))
+        # An upper bound: a resumed run has fewer jobs left.
+        left = self._payload.plan.episodes * len(self._payload.arms) - self._taken
+        count = min(count, max(1, -(-left // self._slots)))
         jobs: list[Job] = []
         while self._again and len(jobs) < count and not self._deaths[_key(self._again[0])]:
             jobs.append(self._again.popleft())
         fresh = list(itertools.islice(self._todo, count - len(jobs)))
-        self._untaken -= len(fresh)
+        self._taken += len(fresh)
         return jobs + fresh
 
     def _received(self, jobs: Sequence[Job], played: BatchResult) -> None:
@@ -127,7 +122,7 @@ class _Dispatch:
             else:
                 self._again.append(job)
         if played.stopped and played.stopped[0] != "cap":
-            self._session.stop(ProviderError(*played.stopped))
+            current_session().stop(ProviderError(*played.stopped))
             raise Halt
 
     def _lost(self, jobs: Sequence[Job]) -> None:

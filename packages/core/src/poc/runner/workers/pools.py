@@ -8,7 +8,7 @@ import logging
 import os
 import uuid
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from poc.errors import BadInput, PocError
 from poc.runner.workers.worker import Batch, BatchResult, play_batch, start_local
@@ -26,18 +26,6 @@ class WorkerDied(Exception):
     """A worker process died, and its batch was lost."""
 
 
-class Pool(Protocol):
-    async def open(self) -> None: ...
-
-    async def slots(self) -> int:
-        """How many batches can be played at once just now."""
-
-    async def play(self, slot: int, batch: Batch) -> BatchResult: ...
-
-    async def close(self) -> None:
-        """Shut down, abandoning any batch in progress."""
-
-
 class LocalPool:
     """Local processes. Each has its own executor, since one dead process breaks a whole executor."""
 
@@ -51,6 +39,7 @@ class LocalPool:
         """Nothing to do: each process starts with its first batch."""
 
     async def slots(self) -> int:
+        """How many batches can be played at once."""
         return self._count
 
     async def play(self, slot: int, batch: Batch) -> BatchResult:
@@ -67,6 +56,7 @@ class LocalPool:
             raise WorkerDied from error
 
     async def close(self) -> None:
+        """Shut down, abandoning any batch in progress."""
         for executor in self._executors.values():
             executor.shutdown(kill_workers=True)
 
@@ -98,6 +88,7 @@ class DaskPool:
         self._sent = self._client.submit(bytes, self._payload, pure=False)
 
     async def slots(self) -> int:
+        """How many batches can be played at once."""
         try:
             count = int(sum((await self._client.nthreads()).values()))
         except (OSError, AttributeError):
@@ -125,6 +116,7 @@ class DaskPool:
         return played
 
     async def close(self) -> None:
+        """Shut down, abandoning any batch in progress."""
         if self._client is not None:
             await self._client.close()
 

@@ -1,4 +1,4 @@
-"""What every training environment shares: dealing worlds, and a benchmark's rule for illegal moves."""
+"""What the training environments share: starting episodes, and handling the learner's illegal moves."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from poc.agents.arms import ArmLike, resolve_arm
+from poc.agents.arms import ArmLike, opponents
 from poc.episodes.create import seat_players
 from poc.episodes.episode import Episode
 from poc.errors import BadInput, EpisodeOver, IllegalMove, Unknown
@@ -18,12 +18,15 @@ from poc.game.simulator import known_seat
 from poc.scenarios.files import check_scenarios, scenario_id
 from poc.scenarios.resolve import TargetLike, resolve_target
 
-_DEALS = 100
-"""Worlds to try for one in which the learner gets a move."""
+_SEEDS_TO_TRY = 100
+"""How many seeds to try, to find an episode in which the learner gets a move."""
 
 
-class Worlds:
-    """Deals episodes in which the learner holds `seats`. None means all that the simulator does not fill."""
+class EpisodeFactory:
+    """Starts episodes in which the learner holds `seats`.
+
+    None means every seat without a house player or, with `just_one`, the first seat.
+    """
 
     def __init__(
         self,
@@ -48,41 +51,34 @@ class Worlds:
             raise BadInput(f"The learner needs at least one seat. Available: {', '.join(simulator.seats)}.")
         for seat in self.seats:
             known_seat(simulator, seat)
-        rest = [seat for seat in simulator.seats if seat not in self.seats]
-        if others is not None and not rest:
-            raise BadInput(
-                f"Every seat of {simulator.id} is the learner's, so there are no others to choose."
-            )
-        filled = [seat for seat in rest if seat not in house] or (rest if others is not None else [])
-        arms = {seat: resolve_arm(others or "heuristic", simulator, seat) for seat in filled}
-        self._arms = {**dict.fromkeys(self.seats), **arms}
+        self._arms = {**dict.fromkeys(self.seats), **opponents(simulator, self.seats, others or None)}
 
-    def deal(self, seed: int, scenario: str | None = None) -> Game:
-        """The world of `poc.make` with this seed. The seed also picks the scenario, unless one is named."""
+    def start(self, seed: int, scenario: str | None = None) -> LearnerEpisode:
+        """Start the episode of `poc.make` with this seed. The seed picks the scenario if none is named."""
         seed = first = whole_seed(seed)
         if scenario is not None and scenario not in self.scenarios:
             raise Unknown.among("scenario", scenario, self.scenarios)
-        for attempt in range(_DEALS):
+        for attempt in range(_SEEDS_TO_TRY):
             name = scenario or Luck(seed).choice(list(self.scenarios), "scenario")
             players = seat_players(self.simulator, self._arms)
             episode = Episode(self.simulator, self.scenarios[name], seed, players)
             if not episode.done and not episode.to_move:
                 episode.step()
             if not episode.done:
-                return Game(episode, self.seats, name)
+                return LearnerEpisode(episode, self.seats, name)
             # The others ended it before the learner had a move.
             seed = Luck(first).seed("deal again", attempt)
-        raise BadInput(f"{', '.join(self.seats)} never had a move in {_DEALS} episodes.")
+        raise BadInput(f"{', '.join(self.seats)} never had a move in {_SEEDS_TO_TRY} episodes.")
 
 
-class Game:
-    """One episode. An illegal move is asked for once more; a second forfeits at the lowest return."""
+class LearnerEpisode:
+    """An episode as a learner plays it. A second illegal move in a row forfeits, at the lowest return."""
 
     def __init__(self, episode: Episode, seats: Sequence[str], scenario: str) -> None:
         self.episode = episode
         self.scenario = scenario
         self.refusals: dict[str, str] = {}
-        """By seat: why its last move was not accepted."""
+        """Why each seat's last move was rejected, keyed by seat."""
         self.forfeiter: str | None = None
         self._chosen: dict[str, BaseModel] = {}
         self._paid = dict.fromkeys(seats, 0.0)
@@ -96,8 +92,11 @@ class Game:
         """The seats whose move is needed now."""
         return () if self.forfeiter else tuple(s for s in self.episode.to_move if s not in self._chosen)
 
-    def offer(self, seat: str, given: object) -> None:
-        """Moves made at once are kept unseen until the last is in. `given` may be the reason it is none."""
+    def submit(self, seat: str, given: object) -> None:
+        """Submit a seat's move. Pass an `IllegalMove` to count a rejected attempt.
+
+        Simultaneous moves are held back until the last one is submitted.
+        """
         if self.over:
             raise EpisodeOver("The episode is over. Call reset().")
         try:
@@ -120,12 +119,12 @@ class Game:
         return float(lowest if seat == self.forfeiter else self.episode.current.returns[seat])
 
     def collect(self, seat: str) -> float:
-        """What the seat has earned since this was last asked, the others' turns included."""
+        """The seat's reward since the last call, including what it earned on other seats' turns."""
         earlier, self._paid[seat] = self._paid[seat], self.total(seat)
         return self._paid[seat] - earlier
 
     def ending(self, seat: str) -> tuple[bool, bool]:
-        """Terminated and truncated. Another seat's forfeit cuts an episode short."""
+        """`(terminated, truncated)` for the seat. Another seat's forfeit truncates the episode."""
         cut_short = self.forfeiter not in (None, seat)
         return self.over and not cut_short, cut_short
 

@@ -1,4 +1,4 @@
-"""A seat's situation as one text, for environments that have no chat messages."""
+"""Renders a prompt as one text, for environments that have no chat messages."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from poc.game.simulator import Prompt
 
 
 def as_text(prompt: Prompt, earlier: Prompt | None = None) -> str:
-    """With `earlier`, only what the reader has not been shown yet."""
+    """The prompt as text. With `earlier`, only what has changed since that prompt."""
     facts = {name: value for name, value in prompt.opp_meta.items() if not name.startswith("_")}
     lines, rules = prompt.dialog_history, prompt.business_rules
     if earlier:

@@ -1,4 +1,4 @@
-"""From what the user named or passed to the things to check. One name may stand for several."""
+"""Resolves the target of `poc check` to checklists. One name, such as a plugin's, may give several."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ from poc.agents.arm_files import load_named
 from poc.agents.arms import parse_arm, resolve_arm
 from poc.agents.registry import ENGINES, EngineSpec
 from poc.conformance import engines, packs, providers, simulators, sources
-from poc.conformance.checks import CheckOptions, Failed, Subject
+from poc.conformance.checks import Checklist, CheckOptions, Failed
 from poc.conformance.cross_process import Origin, names_of
-from poc.conformance.trial import Trial
+from poc.conformance.samples import SimulatorCase
 from poc.errors import BadInput, describe
 from poc.game.simulator import SIMULATORS, Simulator
 from poc.inventory import inventory
@@ -32,12 +32,12 @@ _CATALOGS = (SIMULATORS, ENGINES, SOURCES, PROVIDER_CATALOG)
 _IMPORT_PATH = re.compile(r"[\w.]{2,}:\w+")
 
 
-def subjects_of(target: object, settings: CheckOptions) -> list[Subject]:
-    """Raises `BadInput` if the target is nothing that can be checked."""
+def checklists_for(target: object, settings: CheckOptions) -> list[Checklist]:
+    """A checklist for each thing that the target names. Raises `BadInput` if it names nothing."""
     if settings.simulator:
         SIMULATORS.get(settings.simulator)
     if isinstance(target, Path):
-        return [_stored_pack(target, settings)]
+        return [_pack_on_disk(target, settings)]
     if target == "":
         raise BadInput("Name the engine, simulator, provider, source, plugin or pack to check.")
     if not isinstance(target, str):
@@ -52,14 +52,14 @@ def subjects_of(target: object, settings: CheckOptions) -> list[Subject]:
     if _IMPORT_PATH.fullmatch(target):
         item = _imported(target)
         return _of_object(item, item, (target,), settings)
-    return [_stored_pack(target, settings)]
+    return [_pack_on_disk(target, settings)]
 
 
-def _of_id(text: str, settings: CheckOptions) -> list[Subject]:
+def _of_id(text: str, settings: CheckOptions) -> list[Checklist]:
     name = text.partition("[")[0].strip()
     if name != text and ENGINES.has(name):
         return _of_object(ENGINES.get(name), text, (text,), settings)
-    found: list[Subject] = []
+    found: list[Checklist] = []
     for catalog in _CATALOGS:
         if catalog.has(text):
             item = catalog.get(text)
@@ -69,41 +69,41 @@ def _of_id(text: str, settings: CheckOptions) -> list[Subject]:
     return found
 
 
-def _of_plugin(name: str, settings: CheckOptions) -> list[Subject]:
-    """Everything a plugin offers, or else why it offers nothing."""
+def _of_plugin(name: str, settings: CheckOptions) -> list[Checklist]:
+    """A check that the plugin loads, then the checks of all it provides. Empty if no such plugin."""
     installed = inventory()
     plugin = next((entry for entry in installed["plugins"] if entry["name"] == name), None)
     if not plugin:
         return []
     problems = [problem["message"] for problem in installed["problems"] if problem["plugin"] == name]
     ids = [id for kind in ("simulators", "engines", "sources", "providers", "packs") for id in plugin[kind]]
-    offered = [subject for id in dict.fromkeys(ids) for subject in _of_id(id, settings)]
-    return [Subject("plugin", name, problems, [loads]), *offered]
+    offered = [checklist for id in dict.fromkeys(ids) for checklist in _of_id(id, settings)]
+    return [Checklist("plugin", name, problems, [loads]), *offered]
 
 
 def loads(problems: list[str]) -> None:
-    """Its entry point loads, and its hooks answer."""
+    """Its entry point loads, and its hooks run without error."""
     if problems:
         raise Failed("\n".join(problems))
 
 
-def _of_object(item: Any, given: object, names: tuple[str, ...], settings: CheckOptions) -> list[Subject]:
-    """`given` is the item as an arm, which as text may carry parameters."""
+def _of_object(item: Any, given: object, names: tuple[str, ...], settings: CheckOptions) -> list[Checklist]:
+    """The checklists for a class, spec or instance. `given` is the item as an arm, with any parameters."""
     label = getattr(item, "id", None) or getattr(item, "__name__", type(item).__name__)
     if isinstance(item, Simulator):
         options = {**item.options.model_dump(mode="json"), **settings.options}
-        return subjects_of(type(item), attrs.evolve(settings, options=options))
+        return checklists_for(type(item), attrs.evolve(settings, options=options))
     if inspect.isclass(item) and issubclass(item, Simulator):
         _refuse_bad_options(item, settings)
-        trial = Trial(item, settings, Origin("simulator", names, settings))
-        return [Subject("simulator", label, trial, simulators.GATES, simulators.CHECKS)]
+        case = SimulatorCase(item, settings, Origin("simulator", names, settings))
+        return [Checklist("simulator", label, case, simulators.GATES, simulators.CHECKS)]
     if isinstance(item, ProviderSpec):
         model = settings.model and f"{item.id}/{settings.model.removeprefix(f'{item.id}/')}"
-        case = providers.ProviderCase(item, model)
-        return [Subject("provider", label, case, providers.GATES, providers.CHECKS)]
+        provider = providers.ProviderCase(item, model)
+        return [Checklist("provider", label, provider, providers.GATES, providers.CHECKS)]
     if isinstance(item, SourceSpec) or hasattr(item, "load_scenarios"):
         source = sources.SourceCase(_source_factory(item), settings, Origin("source", names, settings))
-        return [Subject("source", label, source, sources.GATES, sources.CHECKS)]
+        return [Checklist("source", label, source, sources.GATES, sources.CHECKS)]
     if isinstance(item, EngineSpec) or hasattr(item, "produce") or callable(item):
         return _engine(item if isinstance(item, EngineSpec) else None, given, label, names, settings)
     raise BadInput(f"{item!r:.80} is not an engine, a simulator, a source or a ProviderSpec.")
@@ -111,8 +111,8 @@ def _of_object(item: Any, given: object, names: tuple[str, ...], settings: Check
 
 def _engine(
     spec: EngineSpec | None, arm: object, label: str, names: tuple[str, ...], settings: CheckOptions
-) -> list[Subject]:
-    """One for each simulator it says it suits. One that names none plays the default simulator."""
+) -> list[Checklist]:
+    """A checklist for each simulator that the engine declares, or for the default simulator."""
     if settings.simulator:
         suited = [settings.simulator]
     elif spec and spec.simulators:
@@ -123,26 +123,26 @@ def _engine(
     for id in suited:
         rules, own = SIMULATORS.get(id), attrs.evolve(settings, simulator=id)
         _refuse_bad_options(rules, own)
-        trial = engines.EngineTrial(rules, own, Origin("engine", names, own), arm, engines.EPISODES, spec)
-        _refuse_bad_parameters(trial)
+        case = engines.EngineCase(rules, own, Origin("engine", names, own), arm, engines.EPISODES, spec)
+        _refuse_bad_parameters(case)
         name = f"{label} on {id}" if len(suited) > 1 else label
-        found.append(Subject("engine", name, trial, engines.GATES, engines.CHECKS))
+        found.append(Checklist("engine", name, case, engines.GATES, engines.CHECKS))
     return found
 
 
 def _refuse_bad_options(rules: type[Simulator[Any, Any, Any]], settings: CheckOptions) -> None:
-    """A mistyped option is the user's slip, not the plugin's fault."""
+    """Raise `BadInput` for a mistyped option now, so that no check blames the plugin for it."""
     if settings.options and not inspect.isabstract(rules):
         rules(**settings.options)
 
 
-def _refuse_bad_parameters(trial: engines.EngineTrial) -> None:
-    if not (isinstance(trial.arm, str) and parse_arm(trial.arm)[1]):
+def _refuse_bad_parameters(case: engines.EngineCase) -> None:
+    if not (isinstance(case.arm, str) and parse_arm(case.arm)[1]):
         return
     try:
-        resolve_arm(trial.arm, trial.simulator, trial.simulator.seats[0])
+        resolve_arm(case.arm, case.simulator, case.simulator.seats[0])
     except BadInput as error:
-        # One with a cause is a crash in the engine, which the first check will report.
+        # An error with a cause is a crash in the engine, which the first check will report.
         if not error.__cause__:
             raise
 
@@ -153,11 +153,11 @@ def _source_factory(item: Any) -> Callable[[], Any]:
     return item if inspect.isclass(item) else lambda: item
 
 
-def _pack(given: str | Path, settings: CheckOptions) -> Subject:
-    return Subject("pack", str(given), packs.PackCase(given, settings), packs.GATES, packs.CHECKS)
+def _pack(given: str | Path, settings: CheckOptions) -> Checklist:
+    return Checklist("pack", str(given), packs.PackCase(given, settings), packs.GATES, packs.CHECKS)
 
 
-def _stored_pack(given: str | Path, settings: CheckOptions) -> Subject:
+def _pack_on_disk(given: str | Path, settings: CheckOptions) -> Checklist:
     path = Path(given).expanduser()
     if (path / "pyproject.toml").is_file() and not (path / MANIFEST).exists():
         raise BadInput(f"{path} is a Python package. Install it, then name the plugin or what it offers.")

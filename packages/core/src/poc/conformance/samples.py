@@ -1,4 +1,4 @@
-"""The episodes that checks are made on: always the same ones, for a given simulator."""
+"""The sample episodes that simulator and engine checks inspect. They are the same on every run."""
 
 from __future__ import annotations
 
@@ -26,12 +26,14 @@ _EARLY_TURNS, _THEN_EVERY = 24, 25
 
 
 @attrs.define(slots=False)
-class Trial:
+class SimulatorCase:
+    """A simulator to check, and its sample episodes."""
+
     rules: type[AnySimulator]
     settings: CheckOptions
     origin: Origin
     arm: ArmLike | None = None
-    """Takes the first seat. Otherwise the stock policies take turns in it, as in the others."""
+    """The engine in the first seat. Without one, every seat alternates between the stock policies."""
     most_episodes: int = _MOST_EPISODES
 
     @cached_property
@@ -44,7 +46,7 @@ class Trial:
         return self.simulator.scenarios()
 
     def start(self, number: int) -> Episode:
-        """Every seat has a player, so `step(turns=1)` needs no moves."""
+        """A new sample episode. Every seat has a player, so `step(turns=1)` needs no moves."""
         simulator = self.simulator
         house = simulator.house_players()
         policy = STOCK_POLICIES[number % len(STOCK_POLICIES)]
@@ -57,7 +59,7 @@ class Trial:
 
     @cached_property
     def finished(self) -> list[Episode]:
-        """Many short episodes or a few long ones."""
+        """The sample episodes, played to the end: many short ones or a few long ones."""
         episodes: list[Episode] = []
         while len(episodes) < self.most_episodes and (
             len(episodes) < _FEWEST_EPISODES or sum(episode.turn for episode in episodes) < _TURN_BUDGET
@@ -65,8 +67,8 @@ class Trial:
             episodes.append(finish(self.start(len(episodes))))
         return episodes
 
-    def moments(self) -> Iterator[Episode]:
-        """Fresh episodes about to play a turn: each early one, then now and again, and the last."""
+    def sampled_turns(self) -> Iterator[Episode]:
+        """Replay the samples, pausing before each early turn, every 25th turn after that, and the last."""
         for number, played in enumerate(self.finished):
             episode = self.start(number)
             while not episode.done and episode.turn < played.turn:
@@ -75,7 +77,7 @@ class Trial:
                 episode.step(turns=1)
 
     def transcripts(self) -> list[dict[str, Any]]:
-        """The episodes played again, as JSON: what was shown, said and paid."""
+        """Replay the samples, and return their records and prompts as JSON."""
         return [transcript(self.start(number)) for number in range(len(self.finished))]
 
     @cached_property
@@ -110,13 +112,14 @@ def transcript(episode: Episode) -> dict[str, Any]:
             seats = episode.simulator.to_move(episode.state)
             prompts.append({seat: episode.prompt(seat)._asdict() for seat in seats})
         episode.step(turns=1)
-    return {**facts_of(episode), "prompts": strict_json(prompts)}
+    return {**stable_record(episode), "prompts": strict_json(prompts)}
 
 
-def facts_of(episode: Episode) -> dict[str, Any]:
+def stable_record(episode: Episode) -> dict[str, Any]:
     """The record without telemetry, which may hold timings."""
     return episode.record().model_dump(mode="json", exclude={"turns": {"__all__": {"notes"}}})
 
 
 def place(episode: Episode) -> str:
+    """The seed and the turn about to be played, for a message."""
     return f"Seed {episode.seed}, turn {episode.turn + 1}"
