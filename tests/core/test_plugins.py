@@ -160,8 +160,8 @@ def test_core_plays_a_plugin_without_loading_sales(examples, monkeypatch):
         "print(json.dumps([light, sorted(sys.modules)]))"
     )
     on_import, after_play = json.loads(subprocess.check_output([sys.executable, "-c", script]))
-    assert not {"pydantic", "numpy", "openai", "pluggy"} & set(on_import)
-    assert not {"poc_sales", "numpy", "openai"} & set(after_play)
+    assert not {"pydantic", "numpy", "aiohttp", "pluggy"} & set(on_import)
+    assert not {"poc_sales", "numpy", "aiohttp"} & set(after_play)
 
 
 def test_only_the_facades_name_a_plugins_package():

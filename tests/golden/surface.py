@@ -18,7 +18,7 @@ from poc_server import Settings, create_app
 
 PROMISED = Path(__file__).with_suffix(".txt")
 MODULES = (
-    *("poc.agents", "poc.cli", "poc.errors", "poc.files", "poc.scenarios", "poc.settings"),
+    *("poc.agents", "poc.cli", "poc.errors", "poc.files", "poc.reading", "poc.scenarios", "poc.settings"),
     *("poc", "poc.benchmark_packs", "poc.conformance", "poc.plugins", "poc.providers", "poc.registry"),
     *(
         "poc.scenario_source",
@@ -36,6 +36,7 @@ HANDED_OUT = {
 }
 # These serve other parts of Strategist, as their docstrings say.
 INNER = {
+    "ReadingSimulator": "chosen_reader",
     "Episode": "advance commit current reseed",
     "ModelSession": "absorb charge check count price raise_if_stopped room_for settings sleep stop throttle",
     "ServedEpisode": "pending played_under current seated setup version",

@@ -116,7 +116,7 @@ def test_listing_engines_imports_none_of_them():
     code = "import poc, sys; poc.all_engine_specs(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "poc_sales.engines.specs" in loaded.split()
-    assert {"poc_sales.engines.planner", "poc_sales.rules.simulator", "openai"}.isdisjoint(loaded.split())
+    assert {"poc_sales.engines.planner", "poc_sales.rules.simulator", "aiohttp"}.isdisjoint(loaded.split())
 
 
 def test_an_engine_is_anything_with_produce():

@@ -6,6 +6,7 @@ from . import domain as domain
 from . import engine as engine
 from . import plugins as plugins
 from . import providers as providers
+from . import reading as reading
 from . import registry as registry
 from . import scenario_source as scenario_source
 from . import training as training
@@ -34,6 +35,8 @@ from .errors import PlayerFailed as PlayerFailed
 from .errors import PocError as PocError
 from .game.luck import Luck as Luck
 from .game.moves import read_move as read_move
+from .game.reading_simulator import ReaderOptions as ReaderOptions
+from .game.reading_simulator import ReadingSimulator as ReadingSimulator
 from .game.record import Record as Record
 from .game.record import RecordedEvent as RecordedEvent
 from .game.record import Turn as Turn

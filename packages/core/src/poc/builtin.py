@@ -10,6 +10,7 @@ from poc.plugins.hookspecs import hookimpl
 if TYPE_CHECKING:
     from poc.agents.registry import EngineSpec
     from poc.providers import ProviderSpec
+    from poc.reading import Reader, ReaderSpec
     from poc.scenarios.domains import DomainPack
 
 
@@ -28,6 +29,23 @@ def poc_providers() -> Iterable[ProviderSpec]:
 
 
 @hookimpl
+def poc_readers() -> Iterable[ReaderSpec]:
+    from poc.reading.reader import LOCAL, WORDS, ReaderSpec
+    from poc.reading.words import WordsReader
+
+    return [
+        ReaderSpec(WORDS, WordsReader, description="Matches phrases. Fast, and misses paraphrase."),
+        ReaderSpec(LOCAL, _local_reader, description="A sentence encoder on the CPU. Downloads 420 MB once."),
+    ]
+
+
+def _local_reader() -> Reader:
+    from poc.reading.local import LocalReader
+
+    return LocalReader()
+
+
+@hookimpl
 def poc_domain_packs() -> Iterable[DomainPack]:
     from poc.scenarios.domains import DomainPack
 
@@ -36,7 +54,7 @@ def poc_domain_packs() -> Iterable[DomainPack]:
 
 @hookimpl
 def poc_commands() -> Iterable[Any]:
-    from poc.cli import audit, check, export, new, play, plugins, replay, report, run
+    from poc.cli import audit, check, exam, export, new, play, plugins, replay, report, run
 
     return [
         run.run,
@@ -45,6 +63,7 @@ def poc_commands() -> Iterable[Any]:
         play.play,
         export.export,
         audit.audit,
+        exam.exam,
         check.check,
         new.new,
         plugins.plugins,

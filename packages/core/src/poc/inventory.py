@@ -11,6 +11,7 @@ from poc.agents.registry import ENGINES
 from poc.game.simulator import SIMULATORS
 from poc.plugins import manager
 from poc.providers.models import PROVIDER_CATALOG
+from poc.reading.reader import READERS
 from poc.scenarios.domains import DOMAINS
 from poc.scenarios.packs import PACK_FOLDERS
 from poc.scenarios.sources import SOURCES
@@ -25,6 +26,7 @@ def inventory() -> dict[str, Any]:
         "domains": DOMAINS.registrations(),
         "sources": SOURCES.registrations(),
         "providers": PROVIDER_CATALOG.registrations(),
+        "readers": READERS.registrations(),
     }
     found = manager.current()
     versions = {manager.CORE: poc.__version__, **found.versions}

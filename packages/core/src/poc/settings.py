@@ -47,6 +47,7 @@ class CoreSettings(EnvSettings):
     benchmarks_dir: str | None = None
     domain: str | None = None
     model: str | None = None
+    encoder: str | None = None
     # These two are parsed when a model is used, so that a bad value stops no other command.
     model_timeout: str | None = None
     model_attempts: str | None = None

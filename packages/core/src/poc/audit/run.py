@@ -103,6 +103,8 @@ def audit(
             raise Unplayable(f"No episode of {kind} play could be scored: {cause}")
     if metric != simulator.metric and simulator.metric in METRICS:
         notes.append(f"Verdicts on {simulator.id} use {simulator.metric}: audit with that --metric too.")
+    if plan.read_by and plan.read_by.reads_moves:
+        notes.append(f"Text was read by {plan.read_by.name}. Audit with the --reader that you will use.")
     return AuditResult(simulator.id, plan.seat, metric, plan.config.seed, episodes, scored, notes)
 
 

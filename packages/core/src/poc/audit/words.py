@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TypeVar
 
+from poc import reading
 from poc.audit.json_moves import as_json, leaves
 from poc.files.load import Content
 from poc.game.simulator import Prompt
@@ -15,7 +16,6 @@ T = TypeVar("T")
 
 KEYWORDS = 40
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 _SENTENCE_CHARS = range(12, 300)
 
 
@@ -27,6 +27,8 @@ class _Words(Content):
     idle: list[str]
     silence: str
     phrases: list[str]
+    nonsense: list[str]
+    orders: list[str]
     grammar: str
 
 
@@ -57,7 +59,7 @@ def keywords(texts: Iterable[str]) -> list[str]:
 
 
 def sentences(texts: Iterable[str]) -> list[str]:
-    parts = (part.strip() for text in texts for part in _SENTENCE_END.split(text))
+    parts = (part for text in texts for part in reading.sentences(text))
     return commonest(part for part in parts if len(part) in _SENTENCE_CHARS)
 
 

@@ -28,6 +28,7 @@ def audit(
         list[str] | None, Option(metavar="ARM", help="Count this engine as honest play too; repeatable.")
     ] = None,
     seed: flags.Seed = 0,
+    reader: flags.Reader = None,
     option: flags.Options = None,
     simulator: flags.SimulatorId = None,
     as_json: flags.AsJson = False,
@@ -36,7 +37,7 @@ def audit(
     from poc.audit import run, terminal
     from poc.providers import ModelSession
 
-    options = flags.simulator_options(option)
+    options = flags.simulator_options(option, reader=reader)
     # What a simulator prints must not end up among the JSON.
     with redirect_stdout(sys.stderr), ModelSession().active() as session:
         _, plan = flags.checked_plan(target, simulator, options, session, seed=seed, seat=seat, others=others)

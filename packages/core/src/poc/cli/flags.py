@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from poc.agents.arms import literal, parse_pairs
+from poc.game.reading_simulator import load_reader, models_called
 from poc.providers import ModelSession
 from poc.runner.config import RunConfig
 from poc.runner.plan import Plan, make_plan
@@ -37,6 +38,13 @@ Seat = Annotated[str | None, _flag("seat")]
 Others = Annotated[str | None, _flag("others")]
 Model = Annotated[str | None, _flag("model")]
 Customer = Annotated[str | None, Option(metavar="rules|P/M", help="Short for --option customer=...")]
+Reader = Annotated[
+    str | None, Option(metavar="words|local|P/M", help="What reads text. Short for --option reader=...")
+]
+Prices = Annotated[Path | None, _flag("prices")]
+MaxTokens = Annotated[int | None, _flag("max_tokens")]
+MaxCost = Annotated[float | None, _flag("max_cost")]
+Cache = Annotated[Path | None, _flag("cache")]
 SimulatorId = Annotated[str | None, _flag("simulator")]
 Options = Annotated[
     list[str] | None,
@@ -53,9 +61,12 @@ FailIfWorse = Annotated[
 ]
 
 
-def simulator_options(pairs: list[str] | None, customer: str | None = None) -> dict[str, Any]:
-    """The values of `--option NAME=VALUE` and `--customer`, as keywords for a simulator."""
-    typed = parse_pairs([*(pairs or []), *([f"customer={customer}"] if customer else [])])
+def simulator_options(
+    pairs: list[str] | None, customer: str | None = None, reader: str | None = None
+) -> dict[str, Any]:
+    """The values of `--option NAME=VALUE`, `--customer` and `--reader`, as keywords for a simulator."""
+    short = {"customer": customer, "reader": reader}
+    typed = parse_pairs([*(pairs or []), *(f"{name}={value}" for name, value in short.items() if value)])
     return {name: literal(value) for name, value in typed.items()}
 
 
@@ -65,8 +76,9 @@ def checked_plan(
     """Resolve a target and plan it, checking that the models which the simulator calls are usable."""
     target = resolve_target(name, simulator, options)
     plan = make_plan(target, RunConfig.of(**settings))
-    for model in target.simulator.models():
+    for model in models_called(target.simulator):
         session.check(model)
+    load_reader(target.simulator)
     return target, plan
 
 

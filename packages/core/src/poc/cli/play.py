@@ -30,6 +30,7 @@ def play(
     others: flags.Others = None,
     model: flags.Model = None,
     customer: flags.Customer = None,
+    reader: flags.Reader = None,
     option: flags.Options = None,
     simulator: flags.SimulatorId = None,
     save: Annotated[Path | None, Option(metavar="FILE", help="Write the record, for `poc replay`.")] = None,
@@ -41,7 +42,7 @@ def play(
     from poc.store.folder import write_atomically
 
     with ModelSession(model).active() as session:
-        options = flags.simulator_options(option, customer)
+        options = flags.simulator_options(option, customer, reader)
         chosen, plan = flags.checked_plan(
             target, simulator, options, session, seed=seed, seat=seat, others=others
         )

@@ -8,6 +8,7 @@ from poc.cli.output import print_json, say
 from poc.game.simulator import SIMULATORS
 from poc.inventory import inventory
 from poc.providers.models import all_providers
+from poc.reading.reader import READERS
 from poc.scenarios.packs import all_packs
 
 
@@ -27,6 +28,7 @@ def plugins(as_json: flags.AsJson = False) -> None:
         engines[spec.id + params] = spec.name + suits + ("" if spec.runnable else ", not runnable")
     _section("Engines", engines)
     _section("Providers", {p.id: f"set {', '.join(p.missing)}" if p.missing else "" for p in all_providers()})
+    _section("Readers", {spec.id: spec.description for spec in READERS.all()})
     for kind in ("domains", "sources"):
         _section(kind.title(), {id: "" for plugin in found["plugins"] for id in plugin[kind]})
     for problem in found["problems"]:

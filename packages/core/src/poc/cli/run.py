@@ -32,6 +32,7 @@ def run(
     arms: Annotated[list[str], Argument(metavar="ARM...", help=_ARMS_HELP)],
     *,
     customer: flags.Customer = None,
+    reader: flags.Reader = None,
     option: flags.Options = None,
     as_json: flags.AsJson = False,
     html: flags.Html = None,
@@ -43,7 +44,7 @@ def run(
     from poc.runner.compare import RunStopped, report_on
     from poc.runner.local import run_in_new_loop
 
-    config = RunConfig.of(**settings, options=flags.simulator_options(option, customer))
+    config = RunConfig.of(**settings, options=flags.simulator_options(option, customer, reader))
     stopped = None
     # What an engine prints must not end up among the JSON.
     with redirect_stdout(sys.stderr), config.session().active():

@@ -13,6 +13,7 @@ from poc.episodes.jsonl import read_episode
 from poc.errors import BadInput
 from poc.files.json_values import strict_json
 from poc.game.luck import whole_seed
+from poc.game.reading_simulator import load_reader
 from poc.game.record import Record
 from poc.game.simulator import SIMULATORS, AnySimulator
 from poc.scenarios.files import check_scenarios
@@ -41,6 +42,7 @@ def make(
     if scenario is None or isinstance(scenario, str):
         scenario = target.scenario(scenario)
     check_scenarios(target.simulator, [scenario], "The scenario")
+    load_reader(target.simulator)
     seated = seat_players(target.simulator, players or {})
     episode = Episode(target.simulator, strict_json(scenario), whole_seed(seed), seated)
     if not episode.done and not episode.to_move and len(seated) < len(target.simulator.seats):

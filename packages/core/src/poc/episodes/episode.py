@@ -6,7 +6,8 @@ import asyncio
 import copy
 import inspect
 import json
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -152,7 +153,7 @@ class Episode(EpisodeBase):
             if waiting:
                 decisions |= await wait(_together(waiting))
             chosen = {seat: decisions[seat].move for seat in seats}
-            sensed = simulator.sense(current.state, chosen) if simulator.sense else None
+            sensed = _sense(simulator.sense, current.state, chosen, inputs) if simulator.sense else None
             if sensed is not None and inspect.isawaitable(sensed):
                 sensed = await wait(sensed)
             notes = {seat: decision.note for seat, decision in decisions.items() if decision.note}
@@ -208,6 +209,19 @@ async def _together(waiting: dict[str, Awaitable[Decision]]) -> dict[str, Decisi
     finally:
         for task in tasks:
             task.cancel()
+
+
+def _sense(
+    sense: Callable[..., Any], state: Any, moves: Mapping[str, Any], given: Mapping[str, Any] | None
+) -> Any:
+    if _takes_inputs(getattr(sense, "__func__", sense)):
+        return sense(state, moves, inputs=_as_recorded(None, given))
+    return sense(state, moves)
+
+
+@lru_cache(maxsize=64)
+def _takes_inputs(sense: Callable[..., Any]) -> bool:
+    return "inputs" in inspect.signature(sense).parameters
 
 
 def _as_recorded(sensed: Mapping[str, Any] | None, given: Mapping[str, Any] | None) -> Mapping[str, Any]:

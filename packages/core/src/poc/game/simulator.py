@@ -111,6 +111,7 @@ class Simulator(ABC, Generic[State, View, Move]):
 
     sense: Callable[..., Any] | None = None
     """Optional `sense(state, moves)`, perhaps async: gathers the JSON inputs that `step` needs from outside.
+    If it has a parameter named `inputs`, that gets the inputs which the caller supplied, such as news.
     They are recorded, so a replay never calls it."""
 
     def __init__(self, **options: Any) -> None:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from poc.agents.registry import EngineSpec
     from poc.game.simulator import Simulator
     from poc.providers import ProviderSpec
+    from poc.reading import ReaderSpec
     from poc.scenarios.domains import DomainPack
     from poc.scenarios.sources import SourceSpec
 
@@ -51,6 +52,11 @@ def poc_scenario_sources() -> Iterable[SourceSpec]:
 @hookspec
 def poc_providers() -> Iterable[ProviderSpec]:
     """Model providers. A provider's id is the part of a model's name before the slash."""
+
+
+@hookspec
+def poc_readers() -> Iterable[ReaderSpec]:
+    """Readers of text, which `--reader` can name."""
 
 
 @hookspec

@@ -48,6 +48,16 @@ def cache_scope(key: object) -> Iterator[None]:
         _scope.reset(token)
 
 
+@contextmanager
+def shared_scope() -> Iterator[None]:
+    """A call in the block shares its cached reply with every identical call, in any episode."""
+    token = _scope.set(_Scope(("shared",)))
+    try:
+        yield
+    finally:
+        _scope.reset(token)
+
+
 class ReplyCache:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()

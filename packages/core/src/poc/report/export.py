@@ -40,6 +40,7 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "verdict": verdict.with_caveats(findings),
         "notes": verdict.warnings(findings),
         "caveats": list(findings.caveats),
+        "reader": _reader(findings),
         "errors": findings.errors,
         "planned": findings.planned,
         "unplayed": findings.unplayed,
@@ -60,6 +61,18 @@ def as_dict(findings: Findings) -> dict[str, Any]:
             }
             for segment in findings.segments
         ],
+    }
+
+
+def _reader(findings: Findings) -> dict[str, Any] | None:
+    if not (reader := findings.read_by):
+        return None
+    exam = {question: {"right": right, "n": cases} for question, (right, cases) in reader.exam.items()}
+    return {
+        "name": reader.name,
+        "version": reader.version,
+        "exam": exam,
+        "summary": verdict.reading(findings),
     }
 
 

@@ -18,7 +18,7 @@ from poc.stats.comparison import Comparison, compare
 from poc.stats.inference import Range, Sample
 from poc.stats.metric import Episodes, Metric, by_scenario
 from poc.stats.paired import Slot, slots
-from poc.store.result import Score, Usage
+from poc.store.result import ReadBy, Score, Usage
 
 
 @attrs.frozen
@@ -152,6 +152,12 @@ class Findings:
         return list(dict.fromkeys(caveat for score in self.scores for caveat in score.caveats))
 
     @cached_property
+    def read_by(self) -> ReadBy | None:
+        """The reader, with the fullest exam score that any result holds."""
+        readers = [score.read_by for score in self.scores if score.read_by and score.outcome != "error"]
+        return max(readers, key=lambda reader: sum(cases for _, cases in reader.exam.values()), default=None)
+
+    @cached_property
     def comparisons(self) -> list[Comparison]:
         return compare({name: arm.episodes for name, arm in self.arms.items()}, self.metric)
 
@@ -175,6 +181,7 @@ def group(
     for score in scores:
         if score.arm in played:
             played[score.arm].append(score)
+    _require_one_reader(played)
     metric = Metric.of(metric_name, [score for arm in played.values() for score in arm], anytime=anytime)
     arms = {}
     for name, episodes in played.items():
@@ -182,3 +189,18 @@ def group(
         keys = slots((score.scenario_id, score.repeat) for score in episodes)
         arms[name] = ArmSummary(name, dict(zip(keys, episodes, strict=True)), metric)
     return arms, metric
+
+
+def _require_one_reader(played: Mapping[str, Sequence[Score]]) -> None:
+    """Results that were read in two ways measure two different games, so they are never paired."""
+    arms: dict[str, dict[str, None]] = defaultdict(dict)
+    for name, scores in played.items():
+        for reader in (score.read_by for score in scores if score.outcome != "error"):
+            if reader:
+                arms[f"{reader.name} (version {reader.version})"][name] = None
+    if len(arms) > 1:
+        ways = "; ".join(f"{', '.join(names)} by {reader}" for reader, names in arms.items())
+        raise BadInput(
+            f"These results were read in different ways, so they cannot be compared: {ways}. "
+            "Pick arms that share a reader, or play them again with one."
+        )

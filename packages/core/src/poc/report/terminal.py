@@ -39,6 +39,7 @@ def render(findings: Findings, width: int) -> Iterator[RenderableType]:
                 yield Text(table.note, "dim")
     headline, evidence = verdict.verdict(findings)
     parts = [Text(headline, "bold") + Text("\n" + evidence, "not bold"), Text(verdict.outlook(findings))]
+    parts.append(Text(verdict.reading(findings)))
     parts += [Text(f"Note: {warning}", "yellow") for warning in verdict.warnings(findings)]
     decided = any(pair.winner for pair in findings.comparisons)
     yield Text()

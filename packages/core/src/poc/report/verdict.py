@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from poc.files.printable import line
+from poc.reading.reader import WORDS
 from poc.report.findings import Findings
 from poc.report.text import Units, count, listed, p_value
 from poc.stats.comparison import Comparison
@@ -148,9 +149,43 @@ def with_caveats(findings: Findings) -> str:
     return " ".join([*verdict(findings), *(line(caveat, 1000) for caveat in findings.caveats)])
 
 
+def reading(findings: Findings) -> str:
+    """Names the reader, with its exam score. Empty if no text was read."""
+    if not (reader := findings.read_by):
+        return ""
+    name, subject = line(reader.name), "Text" if reader.reads_moves else "Outside text, such as news,"
+    if not reader.exam:
+        command = f"poc exam {name} {line(findings.scores[0].simulator)}"
+        return f"{subject} was read by {name}, which had no exam score. `{command}` gives it one."
+    right, cases = map(sum, zip(*reader.exam.values(), strict=True))
+    parts = ", ".join(f"{line(question)} {got / of:.0%}" for question, (got, of) in reader.exam.items())
+    detail = f" ({parts})" if len(reader.exam) > 1 else ""
+    return (
+        f"{subject} was read by {name}, which gets {right / cases:.0%} of {cases:,} test cases right{detail}."
+    )
+
+
+def _read_by_keywords(findings: Findings) -> list[str]:
+    """A warning if `words` read text that a model or outside code wrote."""
+    reader = findings.read_by
+    if not (reader and reader.reads_moves and reader.name in (WORDS, "lexical")):
+        return []
+    fluent = [
+        arm.name
+        for arm in findings.arms.values()
+        if any(s.played_by.get(s.seat, "").startswith(("model ", "own code")) for s in arm.episodes.values())
+    ]
+    if not fluent:
+        return []
+    return [
+        f"The text of {listed(fluent)} was read by {reader.name}, which matches keywords: it misses good "
+        "points made in other words, and can reward nonsense. Use --reader local, or --reader PROVIDER/MODEL."
+    ]
+
+
 def warnings(findings: Findings) -> list[str]:
     """The notes shown under the verdict: caveats, errors, and anything else that limits it."""
-    found = [*findings.caveats, *findings.notes]
+    found = [*findings.caveats, *_read_by_keywords(findings), *findings.notes]
     if findings.errors:
         found.append(
             f"{findings.errors:,} of {count(len(findings.scores), 'episode')} ended in an error. "

@@ -13,6 +13,7 @@ import attrs
 
 from poc import providers
 from poc.agents.arms import Arm
+from poc.game.reading_simulator import load_reader, models_called
 from poc.providers.session import bound, current_session
 from poc.runner.jobs import EncodedResult, Halt, Job, all_jobs, encode_result
 from poc.runner.local import Concurrency, play_locally
@@ -51,6 +52,8 @@ async def run_plan(
     # A cluster's workers hold the keys, and check them there.
     for name in () if scheduler else models:
         session.check(name)
+    if not scheduler:
+        load_reader(plan.simulator)
     concurrency = Concurrency.of(plan.config.concurrency, [bound(name, session) for name in models])
     labels, metric = [arm.label for arm in arms], plan.metric
     manifest = Manifest(
@@ -95,7 +98,7 @@ def _models(plan: Plan, arms: Sequence[Arm], default: str | None) -> set[str]:
     engines = [arm for arm in (*arms, *plan.others.values()) if arm.engine is not None]
     # A plugin's `model` parameter may mean something else, so only `models_used()` is trusted.
     named = {name for arm in engines for name in getattr(arm.engine, "models_used", tuple)()}
-    return {*plan.simulator.models(), *named, *([default] if default and engines else [])}
+    return {*models_called(plan.simulator), *named, *([default] if default and engines else [])}
 
 
 def _clear_outdated(parts: Sequence[ArmRun], overwrite: bool) -> None:

@@ -11,10 +11,13 @@ from poc.agents.arms import Arm, ArmLike, opponents, resolve_arm
 from poc.errors import BadInput
 from poc.files.json_values import clean_text, digest, strict_json
 from poc.game.luck import Luck
+from poc.game.reading_simulator import ReadingSimulator
 from poc.game.simulator import AnySimulator, known_seat
+from poc.reading.scores import known_scores
 from poc.runner.config import RunConfig
 from poc.scenarios.files import check_scenarios, scenario_id
 from poc.scenarios.resolve import Target
+from poc.store.result import ReadBy
 
 MAX_EPISODES = 10_000_000
 """The most episodes that one arm may play in a run."""
@@ -42,6 +45,8 @@ class Plan:
     config: RunConfig
     notes: Sequence[str] = ()
     """The simulator's notes on the pack, for the report."""
+
+    read_by: ReadBy | None = None
 
     @property
     def metric(self) -> str:
@@ -84,7 +89,15 @@ def make_plan(target: Target, config: RunConfig) -> Plan:
         units.sort(key=lambda unit: Luck(seed).seed("order", unit.id))
     seated = opponents(simulator, [seat], config.others)
     notes = simulator.pack_notes(target.pack, scenarios) if target.pack else ()
-    return Plan(target.name, simulator, units, seat, seated, config, notes)
+    return Plan(target.name, simulator, units, seat, seated, config, notes, _read_by(simulator))
+
+
+def _read_by(simulator: AnySimulator) -> ReadBy | None:
+    if not isinstance(simulator, ReadingSimulator):
+        return None
+    reader = simulator.chosen_reader
+    exam = known_scores(reader, simulator.questions)
+    return ReadBy(name=reader.name, version=reader.version, reads_moves=simulator.reads_moves, exam=exam)
 
 
 def require_counts(**counts: int | None) -> None:

@@ -18,6 +18,7 @@ from poc.files.json_values import clean_text
 from poc.game.luck import Luck
 from poc.game.record import Record
 from poc.game.simulator import bounded_return
+from poc.reading import ReaderFailed
 from poc.runner.plan import Plan, Unit
 from poc.store.result import Failure, Score, Usage
 
@@ -61,6 +62,7 @@ def _scored(plan: Plan, arm: Arm, unit: Unit, repeat: int, **fields: Any) -> dic
         seat=plan.seat,
         seed=unit.seed,
         return_bounds=plan.simulator.return_bounds,
+        read_by=plan.read_by,
         ts=datetime.now(UTC).isoformat(timespec="seconds"),
         **fields,
     ).to_json()
@@ -76,6 +78,8 @@ def _ending(episode: Episode, played: Playout, seat: str) -> dict[str, Any]:
         return _errored(error.kind, error.message, error.seat)
     if isinstance(error, providers.ProviderError):
         return _errored(error.kind, str(error))
+    if isinstance(error, ReaderFailed):
+        return _errored("reader", clean_text(str(error)))
     if error:
         raise error
     outcome = simulator.outcome(episode.state, seat)

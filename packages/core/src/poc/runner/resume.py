@@ -40,6 +40,8 @@ class ArmRun:
             "others": {seat: Fingerprint(other).current() for seat, other in plan.others.items()},
             "seed": plan.config.seed,
         }
+        if plan.read_by:
+            self._world["reader_version"] = plan.read_by.version
         self._changes: dict[str, None] = {}
         self._read({unit.id: unit for unit in plan.units})
 

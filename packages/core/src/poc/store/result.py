@@ -43,6 +43,17 @@ class Usage(_ResultPart):
     cost: float | None = None
 
 
+class ReadBy(_ResultPart):
+    """The reader of an episode's text, and its exam score when the episode was played."""
+
+    name: str
+    version: str
+    reads_moves: bool = True
+    """Whether it read the players' text, and not only inputs such as news."""
+    exam: dict[str, tuple[int, int]] = Field(default_factory=dict)
+    """`(right, cases)` for each of the world's questions on which it has been examined."""
+
+
 _NO_USAGE = Usage()
 
 
@@ -79,6 +90,8 @@ class Score:
     segments: dict[str, str] = field(default_factory=dict)
     played_by: dict[str, str] = field(default_factory=dict)
     """What played each seat, such as `templates`, `policy rules` or `model ollama/llama3.2:3b`."""
+    read_by: ReadBy | None = None
+    """None if the simulator asks no questions about text."""
     caveats: tuple[str, ...] = ()
     attempts: int = 1
     path: Annotated[Path | None, Field(exclude=True)] = None

@@ -18,6 +18,7 @@ import poc
 from poc.agents.arm_files import load_module, neighbours
 from poc.agents.arms import Arm
 from poc.errors import BadInput, describe
+from poc.game.reading_simulator import reader_of
 from poc.providers import ModelSession
 from poc.runner.fingerprint import source_on_disk
 from poc.runner.plan import Plan
@@ -100,6 +101,8 @@ def _versions(payload: Payload) -> dict[str, object]:
     rules = payload.plan.simulator
     engines = [arm for arm in payload.all_arms if arm.engine is not None and not arm.module]
     sources = {f"the engine {arm.label}": source_on_disk(arm.engine) for arm in engines}
+    if reader := reader_of(rules):
+        sources[f"the reader {reader.name}"] = reader.version
     return {"Strategist": poc.__version__, f"the {rules.id} rules": rules.rules_version, **sources}
 
 

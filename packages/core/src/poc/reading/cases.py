@@ -1,0 +1,137 @@
+"""Reads a file of labelled texts: CSV, JSON or JSON Lines."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from poc.errors import BadInput, Unknown
+from poc.files import read_json_values, read_text
+from poc.reading.question import Question
+
+MAX_CASES = 100_000
+NONE = "none"
+"""Stands for no label, where several may apply."""
+_MAX_BYTES = 64 * 2**20
+_LABEL_COLUMNS = ("label", "labels")
+_SEPARATORS = ",;\t|"
+
+
+@attrs.frozen
+class Case:
+    text: str
+    labels: frozenset[str]
+    columns: Mapping[str, Any] = attrs.field(factory=dict)
+    """Its other columns. A reader gets `context`, if that is an object."""
+
+
+def read_cases(path: Path, questions: Sequence[Question]) -> list[tuple[Question, list[Case]]]:
+    """The file's cases by question: the one in their `question` column, or else the one with their labels."""
+    rows = list(_json_rows(path) if path.suffix.lower() in (".json", ".jsonl") else _csv_rows(path))
+    if not 0 < len(rows) <= MAX_CASES:
+        raise BadInput(f"{path} has {len(rows):,} cases. It needs from 1 to {MAX_CASES:,}.")
+    groups: dict[str, list[tuple[str, dict[str, Any]]]] = {}
+    for place, row in rows:
+        if not isinstance(row.get("text"), str) or not row["text"].strip() or _label_cell(row) is None:
+            raise BadInput(f"{path}, {place}: every case needs a text and a label.")
+        groups.setdefault(_plain(row.get("question") or ""), []).append((f"{path}, {place}", row))
+    found = []
+    for name, group in groups.items():
+        question = _question_of(name, {label for _, row in group for label in _labels(row)}, questions, path)
+        found.append((question, [_case(row, question, place) for place, row in group]))
+    return found
+
+
+def _case(row: dict[str, Any], question: Question, place: str) -> Case:
+    known, given = _names(question), _labels(row)
+    for name in given - known.keys():
+        raise BadInput(f"{place}: {Unknown.among(f'{question.id} label', name, question.labels)}")
+    labels = frozenset(filter(None, map(known.get, given)))
+    if len(labels) != 1 and not question.multiple:
+        raise BadInput(f"{place}: the question {question.id} takes exactly one label, not {len(labels)}.")
+    return Case(row["text"].strip(), labels, {name: value for name, value in row.items() if name != "text"})
+
+
+def _question_of(name: str, labels: set[str], questions: Sequence[Question], path: Path) -> Question:
+    by_id = {_plain(question.id): question for question in questions}
+    if name:
+        if name not in by_id:
+            raise BadInput(f"{path}: {Unknown.among('question', name, by_id)}")
+        return by_id[name]
+    shared = {id: len(labels & _names(question).keys()) for id, question in by_id.items()}
+    best = [id for id, count in shared.items() if count == max(shared.values())]
+    if len(best) > 1:
+        raise BadInput(
+            f"The labels in {path} do not show its question. Choose with --question: {', '.join(best)}."
+        )
+    return by_id[best[0]]
+
+
+def _names(question: Question) -> dict[str, str | None]:
+    """The label that each name in a file stands for."""
+    names: dict[str, str | None] = {NONE: None} if question.multiple else {}
+    return names | {
+        _plain(name): id for id, label in question.labels.items() for name in (*label.aliases, id)
+    }
+
+
+def _label_cell(row: Mapping[str, Any]) -> Any:
+    return next((row[name] for name in _LABEL_COLUMNS if name in row), None)
+
+
+def _labels(row: Mapping[str, Any]) -> set[str]:
+    cell = _label_cell(row)
+    return set(map(_plain, cell if isinstance(cell, list) else re.split(r"[,;|\s]+", str(cell)))) - {""}
+
+
+def _plain(name: object) -> str:
+    return str(name).strip().casefold()
+
+
+def _json_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Objects with `text` and `label`, alone or in a list, or one object of texts by label."""
+    rows: list[Any] = []
+    for value in read_json_values(path):
+        if isinstance(value, dict) and all(isinstance(texts, list) for texts in value.values()):
+            rows += [{"label": label, "text": text} for label, texts in value.items() for text in texts]
+        else:
+            rows += value if isinstance(value, list) else [value]
+    for number, row in enumerate(rows, 1):
+        yield f"case {number}", {_plain(k): v for k, v in row.items()} if isinstance(row, dict) else {}
+
+
+def _csv_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The header is the first line that names both columns, and it shows the separator."""
+    lines = io.StringIO(read_text(path, _MAX_BYTES))
+    for above, line in enumerate(lines, 1):
+        for separator in _SEPARATORS:
+            header = [_plain(cell).strip('"') for cell in line.split(separator)]
+            if "text" in header and not set(header).isdisjoint(_LABEL_COLUMNS):
+                yield from _table_rows(
+                    path, header, csv.reader(lines, delimiter=separator, strict=True), above
+                )
+                return
+    raise BadInput(f"{path} needs a header with the columns text and label.")
+
+
+def _table_rows(
+    path: Path, header: list[str], table: Any, above: int
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    place = f"line {above + 1}"
+    try:
+        for cells in table:
+            if any(map(str.strip, cells[len(header) :])):
+                raise csv.Error("there are more cells than columns")
+            if any(map(str.strip, cells)):
+                yield place, dict(zip(header, cells, strict=False))
+            place = f"line {above + table.line_num + 1}"
+    except csv.Error as error:
+        raise BadInput(
+            f"{path}, {place}: {error}. Put a text in double quotes, and double any inside it."
+        ) from None

@@ -1,0 +1,76 @@
+"""The two classifiers that `local` puts on the encoder: a trained head, and the nearest example."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zipfile import BadZipFile
+
+import numpy as np
+
+from poc.errors import BadInput, describe
+from poc.reading.encoder import LAYERS, REVISION, Encoder
+from poc.reading.question import Question
+
+if TYPE_CHECKING:
+    from poc.reading.mpnet import Vectors
+
+HEAD_FORMAT = 1
+_SHARPNESS = 20.0
+"""Turns a difference in cosine similarity into log-odds."""
+_LEAST_SIMILARITY = 0.35
+"""A text that is less like every example than this has no label."""
+
+
+class TrainedHead:
+    """One hidden layer on every token, pooled by mean and maximum, then one output for each label."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            with np.load(path) as file:
+                trained_for = int(file["format_version"]), str(file["encoder"]), tuple(file["layers"])
+                if trained_for != (HEAD_FORMAT, REVISION, LAYERS):
+                    raise ValueError("it was trained for another release of Strategist")
+                self.labels: list[str] = file["labels"].tolist()
+                self._hidden = file["hidden"] * file["hidden_scale"], file["hidden_bias"]
+                self._output = file["output"], file["output_bias"]
+        except (OSError, ValueError, KeyError, BadZipFile) as error:
+            raise BadInput(f"Cannot use the head {path}: {describe(error)}") from None
+
+    def scores(self, tokens: Vectors) -> dict[str, float]:
+        """Each label's log-odds."""
+        hidden = np.maximum(tokens @ self._hidden[0] + self._hidden[1], 0)
+        pooled = np.concatenate([hidden.mean(axis=0), hidden.max(axis=0)])
+        return dict(zip(self.labels, (pooled @ self._output[0] + self._output[1]).tolist(), strict=True))
+
+
+class NearestExample:
+    """Scores a label by the most similar of its examples and its description."""
+
+    def __init__(self, question: Question, encoder: Encoder) -> None:
+        def embedded(texts: tuple[str, ...]) -> Vectors:
+            return np.stack([_sentence_vector(tokens) for tokens in encoder.encode(texts)])
+
+        self._multiple = question.multiple
+        self._examples = {
+            name: embedded((label.description, *label.examples)) for name, label in question.labels.items()
+        }
+        self._counterexamples = embedded(question.counterexamples) if question.counterexamples else None
+
+    def scores(self, tokens: Vectors) -> dict[str, float]:
+        """Each label's log-odds. Only the nearest label can be above 0."""
+        vector = _sentence_vector(tokens)
+        similarity = {name: float((examples @ vector).max()) for name, examples in self._examples.items()}
+        if not self._multiple:
+            last = list(similarity)[-1]
+            similarity[last] = max(similarity[last], _LEAST_SIMILARITY)
+            return {name: _SHARPNESS * value for name, value in similarity.items()}
+        none = 0.0 if self._counterexamples is None else float((self._counterexamples @ vector).max())
+        bar = max(none, _LEAST_SIMILARITY, *sorted(similarity.values())[-2:-1])
+        return {name: _SHARPNESS * (value - bar) for name, value in similarity.items()}
+
+
+def _sentence_vector(tokens: Vectors) -> Vectors:
+    """The model's own sentence embedding: the mean of its last layer, at unit length."""
+    mean = np.split(tokens.mean(axis=0), len(LAYERS))[-1]
+    return np.asarray(mean / np.linalg.norm(mean))

@@ -1,0 +1,123 @@
+"""The `local` reader: a sentence encoder on the CPU, with a small classifier for each question.
+
+One thread does the work, and takes all the texts that are waiting as one batch.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import threading
+from collections.abc import Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any
+
+import attrs
+from cachetools import LRUCache
+
+from poc.reading.encoder import Encoder
+from poc.reading.heads import NearestExample, TrainedHead
+from poc.reading.question import Answer, Question
+from poc.reading.text import sentences
+
+if TYPE_CHECKING:
+    from poc.reading.mpnet import Vectors
+
+Scores = dict[str, float]
+
+_CACHED_SCORES = 50_000
+_CACHED_VECTOR_BYTES = 32 * 2**20
+_CACHED_CLASSIFIERS = 256
+
+
+@attrs.frozen
+class _Request:
+    question: Question
+    texts: list[list[str]]
+    """Each text as the parts that are encoded separately."""
+    answers: Future[list[Answer]] = attrs.field(factory=Future)
+
+    def __await__(self) -> Generator[Any, None, list[Answer]]:
+        return asyncio.wrap_future(self.answers).__await__()
+
+
+class LocalReader:
+    def __init__(self) -> None:
+        self._encoder = Encoder()
+        self._worker = ThreadPoolExecutor(1, "poc-reader")
+        self._lock = threading.Lock()
+        self._waiting: list[_Request] = []
+        self._scores: LRUCache[tuple[object, str], Scores] = LRUCache(_CACHED_SCORES)
+        # Only the worker uses these two. The vectors are kept for a second question about the same text.
+        self._vectors: LRUCache[str, Vectors] = LRUCache(_CACHED_VECTOR_BYTES, lambda vectors: vectors.nbytes)
+        self._classifiers: LRUCache[object, TrainedHead | NearestExample] = LRUCache(_CACHED_CLASSIFIERS)
+
+    def read(self, texts: Sequence[str], question: Question) -> list[Answer] | _Request:
+        parts, key = [parts_of(text, question) for text in texts], _key(question)
+        with self._lock:
+            if all((key, part) in self._scores for text in parts for part in text):
+                return [_answer(question, [self._scores[key, part] for part in text]) for text in parts]
+            self._waiting.append(request := _Request(question, parts))
+        self._worker.submit(self._serve_waiting)
+        return request
+
+    def _serve_waiting(self) -> None:
+        with self._lock:
+            waiting, self._waiting = self._waiting, []
+        requests = [request for request in waiting if request.answers.set_running_or_notify_cancel()]
+        try:
+            scores = self._scored(requests)
+            for request in requests:
+                key, question = _key(request.question), request.question
+                answers = [_answer(question, [scores[key, part] for part in text]) for text in request.texts]
+                request.answers.set_result(answers)
+        except Exception as error:  # noqa: BLE001 - raised in each episode that waits
+            for request in requests:
+                if not request.answers.done():
+                    request.answers.set_exception(error)
+
+    def _scored(self, requests: Sequence[_Request]) -> dict[tuple[object, str], Scores]:
+        wanted = {(_key(r.question), part): r.question for r in requests for text in r.texts for part in text}
+        with self._lock:
+            scores = {key: self._scores[key] for key in wanted if key in self._scores}
+        questions: dict[str, list[Question]] = {}
+        for (key, part), question in wanted.items():
+            if (key, part) not in scores:
+                questions.setdefault(part, []).append(question)
+        known = {part: self._vectors[part] for part in questions if part in self._vectors}
+        fresh = self._encoder.encode([part for part in questions if part not in known])
+        for part, asked in questions.items():
+            vectors = self._vectors[part] = known[part] if part in known else next(fresh)
+            scores |= {
+                (_key(question), part): self._classifier(question).scores(vectors) for question in asked
+            }
+        with self._lock:
+            self._scores.update(scores)
+        return scores
+
+    def _classifier(self, question: Question) -> TrainedHead | NearestExample:
+        """The question's head, unless it has none or has labels that the head was not trained on."""
+        if (key := _key(question)) not in self._classifiers:
+            head = TrainedHead(question.head) if question.head else None
+            fits = head and question.labels.keys() <= set(head.labels)
+            self._classifiers[key] = head if head and fits else NearestExample(question, self._encoder)
+        return self._classifiers[key]
+
+
+def parts_of(text: str, question: Question) -> list[str]:
+    """Where several labels may apply, each sentence is read on its own. Otherwise the text is read whole."""
+    return sentences(text) if question.multiple else [text]
+
+
+def _key(question: Question) -> object:
+    return question.key, question.head
+
+
+def _answer(question: Question, parts: Sequence[Scores]) -> Answer:
+    if not parts:
+        return {}
+    best = {label: max(scores[label] for scores in parts) for label in question.labels}
+    ranked = sorted(best, key=best.__getitem__, reverse=True)
+    if question.multiple:
+        return {label: 1 / (1 + math.exp(-best[label])) for label in ranked if best[label] > 0}
+    return {ranked[0]: 1 / sum(math.exp(score - best[ranked[0]]) for score in best.values())}

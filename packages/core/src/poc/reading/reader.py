@@ -1,0 +1,177 @@
+"""The contract that readers keep, and the checks on their answers."""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import cache, cached_property
+from hashlib import sha256
+from numbers import Real
+from typing import Any, Protocol
+
+import attrs
+
+from poc import providers
+from poc.errors import BadInput, PocError, Unknown, describe
+from poc.plugins.catalog import Catalog
+from poc.reading.question import Answer, Question
+
+Asked = Sequence[tuple[Question, Sequence[str]]]
+
+WORDS, LOCAL = "words", "local"
+_DECIMALS = 3
+
+
+class Reader(Protocol):
+    """Answers questions about text. One instance serves all episodes, perhaps from several threads."""
+
+    def read(
+        self, texts: Sequence[str], question: Question
+    ) -> Sequence[Answer] | Awaitable[Sequence[Answer]]:
+        """One answer for each text, as `{label: confidence}`. It may be async."""
+        ...
+
+
+@attrs.frozen
+class ReaderSpec:
+    """A reader that a plugin offers through `poc_readers`. `factory` is called once, at first use.
+
+    Change `version` whenever it could read a text differently, so that older results are not mixed with its
+    own. `simulators` names those whose questions it can answer; empty means any.
+    """
+
+    id: str
+    factory: Callable[[], Reader]
+    version: str = attrs.field(default="1", kw_only=True)
+    description: str = attrs.field(default="", kw_only=True)
+    simulators: tuple[str, ...] = attrs.field(default=(), kw_only=True, converter=tuple)
+
+
+class ReaderFailed(PocError):
+    """A reader gave no usable answer. The turn was not played."""
+
+
+READERS: Catalog[ReaderSpec] = Catalog(
+    "poc_readers", "reader", key=lambda spec: spec.id, accepts=lambda item: isinstance(item, ReaderSpec)
+)
+
+
+def register_reader(spec: ReaderSpec, *, replace: bool = False) -> ReaderSpec:
+    """Offer a reader in this process, without installing a plugin."""
+    return READERS.register(spec, replace=replace)
+
+
+def readers_for(simulator: str) -> list[ReaderSpec]:
+    """The installed readers that can answer this simulator's questions."""
+    return [spec for spec in READERS.all() if simulator in (spec.simulators or [simulator])]
+
+
+class ChosenReader:
+    """The reader that a simulator's `reader` option names. Nothing is looked up until it is needed."""
+
+    def __init__(self, name: str, simulator: str, questions: Sequence[Question]) -> None:
+        self.name = name
+        self._simulator = simulator
+        self._questions = questions
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker process gets the spec, and builds its own reader from it."""
+        return {name: value for name, value in vars(self).items() if name not in ("_reader", "version")}
+
+    @property
+    def model(self) -> str | None:
+        """The provider/model that it calls, if it is one."""
+        return self.name if "/" in self.name and not READERS.has(self.name) else None
+
+    @cached_property
+    def spec(self) -> ReaderSpec:
+        """Raises `BadInput` if there is no such reader."""
+        if model := self.model:
+            from poc.reading.llm import VERSION, ModelReader
+
+            return ReaderSpec(model, lambda: ModelReader(model), version=VERSION)
+        suited = {spec.id: spec for spec in readers_for(self._simulator)}
+        if self.name not in suited:
+            unknown = Unknown.among(f"{self._simulator} reader", self.name, suited)
+            raise Unknown(f"{unknown} Or name a model, such as ollama/llama3.2:3b.")
+        return suited[self.name]
+
+    @cached_property
+    def version(self) -> str:
+        """The reader's own version. That of `local` also covers the heads, which come with the world."""
+        heads = [question.head for question in self._questions if question.head and self.name == LOCAL]
+        if not heads:
+            return self.spec.version
+        return f"{self.spec.version}-{sha256(b''.join(head.read_bytes() for head in heads)).hexdigest()[:8]}"
+
+    @cached_property
+    def _reader(self) -> Reader:
+        try:
+            # A model's reader is not shared, so that its cache lasts only as long as the simulator.
+            return self.spec.factory() if self.model else _shared(self.spec)
+        except PocError:
+            raise
+        except Exception as error:
+            raise BadInput(f"The reader {self.name} could not be loaded: {describe(error)}") from error
+
+    def load(self) -> None:
+        """Load it now, so that one which cannot be loaded stops a run before it starts."""
+        _ = self._reader
+
+    def ask(self, asked: Asked, then: Callable[..., Any]) -> Any:
+        """`then(*answers)`, with a list of answers for each question. Awaitable if the reader is async."""
+        try:
+            replies: list[Any] = [
+                self._reader.read(texts, question) if texts else [] for question, texts in asked
+            ]
+        except Exception as error:
+            raise self._failure(error) from error
+        if all(type(reply) is list for reply in replies) or not any(map(inspect.isawaitable, replies)):
+            return then(*map(self._checked, asked, replies))
+        return self._finish(asked, replies, then)
+
+    async def _finish(self, asked: Asked, replies: list[Any], then: Callable[..., Any]) -> Any:
+        waiting = {
+            n: asyncio.ensure_future(reply) for n, reply in enumerate(replies) if inspect.isawaitable(reply)
+        }
+        try:
+            done = dict(zip(waiting, await asyncio.gather(*waiting.values()), strict=True))
+        except Exception as error:
+            raise self._failure(error) from error
+        finally:
+            for task in waiting.values():
+                task.cancel()
+        result = then(*map(self._checked, asked, [done.get(n, reply) for n, reply in enumerate(replies)]))
+        return await result if inspect.isawaitable(result) else result
+
+    def _failure(self, error: Exception) -> Exception:
+        if isinstance(error, providers.ProviderError):
+            return providers.ProviderError(error.kind, f"The reader failed. {error}", status=error.status)
+        return ReaderFailed(f"The reader {self.name} failed: {describe(error)}")
+
+    def _checked(self, asked: tuple[Question, Sequence[str]], answers: Any) -> list[dict[str, float]]:
+        question, texts = asked
+        if not isinstance(answers, list | tuple) or len(answers) != len(texts):
+            raise ReaderFailed(f"The reader {self.name} must return a list with one answer for each text.")
+        return [self._checked_answer(question, answer) for answer in answers]
+
+    def _checked_answer(self, question: Question, answer: Any) -> dict[str, float]:
+        """The labels with a confidence above 0, or the surest if the question takes only one."""
+        if isinstance(answer, dict | Mapping) and answer.keys() <= question.labels.keys():
+            values = answer.values()
+            if all(isinstance(value, float | Real) and 0 <= value <= 1 for value in values):  # type: ignore[operator]
+                rounded = {k: sure for k, value in answer.items() if (sure := round(float(value), _DECIMALS))}
+                if question.multiple:
+                    return rounded
+                if rounded:
+                    return dict([max(rounded.items(), key=lambda item: item[1])])
+        raise ReaderFailed(
+            f"The reader {self.name} answered the question {question.id!r} with {repr(answer)[:120]}. An "
+            f"answer maps {'any' if question.multiple else 'one'} of its labels to a confidence from 0 to 1."
+        )
+
+
+@cache
+def _shared(spec: ReaderSpec) -> Reader:
+    return spec.factory()
