@@ -24,12 +24,13 @@ from typing import Any
 import psutil
 from websockets.asyncio.client import connect
 
-Line = tuple[str, bool]
+Measurement = tuple[str, bool]
+"""A line to print, and whether it met its target."""
 
 
 @contextmanager
 def serving(*command: str) -> Iterator[tuple[int, psutil.Process]]:
-    """The command's last argument will be a free port."""
+    """Start a server, passing a free port as its last argument. Yields the port and the process."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -91,7 +92,7 @@ def first_option(seen: Any) -> object:
     return {"decision": seen["options"][0]}
 
 
-def stored_steps(port: int, clients: int = 16, games: int = 30) -> Line:
+def stored_steps(port: int, clients: int = 16, games: int = 30) -> Measurement:
     def play(number: int) -> int:
         ask, steps = Client(port), 0
         for game in range(games):
@@ -110,7 +111,7 @@ def stored_steps(port: int, clients: int = 16, games: int = 30) -> Line:
     return f"Stored HTTP steps, {clients} clients: {speed:,.0f}/s", speed >= 400
 
 
-def trenches(port: int) -> list[Line]:
+def trenches(port: int) -> list[Measurement]:
     ask, times = Client(port), []
     path = "/trenches/sessions/" + ask("/trenches/sessions", {"seed": 1})["session_id"]
     for _ in range(1000):
@@ -124,7 +125,7 @@ def trenches(port: int) -> list[Line]:
     ]
 
 
-def health_in_a_batch(port: int) -> Line:
+def health_in_a_batch(port: int) -> Measurement:
     ask, times = Client(port), []
     job = ask("/api/comparisons", {"simulator": "trenches", "arms": ["random", "heuristic"], "limit": 100})
     while ask(f"/api/comparisons/{job['id']}")["status"] == "running":
@@ -134,7 +135,7 @@ def health_in_a_batch(port: int) -> Line:
     return f"/health in a batch: at most {max(times):.0f} ms in {len(times)} calls", max(times) < 100
 
 
-def crowded(port: int, process: psutil.Process) -> Line:
+def memory_under_load(port: int, process: psutil.Process) -> Measurement:
     ask = Client(port)
     for seed in range(10_000):
         ask("/api/episodes", {"simulator": "boardsim", "seed": seed})
@@ -152,7 +153,7 @@ def crowded(port: int, process: psutil.Process) -> Line:
     return f"1,000 sockets in play and over 10,000 stored episodes: {memory:.0f} MB", memory < 400
 
 
-def against_openenv(peer: str, boardsim: float) -> Iterator[Line]:
+def against_openenv(peer: str, boardsim: float) -> Iterator[Measurement]:
     here = Path(__file__).resolve().parent
     with serving(peer, str(here / "openenv_trivial.py")) as (port, _):
         theirs = asyncio.run(socket_speed(f"ws://127.0.0.1:{port}/ws", lambda seen: {}))
@@ -165,7 +166,7 @@ def against_openenv(peer: str, boardsim: float) -> Iterator[Line]:
     yield f"Ours on BoardSim: x{boardsim / theirs:.2f}", boardsim >= theirs
 
 
-def measure(peer: str | None, silence: float) -> Iterator[Line]:
+def measure(peer: str | None, silence: float) -> Iterator[Measurement]:
     with serving(sys.executable, "-m", "poc", "serve", "--port") as (port, process):
         ours = asyncio.run(socket_speed(f"ws://127.0.0.1:{port}/boardsim/openenv/ws", first_option, silence))
         yield f"An OpenEnv socket on BoardSim, after {silence:.0f} s of silence: {ours:,.0f} steps/s", True
@@ -176,7 +177,7 @@ def measure(peer: str | None, silence: float) -> Iterator[Line]:
         yield stored_steps(port)
         yield from trenches(port)
         yield health_in_a_batch(port)
-        yield crowded(port, process)
+        yield memory_under_load(port, process)
 
 
 if __name__ == "__main__":

@@ -84,5 +84,6 @@ def test_a_client_that_answers_no_ping_stays_connected(tmp_path, monkeypatch):
     configs = []
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("uvicorn.Server.run", lambda server, listeners: configs.append(server.config))
-    serving.run("127.0.0.1", 0, 1, access_log=False)
+    monkeypatch.setenv("POC_PORT", "0")
+    serving.run(access_log=False)
     assert configs[0].ws_ping_timeout is None

@@ -11,7 +11,8 @@ ELSEWHERE = ("192.0.2.7", 50000)
 """Only a label on requests made in this process."""
 
 
-def test_serving_beyond_loopback_needs_a_token_or_a_flag(poc_cli):
+def test_serving_beyond_loopback_needs_a_token_or_a_flag(poc_cli, monkeypatch):
+    monkeypatch.setenv("POC_HOST", "127.0.0.1")
     ran = poc_cli("serve", "--host", "0.0.0.0")
     assert (ran.code, "POC_API_TOKEN" in ran.err) == (2, True)
 

@@ -1,4 +1,4 @@
-"""What a request may name. Files, URLs, key variables, code and models are the operator's to choose."""
+"""Limits what a request may name. Only the operator may choose files, URLs, variables, code and models."""
 
 from __future__ import annotations
 
@@ -18,8 +18,9 @@ from poc.agents.arms import Arm, may_sit, parse_arm, resolve_arm
 from poc.agents.registry import ENGINES, EngineSpec, ParamSpec, all_specs
 from poc.errors import BadInput, Unknown
 from poc.game.simulator import SIMULATORS, AnySimulator
-from poc.scenarios import packs as packs
+from poc.scenarios import packs
 from poc.scenarios.resolve import Target, build_simulator
+from poc.settings import env_value
 from poc_server.errors import Forbidden
 from poc_server.settings import Settings
 
@@ -28,12 +29,12 @@ _RESERVED_NAME = re.compile(
     r"path|file|folder|prompt|template|ur[il]|host|server|endpoint|address|proxy|dsn|secret|password|module"
     r"|command|(^|_)(dir|directory|env|var|variable|key|token|cmd|script|code|class|db|database|config)($|_)"
 )
-_LOOKS_LIKE_A_PLACE = re.compile(r"[/\\~$]|[^\W\d]\w*[.:]\w|\d\.\d+\.\d|^\.|localhost", re.IGNORECASE)
-_ALWAYS_OPEN = ("model", "temperature")
+_PATH_OR_URL = re.compile(r"[/\\~$]|[^\W\d]\w*[.:]\w|\d\.\d+\.\d|^\.|localhost", re.IGNORECASE)
+_ALWAYS_ALLOWED = ("model", "temperature")
 _ADVICE = "The operator can offer it under a name in POC_ARMS."
 
 
-class Vetting:
+class Allowlist:
     """Turns the names in a request into simulators and players, or raises `Forbidden`."""
 
     def __init__(self, settings: Settings) -> None:
@@ -42,7 +43,7 @@ class Vetting:
 
     @property
     def models(self) -> list[str]:
-        """The names and patterns that a request may choose from."""
+        """The model names and glob patterns that a request may choose from."""
         default = providers.default_model()
         return list(dict.fromkeys([*([default] if default else []), *self._settings.models]))
 
@@ -61,7 +62,7 @@ class Vetting:
         options: Mapping[str, Any] | None = None,
         trusted: Mapping[str, Any] | None = None,
     ) -> Target:
-        """A simulator with a request's `options`, and the scenarios of the pack or else its own.
+        """Build a simulator with a request's `options`, and the scenarios of `pack` if one is named.
 
         `trusted` options come from the operator or from a plugin's code, and are not checked.
         """
@@ -73,31 +74,31 @@ class Vetting:
             raise BadInput(
                 f"Name a simulator or a pack. Simulators: {', '.join(SIMULATORS.registrations())}."
             )
-        granted = {**self._settings.options.get(id, {}), **(trusted or {})}
-        rules = self._resolved(id, granted, manifest)
+        operator_options = {**self._settings.options.get(id, {}), **(trusted or {})}
+        rules = self._configured(id, operator_options, manifest)
         if options:
-            rules = self._with_options(rules, options, granted, manifest)
+            rules = self._with_options(rules, options, operator_options, manifest)
         return Target(pack or id, rules, packs.scenarios_of(manifest) if manifest else None, manifest)
 
     def simulator(self, id: str, stored_options: Mapping[str, Any]) -> AnySimulator:
-        """The simulator with exactly these options, which were vetted when they were stored."""
+        """Build a stored episode's simulator. Its options were checked when they were stored."""
         return self._built(SIMULATORS.get(id), json.dumps(stored_options, sort_keys=True, default=str))
 
     def engines(self, simulator: str) -> list[EngineSpec]:
-        """Those that suit the simulator, each with only the parameters that a request may set."""
+        """The engines that can play the simulator, each with only the parameters that a request may set."""
         return [
             replace(spec, params=tuple(param for param in spec.params if not _is_reserved(param)))
             for spec in all_specs()
-            # `http` is nothing without a URL, so only POC_ARMS can offer it.
+            # The `http` engine needs a URL, so only POC_ARMS can offer it.
             if simulator in (spec.simulators or [simulator]) and spec.id != "http"
         ]
 
     def arm(self, text: str, simulator: AnySimulator, seat: str) -> Arm:
-        """The policy, engine or operator's arm that `id` or `id[name=value]` stands for."""
-        return resolve_arm(self.spelled_out(text, simulator, seat), simulator, seat)
+        """Resolve `id` or `id[name=value]` to a policy, an engine or an arm from POC_ARMS."""
+        return resolve_arm(self.checked_arm(text, simulator, seat), simulator, seat)
 
-    def spelled_out(self, text: str, simulator: AnySimulator, seat: str) -> str:
-        """The arm as core reads it, with nothing built yet."""
+    def checked_arm(self, text: str, simulator: AnySimulator, seat: str) -> str:
+        """Check an arm without building it. A name from POC_ARMS is replaced by its definition."""
         if text in self._settings.arms:
             return self._settings.arms[text]
         name, params = parse_arm(text)
@@ -115,41 +116,41 @@ class Vetting:
 
     def _check_param(self, spec: EngineSpec, name: str, value: str) -> None:
         declared = {param.name: param for param in spec.params}
-        if name not in declared and name not in _ALWAYS_OPEN:
+        if name not in declared and name not in _ALWAYS_ALLOWED:
             raise Unknown.among(f"{spec.id} parameter", name, declared)
         if name in declared and not _is_free_text(declared[name]):
             return
         if name == "model" or name.endswith("_model"):
             self.model(value)
-        elif (name in declared and _is_reserved(declared[name])) or _names_a_place(value):
-            raise Forbidden(f"{spec.id}[{name}=...] may name a file, a URL or a variable. {_ADVICE}")
+        elif (name in declared and _is_reserved(declared[name])) or _names_a_resource(value):
+            raise Forbidden(f"{spec.id}[{name}=...] looks like a file, a URL or a variable. {_ADVICE}")
 
     def _with_options(
         self,
-        plain: AnySimulator,
+        base: AnySimulator,
         options: Mapping[str, Any],
-        granted: Mapping[str, Any],
+        operator_options: Mapping[str, Any],
         manifest: Mapping[str, Any],
     ) -> AnySimulator:
         # Repeating the operator's own value is allowed, so that an exported episode can be imported.
-        current = plain.options.model_dump(mode="json")
-        for name in sorted(reserved_options(plain.options_model) & options.keys()):
+        current = base.options.model_dump(mode="json")
+        for name in sorted(reserved_options(base.options_model) & options.keys()):
             if options[name] not in (None, current.get(name)):
-                raise Forbidden(f"Only the operator can set the {plain.id} option {name!r}, in POC_OPTIONS.")
-        rules = self._resolved(plain.id, {**granted, **options}, manifest)
-        for model in set(rules.models()) - set(plain.models()):
+                raise Forbidden(f"Only the operator can set the {base.id} option {name!r}, in POC_OPTIONS.")
+        rules = self._configured(base.id, {**operator_options, **options}, manifest)
+        for model in set(rules.models()) - set(base.models()):
             self.model(model)
         return rules
 
-    def _resolved(self, id: str, options: Mapping[str, Any], manifest: Mapping[str, Any]) -> AnySimulator:
-        rules = SIMULATORS.get(id)
-        for name in sorted(options.keys() - rules.options_model.model_fields.keys()):
-            raise Unknown.among(f"{id} option", name, rules.options_model.model_fields)
+    def _configured(self, id: str, options: Mapping[str, Any], manifest: Mapping[str, Any]) -> AnySimulator:
+        known = SIMULATORS.get(id).options_model.model_fields
+        if unknown := options.keys() - known.keys():
+            raise Unknown.among(f"{id} option", min(unknown), known)
         return build_simulator(id, options, manifest)
 
 
 def _is_reserved(param: ParamSpec) -> bool:
-    """Whether the parameter is free text whose name or label speaks of a file, an address or a key."""
+    """Whether the parameter is free text whose name or label suggests a file, an address or a key."""
     words = re.sub(r"\W+", "_", f"{param.name} {param.label}".lower())
     return _is_free_text(param) and param.name != "model" and bool(_RESERVED_NAME.search(words))
 
@@ -183,5 +184,5 @@ def _is_free_text(param: ParamSpec) -> bool:
     return param.type != "bool" and not (param.type == "enum" and param.choices)
 
 
-def _names_a_place(value: str) -> bool:
-    return bool(_LOOKS_LIKE_A_PLACE.search(value)) or value in os.environ or os.path.lexists(value)
+def _names_a_resource(value: str) -> bool:
+    return bool(_PATH_OR_URL.search(value) or env_value(value) or os.path.lexists(value))

@@ -1,4 +1,4 @@
-"""The errors a request can meet, and the status that each is answered with."""
+"""The errors that a request can raise, each with its HTTP status and error code."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from poc.providers import ProviderError
 
 
 class Refusal(PocError):
-    """An error with a status of its own."""
+    """Base class for an error that sets the HTTP `status` and the `code` of its reply."""
 
     status: ClassVar[int] = 400
     code: ClassVar[str] = "bad_request"
@@ -20,7 +20,7 @@ class Unauthorized(Refusal):
 
 
 class Forbidden(Refusal):
-    """The caller may not do this, or only the operator may name it."""
+    """The caller may not do this, or named something that only the operator may choose."""
 
     status, code = 403, "forbidden"
 
@@ -32,7 +32,7 @@ class NotFound(Refusal):
 
 
 class Conflict(Refusal):
-    """Something else changed it first. Nothing was written."""
+    """Another request changed the resource first. Nothing was written."""
 
     status, code = 409, "conflict"
 
@@ -52,7 +52,7 @@ class Busy(Refusal):
 
 
 class Unavailable(Refusal):
-    """The database refused or is out of reach."""
+    """The database is full or cannot be reached."""
 
     status, code = 503, "store_unavailable"
 

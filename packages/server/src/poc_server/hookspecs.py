@@ -1,4 +1,4 @@
-"""The hooks that the server adds. Import `poc_server` inside them, so that the plugin works without it."""
+"""The server's plugin hooks. Import `poc_server` inside them, so the plugin also works without it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the server offers to core: the `poc serve` command."""
+"""Registers the `poc serve` command with core."""
 
 from __future__ import annotations
 

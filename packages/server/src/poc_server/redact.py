@@ -1,4 +1,4 @@
-"""Keeps keys and tokens out of what the server says, even when a stranger's error message quotes one."""
+"""Removes keys, tokens and passwords from replies and logs, including quoted third-party errors."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ import re
 
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
 _IN_URL = re.compile(r"(?<=token=)[^&\s\"']+|(?<=:)[^:/@\s]+(?=@[\w.\[-])")
-_SHORTEST = 8
+_MIN_SECRET_CHARS = 8
 
 
 def redacted(text: str) -> str:
-    """The text without passwords in URLs, or the value of any variable that is named like a secret."""
+    """Replace passwords in URLs, and the values of variables named like secrets, with `[secret]`."""
     for name, value in os.environ.items():
-        if _SECRET_NAME.search(name) and len(value.strip()) >= _SHORTEST:
+        if _SECRET_NAME.search(name) and len(value.strip()) >= _MIN_SECRET_CHARS:
             text = text.replace(value.strip(), "[secret]")
     return _IN_URL.sub("[secret]", text) if "token=" in text or "://" in text else text
 

@@ -1,4 +1,4 @@
-"""What one seat may be told. Anything not built here from an allowed part stays hidden."""
+"""The replies for a caller who holds one seat. They list what it may see, and omit everything else."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from poc.errors import BadInput, IllegalMove, PlayerFailed, PocError
+from poc.errors import BadInput, IllegalMove, PlayerFailed
 from poc.game.record import RecordedEvent, RecordedOutcome, Turn
 from poc.providers import ProviderError
 from poc_server.episodes.served import ServedEpisode
@@ -37,7 +37,7 @@ class SeatTurn(BaseModel):
     turn: int
     move: dict[str, Any] | None = Field(description="Your move, if you made one.")
     said: str | None
-    rewards: dict[str, float] = Field(description="Yours, by term.")
+    rewards: dict[str, float] = Field(description="Your reward, split into its terms.")
     events: list[SeatEvent]
 
     @classmethod
@@ -84,23 +84,16 @@ def seen_by(seat: str, events: Iterable[RecordedEvent]) -> list[SeatEvent]:
 
 
 @contextmanager
-def hiding_others(*, reveal_setup: bool = False) -> Iterator[None]:
-    """Another player's error can quote its move, its view or its arm, so only the log gets it.
+def hiding_player_errors(*, reveal_setup: bool = False) -> Iterator[None]:
+    """Log another player's error and raise a generic one, since it may quote that player's move or view.
 
-    `reveal_setup` is for a caller who has just named the options and the players itself.
+    `reveal_setup` lets `BadInput` and `Forbidden` through, for a caller who chose the options and players.
     """
     try:
         yield
-    except (PlayerFailed, ProviderError) as error:
-        raise _withheld(error) from None
-    except IllegalMove:
-        raise
-    except (BadInput, Forbidden) as error:
-        if reveal_setup:
+    except (PlayerFailed, ProviderError, BadInput, Forbidden) as error:
+        if isinstance(error, IllegalMove) or (reveal_setup and isinstance(error, BadInput | Forbidden)):
             raise
-        raise _withheld(error) from None
-
-
-def _withheld(error: PocError) -> OtherPlayerFailed:
-    log.warning("%s", error)
-    return OtherPlayerFailed("Another player failed, so nothing was played. The server's log has the cause.")
+        log.warning("%s", error)
+        message = "Another player failed, so nothing was played. The server's log has the cause."
+        raise OtherPlayerFailed(message) from None

@@ -1,4 +1,4 @@
-"""What the operator decides, read from `POC_*` variables. docs/deployment.md lists them."""
+"""The server's settings, read from `POC_*` environment variables. docs/deployment.md lists them."""
 
 from __future__ import annotations
 
@@ -6,22 +6,22 @@ import re
 from typing import Annotated, Any, ClassVar
 
 import attrs
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
+from pydantic import BeforeValidator, Field, SecretStr, field_validator, model_validator
+from pydantic_settings import NoDecode
 
-from poc.errors import BadInput
+from poc.settings import EnvSettings
 
 
-def _listed(value: object) -> object:
+def _split(value: object) -> object:
     return re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value
 
 
-Listed = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_listed)]
+TextList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 
 
 @attrs.frozen
 class Cors:
-    """The pages on other origins that may call the server. `*` among `origins` turns credentials off."""
+    """Which other origins may call the server from a browser. `*` in `origins` turns credentials off."""
 
     LOCAL: ClassVar[str] = r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
 
@@ -34,21 +34,22 @@ class Cors:
         return listed or bool(self.origin_regex and re.fullmatch(self.origin_regex, origin))
 
 
-class Settings(BaseSettings):
-    """Each field is also a variable: `max_runs` is `POC_MAX_RUNS`."""
+class Settings(EnvSettings):
+    """The server's settings. Each field has an environment variable: `max_runs` is `POC_MAX_RUNS`."""
 
-    model_config = SettingsConfigDict(env_prefix="POC_", env_ignore_empty=True, frozen=True)
-
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535)
+    workers: int = Field(1, ge=1)
     database_url: SecretStr = SecretStr("sqlite:///strategist.db")
     api_token: SecretStr | None = None
     no_auth: bool = False
-    allowed_hosts: Listed = ()
-    cors_origins: Listed = ()
+    allowed_hosts: TextList = ()
+    cors_origins: TextList = ()
     cors_origin_regex: re.Pattern[str] | None = None
     prefix: str = ""
     root: str | None = None
 
-    models: Listed = ()
+    models: TextList = ()
     arms: dict[str, str] = Field(default_factory=dict)
     options: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
@@ -66,21 +67,9 @@ class Settings(BaseSettings):
     move_timeout: float = Field(180.0, gt=0, allow_inf_nan=False)
     lease_seconds: float = Field(15.0, gt=0, allow_inf_nan=False)
 
-    @classmethod
-    def read(cls) -> Settings:
-        """The settings in the environment, or `BadInput` naming the variable that is wrong."""
-        try:
-            return cls()
-        except ValidationError as error:
-            first = error.errors()[0]
-            message = first["msg"].removeprefix("Value error, ")
-            raise BadInput(f"POC_{str(first['loc'][0]).upper()}: {message}.") from None
-        except SettingsError as error:
-            raise BadInput(f"POC_ARMS and POC_OPTIONS must each be a JSON object: {error}.") from None
-
     @property
     def cors(self) -> Cors:
-        """Any port of localhost, unless the operator names other origins."""
+        """The CORS policy: the configured origins, or by default localhost on any port."""
         if not self.cors_origins and not self.cors_origin_regex:
             return Cors(origin_regex=Cors.LOCAL)
         origins = tuple(origin.rstrip("/").lower() for origin in self.cors_origins)
@@ -94,11 +83,18 @@ class Settings(BaseSettings):
             raise ValueError("give a path such as /strategist")
         return f"/{prefix.strip('/')}".rstrip("/")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_blank_token(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Wrap the token, or one made of spaces would count as unset and turn authentication off."""
+        token = given.get("api_token")
+        return given | {"api_token": SecretStr(token)} if isinstance(token, str) else given
+
     @field_validator("api_token")
     @classmethod
     def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
         if token and not re.fullmatch(r"[!-~]+", token.get_secret_value().strip()):
-            raise ValueError("a token is printable ASCII without spaces")
+            raise ValueError("the token must be printable ASCII without spaces")
         return token and SecretStr(token.get_secret_value().strip())
 
     @field_validator("allowed_hosts")

@@ -1,8 +1,9 @@
-"""What this server offers: plugins, simulators, scenarios and models."""
+"""The routes that list what this server offers: plugins, simulators, scenarios and models."""
 
 import logging
 from typing import Any
 
+import attrs
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, TypeAdapter
 
@@ -22,6 +23,8 @@ from poc_server.web.replies import documented_errors
 
 router = APIRouter(prefix="/api", tags=["server"], responses=documented_errors())
 log = logging.getLogger(__name__)
+
+_COPIED = ("id", "description", "rules_version", "metric", "worlds")
 
 
 class Plugin(BaseModel):
@@ -59,7 +62,7 @@ class PlayerEntry(BaseModel):
     id: str
     kind: str = Field(description="`policy`, `engine`, or `operator` for a name from POC_ARMS.")
     description: str = ""
-    seats: list[str] = Field([], description="Empty means any.")
+    seats: list[str] = Field([], description="The seats that it can play. Empty means any.")
     privileged: bool = False
     params: list[dict[str, Any]] = []
 
@@ -75,12 +78,12 @@ class SimulatorEntry(BaseModel):
     description: str
     rules_version: str
     metric: str
-    worlds: int = Field(description="How many a comparison plays by default. 0: each scenario once.")
+    worlds: int = Field(description="The default number of worlds to compare on. 0: each scenario once.")
     seats: list[str]
-    house_seats: list[str] = Field(description="Those that the simulator plays unless told otherwise.")
+    house_seats: list[str] = Field(description="The seats that the simulator plays by default.")
     players: list[PlayerEntry]
     packs: list[PackEntry]
-    options_schema: dict[str, Any] = Field(description="Without those that only the operator can set.")
+    options_schema: dict[str, Any] = Field(description="The options that a request may set.")
     move_schema: dict[str, Any]
     view_schema: dict[str, Any]
 
@@ -109,14 +112,8 @@ class Providers(BaseModel):
 @router.get("/plugins")
 def list_plugins(services: WithServices) -> Installed:
     pages = [
-        PageEntry(
-            id=p.id,
-            title=p.title,
-            description=p.description,
-            simulator=p.simulator,
-            module=f"pages/{p.id}/{p.module}",
-        )
-        for p in PAGES.all()
+        PageEntry.model_validate(attrs.asdict(page) | {"module": f"pages/{page.id}/{page.module}"})
+        for page in PAGES.all()
     ]
     found = inventory()
     problems = [Problem(plugin=p["plugin"], message=redacted(p["message"])) for p in found["problems"]]
@@ -129,7 +126,7 @@ def list_simulators(services: WithServices) -> Simulators:
     for id in sorted(SIMULATORS.registrations()):
         try:
             entries.append(_entry(id, services))
-        except Exception as error:  # noqa: BLE001 - a stranger's code; the cause is logged
+        except Exception as error:  # noqa: BLE001 - third-party code; the cause is logged
             log.warning("The simulator %s cannot be served: %s", id, describe(error))
     return Simulators(simulators=entries)
 
@@ -138,7 +135,7 @@ def list_simulators(services: WithServices) -> Simulators:
 def list_scenarios(id: str, services: WithServices, pack: str | None = None) -> Scenarios:
     """The ids of a pack's scenarios, or of the simulator's own."""
     try:
-        scenarios = services.vetting.target(id, pack).scenarios()
+        scenarios = services.allowlist.target(id, pack).scenarios()
     except Unknown as error:
         raise NotFound(str(error)) from None
     return Scenarios(scenarios=[scenario_id(scenario, index) for index, scenario in enumerate(scenarios)])
@@ -146,15 +143,15 @@ def list_scenarios(id: str, services: WithServices, pack: str | None = None) -> 
 
 @router.get("/providers")
 def list_providers(services: WithServices) -> Providers:
-    """Which providers have their settings. None is called."""
+    """The model providers, and whether each is configured. No provider is called."""
     entries = [ProviderEntry.model_validate(spec, from_attributes=True) for spec in all_providers()]
     return Providers(
-        providers=entries, default_model=providers.default_model(), models=services.vetting.models
+        providers=entries, default_model=providers.default_model(), models=services.allowlist.models
     )
 
 
 def _entry(id: str, services: Services) -> SimulatorEntry:
-    simulator = services.vetting.target(id).simulator
+    simulator = services.allowlist.target(id).simulator
     options, reserved = simulator.options_model.model_json_schema(), reserved_options(simulator.options_model)
     options["properties"] = {
         name: part for name, part in options["properties"].items() if name not in reserved
@@ -172,15 +169,12 @@ def _entry(id: str, services: Services) -> SimulatorEntry:
             description=spec.description,
             params=[param.to_public() for param in spec.params],
         )
-        for spec in services.vetting.engines(id)
+        for spec in services.allowlist.engines(id)
         if spec.runnable
     ]
     players += [PlayerEntry(id=name, kind="operator") for name in services.settings.arms]
     return SimulatorEntry(
-        **{
-            name: getattr(simulator, name)
-            for name in ("id", "description", "rules_version", "metric", "worlds")
-        },
+        **{name: getattr(simulator, name) for name in _COPIED},
         seats=list(simulator.seats),
         house_seats=list(simulator.house_players()),
         players=players,

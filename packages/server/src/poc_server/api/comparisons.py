@@ -1,4 +1,4 @@
-"""`/api/comparisons`."""
+"""The `/api/comparisons` routes: start a comparison, follow it and read its report."""
 
 from __future__ import annotations
 
@@ -20,7 +20,9 @@ router = APIRouter(
 )
 
 _MEDIA = {"html": "text/html", "csv": "text/csv"}
-_INERT = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
+_NO_SCRIPTS = {
+    "Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+}
 
 
 class Comparison(BaseModel):
@@ -59,14 +61,14 @@ class Disagreement(BaseModel):
 
 
 class Disagreements(BaseModel):
-    disagreements: list[Disagreement] = Field(description="The widest, with each arm's leads taking turns.")
+    disagreements: list[Disagreement] = Field(description="The largest gaps, alternating which arm leads.")
     disagreed: int = Field(description="How many there were in all.")
 
 
 @router.post("", status_code=202)
-async def start_comparison(order: ComparisonRequest, services: WithServices) -> Comparison:
+async def start_comparison(request: ComparisonRequest, services: WithServices) -> Comparison:
     """Play every arm on the same scenarios, in the background."""
-    return Comparison.of(await Jobs(services).start(order))
+    return Comparison.of(await Jobs(services).start(request))
 
 
 @router.get("")
@@ -75,7 +77,7 @@ async def list_comparisons(
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
     offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
 ) -> Comparisons:
-    """Newest first."""
+    """List the comparisons, newest first."""
     return Comparisons(comparisons=[Comparison.of(job) for job in await Jobs(services).list(limit, offset)])
 
 
@@ -91,20 +93,20 @@ async def cancel_comparison(id: str, services: WithServices) -> Comparison:
 
 @router.delete("/{id}", status_code=204)
 async def delete_comparison(id: str, services: WithServices) -> None:
-    """With its report, and the episodes that were kept from it."""
+    """Delete a comparison, its report and the episodes that were stored from it."""
     await Jobs(services).delete(id)
 
 
 @router.get("/{id}/report")
 async def read_report(id: str, services: WithServices) -> dict[str, Any]:
-    """What `poc run --json` prints."""
-    return dict((await _part(REPORTS, id, id, services))["report"])
+    """The report, as `poc run --json` prints it."""
+    return dict((await _report_part(REPORTS, id, id, services))["report"])
 
 
 @router.get("/{id}/disagreements")
 async def read_disagreements(id: str, services: WithServices) -> Disagreements:
-    """Where the arms scored differently. These episodes are stored, to be read and forked."""
-    return Disagreements.model_validate(await _part(REPORTS, id, id, services))
+    """The scenarios on which the arms scored differently. Their episodes can be read and forked."""
+    return Disagreements.model_validate(await _report_part(REPORTS, id, id, services))
 
 
 @router.get(
@@ -113,12 +115,12 @@ async def read_disagreements(id: str, services: WithServices) -> Disagreements:
     responses={200: {"content": {media: {"schema": {"type": "string"}} for media in _MEDIA.values()}}},
 )
 async def download_report(id: str, kind: Literal["html", "csv"], services: WithServices) -> Response:
-    """What `poc run --html` or `--csv` writes."""
-    stored = await _part(FILES, f"{id}.{kind}", id, services)
-    return Response(stored["text"], media_type=_MEDIA[kind], headers=_INERT)
+    """The report, as `poc run --html` or `--csv` writes it."""
+    stored = await _report_part(FILES, f"{id}.{kind}", id, services)
+    return Response(stored["text"], media_type=_MEDIA[kind], headers=_NO_SCRIPTS)
 
 
-async def _part(collection: str, name: str, id: str, services: Services) -> dict[str, Any]:
+async def _report_part(collection: str, name: str, id: str, services: Services) -> dict[str, Any]:
     job = await Jobs(services).get(id)
     try:
         return (await services.documents(collection).get(name)).data

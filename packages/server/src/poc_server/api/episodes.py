@@ -1,4 +1,4 @@
-"""The routes of `/api/episodes` that are the operator's alone."""
+"""The `/api/episodes` routes that only the operator may call."""
 
 import asyncio
 from typing import Annotated
@@ -47,7 +47,7 @@ async def list_episodes(
     limit: Annotated[int, Query(ge=1, le=500)] = 50,
     offset: Annotated[int, Query(ge=0, le=LAST_TURN)] = 0,
 ) -> EpisodeList:
-    """Newest first."""
+    """List the episodes, newest first."""
     equal = {"simulator": simulator, "origin": origin, "done": done, "parent_id": parent_id}
     found, total = await services.database.read(
         lambda connection: rows.listed(connection, equal, q, limit, offset)
@@ -60,20 +60,20 @@ async def import_episode(request: Request, services: WithServices) -> EpisodeDet
     """Store an export, or a result file of `poc run`. It is played again, and must come out the same."""
     content = await request.body()
     episode = await services.episodes.add(
-        lambda _: transfer.uploaded(content, services.vetting, services.settings)
+        lambda _: transfer.uploaded(content, services.allowlist, services.settings)
     )
     return EpisodeDetail.of(episode)
 
 
 @router.delete("/{id}", status_code=204)
 async def delete_episode(id: str, services: WithServices) -> None:
-    """Its forks stay whole."""
+    """Delete an episode. Its forks are not affected."""
     await services.episodes.delete(id)
 
 
 @router.get("/{id}/state")
 async def read_state(id: str, services: WithServices, turn: AtTurn = None) -> StateReply:
-    """The truth, which no seat may see."""
+    """The full state, including what is hidden from the seats."""
     episode = await services.episodes.get(id, turn=turn)
     snapshot = await asyncio.to_thread(episode.current.snapshot, episode.simulator)
     return StateReply.model_validate(snapshot)
@@ -83,21 +83,20 @@ async def read_state(id: str, services: WithServices, turn: AtTurn = None) -> St
 async def suggest_move(id: str, seat: str, services: WithServices, policy: str = "heuristic") -> Suggestion:
     """What one of the simulator's policies would do now. Nothing is played."""
     episode = await services.episodes.get(id)
-    move = await services.episodes.table.aside(
-        lambda _: services.episodes.table.suggest(episode, seat, policy)
-    )
+    runner = services.episodes.runner
+    move = await runner.run_in_thread(lambda _: runner.suggest(episode, seat, policy))
     return Suggestion(move=move.model_dump(mode="json"), said=episode.simulator.say(move))
 
 
 @router.post("/{id}/fork", status_code=201)
 async def fork_episode(id: str, services: WithServices, body: NewFork | None = None) -> EpisodeDetail:
-    """An independent copy from any turn."""
+    """Copy an episode from any turn. The copy is independent."""
     return EpisodeDetail.of(await services.episodes.fork(id, **dict(body or NewFork())))
 
 
 @router.get("/{id}/export", response_class=StreamingResponse, responses={200: _LINES})
 async def export_episode(id: str, services: WithServices) -> StreamingResponse:
-    """JSON Lines: a header, a line for each turn, and an end line."""
+    """Export an episode as JSON Lines: a header, a line for each turn, and an end line."""
     lines = await transfer.exported(services.database, id)
     saved_as = {"Content-Disposition": f'attachment; filename="episode-{id}.jsonl"'}
     return StreamingResponse(lines, media_type=JSON_LINES, headers=saved_as)
@@ -111,7 +110,7 @@ async def reseat(id: str, players: Players, services: WithServices) -> EpisodeDe
 
 @router.post("/{id}/seats/{seat}/token", status_code=201)
 async def grant_seat(id: str, seat: str, services: WithServices) -> SeatToken:
-    """A token that sees and moves this seat alone. It is shown once, and replaces the seat's earlier one."""
+    """Issue a token that can see and move only this seat. It replaces any earlier one, and is shown once."""
     return SeatToken(seat=seat, token=await services.episodes.grant(id, seat))
 
 

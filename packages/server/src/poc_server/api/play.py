@@ -1,4 +1,4 @@
-"""The routes of `/api/episodes` that a seat token opens too. With one, each shows that seat's part only."""
+"""The `/api/episodes` routes that also accept a seat token, and then show only what that seat may see."""
 
 from contextlib import aclosing, nullcontext
 from typing import Annotated
@@ -22,7 +22,7 @@ from poc_server.api.shapes import (
 from poc_server.episodes.served import ANY_SEAT, Play, Stepped
 from poc_server.errors import Forbidden
 from poc_server.plugin_api.services import Services, WithServices
-from poc_server.seats import SeatEpisode, hiding_others
+from poc_server.seats import SeatEpisode, hiding_player_errors
 from poc_server.web.gate.callers import SEAT_TOKEN
 from poc_server.web.replies import documented_errors
 from poc_server.web.sockets import while_connected
@@ -41,7 +41,7 @@ OwnSeat = Annotated[str | None, Depends(_seat_of_caller)]
 After = Annotated[int, Query(ge=0, le=LAST_TURN, description="The last turn that you have.")]
 
 
-def _eyes(own: str | None, asked: str | None) -> str | None:
+def _allowed_seat(own: str | None, asked: str | None) -> str | None:
     if own is not None and asked not in (None, own):
         raise Forbidden(f"This token is for the seat {own!r} alone.")
     return own or asked
@@ -56,10 +56,10 @@ async def read_episode(id: str, own: OwnSeat, services: WithServices) -> Episode
 async def read_view(
     id: str, own: OwnSeat, services: WithServices, seat: str | None = None, turn: AtTurn = None
 ) -> ViewReply:
-    """All that a seat knows. The default is the seat that waits for you, else the first."""
+    """A seat's view. The default seat is the one that waits for your move, or else the first."""
     episode = await services.episodes.get(id, turn=turn)
     simulator = episode.simulator
-    seat = _eyes(own, seat) or (episode.to_move or simulator.seats)[0]
+    seat = _allowed_seat(own, seat) or (episode.to_move or simulator.seats)[0]
     view = episode.view(seat)
     moves = simulator.legal_moves(view) if seat in simulator.to_move(episode.state) else ()
     parts = {"view": view, "prompt": simulator.render(view)._asdict(), "legal_moves": list(moves)}
@@ -75,9 +75,8 @@ async def read_turns(
     limit: Annotated[int, Query(ge=1, le=1000)] = _PAGE,
 ) -> TurnList:
     """What each turn changed: moves, rewards and events. Turns count from 1."""
-    return TurnList(
-        turns=shown_turns(await services.episodes.turns(id, after=after, limit=limit), after, own)
-    )
+    turns = await services.episodes.turns(id, after=after, limit=limit)
+    return TurnList(turns=shown_turns(turns, after, own))
 
 
 @router.post("/{id}/step")
@@ -92,8 +91,8 @@ async def step_episode(
     body = body or StepRequest()
     if own is not None and (body.moves, body.inputs, body.turns) != (None, None, None):
         raise Forbidden("A seat token sends its own `move`, and no `moves`, `inputs` or `turns`.")
-    seat = _eyes(own, body.seat)
-    with nullcontext() if own is None else hiding_others():
+    seat = _allowed_seat(own, body.seat)
+    with nullcontext() if own is None else hiding_player_errors():
         stepped = await _step(id, seat, body, body.idempotency_key or idempotency_key, services)
     return StepReply(
         episode=shown_episode(stepped.episode, own),
@@ -108,10 +107,8 @@ async def _step(id: str, seat: str | None, body: StepRequest, key: str | None, s
         raise BadInput("Send either `moves`, or one `move` with its `seat`.")
     if seat is not None and (body.inputs, body.turns) == (None, None):
         return await services.episodes.submit(id, seat, body.move, at_turn=body.at_turn, key=key)
-    if body.move is None:
-        play = Play(body.moves, inputs=body.inputs, turns=body.turns)
-    else:
-        play = Play({seat or ANY_SEAT: body.move}, inputs=body.inputs, turns=body.turns)
+    moves = body.moves if body.move is None else {seat or ANY_SEAT: body.move}
+    play = Play(moves, inputs=body.inputs, turns=body.turns)
     return await services.episodes.step(id, play, at_turn=body.at_turn, key=key)
 
 
@@ -119,18 +116,16 @@ async def _step(id: str, seat: str | None, body: StepRequest, key: str | None, s
 async def stream(
     websocket: WebSocket, id: str, own: OwnSeat, services: WithServices, after: After = 0
 ) -> None:
-    """Each turn above `after` as `{type: turn, seq, ...}`, then `{type: status}` once it has caught up."""
+    """Send each turn above `after` as `{type: turn, seq, ...}`, then `{type: status}` when up to date."""
     await services.episodes.get(id)
     await websocket.accept()
 
     async def send(sent: int) -> None:
         async with aclosing(services.episodes.follow(id)) as changes:
             async for episode in changes:
-                await _seat_of_caller(id, websocket, services)  # It may have been revoked.
-                last, status = (
-                    episode.turn,
-                    shown_episode(episode, own).model_dump(mode="json", exclude={"opening"}),
-                )
+                await _seat_of_caller(id, websocket, services)  # The token may have been revoked.
+                last = episode.turn
+                status = shown_episode(episode, own).model_dump(mode="json", exclude={"opening"})
                 del episode
                 while sent < last:
                     turns = await services.episodes.turns(id, after=sent, limit=min(_PAGE, last - sent))

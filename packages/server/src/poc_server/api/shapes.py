@@ -1,4 +1,4 @@
-"""The bodies of `/api/episodes`, as the operator sends and gets them."""
+"""The request and reply bodies of `/api/episodes`."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class NewEpisode(Body):
 
 class NewFork(Body):
     turn: TurnNumber | None = Field(None, description="Default: the latest.")
-    seed: Seed | None = Field(None, description="Redraws the luck that is still to come.")
+    seed: Seed | None = Field(None, description="A new seed for the random draws after the fork.")
     players: Players = {}
     label: Label | None = None
 
@@ -51,7 +51,7 @@ class StepRequest(Body):
     moves: dict[str, dict[str, Any] | str] | None = Field(
         None, description="By seat, for all who are to move."
     )
-    inputs: dict[str, Any] | None = Field(None, description="For the rules, such as news.")
+    inputs: dict[str, Any] | None = Field(None, description="Inputs for the rules, such as news.")
     turns: TurnNumber | None = Field(None, ge=1, description="Stop the players after this many turns.")
     at_turn: TurnNumber | None = Field(
         None, description="Refuse with 409 unless the episode is at this turn."
@@ -60,7 +60,7 @@ class StepRequest(Body):
 
 
 class EpisodeSummary(BaseModel):
-    """Times are Unix seconds. The seed is text, since JavaScript would round a large one."""
+    """An episode in a list. Times are Unix seconds. The seed is text, as JavaScript rounds large numbers."""
 
     id: str
     simulator: str
@@ -148,7 +148,7 @@ class SeatToken(BaseModel):
 
 
 def shown_episode(episode: ServedEpisode, seat: str | None) -> EpisodeDetail | SeatEpisode:
-    """As the seat may know it, or whole for the operator."""
+    """The episode as `seat` may see it, or in full if `seat` is None (the operator)."""
     return EpisodeDetail.of(episode) if seat is None else SeatEpisode.of(episode, seat)
 
 

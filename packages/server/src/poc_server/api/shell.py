@@ -1,4 +1,4 @@
-"""The web app's page. Everything else that it needs is under `/static` and `/pages`."""
+"""Serves the web app's HTML page. Its scripts and styles are under `/static` and `/pages`."""
 
 from pathlib import Path
 from typing import Any
@@ -16,8 +16,8 @@ _HEADERS = {
 router = APIRouter(include_in_schema=False)
 
 
-class Revalidated(StaticFiles):
-    """A browser must ask whether its copy is current, or an upgrade would mix old modules with new."""
+class RevalidatedFiles(StaticFiles):
+    """Static files that a browser must revalidate, so that an upgrade never mixes old and new modules."""
 
     def file_response(self, *arguments: Any, **keywords: Any) -> Response:
         response = super().file_response(*arguments, **keywords)

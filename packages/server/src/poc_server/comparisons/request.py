@@ -1,4 +1,4 @@
-"""What a comparison is asked to play, and where its parts are stored."""
+"""The request for a comparison, and the document collections that hold its results."""
 
 from __future__ import annotations
 
@@ -24,21 +24,23 @@ class ComparisonRequest(RemoteConfig):
     repeats: int = Field(1, ge=1, le=1000)
 
 
-def planned(order: ComparisonRequest, services: Services) -> tuple[Plan, list[Arm]]:
-    """Raises for whatever a request may not name, or could not be played."""
-    vetting, most = services.vetting, services.settings.max_comparison_episodes
-    target = vetting.target(order.simulator, order.pack, order.options)
+def plan_comparison(request: ComparisonRequest, services: Services) -> tuple[Plan, list[Arm]]:
+    """Check a request against the allowlist and the limits, and return its plan and arms."""
+    allowlist, limit = services.allowlist, services.settings.max_comparison_episodes
+    target = allowlist.target(request.simulator, request.pack, request.options)
     simulator, scenarios = target.simulator, len(target.scenarios())
-    units = order.limit or max(scenarios, simulator.worlds)
-    episodes = (units if simulator.worlds else min(units, scenarios)) * order.repeats * len(order.arms)
-    if episodes > most:
-        raise TooLarge(f"That is {episodes:,} episodes. This server's limit is {most:,}; `poc run` has none.")
-    if order.model:
-        vetting.model(order.model)
-    seat = order.seat or simulator.seats[0]
+    units = request.limit or max(scenarios, simulator.worlds)
+    episodes = (units if simulator.worlds else min(units, scenarios)) * request.repeats * len(request.arms)
+    if episodes > limit:
+        raise TooLarge(f"That is {episodes:,} episodes. The server's limit is {limit:,}; `poc run` has none.")
+    if request.model:
+        allowlist.model(request.model)
+    seat = request.seat or simulator.seats[0]
     other = next((name for name in simulator.seats if name != seat), seat)
-    others = order.others and vetting.spelled_out(order.others, simulator, other)
-    settings = order.model_dump(exclude={"pack", "arms"}) | {"others": others}
+    others = request.others and allowlist.checked_arm(request.others, simulator, other)
+    settings = request.model_dump(exclude={"pack", "arms"}) | {"others": others}
     plan = make_plan(target, RunConfig.of(**settings, timeout=services.settings.move_timeout))
-    # An operator's arm goes by its name, since what it stands for may hold a URL.
-    return plan, plan.arms([attrs.evolve(vetting.arm(arm, simulator, seat), label=arm) for arm in order.arms])
+    # Label an arm from POC_ARMS with its name, since its definition may hold a URL.
+    return plan, plan.arms(
+        [attrs.evolve(allowlist.arm(arm, simulator, seat), label=arm) for arm in request.arms]
+    )

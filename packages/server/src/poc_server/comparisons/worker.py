@@ -1,4 +1,4 @@
-"""The process that plays one comparison. Its first line in is the job, and each line out is progress."""
+"""The process that plays one comparison. It reads the job from stdin and writes progress to stdout."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from poc.report import Report
 from poc.runner.compare import RunStopped, report_on
 from poc.runner.plan import Plan
 from poc.store.result import Score, read_result
-from poc_server.comparisons.request import FILES, FORMAT, REPORTS, ComparisonRequest, planned
+from poc_server.comparisons.request import FILES, FORMAT, REPORTS, ComparisonRequest, plan_comparison
 from poc_server.episodes import transfer
 from poc_server.plugin_api.services import Services
 from poc_server.redact import redacted
@@ -38,51 +38,51 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     folder = Path(tempfile.mkdtemp(prefix="poc-comparison-"))
-    threading.Thread(target=_leave_with_the_server, args=[folder], daemon=True).start()
+    threading.Thread(target=_exit_with_the_server, args=[folder], daemon=True).start()
 
-    def tell(**news: Any) -> None:
-        print(json.dumps(news), file=progress)
+    def send(**fields: Any) -> None:
+        print(json.dumps(fields), file=progress)
 
     try:
         services = Services(Settings(**job["settings"]))
         asyncio.new_event_loop().run_until_complete(
-            _play(job["id"], ComparisonRequest(**job["order"]), folder, services, tell)
+            _play(job["id"], ComparisonRequest(**job["order"]), folder, services, send)
         )
-    except Exception as error:  # noqa: BLE001 - a stranger's code; the cause is the job's error
-        tell(error=redacted(describe(error)).replace(str(folder), "the report")[:2000])
-    _leave(folder)
+    except Exception as error:  # noqa: BLE001 - third-party code; the cause is the job's error
+        send(error=redacted(describe(error)).replace(str(folder), "the report")[:2000])
+    _exit(folder)
 
 
 async def _play(
-    id: str, order: ComparisonRequest, folder: Path, services: Services, tell: Callable[..., None]
+    id: str, request: ComparisonRequest, folder: Path, services: Services, send: Callable[..., None]
 ) -> None:
     counts = {"played": 0, "errors": 0}
 
-    def heard(score: Score) -> None:
+    def count(score: Score) -> None:
         counts["played"] += 1
         counts["errors"] += score.outcome == "error"
-        tell(**counts)
+        send(**counts)
 
     stopped = None
-    with ModelSession(order.model).active():
-        plan, arms = planned(order, services)
+    with ModelSession(request.model).active():
+        plan, arms = plan_comparison(request, services)
         try:
-            report = await report_on(plan, arms, folder, heard)
+            report = await report_on(plan, arms, folder, count)
         except RunStopped as error:
             report, stopped = error.report, error
-    await _store(id, order, plan, report, folder, services)
+    await _store(id, request, plan, report, folder, services)
     if stopped:
         raise stopped
-    tell(verdict=report.verdict)
+    send(verdict=report.verdict)
 
 
 async def _store(
-    id: str, order: ComparisonRequest, plan: Plan, report: Report, folder: Path, services: Services
+    id: str, request: ComparisonRequest, plan: Plan, report: Report, folder: Path, services: Services
 ) -> None:
     cases, kept = report.disagreements(), []
     for case in cases[:KEPT_DISAGREEMENTS]:
         sides = {
-            arm: {"value": value, "episode_id": await _kept(score, order, plan, services)}
+            arm: {"value": value, "episode_id": await _store_episode(score, request, plan, services)}
             for arm, (score, value) in case.items()
         }
         first, _ = next(iter(case.values()))
@@ -95,28 +95,33 @@ async def _store(
     await services.documents(REPORTS).put(id, stored)
 
 
-async def _kept(score: Score, order: ComparisonRequest, plan: Plan, services: Services) -> str | None:
-    """The id of a stored copy of the episode. None if its rules do not play it the same way twice."""
+async def _store_episode(
+    score: Score, request: ComparisonRequest, plan: Plan, services: Services
+) -> str | None:
+    """Store a copy of the episode and return its id, or None if it does not replay identically."""
     assert score.path
     record = Record.read(read_result(score.path))
-    players = {**dict.fromkeys(plan.others, order.others or "heuristic"), plan.seat: score.arm.split("#")[0]}
+    players = {
+        **dict.fromkeys(plan.others, request.others or "heuristic"),
+        plan.seat: score.arm.split("#")[0],
+    }
     try:
-        progress = transfer.replayed(record, origin="comparison", label=score.arm[:200], pack=order.pack)
+        progress = transfer.replayed(record, origin="comparison", label=score.arm[:200], pack=request.pack)
     except PocError:
         return None
     progress = transfer.with_players(progress, players, scenario_id=score.scenario_id)
     return (await services.episodes.add(lambda _: progress)).id
 
 
-def _leave_with_the_server(folder: Path) -> None:
-    """The input closes when the job is cancelled, or the server stops or dies."""
+def _exit_with_the_server(folder: Path) -> None:
+    """Exit once stdin closes, which happens when the job is cancelled or the server stops or dies."""
     while os.read(0, 1024):
         pass
-    _leave(folder)
+    _exit(folder)
 
 
-def _leave(folder: Path) -> None:
-    """At once, since an engine that hangs may have left a thread behind."""
+def _exit(folder: Path) -> None:
+    """Exit without waiting for threads, since an engine that hangs may have left one behind."""
     shutil.rmtree(folder, ignore_errors=True)
     os._exit(0)
 

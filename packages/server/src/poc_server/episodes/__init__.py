@@ -1,1 +1,1 @@
-"""Episodes as the server holds them, and the one service that every route plays them through."""
+"""Stored episodes, and the service through which every route plays them."""

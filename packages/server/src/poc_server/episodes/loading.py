@@ -1,4 +1,4 @@
-"""Rebuilds episodes from their rows, now or at a past turn, and keeps the recent ones in memory."""
+"""Loads episodes from their rows, at the latest or an earlier turn, and caches the recent ones."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from cachetools import LRUCache
 
 from poc.errors import BadInput
 from poc.game.episode_state import EpisodeState
-from poc_server.allowlist import Vetting
+from poc_server.allowlist import Allowlist
 from poc_server.episodes import rows
 from poc_server.episodes.served import ServedEpisode
 from poc_server.errors import Conflict, NotFound
@@ -23,8 +23,8 @@ _AS_STORED = (
 
 
 class Loader:
-    def __init__(self, vetting: Vetting, size: int) -> None:
-        self._vetting = vetting
+    def __init__(self, allowlist: Allowlist, size: int) -> None:
+        self._allowlist = allowlist
         self._recent: LRUCache[str, ServedEpisode] = LRUCache(size)
         self._lock = threading.Lock()
 
@@ -37,18 +37,18 @@ class Loader:
         with self._lock:
             self._recent.pop(id, None)
 
-    def confirmed(self, connection: sa.Connection, id: str) -> ServedEpisode | None:
-        """Memory is trusted only once the database has confirmed its version: another worker may be ahead."""
+    def cached(self, connection: sa.Connection, id: str) -> ServedEpisode | None:
+        """The cached episode, if the database has the same version. Another worker may have stepped it."""
         with self._lock:
             known = self._recent.get(id)
         return known if known and known.version == rows.version(connection, id) else None
 
     def latest(self, connection: sa.Connection, id: str) -> ServedEpisode:
-        if known := self.confirmed(connection, id):
+        if known := self.cached(connection, id):
             return known
         row, setup = rows.with_setup(connection, id, episodes.c)
         try:
-            simulator = self._vetting.simulator(row.simulator, setup.options)
+            simulator = self._allowlist.simulator(row.simulator, setup.options)
             current = EpisodeState.restore(simulator, row.head)
         except BadInput as error:
             raise Conflict(f"This episode can be listed and exported, but not played here. {error}") from None
@@ -63,7 +63,7 @@ class Loader:
         return self.remember(episode)
 
     def at(self, connection: sa.Connection, id: str, turn: int | None) -> ServedEpisode:
-        """From the nearest snapshot, by playing the recorded turns again."""
+        """The episode at `turn`, rebuilt by replaying the recorded turns from the nearest snapshot."""
         episode = self.latest(connection, id)
         if turn is None or turn == episode.turn:
             return episode

@@ -1,4 +1,4 @@
-"""Begins and advances episodes in memory. It blocks while players think, so it runs off the event loop."""
+"""Starts and steps episodes in memory. These calls block while players think, so they run in threads."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import secrets
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple, TypeVar
 
@@ -26,8 +26,8 @@ from poc.game.simulator import AnySimulator, known_seat
 from poc.game.step import stored_events
 from poc.scenarios.files import check_scenarios, scenario_id
 from poc.scenarios.resolve import Target
-from poc_server.allowlist import Vetting
-from poc_server.episodes.served import ANY_SEAT, HOUSE, Play, ServedEpisode, Setup, Start
+from poc_server.allowlist import Allowlist
+from poc_server.episodes.served import ANY_SEAT, HOUSE, EpisodeSetup, Play, ServedEpisode, Start
 from poc_server.errors import Conflict
 from poc_server.settings import Settings
 
@@ -37,27 +37,28 @@ SNAPSHOT_EVERY = 50
 _THREADS = 256
 _SEED_BITS = 48
 """Too many to guess, and few enough for a JavaScript number."""
-_TARGET_LIFE_S = 10
+_TARGET_CACHE_S = 10
 
 
 class Progress(NamedTuple):
+    """An episode after some play, with the new turns and the states to store as snapshots."""
+
     episode: ServedEpisode
-    turns: list[Turn]
-    milestones: list[EpisodeState]
-    """The positions on the way that deserve a snapshot."""
+    turns: Sequence[Turn] = ()
+    snapshots: Sequence[EpisodeState] = ()
 
 
-class Table:
-    """Where players are seated and turns are played."""
+class EpisodeRunner:
+    """Builds the players and plays turns. It stores nothing."""
 
-    def __init__(self, settings: Settings, vetting: Vetting) -> None:
+    def __init__(self, settings: Settings, allowlist: Allowlist) -> None:
         self._settings = settings
-        self._vetting = vetting
+        self._allowlist = allowlist
         self._threads = asyncio.Semaphore(_THREADS)
-        self._target = cached(TTLCache(64, _TARGET_LIFE_S), lock=threading.Lock())(self._load_target)
+        self._target = cached(TTLCache(64, _TARGET_CACHE_S), lock=threading.Lock())(self._load_target)
 
-    async def aside(self, work: Callable[[threading.Event], T]) -> T:
-        """Run `work` in a thread. The event tells it when nobody waits for its result any more."""
+    async def run_in_thread(self, work: Callable[[threading.Event], T]) -> T:
+        """Run `work` in a thread. The event that it gets is set once the caller has stopped waiting."""
         abandoned = threading.Event()
         try:
             async with self._threads:
@@ -72,10 +73,10 @@ class Table:
         simulator, given = target.simulator, start.scenario
         seed = secrets.randbits(_SEED_BITS) if start.seed is None else start.seed
         scenario = strict_json(given if isinstance(given, Mapping) else target.scenario(given))
-        with blamed_on("scenario") if isinstance(given, Mapping) else nullcontext():
+        with crash_as_bad_input("scenario") if isinstance(given, Mapping) else nullcontext():
             check_scenarios(simulator, [scenario], "The scenario")
             current = EpisodeState.opening(simulator, scenario, seed)
-        setup = Setup(
+        setup = EpisodeSetup(
             rules_version=simulator.rules_version,
             options=simulator.options.model_dump(mode="json"),
             scenario=scenario,
@@ -83,23 +84,23 @@ class Table:
             opening=stored_events(simulator.opening(current.state)),
             extra=strict_json(start.extra),
         )
-        episode = fresh(simulator, current, setup, seed, origin=start.origin, label=start.label)
+        episode = new_episode(simulator, current, setup, seed, origin=start.origin, label=start.label)
         episode = self.reseated(episode, start.players)
         if isinstance(given, str):
             episode = attrs.evolve(episode, scenario_id=given)
         if not episode.done and not episode.to_move and None in episode.players.values():
-            return self.play(episode, Play(), abandoned)
-        return Progress(episode, [], [])
+            return self.play(Play(), episode, abandoned)
+        return Progress(episode)
 
     def reseated(self, episode: ServedEpisode, players: Mapping[str, str | None]) -> ServedEpisode:
-        """Raises now for an arm that could not take its seat."""
+        """The episode with these players in their seats. Raises at once if one cannot be built."""
         pending = {seat: move for seat, move in episode.pending.items() if players.get(seat) is None}
         after = attrs.evolve(episode, players={**episode.players, **players}, pending=pending, seated={})
         for seat, arm in players.items():
             self._player(after, known_seat(episode.simulator, seat), arm)
         return after
 
-    def play(self, episode: ServedEpisode, play: Play, abandoned: threading.Event | None = None) -> Progress:
+    def play(self, play: Play, episode: ServedEpisode, abandoned: threading.Event | None = None) -> Progress:
         simulator, settings = episode.simulator, self._settings
         _require_playable(episode, settings.max_turns)
         arms = {**episode.players, **{known_seat(simulator, seat): arm for seat, arm in play.players.items()}}
@@ -107,38 +108,38 @@ class Table:
         moves, inputs = _with_pending(episode, play, players), play.inputs
         room = min(settings.max_step_turns, settings.max_turns - episode.turn)
         game, turns = episode.detached(players), list[Turn]()
-        # After an upgrade, the turns before this one cannot be played again to get here.
-        milestones = [] if episode.played_under == simulator.rules_version else [episode.current]
+        # After a rules upgrade the earlier turns cannot be replayed, so this state needs a snapshot.
+        snapshots = [] if episode.played_under == simulator.rules_version else [episode.current]
         for _ in range(min(room, play.turns or room)):
-            with blamed_on("inputs") if inputs else nullcontext():
+            with crash_as_bad_input("inputs") if inputs else nullcontext():
                 turns += game.step(moves, inputs=inputs, turns=1).turns()
             if game.turn % SNAPSHOT_EVERY == 0:
-                milestones.append(game.current)
+                snapshots.append(game.current)
             if game.to_move or game.done or (abandoned and abandoned.is_set()):
                 break
             moves = inputs = None
-        after = changed(episode, current=game.current, pending={}, played_under=simulator.rules_version)
-        return Progress(after, turns, milestones)
+        after = next_version(episode, current=game.current, pending={}, played_under=simulator.rules_version)
+        return Progress(after, turns, snapshots)
 
     def submit(
-        self, episode: ServedEpisode, seat: str, move: object, abandoned: threading.Event | None = None
+        self, seat: str, move: object, episode: ServedEpisode, abandoned: threading.Event | None = None
     ) -> Progress:
-        """One seat's move. It waits while others who move at the same time have not sent theirs."""
+        """Play one seat's move, or hold it as pending until the others in a simultaneous turn have moved."""
         _require_playable(episode, self._settings.max_turns)
         if move is None and not episode.to_move:
-            return self.play(episode, Play(), abandoned)
+            return self.play(Play(), episode, abandoned)
         if seat not in (*episode.to_move, *episode.pending):
             raise Conflict("It is not your turn.")
         if move is None:
             raise IllegalMove("Send your move.")
         checked = read_move(episode.simulator, episode.state, seat, move)
         if set(episode.to_move) <= {seat}:
-            return self.play(episode, Play({seat: checked}), abandoned)
+            return self.play(Play({seat: checked}), episode, abandoned)
         pending = {**episode.pending, seat: checked.model_dump(mode="json")}
-        return Progress(changed(episode, pending=pending), [], [])
+        return Progress(next_version(episode, pending=pending))
 
     def suggest(self, episode: ServedEpisode, seat: str, policy: str) -> Any:
-        """Policies only: reading must not spend a model's tokens."""
+        """The move that a policy would make. Engines are refused, so that a read never spends tokens."""
         if policy not in episode.simulator.policies:
             raise Unknown.among("policy", policy, episode.simulator.policies)
         return episode.detached().suggest(seat, policy)
@@ -150,7 +151,7 @@ class Table:
             simulator, timeout = episode.simulator, self._settings.move_timeout
             player: Player
             if arm != HOUSE:
-                player = self._vetting.arm(arm, simulator, seat).player(timeout)
+                player = self._allowlist.arm(arm, simulator, seat).player(timeout)
             elif policy := simulator.house_players().get(seat):
                 player = PolicyPlayer(policy, timeout=timeout)
             else:
@@ -161,16 +162,14 @@ class Table:
         return episode.seated[seat, arm]
 
     def _load_target(self, named: str) -> Target:
-        target = self._vetting.target(*json.loads(named))
-        return attrs.evolve(
-            target, given=target.simulator.scenarios() if target.given is None else target.given
-        )
+        target = self._allowlist.target(*json.loads(named))
+        return attrs.evolve(target, given=target.simulator.scenarios()) if target.given is None else target
 
 
-def fresh(
-    simulator: AnySimulator, current: EpisodeState, setup: Setup, seed: int, *, origin: str, label: str
+def new_episode(
+    simulator: AnySimulator, current: EpisodeState, setup: EpisodeSetup, seed: int, *, origin: str, label: str
 ) -> ServedEpisode:
-    """An episode with a new id, whose only players are the simulator's own."""
+    """An episode with a new id, in which only the simulator's house players are seated."""
     now, house = time.time(), simulator.house_players()
     return ServedEpisode(
         id=uuid.uuid4().hex,
@@ -188,13 +187,13 @@ def fresh(
     )
 
 
-def changed(episode: ServedEpisode, **fields: Any) -> ServedEpisode:
+def next_version(episode: ServedEpisode, **fields: Any) -> ServedEpisode:
     return attrs.evolve(episode, version=episode.version + 1, updated_at=time.time(), **fields)
 
 
 @contextmanager
-def blamed_on(part: str) -> Iterator[None]:
-    """Rules need not check what normally comes from code. If a request supplies it, a crash is its fault."""
+def crash_as_bad_input(part: str) -> Iterator[None]:
+    """Turn a crash in the rules into `BadInput`. Use it where a request supplied `part`."""
     try:
         yield
     except PocError:

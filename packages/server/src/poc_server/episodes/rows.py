@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+import attrs
 import sqlalchemy as sa
 
 from poc.game.record import Turn
 from poc_server.episodes.playing import Progress
-from poc_server.episodes.served import ServedEpisode, Setup
+from poc_server.episodes.served import EpisodeSetup, ServedEpisode
 from poc_server.errors import Conflict, NotFound
 from poc_server.store.tables import episodes, receipts, seat_tokens, setups, snapshots, turns
 
@@ -21,8 +22,9 @@ _ADVANCE = episodes.update().where(_ID, episodes.c.version == sa.bindparam("prev
 _ADD_TURNS = turns.insert()
 
 
-class Receipt(NamedTuple):
-    """What a step with an idempotency key did. `request` is a digest of what it asked for."""
+@attrs.frozen
+class Receipt:
+    """The stored result of a step with an idempotency key. `request` is a digest of its arguments."""
 
     key: str
     request: str
@@ -30,18 +32,18 @@ class Receipt(NamedTuple):
     to_turn: int
 
 
-class Rows(NamedTuple):
-    """A `Progress` as columns. It is made before the transaction, which then only writes."""
+class EpisodeRows(NamedTuple):
+    """A `Progress` as table rows. They are built first, so that the transaction only has to write."""
 
     episode: ServedEpisode
-    moving: dict[str, Any]
+    changing_columns: dict[str, Any]
     turns: list[dict[str, Any]]
     snapshots: list[dict[str, Any]]
 
     @classmethod
-    def of(cls, progress: Progress) -> Rows:
+    def of(cls, progress: Progress) -> EpisodeRows:
         episode, simulator = progress.episode, progress.episode.simulator
-        moving = {
+        changing_columns = {
             "version": episode.version,
             "turn": episode.turn,
             "done": episode.done,
@@ -58,29 +60,29 @@ class Rows(NamedTuple):
         ]
         kept = [
             {"episode_id": episode.id, "turn": current.turn, "data": current.snapshot(simulator)}
-            for current in progress.milestones
+            for current in progress.snapshots
         ]
-        return cls(episode, moving, played, kept)
+        return cls(episode, changing_columns, played, kept)
 
     def insert(self, connection: sa.Connection) -> None:
         episode = self.episode
         names = ("id", "scenario_id", "origin", "label", "parent_id", "parent_turn", "created_at")
         fixed = {name: getattr(episode, name) for name in names}
         fixed |= {"simulator": episode.simulator.id, "seed": str(episode.seed)}
-        connection.execute(episodes.insert(), fixed | self.moving)
+        connection.execute(episodes.insert(), fixed | self.changing_columns)
         connection.execute(setups.insert(), {"episode_id": episode.id, "data": episode.setup})
         if episode.parent_id is not None:
             _copy_history(connection, episode)
         self._add_history(connection)
 
     def advance(self, connection: sa.Connection, receipt: Receipt | None = None) -> None:
-        """Raises `Conflict` unless the stored episode is the one that this was played from."""
+        """Update the stored episode. Raises `Conflict` if it has changed since it was loaded."""
         which = {"episode": self.episode.id, "previous": self.episode.version - 1}
-        if not connection.execute(_ADVANCE, which | self.moving).rowcount:
+        if not connection.execute(_ADVANCE, which | self.changing_columns).rowcount:
             raise Conflict("Another request moved this episode first. Read it again before you move.")
         self._add_history(connection)
         if receipt:
-            connection.execute(receipts.insert(), {"episode_id": self.episode.id, **receipt._asdict()})
+            connection.execute(receipts.insert(), {"episode_id": self.episode.id, **attrs.asdict(receipt)})
 
     def _add_history(self, connection: sa.Connection) -> None:
         if self.turns:
@@ -102,18 +104,20 @@ def version(connection: sa.Connection, id: str) -> int:
     return found
 
 
-def with_setup(connection: sa.Connection, id: str, columns: Iterable[sa.Column[Any]]) -> tuple[Any, Setup]:
+def with_setup(
+    connection: sa.Connection, id: str, columns: Iterable[sa.Column[Any]]
+) -> tuple[Any, EpisodeSetup]:
     query = sa.select(*columns, setups.c.data).join_from(episodes, setups).where(_ID)
     row = connection.execute(query, {"episode": id}).first()
     if row is None:
         raise missing(id)
-    return row, Setup.model_validate(row.data)
+    return row, EpisodeSetup.model_validate(row.data)
 
 
 def listed(
     connection: sa.Connection, equal: Mapping[str, object], text: str, limit: int, offset: int
 ) -> tuple[list[dict[str, Any]], int]:
-    """One page of the episodes that match, newest first, and how many match. None matches anything."""
+    """One page of matching episodes, newest first, and the total. A filter of None matches anything."""
     wanted = [episodes.c[name] == value for name, value in equal.items() if value is not None]
     if text:
         searched = (
@@ -129,7 +133,7 @@ def listed(
 
 
 def turns_between(connection: sa.Connection, id: str, after: int, up_to: int) -> list[tuple[str, Turn]]:
-    """Each with the rules version that it was played under."""
+    """The turns above `after` and up to `up_to`, each with the rules version it was played under."""
     query = sa.select(turns.c.rules_version, turns.c.data).order_by(turns.c.turn)
     rows = connection.execute(query.where(turns.c.episode_id == id, turns.c.turn.between(after + 1, up_to)))
     return [(row.rules_version, Turn.model_validate(row.data)) for row in rows]
@@ -147,7 +151,7 @@ def steps(connection: sa.Connection, id: str) -> int:
 
 
 def receipt(connection: sa.Connection, id: str, key: str) -> Receipt | None:
-    query = sa.select(*(receipts.c[name] for name in Receipt._fields))
+    query = sa.select(*(receipts.c[name] for name in attrs.fields_dict(Receipt)))
     row = connection.execute(query.where(receipts.c.episode_id == id, receipts.c.key == key)).first()
     return Receipt(*row) if row else None
 
@@ -158,16 +162,8 @@ def set_seat_token(connection: sa.Connection, id: str, seat: str, digest: str | 
         connection.execute(seat_tokens.insert(), {"episode_id": id, "seat": seat, "digest": digest})
 
 
-def seat_of_token(connection: sa.Connection, id: str, digest: str) -> str | None:
-    query = sa.select(seat_tokens.c.seat).where(
-        seat_tokens.c.episode_id == id, seat_tokens.c.digest == digest
-    )
-    seat: str | None = connection.scalar(query)
-    return seat
-
-
 def _copy_history(connection: sa.Connection, fork: ServedEpisode) -> None:
-    """A fork has rows of its own, so deleting its parent leaves it whole."""
+    """Copy the parent's turns and snapshots, so that deleting the parent does not affect the fork."""
     copied = 0
     for table in (snapshots, turns):
         columns = [sa.literal(fork.id), *list(table.c)[1:]]

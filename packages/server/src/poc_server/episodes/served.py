@@ -1,4 +1,4 @@
-"""The values that the episode service takes and gives."""
+"""The arguments and results of the episode service."""
 
 from __future__ import annotations
 
@@ -14,16 +14,19 @@ from poc.episodes.episode import Episode, Moves
 from poc.game.episode_state import EpisodeState
 from poc.game.record import RecordedEvent, Turn
 from poc.game.simulator import AnySimulator
+from poc.game.step import Step
 
 HOUSE = "house"
 """In `players`, the simulator's own player for that seat."""
 ANY_SEAT = ""
 """In `moves`, the one seat that is to move."""
+RECORD_FIELDS = {"rules_version", "options", "scenario", "opening"}
+"""The fields that `EpisodeSetup` shares with core's `Record`."""
 
 
 @attrs.frozen
 class Start:
-    """How an episode begins. `options` and `players` may come straight from a request: they are vetted."""
+    """How to start an episode. `options` and `players` are checked, so they may come from a request."""
 
     simulator: str | None = None
     pack: str | None = attrs.field(default=None, kw_only=True)
@@ -35,9 +38,9 @@ class Start:
     trusted_options: Mapping[str, Any] = attrs.field(factory=dict, kw_only=True)
     """Options that come from the operator or from code, never from a request."""
     players: Mapping[str, str | None] = attrs.field(factory=dict, kw_only=True)
-    """Arms by seat. None leaves the seat to the caller, as does leaving out one without a house player."""
+    """The arm for each seat. The caller plays a seat that is None, or omitted with no house player."""
     origin: str = attrs.field(default="api", kw_only=True)
-    """Which routes began it. Lists can be filtered by it."""
+    """A name for the API that started the episode. Lists can be filtered by it."""
     label: str = attrs.field(default="", kw_only=True)
     extra: Mapping[str, Any] = attrs.field(factory=dict, kw_only=True)
     """JSON values that are kept with the episode and its forks."""
@@ -49,15 +52,15 @@ class Play:
 
     moves: Moves = None
     inputs: Mapping[str, Any] | None = attrs.field(default=None, kw_only=True)
-    """They reach the rules with the first turn."""
+    """Inputs for the rules, passed with the first turn of the step."""
     players: Mapping[str, str | Player | None] = attrs.field(factory=dict, kw_only=True)
-    """For this step only: an arm, which is vetted, a `Player`, or None to move that seat yourself."""
+    """Players for this step only: an arm (checked), a `Player`, or None to move that seat yourself."""
     turns: int | None = attrs.field(default=None, kw_only=True)
     """Stop after this many turns."""
 
 
-class Setup(BaseModel):
-    """What is fixed when an episode begins, as it is stored."""
+class EpisodeSetup(BaseModel):
+    """The stored part of an episode that never changes after it starts."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -72,15 +75,15 @@ class Setup(BaseModel):
 
 @attrs.frozen(kw_only=True)
 class ServedEpisode(EpisodeBase):
-    """An episode at one turn. It never changes: a step gives a new one. Times are Unix seconds.
+    """A stored episode at one turn. It is immutable: a step returns a new one. Times are Unix seconds.
 
-    `current`, `setup`, `pending`, `version`, `played_under` and `seated` serve the store, and may change.
+    `current`, `setup`, `pending`, `version`, `played_under` and `seated` are not public.
     """
 
     id: str
     simulator: AnySimulator
     current: EpisodeState
-    setup: Setup
+    setup: EpisodeSetup
     seed: int
     scenario_id: str
     players: Mapping[str, str | None]
@@ -92,7 +95,7 @@ class ServedEpisode(EpisodeBase):
     parent_id: str | None = None
     parent_turn: int | None = None
     pending: Mapping[str, Mapping[str, Any]] = attrs.field(factory=dict)
-    """Moves that wait for those of the other seats which move at the same time."""
+    """Moves submitted for a simultaneous turn that still waits for other seats."""
     version: int = 1
     played_under: str
     """The rules version that produced `current`."""
@@ -110,13 +113,13 @@ class ServedEpisode(EpisodeBase):
         return self.setup.extra
 
     def detached(self, players: Mapping[str, Player] | None = None) -> Episode:
-        """A `poc.Episode` that goes on from here in memory, for what-if play. Nothing it does is stored."""
+        """An in-memory `poc.Episode` that continues from here, for what-if play. Nothing is stored."""
         return Episode(self.simulator, self.setup.scenario, self.seed, players or {}, self.current)
 
 
 @attrs.frozen
 class Stepped:
-    """What a step brought about. `turns` ends at `episode.turn`."""
+    """The result of a step: the episode after it, and the turns that were played."""
 
     episode: ServedEpisode
     turns: Sequence[Turn] = ()
@@ -125,17 +128,20 @@ class Stepped:
 
     @property
     def terms(self) -> dict[str, dict[str, float]]:
-        """The rewards by seat and term, summed over the turns."""
-        summed: dict[str, dict[str, float]] = {seat: {} for seat in self.episode.simulator.seats}
-        for seat, terms in (pair for turn in self.turns for pair in turn.rewards.items()):
-            summed[seat] |= {term: summed[seat].get(term, 0.0) + value for term, value in terms.items()}
-        return summed
+        """Each seat's reward terms, summed over the turns."""
+        return self._step.terms
 
     @property
     def rewards(self) -> dict[str, float]:
-        return {seat: float(sum(terms.values())) for seat, terms in self.terms.items()}
+        """Each seat's total reward over the turns."""
+        return self._step.rewards
 
     @property
     def events(self) -> list[RecordedEvent]:
-        """All of them. A seat may see only those with it in `seen_by`."""
+        """The events of all the turns. Show a seat only those that list it in `seen_by`."""
         return [event for turn in self.turns for event in turn.events]
+
+    @property
+    def _step(self) -> Step:
+        # `Step` sums only the `rewards` of its turns, which stored turns have too.
+        return Step(self.episode.done, self.episode.simulator, self.turns)  # type: ignore[arg-type]

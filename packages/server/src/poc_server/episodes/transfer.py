@@ -1,4 +1,4 @@
-"""Exports a stored episode as JSON Lines, and takes one in."""
+"""Exports and imports episodes as JSON Lines."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ from poc.episodes.jsonl import EXPORT_FORMAT, is_export, joined
 from poc.errors import BadInput, describe_invalid
 from poc.game.episode_state import EpisodeState
 from poc.game.record import Record
-from poc_server.allowlist import Vetting
+from poc_server.allowlist import Allowlist
 from poc_server.episodes import rows
-from poc_server.episodes.playing import SNAPSHOT_EVERY, Progress, blamed_on, fresh
-from poc_server.episodes.served import Setup
+from poc_server.episodes.playing import SNAPSHOT_EVERY, Progress, crash_as_bad_input, new_episode
+from poc_server.episodes.served import RECORD_FIELDS, EpisodeSetup
 from poc_server.errors import TooLarge
 from poc_server.settings import Settings
 from poc_server.store.database import Database
@@ -31,7 +31,7 @@ _PAGE = 200
 
 
 async def exported(database: Database, id: str) -> AsyncIterator[bytes]:
-    """Raises `NotFound` at once. It needs no rules, so it works after an upgrade or an uninstall."""
+    """The lines of an export. Raises `NotFound` before the first. The simulator need not be installed."""
     row, setup = await database.read(lambda connection: rows.with_setup(connection, id, episodes.c))
 
     async def lines() -> AsyncIterator[bytes]:
@@ -47,20 +47,22 @@ async def exported(database: Database, id: str) -> AsyncIterator[bytes]:
     return lines()
 
 
-def uploaded(content: bytes, vetting: Vetting, settings: Settings) -> Progress:
-    """Its options come from a request, so they are vetted before any rules are built from them."""
+def uploaded(content: bytes, allowlist: Allowlist, settings: Settings) -> Progress:
+    """Rebuild an uploaded episode. Its options pass the allowlist before a simulator is built from them."""
     record, header = _read_upload(content)
     if len(record.turns) > settings.max_turns:
         raise TooLarge(f"The episode is over this server's limit of {settings.max_turns:,} turns.")
-    vetting.target(record.simulator, options=record.options)
+    allowlist.target(record.simulator, options=record.options)
     try:
-        named = _Named.model_validate(header)
+        described = _ExportHeader.model_validate(header)
     except ValidationError as error:
         raise BadInput(f"The export's first line is damaged: {describe_invalid(error)}") from None
-    return with_players(replayed(record, origin="import", label=named.label, pack=named.pack), named.players)
+    return with_players(
+        replayed(record, origin="import", label=described.label, pack=described.pack), described.players
+    )
 
 
-class _Named(BaseModel):
+class _ExportHeader(BaseModel):
     label: str = Field("", max_length=200, pattern=r"^[^\x00]*$")
     pack: str | None = None
     players: dict[str, str | None] = {}
@@ -79,23 +81,23 @@ def _read_upload(content: bytes) -> tuple[Record, Mapping[str, Any]]:
 
 
 def replayed(record: Record, *, origin: str, label: str, pack: str | None = None) -> Progress:
-    """The record as a new episode, once playing it again has given the same result."""
-    with blamed_on("record"):
+    """Replay a record, check that the result is the same, and return it as a new episode."""
+    with crash_as_bad_input("record"):
         checked = poc.replay(record)
-    simulator, milestones = checked.simulator, []
+    simulator, snapshots = checked.simulator, []
     current = EpisodeState.opening(simulator, record.scenario, record.seed)
     for turn in record.turns[: len(record.turns) // SNAPSHOT_EVERY * SNAPSHOT_EVERY]:
         current, _ = current.after_recorded(simulator, turn)
         if current.turn % SNAPSHOT_EVERY == 0:
-            milestones.append(current)
+            snapshots.append(current)
     again = checked.record()
-    setup = Setup(pack=pack, **again.model_dump(include={"rules_version", "options", "scenario", "opening"}))
-    episode = fresh(simulator, checked.current, setup, record.seed, origin=origin, label=label)
-    return Progress(episode, again.turns, milestones)
+    setup = EpisodeSetup(pack=pack, **again.model_dump(include=RECORD_FIELDS))
+    episode = new_episode(simulator, checked.current, setup, record.seed, origin=origin, label=label)
+    return Progress(episode, again.turns, snapshots)
 
 
 def with_players(progress: Progress, players: Mapping[str, str | None], **fields: Any) -> Progress:
-    """They are vetted when they first have to move, so a finished episode opens whoever played it."""
+    """Name the players. They are checked only when they must move, so any finished episode can be read."""
     episode = progress.episode
     seats = {seat: players.get(seat, arm) for seat, arm in episode.players.items()}
     return progress._replace(episode=attrs.evolve(episode, players=seats, **fields))

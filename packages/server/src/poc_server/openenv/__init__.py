@@ -1,1 +1,1 @@
-"""OpenEnv's protocol, spoken for every simulator."""
+"""The OpenEnv protocol, served for every simulator."""

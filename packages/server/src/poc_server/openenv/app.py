@@ -21,7 +21,7 @@ class StepRequest(BaseModel):
     action: dict[str, Any] = Field(description="As `action` in /schema, or `{text}` with the move in words.")
     episode_id: str | None = Field(None, max_length=255)
     request_id: str | None = Field(
-        None, max_length=255, description="A step that repeats one is played once."
+        None, max_length=255, description="An idempotency key: a repeated step is played only once."
     )
     timeout_s: float | None = Field(None, gt=0, description="Accepted and not used.")
 
@@ -54,7 +54,7 @@ class Healthy(BaseModel):
 
 
 def openenv_app(shapes: OpenEnvShapes) -> FastAPI:
-    """All of OpenEnv for one simulator, as an app to mount."""
+    """Build the app that serves one simulator through OpenEnv."""
     rules = shapes.rules
     description = rules.description or f"The {rules.id} simulator."
     app = FastAPI(
@@ -71,7 +71,7 @@ def openenv_app(shapes: OpenEnvShapes) -> FastAPI:
 
     @app.get("/health")
     async def health() -> Healthy:
-        """Sockets need no database, so this does not ask it."""
+        """Whether the server is up. The database is not checked, since sockets work without it."""
         return Healthy()
 
     return app

@@ -17,24 +17,26 @@ from poc_server.episodes.playing import Progress
 from poc_server.episodes.served import Play, ServedEpisode, Stepped
 from poc_server.openenv.shapes import Game, OpenEnvShapes, ResetRequest
 from poc_server.plugin_api.services import Services
-from poc_server.seats import hiding_others
+from poc_server.seats import hiding_player_errors
 
 ORIGIN = "openenv"
 _QUICK_S = 0.005
-_ASIDE_AFTER_SLOW = 20
+_THREADED_AFTER_SLOW = 20
 
 
 async def begin(shapes: OpenEnvShapes, request: ResetRequest, services: Services, *, stored: bool) -> Game:
-    table = services.episodes.table
+    runner = services.episodes.runner
 
     def opened(abandoned: threading.Event) -> Progress:
         start, seat = shapes.start(request, services)
         kept = {"seat": seat, "request": request.model_dump(mode="json", exclude_unset=True)}
         start = attrs.evolve(start, origin=ORIGIN, extra={**start.extra, ORIGIN: kept})
-        return table.begin(attrs.evolve(start, label=start.label or request.episode_id or ""), abandoned)
+        return runner.begin(attrs.evolve(start, label=start.label or request.episode_id or ""), abandoned)
 
-    with hiding_others(reveal_setup=True):
-        episode = await services.episodes.add(opened) if stored else (await table.aside(opened)).episode
+    with hiding_player_errors(reveal_setup=True):
+        episode = (
+            await services.episodes.add(opened) if stored else (await runner.run_in_thread(opened)).episode
+        )
     return Game(episode, episode.extra[ORIGIN]["seat"], request, 0, services)
 
 
@@ -48,7 +50,7 @@ async def load(shapes: OpenEnvShapes, episode: ServedEpisode, services: Services
 
 
 def read_action(shapes: OpenEnvShapes, game: Game, action: Any, *, retried: bool = False) -> Play:
-    """`retried` is for a request that may repeat the step which ended the episode."""
+    """Turn an action into a `Play`. `retried` allows a repeat of the step that ended the episode."""
     if game.episode.done and not retried:
         raise EpisodeOver("The episode is over. Reset to start another.")
     if not isinstance(action, dict):
@@ -59,27 +61,27 @@ def read_action(shapes: OpenEnvShapes, game: Game, action: Any, *, retried: bool
 
 
 async def step_stored(game: Game, play: Play, key: str | None = None) -> tuple[Game, Stepped]:
-    """Every step gets a key, because `step_count` is the number of receipts."""
-    with hiding_others():
+    """Play and store a step. Each gets an idempotency key, because `step_count` counts those keys."""
+    with hiding_player_errors():
         stepped = await game.services.episodes.step(game.episode.id, play, key=key or uuid.uuid4().hex)
     return _after(game, stepped)
 
 
-class Pace:
+class SocketStepper:
     """Plays a socket's steps in memory: on the event loop while they are quick, else in a thread.
 
     The trip to a thread takes longer than most steps do, but a slow step must not hold up other clients.
     """
 
     def __init__(self) -> None:
-        self._aside = 1
+        self._threaded_steps = 1
         """How many quick steps must pass in a thread before the loop is used."""
 
     async def step(self, game: Game, play: Play) -> tuple[Game, Stepped]:
         timed = partial(self._timed, game, play)
-        with hiding_others():
-            if self._aside or _may_wait(game.episode, play):
-                progress = await game.services.episodes.table.aside(timed)
+        with hiding_player_errors():
+            if self._threaded_steps or _may_wait(game.episode, play):
+                progress = await game.services.episodes.runner.run_in_thread(timed)
             else:
                 progress = timed(None)
         return _after(game, Stepped(progress.episode, progress.turns))
@@ -87,14 +89,14 @@ class Pace:
     def _timed(self, game: Game, play: Play, abandoned: threading.Event | None) -> Progress:
         started = time.perf_counter()
         try:
-            return game.services.episodes.table.play(game.episode, play, abandoned)
+            return game.services.episodes.runner.play(play, game.episode, abandoned)
         finally:
             quick = time.perf_counter() - started < _QUICK_S
-            self._aside = max(self._aside - 1, 0) if quick else _ASIDE_AFTER_SLOW
+            self._threaded_steps = max(self._threaded_steps - 1, 0) if quick else _THREADED_AFTER_SLOW
 
 
 def _may_wait(episode: ServedEpisode, play: Play) -> bool:
-    """Whether an engine or a model takes part. One quick answer says nothing about its next."""
+    """Whether an engine or a model takes part. Those may block, however fast their last answer was."""
     players = [*episode.seated.values(), *(p for p in play.players.values() if p is not None)]
     policies = episode.simulator.policies
     only_policies = all(

@@ -1,4 +1,4 @@
-"""How one simulator looks through OpenEnv. The generic shapes show one seat and nothing of the others."""
+"""The OpenEnv messages of one simulator. By default a client plays one seat and sees only its view."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ class Game:
 
 
 class OpenEnvShapes:
-    """Subclass it to give a simulator messages of its own. No method may block or keep state."""
+    """Converts between OpenEnv messages and episodes. Subclass it; no method may block or keep state."""
 
     reset_model: type[ResetRequest] = GenericReset
     state_model: type[BaseModel] = EnvState
@@ -72,7 +72,7 @@ class OpenEnvShapes:
 
     @cached_property
     def action_model(self) -> type[BaseModel]:
-        """It gives the schema, and `play` validates with it. OpenEnv's `metadata` key is dropped first."""
+        """The model of an action, for `/schema` and `play`. OpenEnv's `metadata` key is dropped first."""
         return self.rules.move_model
 
     @cached_property
@@ -81,7 +81,7 @@ class OpenEnvShapes:
 
     def start(self, request: Any, services: Services) -> tuple[Start, str]:
         """How the episode begins, and the seat whose reward the client gets. It runs in a thread."""
-        simulator = services.vetting.target(self.simulator, request.pack, request.options).simulator
+        simulator = services.allowlist.target(self.simulator, request.pack, request.options).simulator
         seat = known_seat(simulator, request.seat or simulator.seats[0])
         others = request.others or ("heuristic" if "heuristic" in simulator.policies else "random")
         rest = [other for other in simulator.seats if other != seat]
@@ -107,7 +107,7 @@ class OpenEnvShapes:
         return game.episode.view(game.seat)
 
     def metadata(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
-        """What goes beside the observation. OpenEnv's client keeps this, and drops an `info` key."""
+        """The `metadata` of an observation. (OpenEnv's client keeps this key, but would drop `info`.)"""
         seat, episode = game.seat, game.episode
         events = stepped.events if stepped else episode.setup.opening
         found: dict[str, Any] = {

@@ -17,7 +17,7 @@ from poc_server.openenv import games
 from poc_server.openenv.shapes import EnvState, Game, OpenEnvShapes
 from poc_server.plugin_api.services import Services, services_of
 from poc_server.redact import redacted
-from poc_server.web.gate.strict import Malformed
+from poc_server.web.gate.strict import MalformedJson
 
 _TURNS_BEFORE_YIELD = 16
 
@@ -37,13 +37,13 @@ async def serve_openenv(websocket: WebSocket, shapes: OpenEnvShapes) -> None:
     services.openenv_sessions += 1
     try:
         with suppress(WebSocketDisconnect, WebSocketDisconnected):
-            await _converse(websocket, _Session(shapes, services))
+            await _answer_frames(websocket, _Connection(shapes, services))
     finally:
         services.openenv_sessions -= 1
 
 
 def mcp_reply(request: Any) -> dict[str, Any]:
-    """A simulator is stepped, not called through tools, so the list of them is empty."""
+    """Answer an MCP (JSON-RPC) request. The list of tools is always empty."""
     if not isinstance(request, dict) or request.get("jsonrpc") != "2.0" or "method" not in request:
         return {"jsonrpc": "2.0", "id": None, "error": {"code": -32600, "message": "Invalid request."}}
     head = {"jsonrpc": "2.0", "id": request.get("id")}
@@ -52,32 +52,32 @@ def mcp_reply(request: Any) -> dict[str, Any]:
     return head | {"error": {"code": -32601, "message": "This environment has no tools. Use reset and step."}}
 
 
-async def _converse(websocket: WebSocket, session: _Session) -> None:
+async def _answer_frames(websocket: WebSocket, connection: _Connection) -> None:
     answered = 0
     while (frame := await websocket.receive())["type"] == "websocket.receive":
-        reply = await session.answer(frame.get("text") or frame.get("bytes") or "")
+        reply = await connection.answer(frame.get("text") or frame.get("bytes") or "")
         if reply is None:
             await websocket.close()
             return
         await websocket.send_text(to_json(reply, inf_nan_mode="null").decode())
         answered += 1
         if answered % _TURNS_BEFORE_YIELD == 0:
-            # Nothing above waits while a client keeps its messages queued.
+            # Yield to other clients: nothing above suspends while this one has messages queued.
             await asyncio.sleep(0)
 
 
-class _Session:
+class _Connection:
     def __init__(self, shapes: OpenEnvShapes, services: Services) -> None:
         self._shapes = shapes
         self._services = services
         self._game: Game | None = None
-        self._pace = games.Pace()
+        self._stepper = games.SocketStepper()
 
     async def answer(self, frame: str | bytes) -> dict[str, Any] | None:
-        """None for `close`. After an error the game is as it was."""
+        """The reply to one frame, or None for `close`. An error leaves the game unchanged."""
         try:
             return await self._handle(self._services.read_json(frame))
-        except Malformed as error:
+        except MalformedJson as error:
             return _error(str(error), "INVALID_JSON")
         except ValidationError as error:
             problems = error.errors(include_url=False, include_context=False, include_input=False)
@@ -100,7 +100,7 @@ class _Session:
                 if self._game is None:
                     raise Conflict("Send a reset before the first step.")
                 play = games.read_action(shapes, self._game, data)
-                advance = games.step_stored if self._game.request.store else self._pace.step
+                advance = games.step_stored if self._game.request.store else self._stepper.step
                 game, stepped = await advance(self._game, play)
             case "reset":
                 request = shapes.reset_model.model_validate({} if data is None else data)

@@ -1,4 +1,4 @@
-"""Work that outlasts a request: runs, which count against a limit, and periodic tasks."""
+"""Background work: runs, which count against a limit, and periodic tasks."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 class Runs:
-    """At most `limit` at once, counted over all workers. One name runs in one place at a time."""
+    """Runs background tasks: at most `limit` at once over all workers, and only one for each name."""
 
     def __init__(self, leases: Leases, pool: str, limit: int) -> None:
         self._leases = leases
@@ -31,7 +31,7 @@ class Runs:
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def start(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
-        """Run `work()` in the background. Raises `Busy` at the limit, and `Conflict` if the name runs.
+        """Run `work()` in the background. Raises `Busy` at the limit, `Conflict` if `name` is running.
 
         The work is cancelled when the server stops. Whatever else it raises is logged.
         """
@@ -49,7 +49,7 @@ class Runs:
         return await self._leases.held(name)
 
     def repeat(self, name: str, every_s: float, work: Callable[[], Awaitable[object]]) -> None:
-        """Call `work` again and again on whichever worker holds the name. It is not counted as a run."""
+        """Call `work` every `every_s` seconds, on one worker at a time. It does not count as a run."""
 
         async def lead() -> None:
             while True:

@@ -1,4 +1,4 @@
-"""Finds the game that a route without an id in its path is meant for."""
+"""Works out which episode a request means, for routes that have no id in their path."""
 
 from __future__ import annotations
 
@@ -27,12 +27,12 @@ class NoEpisode(Refusal):
 
 @attrs.frozen
 class CurrentEpisode:
-    """The `episode_id` rule for one family of routes. The id is opaque, so it may be a session's."""
+    """Tracks a client's current episode for one group of routes. The id may also be a session id."""
 
     name: str
 
     async def find(self, request: HTTPConnection, given: str | None = None) -> str:
-        """`given` (from the body), the query, the header, the cookie, or on loopback the latest game."""
+        """The id from `given` (the body), the query, a header or the cookie; on loopback, else the latest."""
         sent = (given, request.query_params.get("episode_id"), *map(request.headers.get, _HEADERS))
         if found := next(filter(None, sent), None) or request.cookies.get(self._cookie):
             return found
@@ -46,7 +46,7 @@ class CurrentEpisode:
         )
 
     async def episode(self, request: HTTPConnection, given: str | None = None) -> ServedEpisode:
-        """The episode that `find` leads to, by its id or by the name that its client gave it."""
+        """Load the episode that `find` names, by its id or by the name that its client gave it."""
         id, services = await self.find(request, given), await services_of(request)
         try:
             return await services.episodes.get(id)
@@ -57,21 +57,15 @@ class CurrentEpisode:
     async def remember(
         self, request: HTTPConnection, response: Response, id: str, name: str | None = None
     ) -> None:
-        """Call it on a reset. It sets the header and cookie, and notes a loopback client's latest game."""
+        """Make `id` the client's current episode, by header and cookie. Call it on a reset."""
         if name:
             await (await services_of(request)).documents(f"{self.name}.episode").put(name, {"id": id})
         response.headers[HEADER] = id
         path = request.scope.get("app_root_path") or "/"
         response.set_cookie(self._cookie, id, path=path, httponly=True, secure=request.url.is_secure)
         if is_direct_loopback(request):
-            latest = (await services_of(request)).documents(_LATEST)
-            await latest.put(self.name, {"id": id})
+            await (await services_of(request)).documents(_LATEST).put(self.name, {"id": id})
 
     @property
     def _cookie(self) -> str:
         return "poc_episode_" + re.sub(r"\W", "_", self.name)
-
-
-def at_root(request: HTTPConnection) -> bool:
-    """Whether a plugin's route was reached without its `/<plugin>` prefix."""
-    return bool(request.scope.get("root_path", "") == request.scope.get("app_root_path", ""))

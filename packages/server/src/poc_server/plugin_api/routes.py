@@ -24,7 +24,7 @@ RESERVED_NAMES = ("api", "docs", "health", "logs", "openenv", "pages", "static")
 
 @attrs.frozen
 class Periodic:
-    """`run(services)` is awaited again and again, `every_s` apart, on one worker at a time."""
+    """A periodic task: `run(services)` is awaited every `every_s` seconds, on one worker at a time."""
 
     name: str
     every_s: float
@@ -37,7 +37,7 @@ class Routes:
 
     name: str
     app: FastAPI | None = None
-    """Its exception handlers are its error conventions. It gets `/health` unless it has one, and `/docs`."""
+    """The app keeps its own exception handlers. It gets `/docs`, and `/health` unless it has one."""
     at_root: bool = attrs.field(default=True, kw_only=True)
     health: Callable[[Services], Awaitable[Mapping[str, Any]]] | None = attrs.field(
         default=None, kw_only=True
@@ -47,9 +47,9 @@ class Routes:
     openenv: Sequence[OpenEnvShapes] = attrs.field(default=(), kw_only=True)
     """Shapes that replace the generic ones at `/<simulator>/openenv`."""
     openenv_at_root: bool = attrs.field(default=False, kw_only=True)
-    """Whether the first of them is also at `/openenv`, unless a plugin ahead of this one has that."""
+    """Also serve the first of `openenv` at `/openenv`, unless an earlier plugin is already there."""
     cors: Cors | None = attrs.field(default=None, kw_only=True)
-    """Replaces the server's setting for this plugin's paths."""
+    """A CORS policy that replaces the server's for this plugin's paths."""
 
 
 @attrs.frozen
@@ -72,7 +72,8 @@ def is_path_part(name: str) -> bool:
 def _routes_name(routes: Routes) -> str:
     if not is_path_part(routes.name) or routes.name in RESERVED_NAMES:
         raise BadInput(
-            f"Routes cannot be served at /{routes.name}/. Use a plain name that is not the server's."
+            f"Routes cannot be served at /{routes.name}/. Use letters, digits, dots and dashes, and "
+            f"none of: {', '.join(RESERVED_NAMES)}."
         )
     return routes.name
 

@@ -1,4 +1,4 @@
-"""What the server lends to routes, tasks and health checks."""
+"""The services that the server passes to routes, tasks and health checks."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
-from poc_server.allowlist import Vetting
+from poc_server.allowlist import Allowlist
 from poc_server.episodes.service import Episodes
 from poc_server.plugin_api.background import Runs
 from poc_server.settings import Settings
@@ -21,16 +21,16 @@ SERVICES = "poc.services"
 
 
 class Services:
-    """One per worker. Workers share nothing but the database, so keep no state of your own in memory.
+    """One worker's services. Workers share only the database, so keep no state of your own in memory.
 
     `settings`, `episodes`, `documents` and `read_json` are public. The rest may change.
     """
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.vetting = Vetting(settings)
+        self.allowlist = self.vetting = Allowlist(settings)  # The plugins still say `vetting`.
         self.database = Database(settings.database_url.get_secret_value())
-        self.episodes = Episodes(self.database, settings, self.vetting)
+        self.episodes = Episodes(self.database, settings, self.allowlist)
         self.logs = EventLogs(self.database)
         leases = Leases(self.database, settings.lease_seconds)
         self.runs = Runs(leases, "runs", settings.max_runs)
@@ -43,7 +43,7 @@ class Services:
         return Documents(self.database, collection)
 
     def read_json(self, frame: str | bytes) -> Any:
-        """A socket's frame, under the checks that request bodies get. Raises a `PocError`."""
+        """Parse a WebSocket frame with the checks that request bodies get. Raises a `PocError`."""
         return read_json(frame, self.settings.max_text_chars)
 
 

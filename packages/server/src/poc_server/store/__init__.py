@@ -1,1 +1,1 @@
-"""Everything that outlives a process: episodes, documents, event logs and leases."""
+"""The database: episodes, documents, event logs and leases."""

@@ -1,11 +1,11 @@
-"""The connection to SQLite or PostgreSQL: transactions, migrations, and what a failure turns into."""
+"""The connection to SQLite or PostgreSQL: transactions, migrations and error handling."""
 
 from __future__ import annotations
 
 import asyncio
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -22,15 +22,15 @@ from poc_server.errors import Conflict, Unavailable
 T = TypeVar("T")
 
 CONNECTIONS = 8
-_PATIENCE_S = 10
+_TIMEOUT_S = 10
 _ADVISORY_LOCK = 0x706F63
-_POSTGRES_LIMITS = {"connect_timeout": 5, "tcp_user_timeout": _PATIENCE_S * 1000, "keepalives_idle": 5}
+_POSTGRES_LIMITS = {"connect_timeout": 5, "tcp_user_timeout": _TIMEOUT_S * 1000, "keepalives_idle": 5}
 
 log = logging.getLogger(__name__)
 
 
 class Database:
-    """`reading` and `writing` block, so the event loop reaches them through `read` and `write`."""
+    """A connection pool. Its async methods run in threads; `reading` and `writing` block."""
 
     def __init__(self, url: str) -> None:
         self.url = _parsed(url)
@@ -41,7 +41,7 @@ class Database:
         # SQLite has one writer at a time. Those that wait should not use up the readers' threads.
         self._writers = ThreadPoolExecutor(1, "poc-writer") if self._file else self._threads
         # SQLite makes a second writer sleep and poll. A lock hands over at once.
-        self._turnstile: AbstractContextManager[object] = threading.Lock() if self._file else nullcontext()
+        self._write_lock: AbstractContextManager[object] = threading.Lock() if self._file else nullcontext()
         self._inode: int | None = None
 
     def migrate(self) -> None:
@@ -72,14 +72,14 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        """Each statement sees the latest commit."""
-        with self._translated(), self._engine.connect() as connection:
+        """A connection for reading. Each statement sees the latest commit."""
+        with self._translating_errors(), self._engine.connect() as connection:
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """One transaction, on disk by the time the block ends. A duplicate key raises `Conflict`."""
-        with self._translated(), self._turnstile, self._engine.begin() as connection:
+        with self._translating_errors(), self._write_lock, self._engine.begin() as connection:
             if self._file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
@@ -87,8 +87,8 @@ class Database:
     async def read(self, work: Callable[[sa.Connection], T]) -> T:
         return await self._in_thread(self._threads, self.reading, work)
 
-    async def glance(self, work: Callable[[sa.Connection], T]) -> T:
-        """`read` for one lookup by key. A SQLite reader never waits, so a thread would only cost time."""
+    async def read_by_key(self, work: Callable[[sa.Connection], T]) -> T:
+        """Like `read`, for one lookup by key. On SQLite it skips the thread, since readers never wait."""
         if not self._file:
             return await self.read(work)
         with self.reading() as connection:
@@ -97,17 +97,24 @@ class Database:
     async def write(self, work: Callable[[sa.Connection], T]) -> T:
         return await self._in_thread(self._writers, self.writing, work)
 
+    async def select(self, query: sa.Executable) -> Sequence[Any]:
+        return await self.read(lambda connection: connection.execute(query).all())
+
+    async def execute(self, statement: sa.Executable) -> int:
+        """Commit one statement, and return how many rows it changed."""
+        return await self.write(lambda connection: connection.execute(statement).rowcount)
+
     def exclude_others(self, connection: sa.Connection) -> None:
-        """Wait for every other transaction that calls this. On SQLite all writers already do."""
+        """Take a global lock until the transaction ends. On SQLite every writer already holds one."""
         if not self._file:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
 
     def upsert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
         return sqlite.insert(table) if self._file else postgresql.insert(table)
 
-    async def reachable(self, within_s: float = 2.0) -> bool:
+    async def reachable(self, within_s: float) -> bool:
         try:
-            await asyncio.wait_for(self.read(lambda connection: connection.scalar(sa.select(1))), within_s)
+            await asyncio.wait_for(self.select(sa.select(1)), within_s)
         except (Unavailable, TimeoutError):
             return False
         return True
@@ -130,7 +137,7 @@ class Database:
         return await asyncio.get_running_loop().run_in_executor(threads, run)
 
     @contextmanager
-    def _translated(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             # SQLite would go on writing to a deleted file, and every turn would be acknowledged and lost.
             if self._file and self._inode and self._file.stat().st_ino != self._inode:
@@ -149,12 +156,12 @@ class Database:
         try:
             engine = sa.create_engine(
                 self.url,
-                pool_size=CONNECTIONS + 2 * bool(self._file),  # For the writer, and for `glance`.
+                pool_size=CONNECTIONS + 2 * bool(self._file),  # For the writer, and for `read_by_key`.
                 max_overflow=0,
-                pool_timeout=_PATIENCE_S,
+                pool_timeout=_TIMEOUT_S,
                 pool_pre_ping=not self._file,
                 hide_parameters=True,
-                connect_args={"timeout": _PATIENCE_S} if self._file else _POSTGRES_LIMITS,
+                connect_args={"timeout": _TIMEOUT_S} if self._file else _POSTGRES_LIMITS,
                 json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
                 json_deserializer=from_json,
             )
@@ -176,8 +183,8 @@ def _cause(error: BaseException) -> str:
 
 
 def _parsed(text: str) -> sa.URL:
-    """The message leaves the URL out, since it may hold a password."""
-    wrong = BadInput("The database is sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME.")
+    """Parse a database URL or file name. The error omits the URL, since it may hold a password."""
+    wrong = BadInput("The database URL must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME.")
     try:
         url = sa.make_url(text.strip() if "://" in text else f"sqlite:///{text.strip()}")
     except (sa.exc.ArgumentError, ValueError):

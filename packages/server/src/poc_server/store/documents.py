@@ -23,7 +23,7 @@ _BACKOFF_S = 0.002
 
 @attrs.frozen
 class Document:
-    """`status` is a short text that lists can be filtered by. Times are Unix seconds."""
+    """A stored JSON document. `status` is a short text to filter lists by. Times are Unix seconds."""
 
     id: str
     version: int
@@ -37,19 +37,19 @@ _FIELDS = [documents.c[field.name] for field in attrs.fields(Document)]
 
 
 class Documents:
-    """One collection. Name it `<plugin>.<noun>`: the noun is what a 404 speaks of."""
+    """One collection of documents. Name it `<plugin>.<noun>`; a 404 says "There is no <noun>"."""
 
     def __init__(self, database: Database, collection: str) -> None:
         self._database = database
         self._collection = collection
-        self._mine = documents.c.collection == collection
+        self._in_collection = documents.c.collection == collection
 
     async def create(self, data: Mapping[str, Any], *, id: str | None = None, status: str = "") -> Document:
-        """Raises `Conflict` if the id is taken."""
+        """Store a new document. Raises `Conflict` if the id is taken."""
         now = time.time()
         document = Document(id or uuid.uuid4().hex, 1, status, now, now, strict_json(data))
         row = attrs.asdict(document, recurse=False) | {"collection": self._collection}
-        await self._database.write(lambda connection: connection.execute(documents.insert(), row))
+        await self._database.execute(documents.insert().values(row))
         return document
 
     async def put(self, id: str, data: Mapping[str, Any], *, status: str = "") -> None:
@@ -62,26 +62,30 @@ class Documents:
                 index_elements=documents.primary_key, set_={"version": documents.c.version + 1, **changes}
             )
         )
-        await self._database.write(lambda connection: connection.execute(statement))
+        await self._database.execute(statement)
 
     async def get(self, id: str) -> Document:
-        """Raises `NotFound`."""
-        query = sa.select(*_FIELDS).where(self._mine, documents.c.id == id)
-        row = await self._database.read(lambda connection: connection.execute(query).first())
-        if row is None:
+        """The document with this id. Raises `NotFound`."""
+        rows = await self._database.select(
+            sa.select(*_FIELDS).where(self._in_collection, documents.c.id == id)
+        )
+        if not rows:
             raise NotFound(f"There is no {self._collection.rpartition('.')[2]} {id[:80]!r}.")
-        return Document(*row)
+        return Document(*rows[0])
 
     async def replace(
         self, document: Document, data: Mapping[str, Any], *, status: str | None = None
     ) -> Document:
-        """Raises `Conflict` if the stored document is no longer this version."""
+        """Store new data for `document`. Raises `Conflict` if it has changed since it was read."""
         status = document.status if status is None else status
         changes = {"version": document.version + 1, "status": status, "updated_at": time.time()}
         changes["data"] = strict_json(data)
-        unchanged = (self._mine, documents.c.id == document.id, documents.c.version == document.version)
-        statement = documents.update().where(*unchanged).values(changes)
-        if not await self._database.write(lambda connection: connection.execute(statement).rowcount):
+        unchanged = (
+            self._in_collection,
+            documents.c.id == document.id,
+            documents.c.version == document.version,
+        )
+        if not await self._database.execute(documents.update().where(*unchanged).values(changes)):
             raise Conflict("Another request changed this first. Read it again, then retry.")
         return attrs.evolve(document, **changes)  # type: ignore[arg-type]
 
@@ -99,15 +103,13 @@ class Documents:
         raise Conflict("Too many requests are changing this at once. Try again.")
 
     async def list(self, *, status: str | None = None, limit: int = 100, offset: int = 0) -> list[Document]:
-        """Newest first."""
-        query = sa.select(*_FIELDS).where(self._mine)
+        """The documents, newest first."""
+        query = sa.select(*_FIELDS).where(self._in_collection)
         if status is not None:
             query = query.where(documents.c.status == status)
         query = query.order_by(documents.c.created_at.desc(), documents.c.id).limit(limit).offset(offset)
-        rows = await self._database.read(lambda connection: connection.execute(query).all())
-        return [Document(*row) for row in rows]
+        return [Document(*row) for row in await self._database.select(query)]
 
     async def delete(self, id: str) -> None:
-        """Deleting what is not there is no error."""
-        statement = documents.delete().where(self._mine, documents.c.id == id)
-        await self._database.write(lambda connection: connection.execute(statement))
+        """Delete the document, if it exists."""
+        await self._database.execute(documents.delete().where(self._in_collection, documents.c.id == id))

@@ -1,4 +1,4 @@
-"""Named claims that one worker holds at a time, and that lapse when it dies."""
+"""Named locks that one worker holds at a time, and that expire if it dies."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Leases:
         self.seconds = seconds
 
     async def take(self, name: str, *, pool: str = "", limit: int | None = None) -> str:
-        """The holder's secret. Raises `Conflict` if the name is held, and `Busy` if the pool is full."""
+        """Take a lease; returns the holder id. Raises `Conflict` if it is held, `Busy` if `pool` is full."""
         holder = uuid.uuid4().hex
 
         def write(connection: sa.Connection) -> None:
@@ -47,7 +47,7 @@ class Leases:
 
     async def held(self, name: str) -> bool:
         query = sa.select(1).where(leases.c.name == name, leases.c.expires_at >= time.time())
-        return bool(await self._database.read(lambda connection: connection.scalar(query)))
+        return bool(await self._database.select(query))
 
     async def keep_during(self, name: str, holder: str, work: Awaitable[T]) -> T:
         """Await `work`, then give the lease up. If it is lost first, cancel the work and raise."""
@@ -63,16 +63,16 @@ class Leases:
             await asyncio.wait([task, keeper])
             release = leases.delete().where(leases.c.name == name, leases.c.holder == holder)
             with suppress(Unavailable):
-                await self._database.write(lambda connection: connection.execute(release))
+                await self._database.execute(release)
 
     async def _renew(self, name: str, holder: str) -> None:
-        """Returns once another worker may hold the lease."""
+        """Keep renewing the lease. Returns once it may have expired."""
         mine = leases.update().where(leases.c.name == name, leases.c.holder == holder)
         expires_at = time.time() + self.seconds
         while (left := expires_at - time.time()) > 0:
             await asyncio.sleep(min(left, self.seconds / 4))
             until = time.time() + self.seconds
-            renewal = self._database.write(lambda c: c.execute(mine.values(expires_at=until)).rowcount)  # noqa: B023
+            renewal = self._database.execute(mine.values(expires_at=until))
             with suppress(Unavailable, TimeoutError):
                 if not await asyncio.wait_for(renewal, max(expires_at - time.time(), self.seconds / 4)):
                     return

@@ -1,4 +1,4 @@
-"""The tables as they are now. A change here needs a revision under `migrations/versions`."""
+"""The current database schema. A change here needs a revision under `migrations/versions`."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ episodes = Table(
     Index("episodes_by_age", "created_at"),
 )
 
-# What never changes is apart from `episodes`, whose rows are rewritten at every turn.
+# The unchanging part of an episode is kept out of `episodes`, whose rows are rewritten at every turn.
 setups = Table("setups", metadata, _part_of("episode_id", "episodes.id"), _column("data", JSON))
 
 turns = Table(

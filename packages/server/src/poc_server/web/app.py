@@ -14,14 +14,14 @@ from poc.errors import Unknown, describe
 from poc.game.simulator import SIMULATORS
 from poc.plugins import manager
 from poc_server import api
-from poc_server.api.shell import WEB, Revalidated
+from poc_server.api.shell import WEB, RevalidatedFiles
 from poc_server.openenv.app import PROFILE_VERSION, openenv_app
 from poc_server.openenv.shapes import OpenEnvShapes
 from poc_server.plugin_api.routes import PAGES, ROUTES, Routes, is_path_part
 from poc_server.plugin_api.services import Services
 from poc_server.settings import Settings
 from poc_server.web import reference
-from poc_server.web.gate.gate import Gate
+from poc_server.web.gate.gate import GuardedApp
 from poc_server.web.health import add_health
 from poc_server.web.replies import add_default_handlers
 from poc_server.web.site import Destination, Site
@@ -29,8 +29,8 @@ from poc_server.web.site import Destination, Site
 log = logging.getLogger(__name__)
 
 
-def create_app(settings: Settings | None = None) -> Gate:
-    """The ASGI application, with its database brought up to date. The default is the environment's settings.
+def create_app(settings: Settings | None = None) -> GuardedApp:
+    """Build the ASGI application and migrate its database. Settings default to the environment's.
 
     A plugin whose routes cannot be served is left out, and `/api/plugins` says why.
     """
@@ -44,7 +44,7 @@ def create_app(settings: Settings | None = None) -> Gate:
         for routes in served
         if routes.app
     }
-    environments = _environments(served)
+    environments = _openenv_apps(served)
     mounts, roots = [*own.values(), *environments.values()], []
     if root := services.settings.root:
         named = {destination.mount[1:]: destination for destination in mounts}
@@ -59,26 +59,26 @@ def create_app(settings: Settings | None = None) -> Gate:
     services.database.migrate()
     for problem in manager.current().problems:
         log.warning("Plugin %s: %s", problem.plugin, problem.message)
-    return Gate(site, services)
+    return GuardedApp(site, services)
 
 
 def _main_app(services: Services, served: list[Routes]) -> FastAPI:
-    main = FastAPI(title="Strategist", version=PROFILE_VERSION, lifespan=partial(_running, services, served))
+    main = FastAPI(title="Strategist", version=PROFILE_VERSION, lifespan=partial(_lifespan, services, served))
     add_default_handlers(main)
     add_health(main, served)
     reference.add_docs(main)
     main.mount(reference.ASSETS_PATH, reference.assets())
-    main.mount("/static", Revalidated(directory=WEB))
+    main.mount("/static", RevalidatedFiles(directory=WEB))
     for router in api.ROUTERS:
         main.include_router(router)
     for page in PAGES.all():
-        main.mount(f"/pages/{page.id}", Revalidated(directory=page.folder))
+        main.mount(f"/pages/{page.id}", RevalidatedFiles(directory=page.folder))
     return main
 
 
 def _prepare(routes: Routes) -> bool:
-    """Gives a plugin's app what every app has. False if that fails."""
-    with _isolated(ROUTES.registrations()[routes.name].plugin, f"serving /{routes.name}"):
+    """Add the default error handlers, `/docs` and `/health` to a plugin's app. False if that fails."""
+    with _reporting_failure(ROUTES.registrations()[routes.name].plugin, f"serving /{routes.name}"):
         if app := routes.app:
             add_default_handlers(app)
             reference.add_docs(app)
@@ -88,14 +88,14 @@ def _prepare(routes: Routes) -> bool:
     return False
 
 
-def _environments(served: list[Routes]) -> dict[str, Destination]:
+def _openenv_apps(served: list[Routes]) -> dict[str, Destination]:
     supplied = {
         shapes.simulator: (shapes, routes.cors) for routes in served[::-1] for shapes in routes.openenv
     }
     found = {}
-    for id, offer in SIMULATORS.registrations().items():
+    for id, registration in SIMULATORS.registrations().items():
         shapes, cors = supplied.get(id) or (OpenEnvShapes(id), None)
-        with _isolated(offer.plugin, f"serving {id} through OpenEnv"):
+        with _reporting_failure(registration.plugin, f"serving {id} through OpenEnv"):
             if not is_path_part(id):
                 raise ValueError("its id cannot be part of a URL")
             found[id] = Destination(openenv_app(shapes), f"/{id}/openenv", cors)
@@ -104,11 +104,11 @@ def _environments(served: list[Routes]) -> dict[str, Destination]:
 
 
 @asynccontextmanager
-async def _running(services: Services, served: list[Routes], _: FastAPI) -> AsyncIterator[None]:
+async def _lifespan(services: Services, served: list[Routes], _: FastAPI) -> AsyncIterator[None]:
     async with AsyncExitStack() as stack:
         stack.callback(services.database.close)
         for routes in served:
-            with _isolated(ROUTES.registrations()[routes.name].plugin, f"starting /{routes.name}"):
+            with _reporting_failure(ROUTES.registrations()[routes.name].plugin, f"starting /{routes.name}"):
                 if routes.app:
                     await stack.enter_async_context(routes.app.router.lifespan_context(routes.app))
                 for task in routes.tasks:
@@ -121,8 +121,8 @@ async def _running(services: Services, served: list[Routes], _: FastAPI) -> Asyn
 
 
 @contextmanager
-def _isolated(plugin: str | None, doing: str) -> Iterator[None]:
+def _reporting_failure(plugin: str | None, doing: str) -> Iterator[None]:
     try:
         yield
-    except Exception as error:  # noqa: BLE001 - a stranger's code; the cause is reported
+    except Exception as error:  # noqa: BLE001 - third-party code; the cause is reported
         manager.current().note(plugin or manager.CORE, f"{doing}: {describe(error)}")

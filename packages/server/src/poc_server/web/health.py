@@ -1,4 +1,4 @@
-"""`/health`: one reply, to which plugins add."""
+"""The `/health` route, which merges the server's checks with those of its plugins."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from poc.plugins import manager
 from poc_server.plugin_api.routes import Routes
 from poc_server.plugin_api.services import Services, WithServices
 
-_PATIENCE_S = 2.0
+_TIMEOUT_S = 2.0
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 class Health(BaseModel):
     model_config = ConfigDict(extra="allow")
 
-    status: Literal["healthy"] = Field(description="The process answers. `db` says whether it can store.")
+    status: Literal["healthy"] = Field(description="Always `healthy`. See `db` for the database.")
     scenarios: int
     db: bool = Field(description="Whether the store, and any database that a plugin reads, answers.")
     plugins: list[str]
@@ -33,8 +33,8 @@ def add_health(app: FastAPI, served: Sequence[Routes]) -> None:
     @app.get("/health", tags=["server"])
     async def health(services: WithServices) -> Health:
         """Whether the server is up, and what it serves. It needs no token."""
-        checks = asyncio.gather(*(_ask(routes, services) for routes in served if routes.health))
-        stored, parts = await services.database.reachable(_PATIENCE_S), await checks
+        checks = asyncio.gather(*(_plugin_health(routes, services) for routes in served if routes.health))
+        stored, parts = await services.database.reachable(_TIMEOUT_S), await checks
         reply = {key: value for part in parts for key, value in part.items()} | {
             "status": "healthy",
             "scenarios": sum(part.get("scenarios", 0) for part in parts),
@@ -46,10 +46,10 @@ def add_health(app: FastAPI, served: Sequence[Routes]) -> None:
         return Health.model_validate(reply)
 
 
-async def _ask(routes: Routes, services: Services) -> Mapping[str, Any]:
+async def _plugin_health(routes: Routes, services: Services) -> Mapping[str, Any]:
     assert routes.health
     try:
-        return dict(await asyncio.wait_for(routes.health(services), _PATIENCE_S))
-    except Exception as error:  # noqa: BLE001 - a stranger's code; the cause is logged
+        return dict(await asyncio.wait_for(routes.health(services), _TIMEOUT_S))
+    except Exception as error:  # noqa: BLE001 - third-party code; the cause is logged
         log.warning("The health check of %s failed: %s", routes.name, describe(error))
         return {"db": False}

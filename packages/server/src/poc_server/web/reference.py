@@ -1,4 +1,4 @@
-"""`/docs`: Swagger UI from local files, and at the root one description of every app."""
+"""The API reference: Swagger UI from local files at `/docs`, and one OpenAPI document for all the apps."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ def describe_site(site: Site) -> None:
         for destination in sorted(site.mounts, key=lambda destination: destination.mount):
             try:
                 _add(document, destination, site)
-            except Exception as error:  # noqa: BLE001 - a stranger's models; the cause is reported
+            except Exception as error:  # noqa: BLE001 - third-party models; the cause is reported
                 manager.current().note(
                     destination.mount.split("/")[1], f"describing its API: {describe(error)}"
                 )

@@ -1,4 +1,4 @@
-"""How errors are worded on the wire, unless a plugin has conventions of its own."""
+"""Turns errors into HTTP replies. A plugin's own exception handlers take precedence."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503:
 _MEANINGS = {
     400: "Malformed JSON, or a host that is not allowed",
     401: "The token is missing or wrong",
-    403: "Not allowed for this caller, or not for a request to name",
+    403: "The caller may not do this, or named something that only the operator may",
     404: "No such id",
     409: "The episode is over, or something else changed it first",
     413: "The body is too large",
@@ -44,7 +44,7 @@ class ErrorReply(BaseModel):
 
 
 def documented_errors(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    """For a route's `responses`: these statuses, and those that any request can meet."""
+    """Build a route's OpenAPI `responses`: these error statuses, and those that any request can get."""
     listed = sorted({400, 401, 403, 413, 422, *statuses})
     return {status: {"model": ErrorReply, "description": _MEANINGS[status]} for status in listed}
 
@@ -54,19 +54,19 @@ def error_fields(error: PocError) -> dict[str, str]:
 
 
 def error_reply(error: PocError, status: int | None = None) -> Response:
-    """`{detail, code}`, by default with the error's usual status."""
+    """A JSON reply `{detail, code}` for the error. `status` defaults to the error's own."""
     status = status or classify(error)[0]
     return JSONResponse(error_fields(error), status, _HEADERS.get(status))
 
 
 def invalid_reply(problems: Sequence[Mapping[str, Any]], status: int = 422) -> Response:
-    """Pydantic's problems without the input, which FastAPI would echo however large or secret it is."""
+    """A reply that lists validation errors. It omits the input, which may be large or secret."""
     listed = [{key: problem[key] for key in ("loc", "msg", "type")} for problem in problems[:20]]
     return JSONResponse({"detail": listed, "code": "invalid_request"}, status)
 
 
 def add_default_handlers(app: FastAPI) -> None:
-    """Handlers that the app already has are kept."""
+    """Add the server's exception handlers to an app, keeping any that it already has."""
     if app.exception_handlers.get(RequestValidationError) is request_validation_exception_handler:
         app.add_exception_handler(RequestValidationError, _invalid)
     if PocError not in app.exception_handlers:

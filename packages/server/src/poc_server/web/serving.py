@@ -1,4 +1,4 @@
-"""Puts the app on a port."""
+"""Runs the app under uvicorn."""
 
 from __future__ import annotations
 
@@ -38,15 +38,16 @@ _LOGGING: dict[str, Any] = {
 }
 
 
-def run(host: str, port: int, workers: int, *, access_log: bool) -> None:
-    """Whatever is wrong with the setup raises `BadInput` here, before any worker starts."""
+def run(*, access_log: bool) -> None:
+    """Serve until interrupted. A bad setting raises `BadInput` before any worker starts."""
     settings = Settings.read()
+    host, workers = settings.host, settings.workers
     if not (is_loopback(host) or settings.api_token or settings.no_auth):
         raise BadInput(f"Anyone who can reach {host} could use this. Set POC_API_TOKEN, or give --no-auth.")
     if model := providers.default_model():
         check_model(model)
     _allow_open_files(settings.max_sockets)
-    with _listening(host, port) as listener:
+    with _listening(host, settings.port) as listener:
         app = create_app(settings)
         config = uvicorn.Config(
             app if workers == 1 else "poc_server.web.app:create_app",
@@ -88,7 +89,7 @@ def _listening(host: str, port: int) -> socket.socket:
 
 
 def _allow_open_files(sockets: int) -> None:
-    """The usual soft limit of 1,024 files is below the limit on sockets."""
+    """Raise the limit on open files, since the usual 1,024 is below the server's limit on sockets."""
     if sys.platform != "win32":
         import resource
 

@@ -23,7 +23,7 @@ class Destination(NamedTuple):
     cors: Cors | None = None
 
 
-class _Claim(NamedTuple):
+class _RootRoute(NamedTuple):
     pattern: re.Pattern[str]
     kinds: tuple[str, ...]
     methods: set[str] | None
@@ -31,13 +31,15 @@ class _Claim(NamedTuple):
 
 
 class Site:
-    """`mounts` are reached by their prefix. `roots` are tried in order for a path that `main` lacks."""
+    """The routing table. `mounts` match by prefix; `roots` are tried in order for paths that `main` lacks."""
 
     def __init__(self, main: FastAPI, mounts: list[Destination], roots: list[Destination]) -> None:
         self.main = main
         self.mounts = sorted(mounts, key=lambda destination: -len(destination.mount))
         self.roots = [Destination(main), *(destination._replace(mount="") for destination in roots)]
-        self._claims = [claim for destination in self.roots for claim in _claims(destination)]
+        self._root_routes = [
+            root_route for destination in self.roots for root_route in _root_routes(destination)
+        ]
         places = {"", *(destination.mount for destination in mounts)}
         self._open = {"/", "/logs", *(f"{place}/{page}" for place in places for page in _OPEN_PAGES)}
 
@@ -46,11 +48,11 @@ class Site:
             if f"{path}/".startswith(f"{destination.mount}/"):
                 return destination
         wrong_method = None
-        for claim in self._claims:
-            if kind in claim.kinds and claim.pattern.match(path):
-                if not claim.methods or method in claim.methods:
-                    return claim.destination
-                wrong_method = wrong_method or claim.destination
+        for root_route in self._root_routes:
+            if kind in root_route.kinds and root_route.pattern.match(path):
+                if not root_route.methods or method in root_route.methods:
+                    return root_route.destination
+                wrong_method = wrong_method or root_route.destination
         return wrong_method or self.roots[0]
 
     def is_public(self, method: str | None, path: str) -> bool:
@@ -62,13 +64,13 @@ class Site:
         return path == SESSION_PATH and method in ("GET", "POST", "DELETE")
 
 
-def _claims(destination: Destination) -> list[_Claim]:
-    claims = []
+def _root_routes(destination: Destination) -> list[_RootRoute]:
+    found = []
     for route in iter_route_contexts(destination.app.routes):
         kinds = ("websocket",) if isinstance(route.original_route, WebSocketRoute) else ("http",)
         both = isinstance(route.original_route, Mount)
         if pattern := getattr(route, "path_regex", None):
-            claims.append(
-                _Claim(pattern, ("http", "websocket") if both else kinds, route.methods, destination)
+            found.append(
+                _RootRoute(pattern, ("http", "websocket") if both else kinds, route.methods, destination)
             )
-    return claims
+    return found

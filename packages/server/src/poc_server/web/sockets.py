@@ -1,4 +1,4 @@
-"""Ends a socket's sending when its client has gone, which only reading reveals."""
+"""Cancels a WebSocket's sender when the client disconnects, which only a read can detect."""
 
 from __future__ import annotations
 

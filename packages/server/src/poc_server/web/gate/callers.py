@@ -1,4 +1,4 @@
-"""Who is calling, and from where."""
+"""Identifies a request's caller: its address, host, origin and token."""
 
 from __future__ import annotations
 
@@ -30,14 +30,14 @@ def is_loopback(host: str) -> bool:
 
 
 def is_direct_loopback(connection: HTTPConnection) -> bool:
-    """Whether the client is on this machine. Behind a local proxy every client seems to be."""
+    """Whether the client is on this machine. A request that came through a proxy never counts."""
     proxied = any(name in connection.headers for name in _PROXY_HEADERS)
     return not proxied and connection.client is not None and is_loopback(connection.client.host)
 
 
 @lru_cache(maxsize=1024)
 def host_allowed(host: str, allowed: tuple[str, ...]) -> bool:
-    """DNS rebinding needs a name that the attacker owns, so localhost and bare addresses always pass."""
+    """Check the Host header against DNS rebinding, which needs a name: localhost and IP addresses pass."""
     try:
         name = (urlsplit(f"//{host}").hostname or "").removesuffix(".")
         if name == "localhost" or any(fnmatchcase(name, pattern) for pattern in allowed):
@@ -49,13 +49,13 @@ def host_allowed(host: str, allowed: tuple[str, ...]) -> bool:
 
 
 def same_origin(origin: str, connection: HTTPConnection, allowed_hosts: tuple[str, ...]) -> bool:
-    """A proxy may rewrite Host, so a page from a host that the operator named in full is ours too."""
+    """Whether the origin is this server: its Host or, since a proxy may rewrite that, an allowed host."""
     place = origin.partition("://")[2].lower()
     return bool(place) and (place == connection.headers.get("host", "").lower() or place in allowed_hosts)
 
 
 def presented_token(connection: HTTPConnection) -> str | None:
-    """A browser cannot set a WebSocket's headers, and some clients take nothing but a URL."""
+    """The token from Bearer or Basic auth, or from `?token=` on a WebSocket (browsers set no headers)."""
     scheme, _, value = connection.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
         return value.strip()
@@ -69,7 +69,7 @@ def presented_token(connection: HTTPConnection) -> str | None:
 
 
 def session_value(settings: Settings) -> str:
-    """What the browser's cookie holds in place of the token. A new token ends every session."""
+    """The session cookie's value, derived from the API token. Changing the token ends every session."""
     token = settings.api_token.get_secret_value() if settings.api_token else ""
     return hmac.new(token.encode(), b"browser session", "sha256").hexdigest()
 

@@ -31,8 +31,8 @@ _UNLABELLED = ("", "text/plain", "application/x-www-form-urlencoded")
 _EXPOSED = ("X-Episode-Id", "Retry-After", "Content-Disposition")
 
 
-class Gate:
-    """The ASGI application that is served."""
+class GuardedApp:
+    """The outermost ASGI application. It checks each request, then passes it to the app for its path."""
 
     def __init__(self, site: Site, services: Services) -> None:
         self.site = site
@@ -104,10 +104,8 @@ class Gate:
         if token and token.startswith(SEAT_TOKEN_PREFIX) and not is_own:
             allowed = _SEAT_MOVES if method == "POST" else _SEAT_READS
             if method not in ("GET", "POST", None) or not allowed.fullmatch(path):
-                raise Forbidden(
-                    "A seat token can read its episode, view, turns and stream, and step. No more."
-                )
-            # Those routes look the token up.
+                raise Forbidden("A seat token can only step, and read its episode, view, turns and stream.")
+            # The route checks that the token is valid.
             connection.scope[callers.SEAT_TOKEN] = token
         elif not callers.is_operator(connection, token, self._settings):
             raise Unauthorized("Send the API token, as in: Authorization: Bearer TOKEN.")

@@ -14,7 +14,7 @@ MAX_DEPTH = 32
 _MAX_INT_BITS = 128
 
 
-class Malformed(Refusal):
+class MalformedJson(Refusal):
     status, code = 400, "malformed_json"
 
 
@@ -23,7 +23,7 @@ def read_json(content: str | bytes, max_text_chars: int | None = None) -> Any:
     try:
         value = from_json(content, allow_inf_nan=False)
     except (ValueError, TypeError) as error:
-        raise Malformed(f"This is not valid JSON: {error}. (NaN and Infinity are not JSON.)") from None
+        raise MalformedJson(f"This is not valid JSON: {error}. (NaN and Infinity are not JSON.)") from None
     check_value(value, max_text_chars)
     return value
 
@@ -31,21 +31,21 @@ def read_json(content: str | bytes, max_text_chars: int | None = None) -> Any:
 def check_value(value: Any, max_text_chars: int | None = None, path: tuple[object, ...] = ()) -> None:
     if isinstance(value, str):
         if max_text_chars and len(value) > max_text_chars:
-            raise _wrong(path, f"has {len(value):,} characters. The limit is {max_text_chars:,}")
+            raise _invalid(path, f"has {len(value):,} characters. The limit is {max_text_chars:,}")
         if max_text_chars and "\0" in value:
-            raise _wrong(path, "holds a NUL character")
+            raise _invalid(path, "holds a NUL character")
     elif isinstance(value, dict | list):
         if len(path) >= MAX_DEPTH:
-            raise _wrong(path[:3], f"is nested more than {MAX_DEPTH} levels deep")
+            raise _invalid(path[:3], f"is nested more than {MAX_DEPTH} levels deep")
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             if isinstance(key, str):
                 check_value(key, max_text_chars, path)
             check_value(item, max_text_chars, (*path, key))
     elif isinstance(value, float) and not math.isfinite(value):
-        raise _wrong(path, "is too large a number")
+        raise _invalid(path, "is too large a number")
     elif isinstance(value, int) and value.bit_length() > _MAX_INT_BITS:
-        raise _wrong(path, "has too many digits")
+        raise _invalid(path, "has too many digits")
 
 
-def _wrong(path: tuple[object, ...], fault: str) -> BadInput:
+def _invalid(path: tuple[object, ...], fault: str) -> BadInput:
     return BadInput(f"{'.'.join(str(part)[:40] for part in path) or 'The JSON'} {fault}.")
