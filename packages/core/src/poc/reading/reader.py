@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from hashlib import sha256
 from numbers import Real
@@ -33,6 +33,10 @@ class Reader(Protocol):
         ...
 
 
+def _names(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(names)
+
+
 @attrs.frozen
 class ReaderSpec:
     """A reader that a plugin offers through `poc_readers`. `factory` is called once, at first use.
@@ -45,7 +49,7 @@ class ReaderSpec:
     factory: Callable[[], Reader]
     version: str = attrs.field(default="1", kw_only=True)
     description: str = attrs.field(default="", kw_only=True)
-    simulators: tuple[str, ...] = attrs.field(default=(), kw_only=True, converter=tuple)
+    simulators: tuple[str, ...] = attrs.field(default=(), kw_only=True, converter=_names)
 
 
 class ReaderFailed(PocError):
@@ -114,6 +118,10 @@ class ChosenReader:
             raise
         except Exception as error:
             raise BadInput(f"The reader {self.name} could not be loaded: {describe(error)}") from error
+
+    def check_name(self) -> None:
+        """Raise `BadInput` if there is no such reader, without loading it."""
+        _ = self.spec
 
     def load(self) -> None:
         """Load it now, so that one which cannot be loaded stops a run before it starts."""
