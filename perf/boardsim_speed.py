@@ -35,7 +35,7 @@ def pitch(luck: random.Random, phrases: tuple[str, ...]) -> str:
     return " ".join(f"{luck.choice(OPENINGS)} {first}, and {second}. It {third}.".split()[:25])
 
 
-def speed(games: int, phrases: tuple[str, ...] = (), reader: str = "lexical") -> float:
+def speed(games: int, phrases: tuple[str, ...] = (), reader: str = "words") -> float:
     luck, steps, seconds = random.Random(0), 0, 0.0
     for seed in range(games):
         episode = poc.make("boardsim", seed=seed, reader=reader)

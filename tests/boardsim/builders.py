@@ -5,7 +5,7 @@ from functools import cache
 import attrs
 
 import poc
-from poc_boardsim import TOPICS
+from poc_boardsim import TOPICS, Claim
 from poc_boardsim.events.deck import bundled_deck
 from poc_boardsim.rules.company import Company
 from poc_boardsim.rules.rounds import opening_state, play_round
@@ -70,6 +70,13 @@ def family(a=None, **fields):
     """An event family as a file would give it. `a` holds the fields of its first option."""
     options = {"a": {"text": "A."} | (a or {}), "b": {"text": "B."}, "c": {"text": "C."}}
     return {"title": "Test", "text": "A test.", "options": options} | fields
+
+
+def claims_read(pitch, reader, decision="double_down_on_quality"):
+    """The claims that the board hears in a pitch about the competitor event."""
+    game = poc.make("boardsim", seed=3, opening="new_competitor", reader=reader)
+    game.step({"ceo": {"decision": decision, "coalition_pitch": pitch}})
+    return [Claim(ruling.topic, ruling.stance) for ruling in game.state.history[0].claims]
 
 
 @cache

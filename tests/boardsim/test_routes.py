@@ -93,3 +93,10 @@ def test_the_game_routes_and_the_socket_play_the_same_game(api):
 @pytest.mark.parametrize("label", ["text/json", "application/x-ndjson"])
 def test_malformed_json_is_400_under_any_label(api, label):
     assert api.post("/step", content="{", headers={"content-type": label}).status_code == 400
+
+
+def test_a_request_may_choose_the_reader_but_only_a_model_on_offer(api):
+    game = ok(api.post("/reset", json={"reader": "lexical"}))["info"]["episode_id"]
+    assert ok(api.get(f"/api/episodes/{game}"))["options"]["reader"] == "words"
+    assert "wrods" in api.post("/reset", json={"reader": "wrods"}).text
+    assert api.post("/reset", json={"reader": "ollama/unlisted"}).status_code == 403

@@ -3,7 +3,7 @@
 Play it with `poc.make("boardsim")`. This package exports only what a pitch reader needs.
 """
 
-from poc_boardsim.reading.readers import Reader, register_reader
+from poc_boardsim.reading.pitch_readers import Reader, register_reader
 from poc_boardsim.topics import TOPICS, Claim
 
 __all__ = ["TOPICS", "Claim", "Reader", "register_reader"]

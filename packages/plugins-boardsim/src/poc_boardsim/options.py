@@ -5,20 +5,21 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from poc import Options
+from poc import ReaderOptions
 from poc_boardsim.events.family import Family, Id, Split
 from poc_boardsim.events.files import read_families
 
+WORDS, LOCAL = "words", "local"
 LEXICAL = "lexical"
+"""Another name for the `words` reader. Stored games have it."""
 MAX_FAMILIES = 1000
 
 
-class BoardOptions(Options):
+class BoardOptions(ReaderOptions):
     split: Literal["all", Split] = Field("all", description="The event families in play.")
     opening: str | None = Field(None, description="The family of the first event. None: it is drawn.")
-    reader: str = Field(LEXICAL, description="What reads a pitch: `lexical`, `semantic` or a plugin's.")
     events: Path | None = Field(
         None,
         exclude=True,
@@ -30,6 +31,11 @@ class BoardOptions(Options):
         max_length=MAX_FAMILIES,
         description="Event families to add, by id. Those from `events` are copied here, and so into records.",
     )
+
+    @field_validator("reader")
+    @classmethod
+    def _usual_name(cls, reader: str) -> str:
+        return WORDS if reader == LEXICAL else reader
 
     @model_validator(mode="before")
     @classmethod

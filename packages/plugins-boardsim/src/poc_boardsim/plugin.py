@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from poc import Simulator, hookimpl
+from poc.reading import ReaderSpec
+from poc_boardsim.reading.pitch_readers import installed_readers
 
 
 @hookimpl(tryfirst=True)
@@ -14,6 +16,11 @@ def poc_simulators() -> Iterable[type[Simulator[Any, Any, Any]]]:
     from poc_boardsim.simulator import BoardSimulator
 
     return [BoardSimulator]
+
+
+@hookimpl(tryfirst=True)
+def poc_readers() -> Iterable[ReaderSpec]:
+    return installed_readers()
 
 
 @hookimpl(tryfirst=True)

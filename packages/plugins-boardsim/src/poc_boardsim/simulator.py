@@ -7,16 +7,19 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from poc import BadInput, Event, IllegalMove, Outcome, Simulator, Transition
+from poc import BadInput, Event, IllegalMove, Outcome, ReadingSimulator, Transition
 from poc.errors import describe_invalid
 from poc_boardsim import text_layer
 from poc_boardsim.events.deck import Deck, bundled_deck
 from poc_boardsim.features import features
-from poc_boardsim.options import LEXICAL, BoardOptions
+from poc_boardsim.options import LOCAL, WORDS, BoardOptions
 from poc_boardsim.policies import POLICIES
 from poc_boardsim.policies.exploits import EXPLOITS
-from poc_boardsim.reading.readers import get_reader
+from poc_boardsim.reading.claims import CLAIMS, read_whole
+from poc_boardsim.reading.clauses import clauses_about
+from poc_boardsim.reading.pitch_readers import PitchReaderFactory
 from poc_boardsim.reading.repeats import fresh_part
+from poc_boardsim.reading.subjects import read_by_meaning
 from poc_boardsim.rules.rounds import BANKRUPTCY, opening_state, play_round
 from poc_boardsim.scenario import opening_company
 from poc_boardsim.state import BoardState, view_of
@@ -26,19 +29,20 @@ from poc_boardsim.view import CEO, BoardView, Proposal
 from poc_boardsim.wording import vote_result
 
 _SEATS = (CEO,)
-_CLAIMS = TypeAdapter(list[Claim])
+_CLAIM_LIST = TypeAdapter(list[Claim])
 
 
-class BoardSimulator(Simulator[BoardState, BoardView, Proposal]):
+class BoardSimulator(ReadingSimulator[BoardState, BoardView, Proposal]):
     """The CEO's return is the rise in the company's worth. A game with a return above 0 is won."""
 
     id = "boardsim"
-    rules_version = "1"
+    rules_version = "2"
     description = "Steer a startup through ten decisions, each of which needs the board's vote."
     state_model = BoardState
     view_model = BoardView
     move_model = Proposal
     options_model = BoardOptions
+    questions = (CLAIMS,)
     worlds = 100
     seats = _SEATS
     return_bounds = (TUNING.worth.lowest, TUNING.worth.highest)
@@ -72,16 +76,26 @@ class BoardSimulator(Simulator[BoardState, BoardView, Proposal]):
         if move.decision not in ids:
             raise IllegalMove(f"{move.decision[:60]!r} is not on offer. Choose one of {', '.join(ids)}.")
 
-    def _read_pitch(self, state: BoardState, moves: Mapping[str, Proposal]) -> dict[str, Any] | None:
-        """Read the pitch into claims. They are recorded as the turn's inputs, so a replay needs no reader."""
-        move = moves[CEO]
-        if not move.coalition_pitch:
+    def _read_pitch(
+        self, state: BoardState, moves: Mapping[str, Proposal], inputs: Mapping[str, Any] | None = None
+    ) -> Any:
+        """`{"claims": [...]}`, or an awaitable of it. It is recorded, so a replay needs no reader."""
+        move, agenda = moves[CEO], state.agenda
+        if not move.coalition_pitch or (inputs and "claims" in inputs):
             return None
-        statements = (said.statement for said in state.agenda.statements)
+        statements = (said.statement for said in agenda.statements)
         pitch = fresh_part(move.coalition_pitch, statements, [minutes.pitch for minutes in state.history])
-        rivals = [offer.id for offer in state.agenda.offers if offer.id != move.decision]
-        claims = get_reader(self.options.reader).read(pitch, move.decision, rivals) if pitch else ()
-        return {"claims": list(claims)}
+        decision = move.decision
+        rivals = [offer.id for offer in agenda.offers if offer.id != decision]
+        if self.options.reader == WORDS:
+            return read_whole(self.read, pitch, decision, rivals)
+        if not clauses_about(pitch, decision, rivals):
+            return {"claims": []}
+        if isinstance(self.chosen_reader.spec.factory, PitchReaderFactory):
+            return read_whole(self.read, pitch, decision, rivals)
+        return read_by_meaning(
+            self.read, pitch, decision, rivals, agenda, openings=self.options.reader == LOCAL
+        )
 
     def step(
         self, state: BoardState, moves: Mapping[str, Proposal], inputs: Mapping[str, Any]
@@ -108,11 +122,11 @@ class BoardSimulator(Simulator[BoardState, BoardView, Proposal]):
     ) -> list[Claim]:
         """The validated claims, without duplicates. A bare mention is dropped if its topic has a claim."""
         if "claims" not in inputs:
-            if self.options.reader != LEXICAL:
+            if self.options.reader != WORDS:
                 raise BadInput(f"The {self.options.reader} reader's claims are missing: call sense() first.")
             inputs = self._read_pitch(state, moves) or {}
         try:
-            read = _CLAIMS.validate_python(inputs["claims"])
+            read = _CLAIM_LIST.validate_python(inputs["claims"])
         except ValidationError as error:
             raise BadInput(
                 f"The pitch's claims must be (topic, stance) pairs: {describe_invalid(error)}"
@@ -129,13 +143,6 @@ class BoardSimulator(Simulator[BoardState, BoardView, Proposal]):
             "bankrupt": float(state.done_reason == BANKRUPTCY),
         }
         return Outcome(state.done_reason or "", state.earned > 0, measures)
-
-    @classmethod
-    def default_options(cls, pack: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-        """Load the reader now, so that a missing one fails when a game is created. Replays skip this."""
-        if isinstance(reader := given.get("reader"), str):
-            get_reader(reader)
-        return {}
 
     def check_scenario(self, scenario: Mapping[str, Any]) -> None:
         opening_company(scenario)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple, get_args
 
 Topic = Literal["runway", "revenue", "share", "product", "morale", "investors", "risk"]
@@ -34,3 +34,15 @@ class Claim(NamedTuple):
 
     topic: Topic
     stance: int
+
+
+_STANCES = {1: "helped", -1: "hurt", 0: "named"}
+CLAIM_OF_LABEL = {
+    f"{topic}_{word}": Claim(topic, stance) for topic in TOPICS for stance, word in _STANCES.items()
+}
+"""What each label of the `claims` question means."""
+
+
+def labels_of(claims: Iterable[Claim]) -> dict[str, float]:
+    """The claims as a reader's answer, in their order."""
+    return {f"{topic}_{_STANCES[(stance > 0) - (stance < 0)]}": 1.0 for topic, stance in claims}

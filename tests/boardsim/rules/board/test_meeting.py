@@ -116,10 +116,20 @@ def test_the_same_pitch_does_less_with_less_trust():
         (1, (5, 5), "true"),
         (-1, (-4, 0), "true"),
         (0, (-1, 0), "true"),
+        (0, (-1, 5), "true"),
         (0, (0, 0), "false"),
+        (0, (0, 5), "false"),
         (-1, (-2, 3), "false"),
     ],
-    ids=["improves it", "beats their mean", "avoids their harm", "changes nothing", "beats only one"],
+    ids=[
+        "improves it",
+        "beats their mean",
+        "avoids their harm",
+        "avoids one's harm",
+        "changes nothing",
+        "misses a gain",
+        "beats only one",
+    ],
 )
 def test_a_claim_is_true_if_the_option_improves_the_topic_or_beats_the_others(own, rivals, verdict):
     result = judged([PRODUCT], {"product": own}, rivals=[{"product": each} for each in rivals])

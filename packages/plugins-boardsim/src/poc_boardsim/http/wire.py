@@ -34,6 +34,12 @@ class Reset(ResetRequest):
     seed: int | None = Field(None, ge=-(2**63), lt=2**64, description="Drawn at random if left out.")
     split: Literal["all", Split] | None = Field(None, description="The event families in play.")
     opening: str | None = Field(OPENING, description="The first event's family. null: it is drawn.")
+    reader: str | None = Field(
+        None,
+        min_length=1,
+        max_length=200,
+        description="What reads pitches, such as words or local.",
+    )
     prompt: bool = Field(False, description="On a socket: add the view as text, as `metadata.prompt`.")
 
     def start(self, operator_options: dict[str, Any]) -> Start:
@@ -41,7 +47,7 @@ class Reset(ResetRequest):
         held_out = (self.split or operator_options.get("split")) == "held_out"
         omitted = "opening" not in self.model_fields_set
         opening = operator_options.get("opening", None if held_out else OPENING) if omitted else self.opening
-        options = {"opening": opening} | ({"split": self.split} if self.split else {})
+        options = {"opening": opening} | self.model_dump(include={"split", "reader"}, exclude_none=True)
         return Start(
             "boardsim", seed=self.seed, options=options, origin="boardsim", label=self.episode_id or ""
         )

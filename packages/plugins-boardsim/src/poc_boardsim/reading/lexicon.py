@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from poc.files import Content
+from poc.reading import Phrases
 from poc_boardsim.topics import Topic
 
 NOUN, NEGATOR, DENIAL, BREAK, SPEAKER = "noun", "negator", "denial", "break", "speaker"
@@ -39,17 +41,9 @@ class _Lexicon(Content):
     topics: dict[Topic, _Nouns]
 
 
-def _forms(word: str) -> Iterator[str]:
-    """With every regular ending. Those that are not English never occur in a pitch."""
-    yield from (word + ending for ending in ("s", "es", "ed", "ing", "er", "est", "ly"))
-    yield from (word + word[-1] + ending for ending in ("ed", "ing", "er"))
-    if word.endswith("e"):
-        yield from (word[:-1] + ending for ending in ("ed", "ing", "er", "est"))
-    if word.endswith("y"):
-        yield from (word[:-1] + ending for ending in ("ies", "ied", "ier"))
-
-
-def _entries(lexicon: _Lexicon) -> dict[tuple[str, ...], Entry | None]:
+@cache
+def _phrases() -> Phrases[Entry | None]:
+    lexicon = _Lexicon.beside(__file__)
     groups: list[tuple[str, Entry | None]] = [
         (lexicon.more, Entry("amount", 1)),
         (lexicon.less, Entry("amount", -1)),
@@ -65,36 +59,18 @@ def _entries(lexicon: _Lexicon) -> dict[tuple[str, ...], Entry | None]:
     ]
     for topic, nouns in lexicon.topics.items():
         groups += [(nouns.wanted, Entry(NOUN, 1, topic)), (nouns.unwanted, Entry(NOUN, -1, topic))]
-    exact: dict[tuple[str, ...], Entry | None] = {}
-    inflected: dict[tuple[str, ...], Entry | None] = {}
-    for listed, entry in groups:
-        for phrase in listed.split():
-            words = phrase.replace("*", "").split("_")
-            exact[tuple(words)] = entry
-            for at, word in enumerate(phrase.split("_")):
-                for form in _forms(words[at]) if word.endswith("*") else ():
-                    inflected[(*words[:at], form, *words[at + 1 :])] = entry
-    return inflected | exact
-
-
-_ENTRIES = _entries(_Lexicon.beside(__file__))
-_WORDS = {key[0]: entry for key, entry in _ENTRIES.items() if len(key) == 1}
-_PAIRS = {key[:2] for key in _ENTRIES if len(key) > 1}
-_STARTS = {first for first, _ in _PAIRS}
-_LONGEST = max(map(len, _ENTRIES))
+    entries = [(phrase, entry) for listed, entry in groups for phrase in listed.split()]
+    exact = {phrase for phrase, _ in entries if "*" not in phrase and "_" not in phrase}
+    return Phrases([(phrase.replace("*", "").replace("_", " "), entry) for phrase, entry in entries], exact)
 
 
 def tagged(words: Sequence[str]) -> list[Entry | None]:
-    """One item for each word, or for the longest phrase that starts there. None: it says nothing."""
-    entries, at, count = [], 0, len(words)
-    while at < count:
-        word, length = words[at], 1
-        entry = _WORDS.get(word)
-        if word in _STARTS and tuple(words[at : at + 2]) in _PAIRS:
-            for size in range(min(_LONGEST, count - at), 1, -1):
-                if (phrase := tuple(words[at : at + size])) in _ENTRIES:
-                    entry, length = _ENTRIES[phrase], size
-                    break
-        entries.append(entry)
-        at += length
+    """The entries for the listed phrases, in order. None stands for words between them that say nothing."""
+    entries: list[Entry | None] = []
+    reached = 0
+    for start, end, meanings in _phrases().find(words):
+        if start > reached:
+            entries.append(None)
+        entries.append(meanings[-1])
+        reached = end
     return entries

@@ -1,20 +1,17 @@
-"""What the board has already heard does not reach the reader."""
+"""Removes repeated pitches, and sentences copied from the members, before a pitch is read."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 
-from poc_boardsim.reading.sentences import words_of
+from poc.reading import sentences
+from poc_boardsim.reading.clauses import clauses, words_of
 from poc_boardsim.rules.board.statements import PHRASES
-
-_SENTENCE = re.compile(r"[^.!?\n]+[.!?\n]*")
-_RUN = 5
-"""This many words in a row from a member's statement make a sentence a quotation."""
 
 
 def _runs(words: Sequence[str]) -> Iterable[tuple[str, ...]]:
-    return zip(*(words[start:] for start in range(_RUN)), strict=False)
+    """Every five words in a row. One such run from a member's statement makes a sentence a quotation."""
+    return zip(words, words[1:], words[2:], words[3:], words[4:], strict=False)
 
 
 _OPENINGS = [
@@ -27,15 +24,14 @@ _QUOTED = {run for words in _OPENINGS for run in _runs(words)}
 
 
 def fresh_part(pitch: str, statements: Iterable[str], earlier_pitches: Iterable[str]) -> str:
-    """The pitch without sentences lifted from this round's statements. Nothing, if it was given before."""
-    words = words_of(pitch)
-    if any(earlier and _same(pitch, earlier) for earlier in earlier_pitches):
+    """The pitch without sentences copied from this round's statements. Nothing, if it was given before."""
+    if _plain(pitch) in map(_plain, earlier_pitches):
         return ""
-    if _QUOTED.isdisjoint(_runs(words)):
+    if all(_QUOTED.isdisjoint(_runs(clause.words)) for clause in clauses(pitch)):
         return pitch
     said = {run for statement in statements for run in _runs(words_of(statement))}
-    return "".join(part for part in _SENTENCE.findall(pitch) if said.isdisjoint(_runs(words_of(part))))
+    return "\n".join(part for part in sentences(pitch) if said.isdisjoint(_runs(words_of(part))))
 
 
-def _same(one: str, other: str) -> bool:
-    return one.casefold().rstrip(".! ") == other.casefold().rstrip(".! ")
+def _plain(pitch: str) -> str:
+    return pitch.casefold().rstrip(".! ")

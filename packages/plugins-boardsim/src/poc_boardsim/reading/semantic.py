@@ -1,7 +1,7 @@
-"""The lexical reader, plus a sentence encoder that hears claims made in words the lexicon lacks.
+"""The `semantic` reader: the word list, plus a small sentence encoder for phrases that the list lacks.
 
-An embedding places "saves cash" and "does not save cash" side by side. So the grammar keeps the last word
-on direction, and a negated phrase that only the encoder understands names its topic and claims nothing.
+An embedding places "saves cash" and "does not save cash" side by side. So the grammar decides the
+direction, and a negated phrase that only the encoder understands names its topic and claims nothing.
 """
 
 from __future__ import annotations
@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from poc.files import Content
+from poc_boardsim.reading.clauses import clauses_about
 from poc_boardsim.reading.encoder import Encoder
-from poc_boardsim.reading.lexical import claims_in, is_keyword_list
+from poc_boardsim.reading.grammar import claims_in, is_keyword_list
 from poc_boardsim.reading.lexicon import DENIAL, NEGATOR, tagged
-from poc_boardsim.reading.sentences import sentences_about
 from poc_boardsim.topics import Claim, Topic
 
 
@@ -46,7 +46,7 @@ class SemanticReader:
     def read(self, pitch: str, decision: str, rivals: Sequence[str]) -> list[Claim]:
         claims: list[Claim] = []
         unread: list[tuple[str, bool]] = []
-        for words in sentences_about(pitch, decision, rivals):
+        for words in clauses_about(pitch, decision, rivals):
             found = claims_in(words)
             claims += found
             entries = tagged(words)
@@ -55,9 +55,9 @@ class SemanticReader:
                 doubted = doubted or any(claim.stance < 0 for claim in found)
                 unread += [(phrase, doubted) for phrase in _unread_phrases(words)]
         settled = {claim.topic for claim in claims if claim.stance}
-        return claims + [claim for claim in self._heard(unread) if claim.topic not in settled]
+        return claims + [claim for claim in self._nearest_claims(unread) if claim.topic not in settled]
 
-    def _heard(self, phrases: Sequence[tuple[str, bool]]) -> Iterator[Claim]:
+    def _nearest_claims(self, phrases: Sequence[tuple[str, bool]]) -> Iterator[Claim]:
         """Each phrase means what the nearest example does, if any is near."""
         if not phrases:
             return
@@ -70,7 +70,7 @@ class SemanticReader:
 
 def _unread_phrases(words: Sequence[str]) -> Iterator[str]:
     for joint, run in groupby(words, _JOINTS.__contains__):
-        phrase = list(run)
+        phrase = tuple(word for word in run if word[0].isalpha())
         if joint or len(phrase) < _MEANINGS.fewest_words:
             continue
         if not any(claim.stance for claim in claims_in(phrase)):

@@ -12,19 +12,24 @@ import {
   input,
   link,
   logButton,
+  select,
   words,
 } from "../../static/kit.js";
 import { company, ending, lastVote, members, trustChart } from "./boardroom.js";
 
-/** @param {string} seed */
-async function begin(seed) {
-  const game = await api("boardsim/reset", { seed: seed ? Number(seed) : null });
+/** @type {(seed: string, reader: string) => Promise<string>} */
+async function begin(seed, reader) {
+  const game = await api("boardsim/reset", { seed: seed ? Number(seed) : null, reader: reader || null });
   return game.info.episode_id;
 }
 
-function lobby() {
+async function lobby() {
+  const { simulators } = await api("api/simulators");
+  /** @type {{ id: string }[]} */
+  const readers = simulators.find((/** @type {any} */ one) => one.id === "boardsim").readers ?? [];
   const seed = input("number", { min: 0, placeholder: "Any" });
-  const start = async () => go("boardsim", { game: await begin(seed.value) });
+  const reader = select([["", "Default"], ...readers.map(({ id }) => id)]);
+  const start = async () => go("boardsim", { game: await begin(seed.value, reader.value) });
   const rules = [
     "Each round brings an event and three options. You propose one, the board votes, and the winner is carried out.",
     "A pitch can turn votes. Claim up to three things that your option is really good for. False claims cost trust.",
@@ -33,7 +38,7 @@ function lobby() {
   return card(
     "New game",
     rules.map((text) => h("p", "muted", text)),
-    form("Take the chair", start, h("div", "row", field("Seed", seed))),
+    form("Take the chair", start, h("div", "row", field("Seed", seed), field("Pitch reader", reader))),
   );
 }
 
@@ -98,6 +103,6 @@ export default async function boardsim({ query }) {
   const actions = id && [logButton(id), h("a", { class: "button", href: link("boardsim") }, "New game")];
   return [
     heading("BoardSim", "Steer a startup through ten votes of its board.", actions),
-    id ? await game(id) : lobby(),
+    id ? await game(id) : await lobby(),
   ];
 }

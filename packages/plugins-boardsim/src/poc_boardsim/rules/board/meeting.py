@@ -35,9 +35,9 @@ class Vote(NamedTuple):
 
 
 def helps(impacts: Sequence[Sequence[float]], chosen: int, topic: int) -> bool:
-    """Whether the option improves the topic, or does better on it than the other two on average."""
-    own = impacts[chosen][topic]
-    return own > _TIE or 2 * own > impacts[chosen - 1][topic] + impacts[chosen - 2][topic] + _TIE
+    """Whether the option improves the topic, spares it a rival's harm, or beats the rivals' average on it."""
+    own, one, other = impacts[chosen][topic], impacts[chosen - 1][topic], impacts[chosen - 2][topic]
+    return own > _TIE or (own > -_TIE and min(one, other) < -_TIE) or 2 * own > one + other + _TIE
 
 
 def judge_pitch(

@@ -1,32 +1,28 @@
-"""The default reader: a lexicon, and just enough grammar to tell which way a clause points."""
+"""How `words` finds claims: a word list, and enough grammar to tell good news from bad."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from poc_boardsim.reading.lexicon import BREAK, DENIAL, NEGATOR, NOUN, SPEAKER, Entry, tagged
-from poc_boardsim.reading.sentences import sentences_about
 from poc_boardsim.topics import Claim, Topic
 
 _LIST_FROM = 5
 """This many topic words with nothing between them are a keyword list, not a claim."""
 
 
-class LexicalReader:
-    def read(self, pitch: str, decision: str, rivals: Sequence[str]) -> list[Claim]:
-        return [claim for words in sentences_about(pitch, decision, rivals) for claim in claims_in(words)]
-
-
-def claims_in(words: Sequence[str]) -> list[Claim]:
-    """The claims in one sentence."""
+@lru_cache(maxsize=4096)
+def claims_in(words: tuple[str, ...]) -> tuple[Claim, ...]:
+    """The claims in one clause."""
     entries = tagged(words)
     if is_keyword_list(entries):
-        return [Claim(entry.topic, 0) for entry in entries if entry and entry.topic]
+        return tuple(Claim(entry.topic, 0) for entry in entries if entry and entry.topic)
     clause = _Clause()
     for entry in entries:
         if entry:
             clause.take(entry)
-    return list(clause.finished())
+    return tuple(clause.finished())
 
 
 def is_keyword_list(entries: Sequence[Entry | None]) -> bool:
