@@ -1,7 +1,7 @@
 FROM python:3.11-slim
 
 COPY . /src
-RUN pip install --no-cache-dir --constraint /src/constraints.txt '/src[postgres]' \
+RUN pip install --no-cache-dir --constraint /src/constraints.txt '/src[local,postgres]' \
     && useradd --uid 1000 --create-home strategist \
     && install -d -o strategist /data
 

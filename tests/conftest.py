@@ -1,4 +1,5 @@
 import os
+import uuid
 from pathlib import Path
 
 import pytest
@@ -18,11 +19,12 @@ def pytest_configure():
 
 
 @pytest.fixture(autouse=True)
-def fresh_settings(monkeypatch):
+def fresh_settings(monkeypatch, tmp_path_factory):
     """No test sees the user's keys or settings, or what another test registered."""
     for name in list(os.environ):
         if name.startswith(SETTING_PREFIXES) or name.endswith(SETTING_SUFFIXES):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / f"data-{uuid.uuid4().hex}"))
     with poc.plugins.using():
         yield
 

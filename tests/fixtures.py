@@ -84,3 +84,11 @@ def database_url(request, tmp_path):
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path}/strategist.db"
     return request.getfixturevalue("postgres").url
+
+
+@pytest.fixture
+def local_reader(monkeypatch):
+    """Lets the test use `reader="local"`. No test may download the encoder itself."""
+    if not (folder := os.environ.get("STRATEGIST_TEST_MPNET")):
+        pytest.skip("STRATEGIST_TEST_MPNET does not name a copy of the sentence encoder; see .ci/encoders")
+    monkeypatch.setenv("POC_ENCODER", folder)

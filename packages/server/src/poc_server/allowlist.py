@@ -17,7 +17,9 @@ from poc import providers
 from poc.agents.arms import Arm, may_sit, parse_arm, resolve_arm
 from poc.agents.registry import ENGINES, EngineSpec, ParamSpec, all_specs
 from poc.errors import BadInput, Unknown
+from poc.game.reading_simulator import models_called, reader_of
 from poc.game.simulator import SIMULATORS, AnySimulator
+from poc.reading.reader import readers_for
 from poc.scenarios import packs
 from poc.scenarios.resolve import Target, build_simulator
 from poc.settings import env_value
@@ -93,6 +95,14 @@ class Allowlist:
             if simulator in (spec.simulators or [simulator]) and spec.id != "http"
         ]
 
+    def readers(self, simulator: AnySimulator) -> dict[str, str]:
+        """The readers that a request may pick, with descriptions. Model patterns cannot be listed."""
+        if not (default := reader_of(simulator)):
+            return {}
+        named = [name for name in (default.model, *self.models) if name and not set(name) & set("*?[")]
+        installed = {spec.id: spec.description for spec in readers_for(simulator.id)}
+        return installed | dict.fromkeys(named, "A language model.")
+
     def arm(self, text: str, simulator: AnySimulator, seat: str) -> Arm:
         """Resolve `id` or `id[name=value]` to a policy, an engine or an arm from POC_ARMS."""
         return resolve_arm(self.checked_arm(text, simulator, seat), simulator, seat)
@@ -138,8 +148,10 @@ class Allowlist:
             if options[name] not in (None, current.get(name)):
                 raise Forbidden(f"Only the operator can set the {base.id} option {name!r}, in POC_OPTIONS.")
         rules = self._configured(base.id, {**operator_options, **options}, manifest)
-        for model in set(rules.models()) - set(base.models()):
+        for model in set(models_called(rules)) - set(models_called(base)):
             self.model(model)
+        if reader := reader_of(rules):
+            reader.check_name()
         return rules
 
     def _configured(self, id: str, options: Mapping[str, Any], manifest: Mapping[str, Any]) -> AnySimulator:

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from poc.errors import BadInput, EpisodeOver, IllegalMove, PlayerFailed, PocError
 from poc.providers import ProviderError
+from poc.reading import ReaderFailed
 
 
 class Refusal(PocError):
@@ -63,6 +64,7 @@ _CORE_ERRORS: tuple[tuple[type[PocError], int, str], ...] = (
     (EpisodeOver, 409, "episode_over"),
     (PlayerFailed, 502, "player_failed"),
     (ProviderError, 502, "provider_failed"),
+    (ReaderFailed, 502, "reader_failed"),
 )
 
 

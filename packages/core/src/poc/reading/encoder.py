@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 REPOSITORY = "sentence-transformers/all-mpnet-base-v2"
 REVISION = "e8c3b32edf5434bc2275fc9bab85f82640a19130"
 FILES = ("model.safetensors", "tokenizer.json")
-LAYERS = (6, 9, 12)
-"""The layers that heads read. The middle ones keep the grammar that the last one drops."""
+LAYERS = (8, 10, 12)
+"""The layers that heads read. The earlier ones keep the grammar that the last one drops."""
 MAX_TOKENS = 128
 """A longer text keeps its beginning and its end."""
 _BATCH_TOKENS = 160

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from poc.reading.mpnet import Vectors
 
 HEAD_FORMAT = 1
+HEAD_LAYERS = ("token", "hidden", "output")
 _SHARPNESS = 20.0
 """Turns a difference in cosine similarity into log-odds."""
 _LEAST_SIMILARITY = 0.35
@@ -23,7 +24,10 @@ _LEAST_SIMILARITY = 0.35
 
 
 class TrainedHead:
-    """One hidden layer on every token, pooled by mean and maximum, then one output for each label."""
+    """A small network: one layer on every token, pooling by mean and maximum, then two layers.
+
+    Its file, which scripts/train_heads.py writes, holds each layer's weights as 8-bit integers.
+    """
 
     def __init__(self, path: Path) -> None:
         try:
@@ -32,16 +36,24 @@ class TrainedHead:
                 if trained_for != (HEAD_FORMAT, REVISION, LAYERS):
                     raise ValueError("it was trained for another release of Strategist")
                 self.labels: list[str] = file["labels"].tolist()
-                self._hidden = file["hidden"] * file["hidden_scale"], file["hidden_bias"]
-                self._output = file["output"], file["output_bias"]
+                self._center, self._spread = file["center"], file["spread"]
+                self._layers = {
+                    name: (file[name] * file[f"{name}_scale"], file[f"{name}_bias"]) for name in HEAD_LAYERS
+                }
         except (OSError, ValueError, KeyError, BadZipFile) as error:
             raise BadInput(f"Cannot use the head {path}: {describe(error)}") from None
 
     def scores(self, tokens: Vectors) -> dict[str, float]:
         """Each label's log-odds."""
-        hidden = np.maximum(tokens @ self._hidden[0] + self._hidden[1], 0)
-        pooled = np.concatenate([hidden.mean(axis=0), hidden.max(axis=0)])
-        return dict(zip(self.labels, (pooled @ self._output[0] + self._output[1]).tolist(), strict=True))
+        features = np.maximum(self._apply("token", (tokens - self._center) / self._spread), 0)
+        pooled = np.concatenate([features.mean(axis=0), features.max(axis=0)])
+        scores = self._apply("output", np.maximum(self._apply("hidden", pooled), 0))
+        return dict(zip(self.labels, scores.tolist(), strict=True))
+
+    def _apply(self, layer: str, inputs: Vectors) -> Vectors:
+        weights, bias = self._layers[layer]
+        # Not `@`: a BLAS thread pool would compete with the encoder's for the cores.
+        return np.asarray(np.einsum("...i,io->...o", inputs, weights) + bias)
 
 
 class NearestExample:

@@ -36,6 +36,7 @@ class Plugin(BaseModel):
     domains: list[str]
     sources: list[str]
     providers: list[str]
+    readers: list[str]
 
 
 class Problem(BaseModel):
@@ -73,6 +74,11 @@ class PackEntry(BaseModel):
     description: str
 
 
+class ReaderEntry(BaseModel):
+    id: str
+    description: str
+
+
 class SimulatorEntry(BaseModel):
     id: str
     description: str
@@ -83,6 +89,7 @@ class SimulatorEntry(BaseModel):
     house_seats: list[str] = Field(description="The seats that the simulator plays by default.")
     players: list[PlayerEntry]
     packs: list[PackEntry]
+    readers: list[ReaderEntry] = Field(description="For the option `reader`. Empty if no text is read.")
     options_schema: dict[str, Any] = Field(description="The options that a request may set.")
     move_schema: dict[str, Any]
     view_schema: dict[str, Any]
@@ -156,6 +163,8 @@ def _entry(id: str, services: Services) -> SimulatorEntry:
     options["properties"] = {
         name: part for name, part in options["properties"].items() if name not in reserved
     }
+    if readers := services.allowlist.readers(simulator):
+        options["properties"]["reader"] |= {"default": simulator.options.reader, "choices": list(readers)}
     players = [
         PlayerEntry(
             id=name, kind="policy", description=p.description, seats=list(p.seats), privileged=p.privileged
@@ -179,6 +188,7 @@ def _entry(id: str, services: Services) -> SimulatorEntry:
         house_seats=list(simulator.house_players()),
         players=players,
         packs=[PackEntry.model_validate(pack) for pack in packs.all_packs(id)],
+        readers=[ReaderEntry(id=id, description=text) for id, text in readers.items()],
         options_schema=options,
         move_schema=simulator.move_model.model_json_schema(),
         view_schema=TypeAdapter(simulator.view_model).json_schema(mode="serialization"),

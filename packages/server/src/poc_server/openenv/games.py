@@ -12,6 +12,8 @@ import attrs
 
 from poc.agents.players import PolicyPlayer
 from poc.errors import BadInput, EpisodeOver
+from poc.game.reading_simulator import reader_of
+from poc.reading.reader import WORDS
 from poc_server.episodes import rows
 from poc_server.episodes.playing import Progress
 from poc_server.episodes.served import Play, ServedEpisode, Stepped
@@ -96,13 +98,14 @@ class SocketStepper:
 
 
 def _may_wait(episode: ServedEpisode, play: Play) -> bool:
-    """Whether an engine or a model takes part. Those may block, however fast their last answer was."""
+    """Whether an engine, a model or a reader other than `words` takes part. Those may block."""
     players = [*episode.seated.values(), *(p for p in play.players.values() if p is not None)]
     policies = episode.simulator.policies
     only_policies = all(
         isinstance(p, PolicyPlayer) or (isinstance(p, str) and p in policies) for p in players
     )
-    return not only_policies or bool(episode.simulator.models())
+    reader = reader_of(episode.simulator)
+    return not only_policies or bool(episode.simulator.models()) or bool(reader and reader.name != WORDS)
 
 
 def _after(game: Game, stepped: Stepped) -> tuple[Game, Stepped]:

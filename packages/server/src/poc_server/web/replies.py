@@ -27,7 +27,7 @@ _MEANINGS = {
     413: "The body is too large",
     422: "A field or a move is wrong",
     429: "A limit on concurrent work is reached",
-    502: "A player or its model failed. Nothing was played",
+    502: "A player, a reader or a model failed. Nothing was played",
     503: "The database is full or out of reach",
 }
 

@@ -8,8 +8,9 @@ import { check, field, h, input, select, words } from "../kit.js";
  * @returns {[HTMLElement, () => unknown]}
  */
 function control(schema, required) {
-  if (schema.enum) {
-    const choices = schema.enum.map((/** @type {unknown} */ value) => [JSON.stringify(value), String(value)]);
+  const listed = schema.enum ?? schema.choices;
+  if (listed) {
+    const choices = listed.map((/** @type {unknown} */ value) => [JSON.stringify(value), String(value)]);
     const usual = required || schema.default != null ? [] : [["", "Default"]];
     const list = select([...usual, ...choices], JSON.stringify(schema.default));
     return [list, () => (list.value ? JSON.parse(list.value) : undefined)];
