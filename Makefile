@@ -41,7 +41,7 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
 
 .venv/installed: constraints.txt $(addsuffix /pyproject.toml,$(PACKAGES)) | $(BIN)/uv
-	$(INSTALL) $(addprefix --editable ,$(PACKAGES)) --editable 'packages/core[local]'
+	$(INSTALL) $(addprefix --editable ,$(PACKAGES))
 	@touch $@
 
 .venv/installed-dev: .venv/installed pyproject.toml
