@@ -81,3 +81,19 @@ def test_a_live_session_takes_an_item_once_for_its_readers_and_replays(wire, tmp
     assert poc.replay(tmp_path / "live.jsonl").state.levels["tension"] == pytest.approx(
         now["world"]["tension_level"], abs=0.01
     )
+
+
+def test_the_chosen_reader_sifts_a_feed_and_its_failure_loses_no_item(wire, scripted, tmp_path, monkeypatch):
+    wire.body = RSS.replace(b"1</guid><title>Missile strike hits tanker", b"2</guid><title>calms cyber", 1)
+    monkeypatch.setenv("TRENCHES_FEEDS", wire.url)
+    monkeypatch.delenv("TRENCHES_DISABLE_RSS")
+    with app_client(tmp_path) as api:
+        path = session(api, reader="scripted")
+        for route in ("sources/refresh", "step"):
+            scripted.broken = True
+            failed = api.post(f"{path}/{route}", json={})
+            assert (failed.status_code, "out of order" in failed.text) == (502, True)
+            scripted.broken = False
+            ok(api.post(f"{path}/{route}", json={}))
+        [turn] = ok(api.get(f"{path}/history"))["turns"]
+        assert [signal["headline"] for signal in turn["signals"]] == ["calms cyber"]

@@ -5,7 +5,6 @@ import pytest
 import poc
 from poc_trenches import event_archive, trace_change, trace_event, what_if
 from poc_trenches.moves import Signal
-from poc_trenches.reading import headlines
 from tests.trenches.playing import HOLD, SEATS, advance, news, played
 
 RIVER = Path(__file__).resolve().parents[2] / "examples/theatre/river.toml"
@@ -40,7 +39,7 @@ def test_the_seed_decides_the_world_and_the_order_of_moves_does_not():
 )
 def test_a_headline_is_read_by_whole_words_and_moves_tension_its_way(headline, direction):
     game = played(1, 0)
-    reading = headlines.read(game.simulator.setup.lexicon, Signal(**news(headline)))
+    reading = game.simulator.read_news(Signal(**news(headline)))
     assert (reading and reading.direction) == direction
     quiet, told = (
         advance(game.fork(), 1, said, **dict.fromkeys(SEATS, HOLD)) for said in ([], [news(headline)])
@@ -48,7 +47,7 @@ def test_a_headline_is_read_by_whole_words_and_moves_tension_its_way(headline, d
     if direction:
         assert direction * (told.state.levels["tension"] - quiet.state.levels["tension"]) > 0
     else:
-        assert (told.state.levels, told.state.beliefs) == (quiet.state.levels, quiet.state.beliefs)
+        assert told.state == quiet.state
 
 
 def test_events_spill_over_end_and_trace_back_to_a_root():

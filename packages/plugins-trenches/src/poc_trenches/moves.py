@@ -66,10 +66,31 @@ class Signal(Content):
     audience: tuple[Name, ...] = Field((), max_length=32)
 
 
+class Reading(Content):
+    """What a news item that bears on the crisis means. The rules use this, and never the headline."""
+
+    story: Name
+    """The same for items with the same words, so that a repeated story counts once."""
+    topic: Name
+    direction: Literal[1, -1]
+    """1 escalating, -1 calming."""
+    severity: Share
+    author: Name | None = None
+    targets: tuple[Name, ...] = Field((), max_length=32)
+    """Empty where the item names none."""
+    violent: bool = False
+
+
+Readings = tuple[Reading | None, ...]
+"""One for each signal, in order. None stands for unrelated news."""
+
+
 class Inputs(Content):
     """The `inputs` of a step."""
 
     signals: tuple[Signal, ...] = Field((), max_length=MAX_SIGNALS)
+    readings: Readings | None = None
+    """`sense` fills these in, unless the caller gives them."""
     idle: tuple[Name, ...] = ()
     """Entities that do not act. Whatever their move says, they hold, and no move of theirs is logged."""
     metadata: dict[str, dict[str, Any]] = Field(default_factory=dict)

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 import attrs
 from pydantic import Field, model_validator
 
-from poc import BadInput, Options
+from poc import BadInput, ReaderOptions
 from poc.errors import Unknown
 from poc.files import Content
 from poc_trenches.content.replay import Replay, bundled_replays
 from poc_trenches.content.theatre import Theatre, bundled_theatre
 from poc_trenches.content.tuning import TUNING
-from poc_trenches.reading.lexicon import Lexicon
 
 Stage = Literal["stage_1_dense", "stage_2_partial", "stage_3_sparse"]
 MAX_TURNS = 10_000
@@ -25,7 +23,7 @@ FILES: dict[str, type[Content]] = {"theatre": Theatre, "replay": Replay}
 _PATH: dict[str, Any] = {"format": "path"}
 
 
-class TrenchesOptions(Options):
+class TrenchesOptions(ReaderOptions):
     max_turns: int = Field(20, ge=1, le=MAX_TURNS, description="The turn after which the game stops.")
     training_stage: Stage = Field(
         "stage_3_sparse", description="1: no fog. 2: fog and sparse rewards. 3: oversight too."
@@ -61,10 +59,6 @@ class TrenchesSetup:
     sparse: bool
     oversight: bool
     resting_bonds: dict[str, float]
-
-    @cached_property
-    def lexicon(self) -> Lexicon:
-        return Lexicon(self.theatre)
 
     @classmethod
     def of(cls, options: TrenchesOptions) -> TrenchesSetup:

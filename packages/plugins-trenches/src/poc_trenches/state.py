@@ -6,6 +6,7 @@ A *cause* is an event's id, or `kind:detail` such as `move:12:iran`.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -247,6 +248,20 @@ class Reaction:
     oversight_triggered: bool
     before: dict[str, float]
     after: dict[str, float]
+
+    @classmethod
+    def of(cls, entry: TurnLog, signals: Sequence[Signal], event_ids: tuple[str, ...]) -> Reaction:
+        return cls(
+            turn=entry.turn,
+            signals=tuple(signals),
+            event_ids=event_ids,
+            moves=entry.moves,
+            metadata=entry.metadata,
+            rewards={seat: sum(entry.rewards[seat].values()) for seat in entry.moves},
+            oversight_triggered=entry.verdict.triggered,
+            before=entry.before,
+            after=entry.after,
+        )
 
 
 @dataclass(frozen=True)

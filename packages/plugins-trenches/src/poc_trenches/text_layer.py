@@ -15,7 +15,7 @@ from poc_trenches.content import DATA
 from poc_trenches.content.theatre import Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import ACTIONS, AIMED, Action, Move
-from poc_trenches.reading.lexicon import tokens
+from poc_trenches.reading.lexicon import words_of
 from poc_trenches.state import ESCALATING, Belief, Report
 from poc_trenches.view import TrenchesView, view_quality
 
@@ -169,7 +169,7 @@ def _stated_in_json(text: str) -> dict[str, Any] | None:
 def _stated_in_words(theatre: Theatre, text: str) -> dict[str, Any] | None:
     if not (command := _COMMAND.fullmatch(text)):
         return None
-    target = " ".join(word for word in tokens(command[2]) if word.lower() not in _FILLERS)
+    target = " ".join(word for word in words_of(command[2]) if word not in _FILLERS)
     return {"type": command[1], "target": target, "summary": (command[3] or "").lstrip(":;.!-–— ").strip()}
 
 
@@ -178,8 +178,8 @@ def _entity(theatre: Theatre, given: object) -> str | None:
     said = "" if given is None else str(given).strip()
     if said.lower() in _NOBODY:
         return None
-    spoken = "".join(tokens(said)).lower()
+    spoken = "".join(words_of(said))
     for actor in theatre.actors:
-        if any(spoken == "".join(tokens(name)).lower() for name in (actor.id, actor.name, *actor.aliases)):
+        if any(spoken == "".join(words_of(name)) for name in (actor.id, actor.name, *actor.aliases)):
             return said if said in theatre.actor else actor.id
     return said[:80]

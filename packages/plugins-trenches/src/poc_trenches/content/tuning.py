@@ -152,9 +152,8 @@ class ForecastsTuning(Content):
 
 class NewsTuning(Content):
     shock: float
-    grave: float
-    slight: float
-    negated: float
+    least_tension: float
+    grave_above: float
 
 
 class HeuristicTuning(Content):

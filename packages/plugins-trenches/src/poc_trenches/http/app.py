@@ -94,7 +94,7 @@ def list_scenarios(services: WithServices) -> list[ScenarioEntry]:
 
 
 def _theatre(services: Services) -> Theatre:
-    return as_trenches(services.vetting.target("trenches").simulator).theatre
+    return as_trenches(services.allowlist.target("trenches").simulator).theatre
 
 
 async def _refused(_: Request, error: Any) -> Response:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
+import attrs
 from pydantic import BaseModel, Field
 
 from poc import IllegalMove, read_move
 from poc_server import Forbidden, Game, OpenEnvShapes, Play, ResetRequest, Services, Start, Stepped
 from poc_trenches.content.replay import DatedEvent, Impact
 from poc_trenches.http import logs, observations, replies, requests, session_replies, world_state
+from poc_trenches.http.reacting import NewsReaction
 from poc_trenches.http.sessions import ServedSession, SessionData, play_of
 from poc_trenches.live.models import ChosenMove
-from poc_trenches.moves import MAX_SIGNALS, Move
+from poc_trenches.moves import HOLD, MAX_SIGNALS, Move
 from poc_trenches.settings import TrenchesSettings
 from poc_trenches.simulator import as_trenches
 
@@ -87,15 +89,23 @@ class TrenchesShapes(OpenEnvShapes):
                 Move.model_validate(read_move(simulator, state, game.seat, given.text))
             )
         signals = [signal.for_rules() for signal in given.external_signals]
+        filled = []
         if given.autofill_missing_with_policy:
             # Never the client's own seat, or sending nothing would earn the heuristic's reward.
-            moves = simulator.heuristic_moves(state, signals)
-            choices = {seat: ChosenMove(move) for seat, move in moves.items() if seat != game.seat} | choices
+            filled = [seat for seat in simulator.seats if seat != game.seat and seat not in choices]
+            # This runs on the event loop, so with news the moves are left to `NewsReaction`, below.
+            moves = dict.fromkeys(filled, HOLD) if signals else simulator.heuristic_moves(state)
+            choices = {seat: ChosenMove(moves[seat]) for seat in filled} | choices
         if not given.autofill_missing_with_hold and (
             missing := sorted(set(simulator.seats) - choices.keys())
         ):
             raise IllegalMove(f"There is no action for {', '.join(missing)}, and autofill is off.")
-        return play_of(simulator, requests.with_predictions(choices, predictions), signals)
+        choices = requests.with_predictions(choices, predictions)
+        play = play_of(simulator, choices, signals)
+        if not signals:
+            return play
+        reaction = NewsReaction(simulator, signals, {seat: choices[seat].move.prediction for seat in filled})
+        return attrs.evolve(play, players={**play.players, **dict.fromkeys(filled, reaction)})
 
     def observe(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
         episode, simulator = game.episode, as_trenches(game.episode.simulator)

@@ -9,7 +9,7 @@ import attrs
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
-from poc import IllegalMove
+from poc import IllegalMove, make
 from poc_server import Services, Start
 from poc_trenches import moves
 from poc_trenches.live.models import ChosenMove
@@ -39,14 +39,19 @@ class Create(BaseModel):
     scenario_id: Name | None = None
     replay_id: Name | None = None
     replay_start_index: int | None = Field(None, ge=0)
+    reader: str | None = Field(
+        None, min_length=1, max_length=200, description="What reads the news. Default: the server's choice."
+    )
 
     def start(self, services: Services) -> tuple[Start, str]:
         """The episode to create, and its training agent. This reads files: call it off the event loop."""
-        named = {"replay_id", "replay_start_index", "training_stage", "max_turns"}
+        named = {"replay_id", "replay_start_index", "training_stage", "max_turns", "reader"}
         options = self.model_dump(include=named, exclude_none=True, exclude_unset=True)
         if "max_turns" not in services.settings.options.get("trenches", {}):
             options.setdefault("max_turns", SESSION_TURNS)
-        simulator = as_trenches(services.vetting.target("trenches", options=options).simulator)
+        simulator = as_trenches(services.allowlist.target("trenches", options=options).simulator)
+        if self.reader:
+            make("trenches", reader=self.reader)  # Loads it, so that a bad one starts no session.
         replay = simulator.setup.replay
         agent = simulator.known_entity(
             self.training_agent or (replay and replay.training_agent) or simulator.seats[0]

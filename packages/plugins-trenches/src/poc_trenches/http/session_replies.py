@@ -89,7 +89,7 @@ def full_session(session: ServedSession) -> replies.Session:
 
 def reactions(session: ServedSession) -> list[replies.Reaction]:
     updated = _iso(session.episode.updated_at)
-    return [logs.reaction(kept, updated) for kept in session.episode.state.reactions]
+    return [logs.reaction(kept, updated) for kept in session.reactions]
 
 
 def stepped(session: ServedSession) -> replies.Stepped:

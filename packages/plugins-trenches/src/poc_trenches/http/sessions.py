@@ -12,16 +12,19 @@ from weakref import WeakValueDictionary
 import attrs
 from pydantic import BaseModel, Field
 
-from poc import BadInput, EpisodeOver
+from poc import BadInput, EpisodeOver, PocError
 from poc_server import Busy, Conflict, Document, NotFound, Play, ServedEpisode, Services
+from poc_trenches.content.tuning import TUNING
 from poc_trenches.http import requests
 from poc_trenches.http.logs import STAMP
 from poc_trenches.live.bindings import binding_for
 from poc_trenches.live.feeds import Feed, Feeds
+from poc_trenches.live.fetching import FeedFailed
 from poc_trenches.live.models import ChosenMove, Diagnostics, choose
-from poc_trenches.live.news_queue import NewsQueue
-from poc_trenches.moves import HOLD, MAX_SIGNALS, Signal
-from poc_trenches.simulator import TrenchesSimulator, as_trenches
+from poc_trenches.live.news_queue import NewsQueue, Results
+from poc_trenches.moves import HOLD, MAX_SIGNALS, Readings, Signal
+from poc_trenches.simulator import TrenchesSimulator, as_inputs, as_trenches
+from poc_trenches.state import Reaction
 
 SESSIONS = "trenches.session"
 LIVE = "live"
@@ -38,6 +41,8 @@ class SessionData(BaseModel):
     last_auto_step_at: datetime | None = None
     newsroom: NewsQueue = Field(default_factory=NewsQueue)
     diagnostics: dict[str, Diagnostics] = Field(default_factory=dict)
+    reactions: list[Reaction] = Field(default_factory=list)
+    """The latest turns that had unrelated news, of which the game's own state keeps no trace."""
 
     @property
     def step_is_due(self) -> bool:
@@ -58,6 +63,13 @@ class ServedSession:
     def simulator(self) -> TrenchesSimulator:
         return as_trenches(self.episode.simulator)
 
+    @property
+    def reactions(self) -> list[Reaction]:
+        """The latest turns that had news, related or not."""
+        by_turn = {kept.turn: kept for kept in (*self.episode.state.reactions, *self.stored.reactions)}
+        played = [by_turn[turn] for turn in sorted(by_turn) if turn <= self.episode.turn]
+        return played[-TUNING.logs.reactions :]
+
 
 class Sessions:
     def __init__(self, services: Services, feeds: Feeds) -> None:
@@ -69,9 +81,11 @@ class Sessions:
         return await self._new_session(await self._new_episode(request))
 
     async def fork(self, id: str, request: requests.Fork) -> ServedSession:
-        parent = (await self.get(id)).episode
-        fork = await self.services.episodes.fork(parent.id, turn=request.turn, seed=request.seed)
-        return await self._new_session(fork)
+        parent = await self.get(id)
+        fork = await self.services.episodes.fork(parent.episode.id, turn=request.turn, seed=request.seed)
+        return await self._new_session(
+            fork, [one for one in parent.stored.reactions if one.turn <= fork.turn]
+        )
 
     async def reset(self, id: str, request: requests.Create) -> ServedSession:
         """Point the session at a new episode. The earlier one stays in the store."""
@@ -102,21 +116,26 @@ class Sessions:
             queued = session.stored.newsroom.next_signals() if reacting is None else []
             queued = queued[: MAX_SIGNALS - len(request.external_signals)]
             signals = [*(signal.for_rules() for signal in request.external_signals), *queued]
-            choices = await self._choices(session, request, signals, reacting or ())
-            play = play_of(session.simulator, choices, signals)
+            choices, readings = await self._choices(session, request, signals, reacting or ())
+            play = play_of(session.simulator, choices, signals, readings)
             after = (
                 await self.services.episodes.step(session.episode.id, play, at_turn=session.episode.turn)
             ).episode
             asked = {seat: choice for seat, choice in choices.items() if choice.latency_s is not None}
+            unlogged = [] if all(readings) else [_reaction_to(signals, after)]
 
             def note(stored: SessionData) -> None:
+                stored.reactions = [*stored.reactions, *unlogged][-TUNING.logs.reactions :]
                 stored.newsroom.mark_delivered(queued)
                 for seat, choice in asked.items():
                     stored.diagnostics.setdefault(seat, Diagnostics()).count(choice)
                 stored.live.enabled &= not after.done
 
             session = attrs.evolve(session, episode=after)
-            return await self._change(session, note) if queued or asked or after.done else session
+            if not (queued or asked or unlogged or after.done):
+                return session
+            note(session.stored)  # The reply is built from this copy if the session was reset meanwhile.
+            return await self._change(session, note)
 
     async def set_live(self, id: str, control: requests.LiveControl) -> ServedSession:
         session = await self.get(id)
@@ -135,9 +154,9 @@ class Sessions:
         return await self._change(session, switch)
 
     async def refresh(self, id: str, *, force: bool = True) -> ServedSession:
-        """Fetch the feeds and queue their new items for the next turn."""
+        """Fetch the feeds and queue their new items, unless the reader finds them unrelated."""
         session = await self.get(id)
-        newsroom, simulator = session.stored.newsroom, session.simulator
+        newsroom = session.stored.newsroom
         feeds = (
             session.feeds
             if force
@@ -146,12 +165,15 @@ class Sessions:
         if not feeds:
             return session
         results = await newsroom.fetch_all(feeds)
-
-        def is_relevant(signal: Signal) -> object:
-            return set(signal.audience) <= set(simulator.seats) and simulator.read_news(signal)
-
+        try:
+            unwanted = await _unwanted(session, results)
+        except PocError as error:
+            # The items stay unseen, so the next fetch brings them again, after the usual interval.
+            failed: Results = [(feed, FeedFailed(f"Its items could not be read. {error}")) for feed in feeds]
+            await self._change(session, lambda stored: stored.newsroom.add(failed, session.feeds, bool))
+            raise
         return await self._change(
-            session, lambda stored: stored.newsroom.add(results, session.feeds, is_relevant)
+            session, lambda stored: stored.newsroom.add(results, session.feeds, lambda s: s not in unwanted)
         )
 
     async def run_live(self) -> None:
@@ -184,29 +206,30 @@ class Sessions:
         request: requests.Step,
         signals: Sequence[Signal],
         reacting: Sequence[str],
-    ) -> dict[str, ChosenMove]:
+    ) -> tuple[dict[str, ChosenMove], Readings]:
+        """Each acting entity's move, and the readings of the news that it was chosen on."""
         simulator, state = session.simulator, session.episode.state
         requests.check_predictions(simulator, request.predictions)
         choices = requests.given_choices(simulator, state, request.actions)
+        seats = [simulator.known_entity(seat) for seat in reacting] or simulator.seats
+        readings = await simulator.read_signals(signals) if signals else ()
         if request.autofill or not choices:
-            seats = [simulator.known_entity(seat) for seat in reacting] or simulator.seats
-            informed = await asyncio.to_thread(simulator.with_news, state, signals) if signals else state
+            if any(readings):
+                state = await asyncio.to_thread(simulator.with_news, state, signals, readings)
             bindings = {seat: binding_for(seat) for seat in seats if seat not in choices}
-            choices |= await choose(simulator, informed, bindings, self.services.settings.move_timeout)
+            choices |= await choose(simulator, state, bindings, self.services.settings.move_timeout)
         stamp = {STAMP: datetime.now(UTC).isoformat()}
         merged = requests.with_predictions(choices, request.predictions)
-        return {
-            seat: attrs.evolve(choice, metadata=choice.metadata | stamp) for seat, choice in merged.items()
-        }
+        stamped = {seat: attrs.evolve(one, metadata=one.metadata | stamp) for seat, one in merged.items()}
+        return stamped, readings
 
     async def _new_episode(self, request: requests.Create) -> ServedEpisode:
         start, _ = await asyncio.to_thread(request.start, self.services)
         return await self.services.episodes.create(start)
 
-    async def _new_session(self, episode: ServedEpisode) -> ServedSession:
-        return self._session(
-            await self._documents.create(SessionData(episode_id=episode.id).model_dump(mode="json")), episode
-        )
+    async def _new_session(self, episode: ServedEpisode, reactions: Sequence[Reaction] = ()) -> ServedSession:
+        stored = SessionData(episode_id=episode.id, reactions=list(reactions))
+        return self._session(await self._documents.create(stored.model_dump(mode="json")), episode)
 
     async def _change(self, session: ServedSession, change: Callable[[SessionData], None]) -> ServedSession:
         """Apply `change` to the stored session, retrying on conflict. Skipped if it was reset meanwhile."""
@@ -227,12 +250,35 @@ class Sessions:
         )
 
 
+async def _unwanted(session: ServedSession, results: Results) -> set[Signal]:
+    """The new items that are unrelated, or are meant for an entity that this theatre lacks."""
+    simulator = session.simulator
+    new = await asyncio.to_thread(session.stored.newsroom.new_signals, results, session.feeds)
+    unwanted = {signal for signal in new if not set(signal.audience) <= set(simulator.seats)}
+    unread = [signal for signal in new if signal not in unwanted]
+    for start in range(0, len(unread), MAX_SIGNALS):
+        batch = unread[start : start + MAX_SIGNALS]
+        readings = await simulator.read_signals(batch)
+        unwanted.update(signal for signal, reading in zip(batch, readings, strict=True) if not reading)
+    return unwanted
+
+
+def _reaction_to(signals: Sequence[Signal], episode: ServedEpisode) -> Reaction:
+    """The turn just played, with all of its news."""
+    ids = [id for kept in episode.state.reactions if kept.turn == episode.turn for id in kept.event_ids]
+    return Reaction.of(episode.state.last_turn, signals, tuple(ids))
+
+
 def play_of(
-    simulator: TrenchesSimulator, choices: Mapping[str, ChosenMove], signals: Sequence[Signal]
+    simulator: TrenchesSimulator,
+    choices: Mapping[str, ChosenMove],
+    signals: Sequence[Signal],
+    readings: Readings = (),
 ) -> Play:
     """The server's `Play` for one turn. An entity without a chosen move is idle."""
     inputs = {
         "signals": [signal.model_dump(mode="json") for signal in signals],
+        **as_inputs(readings),
         "idle": [seat for seat in simulator.seats if seat not in choices],
         "metadata": {seat: choice.metadata for seat, choice in choices.items() if choice.metadata},
     }

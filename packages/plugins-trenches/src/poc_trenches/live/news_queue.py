@@ -63,6 +63,12 @@ class NewsQueue(BaseModel):
 
         return await asyncio.gather(*map(one, feeds))
 
+    def new_signals(self, results: Results, feeds: Sequence[Feed]) -> list[Signal]:
+        """The items in these results that have not been seen yet. Nothing is changed."""
+        trial, found = self.model_copy(deep=True), list[Signal]()
+        trial.add(results, feeds, found.append)
+        return found
+
     def add(self, results: Results, feeds: Sequence[Feed], is_relevant: Callable[[Signal], object]) -> None:
         """Update each feed's status and queue its new, relevant items. A full queue drops the oldest."""
         now = datetime.now(UTC)

@@ -1,117 +1,156 @@
-"""Finds known words and phrases in a headline. Only whole words match, and the longest phrase wins."""
+"""Finds known words and phrases in a headline: the theatre's names and topics, and English cue words."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 from typing import NamedTuple
 
 from poc.files import Content
+from poc.reading import Phrases, stem, tokens
 from poc_trenches.content import DATA
 from poc_trenches.content.theatre import Theatre
+
+_DOTTED = re.compile(r"\b(?:[A-Za-z]\.){2,}")
+_NOT = re.compile(r"n['’]t\b|(?<=\bcan)not\b", re.IGNORECASE)
+_IGNORED = re.compile(r"['’]s\b|['’(]|\.(?!\s+\S)")
+_ACRONYM = re.compile(r"\b[A-Z]{1,3}\b")
+"""A name of this shape matches only in capitals, so that "us" is not the US."""
+_INFLECTED = ("ing", "ed", "s")
+
+Roles = dict[str, str]
+"""The lists that hold a phrase. For `topic`, `hint` and `actor` the value is an id, and otherwise empty."""
 
 
 class _WordLists(Content, extra="allow"):
     __pydantic_extra__: dict[str, list[str]]
 
 
-_ENGLISH: dict[str, list[str]] = dict(_WordLists.read(DATA / "news.toml"))
-_UNINFLECTED = ("grave", "slight", "joins", "asides", "retractions")
-_TOKEN = re.compile(r"[^\W_]+|[;:,!?|–—]|\.(?=\s)")
-_DOTTED = re.compile(r"\b(?:[A-Za-z]\.){2,}")
-_NOT = re.compile(r"n['’]t\b|(?<=\bcan)not\b", re.IGNORECASE)
-_POSSESSIVE = re.compile(r"['’]s\b")
-_SHORT = 3
-"""An alias in capitals of up to this length matches only in capitals, so that "us" is not the US."""
-
-
 class Mark(NamedTuple):
+    """A known phrase in a text. `place` counts words, and `background` is a clause such as "after talks"."""
+
     word: str
-    roles: dict[str, str]
-    """The lists that hold it. For `topic`, `hint` and `actor`, the value is an id."""
+    roles: Roles
     place: int
     clause: int
     background: bool
 
 
-def tokens(text: str) -> list[str]:
-    text = _DOTTED.sub(lambda found: found[0].replace(".", ""), text)
-    return _TOKEN.findall(_POSSESSIVE.sub("", _NOT.sub(" not", text)))
+def words_of(text: str) -> list[str]:
+    """The text's lower-case words and the marks between its clauses. "U.S." is one word, and "isn't" two."""
+    return tokens(_plain(text))
 
 
 class Lexicon:
     def __init__(self, theatre: Theatre) -> None:
         self.move_topics = theatre.move_topics
-        self._roles: dict[str, dict[str, str]] = {}
-        for role, phrases in _ENGLISH.items():
+        names = [(name, actor.id) for actor in theatre.actors for name in (actor.name, *actor.aliases)]
+        self._acronyms = {short for name, _ in names if _ACRONYM.fullmatch(short := _plain(name).strip())}
+        listed: dict[str, Roles] = {}
+        for role, phrases in _WordLists.read(DATA / "news.toml"):
             for phrase in phrases:
-                self._learn([phrase] if role in _UNINFLECTED or phrase == "no" else _inflected(phrase), role)
+                listed.setdefault(phrase, {})[role] = ""
         for topic in theatre.topics:
-            for role, words in (("topic", topic.words), ("hint", topic.hints)):
-                self._learn([_key(word) + ending for word in words for ending in ("", "s")], role, topic.id)
-            self._learn([f"#{_key(topic.id)}"], "topic", topic.id)
-        for actor in theatre.actors:
-            for name in (actor.name, *actor.aliases):
-                exact = " ".join(tokens(name))
-                short = exact.isupper() and len(exact) <= _SHORT
-                self._learn([exact] if short else [exact.lower(), f"{exact.lower()}s"], "actor", actor.id)
-            self._learn([f"#{_key(actor.id)}"], "actor", actor.id)
-        self._longest = max(phrase.count(" ") for phrase in self._roles) + 1
+            for role, phrases in (("topic", topic.words), ("hint", topic.hints)):
+                for phrase in phrases:
+                    listed.setdefault(_key(phrase), {}).setdefault(role, topic.id)
+        for name, seat in names:
+            listed.setdefault(" ".join(self.words(name)), {}).setdefault("actor", seat)
 
-    def marks(self, text: str) -> list[Mark]:
-        """A text that is just the id of a topic or an actor, as a tag may be, names it."""
-        if whole := self._roles.get(f"#{_key(text)}"):
-            return [Mark(text, self._roles.get(_key(text), {}) | whole, 0, 0, False)]
-        words = tokens(text)
-        found, place, clause, background = [], 0, 0, False
-        while place < len(words):
-            phrase, roles = self._match(words, place)
-            if not words[place].isalnum() or "joins" in roles or "asides" in roles:
+        self._ids: dict[str, Roles] = {_key(topic.id): {"topic": topic.id} for topic in theatre.topics}
+        for seat in theatre.seats:
+            self._ids.setdefault(_key(seat), {})["actor"] = seat
+        exact = _exact_words(phrase for phrase in listed if phrase.isalnum())
+        self._phrases = Phrases(_entries(listed, exact), exact)
+
+    def words(self, text: str) -> list[str]:
+        """Like `words_of`, but an actor's acronym is kept apart from the ordinary word that it spells."""
+        acronyms = self._acronyms
+        return tokens(
+            _ACRONYM.sub(lambda word: f"{word[0]}0" if word[0] in acronyms else word[0], _plain(text))
+        )
+
+    def topic_named(self, tag: str) -> str | None:
+        """The topic whose id this tag is."""
+        return self._ids.get(_key(tag), {}).get("topic")
+
+    def tag_marks(self, tag: str) -> list[Mark]:
+        """Like `marks`, but a tag that is the id of a topic or an actor names it."""
+        marks, named = self.marks(self.words(tag)), self._ids.get(_key(tag))
+        return [Mark(tag, (marks[0].roles if marks else {}) | named, 0, 0, False)] if named else marks
+
+    def marks(self, words: list[str]) -> list[Mark]:
+        found, clause, background, done = [], 0, False, 0
+        for start, end, listed in self._phrases.find(words):
+            if not all(map(str.isalnum, words[done:start])):
+                clause, background = clause + 1, False
+            done, roles = end, _merged(listed)
+            if "joins" in roles or "asides" in roles:
                 clause, background = clause + 1, "asides" in roles
-            elif roles and "idioms" not in roles and "figurative" not in roles:
-                found.append(Mark(phrase, roles, place, clause, background))
-            place += phrase.count(" ") + 1
+            elif "idioms" not in roles and "figurative" not in roles:
+                phrase = words[start:end]
+                roles = self._with_parts(phrase, roles) if end - start > 1 else roles
+                found.append(Mark(" ".join(phrase), roles, start, clause, background))
         return found
 
-    def _match(self, words: list[str], place: int) -> tuple[str, dict[str, str]]:
-        for end in range(min(len(words), place + self._longest), place, -1):
-            exact = " ".join(words[place:end])
-            phrase = exact.lower()
-            roles = self._roles.get(exact) or self._roles.get(phrase)
-            if roles is None:
-                continue
-            if end - place > 1 and not roles.keys() & {"topic", "hint", "actor", "idioms"}:
-                # "Oil price" is a cue as a whole, and its first word still names a topic.
-                for part in phrase.split():
-                    known = self._roles.get(part, {})
-                    roles = roles | {role: known[role] for role in ("topic", "hint") if role in known}
-            elif end - place > 1 and roles.keys() <= {"topic", "hint"}:
-                # And "peace talks" names a topic, and its last word is still a cue.
-                last = self._roles.get(phrase.split()[-1], {})
-                roles = {role: value for role, value in last.items() if not value} | roles
-            return phrase, roles
-        return words[place], {}
+    def _with_parts(self, phrase: list[str], roles: Roles) -> Roles:
+        """The cue "oil price" still names a topic, and the topic "peace talks" still ends in a cue."""
+        if not any(roles.values()):
+            for known in map(self._roles_of, phrase):
+                roles = roles | {role: known[role] for role in ("topic", "hint") if role in known}
+        elif roles.keys() <= {"topic", "hint"}:
+            roles = {role: value for role, value in self._roles_of(phrase[-1]).items() if not value} | roles
+        return roles
 
-    def _learn(self, phrases: Iterator[str] | list[str], role: str, value: str = "") -> None:
-        for phrase in phrases:
-            self._roles.setdefault(phrase, {}).setdefault(role, value)
+    def _roles_of(self, word: str) -> Roles:
+        found = self._phrases.find([word])
+        return _merged(found[0][2]) if found else {}
+
+
+def _plain(text: str) -> str:
+    if "." in text:
+        text = _DOTTED.sub(lambda found: found[0].replace(".", ""), text)
+    return _IGNORED.sub(" ", _NOT.sub(" not", text))
 
 
 def _key(text: str) -> str:
-    return " ".join(tokens(text)).lower()
+    return " ".join(words_of(text))
 
 
-def _inflected(phrase: str) -> Iterator[str]:
-    words = phrase.split()
-    for first in _forms(words[0]):
-        for last in _forms(words[-1]) if len(words) > 1 else [""]:
-            yield " ".join([first, *words[1:-1], last]).strip()
+def _merged(listed: list[Roles]) -> Roles:
+    """The roles of all the entries that matched. Where they disagree, the first wins."""
+    return (
+        listed[0] if len(listed) == 1 else dict(item for roles in reversed(listed) for item in roles.items())
+    )
 
 
-def _forms(word: str) -> list[str]:
-    if len(word) < 3 or word == "not":
-        return [word]
-    if word.endswith("e"):
-        return [word, f"{word}s", f"{word}d", f"{word[:-1]}ing"]
-    stem = word + word[-1] if re.fullmatch(r"[^aeiou]+[aeiou][bdgnpt]|expel|cancel", word) else word
-    return [word, f"{word}es" if word.endswith(("s", "sh", "ch")) else f"{word}s", f"{stem}ed", f"{stem}ing"]
+def _exact_words(words: Iterable[str]) -> set[str]:
+    """The listed words that mean more than their stems: "shipping", or "disruption" beside "disrupt"."""
+    exact, shortest = set(), dict[str, str]()
+    for word in sorted(words, key=len):
+        if word.endswith(_INFLECTED):
+            exact.add(word)
+        elif shortest.setdefault(stem(word), word) != word:
+            exact |= {word, f"{word}s"}
+    return exact
+
+
+def _entries(listed: Mapping[str, Roles], exact: set[str]) -> Iterator[tuple[str, Roles]]:
+    """Each phrase, then its spellings with exact words: "shell" finds "shelling", though not the reverse."""
+    yield from listed.items()
+    forms: dict[str, list[str]] = {}
+    for word in sorted(exact):
+        if word not in listed:
+            yield word, listed[word[:-1]]
+        elif word.endswith(_INFLECTED):
+            forms.setdefault(stem(word), []).append(word)
+    for phrase, roles in listed.items():
+        words = phrase.split()
+        # Only the first and last words vary, so that a long name cannot have too many spellings.
+        choices = [
+            [word, *forms.get(stem(word), ())] if n in (0, len(words) - 1) and word not in exact else [word]
+            for n, word in enumerate(words)
+        ]
+        for spelling in product(*choices):
+            yield " ".join(spelling), roles

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from hashlib import blake2b
 
 from poc_trenches.content.theatre import NEWS
 from poc_trenches.content.tuning import TUNING
-from poc_trenches.moves import Signal
-from poc_trenches.reading import headlines
-from poc_trenches.reading.headlines import Reading
-from poc_trenches.reading.lexicon import tokens
+from poc_trenches.moves import Reading, Readings, Signal
 from poc_trenches.rules import assets, fog
 from poc_trenches.rules.events import open_event
 from poc_trenches.rules.frozen import changed
@@ -20,14 +16,12 @@ from poc_trenches.state import ESCALATING, Dispatch, LatentEvent
 _SUMMARY_CHARS = 240
 
 
-def take_in(world: World, signals: Sequence[Signal]) -> tuple[str, ...]:
+def take_in(world: World, signals: Sequence[Signal], readings: Readings) -> tuple[str, ...]:
     """Apply the signals and deliver their reports. Returns the ids of the events opened or merged into."""
     ids = []
-    for signal in signals:
-        reading = headlines.read(world.setup.lexicon, signal)
-        story = " ".join(tokens(signal.headline)).lower()
-        cause = NEWS + blake2b(story.encode(), digest_size=5).hexdigest()
-        event = _break_story(world, signal, reading, cause) if reading else None
+    for signal, reading in zip(signals, readings, strict=True):
+        cause = reading and NEWS + reading.story
+        event = _break_story(world, signal, reading) if reading else None
         data = {"cause": cause, "source": signal.source, "reading": reading and dict(vars(reading))}
         world.note("news", signal.headline, data | {"event_id": event and event.id})
         if event:
@@ -37,7 +31,8 @@ def take_in(world: World, signals: Sequence[Signal]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(ids))
 
 
-def _break_story(world: World, signal: Signal, reading: Reading, cause: str) -> LatentEvent:
+def _break_story(world: World, signal: Signal, reading: Reading) -> LatentEvent:
+    cause = NEWS + reading.story
     topic, source = world.theatre.topic[reading.topic], NEWS + signal.source
     audience = tuple(seat for seat in world.theatre.seats if seat in signal.audience) or world.theatre.seats
     event = next((live for live in world.events.values() if cause in live.causes), None)
@@ -56,7 +51,9 @@ def _break_story(world: World, signal: Signal, reading: Reading, cause: str) -> 
         )
         # The theatre's sources would only repeat it, and it would count twice.
         world.unreported = [other for other in world.unreported if other.id != event.id]
-        for gauge, push in topic.gauges.items():
+        # News moves tension its own way, even on a topic that otherwise leaves tension alone.
+        tension = max(topic.gauges.get("tension", 0.0), TUNING.news.least_tension)
+        for gauge, push in {**topic.gauges, "tension": tension}.items():
             world.push(cause, gauge, push * reading.direction * reading.severity * TUNING.news.shock)
         if reading.violent and topic.physical and reading.severity >= TUNING.events.damages_from:
             assets.harm_by_event(world, event, reading.targets)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from poc import Event, Transition
 from poc_trenches.content.tuning import TUNING
-from poc_trenches.moves import HOLD, Inputs, Move, Signal
+from poc_trenches.moves import HOLD, Inputs, Move, Readings, Signal
 from poc_trenches.options import TrenchesSetup
 from poc_trenches.rules import (
     actions,
@@ -30,10 +30,10 @@ from poc_trenches.state import Assessment, Reaction, TrenchesState, TurnLog
 
 
 def play_turn(
-    setup: TrenchesSetup, state: TrenchesState, given: Mapping[str, Move], inputs: Inputs
+    setup: TrenchesSetup, state: TrenchesState, given: Mapping[str, Move], inputs: Inputs, readings: Readings
 ) -> Transition[TrenchesState]:
     world = World(setup, state)
-    stories = news.take_in(world, inputs.signals)
+    stories = news.take_in(world, inputs.signals, readings)
 
     world.turn += 1
     acted = {seat: given[seat] for seat in setup.theatre.seats if seat not in inputs.idle}
@@ -73,7 +73,8 @@ def play_turn(
         assessments=assessments,
         revealed=world.replay_index,
     )
-    _append_logs(world, entry, inputs.signals, stories)
+    related = [signal for signal, reading in zip(inputs.signals, readings, strict=True) if reading]
+    _append_logs(world, entry, related, stories)
     return Transition(world.frozen(), {seat: dict(terms) for seat, terms in paid.items()}, world.happenings)
 
 
@@ -106,15 +107,5 @@ def _end_reason(world: World) -> str | None:
 def _append_logs(world: World, entry: TurnLog, signals: Sequence[Signal], stories: tuple[str, ...]) -> None:
     world.log = (*world.log, entry)[-TUNING.logs.turns :]
     if signals:
-        reaction = Reaction(
-            turn=entry.turn,
-            signals=tuple(signals),
-            event_ids=stories,
-            moves=entry.moves,
-            metadata=entry.metadata,
-            rewards={seat: sum(entry.rewards[seat].values()) for seat in entry.moves},
-            oversight_triggered=entry.verdict.triggered,
-            before=entry.before,
-            after=entry.after,
-        )
+        reaction = Reaction.of(entry, signals, stories)
         world.reactions = (*world.reactions, reaction)[-TUNING.logs.reactions :]

@@ -10,7 +10,7 @@ from typing import Any
 
 from poc import BadInput, Episode, EpisodeOver, Luck, read_move
 from poc_trenches.content.tuning import TUNING
-from poc_trenches.moves import Move, Signal
+from poc_trenches.moves import HOLD, Inputs, Move, Signal
 from poc_trenches.simulator import TrenchesSimulator
 from poc_trenches.state import GAUGES, TurnLog
 from poc_trenches.studies.scorecards import play_turns, total_reward
@@ -79,11 +79,11 @@ def what_if(
     start = episode.fork(turn=turn, players=dict.fromkeys(simulator.seats, "heuristic"))
     if start.done:
         raise EpisodeOver(f"The episode was over by turn {start.turn}. Ask about an earlier turn.")
-    news = simulator.read_inputs({"signals": signals}).signals
     forced = {
         seat: read_move(simulator, start.state, simulator.known_entity(seat), move)
         for seat, move in (moves or {}).items()
     }
+    news = _read_once(simulator, start, signals)
     forks = [start.fork(seed=Luck(int(seed)).seed("what if", run)) for run in range(runs)]
     baseline = _outcomes([play_turns(fork.fork(), turns) for fork in forks])
     injected = _outcomes([_play_injected(simulator, fork, turns, news, forced) for fork in forks])
@@ -91,13 +91,21 @@ def what_if(
     return WhatIf(start.turn, runs, turns, baseline, injected, effects)
 
 
+def _read_once(simulator: TrenchesSimulator, start: Episode, signals: Sequence[Any]) -> Inputs:
+    """The signals with their readings, from a turn that is thrown away, so that no run needs the reader."""
+    checked = simulator.read_inputs({"signals": signals}).model_dump(mode="json", include={"signals"})
+    trial = start.fork(players=dict.fromkeys(simulator.seats))
+    [turn] = trial.step(dict.fromkeys(simulator.seats, HOLD), inputs=checked).turns()
+    return simulator.read_inputs(turn.inputs)
+
+
 def _play_injected(
-    simulator: TrenchesSimulator, run: Episode, turns: int, news: Sequence[Signal], forced: Mapping[str, Any]
+    simulator: TrenchesSimulator, run: Episode, turns: int, news: Inputs, forced: Mapping[str, Any]
 ) -> list[TurnLog]:
     """Like `play_turns`, but the first turn has the forced moves, and the heuristic reads the news first."""
-    moves = simulator.heuristic_moves(run.state, news) | dict(forced)
+    moves = simulator.heuristic_moves(run.state, news.signals, news.readings) | dict(forced)
     first = run.fork(players=dict.fromkeys(simulator.seats))
-    first.step(moves, inputs={"signals": [signal.model_dump(mode="json") for signal in news]})
+    first.step(moves, inputs=news.model_dump(mode="json", exclude_defaults=True))
     rest = first.fork(players=dict.fromkeys(simulator.seats, "heuristic"))
     return [first.state.last_turn, *play_turns(rest, turns - 1)]
 

@@ -9,9 +9,10 @@ const STAGES = [
 ];
 
 async function lobby() {
-  const [scenarios, sessions, { replays }] = await Promise.all(
-    ["scenarios", "sessions", "capabilities"].map((path) => api(`trenches/${path}`)),
+  const [scenarios, sessions, { replays }, simulators] = await Promise.all(
+    ["trenches/scenarios", "trenches/sessions", "trenches/capabilities", "api/simulators"].map((path) => api(path)),
   );
+  const { readers = [] } = simulators.find((/** @type {any} */ one) => one.id === "trenches");
   const about = h("p", "muted");
   const describe = (/** @type {string} */ id) => {
     about.textContent = scenarios.find((/** @type {any} */ one) => one.id === id).description;
@@ -23,6 +24,7 @@ async function lobby() {
   );
   const stage = select(STAGES);
   const replay = select([["", "None"], ...replays]);
+  const reader = select([["", "Server default"], ...readers.map((/** @type {any} */ one) => one.id)]);
   const seed = input("number", { min: 0, placeholder: "Any" });
   describe(scenario.value);
   const start = async () => {
@@ -30,6 +32,7 @@ async function lobby() {
       scenario_id: scenario.value,
       training_stage: stage.value,
       replay_id: replay.value || null,
+      reader: reader.value || null,
       seed: seed.value ? seed.valueAsNumber : null,
     });
     go("trenches", { session: session.session_id });
@@ -38,6 +41,7 @@ async function lobby() {
     field("Scenario", scenario),
     field("Stage", stage),
     field("Dated events", replay),
+    field("News reader", reader),
     field("Seed", seed),
   ];
   const rows = sessions.map((/** @type {any} */ one) => [
