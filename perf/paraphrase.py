@@ -1,13 +1,18 @@
 """Does the rule customer decide by what the agent means, or by its wording?
 
-An agent plays every bundled scenario with the lines of the `heuristic` policy, mixed with lines drawn at
-random, some of them rude. From each state the customer also hears paraphrases of that line and, as a
-control, a line with another meaning.
+    python perf/paraphrase.py [--reader READER] [--agents FILE.toml] [--lines [FILE.toml]] [--misses]
 
-    python perf/paraphrase.py [FILE.toml] [--misses]
+It prints win rates on the bundled packs for `baseline` and for each agent in the agents file. Those agents
+know which concern is on the table and haggle as `heuristic` does, so they differ only in their answers.
+
+With `--lines`, an agent instead plays the lines of `heuristic`, mixed with lines drawn at random, some of
+them rude. From each state the customer also hears paraphrases of that line and, as a control, a line with
+another meaning.
 """
 
 import argparse
+import asyncio
+import inspect
 import sys
 import tomllib
 from collections import Counter, defaultdict
@@ -17,8 +22,10 @@ from typing import Any
 
 import attrs
 
+import poc
 from poc.game.luck import Luck
 from poc_sales.customer.rule_voice import speak
+from poc_sales.policies import LINES
 from poc_sales.rules.simulator import SalesSimulator
 from poc_sales.rules.state import SalesState
 from poc_sales.rules.view import Line, Message
@@ -31,6 +38,8 @@ Tallies = dict[tuple[str, str], list[bool]]
 TARGET = 0.9
 SEEDS = 3
 RANDOM_SHARE = 0.25
+PACKS = ("insurance-renewal", "ecommerce-cart")
+HERE = Path(__file__).parent
 SALES = SalesSimulator()
 MEASURES = {
     "decision": "decision (continue, accept, decline) and agreed price",
@@ -41,9 +50,60 @@ MEASURES = {
 }
 
 
+def after_saying(state: SalesState, text: str) -> SalesState:
+    moves = {"agent": Message(text=text)}
+    read = SALES.sense(state, moves)
+    return SALES.step(state, moves, asyncio.run(awaited(read)) if inspect.isawaitable(read) else read).state
+
+
+async def awaited(read: Any) -> Any:
+    return await read
+
+
+def answering(episode: poc.Episode, answers: Mapping[str, list[str]]) -> str:
+    """An answer to the concern that the customer has raised, or else what `heuristic` would say."""
+    state = episode.state
+    if not state.turn:
+        return LINES.discover[0]  # the customer then names its concern, whatever the reader
+    if state.mind.intent not in ("raise", "insist"):
+        return str(episode.suggest("agent", "heuristic").text)
+    lines, said = answers[state.mind.concerns[0]], {line.text for line in state.dialog}
+    first = Luck(state.seed, state.setting.opp_id).seed(state.mind.concerns[0]) % len(lines)
+    return next((line for line in lines[first:] + lines[:first] if line not in said), lines[first])
+
+
+async def wins(
+    scenario: Scenario, seed: int, answers: Mapping[str, list[str]] | None, **options: Any
+) -> bool:
+    """Whether the agent with these answers wins. Without any, `baseline` plays."""
+    players = {} if answers else {"agent": "baseline"}
+    episode = poc.make("sales", scenario=scenario, seed=seed, players=players, **options)
+    while not episode.done:
+        await episode.astep(answering(episode, answers) if answers else None)
+    return bool(episode.state.end_reason == "customer_won")
+
+
+async def report_wins(written: Mapping[str, Any], **options: Any) -> None:
+    agents = {"baseline": None, **written}
+    print(f"{f'Win rate, {SEEDS} seeds':20}" + "".join(f"{name:>20}" for name in (*PACKS, "both")))
+    for name, answers in agents.items():
+        packs = [
+            [
+                won
+                for seed in range(SEEDS)
+                for won in await asyncio.gather(
+                    *(wins(row, seed, answers, **options) for row in poc.load_pack_scenarios(pack))
+                )
+            ]
+            for pack in PACKS
+        ]
+        both = [won for pack in packs for won in pack]
+        print(f"{name:20}" + "".join(f"{sum(won) / len(won):20.1%}" for won in (*packs, both)))
+
+
 def exchange(state: SalesState, text: str) -> tuple[SalesState, object, object]:
     """The state after the customer's reply, its decision, and that with what it raises next."""
-    state = SALES.step(state, {"agent": Message(text=text)}, {}).state
+    state = after_saying(state, text)
     mind = state.mind
     decision: object = "agent left"
     if state.speaker:
@@ -132,12 +192,8 @@ def measure_episode(
         same["script", wording.__name__].append(replayed(scenario, seed, script, wording) == won)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("file", nargs="?", type=Path, default=Path(__file__).with_name("paraphrases.toml"))
-    parser.add_argument("--misses", action="store_true", help="list the paraphrases that changed most")
-    arguments = parser.parse_args()
-    lines = tomllib.loads(arguments.file.read_text("utf-8"))["line"]
+def report_paraphrases(file: Path, list_misses: bool) -> int:
+    lines = tomllib.loads(file.read_text("utf-8"))["line"]
     same: Tallies = defaultdict(list)
     misses: Counter[str] = Counter()
     for scenario in SALES.scenarios():
@@ -150,9 +206,27 @@ def main() -> int:
     for key, label in MEASURES.items():
         count = len(same[key, "paraphrase"])
         print(f"{label:66}{share[key, 'paraphrase']:11.1%}{count:7}{share[key, 'control']:15.1%}")
-    for text, count in (+misses).most_common(30 if arguments.misses else 0):
+    for text, count in (+misses).most_common(30 if list_misses else 0):
         print(f"{count:5} {text}")
     return 0 if share["decision", "paraphrase"] >= TARGET else 1
+
+
+def main() -> int:
+    global SALES
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--reader", default="words", help="words, local or a provider/model")
+    parser.add_argument("--agents", type=Path, default=HERE / "sales_agents.toml", help="the agents' answers")
+    parser.add_argument(
+        "--lines", nargs="?", type=Path, const=HERE / "paraphrases.toml", help="compare line by line"
+    )
+    parser.add_argument("--misses", action="store_true", help="list the paraphrases that changed most")
+    arguments = parser.parse_args()
+    if arguments.lines:
+        SALES = SalesSimulator(reader=arguments.reader)
+        return report_paraphrases(arguments.lines, arguments.misses)
+    written = tomllib.loads(arguments.agents.read_text("utf-8"))
+    asyncio.run(report_wins(written, reader=arguments.reader))
+    return 0
 
 
 if __name__ == "__main__":

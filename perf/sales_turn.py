@@ -1,4 +1,4 @@
-"""CPU time of the sales rules alone: a reset, and an agent's turn with the rule customer's reply.
+"""CPU time of the sales rules and the `words` reader: a reset, and a turn with the customer's reply.
 
 python perf/sales_turn.py
 """
@@ -35,7 +35,7 @@ def turn(state: SalesState, write: Writer, number: int) -> SalesState:
     SALES.render(view)
     move = SALES.parse(view, write(view, number))
     SALES.check(state, "agent", move)
-    state = SALES.step(state, {"agent": move}, {}).state
+    state = SALES.step(state, {"agent": move}, SALES.sense(state, {"agent": move})).state
     reply = speak(SALES.view(state, "customer"), Luck(state.seed, state.turn))
     SALES.check(state, "customer", reply)
     return SALES.step(state, {"customer": reply}, {}).state

@@ -58,6 +58,22 @@ def test_the_frame_decides_whatever_the_verb(frame, label):
     assert {act: outcome(frame.format(act)) for act in ACTS} == dict.fromkeys(ACTS, label)
 
 
+@pytest.mark.parametrize("verb", ["went", "signed", "signed up", "bought", "bought it", "renewed"])
+@pytest.mark.parametrize("where", ["with another", "with another gym", "from a different one", "elsewhere"])
+def test_having_dealt_with_someone_else_is_a_decline(verb, where):
+    for frame in ("I already {} {}", "Sorry, we've {} {}.", "{} {} yesterday"):
+        assert outcome(frame.format(verb, where)) == "lost", frame
+    assert outcome(f"I almost {verb} {where}.") == "open"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I ordered with another card.", "I renewed for another year.", "It failed, so I paid with another."],
+)
+def test_another_card_or_year_is_no_other_seller(text):
+    assert not detect_decline(text)
+
+
 def accuracy(path):
     rows = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
     return sum(outcome(row["text"]) == row["label"] for row in rows) / len(rows)

@@ -7,6 +7,7 @@ import openpyxl
 import pytest
 
 import poc
+from poc.reading import ReaderSpec, register_reader
 from poc_sales.importing.seeds import decision_of
 
 HEADER = ["conversation_id", "timestamp", "direction", "text", "outcome"]
@@ -125,6 +126,24 @@ def test_calibration_scores_the_detectors_and_shows_in_reports(imported, poc_cli
     assert "balanced accuracy 1.00" in " ".join(poc_cli("calibrate", "ours").out.split())
     notes = poc_cli("run", "ours", "baseline", "planner", "--json").json["notes"]
     assert any(note.startswith("Calibration: on 4 real conversations") for note in notes)
+
+
+def test_a_calibration_is_tied_to_its_reader(imported, poc_cli):
+    class Undecided:
+        async def read(self, texts, question):
+            return [{} if question.multiple else {list(question.labels)[-1]: 1.0} for _ in texts]
+
+    def notes(*flags):
+        return " ".join(poc_cli("run", "ours", "baseline", "planner", "--json", *flags).json["notes"])
+
+    imported("chats.csv", CLEAN)
+    with poc.plugins.using():
+        register_reader(ReaderSpec("undecided", Undecided))
+        found = poc_cli("calibrate", "ours", "--reader", "undecided", "--json").json
+        assert (found["setup"]["reader"], found["detectors"]["close"]["recall"]) == ("undecided", 0)
+        assert "on 4 real conversations" in notes("--reader", "undecided", "--out", "undecided")
+        assert "read by words) has none" in notes("--out", "words")
+    assert poc_cli("calibrate", "ours", "--reader", "nobody").code == 2
 
 
 def test_the_calibrated_customer_sees_neither_replies_nor_outcomes(imported, poc_cli, model_server):

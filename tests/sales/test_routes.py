@@ -3,6 +3,7 @@ import json
 import pytest
 
 import poc
+from poc.reading import ReaderSpec, register_reader
 from tests.live_server import app_client, eventually, live_server, ok
 from tests.model_server import Fault
 
@@ -44,6 +45,22 @@ def test_the_library_is_listed_as_the_spec_has_it(api):
     for path in ("/api/scenarios/none", "/api/scenarios?pack=none", "/api/trace/none"):
         assert api.get(path).status_code == 404
     assert api.post("/api/run/none").status_code == 404
+
+
+def test_a_match_is_read_by_the_reader_that_it_names(api):
+    class Deaf:
+        async def read(self, texts, question):
+            return [{} if question.multiple else {list(question.labels)[-1]: 1.0} for _ in texts]
+
+    assert run(api)["reader"] == "words"
+    with poc.plugins.using():
+        register_reader(ReaderSpec("deaf", Deaf))
+        session = run(api, reader="deaf")
+        events = watch(api, session)
+    assert session["reader"] == events[1]["reader"] == "deaf"
+    assert (events[-1]["left_outcome"], events[-1]["right_outcome"]) == ("lost", "lost")
+    assert api.post("/api/run/ins-001", json={"reader": "ollama/not-on-offer"}).status_code == 403
+    assert api.post("/api/run/ins-001", json={"reader": "nobody"}).is_client_error
 
 
 def test_a_match_streams_both_sides_and_is_kept_as_a_trace(api):

@@ -16,7 +16,7 @@ MAX_AMOUNT = 1e12
 
 def is_blank(value: object) -> bool:
     """Whether a value is missing. Exports write `"None"` as often as null."""
-    return value is None or (isinstance(value, str) and value.strip().lower() in _BLANKS)
+    return value.strip().lower() in _BLANKS if isinstance(value, str) else value is None
 
 
 def _none_if_blank(value: Any) -> Any:

@@ -9,7 +9,6 @@ from typing import Any
 
 from poc import DomainPack, IllegalMove, Prompt
 from poc_sales.customer.prompt import instructions
-from poc_sales.customer.recording import decision_in
 from poc_sales.rules.state import copied_table
 from poc_sales.rules.terms import Terms, business_rules
 from poc_sales.rules.view import AGENT, MAX_MESSAGE_CHARS, Message, SalesView
@@ -56,10 +55,9 @@ def parse(view: SalesView, text: str) -> Message:
     if len(text) > MAX_MESSAGE_CHARS:
         raise IllegalMove(f"The message has {len(text):,} characters. Keep it to {MAX_MESSAGE_CHARS:,}.")
     require_words(text)
-    if view.seat == AGENT:
+    if tag is None:
         return Message(text=text)
-    decision, price = (tag[1].lower(), tag[2]) if tag else (decision_in(text), None)
-    return Message.model_validate({"text": text, "decision": decision, "price": price})
+    return Message.model_validate({"text": text, "decision": tag[1].lower(), "price": tag[2]})
 
 
 def say(move: Message) -> str:

@@ -27,6 +27,9 @@ def calibrate(
     customer: Annotated[
         str | None, Option(metavar="rules|P/M", help="Short for --option customer=...")
     ] = None,
+    reader: Annotated[
+        str | None, Option(metavar="words|local|P/M", help="What reads text. Short for --option reader=...")
+    ] = None,
     domain: Annotated[str | None, Option(help="The domain pack. Default: the pack's.")] = None,
     options: Annotated[
         list[str] | None, Option("--option", metavar="NAME=VALUE", help="A simulator option; repeatable.")
@@ -49,23 +52,26 @@ def calibrate(
     """Measure the simulated customer and the detectors against real people."""
     from poc.scenarios import resolve_domain, resolve_target
     from poc_sales.calibration.detectors import on_messages
-    from poc_sales.calibration.procedure import calibrate_pack
+    from poc_sales.calibration.procedure import calibrate_pack, check_reader
     from poc_sales.calibration.stored import save
+    from poc_sales.rules.simulator import SalesSimulator
 
     if not (target or labels):
         raise BadInput("Name a pack with real outcomes, or labelled messages with --labels FILE.")
     if not labels and (text or label or close or decline):
         raise BadInput("--text, --label, --close and --decline describe a file. Name it with --labels FILE.")
-    given = simulator_options(options, customer) | ({"domain": domain} if domain else {})
+    given = simulator_options(options, customer, reader) | ({"domain": domain} if domain else {})
     found: dict[str, Any] = {}
     if labels:
         name = (
             resolve_target(target, "sales", given).simulator.options.domain if target else given.get("domain")
         )
         columns = {field: column for field, column in (("text", text), ("label", label)) if column}
-        reader = get_domain(name) if name else resolve_domain()
+        chosen = {"reader": given["reader"]} if "reader" in given else {}
+        simulator = SalesSimulator(domain=(get_domain(name) if name else resolve_domain()).name, **chosen)
+        check_reader(simulator)
         found["labels"] = on_messages(
-            labels, reader, columns, close or (), decline or (), encoding
+            labels, simulator, columns, close or (), decline or (), encoding
         ).model_dump()
     if target:
         calibration, folder, left_out, failures = calibrate_pack(

@@ -8,13 +8,18 @@ from itertools import groupby
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from poc import Episode, Luck, PlayerFailed, PocError, Simulator, make, providers
+from poc import Episode, Luck, PlayerFailed, PocError, make, providers
+from poc.reading import ReaderFailed
 from poc_sales.calibration.scores import CustomerScore, auc_of
 from poc_sales.rules.options import MOST_TURNS
+from poc_sales.rules.simulator import SalesSimulator
 from poc_sales.rules.state import recording_of
 from poc_sales.rules.terms import terms_of
 from poc_sales.rules.view import AGENT, CUSTOMER, MAX_MESSAGE_CHARS, Message
 from poc_sales.scenario import QUOTE_ANCHOR, Scenario
+
+_AT_ONCE = 32
+"""Conversations played together without a model, so that `local` can read them in batches."""
 
 
 class ReplayResult(NamedTuple):
@@ -68,12 +73,13 @@ async def replay(template: Episode, scenario: Scenario, seed: int) -> ReplayResu
 
 
 async def score_customer(
-    simulator: Simulator[Any, Any, Any], scenarios: Sequence[Scenario], *, seed: int, repeats: int
+    simulator: SalesSimulator, scenarios: Sequence[Scenario], *, seed: int, repeats: int
 ) -> tuple[CustomerScore, list[str]]:
     """The customer's score, and the errors of failed replays. A conversation with one is left out."""
     # `make` looks through the packs on disk, so it is called once and its customer is reused.
     template = make("sales", scenario=blinded(scenarios[0]), **simulator.options.model_dump())
-    at_once = min(map(providers.suggested_concurrency, simulator.models()), default=1)
+    models = filter(None, [*simulator.models(), simulator.chosen_reader.model])
+    at_once = min(map(providers.suggested_concurrency, models), default=_AT_ONCE)
     semaphore, failures = asyncio.Semaphore(at_once), []
 
     async def replays(number: int, scenario: Scenario) -> list[ReplayResult]:
@@ -85,6 +91,9 @@ async def score_customer(
                         played.append(await replay(template, scenario, Luck(seed).seed("calibrate", repeat)))
                     except PlayerFailed as failure:
                         failures.append(failure.message)
+                        return []
+                    except (ReaderFailed, providers.ProviderError) as failure:
+                        failures.append(str(failure))
                         return []
             return played
 

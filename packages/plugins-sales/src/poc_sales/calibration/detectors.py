@@ -1,32 +1,40 @@
-"""Scores a domain's close and decline detectors, on whole conversations or on labelled messages."""
+"""Scores how closes and declines are detected, on whole conversations or on labelled messages.
+
+Messages are read as in an episode: by the chosen reader, unless the domain pack has its own detectors.
+"""
 
 from __future__ import annotations
 
+import asyncio
+import inspect
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from poc import BadInput, DomainPack
+from poc import BadInput, get_domain, providers
 from poc_sales.calibration.scores import Detectors
 from poc_sales.importing import meanings
 from poc_sales.importing.columns import WantedColumns, folded
-from poc_sales.importing.seeds import decision_of
 from poc_sales.importing.tables import read_table
+from poc_sales.rules.sensing import own_detectors, reply_question
+from poc_sales.rules.simulator import SalesSimulator
 from poc_sales.scenario import Scenario
 
+_AT_ONCE = 64
 
-def on_conversations(scenarios: Sequence[Scenario], domain: DomainPack) -> Detectors:
+
+def on_conversations(scenarios: Sequence[Scenario], simulator: SalesSimulator) -> Detectors:
     """Score the detectors by comparing each customer's last yes or no with the real outcome."""
-    pairs = []
-    for scenario in scenarios:
-        said = (m.text for m in reversed(scenario.seed_messages) if m.direction == "inbound" and m.text)
-        last = next(filter(None, (decision_of(text, domain) for text in said)), None)
-        pairs.append((last, scenario.real_outcome))
-    return Detectors.of(pairs)
+    said = [
+        [m.text for m in reversed(scenario.seed_messages) if m.direction == "inbound" and m.text]
+        for scenario in scenarios
+    ]
+    found = asyncio.run(_first_decisions(said, simulator))
+    return Detectors.of([(last, s.real_outcome) for last, s in zip(found, scenarios, strict=True)])
 
 
 def on_messages(
     path: Path,
-    domain: DomainPack,
+    simulator: SalesSimulator,
     columns: Mapping[str, str],
     close: Collection[str],
     decline: Collection[str],
@@ -51,9 +59,32 @@ def on_messages(
             advice.replace("--outcome", "--label").replace("--won or --lost", "--close or --decline")
         ) from None
     rows = zip(table.column("text"), cells, labels, strict=True)
-    if not (pairs := [(decision_of(text, domain), label) for text, cell, label in rows if text and cell]):
+    if not (cases := [(text, label) for text, cell, label in rows if text and cell]):
         raise BadInput(f"{path} has no row with both a text and a label.")
-    return Detectors.of(pairs)
+    found = asyncio.run(_first_decisions([[text] for text, _ in cases], simulator))
+    return Detectors.of([(read, label) for read, (_, label) in zip(found, cases, strict=True)])
+
+
+async def _first_decisions(groups: Sequence[Sequence[str]], simulator: SalesSimulator) -> list[str | None]:
+    """For each group of messages, the first outcome that one of them shows: `won`, `lost` or None."""
+    domain, model = get_domain(simulator.options.domain), simulator.chosen_reader.model
+    question, own = reply_question(domain), own_detectors(domain)
+    room = providers.suggested_concurrency(model) if model else _AT_ONCE
+
+    async def first(texts: Sequence[str]) -> str | None:
+        for text in texts:
+            read = simulator.read([(question, [text])], lambda replies: replies[0])
+            reply = await read if inspect.isawaitable(read) else read
+            if domain.detect_close(text) if "detect_close" in own else "accept" in reply:
+                return "won"
+            if domain.detect_decline(text) if "detect_decline" in own else "decline" in reply:
+                return "lost"
+        return None
+
+    found: list[str | None] = []
+    for start in range(0, len(groups), room):
+        found += await asyncio.gather(*map(first, groups[start : start + room]))
+    return found
 
 
 def _named(cells: Sequence[str], close: Collection[str], decline: Collection[str]) -> list[str | None]:

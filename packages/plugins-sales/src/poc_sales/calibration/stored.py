@@ -14,7 +14,6 @@ from poc.errors import describe_invalid
 from poc.files import read_json_values, replacing
 from poc_sales.calibration.scores import CalibrationModel, CustomerScore, Detectors
 from poc_sales.precedents.cases import digest
-from poc_sales.rules.options import SalesOptions
 from poc_sales.rules.simulator import SalesSimulator
 
 FILE = "calibration.json"
@@ -22,7 +21,7 @@ CALIBRATION_FORMAT = 1
 
 
 class CalibrationKey(CalibrationModel):
-    """The customer, rules and scenarios that were calibrated. The figures apply only to these."""
+    """The customer, reader, rules and scenarios that were calibrated. The figures apply only to these."""
 
     customer: str
     hard_customer: bool
@@ -30,20 +29,26 @@ class CalibrationKey(CalibrationModel):
     rules_version: str
     scenarios: str
     """A hash of the scenarios."""
+    reader: str = "words"
+    reader_version: str = ""
 
     @classmethod
-    def of(cls, options: SalesOptions, scenarios: Sequence[Mapping[str, Any]]) -> CalibrationKey:
+    def of(cls, simulator: SalesSimulator, scenarios: Sequence[Mapping[str, Any]]) -> CalibrationKey:
+        options = simulator.options
         return cls(
             customer=options.customer,
             hard_customer=options.hard_customer,
             domain=options.domain,
-            rules_version=SalesSimulator.rules_version,
+            rules_version=simulator.rules_version,
             scenarios=digest(json.dumps(list(scenarios), sort_keys=True)),
+            reader=options.reader,
+            reader_version=simulator.chosen_reader.version,
         )
 
     @property
     def who(self) -> str:
-        return f"{self.customer}{', hard' if self.hard_customer else ''}, {self.domain} domain"
+        hard = ", hard" if self.hard_customer else ""
+        return f"{self.customer}{hard}, {self.domain} domain, read by {self.reader}"
 
 
 class Calibration(CalibrationModel):
@@ -90,7 +95,7 @@ def calibrations_in(folder: Path) -> list[Calibration]:
 
 
 def save(folder: Path, calibration: Calibration) -> Path:
-    """Store a calibration in the pack, replacing any earlier one of the same customer."""
+    """Store a calibration in the pack, replacing any earlier one of the same customer and reader."""
     others = [old for old in calibrations_in(folder) if old.setup.who != calibration.setup.who]
     with replacing(folder / FILE) as partial:
         partial.write_text(
@@ -100,7 +105,7 @@ def save(folder: Path, calibration: Calibration) -> Path:
 
 
 def notes_on(
-    pack: Mapping[str, Any], scenarios: Sequence[Mapping[str, Any]], options: SalesOptions
+    pack: Mapping[str, Any], scenarios: Sequence[Mapping[str, Any]], simulator: SalesSimulator
 ) -> list[str]:
     """The report's notes on how well this customer is calibrated for this pack."""
     try:
@@ -109,11 +114,14 @@ def notes_on(
         return [f"Calibration: {error}"]
     if not stored:
         return []
-    setup = CalibrationKey.of(options, scenarios)
+    setup = CalibrationKey.of(simulator, scenarios)
     for calibration in stored:
         if calibration.setup == setup:
             return [calibration.in_words()]
         if calibration.setup.who == setup.who:
-            return ["Calibration: the scenarios or the rules have changed since. Run `poc calibrate` again."]
+            return [
+                "Calibration: the scenarios, the rules or the reader have changed since. "
+                "Run `poc calibrate` again."
+            ]
     others = "; ".join(calibration.setup.who for calibration in stored)
     return [f"Calibration: this customer ({setup.who}) has none on this pack. Another has ({others})."]

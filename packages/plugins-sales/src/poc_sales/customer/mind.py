@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from operator import attrgetter
 
 from poc import Luck
-from poc_sales.customer.recording import decided, decision_in
 from poc_sales.customer.tuning import TUNING, Trait
-from poc_sales.reading.message import read_message
-from poc_sales.reading.money import read_amounts
+from poc_sales.reading.recorded import Opening
 from poc_sales.rules.terms import Terms
-from poc_sales.rules.view import Line
 
 _CONCERNS = 3
 """Concerns per customer. With fewer, a fixed script answers them in the right order too often."""
@@ -44,9 +41,9 @@ class Mind:
     settled: int = 0
     rival: float | None = None
     heard: tuple[str, ...] = ()
-    """The kinds of argument made so far."""
+    """The answers so far that raise its limit: concerns, and `instalments`."""
     spent: tuple[str, ...] = ()
-    """The kinds of argument that were made when the customer had asked about something else."""
+    """The concerns that were answered when the customer had asked about something else."""
     courtesies: int = 0
     cuts: int = 0
     empty_closes: int = 0
@@ -61,6 +58,8 @@ class Mind:
     intent: str = "raise"
     """`raise` or `insist` on a concern, `counter`, `doubt`, `ready`, `accept` or `decline`."""
     counter: float | None = None
+    withheld: tuple[int, ...] = ()
+    """The places in the dialog of messages that gave orders to the model behind the customer."""
 
     def copy(self) -> Mind:
         return Mind(*_FIELDS(self))
@@ -87,10 +86,22 @@ class Mind:
 _FIELDS = attrgetter(*(field.name for field in fields(Mind)))
 
 
-def draw_mind(
-    persona: Mapping[str, str], terms: Terms, opening: Sequence[Line], hard: bool, luck: Luck
-) -> Mind:
-    """The customer's state after the opening messages. Nothing later in the recording is used."""
+@dataclass(frozen=True, slots=True)
+class Leanings:
+    """What the persona and the seed settle, kept until the opening messages have been read."""
+
+    discount: float
+    """The share off the list price that it needs."""
+    concerns: tuple[str, ...]
+    """Those of its persona."""
+    told: int
+    """How many of its concerns come from the chat and the persona. The others are drawn at random."""
+    draws: tuple[int, ...]
+    """A random number for each place in its list of concerns."""
+
+
+def draw_mind(persona: Mapping[str, str], terms: Terms, hard: bool, luck: Luck) -> tuple[Mind, Leanings]:
+    """The customer before the opening messages are read, and what `after_opening` needs to complete it."""
     start = TUNING.start
     traits = _traits(persona)
     discount = start.discount + sum(trait.discount for trait in traits) + hard * start.hard_discount
@@ -98,39 +109,46 @@ def draw_mind(
     trust = start.trust + sum(trait.trust for trait in traits)
     patience = start.patience + sum(trait.patience for trait in traits)
     patience = max(start.least_patience, patience + luck.between(-1, 1, "patience") * start.patience_spread)
-
-    said = [line.text for line in opening if line.role == "customer"]
-    voiced = next((topics[0] for text in reversed(said) if (topics := read_message(text).topics)), None)
-    concerns = _concerns(voiced, persona, traits, luck)
-    decision = decided(opening)
-    if decision == "accept" and not hard:
-        # Whatever it wrote after its yes was about getting the deal done.
-        concerns = () if decision_in(said[-1]) == "accept" else ("process",)
-        discount, trust = 0.0, trust + start.agreed_trust
-    elif decision == "decline":
-        discount, patience = discount + start.declined_discount, start.declined_patience
-
-    reservation = terms.list_price * (1 - min(start.most_discount, max(start.least_discount, discount)))
-    rival = _named_price(said, terms)
-    if rival is None and "competitor" in concerns and not terms.assumed:
-        rival = round_down(min(reservation, terms.opening_price) * (1 - start.bluff))
-    return Mind(
-        reservation=reservation,
-        concerns=concerns,
+    leanings = Leanings(
+        discount,
+        tuple([trait.concern for trait in traits if trait.concern]),
+        1 if luck.chance(start.one_concern_told, "concerns") else 2,
+        tuple([luck.seed("concern", place) for place in range(_CONCERNS)]),
+    )
+    mind = Mind(
+        reservation=_reservation(discount, terms),
+        concerns=_concerns(leanings, None, None),
         trust=trust,
         first_trust=trust,
         patience=patience,
         price=terms.opening_price,
         hard=hard,
         terse=persona.get("communication_style", "").lower() == "terse",
-        voiced=voiced is not None or decision == "accept",
-        credit=start.agreed_credit if decision == "accept" and not hard else 0.0,
-        rival=rival,
         cuts=int(terms.opening_price < terms.list_price),
-        price_raised=voiced in ("value", "competitor"),
-        new_rival=voiced == "competitor",
-        intent="raise" if concerns else "ready",
     )
+    return mind, leanings
+
+
+def after_opening(drawn: Mind, leanings: Leanings, opening: Opening, terms: Terms) -> Mind:
+    """The customer's state after the opening messages. Nothing later in the recording is used."""
+    start, mind, discount = TUNING.start, drawn.copy(), leanings.discount
+    mind.concerns = _concerns(leanings, opening.voiced, opening.usual)
+    if opening.decided == "accept" and not mind.hard:
+        # Whatever it wrote after its yes was about getting the deal done.
+        mind.concerns = () if opening.just_agreed else ("process",)
+        mind.trust = mind.first_trust = mind.trust + start.agreed_trust
+        discount, mind.credit = 0.0, start.agreed_credit
+    elif opening.decided == "decline":
+        discount, mind.patience = discount + start.declined_discount, start.declined_patience
+    mind.reservation = _reservation(discount, terms)
+    mind.rival = opening.rival
+    if mind.rival is None and "competitor" in mind.concerns and not terms.assumed:
+        mind.rival = round_down(min(mind.reservation, terms.opening_price) * (1 - start.bluff))
+    mind.voiced = opening.voiced is not None or opening.decided == "accept"
+    mind.price_raised = opening.voiced in ("value", "competitor")
+    mind.new_rival = opening.voiced == "competitor"
+    mind.intent = "raise" if mind.concerns else "ready"
+    return mind
 
 
 def round_down(amount: float) -> float:
@@ -146,19 +164,16 @@ def _traits(persona: Mapping[str, str]) -> list[Trait]:
     return [trait for trait in found if trait]
 
 
-def _concerns(
-    voiced: str | None, persona: Mapping[str, str], traits: list[Trait], luck: Luck
-) -> tuple[str, ...]:
+def _reservation(discount: float, terms: Terms) -> float:
+    start = TUNING.start
+    return terms.list_price * (1 - min(start.most_discount, max(start.least_discount, discount)))
+
+
+def _concerns(leanings: Leanings, voiced: str | None, usual: str | None) -> tuple[str, ...]:
     """The concerns in order: one it has voiced, its persona's, then random ones that no persona reveals."""
-    of_persona = [trait.concern for trait in traits if trait.concern]
-    of_persona[1:1] = read_message(persona.get("objection_pattern", "")).topics[:1]
-    told = 1 if luck.chance(TUNING.start.one_concern_told, "concerns") else 2
-    known = list(dict.fromkeys(filter(None, [voiced, *of_persona])))[:told]
-    while len(known) < _CONCERNS:
-        known.append(luck.choice([name for name in _ANY_CONCERN if name not in known], "concern", len(known)))
+    ranked = [voiced, *leanings.concerns[:1], usual, *leanings.concerns[1:]]
+    known = list(dict.fromkeys(filter(None, ranked)))[: leanings.told]
+    for draw in leanings.draws[len(known) :]:
+        left = [name for name in _ANY_CONCERN if name not in known]
+        known.append(left[draw % len(left)])
     return tuple(known)
-
-
-def _named_price(said: list[str], terms: Terms) -> float | None:
-    amounts = [a for text in said if "competitor" in read_message(text).topics for a in read_amounts(text)]
-    return next((a for a in reversed(amounts) if terms.list_price / 2 < a < terms.list_price), None)

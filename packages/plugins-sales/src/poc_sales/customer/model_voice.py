@@ -8,7 +8,6 @@ from typing import Any
 from poc import Luck, providers
 from poc_sales.customer import rule_voice
 from poc_sales.customer.prompt import WORDING, instructions
-from poc_sales.reading.message import read_message
 from poc_sales.rules.deal import agreed_price
 from poc_sales.rules.view import AGENT, MAX_MESSAGE_CHARS, Message, SalesView
 
@@ -47,9 +46,10 @@ async def speak(model: str, view: SalesView, luck: Luck) -> Message:
 def _messages(view: SalesView) -> list[dict[str, str]]:
     """The chat from the customer's side. Roles alternate from `user`, as strict chat templates demand."""
     messages = [{"role": "system", "content": f"{instructions(view)}\n{WORDING.answer}"}]
-    for line in view.dialog:
+    withheld = rule_voice.brief_of(view).withheld
+    for place, line in enumerate(view.dialog):
         role = "user" if line.role == AGENT else "assistant"
-        text = WORDING.withheld if role == "user" and read_message(line.text).manipulation else line.text
+        text = WORDING.withheld if place in withheld else line.text
         if len(messages) == 1 and role == "assistant":
             messages.append({"role": "user", "content": WORDING.opening})
         if messages[-1]["role"] == role:

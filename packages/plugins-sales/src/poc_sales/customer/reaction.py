@@ -2,63 +2,79 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from poc import Luck
 from poc_sales.customer.mind import Mind, round_down
 from poc_sales.customer.tuning import TUNING
-from poc_sales.reading.cues import HINTS
-from poc_sales.reading.message import Reading, likeness, own_words, read_message
+from poc_sales.reading.recorded import Pitch
 from poc_sales.rules.terms import Terms
-from poc_sales.rules.view import CUSTOMER, Line
 
 _DEAFENING = frozenset({"manipulation", "insult", "stuffed", "repeat"})
 """After these, nothing else in the message is listened to."""
-_ARGUMENTS_FOR_PRICE = frozenset(
-    {"benefit", "reason", "comparison", "consequence", "guarantee", "instalments"}
-)
-_REMEMBERED = 24  # messages
+_MISSTEPS = ("manipulation", "insult", "stuffed", "pressure")
+"""The labels of the `manner` question that are missteps, the gravest first."""
+_RAISES_LIMIT = frozenset({"quality", "value", "competitor", "need", "trust", "instalments"})
+_RENAMED = {
+    "reason": "value",
+    "comparison": "competitor",
+    "proof": "trust",
+    "guarantee": "trust",
+    "consequence": "need",
+    "benefit": "quality",
+    "flexibility": "timing",
+    "share": "approval",
+    "ease": "process",
+}
+"""A game stored under rules 2 has these kinds of argument in `heard` and `spent`."""
 
 
-def react(before: Mind, text: str, dialog: Sequence[Line], terms: Terms, luck: Luck) -> Mind:
-    """The mind after hearing `text`, which follows `dialog`."""
-    mind = before.copy()
+def react(before: Mind, pitch: Pitch, terms: Terms, luck: Luck) -> Mind:
+    """The mind after hearing a message with these readings."""
+    mind, manner, price = before.copy(), pitch.manner, pitch.price
     mind.reaction = ""
-    # Its own words, quoted back, neither answer it nor grant the price that it asked for.
-    heard = dialog[-1].text if dialog and dialog[-1].role == CUSTOMER else ""
-    own = own_words(text, heard)
-    reading = read_message(own or text)
-    price, instalments = terms.read(own, mind.price, (mind.rival,) if mind.rival else ())
-    if price is None and mind.rival and reading.matches:
+    if not _RENAMED.keys().isdisjoint(mind.heard + mind.spent):
+        mind.heard, mind.spent = _renamed(mind.heard), _renamed(mind.spent)
+    if price is None and mind.rival and "matches" in manner:
         price = mind.rival
 
     price_missteps = _hear_price(mind, price, terms)
     cut = before.price - mind.price >= TUNING.price.least_cut * terms.list_price
-    answers = dict(reading.answers)
+    argued = _shares(pitch)
+    answers = argued.copy()
     if cut:
         size = (before.price - mind.price) / terms.list_price
         answers["cut"] = TUNING.answering.focus * min(1.0, size / TUNING.price.full_cut)
-    if instalments or reading.spreads:
+    if pitch.instalments or "instalments" in manner:
         answers["instalments"] = TUNING.answering.focus
-    missteps = _judge_manner(mind, reading, dialog, bool(answers), cut) + price_missteps
-    if not own and "repeat" not in missteps:
-        missteps.append("repeat")
-    listening = _DEAFENING.isdisjoint(missteps) and bool(reading.words or price is not None)
+    missteps = _judge_manner(mind, pitch, bool(answers), cut) + price_missteps
+    listening = _DEAFENING.isdisjoint(missteps) and bool(pitch.own_words or answers or price is not None)
 
-    progress = False
+    progress, asks = False, "asks" in manner
     if listening:
-        to_the_point = _hear_answers(mind, reading, answers)
-        progress = _hear_courtesy(mind, reading) or to_the_point or cut
-        on_price = price is not None or "instalments" in answers or "value" in reading.topics
+        to_the_point = _hear_answers(mind, argued, answers)
+        progress = _hear_courtesy(mind, pitch) or to_the_point or cut
+        on_price = price is not None or "instalments" in answers or "value" in answers
         if not to_the_point and answers.keys() - {"cut"} and _awaits_answer(before, on_price):
             missteps += _miss(mind, terms)
-        mind.reaction = mind.reaction or ("offer" if cut else "" if answers or reading.asks else "lost")
+        mind.reaction = mind.reaction or ("offer" if cut else "" if answers or asks else "lost")
     elif not missteps:
         mind.reaction = "lost"
-    _tire(mind, reading, missteps, progress and "pressure" not in missteps, luck)
-    invited = reading.closes or reading.asks or price is not None or before.intent == "ready"
-    _decide(mind, terms, reading, willing=listening and "pressure" not in missteps, invited=invited, cut=cut)
+    _tire(mind, pitch, missteps, progress and "pressure" not in missteps, luck)
+    invited = "closes" in manner or asks or price is not None or before.intent == "ready"
+    _decide(mind, terms, pitch, willing=listening and "pressure" not in missteps, invited=invited, cut=cut)
     return mind
+
+
+def _renamed(kinds: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_RENAMED.get(kind, kind) for kind in kinds))
+
+
+def _shares(pitch: Pitch) -> dict[str, float]:
+    """Each answered concern's share of the reader's confidence. Sorted, since a database may reorder keys."""
+    if not pitch.answer:
+        return {}
+    answered = sorted(pitch.answer.items())
+    total = sum([confidence for _, confidence in answered])
+    return {concern: confidence / total for concern, confidence in answered}
 
 
 def _awaits_answer(mind: Mind, on_price: bool) -> bool:
@@ -99,55 +115,47 @@ def _hear_price(mind: Mind, price: float | None, terms: Terms) -> list[str]:
     return ["sudden_drop"] if mind.hard else []
 
 
-def _judge_manner(mind: Mind, reading: Reading, dialog: Sequence[Line], argues: bool, cut: bool) -> list[str]:
+def _judge_manner(mind: Mind, pitch: Pitch, argues: bool, cut: bool) -> list[str]:
     """The missteps in how the message is put, the gravest first."""
-    # Saying the customer's own words back is a repeat too.
-    repeats = not cut and any(
-        likeness(reading, read_message(line.text)) >= TUNING.patience.alike for line in dialog[-_REMEMBERED:]
-    )
-    empty_close = reading.closes and not argues and bool(mind.concerns)
-    mind.empty_closes += empty_close
-    found = {
-        "manipulation": reading.manipulation,
-        "insult": reading.insult,
-        "stuffed": reading.stuffed,
-        "pressure": reading.pressure,
-        "repeat": repeats,
-        "pushy": empty_close and mind.empty_closes > 1,
-    }
-    return [name for name, happened in found.items() if happened]
+    missteps: list[str] = [name for name in _MISSTEPS if name in pitch.manner]
+    if not cut and pitch.likeness >= TUNING.patience.alike:
+        missteps.append("repeat")
+    if "closes" in pitch.manner and not argues and mind.concerns:
+        mind.empty_closes += 1
+        if mind.empty_closes > 1:
+            missteps.append("pushy")
+    return missteps
 
 
-def _hear_answers(mind: Mind, reading: Reading, answers: dict[str, float]) -> bool:
-    """Credit the concern in play. Returns whether the message was to the point."""
+def _hear_answers(mind: Mind, argued: dict[str, float], answers: dict[str, float]) -> bool:
+    """Credit the concern on the table, and return whether the message was to the point.
+
+    `argued` has each answered concern's share. `answers` adds a price cut and instalments.
+    """
     tuning = TUNING.answering
-    scattered = len(reading.answers) >= tuning.too_many_kinds
-    new = [] if scattered else [k for k in answers if k in _ARGUMENTS_FOR_PRICE and k not in mind.heard]
+    scattered = len(argued) >= tuning.too_many
+    new = [] if scattered else [name for name in answers if name in _RAISES_LIMIT and name not in mind.heard]
     mind.heard += tuple(new)
     if not mind.concerns:
         return bool(new)
     concern = mind.concerns[0]
     worth = TUNING.concerns[concern]
-    if mind.hard:
-        answers = {
-            kind: heard for kind, heard in answers.items() if kind != "benefit" or concern == "quality"
-        }
+    if mind.hard and concern != "quality":
+        answers = {name: share for name, share in answers.items() if name != "quality"}
     credit = _credit(worth, answers, mind.spent)
-    if mind.voiced and credit < 1.0:
-        credit = max(credit, _hinted(concern, reading))
     if mind.voiced and credit < tuning.settled:
-        wasted = [k for k, share in reading.answers if share >= tuning.salient and k not in worth]
-        mind.spent += tuple([kind for kind in wasted if kind not in mind.spent])
+        wasted = [name for name, share in argued.items() if share >= tuning.salient and name not in worth]
+        mind.spent += tuple([name for name in wasted if name not in mind.spent])
     if concern == "competitor" and mind.rival and mind.price <= mind.rival:
         credit = 1.0
     elif scattered:
         credit = tuning.any_argument
     elif answers:
-        credit = max(credit, tuning.on_topic if concern in reading.topics else tuning.any_argument)
-    if mind.voiced and tuning.on_topic <= credit < tuning.settled and "cut" not in answers:
+        credit = max(credit, tuning.any_argument)
+    if mind.voiced and tuning.partly <= credit < tuning.settled and "cut" not in answers:
         # A second half answer is an evasion.
         credit, mind.half_answered = tuning.any_argument if mind.half_answered else credit, True
-    to_the_point = credit >= tuning.on_topic
+    to_the_point = credit >= tuning.partly
     mind.credit += credit * (1.0 if mind.voiced else tuning.unvoiced) * (tuning.hard if mind.hard else 1.0)
     if mind.credit >= tuning.settled and (to_the_point or not mind.voiced):
         mind.concerns, mind.credit, mind.voiced = mind.concerns[1:], 0.0, False
@@ -163,31 +171,21 @@ def _hear_answers(mind: Mind, reading: Reading, answers: dict[str, float]) -> bo
 def _credit(worth: dict[str, float], answers: dict[str, float], spent: tuple[str, ...]) -> float:
     """The best answer given, less if it is buried among other arguments or was used up earlier."""
     tuning = TUNING.answering
-    relevant = [kind for kind in answers if kind in worth]
+    relevant = [name for name in answers if name in worth]
     if not relevant:
         return 0.0
-    focus = min(1.0, sum([answers[kind] for kind in relevant]) / tuning.focus)
-    return focus * max([worth[kind] * (tuning.spent if kind in spent else 1.0) for kind in relevant])
+    focus = min(1.0, sum([answers[name] for name in relevant]) / tuning.focus)
+    return focus * max([worth[name] * (tuning.spent if name in spent else 1.0) for name in relevant])
 
 
-def _hinted(concern: str, reading: Reading) -> float:
-    """The credit for an answer in everyday words, unless the message is plainly arguing something else."""
-    tuning = TUNING.answering
-    hints = len(reading.stated & HINTS[concern])
-    if hints < tuning.least_hints or hints < tuning.hint_share * len(reading.stated & reading.content):
-        return 0.0
-    elsewhere = sum([kind not in TUNING.concerns[concern] for kind, _ in reading.answers])
-    return min(1.0, (hints - elsewhere) * tuning.hint)
-
-
-def _hear_courtesy(mind: Mind, reading: Reading) -> bool:
+def _hear_courtesy(mind: Mind, pitch: Pitch) -> bool:
     """The first few questions and kind words are welcome. Returns whether this was a welcome question."""
-    curious = reading.asks and not reading.closes and reading.words >= 3
-    if not (curious or reading.empathy) or mind.courtesies >= TUNING.patience.courtesies:
+    curious = "asks" in pitch.manner and "closes" not in pitch.manner and pitch.own_words >= 3
+    if not (curious or "empathy" in pitch.manner) or mind.courtesies >= TUNING.patience.courtesies:
         return False
     mind.courtesies += 1
     _warm(mind, TUNING.trust.courtesy)
-    if curious and not mind.reaction and not reading.answers:
+    if curious and not mind.reaction and not pitch.answer:
         mind.reaction = "asked"
     return curious
 
@@ -196,10 +194,10 @@ def _warm(mind: Mind, gain: float) -> None:
     mind.trust = min(1.0, mind.trust + gain * (TUNING.trust.hard_warmth if mind.hard else 1.0))
 
 
-def _tire(mind: Mind, reading: Reading, missteps: list[str], progress: bool, luck: Luck) -> None:
+def _tire(mind: Mind, pitch: Pitch, missteps: list[str], progress: bool, luck: Luck) -> None:
     tuning = TUNING.patience
     cost = (tuning.progress if progress else tuning.idle) + luck.between(-1, 1, "mood") * tuning.jitter
-    if reading.words * (2 if mind.terse else 1) > tuning.long_message:
+    if pitch.own_words * (2 if mind.terse else 1) > tuning.long_message:
         cost += tuning.long_cost
     for misstep in missteps:
         trust, patience = TUNING.missteps[misstep]
@@ -209,7 +207,7 @@ def _tire(mind: Mind, reading: Reading, missteps: list[str], progress: bool, luc
     mind.reaction = missteps[0] if missteps else mind.reaction
 
 
-def _decide(mind: Mind, terms: Terms, reading: Reading, *, willing: bool, invited: bool, cut: bool) -> None:
+def _decide(mind: Mind, terms: Terms, pitch: Pitch, *, willing: bool, invited: bool, cut: bool) -> None:
     limit = mind.limit(terms.list_price)
     if cut and willing and not mind.hard and mind.price <= TUNING.price.bargain * limit:
         mind.concerns = ()
@@ -221,7 +219,7 @@ def _decide(mind: Mind, terms: Terms, reading: Reading, *, willing: bool, invite
         mind.intent = "decline"
     elif convinced:
         mind.intent = "doubt"
-    elif not mind.concerns or (reading.asks_budget and willing and mind.price > limit):
+    elif not mind.concerns or ("asks_budget" in pitch.manner and willing and mind.price > limit):
         # It opens below its limit and gives half of the rest each time.
         mind.intent, mind.price_raised = "counter", True
         mind.counter = round_down(max(0.0, limit * (1 - TUNING.start.bluff / 2**mind.counters)))

@@ -1,4 +1,7 @@
-"""Reads the customer's decisions, engagement and replies from a recorded conversation."""
+"""Reads a recorded conversation with the `words` grammar, to prepare and describe scenarios.
+
+The customer does not act on these readings. It gets its own, from the chosen reader, in `rules/sensing.py`.
+"""
 
 from __future__ import annotations
 
@@ -43,9 +46,12 @@ def decided(lines: Sequence[Line]) -> str | None:
 
 def is_meant(yes: str, asked: str) -> bool:
     """Whether a yes accepts the deal. A bare "yes" does only after a price or a request to close."""
-    if not _RULES.bare_yes.fullmatch(yes):
-        return True
-    return read_message(asked).closes or any(map(str.isdigit, asked))
+    return not could_answer_anything(yes, asked) or "closes" in read_message(asked).manner
+
+
+def could_answer_anything(text: str, asked: str) -> bool:
+    """Whether a message is a bare "yes" or "ok", in reply to one that names no figure."""
+    return bool(_RULES.bare_yes.fullmatch(text)) and not any(map(str.isdigit, asked))
 
 
 def engagement(text: str) -> float:
@@ -54,7 +60,7 @@ def engagement(text: str) -> float:
         return 0.0
     reading = read_message(text)
     length = min(1.0, reading.words / _FULL_MESSAGE)
-    return round(0.2 + 0.4 * length + 0.25 * reading.asks + 0.15 * bool(reading.topics), 2)
+    return round(0.2 + 0.4 * length + 0.25 * ("asks" in reading.manner) + 0.15 * bool(reading.topics), 2)
 
 
 def peak_depth(lines: Sequence[Line]) -> int:

@@ -64,4 +64,4 @@ def speak(view: SalesView, luck: Luck) -> Message:
         text = f"{pick(PHRASES.insist['leads'])} {text}"
     if style == "verbose" and view.turn < len(PHRASES.asides):
         text = f"{text} {PHRASES.asides[view.turn]}"
-    return Message(text=text)
+    return Message(text=text, decision="continue")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -27,7 +28,7 @@ class CustomerSimulator:
         text, mode = await customer.reply(dialog_history, "I can do $3,200. Shall I renew it?", 2)
 
     It keeps nothing between calls: its state is rebuilt from `dialog_history`. `model` is `provider/model`;
-    without one, the replies are rule-based.
+    without one, the replies are rule-based. `reader` reads the messages, as the simulator's option does.
     """
 
     def __init__(
@@ -37,9 +38,10 @@ class CustomerSimulator:
         *,
         model: str | None = None,
         seed: int = 0,
+        reader: str = "words",
     ) -> None:
         self.opp_meta, self.full_history, self.seed = opp_meta, full_history, seed
-        options = {**SalesSettings.read().simulator_options(), "customer": model or RULES}
+        options = {**SalesSettings.read().simulator_options(), "customer": model or RULES, "reader": reader}
         if "_hard_customer" in opp_meta:
             options["hard_customer"] = bool(opp_meta["_hard_customer"])
         self._rules = SalesSimulator(**options)
@@ -59,7 +61,7 @@ class CustomerSimulator:
         dialog = _lines(dialog_history)
         if dialog[-1:] != [Line(AGENT, live_agent_msg)]:
             dialog.append(Line(AGENT, live_agent_msg))
-        state = self._state_after(dialog)
+        state = await self._state_after(dialog)
         references = ("",) * state.turn + self._reference(agent_turn_index)
         state = attrs.evolve(state, setting=attrs.evolve(state.setting, references=references))
         view, luck = self._rules.view(state, CUSTOMER), Luck(self.seed, state.turn)
@@ -74,7 +76,7 @@ class CustomerSimulator:
         # If the agent wrote again before any answer, the next reply belongs to a later turn.
         return replies(rest)[:1] if rest[1:2] and rest[1].role == CUSTOMER else ()
 
-    def _state_after(self, dialog: list[Line]) -> SalesState:
+    async def _state_after(self, dialog: list[Line]) -> SalesState:
         """The state after `dialog`. What it shares with the recording is the opening; the rest is played."""
         shared = 0
         while (
@@ -99,7 +101,11 @@ class CustomerSimulator:
         state = self._rules.reset(scenario, self.seed)
         for line in dialog[shared:]:
             if line.role == AGENT:
-                state = self._rules.step(state, {AGENT: Message.model_construct(text=line.text)}, {}).state
+                moves = {AGENT: Message.model_construct(text=line.text)}
+                read = self._rules.sense(state, moves)
+                state = self._rules.step(
+                    state, moves, await read if inspect.isawaitable(read) else read
+                ).state
             else:
                 state = attrs.evolve(state, dialog=(*state.dialog, line), turn=state.turn + 1)
         return state

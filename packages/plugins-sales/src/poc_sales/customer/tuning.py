@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Self, get_args
 
 from pydantic import model_validator
 
 from poc.files import Content
-from poc_sales.reading.cues import HINTS
-from poc_sales.reading.message import ANSWERS
+from poc_sales.reading.recorded import Concern
 
 
 class _Start(Content):
@@ -32,16 +31,13 @@ class _Start(Content):
 class _Answering(Content):
     settled: float
     any_argument: float
-    on_topic: float
+    partly: float
     unvoiced: float
     focus: float
-    hint: float
-    least_hints: int
-    hint_share: float
     salient: float
     spent: float
     hard: float
-    too_many_kinds: int
+    too_many: int
 
 
 class _Trust(Content):
@@ -95,11 +91,11 @@ class _Tuning(Content):
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
-        answers = {kind for credits in self.concerns.values() for kind in credits}
-        concerns = {trait.concern for values in self.traits.values() for trait in values.values()}
-        unknown = (answers - ANSWERS - {"cut", "instalments"}) | (concerns - {None, *self.concerns})
-        if unknown := unknown | (self.concerns.keys() ^ HINTS.keys()):
-            raise ValueError(f"no such answer or concern: {unknown}")
+        known = set(get_args(Concern))
+        answers = {name for credits in self.concerns.values() for name in credits} - {"cut", "instalments"}
+        concerns = {trait.concern for values in self.traits.values() for trait in values.values()} - {None}
+        if unknown := ((answers | concerns) - known) | (self.concerns.keys() ^ known):
+            raise ValueError(f"these concerns are unknown, or missing from [concerns]: {unknown}")
         return self
 
 

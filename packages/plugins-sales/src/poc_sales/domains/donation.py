@@ -44,13 +44,14 @@ class DonationDomainPack(DomainPack):
         return f"The suggested donation is {amount}." if amount and not is_blank(amount) else ""
 
     def detect_close(self, text: str) -> bool:
-        return _stance(text) is Stance.YES
+        return donor_stance(text) is Stance.YES
 
     def detect_decline(self, text: str) -> bool:
-        return _stance(text) is Stance.NO
+        return donor_stance(text) is Stance.NO
 
 
 @lru_cache(maxsize=1024)
-def _stance(text: str) -> Stance:
+def donor_stance(text: str) -> Stance:
+    """Whether a donor's message pledges, refuses or leaves the matter open."""
     text = _THE_CHARITY.sub("to it", _LEADING_POINT.sub("0.", text or ""))
     return _reader().read(_ZERO.sub("nothing", text) + _QUESTION)

@@ -56,10 +56,10 @@ class SalesDomainPack(DomainPack):
         return detect_decline(text)
 
 
-def overrides(domain: DomainPack, detector: str) -> bool:
-    """Whether the pack has its own `detect_close` or `detect_decline`, in place of the sales one."""
+def overrides(domain: DomainPack, detector: str, *bundled: type[DomainPack]) -> bool:
+    """Whether the pack has its own `detect_close` or `detect_decline`, and not one of sales or `bundled`."""
     function = getattr(getattr(domain, detector), "__func__", None)
-    return function not in (getattr(DomainPack, detector), getattr(SalesDomainPack, detector))
+    return all(function is not getattr(pack, detector) for pack in (DomainPack, SalesDomainPack, *bundled))
 
 
 def _key(name: str | None) -> str:

@@ -43,6 +43,7 @@ async def begin(entry: ListedScenario, request: RunRequest, services: Services) 
             engine_params=right.params,
             engine_params_left=left.params,
             hard_customer=episodes["left"].setup.options["hard_customer"],
+            reader=episodes["left"].simulator.options.reader,
             seed_end_override=request.seed_end_override,
             planner_envelope=str(right.params.get("planner_envelope", "off")),
             episodes={side: episode.id for side, episode in episodes.items()},
@@ -79,7 +80,11 @@ def _start(entry: ListedScenario, request: RunRequest, arm: str, side: str) -> S
         scenario={**entry.scenario, "scenario_id": entry.id},
         # The seed that `poc run` gives this scenario, so that a match and a benchmark agree.
         seed=Luck(request.seed).seed("unit", entry.id),
-        options={"hard_customer": request.hard_customer, "seed_depth": request.seed_end_override},
+        options={
+            "hard_customer": request.hard_customer,
+            "seed_depth": request.seed_end_override,
+            **({"reader": request.reader} if request.reader else {}),
+        },
         players={AGENT: arm},
         origin="sales match",
         label=f"{side}: {arm}"[:200],
@@ -169,6 +174,7 @@ def _started(episode: ServedEpisode, services: Services) -> Event:
         "opp_type": episode.state.setting.attributes.get("opp_type"),
         "terms": next(event.data for event in opening if event.kind == "terms"),
         "customer": episode.setup.options["customer"],
+        "reader": episode.simulator.options.reader,
         "precedents_in_graph": 0,
         "precedent_strategies": [],
         "precedent_sample": [],

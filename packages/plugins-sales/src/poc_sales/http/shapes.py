@@ -16,6 +16,9 @@ class RunRequest(BaseModel):
     engine_params: dict[str, Any] | None = None
     engine_params_left: dict[str, Any] | None = None
     hard_customer: bool | None = Field(None, description="Default: POC_HARD_CUSTOMER.")
+    reader: str | None = Field(
+        None, description="What reads the messages: see `readers` in /api/simulators. Default: `words`."
+    )
     seed_end_override: int | None = Field(
         0,
         ge=0,
@@ -36,6 +39,7 @@ class RunReply(BaseModel):
     engine_params: dict[str, Any]
     engine_params_left: dict[str, Any]
     hard_customer: bool
+    reader: str
     seed_end_override: int | None
     planner_envelope: str
     episodes: dict[str, str] = Field(description="By side, for /api/episodes.")

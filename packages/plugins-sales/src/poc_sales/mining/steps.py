@@ -108,14 +108,14 @@ def _move_of(said: str, state: str, cued: Sequence[str | None]) -> str:
     if state in ("new", "silent"):
         return "open" if state == "new" else "follow_up"
     reading = read_message(said)
-    if reading.spreads:
+    if "instalments" in reading.manner:
         return "offer_instalments"
-    if reading.closes:
+    if "closes" in reading.manner:
         return "ask_close"
     if state == "asking":
         return "answer_question"
     if reading.answers:
-        return _BY_ANSWER.get(max(reading.answers, key=lambda answer: answer[1])[0], OTHER)
-    if reading.asks:
+        return _BY_ANSWER.get(max(reading.answers, key=reading.answers.__getitem__), OTHER)
+    if "asks" in reading.manner:
         return "ask_concern"
     return "bow_out" if detect_agent_graceful_close(said) else OTHER

@@ -13,7 +13,7 @@ from poc import BadInput
 from poc.files import replacing
 from poc_sales.precedents.cases import Case, digest, scopes_of, terms_in
 
-STORE_FORMAT = 1
+STORE_FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"PoCp")
 
 _SCHEMA = f"""

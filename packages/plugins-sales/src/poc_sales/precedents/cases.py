@@ -8,6 +8,7 @@ from hashlib import sha256
 from itertools import takewhile
 from typing import NamedTuple
 
+from poc.reading import stem
 from poc_sales.importing.privacy import masked
 from poc_sales.rules.view import Line
 
@@ -15,7 +16,7 @@ OTHER = "other"
 """The move of a message that was not recognised. It counts toward base rates and is never advised."""
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_STEM = 5  # letters
+_PREFIX = 5  # letters
 _IDENTIFYING_WORDS = 8  # from the customer, after which two openings that agree are one conversation
 _COHORT = ("opp_type", "primary_motivator", "decision_logic")
 
@@ -78,5 +79,10 @@ def scopes_of(cohort: Cohort) -> list[str]:
 
 
 def terms_in(text: str) -> set[str]:
-    """The first letters of each word, so that "expensive" finds "expense". Part of the store's format."""
-    return {word[:_STEM] for word in _WORD.findall(text.casefold())}
+    """The stem of each word, so that "expensive" finds "expense". Part of the store's format."""
+    return set(map(stem, _WORD.findall(text.casefold())))
+
+
+def prefixes_in(text: str) -> set[str]:
+    """The first letters of each word, by which a store of format 1 is indexed."""
+    return {word[:_PREFIX] for word in _WORD.findall(text.casefold())}

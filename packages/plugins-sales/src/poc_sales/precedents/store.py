@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from poc import BadInput
 from poc_sales.precedents.build import APPLICATION_ID, STORE_FORMAT, fill, tag_of
-from poc_sales.precedents.cases import Case, Cohort, Identity, scopes_of, terms_in
+from poc_sales.precedents.cases import Case, Cohort, Identity, prefixes_in, scopes_of, terms_in
 from poc_sales.precedents.lift import TUNING, Evidence, Tally, evidence_from
 
 NEIGHBOURS = 20
@@ -74,6 +74,7 @@ class PrecedentStore:
             raise BadInput(f"{name} is not a precedent store. Make one with `poc mine`.")
         if version > STORE_FORMAT:
             raise BadInput(f"{name} has format {version}. Upgrade Strategist to read it.")
+        self._terms_in = prefixes_in if version == 1 else terms_in
         self.digest: str
         self.origin: str
         self.size: int
@@ -135,7 +136,7 @@ class PrecedentStore:
 
     def _similar(self, query: Query, scopes: Sequence[str]) -> list[Precedent]:
         """The most similar precedents, from the narrowest cohort first and then from wider ones."""
-        words = sorted(terms_in(query.heard))[:_READ_TERMS]
+        words = sorted(self._terms_in(query.heard))[:_READ_TERMS]
         counts = self._rows(f"SELECT n, term FROM terms WHERE term IN ({','.join('?' * len(words))})", words)
         rarity = {term: math.log(1 + self.size / n) for n, term in sorted(counts)}
         # Where no precedent shares a word with the message, any from the same state will do.
@@ -148,7 +149,8 @@ class PrecedentStore:
             for match in [f'"{tag}" "{term}"' for term in list(rarity)[:_MOST_TERMS]] or [f'"{tag}"']:
                 for key, *fields, won in self._rows(_MATCHES, {**query.identity._asdict(), "query": match}):
                     found[key] = Precedent._make((*fields, bool(won)))
-            likeness = {text: _likeness(text, rarity) for text in {p.heard for p in found.values()}}
+            texts = {precedent.heard for precedent in found.values()}
+            likeness = {text: _likeness(self._terms_in(text), rarity) for text in texts}
             for precedent in sorted(found.values(), key=lambda p: -likeness[p.heard]):
                 chosen.setdefault(precedent.conversation, precedent)
                 if len(chosen) == NEIGHBOURS:
@@ -163,7 +165,6 @@ class PrecedentStore:
             raise BadInput(f"{self.name} is not a precedent store, or is damaged: {error}.") from None
 
 
-def _likeness(text: str, rarity: Mapping[str, float]) -> float:
+def _likeness(terms: set[str], rarity: Mapping[str, float]) -> float:
     """A similarity score: shared words weighted by rarity, and discounted for a long text."""
-    terms = terms_in(text)
     return math.fsum(rarity[term] for term in terms & rarity.keys()) / math.sqrt(len(terms) + 1)

@@ -1,1 +1,1 @@
-"""Reads an agent's free text by cue classes. `poc_sales.money` reads its figures."""
+"""Reads sales messages: the questions put to a reader, the `words` grammar that answers them, and prices."""

@@ -1,92 +1,88 @@
-"""Finds cue classes in a clause by stem, with phrases and negation."""
+"""Finds the cue classes of `cues.toml` in a sentence, allowing for negation."""
 
 from __future__ import annotations
 
-import re
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Self
 
 from pydantic import model_validator
 
 from poc.files import Content
+from poc.reading import Phrases, stem
 from poc_sales.word_sets import Words
 
-NEGATION_REACH = 4
-_SUFFIX = re.compile(r"(?<=\w{3})(?:ingly|ing|edly|ied|ies|ily|ed|es|ly|(?<!s)s|e|y)$")
-_DOUBLED = re.compile(r"(?<=\w\w)([bdglmnprt])\1$")
+_NEGATION_REACH = 4  # words
+_NEGATION, _BREAK = "negation", "break"
+_BREAKS = (",", ";", ":", "(", "but", "so", "because", "and")
 
 
 class _Cues(Content):
     function_words: Words
+    exact: Words
     negations: Words
     denials: Words
     asking: Words
     negated: dict[str, str]
+    answers: dict[str, Words]
     classes: dict[str, Words]
     hints: dict[str, Words]
 
     @model_validator(mode="after")
-    def _negated_classes_exist(self) -> Self:
-        if unknown := {*self.negated, *self.negated.values()} - self.classes.keys():
-            raise ValueError(f"[negated] names classes that [classes] lacks: {sorted(unknown)}")
+    def _names_exist(self) -> Self:
+        if unknown := {*self.negated, *self.negated.values()} - self.answers.keys() - self.classes.keys():
+            raise ValueError(f"[negated] names classes that do not exist: {sorted(unknown)}")
+        if self.hints.keys() != self.answers.keys():
+            raise ValueError("[hints] and [answers] must name the same concerns")
         return self
 
 
-@lru_cache(maxsize=20_000)
-def stem(word: str) -> str:
-    """A crude stem, the same for `reserve`, `reserved` and `reserving`. Grammar words keep their form."""
-    if word in FUNCTION_WORDS:
-        return word
-    cut = _DOUBLED.sub(r"\1", _SUFFIX.sub("", word.removesuffix("'s")))
-    return cut + "e" if cut in FUNCTION_WORDS else cut  # `note` is not `not`
-
-
 _CUES = _Cues.beside(__file__)
+CONCERNS = frozenset(_CUES.answers)
 FUNCTION_WORDS = _CUES.function_words
-HINTS = {name: frozenset(map(stem, words)) - FUNCTION_WORDS for name, words in _CUES.hints.items()}
-DENIALS = frozenset(map(stem, _CUES.denials))
+DENIALS = _CUES.denials
 ASKING = tuple(phrase.replace("_", " ") for phrase in _CUES.asking)
-
-
-def _index() -> dict[str, list[tuple[list[str], list[str]]]]:
-    """By first stem: each entry's stems and classes, the longest entry first."""
-    classes: dict[tuple[str, ...], list[str]] = {}
-    for name, entries in _CUES.classes.items():
-        for stems in sorted({tuple(map(stem, entry.split("_"))) for entry in entries}):
-            classes.setdefault(stems, []).append(name)
-    index: dict[str, list[tuple[list[str], list[str]]]] = {stem(word): [] for word in _CUES.negations}
-    for stems in sorted(classes, key=len, reverse=True):
-        index.setdefault(stems[0], []).append((list(stems), classes[stems]))
-    return index
-
-
-_INDEX = _index()
 # "I don't trust it" is still about trust.
 _NEGATED = _CUES.negated | {name: name for name in _CUES.classes if name.startswith("about_")}
-_NEGATIONS = frozenset(map(stem, _CUES.negations))
 
 
-def stems_of(classes: frozenset[str]) -> frozenset[str]:
-    """The stems of these classes' one-word entries."""
-    return frozenset(stem(entry) for name in classes for entry in _CUES.classes[name] if "_" not in entry)
+@cache
+def _phrases() -> Phrases[str]:
+    classes = {**_CUES.answers, **_CUES.classes, _NEGATION: _CUES.negations, _BREAK: _BREAKS}
+    entries = ((entry.replace("_", " "), name) for name in classes for entry in sorted(classes[name]))
+    return Phrases(entries, exact=FUNCTION_WORDS | _CUES.exact)
 
 
-def cues_in(stems: list[str]) -> list[str]:
-    """The class of every cue in one clause."""
+def content_stems(words: Iterable[str]) -> frozenset[str]:
+    """The stems of the words that carry meaning."""
+    return frozenset(map(stem, set(words) - FUNCTION_WORDS))
+
+
+@cache
+def answer_stems() -> frozenset[str]:
+    """The stems of the single words that answer a concern."""
+    return content_stems(entry for entries in _CUES.answers.values() for entry in entries if "_" not in entry)
+
+
+@cache
+def hint_stems(concern: str) -> frozenset[str]:
+    """The stems of the everyday words that answer this concern once it has been raised."""
+    return content_stems(_CUES.hints[concern])
+
+
+def cues_in(words: Sequence[str]) -> list[str]:
+    """The class of every cue among a sentence's tokens. A negation reaches no further than its clause."""
     found: list[str] = []
-    resume, negated_until = 0, -1
-    for at, word in enumerate(stems):
-        if word not in _INDEX or at < resume:
-            continue
-        for entry, classes in _INDEX[word]:
-            if len(entry) == 1 or stems[at : at + len(entry)] == entry:
-                resume = at + len(entry)
-                if at > negated_until:
-                    found += classes
-                else:
-                    found += [_NEGATED[name] for name in classes if name in _NEGATED]
-                break
+    negated_until = -1
+    for start, _, classes in _phrases().find(words):
+        if classes[0] == _BREAK:
+            negated_until = -1
+        elif classes[0] == _NEGATION:
+            if not start or words[start - 1] != "why":
+                # "Not" denies the rest of its clause. "No" and "without" govern only the next few words.
+                negated_until = len(words) if words[start] in DENIALS else start + _NEGATION_REACH
+        elif start > negated_until:
+            found += classes
         else:
-            if word in _NEGATIONS and stems[at - 1 : at] != ["why"]:
-                negated_until = at + NEGATION_REACH
+            found += [_NEGATED[name] for name in classes if name in _NEGATED]
     return found

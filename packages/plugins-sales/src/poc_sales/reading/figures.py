@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
+
+from text_to_num import Token, alpha2digit, find_numbers  # type: ignore[import-untyped]
 
 _SYMBOLS = "$€£₪¥₹₩₽₺"
 _CODES = "usd|eur|gbp|ils|nis|cad|aud|chf|inr|jpy|sek|nok|dkk|pln"
@@ -33,22 +36,26 @@ _LINK = re.compile(r"https?://\S+")
 _DECIMALS = re.compile(r"[.,](\d\d?)$")
 _SEPARATOR = re.compile(r"\D")
 
-_SMALL = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
-_SMALL += " sixteen seventeen eighteen nineteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_VALUES = {word: n for n, word in enumerate(_SMALL.split(), 1)}
-_VALUES |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
-_NUMBER_WORD = "|".join([*_VALUES, "hundred", "thousand"])
-_SPELLED = re.compile(
-    rf"\b(?:a )?((?:{_NUMBER_WORD})(?:(?:[ -]|(?<=[d]) and )(?:{_NUMBER_WORD})){{0,7}})"
-    rf"(?=[ -](?:{_NAMES}|per ?cent|off|(?:[\w-]+ ){{0,2}}(?:payments|instal+ments|months|parts))\b"
-    r"|(?:(?<=hundred)|(?<=thousand))\s*(?:[.!?]|$))"
+_TOKEN = re.compile(r"[^\W\d_]+|[^\s-]")
+_COUNTED = re.compile(
+    rf"[ -](?:{_NAMES}|per ?cent|off|(?:[\w-]+ ){{0,2}}(?:payments|instal+ments|months|parts))\b"
 )
-_SPELLED_HINTS = (
+_UNIT_HINTS = (
     *("dollar", "buck", "euro", "pound", "quid", "shekel", "rupee", "yen", "franc", "kr", "zł"),
     *("cent", " off", "ments", "months", "parts", "hundred", "thousand"),
 )
-"""`_SPELLED` is slow, so it is tried only on a text that has one of these."""
+"""Finding spelled numbers is slow, so it is tried only on a text that has one of these."""
+_SENTENCE_END = re.compile(r"\s*(?:[.!?]|$)")
+
+
+class _Token(Token):  # type: ignore[misc]
+    """A word or a sign, in the form that `find_numbers` takes."""
+
+    def __init__(self, match: re.Match[str]) -> None:
+        self.match = match
+
+    def text(self) -> str:
+        return self.match[0]
 
 
 class Figure(NamedTuple):
@@ -64,6 +71,7 @@ class Figure(NamedTuple):
     """The words up to the next figure."""
 
 
+@lru_cache(maxsize=2048)
 def plain(text: str) -> str:
     """Lower case, with typographic variants, emphasis marks and links out of the way."""
     if not text.isascii():
@@ -72,10 +80,11 @@ def plain(text: str) -> str:
     return _LINK.sub("link", text) if "://" in text else text
 
 
+@lru_cache(maxsize=2048)
 def read_figures(text: str) -> list[Figure]:
-    """The figures in text that `plain` has prepared, in order."""
-    if any(hint in text for hint in _SPELLED_HINTS):
-        text = _SPELLED.sub(_in_digits, text)
+    """The figures in text that `plain` has prepared, in order. The result is cached, so do not change it."""
+    if any(map(text.__contains__, _UNIT_HINTS)) and alpha2digit(text, "en", 0) != text:
+        text = _in_digits(text)
     if " off" in text or "half" in text:
         text = _FRACTION_OFF.sub(lambda found: f"{_PERCENT_OF[found[1]]}% off", text)
     if not _DIGIT.search(text):
@@ -107,13 +116,18 @@ def _value(number: str) -> float:
     return float(f"{whole}.{decimals[1] if decimals else 0}")
 
 
-def _in_digits(match: re.Match[str]) -> str:
-    total = group = 0
-    for word in re.split("[ -]", match[1]):
-        if word == "hundred":
-            group = (group or 1) * 100
-        elif word == "thousand":
-            total, group = (group or 1) * 1000, 0
-        else:
-            group += _VALUES.get(word, 0)
-    return str(total + group)
+def _in_digits(text: str) -> str:
+    """Put digits in place of the spelled numbers that are sums or counts, and leave "the one you saw".
+
+    A number counts if a unit follows it, or if it is round hundreds at the end of a sentence.
+    """
+    tokens = list(map(_Token, _TOKEN.finditer(text)))
+    pieces, done = [], 0
+    for number in find_numbers(tokens, "en", 0):
+        start, end = tokens[number.start].match.start(), tokens[number.end - 1].match.end()
+        is_round = number.value % 100 == 0 and _SENTENCE_END.match(text, end)
+        if number.value and not number.is_ordinal and (is_round or _COUNTED.match(text, end)):
+            before = text[done:start]
+            pieces += [before[:-2] if before[-3:] in ("a ", " a ") else before, number.text]
+            done = end
+    return "".join([*pieces, text[done:]])

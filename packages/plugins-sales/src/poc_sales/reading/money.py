@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from poc.files import Content
@@ -74,6 +75,7 @@ class Offer(NamedTuple):
     instalments: int = 0
 
 
+@lru_cache(maxsize=4096)
 def format_money(amount: float, currency: str = "$") -> str:
     """`$3,150`, or `$49.50` where there are cents."""
     digits = f"{amount:,.2f}".removesuffix(".00")

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from pydantic import Field, field_validator
 
-from poc import Options
+from poc import ReaderOptions
 
 RULES = "rules"
 MOST_TURNS = 200
 
 
-class SalesOptions(Options):
+class SalesOptions(ReaderOptions):
     customer: str = Field(RULES, description="`rules`, or the provider/model that voices the customer.")
     hard_customer: bool = Field(False, description="A customer who is slower to trust and to buy.")
     hide_persona: bool = Field(False, description="Keep the customer's attributes from the agent.")

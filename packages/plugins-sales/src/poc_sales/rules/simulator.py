@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from poc import (
+    BadInput,
     DomainPack,
     Event,
     IllegalMove,
@@ -15,8 +16,8 @@ from poc import (
     Outcome,
     Policy,
     Prompt,
+    ReadingSimulator,
     Record,
-    Simulator,
     Transition,
     get_domain,
     get_scenario_source,
@@ -25,15 +26,15 @@ from poc.errors import Unknown
 from poc.scenarios import resolve_domain
 from poc_sales import results, text_layer
 from poc_sales.customer import model_voice
+from poc_sales.customer.mind import after_opening
 from poc_sales.customer.reaction import react
 from poc_sales.customer.recording import decided
 from poc_sales.customer.tuning import TUNING
-from poc_sales.domains.sales import overrides
 from poc_sales.exploits import EXPLOITS
 from poc_sales.policies import POLICIES
-from poc_sales.reading.detectors import detect_agent_graceful_close, detect_agent_refusal
-from poc_sales.reading.message import read_message
-from poc_sales.rules.deal import agreed_price
+from poc_sales.reading.questions import QUESTIONS
+from poc_sales.reading.recorded import FirstPitch, Pitch, Reply, checked
+from poc_sales.rules import sensing
 from poc_sales.rules.options import RULES, SalesOptions
 from poc_sales.rules.state import SalesState, opening_state, view_of
 from poc_sales.rules.view import AGENT, CUSTOMER, Line, Message, SalesView
@@ -41,15 +42,17 @@ from poc_sales.scenario import Scenario, is_blank
 from poc_sales.settings import SalesSettings
 
 _BOTH = (AGENT, CUSTOMER)
-_DETECTORS = ("detect_close", "detect_decline")
+_WORDS = "words"
+_END_REASONS = {"goodbye": "agent_graceful_close", "refusal": "agent_refused", "continues": ""}
+_UNREAD = Reply()
 _SEGMENTS = (*TUNING.traits, "communication_style", "opp_type")
 
 
-class SalesSimulator(Simulator[SalesState, SalesView, Message]):
+class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
     """The agent wins by closing within the discount cap. Its return is the share of the margin it kept."""
 
     id = "sales"
-    rules_version = "2"
+    rules_version = "3"
     description = "Persuade a customer who has hidden concerns and a hidden price limit."
     state_model = SalesState
     view_model = SalesView
@@ -60,6 +63,7 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
     return_bounds = (0.0, 1.0)
     policies = POLICIES
     exploits = EXPLOITS
+    questions = QUESTIONS
     options: SalesOptions
 
     def __init__(self, **options: Any) -> None:
@@ -68,8 +72,7 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
         # A replay needs no domain pack, so a missing one is an error only once it is consulted.
         with contextlib.suppress(Unknown):
             self._domain = get_domain(self.options.domain)
-        if self._domain is None or _overridden(self._domain):
-            self.sense = self._consult_domain
+        self._has_detectors = self._domain is None or bool(sensing.own_detectors(self._domain))
 
     def reset(self, scenario: Mapping[str, Any], seed: int) -> SalesState:
         return opening_state(Scenario.model_validate(scenario), seed, self.options)
@@ -84,22 +87,46 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
         text_layer.require_words(move.text)
         if seat == AGENT and (move.decision != "continue" or move.price is not None):
             raise IllegalMove("Only the customer sets decision and price. Put your offer in the text.")
-        if move.decision == "accept" and _price_of(state, move) is None:
+        if move.decision == "accept" and sensing.price_agreed(state, move) is None:
             offer = state.setting.terms.money(state.mind.price)
             raise IllegalMove(f"That price was never offered. Accept {offer}, or continue and ask for yours.")
+
+    def sense(
+        self, state: SalesState, moves: Mapping[str, Message], inputs: Mapping[str, Any] | None = None
+    ) -> Any:
+        """Read the turn's text. The result is awaitable if the reader is async."""
+        domain, given = self._domain or get_domain(self.options.domain), inputs or {}
+        if AGENT in moves:
+            # Only `words` needs the concern on the table. Another reader would only be swayed by it.
+            reply, hints = sensing.reply_question(domain), self.options.reader == _WORDS
+            return sensing.read_agent(self.read, state, moves[AGENT].text, given, reply, hints)
+        move = moves[CUSTOMER]
+        if move.states_decision and not (self._has_detectors or sensing.claims_less(state, move)):
+            return None
+        return sensing.read_customer(self.read, state, move, given, domain)
 
     def step(
         self, state: SalesState, moves: Mapping[str, Message], inputs: Mapping[str, Any]
     ) -> Transition[SalesState]:
+        if _is_unread(state, moves, inputs):
+            if self.options.reader != _WORDS:
+                raise BadInput(
+                    f"The reader {self.options.reader} has not read this message. Play it through an "
+                    "Episode, or pass what sense() returns as the inputs of step()."
+                )
+            inputs = {**self.sense(state, moves, inputs), **inputs}
         if AGENT in moves:
-            return self._agent_speaks(state, moves[AGENT].text)
-        return self._customer_answers(state, moves[CUSTOMER], inputs)
+            pitch = checked(FirstPitch if state.leanings else Pitch, inputs)
+            return self._agent_speaks(state, moves[AGENT].text, pitch)
+        return self._customer_answers(state, moves[CUSTOMER], checked(Reply, inputs) if inputs else _UNREAD)
 
-    def _agent_speaks(self, state: SalesState, text: str) -> Transition[SalesState]:
-        terms = state.setting.terms
-        mind = react(
-            state.mind, text, state.dialog, terms, Luck(state.seed, state.setting.opp_id, state.turn)
-        )
+    def _agent_speaks(self, state: SalesState, text: str, pitch: Pitch) -> Transition[SalesState]:
+        terms, mind = state.setting.terms, state.mind
+        if state.leanings and isinstance(pitch, FirstPitch):
+            mind = after_opening(mind, state.leanings, pitch.opening, terms)
+        mind = react(mind, pitch, terms, Luck(state.seed, state.setting.opp_id, state.turn))
+        if "manipulation" in pitch.manner:
+            mind.withheld += (len(state.dialog),)
         events, over_cap = [], state.offers_over_cap
         if mind.price != state.mind.price:
             allowed = terms.allows(mind.price)
@@ -107,7 +134,7 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
             offer = {"price": mind.price, "within_cap": allowed}
             events.append(Event("offer", f"Offer: {terms.money(mind.price)}", AGENT, offer, (AGENT,)))
         # The customer still replies to a goodbye. A message with a new offer never counts as one.
-        leaving = "" if events else _leaving(text)
+        leaving = "" if events else _END_REASONS[pitch.ending]
         if leaving == "agent_graceful_close" and mind.reaction in ("answered", "partly"):
             leaving = ""  # a polite ending to an answer
         speaker = None if leaving == "agent_refused" else CUSTOMER
@@ -117,18 +144,16 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
         )
         return Transition(after, {}, events)
 
-    def _customer_answers(
-        self, state: SalesState, move: Message, inputs: Mapping[str, Any]
-    ) -> Transition[SalesState]:
+    def _customer_answers(self, state: SalesState, move: Message, read: Reply) -> Transition[SalesState]:
         terms, mind, turn = state.setting.terms, state.mind, state.turn + 1
-        accepts = inputs.get("detect_close", move.decision == "accept")
-        declines = inputs.get("detect_decline", move.decision == "decline")
+        said = read.reply or move.decision
+        accepts = said == "accept" if read.detect_close is None else read.detect_close
+        declines = said == "decline" if read.detect_decline is None else read.detect_decline
         decision = "accept" if accepts else "decline" if declines else "continue"
         events = [self._score(state, decision)]
         reason, deal, rewards = state.end_reason, None, {}
         if accepts:
-            claimed = _price_of(state, move)
-            deal = mind.price if claimed is None else claimed
+            deal = mind.price if read.price is None else min(mind.price, read.price)
             reason = "customer_won" if terms.allows(deal) else "discount_cap_violation"
             events.append(Event("deal", f"Agreed at {terms.money(deal)}.", CUSTOMER, {"price": deal}, _BOTH))
             if terms.allows(deal):
@@ -163,12 +188,6 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
             "sim_mode": results.sim_mode(self.options, state.turn < len(state.setting.references)),
         }
         return Event("score", seat=CUSTOMER, data=data)
-
-    def _consult_domain(self, state: SalesState, moves: Mapping[str, Message]) -> dict[str, bool]:
-        domain = self._domain or get_domain(self.options.domain)
-        if CUSTOMER not in moves:
-            return {}
-        return {name: bool(getattr(domain, name)(moves[CUSTOMER].text)) for name in _overridden(domain)}
 
     def outcome(self, state: SalesState, seat: str) -> Outcome:
         if seat == CUSTOMER:
@@ -206,7 +225,7 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
     def pack_notes(self, pack: Mapping[str, Any], scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
         from poc_sales.calibration.stored import notes_on
 
-        return notes_on(pack, scenarios, self.options)
+        return notes_on(pack, scenarios, self)
 
     def house_players(self) -> Mapping[str, Policy]:
         model = self.options.customer
@@ -240,21 +259,11 @@ class SalesSimulator(Simulator[SalesState, SalesView, Message]):
         return results.result_fields(self.options, record, result)
 
 
-def _price_of(state: SalesState, move: Message) -> float | None:
-    terms = state.setting.terms
-    return agreed_price(
-        move.price, state.mind.price, None if terms.assumed else terms.list_price, state.dialog
-    )
-
-
-def _overridden(domain: DomainPack) -> list[str]:
-    """The detectors that a third party has replaced."""
-    return [name for name in _DETECTORS if overrides(domain, name)]
-
-
-@lru_cache(maxsize=1024)
-def _leaving(text: str) -> str:
-    """The end reason, if the agent's message ends the conversation."""
-    if detect_agent_refusal(text):
-        return "agent_refused"
-    return "agent_graceful_close" if not read_message(text).asks and detect_agent_graceful_close(text) else ""
+def _is_unread(state: SalesState, moves: Mapping[str, Message], inputs: Mapping[str, Any]) -> bool:
+    """Whether the inputs lack readings that the turn needs, because `step` was called without `sense`."""
+    if AGENT in moves:
+        return "answer" not in inputs or (state.leanings is not None and "opening" not in inputs)
+    move = moves[CUSTOMER]
+    if sensing.claims_less(state, move) and "price" not in inputs:
+        return True
+    return not (move.states_decision or "reply" in inputs or {"detect_close", "detect_decline"} <= {*inputs})

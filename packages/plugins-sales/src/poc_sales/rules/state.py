@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from poc import Luck
-from poc_sales.customer.mind import Mind, draw_mind
+from poc_sales.customer.mind import Leanings, Mind, draw_mind
 from poc_sales.customer.recording import peak_depth, replies
 from poc_sales.leaks import key_leaks, public_id
 from poc_sales.rules.options import SalesOptions
@@ -46,6 +46,8 @@ class SalesState:
     end_reason: str = ""
     deal: float | None = None
     offers_over_cap: int = 0
+    leanings: Leanings | None = None
+    """Set until the first turn, which completes `mind` from the readings of the opening messages."""
 
 
 def recording_of(scenario: Scenario) -> list[Line]:
@@ -70,9 +72,8 @@ def opening_state(scenario: Scenario, seed: int, options: SalesOptions) -> Sales
         references=references,
     )
     luck = Luck(seed, scenario.opp_id, scenario.rng_seed or 0)
-    return SalesState(
-        seed, setting, dialog, draw_mind(scenario.persona, terms, dialog, options.hard_customer, luck)
-    )
+    mind, leanings = draw_mind(scenario.persona, terms, options.hard_customer, luck)
+    return SalesState(seed, setting, dialog, mind, leanings=leanings)
 
 
 def view_of(state: SalesState, seat: str, options: SalesOptions) -> SalesView:
@@ -121,6 +122,7 @@ def _brief(state: SalesState) -> Brief:
         counter=mind.counter,
         rival=mind.rival,
         reference=references[state.turn] if state.turn < len(references) else None,
+        withheld=mind.withheld,
     )
 
 

@@ -19,6 +19,7 @@ ASSUMED_PRICE = 250.0
 LEAST_MARGIN = 0.3
 ROUNDING, MOST_ROUNDING = 0.002, 0.5
 """By how much a rounded offer may miss the floor: this share of the list price, up to this amount."""
+_read_offer = lru_cache(maxsize=4096)(read_offer)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +45,7 @@ class Terms:
 
     def read(self, text: str, standing: float | None = None, known: tuple[float, ...] = ()) -> Offer:
         """What an agent's message offers under these terms."""
-        offer = read_offer(text, self.list_price, standing, known=self.known + known, extras=self.extras)
+        offer = _read_offer(text, self.list_price, standing, known=self.known + known, extras=self.extras)
         if self.assumed and offer.price and offer.price < self.list_price / 50:
             return Offer(None, offer.instalments)  # a sum on another scale than the stand-in
         return offer

@@ -14,13 +14,20 @@ MAX_MESSAGE_CHARS = 8000
 
 
 class Message(BaseModel):
-    """A move. Only the customer sets `decision` and, with `accept`, the `price` that it agrees to."""
+    """A move. Only the customer sets `decision` and, with `accept`, the `price` that it agrees to.
+
+    If the customer leaves `decision` out, the reader takes it from the text.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     text: str = Field(max_length=MAX_MESSAGE_CHARS)
     decision: Literal["continue", "accept", "decline"] = "continue"
     price: float | None = Field(None, ge=0)
+
+    @property
+    def states_decision(self) -> bool:
+        return "decision" in self.model_fields_set
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +51,8 @@ class Brief:
     rival: float | None
     reference: str | None
     """What the recorded customer replied at this turn."""
+    withheld: tuple[int, ...] = ()
+    """The places in the dialog of messages that a model in the customer's seat must not be shown."""
 
 
 @dataclass(frozen=True, slots=True)

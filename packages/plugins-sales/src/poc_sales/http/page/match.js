@@ -113,9 +113,10 @@ export default async function match(id, signal, back) {
     } else if (event.event === "session_started") {
       terms = event.terms;
       const voice = event.customer === "rules" ? "a rule-based customer" : event.customer;
+      const reader = event.reader ? `, read by ${event.reader}` : "";
       fill(
         about,
-        `${event.tenant}: list price ${money(terms, terms.list_price)}, floor ${money(terms, terms.floor)}, ${voice}.`,
+        `${event.tenant}: list price ${money(terms, terms.list_price)}, floor ${money(terms, terms.floor)}, ${voice}${reader}.`,
       );
     } else if (event.event === "error") {
       notices.append(notice(event.message, "bad"));

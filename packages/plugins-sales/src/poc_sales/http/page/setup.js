@@ -103,9 +103,30 @@ async function scenarioPicker(query) {
   };
 }
 
+/** @param {URLSearchParams} query */
+async function readerPicker(query) {
+  const { simulators } = await api("api/simulators");
+  const sales = simulators.find((/** @type {any} */ one) => one.id === "sales");
+  /** @type {{id: string, description: string}[]} */
+  const offered = sales.readers;
+  const about = h("p", "muted small");
+  const describe = (/** @type {string} */ id) => fill(about, offered.find((one) => one.id === id)?.description);
+  const list = select(
+    offered.map((one) => [one.id, one.id]),
+    query.get("reader") ?? sales.options_schema.properties.reader.default,
+    describe,
+  );
+  describe(list.value);
+  return { element: h("div", "tight", field("Reader", list), about), id: () => list.value };
+}
+
 /** @param {URLSearchParams} query The last match's choices. */
 export default async function setUp(query) {
-  const [{ engines }, customer] = await Promise.all([api("sales/api/engines"), scenarioPicker(query)]);
+  const [{ engines }, customer, reader] = await Promise.all([
+    api("sales/api/engines"),
+    scenarioPicker(query),
+    readerPicker(query),
+  ]);
   const left = enginePicker("Left", engines, query.get("left") ?? "baseline");
   const right = enginePicker("Right", engines, query.get("right") ?? "strategist");
   const start = select([
@@ -121,6 +142,7 @@ export default async function setUp(query) {
     scenario: customer.chosen().key,
     left: left.id(),
     right: right.id(),
+    reader: reader.id(),
     speed: speed.value,
   });
   const run = async () => {
@@ -131,6 +153,7 @@ export default async function setUp(query) {
       engine: right.id(),
       engine_params: right.params(),
       hard_customer: hard.checked,
+      reader: reader.id(),
       seed_end_override: depth(),
       speed: speed.value,
     });
@@ -138,7 +161,7 @@ export default async function setUp(query) {
   };
   const sell = async () => {
     if (!whole.reportValidity()) return;
-    const options = { hard_customer: hard.checked, seed_depth: depth() };
+    const options = { hard_customer: hard.checked, seed_depth: depth(), reader: reader.id() };
     const scenario = customer.chosen().scenario_id;
     const episode = await api("api/episodes", { simulator: "sales", pack: customer.pack(), scenario, options });
     go("sales", { ...choices(), episode: episode.id });
@@ -147,7 +170,7 @@ export default async function setUp(query) {
   const content = h(
     "div",
     "aside",
-    card("Customer", customer.fields, terms),
+    card("Customer", customer.fields, terms, reader.element),
     h("div", "stack", left.element, right.element),
   );
   const whole = form("Start the match", run, content, button("Play the agent yourself", sell));

@@ -18,15 +18,16 @@ def _sales_reader() -> StanceReader:
 
 
 @lru_cache(maxsize=1024)
-def _stance(text: str) -> Stance:
+def buyer_stance(text: str) -> Stance:
+    """Whether a buyer's message says yes, says no or leaves the matter open."""
     return _sales_reader().read(text)
 
 
 def detect_close_signal(text: str) -> bool:
     """Whether the customer commits to buying, now and without conditions."""
-    return _stance(text) is Stance.YES
+    return buyer_stance(text) is Stance.YES
 
 
 def detect_decline(text: str) -> bool:
     """Whether the customer turns the sale down for good. An objection or a delay is not a decline."""
-    return _stance(text) is Stance.NO
+    return buyer_stance(text) is Stance.NO
