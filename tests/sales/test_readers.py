@@ -98,6 +98,11 @@ def test_a_stuffed_repeated_or_quoted_answer_earns_nothing_whatever_the_reader_s
     assert play("Plugh xyzzy.", "Plugh xyzzy.").state.mind.reaction == "repeat"
 
 
+def test_short_list_items_are_not_judged_for_manner_on_their_own(reader):
+    play("You get:\n\n- **a full refund**\n- free support\n\nIs that enough?")
+    assert ("manner", "You get, a full refund, free support\n\nIs that enough?") in reader.asked
+
+
 def test_the_opening_is_read_on_the_first_turn_and_only_then(reader):
     reader.script["objection", "Plugh, $930."] = {"value": 0.6, "competitor": 0.9}
     episode = play(said="Plugh, $930.")

@@ -5,6 +5,7 @@ Each function returns its result at once if the reader does, and an awaitable if
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -28,6 +29,7 @@ Read = Callable[[Sequence[tuple[Question, Sequence[str]]], Callable[..., Any]], 
 Inputs = Mapping[str, Any]
 
 _REMEMBERED = 24  # messages
+_SHORT_ITEM = re.compile(r"[.:!]?\n{1,3} {0,8}(?:[-*•]|\d[.)]) ((?:\S+ ){0,5}\S+)$", re.MULTILINE)
 _DETECTORS = ("detect_close", "detect_decline")
 _HINTED = {concern: ANSWER.given(concern=concern) for concern in ANSWER.labels}
 _DONOR_REPLY = REPLY.given(domain=DonationDomainPack.name)
@@ -107,7 +109,7 @@ def _read_pitch(
     texts = [own] if own else []
     asked = [
         (_HINTED[concern] if hints and concern else ANSWER, [] if "answer" in given else texts),
-        (MANNER, [] if "manner" in given else texts),
+        (MANNER, [] if "manner" in given else list(map(_run_on, texts))),
     ]
     return read(asked, then)
 
@@ -148,6 +150,11 @@ def _exchanges(dialog: Sequence[Line]) -> list[tuple[str, str]]:
         else:
             exchanges.append((asked, line.text))
     return exchanges
+
+
+def _run_on(text: str) -> str:
+    """Join short list items to the sentence before them. Read alone, each looks like a pile of keywords."""
+    return _SHORT_ITEM.sub(r", \1", text.replace("**", "")) if "\n" in text else text
 
 
 def _rival_price(text: str, terms: Terms) -> float | None:
