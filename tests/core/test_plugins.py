@@ -10,7 +10,9 @@ import pytest
 import poc
 from poc import plugins, providers
 from poc.plugins import hookspecs
+from poc.reading import ReaderSpec
 from poc.scenario_source import SourceSpec
+from tests.core.reading import inn
 
 ROOT = Path(__file__).resolve().parents[2]
 HOOKS = [name for name in dir(hookspecs) if name.startswith("poc_")]
@@ -99,6 +101,15 @@ async def test_poc_providers_adds_a_model():
 
     with plugins.using(mine=offering("poc_providers", providers.ProviderSpec("echo", lambda _: Echo()))):
         assert (await providers.chat("echo/any", "hi")).text == "HI"
+
+
+def test_poc_readers_adds_a_reader(poc_cli):
+    with plugins.using(
+        world=offering("poc_simulators", inn.Inn),
+        mine=offering("poc_readers", ReaderSpec("kind", inn.FirstLabel, description="Hears only kindness.")),
+    ):
+        assert poc.make("inn", reader="kind").step(inn.RUDE).rewards == {"host": 1}
+        assert "Hears only kindness." in poc_cli("plugins").out
 
 
 def test_poc_commands_adds_a_command(poc_cli):

@@ -79,7 +79,12 @@ def exam(
                 say(f"Error: {error}", "red", aside=True)
                 raise typer.Exit(Exit.EPISODES_ERRORED) from None
             if not (cases or option):
-                save_score(chosen, asked, result, ship=ship)
+                try:
+                    save_score(chosen, asked, result, ship=ship)
+                except (OSError, BadInput) as error:
+                    if ship:
+                        raise
+                    say(f"The score was not saved for later reports: {error}", "yellow", aside=True)
             rows.append(_row(world, result))
     if as_json:
         print_json({"reader": reader, "questions": rows})
@@ -109,9 +114,11 @@ def _papers(worlds: list[World], only: str | None, file: Path | None) -> list[Pa
     if only and not questions:
         raise Unknown.among("question", only, {question.id for question in owners})
     if file and questions:
-        found = read_cases(file, questions)
+        found = read_cases(file, list(owners), only)
     else:
         found = [pair for one in questions if one.cases for pair in read_cases(one.cases, [one])]
+    if file and only and not found:
+        raise BadInput(f"{file} has no cases for the question {only}.")
     if not found:
         raise BadInput("There are no test cases to score. Give your own with --cases FILE.")
     return [(owners[question], question, cases) for question, cases in found]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +31,13 @@ class Case:
     """Its other columns. A reader gets `context`, if that is an object."""
 
 
-def read_cases(path: Path, questions: Sequence[Question]) -> list[tuple[Question, list[Case]]]:
-    """The file's cases by question: the one in their `question` column, or else the one with their labels."""
+def read_cases(
+    path: Path, questions: Sequence[Question], only: str | None = None
+) -> list[tuple[Question, list[Case]]]:
+    """The file's cases by question: the one in their `question` column, or else the one with their labels.
+
+    `only` is the id of the one question whose cases are wanted.
+    """
     rows = list(_json_rows(path) if path.suffix.lower() in (".json", ".jsonl") else _csv_rows(path))
     if not 0 < len(rows) <= MAX_CASES:
         raise BadInput(f"{path} has {len(rows):,} cases. It needs from 1 to {MAX_CASES:,}.")
@@ -43,13 +48,15 @@ def read_cases(path: Path, questions: Sequence[Question]) -> list[tuple[Question
         groups.setdefault(_plain(row.get("question") or ""), []).append((f"{path}, {place}", row))
     found = []
     for name, group in groups.items():
-        question = _question_of(name, {label for _, row in group for label in _labels(row)}, questions, path)
-        found.append((question, [_case(row, question, place) for place, row in group]))
+        question = _question_of(name or _plain(only or ""), [row for _, row in group], questions, path)
+        if only in (None, question.id):
+            found.append((question, [_case(row, question, place) for place, row in group]))
     return found
 
 
 def _case(row: dict[str, Any], question: Question, place: str) -> Case:
-    known, given = _names(question), _labels(row)
+    known = _names(question)
+    given = _labels(row, known)
     for name in given - known.keys():
         raise BadInput(f"{place}: {Unknown.among(f'{question.id} label', name, question.labels)}")
     labels = frozenset(filter(None, map(known.get, given)))
@@ -58,19 +65,27 @@ def _case(row: dict[str, Any], question: Question, place: str) -> Case:
     return Case(row["text"].strip(), labels, {name: value for name, value in row.items() if name != "text"})
 
 
-def _question_of(name: str, labels: set[str], questions: Sequence[Question], path: Path) -> Question:
-    by_id = {_plain(question.id): question for question in questions}
-    if name:
-        if name not in by_id:
-            raise BadInput(f"{path}: {Unknown.among('question', name, by_id)}")
-        return by_id[name]
-    shared = {id: len(labels & _names(question).keys()) for id, question in by_id.items()}
-    best = [id for id, count in shared.items() if count == max(shared.values())]
+def _question_of(
+    name: str, rows: list[dict[str, Any]], questions: Sequence[Question], path: Path
+) -> Question:
+    named = [question for question in questions if name in ("", _plain(question.id))]
+    if not named:
+        raise BadInput(f"{path}: {Unknown.among('question', name, {question.id for question in questions})}")
+    shared = {question: _labels_in_common(rows, _names(question)) for question in named}
+    best = [question for question, count in shared.items() if count == max(shared.values())]
+    if len(ids := dict.fromkeys(question.id for question in best)) > 1:
+        raise BadInput(
+            f"The labels in {path} do not show its question. Choose with --question: {', '.join(ids)}."
+        )
     if len(best) > 1:
         raise BadInput(
-            f"The labels in {path} do not show its question. Choose with --question: {', '.join(best)}."
+            f"Several simulators ask the question {best[0].id}. Name one: poc exam READER SIMULATOR."
         )
-    return by_id[best[0]]
+    return best[0]
+
+
+def _labels_in_common(rows: list[dict[str, Any]], known: Mapping[str, object]) -> int:
+    return len({label for row in rows for label in _labels(row, known)} & known.keys())
 
 
 def _names(question: Question) -> dict[str, str | None]:
@@ -85,8 +100,10 @@ def _label_cell(row: Mapping[str, Any]) -> Any:
     return next((row[name] for name in _LABEL_COLUMNS if name in row), None)
 
 
-def _labels(row: Mapping[str, Any]) -> set[str]:
+def _labels(row: Mapping[str, Any], known: Container[str]) -> set[str]:
     cell = _label_cell(row)
+    if _plain(cell) in known:  # A name may have a space in it.
+        return {_plain(cell)}
     return set(map(_plain, cell if isinstance(cell, list) else re.split(r"[,;|\s]+", str(cell)))) - {""}
 
 

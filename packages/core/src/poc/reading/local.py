@@ -10,11 +10,14 @@ import math
 import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import attrs
 from cachetools import LRUCache
 
+from poc.files.json_values import clean_text
 from poc.reading.encoder import Encoder
 from poc.reading.heads import NearestExample, TrainedHead
 from poc.reading.question import Answer, Question
@@ -53,7 +56,8 @@ class LocalReader:
         self._classifiers: LRUCache[object, TrainedHead | NearestExample] = LRUCache(_CACHED_CLASSIFIERS)
 
     def read(self, texts: Sequence[str], question: Question) -> list[Answer] | _Request:
-        parts, key = [parts_of(text, question) for text in texts], _key(question)
+        # The tokenizer refuses a lone surrogate, and that would fail every episode in the batch.
+        parts, key = [parts_of(clean_text(text), question) for text in texts], _key(question)
         with self._lock:
             if all((key, part) in self._scores for text in parts for part in text):
                 return [_answer(question, [self._scores[key, part] for part in text]) for text in parts]
@@ -98,10 +102,15 @@ class LocalReader:
     def _classifier(self, question: Question) -> TrainedHead | NearestExample:
         """The question's head, unless it has none or has labels that the head was not trained on."""
         if (key := _key(question)) not in self._classifiers:
-            head = TrainedHead(question.head) if question.head else None
+            head = load_head(question.head) if question.head else None
             fits = head and question.labels.keys() <= set(head.labels)
             self._classifiers[key] = head if head and fits else NearestExample(question, self._encoder)
         return self._classifiers[key]
+
+
+@lru_cache(maxsize=_CACHED_CLASSIFIERS)
+def load_head(path: Path) -> TrainedHead:
+    return TrainedHead(path)
 
 
 def parts_of(text: str, question: Question) -> list[str]:

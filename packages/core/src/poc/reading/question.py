@@ -63,10 +63,17 @@ class Question:
     def __attrs_post_init__(self) -> None:
         if not self.labels:
             raise BadInput(f"The question {self.id!r} needs at least one label.")
+        if not isinstance(self.labels, Mapping) or not all(
+            isinstance(v, Label) for v in self.labels.values()
+        ):
+            raise BadInput(
+                f"Give the labels of the question {self.id!r} as {{name: Label(description=...)}}."
+            )
 
     @classmethod
-    def read(cls, path: Path, grammar: Grammar | None = None) -> Question:
+    def read(cls, path: Path | str, grammar: Grammar | None = None) -> Question:
         """Load `NAME.toml`, with the head `NAME.npz` and the cases `NAME.csv` if they are beside it."""
+        path = Path(path)
         file = _QuestionFile.read(path)
         head, cases = (
             found if found.is_file() else None for found in map(path.with_suffix, (".npz", ".csv"))
@@ -82,7 +89,7 @@ class Question:
             cases=cases,
         )
 
-    def given(self, **context: Any) -> Question:
+    def given(self, /, **context: Any) -> Question:
         """The same question with this context."""
         # Worlds call this on every turn, so the fields and the cached key are copied without a check.
         copy = object.__new__(type(self))

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import threading
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from hashlib import sha256
 from numbers import Real
+from pathlib import Path
 from typing import Any, Protocol
 
 import attrs
@@ -21,6 +23,8 @@ Asked = Sequence[tuple[Question, Sequence[str]]]
 
 WORDS, LOCAL = "words", "local"
 _DECIMALS = 3
+_LOADING: dict[str, threading.RLock] = {}
+"""Held while a reader is built, so that two threads do not each load a copy."""
 
 
 class Reader(Protocol):
@@ -104,14 +108,22 @@ class ChosenReader:
     @cached_property
     def version(self) -> str:
         """The reader's own version. That of `local` also covers the heads, which come with the world."""
-        heads = [question.head for question in self._questions if question.head and self.name == LOCAL]
-        if not heads:
-            return self.spec.version
-        return f"{self.spec.version}-{sha256(b''.join(head.read_bytes() for head in heads)).hexdigest()[:8]}"
+        try:
+            heads = b"".join(head.read_bytes() for head in self._heads())
+        except OSError as error:
+            raise BadInput(f"Cannot read the head {error.filename}: {error.strerror}.") from None
+        return f"{self.spec.version}-{sha256(heads).hexdigest()[:8]}" if heads else self.spec.version
+
+    def _heads(self) -> list[Path]:
+        return [question.head for question in self._questions if question.head and self.name == LOCAL]
 
     @cached_property
     def _reader(self) -> Reader:
         try:
+            for head in self._heads():
+                from poc.reading.local import load_head
+
+                load_head(head)
             # A model's reader is not shared, so that its cache lasts only as long as the simulator.
             return self.spec.factory() if self.model else _shared(self.spec)
         except PocError:
@@ -129,6 +141,9 @@ class ChosenReader:
 
     def ask(self, asked: Asked, then: Callable[..., Any]) -> Any:
         """`then(*answers)`, with a list of answers for each question. Awaitable if the reader is async."""
+        for question, texts in asked:
+            if isinstance(texts, str):
+                raise BadInput(f"Ask the question {question.id!r} about a list of texts, such as [text].")
         try:
             replies: list[Any] = [
                 self._reader.read(texts, question) if texts else [] for question, texts in asked
@@ -180,6 +195,14 @@ class ChosenReader:
         )
 
 
-@cache
 def _shared(spec: ReaderSpec) -> Reader:
-    return spec.factory()
+    with _LOADING.setdefault(spec.id, threading.RLock()):
+        return _built(spec)
+
+
+@cache
+def _built(spec: ReaderSpec) -> Reader:
+    reader = spec.factory()
+    if not callable(getattr(reader, "read", None)):
+        raise TypeError(f"its factory returned {type(reader).__name__}, which has no read(texts, question)")
+    return reader

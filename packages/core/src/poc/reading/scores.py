@@ -22,7 +22,7 @@ _FILE = "scores.json"
 class _ScoreFile(Content):
     format_version: int = Field(1, le=1)
     scores: dict[str, tuple[int, int]] = Field(default_factory=dict)
-    """`[right, cases]`, by reader, its version, question and a hash of the cases."""
+    """`[right, cases]`, by reader, its version, question and a hash of its wording and cases."""
 
 
 def known_scores(reader: ChosenReader, questions: Sequence[Question]) -> dict[str, tuple[int, int]]:
@@ -50,7 +50,7 @@ def save_score(reader: ChosenReader, question: Question, result: ExamResult, *, 
 
 def _key(reader: ChosenReader, question: Question) -> str:
     assert question.cases
-    cases = sha256(read_text(question.cases).encode()).hexdigest()[:8]
+    cases = sha256((question.key + read_text(question.cases)).encode()).hexdigest()[:8]
     return f"{reader.name} {question.id} {reader.version} {cases}"
 
 

@@ -45,6 +45,7 @@ class Phrases(Generic[T]):
         Phrases([("money back", "refund"), ("money", "price")]).find(["your", "money", "back"])
         [(1, 3, ["refund"])]
 
+    Write phrases as `tokens` gives words: in lower case, with spaces for hyphens.
     A word in `exact` matches only itself. That keeps apart words that share a stem, as `use` and `useful` do.
     """
 
