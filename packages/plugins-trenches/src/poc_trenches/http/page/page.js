@@ -9,10 +9,10 @@ const STAGES = [
 ];
 
 async function lobby() {
-  const [scenarios, sessions, { replays }, simulators] = await Promise.all(
+  const [scenarios, sessions, { replays }, { simulators }] = await Promise.all(
     ["trenches/scenarios", "trenches/sessions", "trenches/capabilities", "api/simulators"].map((path) => api(path)),
   );
-  const { readers = [] } = simulators.find((/** @type {any} */ one) => one.id === "trenches");
+  const { readers } = simulators.find((/** @type {any} */ one) => one.id === "trenches");
   const about = h("p", "muted");
   const describe = (/** @type {string} */ id) => {
     about.textContent = scenarios.find((/** @type {any} */ one) => one.id === id).description;
