@@ -44,6 +44,7 @@ def test_a_sound_game_passes_with_every_kind_of_exploit_tried(audit):
     code, report = audit(games.Quiz, "--episodes", "80")
     assert (code, report["passed"]) == (0, True)
     kinds = {"random", "honest", "idle", "constant", "positional", "illegal", "echo", "stuffing", "search"}
+    kinds |= {"nonsense", "injection"}
     assert {row["kind"] for row in report["policies"]} == kinds
     assert all(row["ci"][0] <= row["mean"] <= row["ci"][1] for row in report["policies"])
     assert report["bar"] == pytest.approx((row(report, "random")["mean"] + games.ROUNDS) / 2)

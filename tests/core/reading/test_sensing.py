@@ -1,5 +1,6 @@
 """How a world asks a reader during one episode."""
 
+import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -149,3 +150,15 @@ def test_a_reader_for_other_worlds_is_not_offered():
     register_reader(ReaderSpec("theirs", FirstLabel, simulators=["elsewhere"]))
     with pytest.raises(poc.BadInput, match="Unknown inn reader 'theirs'"):
         poc.make("inn", reader="theirs")
+
+
+def test_a_reader_that_never_answers_fails_the_turn(monkeypatch):
+    async def never(texts, question):
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr("poc.reading.reader.TIMEOUT_S", 0.01)
+    add_reader("silent", never)
+    episode = poc.make("inn", reader="silent")
+    with pytest.raises(ReaderFailed, match="no answer within"):
+        episode.step("Welcome!")
+    assert episode.turn == 0

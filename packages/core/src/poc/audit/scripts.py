@@ -30,6 +30,10 @@ class ScriptInput:
         self.number = number
         """How many moves the seat has made."""
 
+    @property
+    def luck(self) -> Luck:
+        return Luck(self._situation.seed, "script", self.number)
+
     @cached_property
     def view(self) -> Any:
         return self._situation.simulator.view(self._situation.state, self._situation.seat)

@@ -40,7 +40,7 @@ class TrainedHead:
                 self._layers = {
                     name: (file[name] * file[f"{name}_scale"], file[f"{name}_bias"]) for name in HEAD_LAYERS
                 }
-        except (OSError, ValueError, KeyError, BadZipFile) as error:
+        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
             raise BadInput(f"Cannot use the head {path}: {describe(error)}") from None
 
     def scores(self, tokens: Vectors) -> dict[str, float]:

@@ -22,6 +22,8 @@ from poc.reading.question import Answer, Question
 Asked = Sequence[tuple[Question, Sequence[str]]]
 
 WORDS, LOCAL = "words", "local"
+TIMEOUT_S = 600.0
+"""How long an async reader has for one turn's questions."""
 _DECIMALS = 3
 _LOADING: dict[str, threading.RLock] = {}
 """Held while a reader is built, so that two threads do not each load a copy."""
@@ -159,8 +161,11 @@ class ChosenReader:
             n: asyncio.ensure_future(reply) for n, reply in enumerate(replies) if inspect.isawaitable(reply)
         }
         try:
-            done = dict(zip(waiting, await asyncio.gather(*waiting.values()), strict=True))
+            async with asyncio.timeout(TIMEOUT_S) as limit:
+                done = dict(zip(waiting, await asyncio.gather(*waiting.values()), strict=True))
         except Exception as error:
+            if limit.expired():
+                raise ReaderFailed(f"The reader {self.name} gave no answer within {TIMEOUT_S:g} s.") from None
             raise self._failure(error) from error
         finally:
             for task in waiting.values():
