@@ -24,7 +24,7 @@ def _own_registry():
 def read(request, monkeypatch):
     if request.param == "semantic":
         folder = os.environ.get("STRATEGIST_TEST_ENCODER") or pytest.skip(
-            "no sentence encoder: run .ci/minilm DIR and set STRATEGIST_TEST_ENCODER=DIR"
+            "no sentence encoder: STRATEGIST_TEST_ENCODER is not set; see .ci/encoders"
         )
         monkeypatch.setenv("POC_BOARDSIM_ENCODER", folder)
     return lambda pitch: claims_read(pitch, request.param)

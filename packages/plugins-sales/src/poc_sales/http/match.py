@@ -181,7 +181,7 @@ def _started(episode: ServedEpisode, services: Services) -> Event:
         "guide_scenarios": [],
         "scenarios_demonstrated_initial": [],
     }
-    engine = services.vetting.arm(arm, episode.simulator, AGENT).engine
+    engine = services.allowlist.arm(arm, episode.simulator, AGENT).engine
     return event | (
         engine.briefing(*episode.prompt(AGENT)[:2]) if isinstance(engine, StrategistEngine) else {}
     )

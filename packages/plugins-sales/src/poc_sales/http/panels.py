@@ -21,7 +21,7 @@ class Panel(NamedTuple):
 def offered_engines(services: Services) -> list[EngineSpec]:
     """The sales engines, without operator-only parameters, followed by the operator's named arms."""
     own = [EngineSpec(name, name, "Offered by this server's operator.") for name in services.settings.arms]
-    return [*services.vetting.engines("sales"), *own]
+    return [*services.allowlist.engines("sales"), *own]
 
 
 def panel_for(side: str, engine: str | None, given: Mapping[str, Any], services: Services) -> Panel:

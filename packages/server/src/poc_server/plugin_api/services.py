@@ -28,7 +28,7 @@ class Services:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.allowlist = self.vetting = Allowlist(settings)  # The plugins still say `vetting`.
+        self.allowlist = Allowlist(settings)
         self.database = Database(settings.database_url.get_secret_value())
         self.episodes = Episodes(self.database, settings, self.allowlist)
         self.logs = EventLogs(self.database)
