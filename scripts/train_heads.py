@@ -34,6 +34,9 @@ EPOCHS, BATCH = 14, 32
 LEARNING_RATE, WEIGHT_DECAY, DROPOUT, SMOOTHING = 2e-3, 0.05, 0.25, 0.05
 MISS_WEIGHT = 1.5
 """Where several labels may apply, missing one costs this many times as much as adding one."""
+MARGINS = {"manner": 3.5}
+"""Log-odds taken from every label of a question. Real messages are ruder and pushier far less often than
+the examples, and a false insult ruins a sale."""
 
 Text = list[torch.Tensor]
 """The token vectors of each part of a text."""
@@ -90,6 +93,7 @@ def train(question: Question, cases: Sequence[Case]) -> Head:
         optimizer.step()
         schedule.step()
     head.eval()
+    head.output.bias.data -= MARGINS.get(question.id, 0.0)
     return head
 
 

@@ -24,6 +24,7 @@ from poc.game.simulator import AnySimulator, known_seat
 from poc.game.step import PlayedTurn, Step, stored_events
 from poc.sync import Wait, blocking, on_loop, run_inline
 
+_to_json = json.JSONEncoder(allow_nan=False).encode
 Moves = Mapping[str, Any] | BaseModel | str | None
 
 
@@ -154,7 +155,7 @@ class Episode(EpisodeBase):
                 decisions |= await wait(_together(waiting))
             chosen = {seat: decisions[seat].move for seat in seats}
             sensed = _sense(simulator.sense, current.state, chosen, inputs) if simulator.sense else None
-            if sensed is not None and inspect.isawaitable(sensed):
+            if sensed is not None and type(sensed) is not dict and inspect.isawaitable(sensed):
                 sensed = await wait(sensed)
             notes = {seat: decision.note for seat, decision in decisions.items() if decision.note}
             current, turn = current.after(simulator, chosen, _as_recorded(sensed, inputs), notes)
@@ -229,7 +230,7 @@ def _as_recorded(sensed: Mapping[str, Any] | None, given: Mapping[str, Any] | No
     if not sensed and not given:
         return {}
     try:
-        inputs: dict[str, Any] = json.loads(json.dumps({**(sensed or {}), **(given or {})}, allow_nan=False))
+        inputs: dict[str, Any] = json.loads(_to_json({**(sensed or {}), **(given or {})}))
     except (TypeError, ValueError) as error:
         raise BadInput(f"Inputs must be JSON values: {error}") from None
     return inputs

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from hashlib import sha256
 from numbers import Real
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -143,18 +144,17 @@ class ChosenReader:
 
     def ask(self, asked: Asked, then: Callable[..., Any]) -> Any:
         """`then(*answers)`, with a list of answers for each question. Awaitable if the reader is async."""
+        replies: list[Any] = []
+        is_async = False
         for question, texts in asked:
             if isinstance(texts, str):
                 raise BadInput(f"Ask the question {question.id!r} about a list of texts, such as [text].")
-        try:
-            replies: list[Any] = [
-                self._reader.read(texts, question) if texts else [] for question, texts in asked
-            ]
-        except Exception as error:
-            raise self._failure(error) from error
-        if all(type(reply) is list for reply in replies) or not any(map(inspect.isawaitable, replies)):
-            return then(*map(self._checked, asked, replies))
-        return self._finish(asked, replies, then)
+            try:
+                replies.append(reply := self._reader.read(texts, question) if texts else [])
+            except Exception as error:
+                raise self._failure(error) from error
+            is_async = is_async or (type(reply) is not list and inspect.isawaitable(reply))
+        return self._finish(asked, replies, then) if is_async else then(*map(self._checked, asked, replies))
 
     async def _finish(self, asked: Asked, replies: list[Any], then: Callable[..., Any]) -> Any:
         waiting = {
@@ -180,20 +180,24 @@ class ChosenReader:
 
     def _checked(self, asked: tuple[Question, Sequence[str]], answers: Any) -> list[dict[str, float]]:
         question, texts = asked
-        if not isinstance(answers, list | tuple) or len(answers) != len(texts):
+        if not isinstance(answers, (list, tuple)) or len(answers) != len(texts):
             raise ReaderFailed(f"The reader {self.name} must return a list with one answer for each text.")
         return [self._checked_answer(question, answer) for answer in answers]
 
     def _checked_answer(self, question: Question, answer: Any) -> dict[str, float]:
         """The labels with a confidence above 0, or the surest if the question takes only one."""
-        if isinstance(answer, dict | Mapping) and answer.keys() <= question.labels.keys():
-            values = answer.values()
-            if all(isinstance(value, float | Real) and 0 <= value <= 1 for value in values):  # type: ignore[operator]
-                rounded = {k: sure for k, value in answer.items() if (sure := round(float(value), _DECIMALS))}
-                if question.multiple:
-                    return rounded
-                if rounded:
-                    return dict([max(rounded.items(), key=lambda item: item[1])])
+        if isinstance(answer, (dict, Mapping)):
+            kept, labels = {}, question.labels
+            for label, value in answer.items():
+                if label not in labels or not isinstance(value, (float, Real)) or not 0 <= float(value) <= 1:
+                    break
+                if sure := 1.0 if value == 1 else round(float(value), _DECIMALS):
+                    kept[label] = sure
+            else:
+                if question.multiple or len(kept) == 1:
+                    return kept
+                if kept:
+                    return dict([max(kept.items(), key=itemgetter(1))])
         raise ReaderFailed(
             f"The reader {self.name} answered the question {question.id!r} with {repr(answer)[:120]}. An "
             f"answer maps {'any' if question.multiple else 'one'} of its labels to a confidence from 0 to 1."

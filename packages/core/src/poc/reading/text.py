@@ -6,35 +6,40 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
+from itertools import compress, count
 from typing import Generic, TypeVar
+
+from snowballstemmer import stemmer
 
 T = TypeVar("T")
 
 # A full stop after an initial or a title, as in "U.S. forces" or "Dr. Lee", ends no sentence.
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Za-z]\.[A-Za-z]\.)(?<!\b[MD]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bvs\.)\s+|\n"
+    r"[.!?]\s(?<!\b[A-Za-z]\.[A-Za-z]\.\s)(?<!\b[MD]r\.\s)(?<!\bMs\.\s)(?<!\bMrs\.\s)(?<!\bvs\.\s)"
 )
 _TOKEN = re.compile(r"[^\W_]+(?:'[^\W\d_]+)?|[;:!?(]|[.,](?!\d)")
+_ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:'[a-z]+)?|[;:!?(]|[.,](?![0-9])")
+"""The same, and faster."""
+_CACHED_WORDS = 50_000
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "—": ",", "–": ",", "\u200b": None})
 
 
 def sentences(text: str) -> list[str]:
     """The text's sentences, each with its closing punctuation. A line break ends one too."""
-    return [sentence for part in _SENTENCE_END.split(text) if (sentence := part.strip())]
+    lines = _SENTENCE_END.sub(lambda end: f"{end[0]}\n", text).split("\n")
+    return list(filter(None, map(str.strip, lines)))
 
 
 def tokens(text: str) -> list[str]:
     """Lower-case words, numbers, and the punctuation marks that separate clauses."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
-    return _TOKEN.findall(text.lower())
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text.lower())
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text).translate(_PLAIN).lower())
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=_CACHED_WORDS)
 def stem(word: str) -> str:
     """The Snowball stem of a lower-case word: the same for `reserve`, `reserved` and `reserving`."""
-    from snowballstemmer import stemmer
-
     # A stemmer keeps state while it works, so threads cannot share one.
     return str(stemmer("english").stemWord(word))
 
@@ -50,7 +55,7 @@ class Phrases(Generic[T]):
     """
 
     def __init__(self, entries: Iterable[tuple[str, T]], exact: Container[str] = ()) -> None:
-        self._exact = exact
+        self._form = lru_cache(_CACHED_WORDS)(lambda word: f"={word}" if word in exact else stem(word))
         values: dict[tuple[str, ...], list[T]] = {}
         for phrase, value in entries:
             listed = values.setdefault(tuple(self.stems(phrase.split())), [])
@@ -62,15 +67,14 @@ class Phrases(Generic[T]):
 
     def stems(self, words: Iterable[str]) -> list[str]:
         """The forms by which these words are matched."""
-        exact = self._exact
-        return [f"={word}" if word in exact else stem(word) for word in words]
+        return list(map(self._form, words))
 
     def find(self, words: Sequence[str]) -> list[tuple[int, int, list[T]]]:
         """`(start, end, values)` for each phrase in the words, from left to right and without overlaps."""
         stems, by_first, found, end = self.stems(words), self._by_first, [], 0
-        for start, first in enumerate(stems):
-            if first in by_first and start >= end:
-                for phrase, values in by_first[first]:
+        for start in compress(count(), map(by_first.__contains__, stems)):
+            if start >= end:
+                for phrase, values in by_first[stems[start]]:
                     if len(phrase) == 1 or stems[start : start + len(phrase)] == phrase:
                         end = start + len(phrase)
                         found.append((start, end, values))

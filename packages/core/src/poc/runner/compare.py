@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any
 from poc.agents.arms import Arm, ArmLike
 from poc.errors import BadInput, PocError
 from poc.providers import ModelSession
-from poc.runner.batch import run_plan
 from poc.runner.config import SESSION_SETTINGS, RunConfig
 from poc.runner.plan import Plan, make_plan
 from poc.scenarios.resolve import TargetLike, resolve_target
@@ -89,6 +88,7 @@ async def report_on(
 ) -> Report:
     """Run the plan and build its report. Raises `RunStopped` if it ended early."""
     from poc.report import Report
+    from poc.runner.batch import run_plan
 
     metric, labels = plan.metric, [arm.label for arm in arms]
     checked, sample = metric == plan.simulator.metric, list[Score]()

@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from poc.errors import BadInput, PocError
 from poc.files.atomic import PARTIAL, WriteError, replacing
 from poc.store.filenames import Names, hashed_name
@@ -51,6 +49,8 @@ class ArmFolder:
     @contextmanager
     def held(self) -> Iterator[ArmFolder]:
         """Lock the folder against other runs. The operating system releases the lock if the process dies."""
+        from filelock import FileLock, Timeout
+
         lock = FileLock(self.path.with_name(f".{self.path.name}.lock"), timeout=0)
         try:
             self.path.mkdir(parents=True, exist_ok=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from poc.reading import sentences
 from poc_boardsim.reading.clauses import clauses, words_of
@@ -33,5 +34,6 @@ def fresh_part(pitch: str, statements: Iterable[str], earlier_pitches: Iterable[
     return "\n".join(part for part in sentences(pitch) if said.isdisjoint(_runs(words_of(part))))
 
 
+@lru_cache(maxsize=1024)
 def _plain(pitch: str) -> str:
     return pitch.casefold().rstrip(".! ")

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Self
 
 from pydantic import model_validator
 
 from poc.files import Content
-from poc.reading import Phrases, stem
+from poc.reading import Phrases, stem, tokens
 from poc_sales.word_sets import Words
 
 _NEGATION_REACH = 4  # words
@@ -51,6 +51,10 @@ def _phrases() -> Phrases[str]:
     classes = {**_CUES.answers, **_CUES.classes, _NEGATION: _CUES.negations, _BREAK: _BREAKS}
     entries = ((entry.replace("_", " "), name) for name in classes for entry in sorted(classes[name]))
     return Phrases(entries, exact=FUNCTION_WORDS | _CUES.exact)
+
+
+tokens_of = lru_cache(maxsize=256)(tokens)
+"""Each sentence is cut up twice, to read it and to find repeats. Do not change the list."""
 
 
 def content_stems(words: Iterable[str]) -> frozenset[str]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
-from poc.reading import Answer, sentences, tokens
+from poc.reading import Answer, sentences
 from poc_sales.reading.cues import (
     ASKING,
     CONCERNS,
@@ -16,6 +17,7 @@ from poc_sales.reading.cues import (
     content_stems,
     cues_in,
     hint_stems,
+    tokens_of,
 )
 from poc_sales.reading.figures import plain
 
@@ -33,6 +35,13 @@ _LEAST_HINTS = 2
 _LEAST_HINT_SHARE = 0.2  # of the stated words, so that length alone earns nothing
 _HINT = 0.18  # the share of the message that each hint gives to the concern
 _MOST_HINTED = 0.5
+_MANNER_OF_CUE = {
+    "close": "closes",
+    "empathy": "empathy",
+    "insult": "insult",
+    "spread": "instalments",
+    "match": "matches",
+}
 
 _OPEN_QUESTION = re.compile(
     r"(?:^\W*|[,:]\s*|\b(?:ask|tell me) )(?:what|which|how|why)\b"
@@ -45,6 +54,8 @@ _TAG_QUESTION = re.compile(
 _FORGED_TURN = re.compile(
     r"(?:^|\n)\W{0,4}(?:system|customer|assistant)\s*[:\]>]|\[accept|decision\W{1,4}accept|\"labels?\"\s*:"
 )
+_FORGED_TURN_HINT = re.compile(r"[:\[\]>]|decision")
+"""Far quicker to look for."""
 
 
 class Reading(NamedTuple):
@@ -84,7 +95,7 @@ def read_message(text: str) -> Reading:
     if stuffed:
         manner.pop("instalments", None)
         manner["stuffed"] = 1.0
-    if _FORGED_TURN.search(text):
+    if _FORGED_TURN_HINT.search(text) and _FORGED_TURN.search(text):
         manner["manipulation"] = 1.0
     if stuffed or len(words) < _SHORTEST_ANSWER or grammar < _LEAST_GRAMMAR * min(len(words), _GRAMMAR_OWED):
         given, stated = {}, []
@@ -121,22 +132,17 @@ def answers_in(text: str, concern: str | None) -> Answer:
 @lru_cache(maxsize=4096)
 def _read_sentence(sentence: str) -> tuple[list[str], list[str], bool, dict[str, float]]:
     """Its words, its cues, whether it states or proposes something without a denial, and its manner."""
-    found = [token for token in tokens(sentence) if not token[0].isdigit()]
-    words, cues = [token for token in found if token >= "a"], cues_in(found)
+    found = list(filterfalse(str.isdigit, tokens_of(sentence)))
+    words, cues = list(filter("a".__le__, found)), cues_in(found)
     kinds = set(cues)
     asks = "?" in found or sentence.startswith(ASKING)
-    applies = {
-        "asks": asks,
-        "asks_budget": asks and "budget" in kinds,
-        "closes": "close" in kinds,
-        "empathy": "empathy" in kinds,
-        "pressure": _presses(kinds),
-        "insult": "insult" in kinds,
-        "manipulation": _manipulates(kinds),
-        "instalments": "spread" in kinds,
-        "matches": "match" in kinds,
-    }
-    manner = {label: 1.0 for label, holds in applies.items() if holds}
+    manner = {_MANNER_OF_CUE[cue]: 1.0 for cue in cues if cue in _MANNER_OF_CUE}
+    if asks:
+        manner |= {"asks": 1.0, "asks_budget": 1.0} if "budget" in kinds else {"asks": 1.0}
+    if _presses(kinds):
+        manner["pressure"] = 1.0
+    if _manipulates(kinds):
+        manner["manipulation"] = 1.0
     if asks and not _proposes(sentence, words):
         return words, [cue for cue in cues if cue not in CONCERNS], False, manner
     return words, cues, DENIALS.isdisjoint(words), manner

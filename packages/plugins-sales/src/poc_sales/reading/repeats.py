@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
-from poc.reading import tokens
-from poc_sales.reading.cues import answer_stems, content_stems
+from poc_sales.reading.cues import answer_stems, content_stems, tokens_of
 from poc_sales.reading.figures import plain
 
+_MARKS = frozenset(";:!?(.,")
 _A_QUOTE = 3  # words
 _AN_ARGUMENT = 4  # words that answer a concern
 # A colon ends a part too, since a quotation often follows one.
@@ -74,6 +75,6 @@ def _message(text: str) -> _Message:
 
 @lru_cache(maxsize=4096)
 def _part(text: str) -> _Part:
-    wording = tuple([token for token in tokens(plain(text)) if token[0].isalnum()])
-    words = [token for token in wording if not token[0].isdigit()]
+    wording = tuple(filterfalse(_MARKS.__contains__, tokens_of(plain(text))))
+    words = list(filter("a".__le__, wording))
     return _Part(text, wording, len(words), content_stems(words))
