@@ -16,6 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import attrs
 import numpy as np
 import torch
 from platformdirs import user_cache_path
@@ -29,14 +30,27 @@ from poc.reading.heads import HEAD_FORMAT, HEAD_LAYERS
 from poc.reading.local import parts_of
 
 EXAMPLES = Path(__file__).with_name("reader_examples")
-TOKEN_WIDTH, HIDDEN_WIDTH = 112, 256
-EPOCHS, BATCH = 14, 32
+HIDDEN_WIDTH, BATCH = 256, 32
 LEARNING_RATE, WEIGHT_DECAY, DROPOUT, SMOOTHING = 2e-3, 0.05, 0.25, 0.05
 MISS_WEIGHT = 1.5
 """Where several labels may apply, missing one costs this many times as much as adding one."""
-MARGINS = {"manner": 3.5}
-"""Log-odds taken from every label of a question. Real messages are ruder and pushier far less often than
-the examples, and a false insult ruins a sale."""
+
+
+@attrs.frozen
+class Recipe:
+    token_width: int = 112
+    epochs: int = 14
+    margin: float = 0.0
+    """Log-odds taken from every label after training."""
+
+
+RECIPES = {
+    "claims": Recipe(token_width=256, epochs=30),  # 21 labels, often several in a sentence
+    "answer": Recipe(token_width=160, epochs=20),
+    # Real messages are rude or pushy far less often than the examples are, and a false insult ruins a sale.
+    "manner": Recipe(margin=3.5),
+}
+"""By question. They were chosen with --hold-out."""
 
 Text = list[torch.Tensor]
 """The token vectors of each part of a text."""
@@ -45,11 +59,11 @@ Text = list[torch.Tensor]
 class Head(torch.nn.Module):  # type: ignore[misc]
     """The trainable form of `poc.reading.heads.TrainedHead`."""
 
-    def __init__(self, sample: torch.Tensor, labels: int) -> None:
+    def __init__(self, sample: torch.Tensor, width: int, labels: int) -> None:
         super().__init__()
         self.center, self.spread = sample.mean(0), sample.std(0) + 1e-3
-        self.token = torch.nn.Linear(sample.shape[1], TOKEN_WIDTH)
-        self.hidden = torch.nn.Linear(2 * TOKEN_WIDTH, HIDDEN_WIDTH)
+        self.token = torch.nn.Linear(sample.shape[1], width)
+        self.hidden = torch.nn.Linear(2 * width, HIDDEN_WIDTH)
         self.output = torch.nn.Linear(HIDDEN_WIDTH, labels)
         self.drop = torch.nn.Dropout(DROPOUT)
 
@@ -83,8 +97,9 @@ def _loss(scores: torch.Tensor, truth: torch.Tensor, multiple: bool) -> torch.Te
 def train(question: Question, cases: Sequence[Case]) -> Head:
     torch.manual_seed(0)
     texts, truth = _encoded(question, cases), _truth(question, cases)
-    head = Head(torch.cat([part for text in texts[::5] for part in text]).float(), len(question.labels))
-    batches = [batch for _ in range(EPOCHS) for batch in torch.randperm(len(texts)).split(BATCH)]
+    recipe, sample = RECIPES.get(question.id, Recipe()), [part for text in texts[::5] for part in text]
+    head = Head(torch.cat(sample).float(), recipe.token_width, len(question.labels))
+    batches = [batch for _ in range(recipe.epochs) for batch in torch.randperm(len(texts)).split(BATCH)]
     optimizer = torch.optim.AdamW(head.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, LEARNING_RATE, len(batches), pct_start=0.1)
     for batch in batches:
@@ -93,7 +108,7 @@ def train(question: Question, cases: Sequence[Case]) -> Head:
         optimizer.step()
         schedule.step()
     head.eval()
-    head.output.bias.data -= MARGINS.get(question.id, 0.0)
+    head.output.bias.data -= recipe.margin
     return head
 
 
