@@ -38,6 +38,15 @@ def test_a_comparison_of_any_simulator_can_be_ordered_and_cancelled(page, site, 
     expect(control(page, "Scenarios")).to_have_value("5000")
 
 
+def test_a_comparison_is_read_by_the_chosen_reader_and_names_it(page, site, model):
+    page.goto(f"{site.url}/#/compare?simulator=boardsim")
+    control(page, "Scenarios").fill("1")
+    page.get_by_text("Simulator options").click()
+    control(page, "Reader").select_option(label=model.model)
+    press(page, "Start comparison")
+    expect(page.get_by_label("Verdict")).to_contain_text(f"Text was read by {model.model}")
+
+
 def test_the_log_shows_each_call_and_forks_into_a_game(page, site, model, looks_right):
     players = {"agent": f"llm[model={model.model}]"}
     model.queue(Fault(503), f"What worries you? {MARKUP}")

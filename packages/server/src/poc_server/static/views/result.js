@@ -104,6 +104,7 @@ async function findings(path) {
       { class: "card verdict tight", "aria-label": "Verdict" },
       h("h2", "", verdict),
       h("p", "", reasons.join(" ")),
+      report.reader && h("p", "muted small", report.reader.summary),
       notes.map((text) => h("p", "muted small", text)),
     ),
     failures,
