@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
+from rich.file_proxy import FileProxy
 
 from poc.reading import ReaderSpec, register_reader
 from tests.core.reading.inn import WARM, FirstLabel, Inn, add_reader, playing
@@ -52,6 +54,20 @@ def test_a_reader_that_cannot_load_stops_a_command_before_it_writes(poc_cli, com
     ran = poc_cli(*command, "--reader", reader)
     assert (ran.code, list(Path().iterdir())) == (2, [])
     assert message in ran.err
+
+
+def test_a_reader_loads_before_the_progress_bar_takes_over_the_terminal(run, monkeypatch):
+    streams = []
+
+    def load():
+        streams.append(sys.stderr)
+        return FirstLabel()
+
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    register_reader(ReaderSpec("downloads", load))
+    assert run("heuristic", "--reader", "downloads").code == 0
+    assert [isinstance(stream, FileProxy) for stream in streams] == [False]
 
 
 def test_a_readers_failure_is_stored_as_an_error_and_played_again(run):

@@ -15,6 +15,7 @@ from typer import Argument
 from poc.cli import flags
 from poc.cli.output import Exit, say
 from poc.cli.report import present
+from poc.game.reading_simulator import load_reader
 from poc.providers import default_model
 from poc.runner.config import RunConfig
 from poc.runner.plan import make_plan
@@ -53,6 +54,9 @@ def run(
         varied = [config.seed, default_model(), config.seat, config.others, config.options]
         directory = config.out or _default_folder(plan.title, varied)
         try:
+            if not config.scheduler:
+                # Before the progress bar starts, since it would garble the bar of a first download.
+                load_reader(plan.simulator)
             with _progress(plan.episodes * len(seated)) as advance:
                 report = run_in_new_loop(report_on(plan, seated, directory, advance))
         except RunStopped as error:
