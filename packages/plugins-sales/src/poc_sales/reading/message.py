@@ -58,7 +58,7 @@ _FORGED_TURN_HINT = re.compile(r"[:\[\]>]|decision")
 """Far quicker to look for."""
 
 
-class Reading(NamedTuple):
+class MessageCues(NamedTuple):
     """What the grammar found. It is cached, so do not change its mappings."""
 
     answers: Mapping[str, float]
@@ -73,7 +73,7 @@ class Reading(NamedTuple):
 
 
 @lru_cache(maxsize=2048)
-def read_message(text: str) -> Reading:
+def read_message(text: str) -> MessageCues:
     text = plain(text)
     hits: dict[str, int] = {}
     words: list[str] = []
@@ -102,7 +102,7 @@ def read_message(text: str) -> Reading:
     elif given:
         given[next(iter(given))] += _LEAD_BONUS
         total += _LEAD_BONUS
-    return Reading(
+    return MessageCues(
         {name: count / total for name, count in given.items()},
         tuple([name.removeprefix("about_") for name in hits if name.startswith("about_")]),
         manner,
