@@ -6,7 +6,7 @@ import asyncio
 import contextvars
 import os
 import threading
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
@@ -48,6 +48,16 @@ def on_loop(work: Awaitable[T]) -> Awaitable[T]:
 async def blocking(work: Awaitable[T]) -> T:
     """Wait by blocking the thread, so that the awaiting coroutine never suspends."""
     return wait_for(work)
+
+
+async def gather_or_cancel(work: Iterable[Awaitable[T]]) -> list[T]:
+    """Await everything concurrently. Unlike `asyncio.gather`, the first failure cancels the rest."""
+    tasks = [asyncio.ensure_future(one) for one in work]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
 
 
 def run_inline(body: Coroutine[Any, Any, T]) -> T:

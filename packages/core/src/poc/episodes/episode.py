@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import copy
 import inspect
 import json
@@ -22,7 +21,7 @@ from poc.game.moves import read_move
 from poc.game.record import Record
 from poc.game.simulator import AnySimulator, known_seat
 from poc.game.step import PlayedTurn, Step, stored_events
-from poc.sync import Wait, blocking, on_loop, run_inline
+from poc.sync import Wait, blocking, gather_or_cancel, on_loop, run_inline
 
 _to_json = json.JSONEncoder(allow_nan=False).encode
 Moves = Mapping[str, Any] | BaseModel | str | None
@@ -204,12 +203,7 @@ async def _together(waiting: dict[str, Awaitable[Decision]]) -> dict[str, Decisi
     """Await the decisions concurrently. The first failure cancels the rest."""
     if len(waiting) == 1:
         return {seat: await decision for seat, decision in waiting.items()}
-    tasks = [asyncio.ensure_future(decision) for decision in waiting.values()]
-    try:
-        return dict(zip(waiting, await asyncio.gather(*tasks), strict=True))
-    finally:
-        for task in tasks:
-            task.cancel()
+    return dict(zip(waiting, await gather_or_cancel(waiting.values()), strict=True))
 
 
 def _sense(

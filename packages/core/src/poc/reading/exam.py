@@ -13,6 +13,7 @@ from poc import providers
 from poc.reading.cases import NONE, Case
 from poc.reading.question import Question
 from poc.reading.reader import ChosenReader
+from poc.sync import gather_or_cancel
 
 _AT_ONCE = 64
 
@@ -49,12 +50,7 @@ async def examine(reader: ChosenReader, question: Question, cases: Sequence[Case
             labels = reader.ask([(asked, [case.text])], lambda answers: answers[0])
             return frozenset(await labels if inspect.isawaitable(labels) else labels)
 
-    tasks = [asyncio.ensure_future(labels_read(case)) for case in cases]
-    try:
-        readings = await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
+    readings = await gather_or_cancel(map(labels_read, cases))
     wrong = [
         ((_named(case.labels), _named(read)), case.text)
         for case, read in zip(cases, readings, strict=True)

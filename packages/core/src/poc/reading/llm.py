@@ -18,6 +18,7 @@ from poc.files.json_values import clean_text
 from poc.providers.cache import shared_scope
 from poc.reading.question import Answer, Question
 from poc.reading.text import sentences
+from poc.sync import gather_or_cancel
 
 VERSION = "1"
 """Change it with the prompt."""
@@ -59,12 +60,7 @@ class ModelReader:
         self._lock = threading.Lock()
 
     async def read(self, texts: Sequence[str], question: Question) -> list[Answer]:
-        tasks = [asyncio.ensure_future(self._answer(text, question)) for text in texts]
-        try:
-            return await asyncio.gather(*tasks)
-        finally:
-            for task in tasks:
-                task.cancel()
+        return await gather_or_cancel(self._answer(text, question) for text in texts)
 
     async def _answer(self, text: str, question: Question) -> Answer:
         message = json.dumps({**question.context, "text": _disarmed(clean_text(text))}, ensure_ascii=False)

@@ -19,6 +19,7 @@ from poc import providers
 from poc.errors import BadInput, PocError, Unknown, describe
 from poc.plugins.catalog import Catalog
 from poc.reading.question import Answer, Question
+from poc.sync import gather_or_cancel
 
 Asked = Sequence[tuple[Question, Sequence[str]]]
 
@@ -157,19 +158,14 @@ class ChosenReader:
         return self._finish(asked, replies, then) if is_async else then(*map(self._checked, asked, replies))
 
     async def _finish(self, asked: Asked, replies: list[Any], then: Callable[..., Any]) -> Any:
-        waiting = {
-            n: asyncio.ensure_future(reply) for n, reply in enumerate(replies) if inspect.isawaitable(reply)
-        }
+        waiting = {n: reply for n, reply in enumerate(replies) if inspect.isawaitable(reply)}
         try:
             async with asyncio.timeout(TIMEOUT_S) as limit:
-                done = dict(zip(waiting, await asyncio.gather(*waiting.values()), strict=True))
+                done = dict(zip(waiting, await gather_or_cancel(waiting.values()), strict=True))
         except Exception as error:
             if limit.expired():
                 raise ReaderFailed(f"The reader {self.name} gave no answer within {TIMEOUT_S:g} s.") from None
             raise self._failure(error) from error
-        finally:
-            for task in waiting.values():
-                task.cancel()
         result = then(*map(self._checked, asked, [done.get(n, reply) for n, reply in enumerate(replies)]))
         return await result if inspect.isawaitable(result) else result
 
