@@ -168,7 +168,7 @@ def reading(findings: Findings) -> str:
 def _read_by_keywords(findings: Findings) -> list[str]:
     """A warning if `words` read text that a model or outside code wrote."""
     reader = findings.read_by
-    if not (reader and reader.reads_moves and reader.name in (WORDS, "lexical")):
+    if not (reader and reader.reads_moves and reader.name == WORDS):
         return []
     fluent = [
         arm.name
