@@ -23,6 +23,10 @@ def _none_if_blank(value: Any) -> Any:
     return None if is_blank(value) else value
 
 
+def _text_or_none(value: Any) -> str | None:
+    return value.strip() if isinstance(value, str) and not is_blank(value) else None
+
+
 def _keyword(value: Any) -> Any:
     return _none_if_blank(value.strip().lower() if isinstance(value, str) else value)
 
@@ -64,6 +68,8 @@ class Scenario(_Part):
     voice_profile: Any = None
     business_rules: Annotated[str | None, _Optional] = None
     """The company's own rules, shown to the agent after the price terms."""
+    currency: Annotated[str | None, BeforeValidator(_text_or_none)] = None
+    language: Annotated[str | None, BeforeValidator(_text_or_none)] = None
 
     @field_validator("anchors")
     @classmethod
