@@ -8,6 +8,7 @@ from typing import Any
 
 from poc.reading import Answer, Question
 from poc_sales.domains.donation import DonationDomainPack, donor_stance
+from poc_sales.reading.claims import check_claim
 from poc_sales.reading.detectors import buyer_stance, detect_agent_graceful_close, detect_agent_refusal
 from poc_sales.reading.detectors.stance import Stance
 from poc_sales.reading.message import answers_in, read_message
@@ -50,4 +51,6 @@ MANNER = _question("manner", _manner)
 ENDING = _question("ending", _ending)
 REPLY = _question("reply", _reply)
 OBJECTION = _question("objection", _objection)
-QUESTIONS = (ANSWER, MANNER, ENDING, REPLY, OBJECTION)
+CLAIM = _question("claim", check_claim)
+"""Ask it about one sentence, as `CLAIM.given(facts=[...])`."""
+QUESTIONS = (ANSWER, MANNER, ENDING, REPLY, OBJECTION, CLAIM)
