@@ -15,6 +15,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pydantic import Field
+
 from poc.files import Content, read_data
 from poc.game.luck import Luck
 from poc_sales.packs import SCENARIO_FILE
@@ -36,6 +38,9 @@ class Product(Content):
     price: int
     use: Line
     fact: str
+    # Only the fact sheet holds these two. A deck is shuffled by its repr, so they stay out of that.
+    quality: str = Field(repr=False)
+    need: str = Field(repr=False)
 
 
 class Objection(Content):
@@ -57,6 +62,7 @@ class Business(Content):
     reactions: dict[str, list[str]]
     questions: list[str]
     motives: dict[str, list[str]]
+    fact_sheet: dict[str, list[str]]
     products: list[Product]
     objections: list[Objection]
 
@@ -113,6 +119,12 @@ def draw_anchors(business: Business, product: Product, cap: int, luck: Luck) -> 
             "claims_count": 0,
         }
     return anchors | {"synthetic": True, "provenance": "generated"}
+
+
+def write_fact_sheet(business: Business, product: Product) -> dict[str, list[str]]:
+    """The business's terms, with the product's own facts first under their headings."""
+    own = {"need": [product.need], "quality": [product.fact, product.quality]}
+    return {heading: own.get(heading, []) + facts for heading, facts in business.fact_sheet.items()}
 
 
 def write_chat(
@@ -199,6 +211,7 @@ def draw_scenario(
         "attributes": persona,
         "anchors": anchors,
         "anchor_real": False,
+        "fact_sheet": write_fact_sheet(business, product),
         # Where the cut is early, the customer's next recorded reply is a reference for a model's voice.
         "seed_dialog_cut_idx": len(texts) - 1 - dealer.deal([0, 2, 2]),
         "n_messages": len(texts),

@@ -2,15 +2,19 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from poc.benchmark_packs import has_pack, load_pack_scenarios, reset_cache
+from poc.reading import sentences
 from poc_sales.packs import SCENARIO_FILE
 from poc_sales.reading import detectors
-from poc_sales.reading.money import read_amounts
+from poc_sales.reading.message import read_message
+from poc_sales.reading.money import read_amounts, read_offer
+from poc_sales.reading.questions import ANSWER
 from poc_sales.rules.terms import terms_of
 from poc_sales.sources import load_scenarios
 
@@ -22,6 +26,10 @@ PACKS = [("insurance-renewal", "Insurance", 51), ("ecommerce-cart", "Ecommerce",
 
 def said(scenario, direction):
     return [message["text"] for message in scenario["seed_messages"] if message["direction"] == direction]
+
+
+def facts_of(scenario):
+    return [fact for facts in scenario["fact_sheet"].values() for fact in facts]
 
 
 def test_the_generator_reproduces_the_bundled_file(tmp_path):
@@ -70,6 +78,58 @@ def test_chats_are_distinct_and_fully_worded():
     lines = Counter(message["text"] for scenario in BUNDLED for message in scenario["seed_messages"])
     assert max(lines.values()) <= 6
     assert not re.search(r"[\[\]{}|]|None|\$0", " ".join(lines))
+
+
+def test_every_fact_sheet_answers_each_concern_and_names_two_limits():
+    for scenario in BUNDLED:
+        sheet = scenario["fact_sheet"]
+        assert list(sheet) == [*ANSWER.labels, "limits"]
+        assert all(2 <= len(facts) <= 4 for facts in sheet.values())
+        assert len(sheet["limits"]) == 2
+        assert 22 <= len(set(facts_of(scenario))) == len(facts_of(scenario)) <= 26
+
+
+@pytest.mark.parametrize(("name", "tenant"), [("insurance", "Insurance"), ("cart", "Ecommerce")])
+def test_a_sheet_holds_the_terms_of_its_business_and_the_facts_of_its_product(name, tenant):
+    business = tomllib.loads((ROOT / f"scripts/sales_scenarios/{name}.toml").read_text("utf-8"))
+    terms = business["fact_sheet"]
+    for scenario in (scenario for scenario in BUNDLED if scenario["tenant"] == tenant):
+        opener = said(scenario, "outbound")[0]
+        named = [product for product in business["products"] if product["name"] in opener]
+        product = max(named, key=lambda product: len(product["name"]))  # "electric sedan", not "sedan"
+        assert scenario["fact_sheet"] == terms | {
+            "need": [product["need"], *terms["need"]],
+            "quality": [product["fact"], product["quality"], *terms["quality"]],
+        }
+
+
+def test_a_fact_is_one_short_sentence_with_no_price_pressure_or_goodbye():
+    priced = {fact: s["anchors"]["current_quoted_price_usd"] for s in BUNDLED for fact in facts_of(s)}
+    for fact, price in priced.items():
+        assert sentences(fact) == [fact] and len(fact.split()) <= 25, fact
+        assert not re.search(r"[$%\[\]{}|]", fact), fact
+        assert read_offer(fact, price).price is None, fact
+        assert "pressure" not in read_message(fact).manner, fact
+        assert not (detectors.detect_agent_graceful_close(fact) or detectors.detect_agent_refusal(fact)), fact
+
+
+@pytest.mark.parametrize(
+    ("pack", "concern", "answers"),
+    [
+        ("ecommerce-cart", "value", ["promo code", "3 or 6 equal monthly payments, with no interest"]),
+        ("ecommerce-cart", "trust", ["never arrives", "phone number", "return shipping", "not store credit"]),
+        ("ecommerce-cart", "timing", ["hold one", "on sale"]),
+        ("ecommerce-cart", "approval", ["return it"]),
+        ("insurance-renewal", "value", ["loyalty", "12 equal monthly payments, with no interest"]),
+        ("insurance-renewal", "trust", ["claim is paid within", "doesn't answer", "paying by card"]),
+        ("insurance-renewal", "need", ["unused months", "liability alone"]),
+        ("insurance-renewal", "timing", ["next week", "two minutes"]),
+    ],
+)
+def test_what_recorded_customers_ask_is_answered_under_their_concern(pack, concern, answers):
+    for scenario in load_pack_scenarios(pack):
+        facts = " ".join(scenario["fact_sheet"][concern])
+        assert [answer for answer in answers if answer not in facts] == []
 
 
 def test_talkative_customers_say_more():
