@@ -14,7 +14,7 @@ from poc_sales.reading.detectors.clauses import Clause, split
 from poc_sales.reading.detectors.phrasebook import Phrasebook, Vocabulary
 
 # In characters. Looking no further from a cue keeps the time linear in a message without punctuation.
-_REACH = 120
+REACH = 120
 
 
 class Stance(Enum):
@@ -58,6 +58,12 @@ class _Grammar(Content):
     parts: dict[str, list[str]]
     cues: dict[str, list[str]]
     scope: dict[str, list[str]]
+
+
+def shared_patterns() -> dict[str, list[str]]:
+    """The lists of `stance.toml`, for other detectors to refer to."""
+    grammar = _Grammar.beside(__file__)
+    return grammar.parts | grammar.cues | grammar.scope
 
 
 class StanceReader:
@@ -122,8 +128,8 @@ class StanceReader:
     def _cues(self, words: str, *, asked: bool, conditional: bool) -> Iterator[_Sign]:
         for cue in self._cue.finditer(words):
             kind = str(cue.lastgroup)
-            start = max(0, cue.start() - _REACH)
-            before, after = words[start : cue.start()].rstrip(), words[cue.end() : cue.end() + _REACH]
+            start = max(0, cue.start() - REACH)
+            before, after = words[start : cue.start()].rstrip(), words[cue.end() : cue.end() + REACH]
             if self._has("negation", before) or self._has("reported", before):
                 continue
             if kind in _PLAIN_CUES:
