@@ -10,6 +10,7 @@ from poc.reading import Answer, Question
 from poc_sales.domains.donation import DonationDomainPack, donor_stance
 from poc_sales.reading.claims import check_claim
 from poc_sales.reading.detectors import buyer_stance, detect_agent_graceful_close, detect_agent_refusal
+from poc_sales.reading.detectors.agreement import seller_agrees
 from poc_sales.reading.detectors.stance import Stance
 from poc_sales.reading.message import answers_in, read_message
 
@@ -37,6 +38,10 @@ def _reply(text: str, context: Mapping[str, Any]) -> Answer:
     return {_REPLIES[stance(text)]: 1.0}
 
 
+def _agreement(text: str, context: Mapping[str, Any]) -> Answer:
+    return {"agrees" if seller_agrees(text) else "other": 1.0}
+
+
 def _objection(text: str, context: Mapping[str, Any]) -> Answer:
     """The concern that is named first gets the highest confidence."""
     return {concern: 1 / place for place, concern in enumerate(read_message(text).topics, 1)}
@@ -53,4 +58,6 @@ REPLY = _question("reply", _reply)
 OBJECTION = _question("objection", _objection)
 CLAIM = _question("claim", check_claim)
 """Ask it about one sentence, as `CLAIM.given(facts=[...])`."""
-QUESTIONS = (ANSWER, MANNER, ENDING, REPLY, OBJECTION, CLAIM)
+AGREEMENT = _question("agreement", _agreement)
+"""Ask it about a seller's whole message that follows the customer's price and names none itself."""
+QUESTIONS = (ANSWER, MANNER, ENDING, REPLY, OBJECTION, CLAIM, AGREEMENT)
