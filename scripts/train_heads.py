@@ -46,6 +46,7 @@ class Recipe:
 
 RECIPES = {
     "claims": Recipe(token_width=256, epochs=30),  # 21 labels, often several in a sentence
+    "agreement": Recipe(token_width=24, epochs=20),  # narrow, to keep the file under 100 KB
     "answer": Recipe(token_width=160, epochs=20),
     # Real messages are rude or pushy far less often than the examples are, and a false insult ruins a sale.
     "manner": Recipe(margin=3.5),
