@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import json
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -18,6 +19,8 @@ from poc.reading.question import Question
 MAX_CASES = 100_000
 NONE = "none"
 """Stands for no label, where several may apply."""
+SAME = "same"
+"""Stands for the context of the case before."""
 _MAX_BYTES = 64 * 2**20
 _LABEL_COLUMNS = ("label", "labels")
 _SEPARATORS = ",;\t|"
@@ -29,6 +32,11 @@ class Case:
     labels: frozenset[str]
     columns: Mapping[str, Any] = attrs.field(factory=dict)
     """Its other columns. A reader gets `context`, if that is an object."""
+
+    def asked(self, question: Question) -> Question:
+        """The question with this case's context."""
+        context = self.columns.get("context")
+        return question.given(**context) if isinstance(context, dict) else question
 
 
 def read_cases(
@@ -42,9 +50,12 @@ def read_cases(
     if not 0 < len(rows) <= MAX_CASES:
         raise BadInput(f"{path} has {len(rows):,} cases. It needs from 1 to {MAX_CASES:,}.")
     groups: dict[str, list[tuple[str, dict[str, Any]]]] = {}
+    context = None
     for place, row in rows:
         if not isinstance(row.get("text"), str) or not row["text"].strip() or _label_cell(row) is None:
             raise BadInput(f"{path}, {place}: every case needs a text and a label.")
+        if "context" in row:
+            row["context"] = context = _context(row["context"], context, f"{path}, {place}")
         groups.setdefault(_plain(row.get("question") or ""), []).append((f"{path}, {place}", row))
     found = []
     for name, group in groups.items():
@@ -52,6 +63,17 @@ def read_cases(
         if only in (None, question.id):
             found.append((question, [_case(row, question, place) for place, row in group]))
     return found
+
+
+def _context(cell: Any, before: Any, place: str) -> Any:
+    if not isinstance(cell, str):
+        return cell
+    if _plain(cell) == SAME:
+        return before
+    try:
+        return json.loads(cell) if cell.lstrip().startswith("{") else cell
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{place}: the context is not a JSON object: {error}.") from None
 
 
 def _case(row: dict[str, Any], question: Question, place: str) -> Case:
@@ -62,7 +84,14 @@ def _case(row: dict[str, Any], question: Question, place: str) -> Case:
     labels = frozenset(filter(None, map(known.get, given)))
     if len(labels) != 1 and not question.multiple:
         raise BadInput(f"{place}: the question {question.id} takes exactly one label, not {len(labels)}.")
-    return Case(row["text"].strip(), labels, {name: value for name, value in row.items() if name != "text"})
+    case = Case(row["text"].strip(), labels, {name: value for name, value in row.items() if name != "text"})
+    try:
+        case.asked(question).given_evidence()
+    except BadInput as error:
+        raise BadInput(
+            f'{place}: {error} Add a context such as {{"{question.evidence}": ["..."]}}.'
+        ) from None
+    return case
 
 
 def _question_of(

@@ -44,10 +44,8 @@ async def examine(reader: ChosenReader, question: Question, cases: Sequence[Case
     room = asyncio.Semaphore(providers.suggested_concurrency(reader.model) if reader.model else _AT_ONCE)
 
     async def labels_read(case: Case) -> frozenset[str]:
-        context = case.columns.get("context")
-        asked = question.given(**context) if isinstance(context, dict) else question
         async with room:
-            labels = reader.ask([(asked, [case.text])], lambda answers: answers[0])
+            labels = reader.ask([(case.asked(question), [case.text])], lambda answers: answers[0])
             return frozenset(await labels if inspect.isawaitable(labels) else labels)
 
     readings = await gather_or_cancel(map(labels_read, cases))

@@ -9,11 +9,11 @@ from zipfile import BadZipFile
 import numpy as np
 
 from poc.errors import BadInput, describe
-from poc.reading.encoder import LAYERS, REVISION, Encoder
+from poc.reading.encoder import DEBERTA, LAYERS, MPNET, Encoder, sentence_vector
 from poc.reading.question import Question
 
 if TYPE_CHECKING:
-    from poc.reading.mpnet import Vectors
+    from poc.reading.graph import Vectors
 
 HEAD_FORMAT = 1
 HEAD_LAYERS = ("token", "hidden", "output")
@@ -32,9 +32,10 @@ class TrainedHead:
     def __init__(self, path: Path) -> None:
         try:
             with np.load(path) as file:
-                trained_for = int(file["format_version"]), str(file["encoder"]), tuple(file["layers"])
-                if trained_for != (HEAD_FORMAT, REVISION, LAYERS):
+                encoder, layout = str(file["encoder"]), (int(file["format_version"]), tuple(file["layers"]))
+                if encoder not in (MPNET.revision, DEBERTA.revision) or layout != (HEAD_FORMAT, LAYERS):
                     raise ValueError("it was trained for another release of Strategist")
+                self.reads_evidence = encoder == DEBERTA.revision
                 self.labels: list[str] = file["labels"].tolist()
                 self._center, self._spread = file["center"], file["spread"]
                 self._layers = {
@@ -61,7 +62,7 @@ class NearestExample:
 
     def __init__(self, question: Question, encoder: Encoder) -> None:
         def embedded(texts: tuple[str, ...]) -> Vectors:
-            return np.stack([_sentence_vector(tokens) for tokens in encoder.encode(texts)])
+            return np.stack([sentence_vector(tokens) for tokens in encoder.encode(texts)])
 
         self._multiple = question.multiple
         self._examples = {
@@ -71,7 +72,7 @@ class NearestExample:
 
     def scores(self, tokens: Vectors) -> dict[str, float]:
         """Each label's log-odds. Only the nearest label can be above 0."""
-        vector = _sentence_vector(tokens)
+        vector = sentence_vector(tokens)
         similarity = {name: float((examples @ vector).max()) for name, examples in self._examples.items()}
         if not self._multiple:
             last = list(similarity)[-1]
@@ -80,9 +81,3 @@ class NearestExample:
         none = 0.0 if self._counterexamples is None else float((self._counterexamples @ vector).max())
         bar = max(none, _LEAST_SIMILARITY, *sorted(similarity.values())[-2:-1])
         return {name: _SHARPNESS * (value - bar) for name, value in similarity.items()}
-
-
-def _sentence_vector(tokens: Vectors) -> Vectors:
-    """The model's own sentence embedding: the mean of its last layer, at unit length."""
-    mean = np.split(tokens.mean(axis=0), len(LAYERS))[-1]
-    return np.asarray(mean / np.linalg.norm(mean))

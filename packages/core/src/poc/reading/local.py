@@ -1,5 +1,6 @@
 """The `local` reader: a sentence encoder on the CPU, with a small classifier for each question.
 
+A question with evidence has its head on a second model, which reads each text beside the nearest evidence.
 One thread does the work, and takes all the texts that are waiting as one batch.
 """
 
@@ -10,7 +11,7 @@ import math
 import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,13 +19,14 @@ import attrs
 from cachetools import LRUCache
 
 from poc.files.json_values import clean_text
-from poc.reading.encoder import Encoder
+from poc.reading.encoder import CrossEncoder, Encoder
+from poc.reading.evidence import EvidenceFinder
 from poc.reading.heads import NearestExample, TrainedHead
 from poc.reading.question import Answer, Question
 from poc.reading.text import sentences
 
 if TYPE_CHECKING:
-    from poc.reading.mpnet import Vectors
+    from poc.reading.graph import Vectors
 
 Scores = dict[str, float]
 
@@ -36,9 +38,14 @@ _CACHED_CLASSIFIERS = 256
 @attrs.frozen
 class _Request:
     question: Question
+    evidence: tuple[str, ...]
     texts: list[list[str]]
     """Each text as the parts that are encoded separately."""
     answers: Future[list[Answer]] = attrs.field(factory=Future)
+
+    @property
+    def key(self) -> object:
+        return _key(self.question), self.evidence
 
     def __await__(self) -> Generator[Any, None, list[Answer]]:
         return asyncio.wrap_future(self.answers).__await__()
@@ -51,17 +58,28 @@ class LocalReader:
         self._lock = threading.Lock()
         self._waiting: list[_Request] = []
         self._scores: LRUCache[tuple[object, str], Scores] = LRUCache(_CACHED_SCORES)
-        # Only the worker uses these two. The vectors are kept for a second question about the same text.
+        # Only the worker uses the rest. The vectors are kept for a second question about the same text.
         self._vectors: LRUCache[str, Vectors] = LRUCache(_CACHED_VECTOR_BYTES, lambda vectors: vectors.nbytes)
         self._classifiers: LRUCache[object, TrainedHead | NearestExample] = LRUCache(_CACHED_CLASSIFIERS)
+        self._finder = EvidenceFinder(self._encoder)
+        # Lists of evidence that differ a little mostly have the same nearest sentences.
+        self._judged: LRUCache[object, Scores] = LRUCache(_CACHED_SCORES)
+        self._cross_encoder = cache(CrossEncoder)
+
+    def prepare(self, questions: Sequence[Question]) -> None:
+        """Load the cross-encoder now if one of these will need it, and not in the middle of a run."""
+        if any(question.head and load_head(question.head).reads_evidence for question in questions):
+            self._worker.submit(self._cross_encoder).result()
 
     def read(self, texts: Sequence[str], question: Question) -> list[Answer] | _Request:
         # The tokenizer refuses a lone surrogate, and that would fail every episode in the batch.
-        parts, key = [parts_of(clean_text(text), question) for text in texts], _key(question)
+        parts = [parts_of(clean_text(text), question) for text in texts]
+        evidence = tuple(map(clean_text, question.given_evidence()))
+        key = _key(question), evidence
         with self._lock:
             if all((key, part) in self._scores for text in parts for part in text):
                 return [_answer(question, [self._scores[key, part] for part in text]) for text in parts]
-            self._waiting.append(request := _Request(question, parts))
+            self._waiting.append(request := _Request(question, evidence, parts))
         self._worker.submit(self._serve_waiting)
         return request
 
@@ -72,7 +90,7 @@ class LocalReader:
         try:
             scores = self._scored(requests)
             for request in requests:
-                key, question = _key(request.question), request.question
+                key, question = request.key, request.question
                 answers = [_answer(question, [scores[key, part] for part in text]) for text in request.texts]
                 request.answers.set_result(answers)
         except Exception as error:  # noqa: BLE001 - raised in each episode that waits
@@ -81,23 +99,30 @@ class LocalReader:
                     request.answers.set_exception(error)
 
     def _scored(self, requests: Sequence[_Request]) -> dict[tuple[object, str], Scores]:
-        wanted = {(_key(r.question), part): r.question for r in requests for text in r.texts for part in text}
+        wanted = {(r.key, part): r for r in requests for text in r.texts for part in text}
         with self._lock:
             scores = {key: self._scores[key] for key in wanted if key in self._scores}
-        questions: dict[str, list[Question]] = {}
-        for (key, part), question in wanted.items():
+        askers: dict[str, list[_Request]] = {}
+        for (key, part), request in wanted.items():
             if (key, part) not in scores:
-                questions.setdefault(part, []).append(question)
-        known = {part: self._vectors[part] for part in questions if part in self._vectors}
-        fresh = self._encoder.encode([part for part in questions if part not in known])
-        for part, asked in questions.items():
+                askers.setdefault(part, []).append(request)
+        known = {part: self._vectors[part] for part in askers if part in self._vectors}
+        fresh = self._encoder.encode([part for part in askers if part not in known])
+        for part, asked in askers.items():
             vectors = self._vectors[part] = known[part] if part in known else next(fresh)
-            scores |= {
-                (_key(question), part): self._classifier(question).scores(vectors) for question in asked
-            }
+            scores |= {(request.key, part): self._score(request, part, vectors) for request in asked}
         with self._lock:
             self._scores.update(scores)
         return scores
+
+    def _score(self, request: _Request, part: str, vectors: Vectors) -> Scores:
+        classifier = self._classifier(request.question)
+        if not (isinstance(classifier, TrainedHead) and classifier.reads_evidence):
+            return classifier.scores(vectors)
+        nearest = self._finder.nearest(vectors, request.evidence)
+        if (key := (_key(request.question), part, *nearest)) not in self._judged:
+            self._judged[key] = classifier.scores(self._cross_encoder().encode(part, nearest))
+        return self._judged[key]
 
     def _classifier(self, question: Question) -> TrainedHead | NearestExample:
         """The question's head, unless it has none or has labels that the head was not trained on."""

@@ -36,6 +36,7 @@ class _QuestionFile(Content):
     labels: dict[str, Label]
     multiple: bool = False
     counterexamples: tuple[str, ...] = ()
+    evidence: str = ""
 
 
 @attrs.frozen(slots=False, eq=False)
@@ -53,6 +54,8 @@ class Question:
     counterexamples: tuple[str, ...] = attrs.field(default=(), kw_only=True)
     context: Mapping[str, Any] = attrs.field(factory=dict, kw_only=True)
     """JSON values that bear on the answer, such as the option that was chosen. See `given`."""
+    evidence: str = attrs.field(default="", kw_only=True)
+    """The name in the context of a list of sentences, if texts are to be judged against them."""
     grammar: Grammar | None = attrs.field(default=None, kw_only=True)
     """`grammar(text, context)`: the world's own word rules, which `words` uses in place of `phrases`."""
     head: Path | None = attrs.field(default=None, kw_only=True)
@@ -84,6 +87,7 @@ class Question:
             file.labels,
             multiple=file.multiple,
             counterexamples=file.counterexamples,
+            evidence=file.evidence,
             grammar=grammar,
             head=head,
             cases=cases,
@@ -96,8 +100,20 @@ class Question:
         vars(copy).update(vars(self), key=self.key, context=context)
         return copy
 
+    def given_evidence(self) -> tuple[str, ...]:
+        """The sentences that texts are judged against. Raises `BadInput` if the context lacks them."""
+        if not self.evidence:
+            return ()
+        given = self.context.get(self.evidence)
+        if not isinstance(given, (list, tuple)) or not all(isinstance(item, str) for item in given):
+            raise BadInput(
+                f"The question {self.id!r} needs a list of sentences as {self.evidence!r} in its context."
+            )
+        return tuple(given)
+
     @cached_property
     def key(self) -> str:
         """A hash of the wording and the labels, for caches. It leaves out the context."""
         labels = [[name, label.model_dump()] for name, label in self.labels.items()]
-        return digest([self.id, self.text, labels, self.multiple, self.counterexamples])
+        wording = [self.id, self.text, labels, self.multiple, self.counterexamples]
+        return digest([*wording, self.evidence] if self.evidence else wording)

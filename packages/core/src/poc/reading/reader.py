@@ -129,7 +129,10 @@ class ChosenReader:
 
                 load_head(head)
             # A model's reader is not shared, so that its cache lasts only as long as the simulator.
-            return self.spec.factory() if self.model else _shared(self.spec)
+            reader = self.spec.factory() if self.model else _shared(self.spec)
+            if self.name == LOCAL and (prepare := getattr(reader, "prepare", None)):
+                prepare(self._questions)
+            return reader
         except PocError:
             raise
         except Exception as error:
