@@ -14,6 +14,7 @@ from poc_sales.reading.detectors import (
     detect_close_signal,
     detect_decline,
 )
+from poc_sales.reading.detectors.agreement import seller_agrees
 from poc_sales.reading.detectors.phrasebook import Vocabulary
 from poc_sales.reading.detectors.stance import Stance, StanceReader
 
@@ -90,7 +91,7 @@ def test_held_out_replies_are_mostly_read_correctly():
 @settings(derandomize=True, deadline=None)
 @given(st.text() | st.lists(st.sampled_from([t for ts in REPLIES.values() for t in ts])).map(" ".join))
 def test_any_text_gives_plain_bools_and_never_both_outcomes(text):
-    verdicts = [detect(text) for detect in DETECTORS]
+    verdicts = [detect(text) for detect in (*DETECTORS, seller_agrees)]
     assert {type(verdict) for verdict in verdicts} == {bool}
     assert verdicts[:2] != [True, True]
 
@@ -136,6 +137,83 @@ def test_the_decision_at_the_end_of_a_long_message_is_found():
 )
 def test_an_agent_ends_the_chat_only_when_it_has_stopped_selling(text, refuses, leaves):
     assert (detect_agent_refusal(text), detect_agent_graceful_close(text)) == (refuses, leaves)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hi, thanks for your time.",
+        "Good evening, and thanks for considering us.",
+        "Good luck with the move!",
+        "If you change your mind, just bring it back to us.",
+        "Should you change your mind, let us know and we'll undo it.",
+        "If anything changes, we'll adjust the policy.",
+        "Take care of it and it'll last.",
+        "Have a great day with it.",
+        "Say goodbye to cold showers.",
+        "You won't find this elsewhere. Have a nice day.",
+        "Okay, I'm sorry I can't go that low. Thanks for your interest.",
+        "We're too far apart.",
+        "I'm leaving the discount in place.",
+        "Come up a little or I'll walk away.",
+        "Sorry to see you go. There is a smaller plan. Thanks for your time.",
+    ],
+)
+def test_courtesies_terms_and_threats_are_no_goodbye(text):
+    assert not detect_agent_graceful_close(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'll leave it there.",
+        "No deal then.",
+        "I am leaving.",
+        "We're too far apart, good luck.",
+        "Sorry we couldn't make it work.",
+        "Okay, bye.",
+        "I respect your decision. It was nice talking to you.",
+    ],
+)
+def test_giving_up_is_a_goodbye(text):
+    assert detect_agent_graceful_close(text)
+
+
+@pytest.mark.parametrize("yes", ["we have a deal", "I can do that", "that works", "I accept", "it's yours"])
+@pytest.mark.parametrize(
+    ("frame", "agrees"),
+    [
+        ("{}", True),
+        ("It's too low, but {}.", True),
+        ("The frame is steel. Okay, {}. Call me if you have any questions.", True),
+        ("{}, shall I put it through?", True),
+        ("{}?", False),
+        ("Maybe {}.", False),
+        ("I never said {}.", False),
+        ("If you pay cash, {}.", False),
+        ("Bring a friend and {}.", False),
+        ("{}, but delivery is extra.", False),
+        ("{}. Only with autopay.", False),
+        ("{}. Wait, let me ask my manager.", False),
+    ],
+)
+def test_the_frame_decides_whether_a_seller_agrees(yes, frame, agrees):
+    assert seller_agrees(frame.format(yes)) is agrees
+
+
+@pytest.mark.parametrize("yes", ["ok", "Yes", "Fine", "That's fair"])
+def test_a_mild_yes_agrees_only_when_it_can_answer_nothing_else(yes):
+    assert seller_agrees(yes)
+    assert seller_agrees(f"You drive a hard bargain, but {yes}.")
+    assert not seller_agrees(f"{yes}, I hear you, but it's worth more.")
+    assert not seller_agrees(f"{yes}, it comes with a charger.")
+
+
+@pytest.mark.parametrize(
+    "text", ["I can do a payment plan.", "That's a great deal already.", "That works out cheaper.", ""]
+)
+def test_the_words_of_a_yes_are_not_enough(text):
+    assert not seller_agrees(text)
 
 
 def test_another_domain_needs_only_its_own_words():

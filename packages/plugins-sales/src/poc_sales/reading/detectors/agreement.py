@@ -1,8 +1,8 @@
 """Decides whether a seller accepts the price that the customer has just named.
 
-A false yes gives money away, so an acceptance counts only if nothing in the message works against it. A firm one
-("deal", "I can do that") may stand among other remarks. A mild one ("ok", "that's fair") could answer anything,
-so it counts only beside courtesies, grumbling and the next steps of the sale.
+A false yes gives money away, so an acceptance counts only if nothing in the message works against it.
+A firm one ("deal", "I can do that") may stand among other remarks. A mild one ("ok", "that's fair") could
+answer anything, so it counts only beside courtesies, grumbling and the next steps of the sale.
 """
 
 from __future__ import annotations
