@@ -125,8 +125,16 @@ def _messages(
     ]
 
 
-def _figures(situation: SalesSituation) -> dict[str, float]:
-    return {name: value for name in _FIGURES if (value := situation.figure(name)) is not None}
+def _figures(situation: SalesSituation) -> dict[str, float | str]:
+    """The anchors are named `_usd` whatever their currency, so other money is written out without that."""
+    figures = {name: value for name in _FIGURES if (value := situation.figure(name)) is not None}
+    terms = situation.terms
+    if terms.currency == "$":
+        return {**figures}
+    return {
+        name.removesuffix("_usd"): terms.money(value) if name.endswith("_usd") else value
+        for name, value in figures.items()
+    }
 
 
 def _json(value: object) -> str:

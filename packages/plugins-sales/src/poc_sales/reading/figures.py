@@ -9,22 +9,33 @@ from typing import NamedTuple
 
 from text_to_num import Token, alpha2digit, find_numbers  # type: ignore[import-untyped]
 
-_SYMBOLS = "$€£₪¥₹₩₽₺"
-_CODES = "usd|eur|gbp|ils|nis|cad|aud|chf|inr|jpy|sek|nok|dkk|pln"
-_NAMES = 'dollars?|bucks|euros?|pounds?|quid|shekels?|rupees?|yen|francs?|kr|zł|ש"ח'
-_SUFFIX = rf"(?:[{_SYMBOLS}](?!\d)|(?:{_CODES}|{_NAMES})\b)"
+from poc.files import Content
+from poc_sales.reading.currencies import MARK, NAMES, SIGNS, UNIT, is_code
+from poc_sales.word_sets import Words
+
+
+class _Glossary(Content):
+    skipped: Words
+    read_as: dict[str, Words]
+
+
+_GLOSSARY = _Glossary.beside(__file__)
+_ENGLISH = {word: cue for cue, words in _GLOSSARY.read_as.items() for word in words}
+_SUFFIX = rf"(?:(?:{NAMES})\b|円|(?:{UNIT})(?!\d))"
+_PERCENT = r"%|(?:per\ ?cent|pct|prozent|pour\ ?cent|por\ ciento)\b"
 _FIGURE = re.compile(
-    rf"""(?=[\d{_SYMBOLS}a-z])(?:(?P<prefix>[{_SYMBOLS}]|\b(?:{_CODES}))\ ?|(?<![\w.:/\#]))
+    rf"""(?=[\d{SIGNS}a-z])(?:(?P<prefix>{UNIT})\ ?|(?<![\w.:/\#]))
     (?P<number>
         \d{{1,3}}(?:\ \d{{3}}){{1,3}}(?:[.,]\d\d?)?(?(prefix)(?!\d)|(?=\ ?{_SUFFIX}))
       | \d{{1,3}}(?:,\d\d){{0,3}}(?:[,.']\d{{3}}){{1,3}}(?:[.,]\d\d?)?(?!\d)
       | \d{{1,12}}(?:[.,]\d\d?)?(?!\d)
     )(?P<thousands>k\b)?
-    (?:[ -]?(?:(?P<percent>%|per\ ?cent\b|pct\b)|(?P<suffix>{_SUFFIX})))?""",
+    (?:[ -]?(?:(?P<percent>{_PERCENT})|(?P<suffix>{_SUFFIX})))?""",
     re.VERBOSE,
 )
 _CLAUSE_END = re.compile(
-    r"[.!?,;](?:\s+|$)|[\n()—]|\s(?:[-–]|but|and|so|while|whereas|though|although|however|because|yet)\s"
+    r"[.!?,;](?:\s+|$)|[\n()—]"
+    r"|\s(?:[-–]|but|and|so|while|whereas|though|although|however|because|yet|aber|und|mais|et|pero|y)\s"
 )
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[/×=→:]")
 _MINUS_PERCENT = re.compile(r"(?<!\S)-(\d{1,2}%)")
@@ -33,12 +44,14 @@ _PERCENT_OF = {None: 50, "third": 33.33, "quarter": 25, "fifth": 20, "tenth": 10
 _PHONE = re.compile(r"(?<![^\s(])(?:\d{3}-)+\d{4}\b")
 _DIGIT = re.compile(r"\d")
 _LINK = re.compile(r"https?://\S+")
-_DECIMALS = re.compile(r"[.,](\d\d?)$")
-_SEPARATOR = re.compile(r"\D")
+_CAPITALS = re.compile(r"(?<![A-Z] )\b[A-Z]{3}(?= ?\d)|(?<=\d )[A-Z]{3}\b(?! [A-Z]{2})")
+_HAS_CAPITALS = re.compile(r"[A-Z]{3}")
+_ABBREVIATED = re.compile(r"\b(kr|rs|rp)\.(?= ?\d)")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u061c"))
 
 _TOKEN = re.compile(r"[^\W\d_]+|[^\s-]")
 _COUNTED = re.compile(
-    rf"[ -](?:{_NAMES}|per ?cent|off|(?:[\w-]+ ){{0,2}}(?:payments|instal+ments|months|parts))\b"
+    rf"[ -](?:{NAMES}|per ?cent|off|(?:[\w-]+ ){{0,2}}(?:payments|instal+ments|months|parts))\b"
 )
 _UNIT_HINTS = (
     *("dollar", "buck", "euro", "pound", "quid", "shekel", "rupee", "yen", "franc", "kr", "zł"),
@@ -59,7 +72,10 @@ class _Token(Token):  # type: ignore[misc]
 
 
 class Figure(NamedTuple):
-    """`unit` is `%`, a currency as written, or empty. The words are those of the figure's own clause."""
+    """`unit` is `%`, a currency as written, or empty. The words are those of the figure's own clause.
+
+    German, French and Spanish words that bear on a price are given in English.
+    """
 
     value: float
     unit: str
@@ -75,7 +91,9 @@ class Figure(NamedTuple):
 def plain(text: str) -> str:
     """Lower case, with typographic variants, emphasis marks and links out of the way."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("\u200b", "")
+        text = unicodedata.normalize("NFKC", text).replace("’", "'").translate(_INVISIBLE)
+    if _HAS_CAPITALS.search(text):
+        text = _CAPITALS.sub(_marked, text)
     text = text.lower().replace("*", "").replace("\\n", "\n")
     return _LINK.sub("link", text) if "://" in text else text
 
@@ -89,6 +107,7 @@ def read_figures(text: str) -> list[Figure]:
         text = _FRACTION_OFF.sub(lambda found: f"{_PERCENT_OF[found[1]]}% off", text)
     if not _DIGIT.search(text):
         return []
+    text = _ABBREVIATED.sub(r"\1", text)
     if "-" in text:
         text = _PHONE.sub("phone", _MINUS_PERCENT.sub(r"\1 off", text))
     figures = []
@@ -98,6 +117,8 @@ def read_figures(text: str) -> list[Figure]:
         found = list(_FIGURE.finditer(clause))
         edges = [0, *(edge for match in found for edge in match.span()), len(clause)]
         gaps = [_WORD.findall(clause, edges[i], edges[i + 1]) for i in range(0, len(edges), 2)]
+        if any(not _ENGLISH.keys().isdisjoint(gap) for gap in gaps):
+            gaps = list(map(_in_english, gaps))
         lead: list[str] = []
         for index, match in enumerate(found):
             lead = lead[-20:] + gaps[index]
@@ -107,13 +128,24 @@ def read_figures(text: str) -> list[Figure]:
     return figures
 
 
+def _marked(found: re.Match[str]) -> str:
+    word = found[0]
+    return MARK + word if not re.fullmatch(UNIT, word.lower()) and is_code(word) else word
+
+
+def _in_english(words: list[str]) -> list[str]:
+    words = [_ENGLISH.get(word, word) for word in words if word not in _GLOSSARY.skipped]
+    return " ".join(words).replace("no can", "can't").split()
+
+
+@lru_cache(maxsize=4096)
 def _value(number: str) -> float:
     """Money has at most two decimals, so a separator before three digits groups thousands."""
     if number.isdigit():
         return float(number)
-    decimals = _DECIMALS.search(number)
-    whole = _SEPARATOR.sub("", number[: decimals.start()] if decimals else number)
-    return float(f"{whole}.{decimals[1] if decimals else 0}")
+    from price_parser.parser import parse_number
+
+    return float(parse_number(number.replace("'", "")) or 0)
 
 
 def _in_digits(text: str) -> str:

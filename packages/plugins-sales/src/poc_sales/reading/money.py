@@ -12,6 +12,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from poc.files import Content
+from poc_sales.reading.currencies import currency_symbol, money_style
 from poc_sales.reading.figures import Figure, plain, read_figures
 from poc_sales.word_sets import Words
 
@@ -63,9 +64,6 @@ _NOW_AND_LATER = re.compile(
     r"\b(?:pay|put)\b.{0,30}\b(?:now|today|up ?front|down)\b.{0,20}\b(?:and|then)\b.{0,30}"
     r"\b(?:later|next (?:month|week)|in \w+ (?:days|weeks|months?)|the rest|the balance)\b"
 )
-_SYMBOL_OF = {"usd": "$", "dollar": "$", "buck": "$", "eur": "€", "euro": "€", "gbp": "£", "pound": "£"}
-_SYMBOL_OF |= {"quid": "£", "ils": "₪", "nis": "₪", "shekel": "₪", "inr": "₹", "rupee": "₹"}
-_SYMBOL_OF |= {"jpy": "¥", "yen": "¥"}
 
 
 class Offer(NamedTuple):
@@ -76,15 +74,29 @@ class Offer(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def format_money(amount: float, currency: str = "$") -> str:
-    """`$3,150`, or `$49.50` where there are cents."""
+def format_money(amount: float, currency: str = "$", language: str = "en") -> str:
+    """`$3,150`, `$49.50` where there are cents, or `2.610 €` in German."""
+    before, after, locale = money_style(currency, language)
     digits = f"{amount:,.2f}".removesuffix(".00")
-    return f"{currency}{digits}" if len(currency) == 1 else f"{digits} {currency}"
+    if locale:
+        from babel.numbers import format_decimal
+
+        pattern = "#,##,##0" if locale.currency_formats["standard"].grouping == (3, 2) else "#,##0"
+        digits = format_decimal(digits.replace(",", ""), pattern + ".00" * ("." in digits), locale)
+    return before + " ".join(digits.split()) + after
 
 
 def read_amounts(text: str) -> list[float]:
     """Every sum of money with a currency, whatever it stands for."""
     return [figure.value for figure in read_figures(plain(text)) if figure.unit not in ("", "%")]
+
+
+def read_currency(text: str) -> str | None:
+    """The symbol of the first sum of money in `text`, whatever it stands for."""
+    units = (figure.unit for figure in read_figures(plain(text)) if figure.unit not in ("", "%"))
+    return next(
+        (currency_symbol(unit) for unit in units if not unit.startswith("pound")), None
+    )  # or a weight
 
 
 def read_quote(text: str) -> tuple[list[float], str]:
@@ -102,7 +114,7 @@ def read_quote(text: str) -> tuple[list[float], str]:
     # Side items and monthly equivalents come after the thing for sale.
     quoted.sort(key=lambda f: _is_item(f) or not _CUES.monthly.isdisjoint(f.after[:2]))
     unit = quoted[0].unit if quoted else "$"
-    return [f.value for f in quoted], _SYMBOL_OF.get(unit) or _SYMBOL_OF.get(unit[:-1], unit.upper())
+    return [f.value for f in quoted], currency_symbol(unit)
 
 
 def read_offer(
@@ -336,6 +348,8 @@ def _is_offered(figure: Figure, share: float, is_known: bool) -> bool:
         return False
     if not _CUES.offering.isdisjoint(before[-5:]) or before[-1:] in (["to"], ["about"], ["for"]):
         return True
+    if before[-1:] == ["can"] and not _CUES.offering.isdisjoint(after[:2]):
+        return True  # German puts the verb last
     if not before:
         return not is_known
     return is_likely and before[-1] not in ("that", "your", "why", "if")

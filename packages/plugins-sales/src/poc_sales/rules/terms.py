@@ -10,7 +10,9 @@ from functools import lru_cache
 from typing import Any
 
 from poc import BadInput
-from poc_sales.reading.money import Offer, format_money, read_offer, read_quote
+from poc_sales.languages import language_code
+from poc_sales.reading.currencies import MARK, currency_symbol
+from poc_sales.reading.money import Offer, format_money, read_currency, read_offer, read_quote
 from poc_sales.scenario import CAP_ANCHOR, KNOWN_ANCHORS, QUOTE_ANCHOR, Scenario, is_blank
 
 DEFAULT_CAP_PCT = 15.0
@@ -39,12 +41,16 @@ class Terms:
     """Figures on file that are not offers, such as last year's price."""
     extras: tuple[float, ...] = ()
     """Charges quoted beside the price, which are not negotiated."""
+    language: str = "en"
+    """The code of the language in which money is written."""
 
     def money(self, amount: float) -> str:
-        return format_money(amount, self.currency)
+        return format_money(amount, self.currency, self.language)
 
     def read(self, text: str, standing: float | None = None, known: tuple[float, ...] = ()) -> Offer:
         """What an agent's message offers under these terms."""
+        if self.currency[1:] and not read_currency(self.money(1)):
+            text = text.replace(self.currency, MARK)  # a currency that the reader does not know
         offer = _read_offer(text, self.list_price, standing, known=self.known + known, extras=self.extras)
         if self.assumed and offer.price and offer.price < self.list_price / 50:
             return Offer(None, offer.instalments)  # a sum on another scale than the stand-in
@@ -61,11 +67,23 @@ class Terms:
         return round(min(1.0, max(0.0, 1 - (1 - price / self.list_price) / margin)), 6)
 
 
-def terms_of(scenario: Scenario | Mapping[str, Any], depth: int | None = None) -> Terms:
-    """The terms after the first `depth` recorded messages, by default those up to the scenario's cut."""
+def terms_of(
+    scenario: Scenario | Mapping[str, Any],
+    depth: int | None = None,
+    *,
+    currency: str | None = None,
+    language: str | None = None,
+) -> Terms:
+    """The terms after the first `depth` recorded messages, by default those up to the scenario's cut.
+
+    `currency` and `language` are a domain's defaults. The scenario's own come first, and so does a currency
+    that either side quotes in those messages.
+    """
     scenario = Scenario.model_validate(scenario)
     shown = scenario.seed_messages[: scenario.depth if depth is None else depth]
-    return _terms(scenario.anchors, (m.text or "" for m in shown if m.direction == "outbound"))
+    said = [m.text or "" for m in shown if m.direction == "outbound"]
+    currency = scenario.currency or _quoted_currency(said, (m.text or "" for m in shown)) or currency
+    return _terms(scenario.anchors, said, currency, scenario.language or language)
 
 
 def terms_from(opp_meta: Mapping[str, Any], dialog_history: Iterable[Mapping[str, Any]] = ()) -> Terms:
@@ -76,9 +94,10 @@ def terms_from(opp_meta: Mapping[str, Any], dialog_history: Iterable[Mapping[str
     """
     if given := opp_meta.get("_terms"):
         return Terms(**{**given, "known": tuple(given["known"]), "extras": tuple(given["extras"])})
-    said = [str(line.get("text") or "") for line in dialog_history if line.get("role") == "agent"]
-    quoting = [text for text in said if read_quote(text)[0]]
-    return _terms(opp_meta.get("anchors") or opp_meta.get("_anchors") or {}, quoting[:1])
+    chat = [(line.get("role"), str(line.get("text") or "")) for line in dialog_history]
+    quoting = [text for role, text in chat if role == "agent" and read_quote(text)[0]][:1]
+    currency = _quoted_currency(quoting, (text for _, text in chat))
+    return _terms(opp_meta.get("anchors") or opp_meta.get("_anchors") or {}, quoting, currency, None)
 
 
 def business_rules(terms: Terms) -> str:
@@ -103,7 +122,15 @@ def business_rules(terms: Terms) -> str:
     return "\n".join(lines)
 
 
-def _terms(anchors: Mapping[str, Any], said: Iterable[str]) -> Terms:
+def _quoted_currency(said: Iterable[str], chat: Iterable[str]) -> str | None:
+    """The currency of the agent's quote, or else of the first sum in the chat."""
+    quoted = (currency for prices, currency in map(read_quote, said) if prices)
+    return next(quoted, None) or next(filter(None, map(read_currency, chat)), None)
+
+
+def _terms(
+    anchors: Mapping[str, Any], said: Iterable[str], currency: str | None, language: str | None
+) -> Terms:
     def figure(name: str) -> float | None:
         if is_blank(anchors.get(name)):
             return None
@@ -113,14 +140,20 @@ def _terms(anchors: Mapping[str, Any], said: Iterable[str]) -> Terms:
         raise BadInput(f"The anchor {name} is {repr(anchors[name])[:40]}, but must be a plain number.")
 
     known = tuple(filter(None, map(figure, KNOWN_ANCHORS)))
-    return _derive_terms(figure(QUOTE_ANCHOR), figure(CAP_ANCHOR), known, tuple(said))
+    symbol, code = currency_symbol(currency or "$"), language_code(language or "en")
+    return _derive_terms(figure(QUOTE_ANCHOR), figure(CAP_ANCHOR), known, tuple(said), symbol, code)
 
 
 @lru_cache(maxsize=1024)
 def _derive_terms(
-    on_file: float | None, cap: float | None, known: tuple[float, ...], said: tuple[str, ...]
+    on_file: float | None,
+    cap: float | None,
+    known: tuple[float, ...],
+    said: tuple[str, ...],
+    currency: str,
+    language: str,
 ) -> Terms:
-    quoted, currency = next((quote for quote in map(read_quote, said) if quote[0]), ([], "$"))
+    quoted: list[float] = next((prices for prices, _ in map(read_quote, said) if prices), [])
     price = on_file or (quoted[0] if quoted else ASSUMED_PRICE)
     cap = DEFAULT_CAP_PCT if cap is None else cap
     terms = Terms(
@@ -129,6 +162,7 @@ def _derive_terms(
         floor=round(price * (1 - cap / 100), 2),
         opening_price=price,
         currency=currency,
+        language=language,
         assumed=not (on_file or quoted),
         known=tuple(amount for amount in known if amount != price),
     )
