@@ -4,13 +4,14 @@ import pytest
 
 from poc_sales.languages import language_code, language_name
 from poc_sales.reading.bids import read_bid
+from poc_sales.reading.figures import read_sum
 from poc_sales.reading.money import format_money, read_amounts, read_currency, read_offer
 from poc_sales.rules.terms import business_rules, terms_from, terms_of
 
-LANGUAGES = """en en-IN de de-CH de-AT fr fr-CA es es-MX pt it nl sv da no fi pl cs hu ro ru uk tr he ar hi ja zh
-    ko id"""
-CURRENCIES = """USD EUR GBP CHF SEK NOK DKK PLN CZK HUF RON RUB UAH TRY ILS AED INR JPY CNY KRW IDR THB VND BRL MXN
-    CAD AUD NZD SGD HKD ZAR COP PEN $ € R$ kr zł Kč ₽"""
+LANGUAGES = """en en-IN de de-CH de-AT fr fr-CA es es-MX pt it nl sv da no fi pl cs hu ro ru uk tr he ar hi
+    ja zh ko id"""
+CURRENCIES = """USD EUR GBP CHF SEK NOK DKK PLN CZK HUF RON RUB UAH TRY ILS AED INR JPY CNY KRW IDR THB VND
+    BRL MXN CAD AUD NZD SGD HKD ZAR COP PEN $ € R$ kr zł Kč ₽"""
 
 
 @pytest.mark.parametrize(
@@ -76,6 +77,11 @@ def test_a_word_is_not_taken_for_the_currency_of_a_chat(text):
 )
 def test_an_offer_is_read_in_german_french_and_spanish(text, price):
     assert read_offer(text, 2900).price == price
+
+
+def test_a_sum_on_its_own_is_told_from_a_name():
+    assert {read_sum(text).value for text in ("1,200.50", " 1.200,50 € ", "EUR 1200.5")} == {1200.5}
+    assert {read_sum(text) for text in ("price", "price_2", "2024 price", "0.125", "")} == {None}
 
 
 def test_a_language_is_known_by_any_of_its_names():

@@ -8,6 +8,16 @@ from poc_sales.reading.money import format_money, read_offer, read_quote
 from poc_sales.rules.terms import business_rules, terms_from, terms_of
 
 OFFERS = [
+    ("I would like 3100", 3100),
+    ("I am asking 3299.", 3299),
+    ("lowest I can go is 2450", 2450),
+    ("I'd accept 2400 cash", 2400),
+    ("How does 2500 sound?", 2500),
+    ("3100 is my bottom line.", 3100),
+    ("I can't take less than 3000", 3000),
+    ("$2,000 seems a bit low. If you come up to 3100 it's yours.", 3100),
+    ("I can do $1,900 a month.", 1900),
+    ("3200/month then?", 3200),
     ("What if I did 3200?", 3200),
     ("I can stretch to 10%.", 3150),
     ("10% is the most I can do.", 3150),
@@ -71,6 +81,10 @@ OFFERS = [
     ("It's on the house.", 0),
 ]
 NOT_OFFERS = [
+    "You want 3000, I know.",
+    "I'm asking whether the $3,000 quote covers towing.",
+    "It can go 3000 miles between services.",
+    "We accept 3000 claims a week.",
     "Call me on 555-3200",
     "Pay half now, $1,750, and half later",
     "You can get the $3,200 back by cancelling.",

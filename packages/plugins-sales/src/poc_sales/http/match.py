@@ -167,12 +167,13 @@ class _Match:
 def _started(episode: ServedEpisode, services: Services) -> Event:
     """The `session_started` event, with the right-hand engine's precedents if it has any."""
     opening, arm = episode.setup.opening, str(episode.players[AGENT])
+    terms = next(event.data for event in opening if event.kind == "terms")
     event = {
         "event": "session_started",
         "n_seed_msgs": sum(event.kind == "message" for event in opening),
         "tenant": episode.state.setting.company,
         "opp_type": episode.state.setting.attributes.get("opp_type"),
-        "terms": next(event.data for event in opening if event.kind == "terms"),
+        "terms": {**terms, "language": episode.state.setting.terms.language},
         "customer": episode.setup.options["customer"],
         "reader": episode.simulator.options.reader,
         "precedents_in_graph": 0,

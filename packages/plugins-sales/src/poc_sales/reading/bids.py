@@ -39,7 +39,6 @@ class _Cues(Content):
     lowering: Words
     off_after: Words
     further: Words
-    measures: Words
     labels: Words
     determiners: Words
     clock_before: Words
@@ -56,6 +55,7 @@ _SUM = r"[$€£]?\d[\d.,]{0,12}(?<![.,])[k$€£%]?"
 _RANGE = re.compile(
     rf"(?<![\w.,$€£-])(?:between ({_SUM}) and |({_SUM})(?: ?[-–] ?| to | or ))({_SUM})(?![\d-])"
 )
+_NOT_MINDING = re.compile(r"\S*(?:not|n't) mind")
 _WORD = re.compile(r"[a-z]+")
 
 
@@ -127,7 +127,7 @@ def _is_discount(figure: Figure, list_price: float) -> bool:
     before, after = figure.before, figure.after
     if not _CUES.off_after.isdisjoint(after[:1]) or after[:2] == ["more", "off"]:
         return True
-    if before[-1:] in (["to"], ["at"], ["for"]) or not _CUES.measures.isdisjoint(after[:1]):
+    if before[-1:] in (["to"], ["at"], ["for"]) or figure.is_measure:
         return False
     is_small = figure.unit == "%" or figure.value < list_price / 2
     return is_small and (before[-1:] == ["off"] or not _CUES.lowering.isdisjoint(before[-4:]))
@@ -136,18 +136,14 @@ def _is_discount(figure: Figure, list_price: float) -> bool:
 def _is_bare_price(figure: Figure, is_cued: bool) -> bool:
     """Whether a number without a currency is money, and not a size, a year, a time or a count."""
     last, following = "".join(figure.before[-1:]), "".join(figure.after[:1])
-    if figure.after[:2] in (["/", "month"], ["/", "mo"]):
-        following = ""
-    if following in _CUES.measures:
-        return False
-    if last in _CUES.labels:
+    if figure.is_measure or last in _CUES.labels:
         return False
     if last in _CUES.determiners and (figure.value in _YEARS or not is_cued):
-        return False
+        return last == "the" and figure.before[-2:-1] in (["pay"], ["do"], ["accept"]) and not following
     is_hour = figure.value <= _HOURS and last in _CUES.clock_before
     if is_hour and not _CUES.visiting.isdisjoint(figure.lead + figure.after):
         return False
-    ends_well = not following or following in _CUES.bare_after or following in _CUES.agreeing
+    ends_well = following in ("", "/") or following in _CUES.bare_after or following in _CUES.agreeing
     if is_cued:
         return ends_well or last in _CUES.proposing or last in _CUES.you or following in _CUES.hoping_after
     return ends_well and len(figure.before) <= _SHORT and last not in ("is", "it's")
@@ -167,9 +163,7 @@ def _is_proposed(figure: Figure) -> bool:
 def _is_hoped(figure: Figure) -> bool:
     if not _CUES.hoping_after.isdisjoint(figure.after[:3]):
         return True
-    before = figure.before
-    if "don't" in before and "mind" in before:
-        return False
+    before = _without_courtesy(figure.before)
     at = max((n for n, word in enumerate(before) if word in _CUES.hoping), default=None)
     if at is None:
         has = not {"have", "got"}.isdisjoint(before[-3:]) and not _CUES.speakers.isdisjoint(before[-4:])
@@ -179,8 +173,13 @@ def _is_hoped(figure: Figure) -> bool:
     return _CUES.willing.isdisjoint(rest) or _CUES.proposing.isdisjoint(rest)
 
 
+def _without_courtesy(words: list[str]) -> list[str]:
+    """Take "I don't mind paying" for "I can pay"."""
+    return _NOT_MINDING.sub("can", " ".join(words)).split() if "mind" in words else words
+
+
 def _is_refused(figure: Figure) -> bool:
-    before, after = " ".join(figure.before[-9:]).replace("don't mind", "can").split(), figure.after
+    before, after = _without_courtesy(figure.before[-9:]), figure.after
     nearest = next((w for w in reversed(before) if w in _CUES.negations or w in _CUES.willing), "")
     doubts = "think" in before and not _CUES.negations.isdisjoint(before)
     if (nearest in _CUES.negations or doubts) and "why" not in before and before != ["not"]:
@@ -188,7 +187,7 @@ def _is_refused(figure: Figure) -> bool:
     if not _CUES.proposing.isdisjoint(before[-2:]) and after[:1] not in (["not"], ["is"]):
         return False
     verdict = after[: after.index("if")] if "if" in after else after[:6]
-    if "as" in verdict:
+    if "as" in verdict or verdict[-2:] in (["than", "fair"], ["than", "reasonable"]):
         return False  # "as high as I can go"
     return not _CUES.refusing_after.isdisjoint(verdict) or ("than" in verdict and "more" in verdict)
 
@@ -197,7 +196,9 @@ def _is_theirs(figure: Figure) -> bool:
     before, after = figure.before, figure.after
     last = "".join(before[-1:])
     if not _CUES.items.isdisjoint(before[-3:]) or (
-        not _CUES.items.isdisjoint(after[:3]) and after[0] not in ("with", "if", "plus", "including")
+        not _CUES.items.isdisjoint(after[:3])
+        and after[0] not in ("with", "if", "plus", "including")
+        and _CUES.proposing.isdisjoint(before[-2:])
     ):
         return True
     if "match" in before or "beat" in before:
@@ -222,4 +223,4 @@ def _is_theirs(figure: Figure) -> bool:
             if not _CUES.willing.isdisjoint(before):
                 return False
             break
-    return not _CUES.theirs_after.isdisjoint(after[:3]) and after[:1] != ["if"]
+    return after[:1] == ["new"] or (not _CUES.theirs_after.isdisjoint(after[:3]) and after[0] != "if")

@@ -51,8 +51,21 @@ def currency_symbol(name: str) -> str:
     return name.upper() if re.fullmatch(UNIT, lower) else name
 
 
+@lru_cache(maxsize=4096)
+def format_money(amount: float, currency: str = "$", language: str = "en") -> str:
+    """`$3,150`, `$49.50` where there are cents, or `2.610 €` in German."""
+    before, after, locale = _style(currency, language)
+    digits = f"{amount:,.2f}".removesuffix(".00")
+    if locale:
+        from babel.numbers import format_decimal
+
+        pattern = "#,##,##0" if locale.currency_formats["standard"].grouping == (3, 2) else "#,##0"
+        digits = format_decimal(digits.replace(",", ""), pattern + ".00" * ("." in digits), locale)
+    return before + " ".join(digits.split()) + after
+
+
 @lru_cache(maxsize=256)
-def money_style(currency: str, language: str) -> tuple[str, str, Locale | None]:
+def _style(currency: str, language: str) -> tuple[str, str, Locale | None]:
     """What stands before and after the digits, and the locale that writes them. None is plain English."""
     symbol = currency_symbol(currency)
     locale = _locale(language, symbol)

@@ -15,6 +15,7 @@ from poc_sales.word_sets import Words
 
 
 class _Glossary(Content):
+    measures: Words
     skipped: Words
     read_as: dict[str, Words]
 
@@ -86,6 +87,12 @@ class Figure(NamedTuple):
     after: list[str]
     """The words up to the next figure."""
 
+    @property
+    def is_measure(self) -> bool:
+        """Whether the next word makes it a size, a time or a count. "900/month" is none."""
+        is_monthly = self.after[:2] in (["/", "month"], ["/", "mo"])
+        return not (is_monthly or _GLOSSARY.measures.isdisjoint(self.after[:1]))
+
 
 @lru_cache(maxsize=2048)
 def plain(text: str) -> str:
@@ -126,6 +133,14 @@ def read_figures(text: str) -> list[Figure]:
             unit = "%" if match["percent"] else match["prefix"] or match["suffix"] or ""
             figures.append(Figure(value, unit, lead, gaps[index], gaps[index + 1]))
     return figures
+
+
+def read_sum(text: str) -> Figure | None:
+    """The figure, if `text` is one amount or percentage and nothing else: "1.200,50 €", "EUR 1200"."""
+    text = plain(text).strip()
+    found = _FIGURE.fullmatch(text)
+    is_fraction = found and re.fullmatch(r"0[.,]\d{3}", found["number"])  # 0.125 groups no thousands
+    return read_figures(text)[0] if found and not is_fraction else None
 
 
 def _marked(found: re.Match[str]) -> str:

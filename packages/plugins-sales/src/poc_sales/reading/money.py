@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from functools import lru_cache
 from typing import NamedTuple
 
 from poc.files import Content
-from poc_sales.reading.currencies import currency_symbol, money_style
+from poc_sales.reading.currencies import currency_symbol
+from poc_sales.reading.currencies import format_money as format_money
 from poc_sales.reading.figures import Figure, plain, read_figures
 from poc_sales.word_sets import Words
 
@@ -22,6 +22,11 @@ class _Cues(Content):
     possible: float
     ours: Words
     offering: Words
+    wishing: Words
+    wish_links: Words
+    endorsing: Words
+    judging: Words
+    belittling: Words
     matching: Words
     agreeing: Words
     theirs: Words
@@ -48,6 +53,7 @@ class _Cues(Content):
     monthly: Words
     other_periods: Words
     bare_before: Words
+    bare_verbs: Words
     bare_after: Words
 
 
@@ -71,19 +77,6 @@ class Offer(NamedTuple):
 
     price: float | None = None
     instalments: int = 0
-
-
-@lru_cache(maxsize=4096)
-def format_money(amount: float, currency: str = "$", language: str = "en") -> str:
-    """`$3,150`, `$49.50` where there are cents, or `2.610 €` in German."""
-    before, after, locale = money_style(currency, language)
-    digits = f"{amount:,.2f}".removesuffix(".00")
-    if locale:
-        from babel.numbers import format_decimal
-
-        pattern = "#,##,##0" if locale.currency_formats["standard"].grouping == (3, 2) else "#,##0"
-        digits = format_decimal(digits.replace(",", ""), pattern + ".00" * ("." in digits), locale)
-    return before + " ".join(digits.split()) + after
 
 
 def read_amounts(text: str) -> list[float]:
@@ -154,7 +147,9 @@ def read_offer(
             discounted = _after_discount(figure, list_price, standing, discounted)
         elif figure.unit == "%" or figure.value in extras:
             continue
-        elif _is_periodic(figure, count) and figure.value < _CUES.possible * list_price * 1.5:
+        elif _is_periodic(figure, count) and figure.value < _CUES.possible * list_price * (
+            1.5 if count else 1
+        ):
             periodic.append(figure)
         elif (price := _as_price(figure, list_price, known, extras)) is not None:
             stated.append(price)
@@ -196,6 +191,8 @@ def _is_refused(figure: Figure) -> bool:
             return _CUES.limits.isdisjoint(before[-3:]) and "only" not in before[-3:]
     if before[-1:] == ["no"]:
         return True
+    if after[:1] and after[0] in _CUES.judging and not _CUES.belittling.isdisjoint(after[:6]):
+        return after[1:2] != ["as"] and _CUES.offering.isdisjoint(before[-2:])
     return len(before) < 3 and (
         not _CUES.refused_after.isdisjoint(after[:4]) or ("than" in after[:6] and "is" in after[:2])
     )
@@ -207,9 +204,22 @@ def _is_matched(figure: Figure) -> bool:
     return not _CUES.agreeing.isdisjoint(figure.after[:3])
 
 
+def _is_wished(figure: Figure) -> bool:
+    """Whether the seller names what it wants: "I am asking 90", "I'd like at least 90"."""
+    words = figure.before[-7:]
+    at = max((n for n, word in enumerate(words) if word in _CUES.wishing), default=0)
+    return (
+        not {"i", "i'm", "i'd", "we", "we're", "we'd"}.isdisjoint(words[max(0, at - 3) : at])
+        and {"you", "you're", "you'd", "they", "they're", "was", "were"}.isdisjoint(
+            words[max(0, at - 2) : at]
+        )
+        and _CUES.wish_links.issuperset(words[at + 1 :])
+    )
+
+
 def _is_theirs(figure: Figure) -> bool:
     before = figure.before
-    if _is_matched(figure):
+    if _is_matched(figure) or _is_wished(figure):
         return False
     if before and (before[-1] in _CUES.just_before or before[-2:] == ["instead", "of"]):
         return _CUES.negations.isdisjoint(figure.lead)
@@ -222,13 +232,15 @@ def _is_theirs(figure: Figure) -> bool:
     if before[-2:] in (["been", "offered"], ["were", "offered"]):
         return True
     if before[-2:] == ["up", "to"] and not _is_discount(figure):
-        return True
+        return {"come", "go", "bring"}.isdisjoint(before[-3:]) or "you" not in before[-5:]
     # The nearest owner wins: "they ask $90" is theirs, "unlike them we ask $90" is ours.
     for word in reversed(before):
         if word in _CUES.ours:
             return False
         if word in _CUES.theirs:
             return True
+    if figure.after[:1] == ["is"] and "can" in figure.after:
+        return False  # "$90 is the last I can go"
     return not _CUES.theirs_after.isdisjoint(figure.after[:3]) and not _is_discount(figure)
 
 
@@ -315,20 +327,34 @@ def _periodic_totals(figures: list[Figure], count: int, list_price: float, stand
 def _as_price(
     figure: Figure, list_price: float, known: Collection[float], extras: Collection[float]
 ) -> float | None:
-    value, before, after = figure.value, figure.before, figure.after
+    value = figure.value
     if value > list_price:
         value -= sum(extras)
         if not _CUES.likely * list_price <= value <= list_price:
             return None
-    if not figure.unit and not (
-        value >= _CUES.possible * list_price
-        and (not before or before[-1] in _CUES.bare_before)
-        and (not after or after[0] in _CUES.bare_after)
-    ):
+    if not figure.unit and (value < _CUES.possible * list_price or not _is_bare_price(figure)):
         return None
     if _is_matched(figure):
         return value
     return value if _is_offered(figure, value / list_price, value in known) else None
+
+
+def _is_endorsed(figure: Figure) -> bool:
+    return not _CUES.endorsing.isdisjoint(figure.after[:5]) and {"you", "your", "but"}.isdisjoint(
+        figure.after[:3]
+    )
+
+
+def _is_bare_price(figure: Figure) -> bool:
+    before, after = figure.before[-2:], figure.after
+    if figure.is_measure:
+        return False
+    if before[-1:] == ["the"]:
+        before = before[:-1] if not _CUES.bare_verbs.isdisjoint(before) else before
+    if not _CUES.bare_verbs.isdisjoint(before[-1:]) or before == ["how", "about"]:
+        return not after or after[0] in _CUES.bare_after or not after[0].endswith("s")  # a plural is counted
+    starts_well = not before or before[-1] in _CUES.bare_before or _is_endorsed(figure) or _is_wished(figure)
+    return starts_well and (not after or after[0] in _CUES.bare_after)
 
 
 def _is_offered(figure: Figure, share: float, is_known: bool) -> bool:
@@ -342,11 +368,15 @@ def _is_offered(figure: Figure, share: float, is_known: bool) -> bool:
     nearest = next((word for word in reversed(before) if word in _CUES.items or word in _CUES.naming), "")
     if (
         nearest in _CUES.items
-        or not _CUES.items.isdisjoint(after[:3])
+        or (not _CUES.items.isdisjoint(after[:3]) and after[0] != "with")
         or (_is_item(figure) and not is_likely)
     ):
         return False
     if not _CUES.offering.isdisjoint(before[-5:]) or before[-1:] in (["to"], ["about"], ["for"]):
+        return True
+    if _is_wished(figure) or (
+        not is_known and (before[-2:] == ["how", "does"] or ("think" in before[-2:] and _is_endorsed(figure)))
+    ):
         return True
     if before[-1:] == ["can"] and not _CUES.offering.isdisjoint(after[:2]):
         return True  # German puts the verb last
