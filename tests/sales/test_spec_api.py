@@ -292,7 +292,7 @@ def test_the_json_source_finds_and_misses():
 
 def test_the_bundled_packs_split_the_scenarios_by_tenant():
     packs = {"ecommerce-cart": ["Ecommerce"] * 61, "insurance-renewal": ["Insurance"] * 51}
-    assert [pack["id"] for pack in poc.all_benchmark_packs()] == list(packs)
+    assert [pack["id"] for pack in poc.all_benchmark_packs()] == [*packs, "retention"]
     for id, tenants in packs.items():
         assert [scenario["tenant"] for scenario in poc.load_pack_scenarios(id)] == tenants
         assert poc.has_benchmark_pack(id) and poc.get_benchmark_pack(id)["goal"]

@@ -58,7 +58,7 @@ def test_a_plugin_adds_routes_and_a_page_and_a_broken_one_harms_nothing(tmp_path
         assert ok(api.get("/greeter/health"))["status"] == "healthy"
         assert "mount" in api.get("/pages/greeter/page.js").text
         assert "no routes today" in str(ok(api.get("/api/plugins"))["problems"])
-        assert ok(api.get("/health"))["scenarios"] == 112
+        assert ok(api.get("/health"))["scenarios"] == 160
 
 
 @pytest.mark.parametrize("sent", ["/lab", ""])
