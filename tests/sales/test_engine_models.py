@@ -64,7 +64,7 @@ async def test_a_move_outside_the_graph_is_replaced_and_reported(model_server, p
 
 
 async def test_a_rejected_draft_is_rewritten_with_the_reason(model_server, planner):
-    model_server.queue(DISCOUNT, "I can do $900.", "Have a great day.", "It stays at $950. Would that work?")
+    model_server.queue(DISCOUNT, "I can do $900.", "Goodbye.", "It stays at $950. Would that work?")
     text, meta = await planner.produce(META, chat(*AFTER_A_CUT), "")
     assert text == "It stays at $950. Would that work?"
     assert meta["gates_fired"] == [

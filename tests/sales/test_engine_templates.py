@@ -128,7 +128,7 @@ def test_a_template_reads_as_the_move_it_words(move, template):
     meta = META | {"anchors": ANCHORS | ON_FILE}
     reply = "Another insurer quoted me $900." if move == "match_rival" else "Hmm."
     before = situation(QUOTE, reply, meta=meta, rules="Up to 10 instalments.")
-    text = template.text.format_map(facts_of(before) | {"percent_off": "10%"})
+    text = template.text.format_map(facts_of(before) | {"percent_off": "10%", "fact": ""})
     assert not re.search(r"\d", template.text), "figures come from facts"
     assert situation(QUOTE, reply, text, meta=meta).haggling.moves[-1] == move
     price = terms_from(meta).read(text).price

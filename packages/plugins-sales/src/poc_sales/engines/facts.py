@@ -17,13 +17,16 @@ def facts_of(situation: SalesSituation, envelope: Envelope | None = None) -> dic
     facts = _deal(situation) | _prices(situation, envelope) | _on_file(situation) | _instalments(situation)
     flags = [f"motivator:{situation.persona.get('primary_motivator', '').lower()}"]
     flags += [f"about:{topic}" for text in situation.unanswered for topic in topics_in(text)]
-    flags.append(f"state:{latest_state(situation)}")
+    flags += [f"state:{latest_state(situation)}", "sheet" if situation.business.sheet else "no_sheet"]
     return facts | dict.fromkeys(flags, "")
 
 
 def _deal(situation: SalesSituation) -> dict[str, str]:
     kind = situation.persona.get("opp_type", "").lower()
     facts = {"company": situation.company} if situation.company else {}
+    business = situation.business
+    if business.deal or business.go or business.has_own_concerns:
+        return facts | {"deal": business.deal or "this", "go": business.go or "go ahead"}
     if "renew" in kind:
         return facts | {"renewal": "", "deal": "your renewal", "go": "renew it"}
     if "cart" in kind:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
+from poc_sales.engines.business import Business
 from poc_sales.reading.engine_cues import READ_CHARS, move_in, signals_in
 from poc_sales.reading.figures import plain, read_figures
 from poc_sales.rules.terms import Terms, terms_from
@@ -34,6 +35,10 @@ class Haggling(NamedTuple):
     """The lower price that the customer has named most recently since the latest cut."""
     moves: tuple[str | None, ...] = ()
     """The move of each of the agent's messages, None where it is not recognised."""
+    bids: int = 0
+    """How many of the customer's messages have asked for a lower price that was not a rival's."""
+    is_bidding: bool = False
+    """Whether one of those awaits an answer."""
 
 
 @attrs.frozen
@@ -50,6 +55,7 @@ class SalesSituation:
     cap_given: bool
     """Whether the simulator or the anchors state the discount cap. If not, `terms` only holds a default."""
     haggling: Haggling
+    business: Business
     passages: tuple[str, ...] = ()
     """Product knowledge that was looked up for this turn."""
 
@@ -64,7 +70,7 @@ class SalesSituation:
         )
         anchors = without_blanks(opp_meta.get("anchors") or opp_meta.get("_anchors"))
         terms = terms_from({**opp_meta, "anchors": anchors, "_anchors": anchors}, dialog_history)
-        meta = without_blanks(opp_meta)
+        meta, business = without_blanks(opp_meta), Business.of(opp_meta)
         return cls(
             company=str(meta.get("company", "")),
             domain=meta.get("_domain"),
@@ -75,13 +81,14 @@ class SalesSituation:
             lines=lines,
             terms=terms,
             cap_given="_terms" in meta or CAP_ANCHOR in anchors,
-            haggling=_haggling(terms, lines),
+            haggling=_haggling(terms, lines, business),
+            business=business,
         )
 
     def until(self, line: int) -> SalesSituation:
         """The same conversation cut off before the message at index `line`, with the same terms."""
         lines = self.lines[:line]
-        return attrs.evolve(self, lines=lines, haggling=_haggling(self.terms, lines))
+        return attrs.evolve(self, lines=lines, haggling=_haggling(self.terms, lines, self.business))
 
     def said_by(self, role: str) -> list[str]:
         return [line.text for line in self.lines if line.role == role]
@@ -100,6 +107,11 @@ class SalesSituation:
             return None
         return value if math.isfinite(value) else None
 
+    def names_a_price(self, text: str) -> bool:
+        """Whether a customer's words name a price below the list price that is not a figure on file."""
+        terms = self.terms
+        return any(price < terms.list_price and price not in terms.known for price in _prices(terms, text))
+
     def cut_in(self, draft: str) -> float | None:
         """The new price, if the draft goes below the best one so far."""
         return _cut(self.terms, draft, self.haggling.price, self.haggling.named)
@@ -110,12 +122,12 @@ def without_blanks(table: object) -> dict[str, Any]:
     return {str(name): value for name, value in items if not is_blank(value)}
 
 
-def _haggling(terms: Terms, lines: Sequence[Line]) -> Haggling:
+def _haggling(terms: Terms, lines: Sequence[Line], business: Business) -> Haggling:
     so_far = Haggling(terms.list_price)
     quotes: set[float] = set()
     for line in lines:
         if line.role == "agent":
-            so_far = _after_agent(so_far, terms, line.text)
+            so_far = _after_agent(so_far._replace(is_bidding=False), terms, line.text, business)
             continue
         named = [p for p in _prices(terms, line.text) if p != so_far.price and p not in terms.known]
         lower = [price for price in named if price < so_far.price]
@@ -125,15 +137,17 @@ def _haggling(terms: Terms, lines: Sequence[Line]) -> Haggling:
             fresh = set(named if terms.assumed else lower) - quotes
             so_far = so_far._replace(rival_quote=min(fresh, default=so_far.rival_quote))
             quotes |= fresh
+        elif lower:
+            so_far = so_far._replace(bids=so_far.bids + 1, is_bidding=True)
     return so_far._replace(price=min(so_far.price, terms.opening_price))
 
 
-def _after_agent(so_far: Haggling, terms: Terms, text: str) -> Haggling:
+def _after_agent(so_far: Haggling, terms: Terms, text: str, business: Business) -> Haggling:
     price = _cut(terms, text, so_far.price, so_far.named)
     if price is None:
-        return so_far._replace(moves=(*so_far.moves, move_in(text)))
+        return so_far._replace(moves=(*so_far.moves, move_in(business.without_facts(text))))
     move = "offer_discount" if so_far.rival_quote is None else "match_rival"
-    return Haggling(price, so_far.cuts + 1, named=so_far.named, moves=(*so_far.moves, move))
+    return Haggling(price, so_far.cuts + 1, named=so_far.named, moves=(*so_far.moves, move), bids=so_far.bids)
 
 
 @lru_cache(maxsize=1024)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
+from poc_sales.engines.business import Business
 from poc_sales.engines.situation import SalesSituation
 from poc_sales.reading.detectors import detect_close_signal, detect_decline
 from poc_sales.reading.engine_cues import READ_CHARS, signals_in
@@ -24,31 +26,105 @@ _STATES = {
     "question": "asking",
     "interested": "interested",
 }
+# The state that a domain's own concern indicates, by its role.
+_ROLES: dict[str | None, str] = {
+    "competitor": "comparing",
+    "value": "price_objection",
+    "trust": "doubts_trust",
+    "need": "doubts_need",
+    "approval": "needs_approval",
+    "timing": "not_now",
+    "process": "asking",
+}
+_SALES = Business()
+_MOST_REQUESTS = 2  # that are answered as an opening
 ENDED = frozenset({"opted_out", "bought", "declining"})
 """The states in which the conversation is over, so that the agent may say goodbye."""
 
 
 @lru_cache(maxsize=1024)
-def state_of(text: str) -> str:
-    """The state that one customer message shows."""
+def state_of(text: str, business: Business = _SALES, may_request: bool = False) -> str:
+    """The state that one customer message shows. With `may_request`, a no is only their opening request."""
     text = text[-READ_CHARS:]
-    signals = signals_in(text)
-    if "opted_out" in signals:
+    signals, reply = signals_in(text), _reply(text, business)
+    if "opted_out" in signals and "opted_out" in signals_in(_without_requests(text, business)):
         return "opted_out"
-    if detect_decline(text):
+    if reply == "request" or (reply == "decline" and may_request):
+        return _concern_state(text, business) or _first_state(_OBJECTIONS, signals)
+    if reply == "decline":
         return "declining"
-    if "bought" in signals and "rival" not in signals:
+    # A subscriber who has "already paid" or "just renewed" has not agreed to stay.
+    if "bought" in signals and "rival" not in signals and business.requests is None:
         return "bought"
-    if detect_close_signal(text):
+    if reply == "accept":
         return "arranging" if "arranging" in signals else "ready"
-    return next((state for signal, state in _STATES.items() if signal in signals), "unclear")
+    own = None if "wants_space" in signals else _concern_state(text, business)
+    return own or _first_state(_STATES, signals)
+
+
+def _first_state(states: dict[str, str], signals: frozenset[str]) -> str:
+    return next((state for signal, state in states.items() if signal in signals), "unclear")
+
+
+@lru_cache(maxsize=1024)
+def _reply(text: str, business: Business) -> str:
+    if stated := business.reply_in(text):
+        return stated
+    if detect_decline(text):
+        # "I don't need it" is why a subscriber asks to cancel, and not yet a refusal to stay.
+        return "open" if business.requests is not None and business.raised_in(text) else "decline"
+    return "accept" if detect_close_signal(text) else "open"
+
+
+def _without_requests(text: str, business: Business) -> str:
+    for phrase in business.requests or ():
+        text = re.sub(rf"(?i)\b{re.escape(phrase)}\b", "…", text)
+    return text
+
+
+def _concern_state(text: str, business: Business) -> str | None:
+    """The state for the first of a domain's own concerns that the message raises."""
+    if not (business.has_own_concerns and (raised := business.raised_in(text))):
+        return None
+    return _ROLES.get(business.roles[raised[0]], "asking" if text.rstrip().endswith("?") else "doubts_need")
+
+
+def customer_states(situation: SalesSituation) -> list[str]:
+    """The state shown by each of the customer's messages.
+
+    Where customers open with a request, such as to cancel, their first no is that request whatever its words,
+    and so is any before the agent has replied. A request that they keep making is a no.
+    """
+    # The sheet plays no part in a state, and would split the cache by scenario.
+    business = situation.business._replace(sheet=())
+    if business.requests is None:
+        return [state_of(text, business) for text in situation.said_by("customer")]
+    states, answered, is_waiting = list[str](), 0, False
+    for line in situation.lines:
+        if line.role == "agent":
+            answered, is_waiting = answered + is_waiting, False
+            continue
+        state = state_of(line.text, business, not answered)
+        if not states and state in ("ready", "arranging") and business.reply_in(line.text) != "accept":
+            state = "unclear"  # "Go ahead and close it" agrees to nothing
+        if _reply(line.text[-READ_CHARS:], business) in ("request", "decline"):
+            is_waiting = True
+            state = "declining" if answered >= _MOST_REQUESTS and state != "opted_out" else state
+        states.append(state)
+    return states
+
+
+def unanswered_states(situation: SalesSituation) -> list[str]:
+    """The state shown by each of the messages that await an answer."""
+    waiting = len(situation.unanswered)
+    return customer_states(situation)[-waiting:] if waiting else []
 
 
 def latest_state(situation: SalesSituation) -> str:
     """The state shown by the messages that await an answer, or by the lack of any."""
     if not situation.lines:
         return "new"
-    states = [state_of(text) for text in situation.unanswered]
+    states = unanswered_states(situation)
     if not states:
         return "opted_out" if last_word(situation) == "opted_out" else "silent"
     if "opted_out" in states:
@@ -56,16 +132,23 @@ def latest_state(situation: SalesSituation) -> str:
     state = next((state for state in reversed(states) if state != "unclear"), "unclear")
     if "declining" in states and state not in ("ready", "arranging", "interested"):
         return "declining"  # what follows a refusal is usually its reason
+    if situation.haggling.is_bidding and _is_about_a_bid(state, situation.business):
+        state = "price_objection"
     if state == "unclear" and situation.haggling.moves[-1:] == ("arrange",):
         return "arranging"  # card digits, a time of day
     has_quote = situation.haggling.rival_quote is not None
     return "rival_quote" if has_quote and state in ("comparing", "price_objection", "unclear") else state
 
 
+def _is_about_a_bid(state: str, business: Business) -> bool:
+    """Whether "How about $90?" is what was read as this state. If so, no fact or answer would meet it."""
+    return bool(business.sheet or business.has_own_concerns) and state in ("asking", "interested", "unclear")
+
+
 def last_word(situation: SalesSituation) -> str:
     """The state shown by the customer's last message, however long ago."""
-    said = situation.said_by("customer")
-    return state_of(said[-1]) if said else "new"
+    states = customer_states(situation)
+    return states[-1] if states else "new"
 
 
 def estimate(situation: SalesSituation) -> str:
@@ -76,8 +159,8 @@ def estimate(situation: SalesSituation) -> str:
     state = latest_state(situation)
     if state != "unclear":
         return state
-    for text in reversed(situation.said_by("customer")):
-        if (earlier := state_of(text)) != "unclear":
+    for earlier in reversed(customer_states(situation)):
+        if earlier != "unclear":
             return earlier if earlier in _OBJECTIONS.values() else state
     resistance = situation.persona.get("primary_resistance", "").lower()
     return _OBJECTIONS.get("rival" if resistance == "competitor" else resistance, state)

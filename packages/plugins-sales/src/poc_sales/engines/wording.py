@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from string import Formatter
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import model_validator
 
 from poc.files import Content
 from poc_sales.engines.concessions import Envelope
+from poc_sales.engines.evidence import SERVES, evidence_for
 from poc_sales.engines.facts import facts_of
 from poc_sales.engines.gates import Draft, Rejection
 from poc_sales.engines.situation import SalesSituation
@@ -18,6 +19,7 @@ from poc_sales.word_sets import Words
 
 VOICE = "templates"
 LAST_RESORT = "ask_concern"
+_NEVER = -1
 
 
 class Template(Content):
@@ -39,6 +41,12 @@ class Template(Content):
         return max((fixed for fixed, _, _, _ in Formatter().parse(self.text)), key=len)
 
 
+class _Option(NamedTuple):
+    draft: Draft
+    last_sent: int
+    """Where the agent's earlier messages last had these words. A fact that is new makes any template new."""
+
+
 class _Wording(Content):
     quoting: str
     moves: dict[str, list[Template]]
@@ -52,17 +60,14 @@ QUOTING = _WORDING.quoting
 def word(moves: Sequence[str], situation: SalesSituation, envelope: Envelope | None = None) -> Draft:
     """Fill in the first unused template for `moves`, or else the one that was used longest ago."""
     facts = facts_of(situation, envelope)
-    sent = "\n".join(situation.said_by("agent"))
-    fitting = list(_fitting(moves, facts)) or list(_fitting([LAST_RESORT], facts))
-    move, template = min(fitting, key=lambda option: sent.rfind(option[1].mark))
-    return Draft(template.text.format_map(facts), move)
+    options = list(_options(moves, situation, facts)) or list(_options([LAST_RESORT], situation, facts))
+    return min(options, key=lambda option: option.last_sent).draft
 
 
 def wordable(moves: Sequence[str], situation: SalesSituation) -> list[str]:
     """The moves that have a template whose facts are known. Those with an unused one come first."""
-    sent = "\n".join(situation.said_by("agent"))
-    fitting = sorted(_fitting(moves, facts_of(situation)), key=lambda option: sent.rfind(option[1].mark))
-    return list(dict.fromkeys(move for move, _ in fitting))
+    options = sorted(_options(moves, situation, facts_of(situation)), key=lambda option: option.last_sent)
+    return list(dict.fromkeys(option.draft.move for option in options))
 
 
 async def from_templates(
@@ -73,8 +78,18 @@ async def from_templates(
     return word([move for move in moves if move not in tried], situation, envelope)
 
 
-def _fitting(moves: Sequence[str], facts: Mapping[str, str]) -> Iterator[tuple[str, Template]]:
+def _options(moves: Sequence[str], situation: SalesSituation, facts: Mapping[str, str]) -> Iterator[_Option]:
+    sent = "\n".join(situation.said_by("agent"))
+    business, haggling = situation.business, situation.haggling
+    # One argument may meet a bid. A customer who bids again is waiting for a price.
+    awaits_price = haggling.is_bidding and haggling.bids > 1 and bool(business.sheet or business.answers)
     for move in moves:
-        for template in TEMPLATES.get(move, ()):
-            if template.needs <= facts.keys():
-                yield move, template
+        if awaits_price and move in SERVES and move != "arrange":
+            continue
+        known = {**facts, **evidence_for(move, situation)}
+        if "answer" in known:
+            yield _Option(Draft(known["answer"], move), _NEVER)
+        fitting = [template for template in TEMPLATES.get(move, ()) if template.needs <= known.keys()]
+        for template in sorted(fitting, key=lambda each: ("fact" not in each.needs, sent.rfind(each.mark))):
+            last_sent = _NEVER if "fact" in template.needs else sent.rfind(template.mark)
+            yield _Option(Draft(template.text.format_map(known), move), last_sent)

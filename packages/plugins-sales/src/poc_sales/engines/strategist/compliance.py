@@ -84,6 +84,7 @@ def _invented(draft: str, offer: float | None, situation: SalesSituation) -> Ite
         return
     terms = situation.terms
     texts = [situation.rules, *situation.passages, *(line.text for line in situation.lines)]
+    texts += [fact.text for fact in (*situation.business.sheet, *situation.business.answers)]
     stated = {figure.value for text in texts for figure in read_figures(plain(text))}
     stated |= {value for name in situation.anchors if (value := situation.figure(name)) is not None}
     ours = {terms.list_price, situation.haggling.price, *filter(None, [offer])}

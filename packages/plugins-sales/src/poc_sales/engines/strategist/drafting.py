@@ -87,7 +87,7 @@ async def _from_model(model: str, request: DraftRequest, rejected: Sequence[Reje
 def _from_templates(request: DraftRequest, rejected: Sequence[Rejection]) -> Draft:
     tried = {draft.move for draft, _ in rejected}
     moves = [move for move in request.moves if move not in tried]
-    if moves[:1] == [ANSWER] and (fact := _fact_for(request)):
+    if moves[:1] == [ANSWER] and not request.situation.business.sheet and (fact := _fact_for(request)):
         return Draft(QUOTING.format(fact=fact), ANSWER)
     return word(moves if rejected else moves[:1], request.situation)
 

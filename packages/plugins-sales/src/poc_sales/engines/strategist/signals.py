@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from poc.files import Content
 from poc_sales.engines.situation import SalesSituation
-from poc_sales.engines.state import latest_state, state_of
+from poc_sales.engines.state import latest_state, unanswered_states
 from poc_sales.precedents.cases import terms_in
 from poc_sales.reading.engine_cues import READ_CHARS, Cue, lowered, signals_in
 from poc_sales.word_sets import Words
@@ -63,7 +63,9 @@ def _questions_by_turn(situation: SalesSituation) -> list[list[str]]:
             turns.append([])
         else:
             sentences = (sentence.strip() for sentence in _SENTENCE.findall(line.text[-READ_CHARS:]))
-            turns[-1] += [sentence for sentence in sentences if "question" in signals_in(sentence)]
+            questions = [sentence for sentence in sentences if "question" in signals_in(sentence)]
+            # A bid that is repeated has been refused, not overlooked.
+            turns[-1] += [question for question in questions if not situation.names_a_price(question)]
     return turns
 
 
@@ -84,7 +86,7 @@ def wish_for_space(situation: SalesSituation, state: str, repeat: Repeat | None)
 
     Someone who is tired of asking the same thing wants the answer, not space.
     """
-    shown = {state, latest_state(situation), *map(state_of, situation.unanswered)}
+    shown = {state, latest_state(situation), *unanswered_states(situation)}
     if "opted_out" in shown:
         return "opted_out"
     return "wants_space" if "wants_space" in shown and not repeat else None
