@@ -20,6 +20,8 @@ class _Cues(Content):
     least: float
     proposing: Words
     asking: tuple[str, ...]
+    requesting: Words
+    querying: Words
     hoping: Words
     roughly: Words
     agreeing: Words
@@ -81,12 +83,13 @@ def read_bid(text: str, list_price: float, standing: float) -> Bid | None:
             continue
         proposed, hoped = _is_proposed(figure), _is_hoped(figure)
         price = _price(figure, list_price, standing, proposed or hoped)
-        if price is None:
+        if price is None or (price >= standing and not _CUES.querying.isdisjoint(figure.lead)):
             continue
         is_short = len(figure.before) + len(figure.after) <= _SHORT
         if not (proposed or hoped):
             is_echo = price >= standing and (not is_short or "?" in text)
-            if is_echo or not _CUES.rivals.isdisjoint(_WORD.findall(text)):
+            is_aside = not is_short and "would" not in figure.lead + figure.after
+            if is_echo or is_aside or not _CUES.rivals.isdisjoint(_WORD.findall(text)):
                 continue
         is_rough = not _CUES.roughly.isdisjoint(figure.before[-2:]) or ranged != text
         firm = not hoped and (proposed or (is_short and not is_rough))
@@ -155,6 +158,7 @@ def _is_proposed(figure: Figure) -> bool:
         not _CUES.proposing.isdisjoint(figure.before[-8:])
         or any(phrase in lead for phrase in _CUES.asking)
         or not _CUES.agreeing.isdisjoint(figure.after[:4])
+        or (figure.before[-1:] in (["for"], ["at"]) and not _CUES.requesting.isdisjoint(figure.before[-7:]))
         or figure.after[:2] == ["it", "is"]
         or (figure.after[:2] == ["is", "as"] and not _CUES.speakers.isdisjoint(figure.after))
     )
@@ -210,6 +214,12 @@ def _is_theirs(figure: Figure) -> bool:
         word, subject = before[at], before[max(0, at - 3) : at]
         if word in _CUES.sellers_verbs and not _CUES.you.isdisjoint(subject):
             return _CUES.speakers.isdisjoint(subject) and "consider" not in subject
+        if (
+            word in ("offering", "offered")
+            and subject
+            and (_CUES.speakers - {"my", "our"}).isdisjoint(before[:at])
+        ):
+            return True  # "my bank is offering $90"
         if word in _CUES.theirs and before[at + 1 : at + 2] != ["offer"]:
             if word == "another" and at == len(before) - 1:
                 return False
