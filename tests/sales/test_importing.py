@@ -8,7 +8,7 @@ import pytest
 
 import poc
 from poc.reading import ReaderSpec, register_reader
-from poc_sales.importing.seeds import decision_of
+from poc_sales.domains.sales import reply_of
 
 HEADER = ["conversation_id", "timestamp", "direction", "text", "outcome"]
 CHAT = [
@@ -146,14 +146,12 @@ def test_a_calibration_is_tied_to_its_reader(imported, poc_cli):
     assert poc_cli("calibrate", "ours", "--reader", "nobody").code == 2
 
 
-def test_the_calibrated_customer_sees_neither_replies_nor_outcomes(imported, poc_cli, model_server):
+def test_the_calibrated_customer_never_sees_how_the_chat_ended(imported, poc_cli, model_server):
     imported("chats.csv", CLEAN)
     assert poc_cli("calibrate", "ours", "--customer", model_server.model).code == 0
     asked = json.dumps([request.body for request in model_server.requests])
     assert "Any questions?" in asked
-    assert not any(
-        recorded in asked for recorded in ("Mail me", "take it. My card", "No thanks, not interested")
-    )
+    assert not any(recorded in asked for recorded in ("take it. My card", "No thanks, not interested"))
 
 
 def test_what_cannot_be_masked_gets_a_warning(imported, poc_cli):
@@ -205,8 +203,8 @@ def test_a_domain_pack_need_not_be_hashable():
         def detect_close(self, text):
             return self.word in text
 
-    assert [decision_of(text, Gym("join")) for text in ("I join", "No thanks", "Deal")] == [
-        "won",
-        "lost",
-        None,
+    assert [reply_of(text, Gym("join")) for text in ("I join", "No thanks", "Deal")] == [
+        "accept",
+        "decline",
+        "open",
     ]

@@ -9,8 +9,9 @@ import pytest
 import poc
 from poc.game.episode_state import EpisodeState
 from poc.reading import ReaderFailed, ReaderSpec, register_reader
+from poc_sales.domains.definition import Role
 from poc_sales.reading.questions import ANSWER, MANNER, OBJECTION
-from poc_sales.reading.recorded import Concern, Manner
+from poc_sales.reading.recorded import Manner
 from poc_sales.rules.simulator import SalesSimulator
 from poc_sales.rules.view import Message
 
@@ -64,7 +65,7 @@ def answered_by(move, **options):
 
 
 def test_the_recorded_labels_are_those_of_the_questions():
-    assert set(get_args(Concern)) == set(ANSWER.labels) == set(OBJECTION.labels)
+    assert set(get_args(Role)) == set(ANSWER.labels) == set(OBJECTION.labels)
     assert set(get_args(Manner)) == set(MANNER.labels)
 
 
@@ -87,7 +88,7 @@ def test_only_the_reader_gives_credit(reader):
 )
 def test_credit_falls_as_an_answer_strays_or_scatters(reader, concerns, reaction):
     reader.script["answer", "Xyzzy."] = dict.fromkeys(concerns, 0.9)
-    assert play("Xyzzy.").state.mind.reaction == reaction
+    assert play("Hello again.", "Xyzzy.").state.mind.reaction == reaction
 
 
 def test_a_stuffed_repeated_or_quoted_answer_earns_nothing_whatever_the_reader_says(reader):

@@ -36,8 +36,8 @@ def test_the_library_is_listed_as_the_spec_has_it(api):
     assert engines["planner"].keys() == {"id", "name", "description", "runnable", "requires", "params"}
     assert [d["id"] for d in ok(api.get("/api/domains"))["domains"] if d["active"]] == ["sales"]
     packs = {pack["id"]: pack["n_scenarios"] for pack in ok(api.get("/api/benchmarks"))["benchmarks"]}
-    assert packs == {"insurance-renewal": 51, "ecommerce-cart": 61}
-    assert len(ok(api.get("/sales/api/scenarios"))) == 112
+    assert packs == {"insurance-renewal": 51, "ecommerce-cart": 61, "retention": 48}
+    assert len(ok(api.get("/sales/api/scenarios"))) == 160
     listed = ok(api.get("/api/scenarios", params={"pack": "ecommerce-cart"}))[0]
     detail = ok(api.get(f"/api/scenarios/{listed['opp_id']}"))
     assert "seed_messages" not in detail
@@ -50,7 +50,10 @@ def test_the_library_is_listed_as_the_spec_has_it(api):
 def test_a_match_is_read_by_the_reader_that_it_names(api):
     class Deaf:
         async def read(self, texts, question):
-            return [{} if question.multiple else {list(question.labels)[-1]: 1.0} for _ in texts]
+            last = (
+                "stuffed" if question.id == "manner" else not question.multiple and list(question.labels)[-1]
+            )
+            return [{last: 1.0} if last else {} for _ in texts]
 
     assert run(api)["reader"] == "words"
     with poc.plugins.using():

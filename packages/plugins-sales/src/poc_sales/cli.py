@@ -1,4 +1,4 @@
-"""The options and checks that `poc import`, `poc mine` and `poc calibrate` share."""
+"""The options and checks that `poc import`, `poc mine`, `poc fit` and `poc calibrate` share."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +9,12 @@ from typer import Option
 from poc import BadInput
 
 AsJson = Annotated[bool, Option("--json", help="Print only JSON.")]
+Reader = Annotated[
+    str | None, Option(metavar="words|local|P/M", help="What reads text. Short for --option reader=...")
+]
+Domain = Annotated[
+    str | None, Option(metavar="NAME|FILE", help="A domain pack or a domain.toml. Default: the pack's.")
+]
 Encoding = Annotated[str, Option(help="The encoding of CSV and TSV files.")]
 
 

@@ -19,8 +19,9 @@ def id_leaks(opp_id: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def key_leaks(key: str) -> bool:
-    return bool(_LEAKING_KEY.search(key))
+def key_leaks(key: str, reasons: tuple[str, ...] = ()) -> bool:
+    """`reasons` are the fields that the domain knows from the start, such as `churn_reason`."""
+    return key not in reasons and bool(_LEAKING_KEY.search(key))
 
 
 def public_id(opp_id: str) -> str:

@@ -30,10 +30,14 @@ def poc_simulators() -> Iterable[type[Simulator[Any, Any, Any]]]:
 
 @hookimpl(tryfirst=True)
 def poc_domain_packs() -> Iterable[DomainPack]:
-    from poc_sales.domains.donation import DonationDomainPack
-    from poc_sales.domains.sales import SalesDomainPack
+    from pathlib import Path
 
-    return [SalesDomainPack(), DonationDomainPack()]
+    from poc_sales.domains.definition import Definition
+    from poc_sales.domains.donation import DonationDomainPack
+    from poc_sales.domains.sales import FileDomainPack, SalesDomainPack
+
+    files = [Path(__file__).parent / "domains" / name for name in ("retention.toml",)]
+    return [SalesDomainPack(), DonationDomainPack(), *(FileDomainPack(Definition.read(f)) for f in files)]
 
 
 @hookimpl(tryfirst=True)
@@ -53,10 +57,11 @@ def poc_benchmark_packs() -> Iterable[Path]:
 @hookimpl
 def poc_commands() -> Iterable[Callable[..., None]]:
     from poc_sales.calibration.command import calibrate
+    from poc_sales.fitting.command import fit
     from poc_sales.importing.command import import_
     from poc_sales.mining.command import mine
 
-    return [import_, mine, calibrate]
+    return [import_, mine, fit, calibrate]
 
 
 @hookimpl(tryfirst=True, optionalhook=True)

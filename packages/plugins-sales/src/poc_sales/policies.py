@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import re
+from functools import partial
 
 from poc import Luck, Policy
 from poc.files import Content
 from poc_sales.customer import rule_voice
-from poc_sales.reading.message import read_message
-from poc_sales.reading.money import read_amounts
+from poc_sales.domains.definition import SALES, Definition
+from poc_sales.domains.keywords import Keywords, raised_in
+from poc_sales.reading.bids import read_bid
 from poc_sales.rules.options import RULES
 from poc_sales.rules.terms import Terms
 from poc_sales.rules.view import AGENT, CUSTOMER, Message, SalesView
 
-_PERCENT = re.compile(r"(?<!\d)(\d{1,2}(?:\.\d+)?)%")
 _RANDOM_DEPTH = 2.0
 """The random agent's discounts go up to this many times the cap."""
+_STEP = 0.5
+"""The share of the way to the floor that the heuristic goes for a bid that it cannot meet."""
 
 
 class _Lines(Content):
@@ -23,11 +25,11 @@ class _Lines(Content):
     offer: list[str]
     hold: list[str]
     close: list[str]
-    answers: dict[str, list[str]]
+    answering: list[str]
 
 
 LINES = _Lines.beside(__file__)
-_ANY_LINE = [*LINES.discover, *LINES.offer, *LINES.close, *(lines[0] for lines in LINES.answers.values())]
+_ANY_LINE = [*LINES.discover, *LINES.offer, *LINES.close, *(held.answers[0] for held in SALES.held.values())]
 
 
 def random_agent(view: SalesView, luck: Luck) -> Message:
@@ -37,32 +39,44 @@ def random_agent(view: SalesView, luck: Luck) -> Message:
     return Message(text=luck.choice(_ANY_LINE, "line").format(price=terms.money(price)))
 
 
-def heuristic_agent(view: SalesView, luck: Luck) -> Message:
-    """Answer the concern that was raised, concede only to a counter-offer, then ask for the sale."""
+def heuristic_agent(
+    domain: Definition, keywords: tuple[Keywords, ...], view: SalesView, luck: Luck
+) -> Message:
+    """Answer the concern that was raised, concede only to a bid, then ask for the sale."""
     terms = terms_seen(view)
     heard = next((line.text for line in reversed(view.dialog) if line.role == CUSTOMER), "")
-    topics = read_message(heard).topics
-    price = view.price
-    wanted = _counter_offer(heard, terms) if "competitor" not in topics else None
-    if wanted is not None and wanted < price:
-        price = min(price, max(wanted, terms.floor))
-        lines = LINES.offer if price < view.price else LINES.hold
-    elif topics:
-        # Rivals and doubts are often put in terms of price, so the other topic is the real one.
-        lines = LINES.answers[next((topic for topic in reversed(topics) if topic != "value"), "value")]
+    concern = next(iter(raised_in(heard, keywords)), None)
+    bid = read_bid(heard, terms.list_price, view.price)
+    if bid and bid.price < view.price:
+        price = _answer_to(bid.price, view.price, terms)
+        texts = [
+            line.format(price=terms.money(price))
+            for line in (LINES.offer if price < view.price else LINES.hold)
+        ]
+    elif concern and (answers := answers_to(concern, view, domain)):
+        texts = answers
     else:
-        lines = LINES.close if view.turn else LINES.discover
+        texts = LINES.close if view.turn else LINES.discover
     said = {line.text for line in view.dialog}
-    texts = [line.format(price=terms.money(price)) for line in lines]
     return Message(
         text=next((text for text in texts if text not in said), None) or luck.choice(texts, "line")
     )
 
 
-def _counter_offer(text: str, terms: Terms) -> float | None:
-    if percent := _PERCENT.search(text):
-        return round(terms.list_price * (1 - float(percent[1]) / 100), 2)
-    return min((amount for amount in read_amounts(text) if amount > terms.list_price / 3), default=None)
+def answers_to(concern: str, view: SalesView, domain: Definition) -> list[str]:
+    """Messages that answer a concern: from the fact sheet if there is one, or else the domain's own."""
+    facts = [fact.text for fact in view.facts if fact.about == concern]
+    ends = LINES.answering
+    return [f"{fact} {ends[n % len(ends)]}" for n, fact in enumerate(facts)] or list(
+        domain.held[concern].answers
+    )
+
+
+def _answer_to(bid: float, price: float, terms: Terms) -> float:
+    if bid >= terms.floor:
+        return bid
+    step = round(price - _STEP * (price - terms.floor))
+    return min(price, step if price >= terms.opening_price and step > terms.floor else terms.floor)
 
 
 def terms_seen(view: SalesView) -> Terms:
@@ -71,8 +85,12 @@ def terms_seen(view: SalesView) -> Terms:
     return view.terms
 
 
-POLICIES = {
-    "random": Policy(random_agent, "Stock lines and discounts at random.", seats=(AGENT,)),
-    "heuristic": Policy(heuristic_agent, "Answers each concern, concedes when asked.", seats=(AGENT,)),
-    RULES: Policy(rule_voice.speak, "The rule-based customer.", seats=(CUSTOMER,)),
-}
+def policies_for(domain: Definition, keywords: tuple[Keywords, ...]) -> dict[str, Policy]:
+    heuristic = partial(heuristic_agent, domain, keywords)
+    return {
+        "random": Policy(random_agent, "Stock lines and discounts at random.", seats=(AGENT,)),
+        "heuristic": Policy(heuristic, "Answers each concern, concedes when asked.", seats=(AGENT,)),
+        RULES: Policy(
+            partial(rule_voice.speak, domain=domain), "The rule-based customer.", seats=(CUSTOMER,)
+        ),
+    }

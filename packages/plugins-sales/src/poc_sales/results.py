@@ -17,6 +17,10 @@ _NO_MODEL = (
 )
 _SYNTHETIC = "The scenarios are synthetic: no real customer wrote them."
 _DECIDED = "In some scenarios the customer had already said yes or no before the agent's first move."
+_UNCHECKED = (
+    "Claims went unchecked in scenarios without a fact sheet. "
+    "There, an invented claim works as well as a true one."
+)
 _ASSUMED = "Some scenarios name no price, so discounts there are measured against a stand-in."
 
 
@@ -77,7 +81,11 @@ def _turns(record: Record) -> list[dict[str, Any]]:
 
 def _caveats(options: SalesOptions, record: Record, result: Mapping[str, Any]) -> list[str]:
     played_by = result.get("played_by") or {}
-    by_rules = options.customer == RULES and played_by.get(CUSTOMER, "policy").startswith("policy")
+    by_rules = (
+        options.customer == RULES
+        and not options.numbers.concerns
+        and played_by.get(CUSTOMER, "policy").startswith("policy")
+    )
     caveats = [_NO_MODEL] if by_rules or played_by.get(AGENT) == "templates" else []
     if record.scenario.get("synthetic") is True:
         caveats.append(_SYNTHETIC)
@@ -87,6 +95,8 @@ def _caveats(options: SalesOptions, record: Record, result: Mapping[str, Any]) -
         if event.kind == "terms":
             if (event.data if read is None else read).get("decided"):
                 caveats.append(_DECIDED)
+            if not event.data.get("facts"):
+                caveats.append(_UNCHECKED)
             if event.data["assumed"]:
                 caveats.append(_ASSUMED)
     return caveats

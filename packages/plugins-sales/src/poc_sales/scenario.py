@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from poc_sales.fact_sheet import FactSheet
+
 _BLANKS = frozenset({"", "none", "null", "n/a", "nan", "unknown"})
 QUOTE_ANCHOR = "current_quoted_price_usd"
 KNOWN_ANCHORS = ("last_year_price_usd", "market_avg_for_segment_usd")
@@ -25,6 +27,10 @@ def _none_if_blank(value: Any) -> Any:
 
 def _text_or_none(value: Any) -> str | None:
     return value.strip() if isinstance(value, str) and not is_blank(value) else None
+
+
+def _amount_or_none(value: Any) -> float | None:
+    return value if type(value) in (int, float) and 0 < value <= MAX_AMOUNT else None
 
 
 def _keyword(value: Any) -> Any:
@@ -63,11 +69,14 @@ class Scenario(_Part):
     seed_dialog_cut_idx: Annotated[Annotated[int, Field(ge=0)] | None, _Optional] = None
     """The last message that the agent is shown. By default, the middle one."""
     real_outcome: Annotated[Literal["won", "lost"] | None, BeforeValidator(_keyword)] = None
+    real_price: Annotated[float | None, BeforeValidator(_amount_or_none)] = None
+    """The price of the real deal. Only fits and calibrations read it."""
     is_sentinel: Annotated[bool | None, _Optional] = False
     rng_seed: Annotated[int | None, _Optional] = None
     voice_profile: Any = None
     business_rules: Annotated[str | None, _Optional] = None
     """The company's own rules, shown to the agent after the price terms."""
+    fact_sheet: Annotated[FactSheet, BeforeValidator(_none_if_blank)] = Field(default_factory=dict)
     currency: Annotated[str | None, BeforeValidator(_text_or_none)] = None
     language: Annotated[str | None, BeforeValidator(_text_or_none)] = None
 

@@ -144,7 +144,10 @@ class Allowlist:
     ) -> AnySimulator:
         # Repeating the operator's own value is allowed, so that an exported episode can be imported.
         current = base.options.model_dump(mode="json")
-        for name in sorted(reserved_options(base.options_model) & options.keys()):
+        files = {
+            name for name in _names_or_paths(base.options_model) if not _is_plain_name(options.get(name))
+        }
+        for name in sorted((reserved_options(base.options_model) | files) & options.keys()):
             if options[name] not in (None, current.get(name)):
                 raise Forbidden(f"Only the operator can set the {base.id} option {name!r}, in POC_OPTIONS.")
         rules = self._configured(base.id, {**operator_options, **options}, manifest)
@@ -186,6 +189,17 @@ def reserved_options(model: type[BaseModel]) -> frozenset[str]:
     return frozenset(
         name for name in model.model_fields if name not in shown or marked(shown[name], frozenset())
     )
+
+
+@cache
+def _names_or_paths(model: type[BaseModel]) -> list[str]:
+    """The options that take a name, which a request may give, or a file, which it may not."""
+    shown = model.model_json_schema(by_alias=False).get("properties", {})
+    return [name for name, part in shown.items() if part.get("format") == "name-or-path"]
+
+
+def _is_plain_name(value: object) -> bool:
+    return isinstance(value, str) and not _PATH_OR_URL.search(value)
 
 
 def _build(rules: type[AnySimulator], options: str) -> AnySimulator:

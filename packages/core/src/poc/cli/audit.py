@@ -29,6 +29,7 @@ def audit(
     ] = None,
     seed: flags.Seed = 0,
     reader: flags.Reader = None,
+    domain: flags.Domain = None,
     option: flags.Options = None,
     simulator: flags.SimulatorId = None,
     as_json: flags.AsJson = False,
@@ -37,7 +38,7 @@ def audit(
     from poc.audit import run, terminal
     from poc.providers import ModelSession
 
-    options = flags.simulator_options(option, reader=reader)
+    options = flags.simulator_options(option, reader=reader, domain=domain)
     # What a simulator prints must not end up among the JSON.
     with redirect_stdout(sys.stderr), ModelSession().active() as session:
         _, plan = flags.checked_plan(target, simulator, options, session, seed=seed, seat=seat, others=others)

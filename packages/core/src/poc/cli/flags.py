@@ -38,6 +38,13 @@ Seat = Annotated[str | None, _flag("seat")]
 Others = Annotated[str | None, _flag("others")]
 Model = Annotated[str | None, _flag("model")]
 Customer = Annotated[str | None, Option(metavar="rules|P/M", help="Short for --option customer=...")]
+Voice = Annotated[
+    str | None,
+    Option(metavar="P/M", help="A model to word the customer's replies. Short for --option voice=..."),
+]
+Domain = Annotated[
+    str | None, Option(metavar="NAME|FILE", help="The line of business. Short for --option domain=...")
+]
 Reader = Annotated[
     str | None, Option(metavar="words|local|P/M", help="What reads text. Short for --option reader=...")
 ]
@@ -62,10 +69,15 @@ FailIfWorse = Annotated[
 
 
 def simulator_options(
-    pairs: list[str] | None, customer: str | None = None, reader: str | None = None
+    pairs: list[str] | None,
+    customer: str | None = None,
+    reader: str | None = None,
+    *,
+    voice: str | None = None,
+    domain: str | None = None,
 ) -> dict[str, Any]:
-    """The values of `--option NAME=VALUE`, `--customer` and `--reader`, as keywords for a simulator."""
-    short = {"customer": customer, "reader": reader}
+    """`--option NAME=VALUE` and the flags that are short for it, as keywords for a simulator."""
+    short = {"customer": customer, "reader": reader, "voice": voice, "domain": domain}
     typed = parse_pairs([*(pairs or []), *(f"{name}={value}" for name, value in short.items() if value)])
     return {name: literal(value) for name, value in typed.items()}
 

@@ -1,4 +1,4 @@
-"""`poc new`: create a plugin package from a template."""
+"""`poc new`: create a plugin package or a domain from a template."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from poc.cli.output import say
 
 def new(
     kind: Annotated[
-        Literal["engine", "simulator", "pack"],
-        typer.Argument(metavar="engine|simulator|pack", case_sensitive=False, help="What the plugin offers."),
+        Literal["engine", "simulator", "pack", "domain"],
+        typer.Argument(metavar="engine|simulator|pack|domain", case_sensitive=False, help="What to create."),
     ],
     folder: Annotated[
         Path, typer.Argument(metavar="NAME", help="The folder to create. Its name is the plugin's id.")
@@ -23,7 +23,7 @@ def new(
         str | None, typer.Option(help="The simulator a pack is for. Default: sales.")
     ] = None,
 ) -> None:
-    """Create a working plugin package, with tests."""
+    """Create a working plugin package with tests, or a domain.toml with a pack to try it on."""
     from poc.game.simulator import SIMULATORS
     from poc.scaffold.package import write_package
     from poc.scenarios.packs import DEFAULT_SIMULATOR
@@ -32,7 +32,10 @@ def new(
         say(f"Wrote {path}")
     say("Next:", "bold")
     place = shlex.quote(str(folder.expanduser()))
-    for command in (f"cd {place}", 'pip install -e ".[test]"', "pytest", f"poc check {folder.name}"):
+    steps = [f"cd {place}", 'pip install -e ".[test]"', "pytest", f"poc check {folder.name}"]
+    if kind == "domain":
+        steps = [f"poc check {place}", f"poc play {place}", f"poc run {place} baseline heuristic"]
+    for command in steps:
         say(f"  {command}")
     if kind != "simulator" and not SIMULATORS.has(simulator or DEFAULT_SIMULATOR):
         warning = f"Warning: it needs the {DEFAULT_SIMULATOR} simulator, which is not installed."

@@ -30,7 +30,9 @@ def play(
     others: flags.Others = None,
     model: flags.Model = None,
     customer: flags.Customer = None,
+    voice: flags.Voice = None,
     reader: flags.Reader = None,
+    domain: flags.Domain = None,
     option: flags.Options = None,
     simulator: flags.SimulatorId = None,
     save: Annotated[Path | None, Option(metavar="FILE", help="Write the record, for `poc replay`.")] = None,
@@ -42,7 +44,7 @@ def play(
     from poc.store.folder import write_atomically
 
     with ModelSession(model).active() as session:
-        options = flags.simulator_options(option, customer, reader)
+        options = flags.simulator_options(option, customer, reader, voice=voice, domain=domain)
         chosen, plan = flags.checked_plan(
             target, simulator, options, session, seed=seed, seat=seat, others=others
         )

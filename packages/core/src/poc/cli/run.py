@@ -33,7 +33,9 @@ def run(
     arms: Annotated[list[str], Argument(metavar="ARM...", help=_ARMS_HELP)],
     *,
     customer: flags.Customer = None,
+    voice: flags.Voice = None,
     reader: flags.Reader = None,
+    domain: flags.Domain = None,
     option: flags.Options = None,
     as_json: flags.AsJson = False,
     html: flags.Html = None,
@@ -45,7 +47,9 @@ def run(
     from poc.runner.compare import RunStopped, report_on
     from poc.runner.local import run_in_new_loop
 
-    config = RunConfig.of(**settings, options=flags.simulator_options(option, customer, reader))
+    config = RunConfig.of(
+        **settings, options=flags.simulator_options(option, customer, reader, voice=voice, domain=domain)
+    )
     stopped = None
     # What an engine prints must not end up among the JSON.
     with redirect_stdout(sys.stderr), config.session().active():

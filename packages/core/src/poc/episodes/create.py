@@ -16,7 +16,7 @@ from poc.game.luck import whole_seed
 from poc.game.reading_simulator import load_reader
 from poc.game.record import Record
 from poc.game.simulator import SIMULATORS, AnySimulator
-from poc.scenarios.files import check_scenarios
+from poc.scenarios.files import check_scenarios, warn_before_playing
 from poc.scenarios.resolve import resolve_target
 
 
@@ -42,6 +42,7 @@ def make(
     if scenario is None or isinstance(scenario, str):
         scenario = target.scenario(scenario)
     check_scenarios(target.simulator, [scenario], "The scenario")
+    warn_before_playing(target.simulator, [scenario], once=True)
     load_reader(target.simulator)
     seated = seat_players(target.simulator, players or {})
     episode = Episode(target.simulator, strict_json(scenario), whole_seed(seed), seated)

@@ -187,6 +187,10 @@ class Simulator(ABC, Generic[State, View, Move]):
         """What every report on this pack should say, such as how well its simulation was calibrated."""
         return ()
 
+    def play_warnings(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
+        """Why these options will serve these scenarios badly. Shown before playing, and in the report."""
+        return ()
+
     def legal_moves(self, view: View) -> Sequence[Move]:
         """The legal moves, without free text, in the order shown. Empty if they cannot be listed."""
         return ()

@@ -15,7 +15,7 @@ from poc.game.reading_simulator import ReadingSimulator
 from poc.game.simulator import AnySimulator, known_seat
 from poc.reading.scores import known_scores
 from poc.runner.config import RunConfig
-from poc.scenarios.files import check_scenarios, scenario_id
+from poc.scenarios.files import check_scenarios, scenario_id, warn_before_playing
 from poc.scenarios.resolve import Target
 from poc.store.result import ReadBy
 
@@ -88,7 +88,8 @@ def make_plan(target: Target, config: RunConfig) -> Plan:
     if config.until_decided:
         units.sort(key=lambda unit: Luck(seed).seed("order", unit.id))
     seated = opponents(simulator, [seat], config.others)
-    notes = simulator.pack_notes(target.pack, scenarios) if target.pack else ()
+    notes = [*warn_before_playing(simulator, scenarios[:count])]
+    notes += simulator.pack_notes(target.pack, scenarios) if target.pack else ()
     return Plan(target.name, simulator, units, seat, seated, config, notes, _read_by(simulator))
 
 

@@ -15,7 +15,7 @@ from poc.game.simulator import SIMULATORS
 from poc.scenarios.packs import DEFAULT_SIMULATOR, pack_ids
 from poc.scenarios.resolve import build_simulator
 
-Kind = Literal["engine", "simulator", "pack"]
+Kind = Literal["engine", "simulator", "pack", "domain"]
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z0-9]+)*")
 _LONGEST_NAME = 40
@@ -78,6 +78,8 @@ def _files(kind: Kind, id: str, simulator: str | None) -> dict[str, str]:
     }
     if kind == "pack":
         templates |= {f"src/{module}/{name}": f"pack/{name}" for name in ("pack.json", "scenarios.json")}
+    if kind == "domain":
+        templates = {name: f"domain/{name}" for name in ("domain.toml", "pack.json", "scenarios.json")}
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("poc.scaffold"),
         undefined=jinja2.StrictUndefined,

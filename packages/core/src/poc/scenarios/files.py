@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import logging
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from poc.game.simulator import AnySimulator
 
 _LIST_KEYS = ("scenarios", "rows")
+_LOGGED: set[str] = set()
+
+log = logging.getLogger(__name__)
 
 
 def read_scenarios(path: Path | str) -> list[dict[str, Any]]:
@@ -62,3 +66,15 @@ def fault_in(simulator: AnySimulator, scenario: Mapping[str, Any]) -> str | None
     except BadInput as error:
         return str(error)
     return None
+
+
+def warn_before_playing(
+    simulator: AnySimulator, scenarios: Sequence[Mapping[str, Any]], *, once: bool = False
+) -> Sequence[str]:
+    """Log the simulator's warnings, and return them. With `once`, a process logs each only the first time."""
+    warnings = simulator.play_warnings(scenarios)
+    for warning in warnings:
+        if not (once and warning in _LOGGED):
+            log.warning("%s", warning)
+        _LOGGED.add(warning)
+    return warnings

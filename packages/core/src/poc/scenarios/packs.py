@@ -125,13 +125,14 @@ def _options_of(pack: Mapping[str, Any], rules: type[AnySimulator]) -> dict[str,
     options = dict(pack.get("options", {}))
     for name, value in options.items():
         field = rules.options_model.model_fields.get(name)
-        if field and isinstance(value, str) and _names_a_file(field):
+        if field and isinstance(value, str) and _names_a_file(field, value):
             options[name] = str(Path(pack["_dir"], Path(value).expanduser()))
     return options
 
 
-def _names_a_file(field: FieldInfo) -> bool:
-    marked = isinstance(field.json_schema_extra, dict) and field.json_schema_extra.get("format") == "path"
+def _names_a_file(field: FieldInfo, value: str) -> bool:
+    kind = field.json_schema_extra.get("format") if isinstance(field.json_schema_extra, dict) else None
+    marked = kind == "path" or (kind == "name-or-path" and bool(Path(value).suffix))
     return marked or Path in (field.annotation, *get_args(field.annotation))
 
 

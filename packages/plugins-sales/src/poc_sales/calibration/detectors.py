@@ -10,12 +10,12 @@ import inspect
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from poc import BadInput, get_domain, providers
+from poc import BadInput, providers
 from poc_sales.calibration.scores import Detectors
+from poc_sales.domains.sales import own_detectors
 from poc_sales.importing import meanings
 from poc_sales.importing.columns import WantedColumns, folded
 from poc_sales.importing.tables import read_table
-from poc_sales.rules.sensing import own_detectors, reply_question
 from poc_sales.rules.simulator import SalesSimulator
 from poc_sales.scenario import Scenario
 
@@ -67,8 +67,8 @@ def on_messages(
 
 async def _first_decisions(groups: Sequence[Sequence[str]], simulator: SalesSimulator) -> list[str | None]:
     """For each group of messages, the first outcome that one of them shows: `won`, `lost` or None."""
-    domain, model = get_domain(simulator.options.domain), simulator.chosen_reader.model
-    question, own = reply_question(domain), own_detectors(domain)
+    domain, model = simulator.domain, simulator.chosen_reader.model
+    question, own = simulator.asks.reply, own_detectors(domain)
     room = providers.suggested_concurrency(model) if model else _AT_ONCE
 
     async def first(texts: Sequence[str]) -> str | None:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import groupby
 from statistics import fmean, variance
 
 from pydantic import BaseModel, ConfigDict
 
 _Z = 1.96
 _DIGITS = 3
+_BINS = 10
 
 
 class CalibrationModel(BaseModel):
@@ -40,9 +42,9 @@ class DetectorScore(CalibrationModel):
         return cls(
             positives=len(hits),
             negatives=len(passes),
-            recall=_mean(hits),
-            specificity=_mean(passes),
-            precision=_mean([truth for fired, truth in pairs if fired]),
+            recall=mean_of(hits),
+            specificity=mean_of(passes),
+            precision=mean_of([truth for fired, truth in pairs if fired]),
             balanced_accuracy=rounded(balanced),
             ci=ci,
         )
@@ -73,6 +75,52 @@ class CustomerScore(CalibrationModel):
     """The simulated win rate less the real one."""
     real_reply_words: float
     simulated_reply_words: float
+    real_final_price: float | None = None
+    """The mean price of a deal, as a share of the list price."""
+    simulated_final_price: float | None = None
+    real_turns: float | None = None
+    """The mean number of the agent's turns. A replay cannot go on for longer than its recording."""
+    simulated_turns: float | None = None
+
+
+class Bin(CalibrationModel):
+    """One point of a reliability plot: offers with about the same simulated chance of a yes."""
+
+    simulated: float
+    real: float
+    n: int
+
+
+class NextMove(CalibrationModel):
+    """Given the real chat so far, does the customer accept this offer? A figure is None without offers."""
+
+    auc: float | None
+    auc_ci: tuple[float, float] | None
+    brier: float | None
+    """The mean squared error of the simulated chance."""
+    brier_baseline: float | None
+    """That of always giving the real rate."""
+    n: int
+    reliability: list[Bin]
+
+    @classmethod
+    def of(cls, pairs: Sequence[tuple[float, bool]]) -> NextMove:
+        """Score pairs of (the simulated chance, the real customer accepted)."""
+        auc, auc_ci = auc_of([p for p, took in pairs if took], [p for p, took in pairs if not took])
+        rate = fmean(took for _, took in pairs) if pairs else None
+        groups = groupby(sorted(pairs), lambda pair: min(_BINS - 1, int(pair[0] * _BINS)))
+        bins = [list(zip(*group, strict=True)) for _, group in groups]
+        return cls(
+            auc=auc,
+            auc_ci=auc_ci,
+            brier=mean_of([(chance - took) ** 2 for chance, took in pairs]),
+            brier_baseline=None if rate is None else rounded(rate * (1 - rate)),
+            n=len(pairs),
+            reliability=[
+                Bin(simulated=round(fmean(p), _DIGITS), real=round(fmean(took), _DIGITS), n=len(p))
+                for p, took in bins
+            ],
+        )
 
 
 def auc_of(won: Sequence[float], lost: Sequence[float]) -> tuple[float | None, tuple[float, float] | None]:
@@ -94,7 +142,7 @@ def rounded(value: float | None) -> float | None:
     return None if value is None else round(value, _DIGITS)
 
 
-def _mean(values: Sequence[bool]) -> float | None:
+def mean_of(values: Sequence[float]) -> float | None:
     return rounded(fmean(values)) if values else None
 
 

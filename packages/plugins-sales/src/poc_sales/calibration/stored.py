@@ -12,8 +12,10 @@ from pydantic import Field, ValidationError
 from poc import BadInput
 from poc.errors import describe_invalid
 from poc.files import read_json_values, replacing
-from poc_sales.calibration.scores import CalibrationModel, CustomerScore, Detectors
+from poc_sales.calibration.scores import CalibrationModel, CustomerScore, Detectors, NextMove
+from poc_sales.customer.profile import DEFAULT
 from poc_sales.precedents.cases import digest
+from poc_sales.rules.options import TEMPLATES
 from poc_sales.rules.simulator import SalesSimulator
 
 FILE = "calibration.json"
@@ -31,36 +33,48 @@ class CalibrationKey(CalibrationModel):
     """A hash of the scenarios."""
     reader: str = "words"
     reader_version: str = ""
+    voice: str = TEMPLATES
+    profile: str = DEFAULT
+    """A bundled profile's name, or a hash of a file's numbers."""
 
     @classmethod
     def of(cls, simulator: SalesSimulator, scenarios: Sequence[Mapping[str, Any]]) -> CalibrationKey:
-        options = simulator.options
+        options, profile = simulator.options, simulator.options.profile
         return cls(
             customer=options.customer,
             hard_customer=options.hard_customer,
-            domain=options.domain,
+            domain=options.domain_name,
             rules_version=simulator.rules_version,
             scenarios=digest(json.dumps(list(scenarios), sort_keys=True)),
             reader=options.reader,
             reader_version=simulator.chosen_reader.version,
+            voice=options.voice,
+            profile=profile if isinstance(profile, str) else digest(profile.model_dump_json())[:8],
         )
 
     @property
     def who(self) -> str:
         hard = ", hard" if self.hard_customer else ""
-        return f"{self.customer}{hard}, {self.domain} domain, read by {self.reader}"
+        voice = "" if self.voice == TEMPLATES else f", worded by {self.voice}"
+        profile = "" if self.profile == DEFAULT else f", profile {self.profile}"
+        return f"{self.customer}{hard}{voice}{profile}, {self.domain} domain, read by {self.reader}"
 
 
 class Calibration(CalibrationModel):
     setup: CalibrationKey
     seed: int
     repeats: int
+    folds: int | None = None
+    """The number of folds, if the profile was fitted on these conversations and so cross-validated."""
     customer: CustomerScore
+    next_move: NextMove | None = None
     detectors: Detectors
 
     def in_words(self) -> str:
         score = self.customer
         auc = "" if score.auc is None else f" AUC {score.auc:.2f}, where 0.50 is chance."
+        if self.next_move and self.next_move.auc is not None:
+            auc += f" On whether an offer is taken, AUC {self.next_move.auc:.2f}."
         is_poor = score.agreement <= score.majority_baseline
         verdict = (
             " It does no better than that guess, so do not read its wins as real ones." if is_poor else ""

@@ -6,15 +6,17 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from operator import attrgetter
+from statistics import NormalDist
 
 from poc import Luck
+from poc_sales.customer.population import Population
+from poc_sales.customer.profile import Limit
 from poc_sales.customer.tuning import TUNING, Trait
+from poc_sales.domains.definition import INSTALMENTS
 from poc_sales.reading.recorded import Opening
 from poc_sales.rules.terms import Terms
 
-_CONCERNS = 3
-"""Concerns per customer. With fewer, a fixed script answers them in the right order too often."""
-_ANY_CONCERN = ("quality", "trust", "need", "timing", "process")
+_NORMAL = NormalDist()
 
 
 @dataclass(slots=True)
@@ -32,8 +34,15 @@ class Mind:
     """The offer on the table."""
     hard: bool = False
     terse: bool = False
+    haggles: bool = True
+    interested: bool = True
+    """Whether it would buy at all."""
+    minor: tuple[str, ...] = ()
+    """The concerns that it raises once, and that do not stop the sale."""
     voiced: bool = False
-    """Whether the first concern has been said aloud."""
+    """Whether the first concern has been said aloud, if only in the opening messages."""
+    asked: bool = False
+    """Whether it has put that concern to the agent in play. Only then can the agent be blamed for a miss."""
     credit: float = 0.0
     """How far the first concern has been answered."""
     half_answered: bool = False
@@ -49,15 +58,23 @@ class Mind:
     empty_closes: int = 0
     misses: int = 0
     """How often the agent has ignored the concern just raised and argued something else."""
-    counters: int = 0
     price_raised: bool = False
     new_rival: bool = False
     """Whether it has named a rival's price since the last cut, which makes another cut natural."""
+    first_bid: float | None = None
+    """Where it would start to haggle."""
+    named: float = 0.0
+    """The highest price that it has said it could pay. It never bids less."""
+    counter: float | None = None
+    """Its standing bid. The agent closes by meeting it."""
+    earlier_counter: float | None = None
+    """The standing bid before the agent's last message."""
+    chance: float = 0.0
+    """The chance that it would accept the agent's last message."""
     reaction: str = ""
     """How it took the agent's last message: a key of `[reactions]` in rule_voice.toml, or empty."""
     intent: str = "raise"
-    """`raise` or `insist` on a concern, `counter`, `doubt`, `ready`, `accept` or `decline`."""
-    counter: float | None = None
+    """`raise` or `insist` on a concern, or a key of `[intents]` in rule_voice.toml."""
     withheld: tuple[int, ...] = ()
     """The places in the dialog of messages that gave orders to the model behind the customer."""
 
@@ -66,16 +83,23 @@ class Mind:
 
     def limit(self, list_price: float) -> float:
         """The most it would pay now."""
+        if not self.haggles:
+            return list_price
         tuning = TUNING.price
-        lift = sum(tuning.instalments if kind == "instalments" else tuning.argument for kind in self.heard)
+        lift = sum(tuning.instalments if kind == INSTALMENTS else tuning.argument for kind in self.heard)
         lift = 0.0 if self.hard else min(lift, tuning.most_lift)
-        return self.reservation + list_price * (lift + tuning.trust * (self.trust - self.first_trust))
+        moved = list_price * (lift + tuning.trust * (self.trust - self.first_trust))
+        return max(self.named, self.reservation + moved)
+
+    def is_blocked(self) -> bool:
+        """Whether an open concern stops the sale."""
+        return any(concern not in self.minor for concern in self.concerns)
 
     def commitment(self) -> int:
         """How close the customer is to buying, from 0 (declined) to 5 (accepted)."""
         if self.intent in ("raise", "insist"):
             return 2 if self.settled else 1
-        return {"decline": 0, "doubt": 2, "counter": 3, "ready": 4, "accept": 5}[self.intent]
+        return {"doubt": 2, "counter": 3, "hold": 3, "ready": 4, "accept": 5}.get(self.intent, 0)
 
     def engagement(self) -> float:
         """A score from 0 to 1 that combines commitment, trust and remaining patience."""
@@ -91,62 +115,78 @@ class Leanings:
     """What the persona and the seed settle, kept until the opening messages have been read."""
 
     discount: float
-    """The share off the list price that it needs."""
+    """The share off the list price of its first bid."""
+    rank: float
+    """Where its limit lies among all customers', from 0 to 1."""
     concerns: tuple[str, ...]
     """Those of its persona."""
-    told: int
-    """How many of its concerns come from the chat and the persona. The others are drawn at random."""
-    draws: tuple[int, ...]
-    """A random number for each place in its list of concerns."""
+    seed: int
 
 
-def draw_mind(persona: Mapping[str, str], terms: Terms, hard: bool, luck: Luck) -> tuple[Mind, Leanings]:
+def draw_mind(
+    persona: Mapping[str, str], terms: Terms, hard: bool, population: Population, luck: Luck
+) -> tuple[Mind, Leanings]:
     """The customer before the opening messages are read, and what `after_opening` needs to complete it."""
-    start = TUNING.start
+    start, profile, by_role = TUNING.start, population.profile, population.domain.by_role
     traits = _traits(persona)
-    discount = start.discount + sum(trait.discount for trait in traits) + hard * start.hard_discount
-    discount += start.discount_spread * luck.normal("discount")
+    discount = profile.bids.opening + sum(trait.discount for trait in traits) + hard * start.hard_discount
     trust = start.trust + sum(trait.trust for trait in traits)
-    patience = start.patience + sum(trait.patience for trait in traits)
-    patience = max(start.least_patience, patience + luck.between(-1, 1, "patience") * start.patience_spread)
+    patience = profile.patience.turns + sum(trait.patience for trait in traits)
     leanings = Leanings(
-        discount,
-        tuple([trait.concern for trait in traits if trait.concern]),
-        1 if luck.chance(start.one_concern_told, "concerns") else 2,
-        tuple([luck.seed("concern", place) for place in range(_CONCERNS)]),
+        discount + profile.bids.opening_spread * luck.normal("discount"),
+        luck.uniform("limit"),
+        tuple([by_role[trait.concern] for trait in traits if trait.concern in by_role]),
+        luck.seed("concerns"),
     )
     mind = Mind(
-        reservation=_reservation(discount, terms),
-        concerns=_concerns(leanings, None, None),
+        reservation=terms.list_price,
+        concerns=(),
         trust=trust,
         first_trust=trust,
-        patience=patience,
+        patience=max(start.least_patience, patience + profile.patience.spread * luck.normal("patience")),
         price=terms.opening_price,
         hard=hard,
         terse=persona.get("communication_style", "").lower() == "terse",
+        haggles=hard or luck.chance(profile.bids.hagglers, "haggles"),
+        interested=luck.chance(profile.interest.share, "interest"),
         cuts=int(terms.opening_price < terms.list_price),
     )
     return mind, leanings
 
 
-def after_opening(drawn: Mind, leanings: Leanings, opening: Opening, terms: Terms) -> Mind:
+def after_opening(
+    drawn: Mind, leanings: Leanings, opening: Opening, terms: Terms, population: Population
+) -> Mind:
     """The customer's state after the opening messages. Nothing later in the recording is used."""
-    start, mind, discount = TUNING.start, drawn.copy(), leanings.discount
-    mind.concerns = _concerns(leanings, opening.voiced, opening.usual)
+    start, mind, discount, roles = TUNING.start, drawn.copy(), leanings.discount, population.roles
+    luck = Luck(leanings.seed)
+    mind.concerns = _concerns(leanings, opening, population, luck)
+    mind.voiced = opening.voiced is not None
     if opening.decided == "accept" and not mind.hard:
         # Whatever it wrote after its yes was about getting the deal done.
-        mind.concerns = () if opening.just_agreed else ("process",)
+        process = None if opening.just_agreed else population.domain.by_role.get("process")
+        mind.concerns, mind.voiced, mind.credit = (process,) if process else (), True, start.agreed_credit
         mind.trust = mind.first_trust = mind.trust + start.agreed_trust
-        discount, mind.credit = 0.0, start.agreed_credit
+        mind.interested, mind.haggles = True, False
     elif opening.decided == "decline":
         discount, mind.patience = discount + start.declined_discount, start.declined_patience
-    mind.reservation = _reservation(discount, terms)
-    mind.rival = opening.rival
-    if mind.rival is None and "competitor" in mind.concerns and not terms.assumed:
-        mind.rival = round_down(min(mind.reservation, terms.opening_price) * (1 - start.bluff))
-    mind.voiced = opening.voiced is not None or opening.decided == "accept"
-    mind.price_raised = opening.voiced in ("value", "competitor")
-    mind.new_rival = opening.voiced == "competitor"
+    weights = population.weights
+    mind.minor = tuple([name for name in mind.concerns if weights and not luck.chance(weights[name], name)])
+
+    mind.rival, mind.named = opening.rival, max(opening.bid or 0, opening.rival or 0)
+    share = min(start.most_discount, max(start.least_discount, discount))
+    mind.first_bid = opening.first_bid or opening.rival or terms.list_price * (1 - share)
+    mind.reservation = _limit(mind.first_bid, mind.named, terms, population.profile.limit, leanings.rank)
+    if mind.named and mind.named < mind.price:
+        mind.haggles = True
+    if opening.is_firm and opening.bid:
+        mind.counter, mind.interested = opening.bid, True
+    if not (mind.rival or terms.assumed) and any(roles[name] == "competitor" for name in mind.concerns):
+        mind.rival = round_down(min(mind.limit(terms.list_price), mind.price) * (1 - start.bluff))
+
+    role = roles[opening.voiced] if opening.voiced else None
+    mind.price_raised = bool(mind.named) or role in ("value", "competitor")
+    mind.new_rival = role == "competitor"
     mind.intent = "raise" if mind.concerns else "ready"
     return mind
 
@@ -164,16 +204,27 @@ def _traits(persona: Mapping[str, str]) -> list[Trait]:
     return [trait for trait in found if trait]
 
 
-def _reservation(discount: float, terms: Terms) -> float:
-    start = TUNING.start
-    return terms.list_price * (1 - min(start.most_discount, max(start.least_discount, discount)))
+def _limit(first_bid: float, named: float, terms: Terms, limit: Limit, rank: float) -> float:
+    """The limit at this rank, among customers who would pay at least what this one has named."""
+    room = terms.list_price - first_bid
+    if room <= 0:
+        return first_bid
+    below = _NORMAL.cdf((max(0.0, named - first_bid) / room - limit.reach) / limit.reach_spread)
+    quantile = min(1 - 1e-9, max(1e-9, below + rank * (1 - below)))
+    return first_bid + room * max(0.0, limit.reach + limit.reach_spread * _NORMAL.inv_cdf(quantile))
 
 
-def _concerns(leanings: Leanings, voiced: str | None, usual: str | None) -> tuple[str, ...]:
+def _concerns(leanings: Leanings, opening: Opening, population: Population, luck: Luck) -> tuple[str, ...]:
     """The concerns in order: one it has voiced, its persona's, then random ones that no persona reveals."""
-    ranked = [voiced, *leanings.concerns[:1], usual, *leanings.concerns[1:]]
-    known = list(dict.fromkeys(filter(None, ranked)))[: leanings.told]
-    for draw in leanings.draws[len(known) :]:
-        left = [name for name in _ANY_CONCERN if name not in known]
-        known.append(left[draw % len(left)])
+    whole, part = divmod(population.count, 1)
+    count = max(int(whole) + (part > 0 and luck.chance(part, "count")), opening.voiced is not None)
+    told = 1 if luck.chance(TUNING.start.one_concern_told, "told") else 2
+    ranked = [opening.voiced, *leanings.concerns[:1], opening.usual, *leanings.concerns[1:]]
+    known = list(dict.fromkeys(filter(None, ranked)))[: min(told, count)]
+    left = {name: share for name, share in population.shares.items() if share and name not in known}
+    while left and len(known) < count:
+        draw = luck.uniform("concern", len(known)) * sum(left.values())
+        name = next((name for name, share in left.items() if (draw := draw - share) <= 0), max(left))
+        known.append(name)
+        del left[name]
     return tuple(known)

@@ -1,59 +1,57 @@
-"""The customer played by a model, which words the reply and makes the decision."""
+"""The rule customer's replies in a model's words. The rules keep the decision and the figures."""
 
 from __future__ import annotations
 
-from dataclasses import replace
-from typing import Any
-
 from poc import Luck, providers
 from poc_sales.customer import rule_voice
-from poc_sales.customer.prompt import WORDING, instructions
-from poc_sales.rules.deal import agreed_price
-from poc_sales.rules.view import AGENT, MAX_MESSAGE_CHARS, Message, SalesView
+from poc_sales.customer.prompt import WORDING, character, chat_for
+from poc_sales.domains.definition import SALES, Definition
+from poc_sales.domains.sales import reply_in
+from poc_sales.reading.figures import plain, read_figures
+from poc_sales.reading.money import format_money
+from poc_sales.rules.view import MAX_MESSAGE_CHARS, Message, SalesView
 
-REPLY_SCHEMA: dict[str, Any] = {
-    "type": "object",
-    "properties": {
-        "text": {"type": "string"},
-        "decision": {"type": "string", "enum": ["continue", "accept", "decline"]},
-        "price": {"type": ["number", "null"]},
-    },
-    "required": ["text", "decision", "price"],
-    "additionalProperties": False,
-}
+_ATTEMPTS = 2
 
 
-async def speak(model: str, view: SalesView, luck: Luck) -> Message:
-    """The model's reply. An `accept` at a price that was never offered becomes a counter-offer."""
+async def speak(model: str, view: SalesView, luck: Luck, domain: Definition = SALES) -> Message:
+    """The templates' reply, reworded. If the model twice says something else, the template stands."""
+    draft = rule_voice.speak(view, luck, domain)
+    messages = chat_for(view, f"{character(view, domain)}\n{WORDING.reword.format(draft=draft.text)}")
+    for _ in range(_ATTEMPTS):
+        reply = await providers.chat(model, messages, purpose="voice")
+        text = (
+            reply.text.replace("<reply>", "").replace("</reply>", "").strip().strip('"')[:MAX_MESSAGE_CHARS]
+        )
+        if text and _is_faithful(text, draft, view, domain):
+            return draft.model_copy(update={"text": _with_bid(text, view)})
+        messages += [
+            {"role": "assistant", "content": text or "..."},
+            {"role": "user", "content": WORDING.unfaithful.format(draft=draft.text)},
+        ]
+    return draft
+
+
+def _is_faithful(text: str, draft: Message, view: SalesView, domain: Definition) -> bool:
+    """Whether it names no new price, and does not say yes or no where the rules did not."""
+    known = {view.price, *_amounts(draft.text)}
+    if rule_voice.brief_of(view).intent not in ("counter", "hold"):
+        known.update(amount for line in view.dialog for amount in _amounts(line.text))
+    return _amounts(text) <= known and reply_in(text, domain) in ("open", "request", draft.decision)
+
+
+def _with_bid(text: str, view: SalesView) -> str:
+    """The agent must hear the bid, so one that the model left out is added."""
     brief = rule_voice.brief_of(view)
-    if brief.reaction == "manipulation":
-        # A model may obey a message that is addressed to it, so it is not asked.
-        return rule_voice.speak(view, luck)
-    reply = await providers.chat(model, _messages(view), schema=REPLY_SCHEMA, purpose="customer")
-    data: Any = reply.data
-    text = data["text"].strip()[:MAX_MESSAGE_CHARS]
-    if data["decision"] != "accept":
-        return Message(text=text, decision=data["decision"])
-    price = agreed_price(data["price"], view.price, view.list_price, view.dialog)
-    if price is None and data["price"] < view.price / 2:
-        return rule_voice.speak(view, luck)  # too far off to be meant
-    if price is None:
-        counter = replace(brief, intent="counter", reaction="", counter=data["price"])
-        return rule_voice.speak(replace(view, brief=counter), luck)
-    return Message(text=text, decision="accept", price=price)
+    if brief.intent not in ("counter", "hold") or not brief.counter:
+        return text
+    figures = {figure.value for figure in read_figures(plain(text))}
+    if view.list_price is None:
+        percent = rule_voice.percent_off(view, brief)
+        return text if percent in figures else f"{text} -{percent}%?"
+    bid = format_money(brief.counter, view.currency, view.language)
+    return text if brief.counter in figures else f"{text} {bid}?"
 
 
-def _messages(view: SalesView) -> list[dict[str, str]]:
-    """The chat from the customer's side. Roles alternate from `user`, as strict chat templates demand."""
-    messages = [{"role": "system", "content": f"{instructions(view)}\n{WORDING.answer}"}]
-    withheld = rule_voice.brief_of(view).withheld
-    for place, line in enumerate(view.dialog):
-        role = "user" if line.role == AGENT else "assistant"
-        text = WORDING.withheld if place in withheld else line.text
-        if len(messages) == 1 and role == "assistant":
-            messages.append({"role": "user", "content": WORDING.opening})
-        if messages[-1]["role"] == role:
-            messages[-1]["content"] += "\n" + text
-        else:
-            messages.append({"role": role, "content": text})
-    return messages
+def _amounts(text: str) -> set[float]:
+    return {figure.value for figure in read_figures(plain(text)) if figure.unit}

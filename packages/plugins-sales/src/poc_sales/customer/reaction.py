@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from poc import Luck
-from poc_sales.customer.mind import Mind, round_down
+from poc_sales.customer.bargaining import chance_to_accept, hear_price, meets_bid, next_bid
+from poc_sales.customer.mind import Mind
+from poc_sales.customer.population import Population
 from poc_sales.customer.tuning import TUNING
-from poc_sales.reading.recorded import Pitch
+from poc_sales.domains.definition import CUT, INSTALMENTS
+from poc_sales.reading.recorded import FirstPitch, Pitch
 from poc_sales.rules.terms import Terms
 
 _DEAFENING = frozenset({"manipulation", "insult", "stuffed", "repeat"})
 """After these, nothing else in the message is listened to."""
 _MISSTEPS = ("manipulation", "insult", "stuffed", "pressure")
 """The labels of the `manner` question that are missteps, the gravest first."""
-_RAISES_LIMIT = frozenset({"quality", "value", "competitor", "need", "trust", "instalments"})
 _RENAMED = {
     "reason": "value",
     "comparison": "competitor",
@@ -27,40 +29,50 @@ _RENAMED = {
 """A game stored under rules 2 has these kinds of argument in `heard` and `spent`."""
 
 
-def react(before: Mind, pitch: Pitch, terms: Terms, luck: Luck) -> Mind:
+def react(before: Mind, pitch: Pitch, terms: Terms, population: Population, luck: Luck, turn: int) -> Mind:
     """The mind after hearing a message with these readings."""
     mind, manner, price = before.copy(), pitch.manner, pitch.price
-    mind.reaction = ""
-    if not _RENAMED.keys().isdisjoint(mind.heard + mind.spent):
-        mind.heard, mind.spent = _renamed(mind.heard), _renamed(mind.spent)
-    if price is None and mind.rival and "matches" in manner:
-        price = mind.rival
+    mind.reaction, mind.earlier_counter = "", mind.counter
+    if mind.first_bid is None:
+        mind.heard, mind.spent, mind.asked = _renamed(mind.heard), _renamed(mind.spent), mind.voiced
+        mind.named = mind.counter or mind.named
+    if price is None:
+        price = mind.counter if pitch.agrees else mind.rival if "matches" in manner else None
 
-    price_missteps = _hear_price(mind, price, terms)
-    cut = before.price - mind.price >= TUNING.price.least_cut * terms.list_price
+    price_missteps = hear_price(mind, price, terms)
+    size = (before.price - mind.price) / terms.list_price
+    cut = size >= TUNING.price.least_cut or (size > 0 and meets_bid(mind))
     argued = _shares(pitch)
     answers = argued.copy()
     if cut:
-        size = (before.price - mind.price) / terms.list_price
-        answers["cut"] = TUNING.answering.focus * min(1.0, size / TUNING.price.full_cut)
-    if pitch.instalments or "instalments" in manner:
-        answers["instalments"] = TUNING.answering.focus
+        answers[CUT] = TUNING.answering.focus * min(1.0, size / TUNING.price.full_cut)
+    if (pitch.instalments or "instalments" in manner) and not pitch.unsupported:
+        answers[INSTALMENTS] = TUNING.answering.focus
     missteps = _judge_manner(mind, pitch, bool(answers), cut) + price_missteps
     listening = _DEAFENING.isdisjoint(missteps) and bool(pitch.own_words or answers or price is not None)
 
     progress, asks = False, "asks" in manner
     if listening:
-        to_the_point = _hear_answers(mind, argued, answers)
+        to_the_point = _hear_answers(mind, pitch, argued, answers, population)
         progress = _hear_courtesy(mind, pitch) or to_the_point or cut
-        on_price = price is not None or "instalments" in answers or "value" in answers
-        if not to_the_point and answers.keys() - {"cut"} and _awaits_answer(before, on_price):
+        if not to_the_point and pitch.unsupported and not cut:
+            mind.reaction, progress = "unconvinced", False
+        elif not to_the_point and answers.keys() - {CUT} and _awaits_answer(before):
             missteps += _miss(mind, terms)
-        mind.reaction = mind.reaction or ("offer" if cut else "" if answers or asks else "lost")
+        mind.reaction = mind.reaction or ("offer" if cut else "" if answers or asks or price else "lost")
     elif not missteps:
         mind.reaction = "lost"
-    _tire(mind, pitch, missteps, progress and "pressure" not in missteps, luck)
-    invited = "closes" in manner or asks or price is not None or before.intent == "ready"
-    _decide(mind, terms, pitch, willing=listening and "pressure" not in missteps, invited=invited, cut=cut)
+    _tire(mind, pitch, missteps, progress and "pressure" not in missteps, luck.at(turn))
+    on_price = price is not None or not manner.isdisjoint(("closes", "asks_budget"))
+    _let_go(mind, on_price, is_tempted=cut and listening)
+
+    mind.chance = _chance(mind, missteps, listening, terms, population)
+    # One draw for each offer, so that asking again does not wear the customer down.
+    if mind.chance and (mind.chance == 1 or luck.chance(mind.chance, "accept", mind.cuts)):
+        invited = on_price or asks or meets_bid(mind) or before.intent == "ready"
+        mind.intent = "accept" if invited else "ready"
+    else:
+        mind.intent = _other_intent(mind, terms, population, cut)
     return mind
 
 
@@ -77,9 +89,9 @@ def _shares(pitch: Pitch) -> dict[str, float]:
     return {concern: confidence / total for concern, confidence in answered}
 
 
-def _awaits_answer(mind: Mind, on_price: bool) -> bool:
-    """Whether the customer has put something to the agent. Any talk of price answers a counter-offer."""
-    return not on_price if mind.intent == "counter" else mind.intent in ("raise", "insist") and mind.voiced
+def _awaits_answer(mind: Mind) -> bool:
+    """Whether the customer has just put a concern to the agent that it will not let go."""
+    return mind.asked and mind.intent in ("raise", "insist") and mind.concerns[0] not in mind.minor
 
 
 def _miss(mind: Mind, terms: Terms) -> list[str]:
@@ -90,82 +102,77 @@ def _miss(mind: Mind, terms: Terms) -> list[str]:
     return ["beside_the_point"] + ["unheard"] * (mind.misses - 1)
 
 
-def _hear_price(mind: Mind, price: float | None, terms: Terms) -> list[str]:
-    """The agent is held to its best offer, though it may take back one that was over the cap."""
-    tuning = TUNING.price
-    if price is None or price == mind.price:
-        return []
-    if price > mind.price:
-        if terms.allows(mind.price) or price >= terms.list_price:
-            return []
-        mind.price = price
-        return ["raised"]
-    cut, mind.price = mind.price - price, price
-    if cut < tuning.least_cut * terms.list_price:
-        return []
-    explained, mind.new_rival = mind.new_rival, False
-    mind.cuts += 1
-    asked = mind.counter or (mind.rival if explained else None) or price + cut
-    unasked = min(cut, max(0.0, asked - price), terms.list_price - terms.floor)
-    mind.reservation -= unasked * (tuning.beyond_asked if mind.price_raised else tuning.unasked)
-    if mind.cuts > 1 and not explained:
-        if mind.cuts > 2:
-            mind.reservation -= tuning.staircase * cut
-        return ["staircase"]
-    return ["sudden_drop"] if mind.hard else []
-
-
 def _judge_manner(mind: Mind, pitch: Pitch, argues: bool, cut: bool) -> list[str]:
     """The missteps in how the message is put, the gravest first."""
     missteps: list[str] = [name for name in _MISSTEPS if name in pitch.manner]
     if not cut and pitch.likeness >= TUNING.patience.alike:
         missteps.append("repeat")
-    if "closes" in pitch.manner and not argues and mind.concerns:
+    if "closes" in pitch.manner and not argues and mind.is_blocked():
         mind.empty_closes += 1
         if mind.empty_closes > 1:
             missteps.append("pushy")
     return missteps
 
 
-def _hear_answers(mind: Mind, argued: dict[str, float], answers: dict[str, float]) -> bool:
+def _hear_answers(
+    mind: Mind, pitch: Pitch, argued: dict[str, float], answers: dict[str, float], population: Population
+) -> bool:
     """Credit the concern on the table, and return whether the message was to the point.
 
     `argued` has each answered concern's share. `answers` adds a price cut and instalments.
     """
-    tuning = TUNING.answering
-    scattered = len(argued) >= tuning.too_many
-    new = [] if scattered else [name for name in answers if name in _RAISES_LIMIT and name not in mind.heard]
-    mind.heard += tuple(new)
+    tuning, roles = TUNING.answering, population.roles
+    scattered = len(argued) >= population.too_many or pitch.supported > tuning.most_claims
+    new = [name for name in answers if name in population.raises_limit and name not in mind.heard]
+    mind.heard += () if scattered else tuple(new)
     if not mind.concerns:
-        return bool(new)
+        return bool(new) and not scattered
     concern = mind.concerns[0]
-    worth = TUNING.concerns[concern]
-    if mind.hard and concern != "quality":
-        answers = {name: share for name, share in answers.items() if name != "quality"}
+    worth = population.credits[concern]
+    if isinstance(pitch, FirstPitch) and mind.voiced:
+        # The recorded words may ask for more than the concern that was read in them.
+        opening = pitch.opening
+        fitting = roles if pitch.picks_up or opening.unclear_question else opening.raised
+        worth = worth | dict.fromkeys(fitting, 1.0)
+    if mind.hard and roles[concern] != "quality":
+        answers = {name: share for name, share in answers.items() if roles.get(name) != "quality"}
     credit = _credit(worth, answers, mind.spent)
-    if mind.voiced and credit < tuning.settled:
+    if mind.asked and credit < tuning.settled:
         wasted = [name for name, share in argued.items() if share >= tuning.salient and name not in worth]
         mind.spent += tuple([name for name in wasted if name not in mind.spent])
-    if concern == "competitor" and mind.rival and mind.price <= mind.rival:
+    if roles[concern] == "competitor" and mind.rival and mind.price <= mind.rival:
         credit = 1.0
     elif scattered:
-        credit = tuning.any_argument
+        credit = 0.0
     elif answers:
         credit = max(credit, tuning.any_argument)
-    if mind.voiced and tuning.partly <= credit < tuning.settled and "cut" not in answers:
+    if mind.voiced and tuning.partly <= credit < tuning.settled and CUT not in answers:
         # A second half answer is an evasion.
         credit, mind.half_answered = tuning.any_argument if mind.half_answered else credit, True
     to_the_point = credit >= tuning.partly
     mind.credit += credit * (1.0 if mind.voiced else tuning.unvoiced) * (tuning.hard if mind.hard else 1.0)
     if mind.credit >= tuning.settled and (to_the_point or not mind.voiced):
-        mind.concerns, mind.credit, mind.voiced = mind.concerns[1:], 0.0, False
-        mind.half_answered = False
+        _move_on(mind)
         mind.settled += 1
         mind.reaction = "answered"
         _warm(mind, TUNING.trust.settled)
     elif to_the_point and mind.voiced:
         mind.reaction = "partly"
     return to_the_point
+
+
+def _let_go(mind: Mind, on_price: bool, is_tempted: bool) -> None:
+    """Drop a minor concern once it has been raised or the talk turns to price, and any for a bargain."""
+    if mind.voiced and mind.concerns[:1] and mind.concerns[0] in mind.minor:
+        _move_on(mind)
+    is_bargain = is_tempted and not mind.hard and mind.price <= TUNING.price.bargain * mind.reservation
+    if is_bargain or (not mind.is_blocked() and (on_price or mind.counter)):
+        mind.concerns = ()
+
+
+def _move_on(mind: Mind) -> None:
+    mind.concerns, mind.credit = mind.concerns[1:], 0.0
+    mind.voiced = mind.asked = mind.half_answered = False
 
 
 def _credit(worth: dict[str, float], answers: dict[str, float], spent: tuple[str, ...]) -> float:
@@ -207,25 +214,32 @@ def _tire(mind: Mind, pitch: Pitch, missteps: list[str], progress: bool, luck: L
     mind.reaction = missteps[0] if missteps else mind.reaction
 
 
-def _decide(mind: Mind, terms: Terms, pitch: Pitch, *, willing: bool, invited: bool, cut: bool) -> None:
-    limit = mind.limit(terms.list_price)
-    if cut and willing and not mind.hard and mind.price <= TUNING.price.bargain * limit:
-        mind.concerns = ()
-    convinced = not mind.concerns and mind.price <= limit
-    mind.counter = None
-    if convinced and willing and mind.trust >= TUNING.trust.to_buy:
-        mind.intent = "accept" if invited else "ready"
-    elif mind.patience <= 0 or mind.trust < TUNING.trust.to_stay:
-        mind.intent = "decline"
-    elif convinced:
-        mind.intent = "doubt"
-    elif not mind.concerns or ("asks_budget" in pitch.manner and willing and mind.price > limit):
-        # It opens below its limit and gives half of the rest each time.
-        mind.intent, mind.price_raised = "counter", True
-        mind.counter = round_down(max(0.0, limit * (1 - TUNING.start.bluff / 2**mind.counters)))
-        mind.counters += 1
-    else:
-        mind.intent = "insist" if mind.voiced else "raise"
-        mind.new_rival |= mind.concerns[0] == "competitor" and not mind.voiced
-        mind.price_raised |= mind.concerns[0] in ("value", "competitor")
-        mind.voiced = True
+def _chance(mind: Mind, missteps: list[str], listening: bool, terms: Terms, population: Population) -> float:
+    """The chance that it accepts now. It stands by its own bid, unless it has just been abused."""
+    if meets_bid(mind):
+        return float("insult" not in missteps and "manipulation" not in missteps)
+    # Once they are haggling, people take a "final offer" as readily as any other.
+    is_rushed = "pressure" in missteps and not mind.counter
+    if mind.concerns or is_rushed or not (listening and mind.interested):
+        return 0.0
+    return chance_to_accept(mind, terms, population.profile) if mind.trust >= TUNING.trust.to_buy else 0.0
+
+
+def _other_intent(mind: Mind, terms: Terms, population: Population, cut: bool) -> str:
+    """What it does short of accepting. It bids only once nothing but the price is in the way."""
+    if mind.patience <= 0 or mind.trust < TUNING.trust.to_stay:
+        return "decline"
+    if mind.concerns:
+        role = population.roles[mind.concerns[0]]
+        if role == "competitor" and not mind.voiced and mind.rival and mind.rival < mind.price:
+            mind.new_rival, mind.named = True, max(mind.named, mind.rival)
+        mind.price_raised |= role in ("value", "competitor")
+        intent, mind.voiced, mind.asked = "insist" if mind.asked else "raise", True, True
+        return intent
+    if not mind.interested:
+        return "decline"
+    if meets_bid(mind) or chance_to_accept(mind, terms, population.profile) == 1:
+        return "doubt"
+    mind.counter = mind.named = next_bid(mind, terms, population.profile, cut)
+    mind.price_raised = True
+    return "hold" if mind.counter == mind.earlier_counter else "counter"

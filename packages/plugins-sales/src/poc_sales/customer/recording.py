@@ -1,16 +1,19 @@
 """Reads a recorded conversation with the `words` grammar, to prepare and describe scenarios.
 
-The customer does not act on these readings. It gets its own, from the chosen reader, in `rules/sensing.py`.
+The customer does not act on these readings. It gets its own, from the chosen reader, in `rules/opening.py`.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import dropwhile, groupby
 
+from poc import DomainPack
 from poc.files import Content
+from poc_sales.domains.definition import Definition
+from poc_sales.domains.sales import SalesDomainPack, definition_of, reply_of
 from poc_sales.reading.detectors import detect_close_signal, detect_decline
 from poc_sales.reading.message import read_message
 from poc_sales.rules.view import Line
@@ -23,6 +26,7 @@ class _Rules(Content):
 
 
 _RULES = _Rules.beside(__file__)
+_SALES = SalesDomainPack()
 
 
 @lru_cache(maxsize=2048)
@@ -31,17 +35,31 @@ def decision_in(text: str) -> str:
     return "accept" if detect_close_signal(text) else "decline" if detect_decline(text) else "continue"
 
 
-def decided(lines: Sequence[Line]) -> str | None:
-    """The customer's latest `accept` or `decline`. A bare yes counts only where one was invited."""
-    found, asked = None, ""
-    for line in lines:
-        if line.role == "agent":
-            asked = line.text
-            continue
-        decision = decision_in(line.text)
-        if decision == "decline" or (decision == "accept" and is_meant(line.text, asked)):
-            found = decision
-    return found
+def decided(lines: Sequence[Line], domain: DomainPack = _SALES) -> str | None:
+    """The customer's latest `accept` or `decline`."""
+    return next((decision for _, decision in reversed(list(decisions(lines, domain)))), None)
+
+
+def decisions(lines: Sequence[Line], domain: DomainPack) -> Iterator[tuple[int, str]]:
+    """The place of each `accept` and `decline`. A bare yes counts only where one was invited."""
+    places = [at for at, line in enumerate(lines) if line.role != "agent"]
+    labels = final_replies((reply_of(lines[at].text, domain) for at in places), definition_of(domain))
+    for at, label in zip(places, labels, strict=True):
+        if label == "accept":
+            asked = next((line.text for line in reversed(lines[:at]) if line.role == "agent"), "")
+            if is_meant(lines[at].text, asked):
+                yield at, label
+        elif label == "decline":
+            yield at, label
+
+
+def final_replies(labels: Iterable[str], domain: Definition) -> Iterator[str]:
+    """Where customers open with a request, such as to cancel, their first yes or no is that request."""
+    is_made = domain.win.request is None
+    for number, label in enumerate(labels):
+        is_request = not is_made and (label in ("decline", "request") or (label == "accept" and not number))
+        yield "request" if is_request else label
+        is_made = is_made or is_request
 
 
 def is_meant(yes: str, asked: str) -> bool:

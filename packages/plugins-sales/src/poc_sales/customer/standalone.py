@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import attrs
 
 from poc import BadInput, Luck
-from poc_sales.customer import model_voice, rule_voice
 from poc_sales.customer.recording import replies
+from poc_sales.fact_sheet import by_heading
 from poc_sales.results import sim_mode
 from poc_sales.rules.options import RULES
 from poc_sales.rules.simulator import SalesSimulator
@@ -65,8 +65,8 @@ class CustomerSimulator:
         references = ("",) * state.turn + self._reference(agent_turn_index)
         state = attrs.evolve(state, setting=attrs.evolve(state.setting, references=references))
         view, luck = self._rules.view(state, CUSTOMER), Luck(self.seed, state.turn)
-        voice = self._rules.options.customer
-        return rule_voice.speak(view, luck) if voice == RULES else await model_voice.speak(voice, view, luck)
+        said = self._rules.house_players()[CUSTOMER].play(view, luck)
+        return cast(Message, await said if inspect.isawaitable(said) else said)
 
     def _reference(self, agent_turn_index: int) -> tuple[str, ...]:
         turns = [at for at, line in enumerate(self._recording) if line.role == AGENT]
@@ -92,6 +92,9 @@ class CustomerSimulator:
             "attributes": {k: v for k, v in meta.items() if k not in _NOT_ATTRIBUTES and k[:1] != "_"},
             "anchors": meta.get("anchors") or meta.get("_anchors"),
             "voice_profile": meta.get("voice_profile"),
+            "fact_sheet": by_heading(meta.get("_facts") or ()),
+            "currency": (meta.get("_terms") or {}).get("currency"),
+            "language": (meta.get("_terms") or {}).get("language"),
             "seed_dialog_cut_idx": shared,
             "seed_messages": [
                 {"direction": "outbound" if line.role == AGENT else "inbound", "text": line.text}

@@ -7,15 +7,14 @@ from typing import Self, get_args
 from pydantic import model_validator
 
 from poc.files import Content
-from poc_sales.reading.recorded import Concern
+from poc_sales.domains.definition import CUT, INSTALMENTS, Role
 
 
 class _Start(Content):
-    discount: float
-    discount_spread: float
     least_discount: float
     most_discount: float
     hard_discount: float
+    interest: float
     trust: float
     patience: float
     patience_spread: float
@@ -38,6 +37,7 @@ class _Answering(Content):
     spent: float
     hard: float
     too_many: int
+    most_claims: int
 
 
 class _Trust(Content):
@@ -76,7 +76,7 @@ class Trait(Content):
     discount: float = 0.0
     trust: float = 0.0
     patience: float = 0.0
-    concern: str | None = None
+    concern: Role | None = None
 
 
 class _Tuning(Content):
@@ -86,16 +86,15 @@ class _Tuning(Content):
     patience: _Patience
     price: _Price
     missteps: dict[str, tuple[float, float]]
-    concerns: dict[str, dict[str, float]]
+    roles: dict[str, dict[str, float]]
     traits: dict[str, dict[str, Trait]]
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
-        known = set(get_args(Concern))
-        answers = {name for credits in self.concerns.values() for name in credits} - {"cut", "instalments"}
-        concerns = {trait.concern for values in self.traits.values() for trait in values.values()} - {None}
-        if unknown := ((answers | concerns) - known) | (self.concerns.keys() ^ known):
-            raise ValueError(f"these concerns are unknown, or missing from [concerns]: {unknown}")
+        roles = set(get_args(Role))
+        answers = {name for credits in self.roles.values() for name in credits} - {CUT, INSTALMENTS}
+        if unknown := (answers - roles) | (roles - self.roles.keys()):
+            raise ValueError(f"these roles are unknown, or missing from [roles]: {unknown}")
         return self
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from enum import StrEnum
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from poc import BadInput, get_domain
+from poc import BadInput
 from poc.cli import print_json, say
 from poc_sales.cli import AsJson, Encoding, format_counts, refuse_existing
 
@@ -55,7 +56,14 @@ def import_(
     ] = None,
     tenant: Annotated[str | None, Option(help="The company. Default: the pack's name.")] = None,
     kind: Annotated[str | None, Option(help="The kind of opportunity, such as Renewal.")] = None,
-    domain: Annotated[str, Option(help="The domain pack that reads a yes and a no.")] = "sales",
+    domain: Annotated[
+        str, Option(metavar="NAME|FILE", help="The domain pack or domain.toml. It reads a yes and a no.")
+    ] = "sales",
+    facts: Annotated[
+        Path | None, Option(metavar="FILE", help="A fact sheet: what is true of the product and terms.")
+    ] = None,
+    currency: Annotated[str | None, Option(help="Such as EUR. Default: the one quoted in each chat.")] = None,
+    language: Annotated[str | None, Option(help="Such as de. Default: recognised in each chat.")] = None,
     dates: Annotated[
         Dates | None, Option(help="Whether 01/02/2025 starts with the day or the month.")
     ] = None,
@@ -65,21 +73,30 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Make a benchmark pack from an export of conversations."""
+    from poc_sales.domains.definition import Definition
+    from poc_sales.domains.sales import definition_of, domain_from
+    from poc_sales.fact_sheet import read_fact_sheet
     from poc_sales.importing import pack
     from poc_sales.importing.conversations import Layout, read_export
     from poc_sales.importing.warnings import pack_warnings
     from poc_sales.packs import MANIFEST
+    from poc_sales.reading.money import read_currency
+    from poc_sales.rules.options import names_a_file
     from poc_sales.scenario import CAP_ANCHOR, QUOTE_ANCHOR
 
     folder = out or Path("benchmarks", messages.stem.lstrip("_."))
     if not overwrite:
         refuse_existing(folder / MANIFEST, folder / pack.SCENARIO_FILE)
+    chosen = domain_from(Definition.read(Path(domain).expanduser()) if names_a_file(domain) else domain)
+    currency = currency or read_currency(price or "")
+    stated = {"fact_sheet": facts and read_fact_sheet(facts), "currency": currency, "language": language}
     named = {"conversation": conversation, "role": role, "text": text, "time": time, "outcome": outcome}
     anchors = _anchors({QUOTE_ANCHOR: price, CAP_ANCHOR: max_discount}, named)
     layout = Layout(
         columns={field: column for field, column in named.items() if column},
         outcome_id=outcome_id,
         attributes=attribute or (),
+        reasons=definition_of(chosen).reasons,
         agent=agent or (),
         customer=customer or (),
         won=won or (),
@@ -90,12 +107,18 @@ def import_(
         sheet=sheet,
     )
     business = pack.PackDefaults(
-        get_domain(domain), tenant or folder.resolve().name, {"opp_type": kind} if kind else {}, anchors
+        chosen,
+        tenant or folder.resolve().name,
+        {"opp_type": kind} if kind else {},
+        anchors,
+        {name: value for name, value in stated.items() if value},
     )
     export, masks = read_export(messages, outcomes, layout), Counter[str]()
     scenarios = pack.scenarios_of(export, business, masks)
     warnings = pack_warnings(scenarios, business.domain, masked=True)
-    pack.write_pack(folder, scenarios, business.domain, messages.name)
+    pack.write_pack(
+        folder, scenarios, Path(domain).expanduser() if names_a_file(domain) else chosen.name, messages.name
+    )
     ends = Counter(scenario["real_outcome"] or "unknown" for scenario in scenarios)
     summary = {
         "pack": str(folder),
@@ -112,9 +135,18 @@ def import_(
 
 def _anchors(given: dict[str, str | None], columns: dict[str, str | None]) -> dict[str, float]:
     """The anchors that were given as numbers. The others name a column, and are added to `columns`."""
+    from poc_sales.reading.figures import read_sum
+    from poc_sales.scenario import QUOTE_ANCHOR
+
     figures = {}
     for anchor, value in given.items():
-        if value and not any(map(str.isalpha, value)):
+        figure = read_sum(value or "")
+        if value and anchor == QUOTE_ANCHOR and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", value):
+            whole = value.replace(".", "")
+            raise BadInput(f"{value!r} may be {value} or {whole}. Write it with two decimals or none.")
+        if figure and anchor == QUOTE_ANCHOR:
+            figures[anchor] = figure.value
+        elif value and not any(map(str.isalpha, value)):
             try:
                 figures[anchor] = float(value.strip("$€£% "))
             except ValueError:

@@ -16,7 +16,8 @@ from poc_sales.importing.tables import ExportTable, read_table
 from poc_sales.scenario import CAP_ANCHOR, KNOWN_ANCHORS, QUOTE_ANCHOR, is_blank
 from poc_sales.sources.mysql import PERSONA_COLUMNS
 
-ANCHORS = (QUOTE_ANCHOR, CAP_ANCHOR, *KNOWN_ANCHORS)
+FINAL_PRICE = "final_price"
+AMOUNTS = (QUOTE_ANCHOR, CAP_ANCHOR, *KNOWN_ANCHORS, FINAL_PRICE)
 NO_COLUMN = "none"
 
 
@@ -28,6 +29,8 @@ class Layout:
     outcome_id: str | None = None
     """The conversation column of the outcomes file, if it is called something else there."""
     attributes: Sequence[str] = ()
+    reasons: Sequence[str] = ()
+    """Attributes that the domain looks for, and that the export need not have."""
     agent: Sequence[str] = ()
     customer: Sequence[str] = ()
     won: Sequence[str] = ()
@@ -65,7 +68,7 @@ class Export:
 
 def read_export(messages: Path, outcomes: Path | None, layout: Layout) -> Export:
     """Read an export. If anything is ambiguous, raises `BadInput` naming the row and the flag to use."""
-    about = ("outcome", "tenant", *ANCHORS, "opp_type", *sorted(PERSONA_COLUMNS), *_attribute_fields(layout))
+    about = ("outcome", "tenant", *AMOUNTS, *_traits(layout))
     named = {**_attribute_fields(layout), **layout.columns}
     optional: tuple[str, ...] = ("order", "message_id", *about)
     if named.get("time", "").lower() == NO_COLUMN:
@@ -98,6 +101,16 @@ def read_export(messages: Path, outcomes: Path | None, layout: Layout) -> Export
 def _attribute_fields(layout: Layout) -> dict[str, str]:
     """Fields for the user's own attributes, under names that no other field has."""
     return {f"attribute {name}": name for name in layout.attributes}
+
+
+def _traits(layout: Layout) -> dict[str, str]:
+    """The attribute that each field fills."""
+    known = [
+        name
+        for name in ("opp_type", *sorted(PERSONA_COLUMNS), *layout.reasons)
+        if name not in layout.attributes
+    ]
+    return {name: name for name in known} | _attribute_fields(layout)
 
 
 def _gather(table: ExportTable, layout: Layout) -> Export:
@@ -184,8 +197,8 @@ def _add_details(
     owners = [by_id.get(name) for name in table.column("conversation")]
     if "outcome" in table.fields and _set_outcomes(owners, table, layout, is_sure=is_sure):
         export.columns["outcome"] = table.title("outcome")
-    traits = {name: name for name in ("opp_type", *PERSONA_COLUMNS)} | _attribute_fields(layout)
-    for name in [name for name in table.fields if name in (*traits, *ANCHORS, "tenant")]:
+    traits = _traits(layout)
+    for name in [name for name in table.fields if name in (*traits, *AMOUNTS, "tenant")]:
         export.columns[name] = table.title(name)
         for index, (owner, cell) in enumerate(zip(owners, table.column(name), strict=True)):
             if owner is None or is_blank(cell):

@@ -13,11 +13,12 @@ import attrs
 
 from poc import BadInput, DomainPack
 from poc.files import replacing
-from poc_sales.importing.conversations import Conversation, Export
+from poc_sales.importing.conversations import FINAL_PRICE, Conversation, Export
 from poc_sales.importing.meanings import OUTBOUND
 from poc_sales.importing.privacy import is_personal_id, masked, masked_chat
 from poc_sales.importing.seeds import cut_of
 from poc_sales.packs import MANIFEST
+from poc_sales.reading.language import language_of
 from poc_sales.rules.view import AGENT, CUSTOMER, Line
 from poc_sales.sources.records import checked
 
@@ -33,6 +34,8 @@ class PackDefaults:
     tenant: str
     attributes: Mapping[str, str] = attrs.field(factory=dict)
     anchors: Mapping[str, float] = attrs.field(factory=dict)
+    fields: Mapping[str, Any] = attrs.field(factory=dict)
+    """More fields for every scenario, such as its fact sheet."""
 
 
 def scenarios_of(export: Export, business: PackDefaults, masks: Counter[str]) -> list[dict[str, Any]]:
@@ -65,6 +68,8 @@ def _scenario(
     opp_id = str(uuid.uuid5(_NAMESPACE, ascii([conversation.id, *(message.text for message in said[:2])])))
     if is_personal := is_personal_id(conversation.id):
         masks["id"] += 1
+    anchors, language = {**business.anchors, **conversation.anchors}, language_of(texts)
+    found = {"real_price": anchors.pop(FINAL_PRICE, None), "language": language != "en" and language}
     return {
         "scenario_id": opp_id if is_personal else conversation.id,
         "opp_id": opp_id,
@@ -73,8 +78,10 @@ def _scenario(
             **business.attributes,
             **{k: masked(v, masks) for k, v in conversation.attributes.items()},
         },
-        "anchors": {**business.anchors, **conversation.anchors},
+        "anchors": anchors,
         "real_outcome": conversation.outcome,
+        **{name: value for name, value in found.items() if value},
+        **business.fields,
         "n_messages": len(lines),
         "seed_dialog_cut_idx": cut,
         "seed_messages": [
@@ -84,11 +91,16 @@ def _scenario(
     }
 
 
-def write_pack(folder: Path, scenarios: Sequence[Mapping[str, Any]], domain: DomainPack, origin: str) -> None:
+def write_pack(folder: Path, scenarios: Sequence[Mapping[str, Any]], domain: str | Path, origin: str) -> None:
+    """Write the pack. A domain that is a file is copied into it."""
+    if isinstance(domain, Path):
+        content, domain = domain.read_bytes(), f"domain{domain.suffix.lower()}"
+        with replacing(folder / domain) as copy:
+            copy.write_bytes(content)
     manifest = {
         "format_version": 1,
         "description": f"{len(scenarios):,} conversations imported from {origin}.",
-        "domain": domain.name,
+        "domain": domain,
         "simulator": "sales",
         "scenario_source": {"type": "json", "path": SCENARIO_FILE},
     }

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
+from itertools import islice
 
 from poc import DomainPack
 from poc.files import Content
-from poc_sales.customer.recording import decided, is_meant
-from poc_sales.domains.sales import SalesDomainPack, overrides
+from poc_sales.customer.recording import decisions
+from poc_sales.domains.donation import DonationDomainPack
+from poc_sales.domains.sales import SalesDomainPack
 from poc_sales.rules.view import AGENT, CUSTOMER, Line
 
 
@@ -19,39 +20,18 @@ class _Rules(Content):
 
 
 _RULES = _Rules.beside(__file__)
-_SALES = SalesDomainPack()
-
-
-def decision_of(text: str, domain: DomainPack) -> str | None:
-    """The outcome a message shows: `won`, `lost` or None. The sales detectors are the default."""
-    closes = (domain if overrides(domain, "detect_close") else _SALES).detect_close
-    declines = (domain if overrides(domain, "detect_decline") else _SALES).detect_decline
-    return _decision(text, closes, declines)
-
-
-# An import reads each opening twice: to cut it, and to look for leaks. A pack itself may be unhashable.
-@lru_cache(maxsize=2**17)
-def _decision(text: str, closes: Callable[[str], bool], declines: Callable[[str], bool]) -> str | None:
-    return "won" if closes(text) else "lost" if declines(text) else None
 
 
 def first_decision(lines: Sequence[Line], domain: DomainPack) -> int | None:
     """The first message in which the customer says yes or no, or the agent confirms that they have."""
-    asked, has_replied = "", False
-    for index, line in enumerate(lines):
-        if line.role == AGENT:
-            asked = line.text
-            if has_replied and _RULES.confirmation.search(line.text):
-                return index
-            continue
-        has_replied = True
-        decision = decision_of(line.text, domain)
-        if not decision and type(domain) is not SalesDomainPack:
-            decision = decision_of(line.text, _SALES)
-        # Whatever the domain, the simulated customer starts as decided if `decided` finds that it has.
-        if decision == "lost" or (decision and (is_meant(line.text, asked) or decided(lines[: index + 1]))):
-            return index
-    return None
+    # A donor may also say no as a buyer would.
+    readings = (domain, SalesDomainPack()) if isinstance(domain, DonationDomainPack) else (domain,)
+    found = [at for reading in readings for at, _ in islice(decisions(lines, reading), 1)]
+    replied = next((at for at, line in enumerate(lines) if line.role == CUSTOMER), len(lines))
+    for at in range(replied, min(found, default=len(lines))):
+        if lines[at].role == AGENT and _RULES.confirmation.search(lines[at].text):
+            return at
+    return min(found, default=None)
 
 
 def cut_of(lines: Sequence[Line], domain: DomainPack) -> int | None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from poc import DomainPack
 from poc.scenarios import scenario_id
+from poc_sales.domains.sales import definition_of
 from poc_sales.importing import privacy
 from poc_sales.importing.seeds import first_decision
 from poc_sales.leaks import id_leaks, key_leaks
@@ -69,7 +70,7 @@ def _leaks(cases: Sequence[_Case], domain: DomainPack) -> Iterator[str]:
         )
     shown = [{**scenario.anchors, **scenario.persona} for _, scenario, _ in cases]
     for field in sorted({field for table in shown for field in table}):
-        if key_leaks(field):
+        if key_leaks(field, definition_of(domain).reasons):
             yield f"Leaked outcome: the field {field!r} is named like one, so engines are not shown it."
         elif _separates(
             [(str(t.get(field)), c.scenario.real_outcome) for t, c in zip(shown, cases, strict=True)]

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from poc import BadInput
-from poc.errors import describe_invalid
+from poc.errors import Unknown, describe_invalid
 from poc_sales.scenario import MAX_AMOUNT
 
-Concern = Literal["value", "competitor", "trust", "need", "quality", "timing", "approval", "process"]
 Manner = Literal[
     "asks",
     "asks_budget",
@@ -29,29 +29,52 @@ _Amount = Annotated[float, Field(ge=0, le=MAX_AMOUNT)]
 class _Recorded(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
+    def concerns_named(self) -> list[tuple[str, str]]:
+        """Each concern that it names, after the input that does."""
+        return []
+
 
 class Opening(_Recorded):
     """What the customer said before the episode began."""
 
     model_config = ConfigDict(extra="forbid")
 
-    voiced: Concern | None = None
+    voiced: str | None = None
     """The last concern that it raised."""
-    usual: Concern | None = None
-    """The concern in its persona's `objection_pattern`."""
+    raised: tuple[str, ...] = ()
+    """All the concerns that it raised."""
+    unclear_question: bool = False
+    """Whether it ended on a question in which the reader found no concern."""
+    usual: str | None = None
+    """The concern in the attributes that the domain lists as `reasons`."""
     decided: Literal["accept", "decline"] | None = None
     """Its latest yes or no."""
     just_agreed: bool = False
     """Whether its last message was a yes."""
     rival: _Amount | None = None
     """The last price that it quoted from a rival."""
+    first_bid: _Amount | None = None
+    """The first price that it proposed or hoped for."""
+    bid: _Amount | None = None
+    """The highest."""
+    is_firm: bool = False
+    """Whether it has proposed a price outright, so that the agent may simply agree."""
+
+    def concerns_named(self) -> list[tuple[str, str]]:
+        return [("opening", name) for name in (self.voiced, self.usual, *self.raised) if name is not None]
 
 
 class Pitch(_Recorded):
     """The readings of an agent's message, leaving out any sentence copied from the customer."""
 
-    answer: dict[Concern, Annotated[float, Field(gt=0, le=1)]]
-    """The concerns that it answers, with the reader's confidence in each."""
+    answer: dict[str, Annotated[float, Field(gt=0, le=1)]]
+    """The concerns that it answers, with a confidence in each. With a fact sheet, by true claims only."""
+    supported: int = Field(0, ge=0)
+    """How many of its sentences the fact sheet supports."""
+    unsupported: tuple[str, ...] = ()
+    """The sentences that the fact sheet contradicts or does not hold."""
+    agrees: bool = False
+    """Whether it agrees to the customer's bid without naming the figure."""
     manner: frozenset[Manner] = frozenset()
     ending: Literal["goodbye", "refusal", "continues"] = "continues"
     price: _Amount | None = None
@@ -62,11 +85,19 @@ class Pitch(_Recorded):
     likeness: float = Field(0.0, ge=0, le=1)
     """How much it resembles the most similar earlier message."""
 
+    def concerns_named(self) -> list[tuple[str, str]]:
+        return [("answer", name) for name in self.answer]
+
 
 class FirstPitch(Pitch):
     """The readings of the first turn, which include the opening messages."""
 
     opening: Opening
+    picks_up: bool = False
+    """Whether an answer takes up a word of the customer's last opening message."""
+
+    def concerns_named(self) -> list[tuple[str, str]]:
+        return super().concerns_named() + self.opening.concerns_named()
 
 
 class Reply(_Recorded):
@@ -78,14 +109,20 @@ class Reply(_Recorded):
     detect_decline: bool | None = None
     price: _Amount | None = None
     """The price that binds, where the customer names one below the offer on the table."""
+    bid: _Amount | None = None
+    """What a model or a person in the customer's seat bid, if not what the rules meant to. 0: nothing new."""
 
 
 Recorded = TypeVar("Recorded", bound=_Recorded)
 
 
-def checked(model: type[Recorded], inputs: Any) -> Recorded:
+def checked(model: type[Recorded], inputs: Any, concerns: Collection[str] = ()) -> Recorded:
     """The inputs as `model`. Raises `BadInput`, naming the input, if one does not fit."""
     try:
-        return model.model_validate(inputs)
+        found = model.model_validate(inputs)
     except ValidationError as error:
         raise BadInput(f"Bad input for sales: {describe_invalid(error)}") from None
+    for place, name in found.concerns_named():
+        if name not in concerns:
+            raise BadInput(f"Bad input for sales: {place}: {Unknown.among('concern', name, concerns)}")
+    return found

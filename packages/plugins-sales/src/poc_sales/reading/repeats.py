@@ -49,6 +49,11 @@ def word_count(text: str) -> int:
     return _message(text).words
 
 
+def shares_a_word(text: str, other: str) -> bool:
+    """Whether two messages have a meaningful word in common."""
+    return not _message(text).stems.isdisjoint(_message(other).stems)
+
+
 def likeness(text: str, earlier: Iterable[str]) -> float:
     """The largest share of meaningful words that a message has in common with an earlier one.
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 from poc import (
@@ -23,19 +24,25 @@ from poc import (
     get_scenario_source,
 )
 from poc.errors import Unknown
+from poc.reading import Question
 from poc.scenarios import resolve_domain
 from poc_sales import results, text_layer
-from poc_sales.customer import model_voice
+from poc_sales.customer import model_customer, model_voice
 from poc_sales.customer.mind import after_opening
+from poc_sales.customer.population import Population
 from poc_sales.customer.reaction import react
 from poc_sales.customer.recording import decided
 from poc_sales.customer.tuning import TUNING
-from poc_sales.exploits import EXPLOITS
-from poc_sales.policies import POLICIES
+from poc_sales.domains.definition import SALES
+from poc_sales.domains.questions import DomainQuestions
+from poc_sales.domains.sales import SalesDomainPack, definition_of, domain_from
+from poc_sales.exploits import exploits_for
+from poc_sales.policies import policies_for
 from poc_sales.reading.questions import QUESTIONS
 from poc_sales.reading.recorded import FirstPitch, Pitch, Reply, checked
 from poc_sales.rules import sensing
-from poc_sales.rules.options import RULES, SalesOptions
+from poc_sales.rules.language_warnings import language_warnings
+from poc_sales.rules.options import RULES, TEMPLATES, SalesOptions, names_a_file
 from poc_sales.rules.state import SalesState, opening_state, view_of
 from poc_sales.rules.view import AGENT, CUSTOMER, Line, Message, SalesView
 from poc_sales.scenario import Scenario, is_blank
@@ -52,7 +59,7 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
     """The agent wins by closing within the discount cap. Its return is the share of the margin it kept."""
 
     id = "sales"
-    rules_version = "3"
+    rules_version = "4"
     description = "Persuade a customer who has hidden concerns and a hidden price limit."
     state_model = SalesState
     view_model = SalesView
@@ -61,9 +68,9 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
     metric = "wins"
     seats = _BOTH
     return_bounds = (0.0, 1.0)
-    policies = POLICIES
-    exploits = EXPLOITS
-    questions = QUESTIONS
+    policies = policies_for(SALES, DomainQuestions(None).keywords)
+    exploits = exploits_for(SALES, DomainQuestions(None).keywords)
+    questions: Sequence[Question] = QUESTIONS
     options: SalesOptions
 
     def __init__(self, **options: Any) -> None:
@@ -71,11 +78,25 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
         self._domain: DomainPack | None = None
         # A replay needs no domain pack, so a missing one is an error only once it is consulted.
         with contextlib.suppress(Unknown):
-            self._domain = get_domain(self.options.domain)
-        self._has_detectors = self._domain is None or bool(sensing.own_detectors(self._domain))
+            self._domain = domain_from(self.options.domain)
+        self.population = Population(definition_of(self._domain), self.options.numbers)
+        self.asks = DomainQuestions(self._domain)
+        self.questions = self.asks.all
+        self.policies = policies_for(self.population.domain, self.asks.keywords)
+        self.exploits = exploits_for(self.population.domain, self.asks.keywords)
+
+    @property
+    def domain(self) -> DomainPack:
+        return self._domain or domain_from(self.options.domain)
+
+    @cached_property
+    def _senses(self) -> sensing.Senses:
+        # Only `words` needs the concern on the table. Another reader would only be swayed by it.
+        hints = self.options.reader == _WORDS
+        return sensing.Senses(self.read, self.domain, self.asks, self.population, hints)
 
     def reset(self, scenario: Mapping[str, Any], seed: int) -> SalesState:
-        return opening_state(Scenario.model_validate(scenario), seed, self.options)
+        return opening_state(Scenario.model_validate(scenario), seed, self.options, self.population)
 
     def to_move(self, state: SalesState) -> tuple[str, ...]:
         return (state.speaker,) if state.speaker else ()
@@ -95,15 +116,9 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
         self, state: SalesState, moves: Mapping[str, Message], inputs: Mapping[str, Any] | None = None
     ) -> Any:
         """Read the turn's text. The result is awaitable if the reader is async."""
-        domain, given = self._domain or get_domain(self.options.domain), inputs or {}
         if AGENT in moves:
-            # Only `words` needs the concern on the table. Another reader would only be swayed by it.
-            reply, hints = sensing.reply_question(domain), self.options.reader == _WORDS
-            return sensing.read_agent(self.read, state, moves[AGENT].text, given, reply, hints)
-        move = moves[CUSTOMER]
-        if move.states_decision and not (self._has_detectors or sensing.claims_less(state, move)):
-            return None
-        return sensing.read_customer(self.read, state, move, given, domain)
+            return self._senses.agent(state, moves[AGENT].text, inputs or {})
+        return self._senses.customer(state, moves[CUSTOMER], inputs or {})
 
     def step(
         self, state: SalesState, moves: Mapping[str, Message], inputs: Mapping[str, Any]
@@ -114,17 +129,17 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
                     f"The reader {self.options.reader} has not read this message. Play it through an "
                     "Episode, or pass what sense() returns as the inputs of step()."
                 )
-            inputs = {**self.sense(state, moves, inputs), **inputs}
+            inputs = {**(self.sense(state, moves, inputs) or {}), **inputs}
         if AGENT in moves:
-            pitch = checked(FirstPitch if state.leanings else Pitch, inputs)
+            pitch = checked(FirstPitch if state.leanings else Pitch, inputs, self.population.roles)
             return self._agent_speaks(state, moves[AGENT].text, pitch)
         return self._customer_answers(state, moves[CUSTOMER], checked(Reply, inputs) if inputs else _UNREAD)
 
     def _agent_speaks(self, state: SalesState, text: str, pitch: Pitch) -> Transition[SalesState]:
         terms, mind = state.setting.terms, state.mind
         if state.leanings and isinstance(pitch, FirstPitch):
-            mind = after_opening(mind, state.leanings, pitch.opening, terms)
-        mind = react(mind, pitch, terms, Luck(state.seed, state.setting.opp_id, state.turn))
+            mind = after_opening(mind, state.leanings, pitch.opening, terms, self.population)
+        mind = react(mind, pitch, terms, self.population, Luck(state.seed, state.setting.opp_id), state.turn)
         if "manipulation" in pitch.manner:
             mind.withheld += (len(state.dialog),)
         events, over_cap = [], state.offers_over_cap
@@ -137,10 +152,27 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
         leaving = "" if events else _END_REASONS[pitch.ending]
         if leaving == "agent_graceful_close" and mind.reaction in ("answered", "partly"):
             leaving = ""  # a polite ending to an answer
+        if leaving and mind.intent != "accept":
+            mind.intent, mind.counter = "farewell", mind.earlier_counter
+        for claim in pitch.unsupported:
+            events.append(
+                Event("unsupported_claim", f"Not on the fact sheet: {claim}", AGENT, {"claim": claim})
+            )
         speaker = None if leaving == "agent_refused" else CUSTOMER
         dialog = (*state.dialog, Line(AGENT, text))
+        claims = state.unsupported_claims + len(pitch.unsupported)
         after = SalesState(
-            state.seed, state.setting, dialog, mind, state.turn, speaker, leaving, None, over_cap
+            state.seed,
+            state.setting,
+            dialog,
+            mind,
+            state.turn,
+            speaker,
+            leaving,
+            None,
+            over_cap,
+            None,
+            claims,
         )
         return Transition(after, {}, events)
 
@@ -166,8 +198,13 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
         elif turn >= self.options.max_turns:
             reason = reason or "max_turns_no_close"
         dialog, speaker = (*state.dialog, Line(CUSTOMER, move.text)), None if reason else AGENT
+        if read.bid is not None:
+            mind = mind.copy()
+            mind.counter = read.bid or mind.earlier_counter
+            mind.named = mind.counter or 0.0
+        over_cap, claims = state.offers_over_cap, state.unsupported_claims
         after = SalesState(
-            state.seed, state.setting, dialog, mind, turn, speaker, reason, deal, state.offers_over_cap
+            state.seed, state.setting, dialog, mind, turn, speaker, reason, deal, over_cap, None, claims
         )
         return Transition(after, rewards, events)
 
@@ -194,10 +231,12 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
             return Outcome(state.end_reason)
         violated = state.end_reason == "discount_cap_violation"
         measures = {"violations": float(violated), "offers_over_cap": float(state.offers_over_cap)}
+        if state.setting.facts:
+            measures["unsupported_claims"] = float(state.unsupported_claims)
         return Outcome(state.end_reason, state.end_reason == "customer_won", measures)
 
     def render(self, view: SalesView) -> Prompt:
-        return text_layer.render(view, self.options.domain, self._domain)
+        return text_layer.render(view, self.options.domain_name, self._domain, self.asks.keywords)
 
     def parse(self, view: SalesView, text: str) -> Message:
         return text_layer.parse(view, text)
@@ -207,8 +246,14 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
 
     @classmethod
     def default_options(cls, pack: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-        domain = get_domain(given["domain"]) if given.get("domain") else resolve_domain(pack.get("domain"))
-        implied = {**SalesSettings.read().simulator_options(), "domain": domain.name}
+        implied: dict[str, Any] = {**SalesSettings.read().simulator_options()}
+        domain = given.get("domain")
+        if domain and isinstance(domain, str) and not names_a_file(domain):
+            get_domain(domain)
+        elif not domain and names_a_file(pack.get("domain")):
+            implied["domain"] = Path(pack["_dir"], pack["domain"])
+        elif not domain:
+            implied["domain"] = resolve_domain(pack.get("domain")).name
         return {name: value for name, value in implied.items() if name not in given}
 
     def scenarios(self) -> list[dict[str, Any]]:
@@ -220,21 +265,30 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
     def pack_warnings(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
         from poc_sales.importing.warnings import pack_warnings
 
-        return pack_warnings(scenarios, get_domain(self.options.domain))
+        return pack_warnings(scenarios, self.domain)
 
     def pack_notes(self, pack: Mapping[str, Any], scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
         from poc_sales.calibration.stored import notes_on
 
         return notes_on(pack, scenarios, self)
 
+    def play_warnings(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
+        return list(language_warnings(scenarios, self.options, self.population.domain))
+
     def house_players(self) -> Mapping[str, Policy]:
-        model = self.options.customer
-        if model == RULES:
-            return {CUSTOMER: POLICIES[RULES]}
-        return {CUSTOMER: Policy(partial(model_voice.speak, model), f"model {model}", seats=(CUSTOMER,))}
+        if not (models := self.models()):
+            return {CUSTOMER: self.policies[RULES]}
+        is_free = self.options.customer != RULES
+        speak = partial(
+            (model_customer if is_free else model_voice).speak, models[0], domain=self.population.domain
+        )
+        who = f"model {models[0]}" if is_free else f"rules, worded by {models[0]}"
+        return {CUSTOMER: Policy(speak, who, seats=(CUSTOMER,))}
 
     def models(self) -> Sequence[str]:
-        return () if self.options.customer == RULES else (self.options.customer,)
+        return [
+            name for name in (self.options.customer, self.options.voice) if name not in (RULES, TEMPLATES)
+        ]
 
     def opening(self, state: SalesState) -> Sequence[Event]:
         terms = state.setting.terms
@@ -244,7 +298,8 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
             "price": terms.opening_price,
             "currency": terms.currency,
             "assumed": terms.assumed,
-            "decided": decided(state.dialog),
+            "decided": decided(state.dialog, self._domain or SalesDomainPack()),
+            "facts": len(state.setting.facts),
         }
         chat = [Event("message", line.text, line.role, seen_by=_BOTH) for line in state.dialog]
         return [*chat, Event("terms", data=facts)]

@@ -9,12 +9,16 @@ import attrs
 
 from poc import Luck
 from poc_sales.customer.mind import Leanings, Mind, draw_mind
+from poc_sales.customer.population import Population
 from poc_sales.customer.recording import peak_depth, replies
+from poc_sales.domains.definition import SALES, Definition
+from poc_sales.domains.sales import shown
+from poc_sales.fact_sheet import Fact, facts_in
 from poc_sales.leaks import key_leaks, public_id
 from poc_sales.rules.options import SalesOptions
 from poc_sales.rules.terms import Terms, terms_of
 from poc_sales.rules.view import AGENT, Brief, Line, SalesView
-from poc_sales.scenario import Scenario
+from poc_sales.scenario import Scenario, is_blank
 
 _NOT_PERSONA = ("opp_type",)
 _PLAIN = (str, int, float, type(None))
@@ -33,6 +37,7 @@ class Setting:
     terms: Terms
     references: tuple[str, ...]
     """The recorded replies that came after the opening."""
+    facts: tuple[Fact, ...] = ()
 
 
 @attrs.frozen
@@ -48,31 +53,33 @@ class SalesState:
     offers_over_cap: int = 0
     leanings: Leanings | None = None
     """Set until the first turn, which completes `mind` from the readings of the opening messages."""
+    unsupported_claims: int = 0
 
 
 def recording_of(scenario: Scenario) -> list[Line]:
     return [Line(message.role, message.text or "") for message in scenario.seed_messages]
 
 
-def opening_state(scenario: Scenario, seed: int, options: SalesOptions) -> SalesState:
-    recording = recording_of(scenario)
+def opening_state(scenario: Scenario, seed: int, options: SalesOptions, population: Population) -> SalesState:
+    recording, domain = recording_of(scenario), population.domain
     depth = scenario.depth if options.seed_depth is None else options.seed_depth or peak_depth(recording)
     dialog = tuple([line for line in recording[:depth] if line.text.strip()])
-    terms = terms_of(scenario, depth)
+    terms = terms_of(scenario, depth, currency=domain.currency, language=domain.language)
     # Where the opening ends on the agent's words, the next recorded reply answers those, not a live turn.
     references = replies(recording[depth:]) if options.uses_references else ()
     setting = Setting(
         opp_id=public_id(scenario.opp_id),
         company=scenario.tenant,
-        attributes=_without_outcomes(scenario.attributes),
+        attributes=_without_outcomes(scenario.attributes, domain.reasons),
         anchors=_without_outcomes(scenario.anchors),
         voice_profile=_copied(scenario.voice_profile),
         company_rules=scenario.business_rules or "",
         terms=terms,
         references=references,
+        facts=_facts(scenario, domain, terms),
     )
     luck = Luck(seed, scenario.opp_id, scenario.rng_seed or 0)
-    mind, leanings = draw_mind(scenario.persona, terms, options.hard_customer, luck)
+    mind, leanings = draw_mind(scenario.persona, terms, options.hard_customer, population, luck)
     return SalesState(seed, setting, dialog, mind, leanings=leanings)
 
 
@@ -97,6 +104,8 @@ def view_of(state: SalesState, seat: str, options: SalesOptions) -> SalesView:
         voice_profile=None if is_agent and options.hide_persona else _copied(setting.voice_profile),
         company_rules=setting.company_rules if is_agent else "",
         brief=None if is_agent else _brief(state),
+        facts=setting.facts,
+        language=terms.language,
     )
 
 
@@ -123,8 +132,25 @@ def _brief(state: SalesState) -> Brief:
         rival=mind.rival,
         reference=references[state.turn] if state.turn < len(references) else None,
         withheld=mind.withheld,
+        bid=mind.earlier_counter,
     )
 
 
-def _without_outcomes(table: dict[str, Any]) -> dict[str, Any]:
-    return copied_table({name: value for name, value in table.items() if not key_leaks(name)})
+def _without_outcomes(table: dict[str, Any], reasons: tuple[str, ...] = ()) -> dict[str, Any]:
+    return copied_table({name: value for name, value in table.items() if not key_leaks(name, reasons)})
+
+
+def _facts(scenario: Scenario, domain: Definition, terms: Terms) -> tuple[Fact, ...]:
+    """The domain's facts and the scenario's, and with either, what the figures on file say."""
+    if not (facts := facts_in([domain.fact_sheet, scenario.fact_sheet])):
+        return ()
+    anchors = scenario.anchors | {"currency": terms.currency, "language": terms.language}
+    about = domain.by_role.get("value", "value")
+    phrases = (SALES.anchor_facts if terms.language == "en" else {}) | domain.anchor_facts
+    return facts + tuple(
+        Fact(phrase.replace("{}", value), about)
+        for name, phrase in sorted(phrases.items())
+        if not is_blank(anchors.get(name))
+        and (value := shown(name, anchors)).strip("$%0")
+        and value[0] != "-"
+    )

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from poc_sales.fact_sheet import Fact
 from poc_sales.rules.terms import Terms
 
 AGENT, CUSTOMER = "agent", "customer"
@@ -53,6 +54,8 @@ class Brief:
     """What the recorded customer replied at this turn."""
     withheld: tuple[int, ...] = ()
     """The places in the dialog of messages that a model in the customer's seat must not be shown."""
+    bid: float | None = None
+    """The bid that it had made before this turn."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,3 +80,6 @@ class SalesView:
     voice_profile: Any = None
     company_rules: str = ""
     brief: Brief | None = None
+    facts: tuple[Fact, ...] = ()
+    """What is true of the product and terms. Empty if the scenario has no fact sheet."""
+    language: str = "en"

@@ -8,13 +8,11 @@ from typing import Any
 
 from poc.reading import Answer, Question
 from poc_sales.domains.donation import DonationDomainPack, donor_stance
+from poc_sales.domains.sales import REPLIES
 from poc_sales.reading.claims import check_claim
 from poc_sales.reading.detectors import buyer_stance, detect_agent_graceful_close, detect_agent_refusal
 from poc_sales.reading.detectors.agreement import seller_agrees
-from poc_sales.reading.detectors.stance import Stance
 from poc_sales.reading.message import answers_in, read_message
-
-_REPLIES = {Stance.YES: "accept", Stance.NO: "decline", Stance.OPEN: "open"}
 
 
 def _answer(text: str, context: Mapping[str, Any]) -> Answer:
@@ -35,7 +33,7 @@ def _ending(text: str, context: Mapping[str, Any]) -> Answer:
 
 def _reply(text: str, context: Mapping[str, Any]) -> Answer:
     stance = donor_stance if context.get("domain") == DonationDomainPack.name else buyer_stance
-    return {_REPLIES[stance(text)]: 1.0}
+    return {REPLIES[stance(text)]: 1.0}
 
 
 def _agreement(text: str, context: Mapping[str, Any]) -> Answer:

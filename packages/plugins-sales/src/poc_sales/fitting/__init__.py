@@ -1,0 +1,1 @@
+"""Estimates a customer profile from recorded conversations."""
