@@ -229,7 +229,7 @@ def _opposed(pair: frozenset[str], fact: _Fact, clause: _Clause) -> bool:
 
 
 def _in_order(fact: _Fact, shared: Sequence[str]) -> bool:
-    """Whether the words keep their neighbours. A paraphrase moves whole phrases, and nonsense single words."""
+    """Whether the words keep their neighbours. A paraphrase moves phrases, and nonsense single words."""
     jumps = 0.0
     for first, second in pairwise(shared):
         gaps = [b - a for a in fact.places[first] for b in fact.places[second]]
@@ -279,6 +279,9 @@ def _clauses(text: str) -> list[_Clause]:
             clause.negations.append(len(terms))
         elif terms and terms[-1].isdecimal() and (days := _LISTS.days.get(word.removesuffix("s"))):
             terms[-1:] = [str(int(terms[-1]) * days), "day"]
+        elif word == "included" and len(terms) == 1:  # Padding elsewhere, but here it is the whole claim.
+            terms.append(word)
+            clause.verbs.add(word)
         elif term:
             terms.append(term)
             if before in _LISTS.before_verbs or word.endswith("ly"):
