@@ -3,15 +3,15 @@
     python scripts/train_heads.py sales                 # writes NAME.npz beside each question's NAME.csv
     python scripts/train_heads.py sales --hold-out b    # scores on writer b instead, and writes nothing
 
-The examples are in EXAMPLES/SIMULATOR/QUESTION.csv, with the columns writer, label and text. Afterwards, run
-`poc exam local SIMULATOR --ship` so that reports show the new heads' score.
+The examples are in EXAMPLES/SIMULATOR/QUESTION.csv, with the columns writer, label and text, and context if
+the question has evidence. Afterwards, run `poc exam local SIMULATOR --ship` so that reports show the scores.
 """
 
 from __future__ import annotations
 
 import argparse
 import shelve
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,13 +19,16 @@ from typing import Any
 import attrs
 import numpy as np
 import torch
+from evidence_examples import derived
 from platformdirs import user_cache_path
 
 from poc import ReadingSimulator
+from poc.files.json_values import digest
 from poc.game.simulator import SIMULATORS
 from poc.reading import Question
 from poc.reading.cases import Case, read_cases
-from poc.reading.encoder import LAYERS, REVISION, Encoder
+from poc.reading.encoder import DEBERTA, LAYERS, MPNET, CrossEncoder, Encoder, Pretrained
+from poc.reading.evidence import EvidenceFinder
 from poc.reading.heads import HEAD_FORMAT, HEAD_LAYERS
 from poc.reading.local import parts_of
 
@@ -42,11 +45,15 @@ class Recipe:
     epochs: int = 14
     margin: float = 0.0
     """Log-odds taken from every label after training."""
+    boosts: Mapping[str, float] = attrs.field(factory=dict)
+    """Log-odds added to single labels after training."""
 
 
 RECIPES = {
     "claims": Recipe(token_width=256, epochs=30),  # 21 labels, often several in a sentence
     "agreement": Recipe(token_width=24, epochs=20),  # narrow, to keep the file under 100 KB
+    # The derived examples are mostly false, which would leave the head too strict.
+    "claim": Recipe(token_width=56, epochs=8, boosts={"supported": 1.0, "none": 1.2}),
     "answer": Recipe(token_width=160, epochs=20),
     # Real messages are rude or pushy far less often than the examples are, and a false insult ruins a sale.
     "manner": Recipe(margin=3.5),
@@ -97,6 +104,7 @@ def _loss(scores: torch.Tensor, truth: torch.Tensor, multiple: bool) -> torch.Te
 
 def train(question: Question, cases: Sequence[Case]) -> Head:
     torch.manual_seed(0)
+    cases = [*cases, *derived(question, cases)] if question.evidence else cases
     texts, truth = _encoded(question, cases), _truth(question, cases)
     recipe, sample = RECIPES.get(question.id, Recipe()), [part for text in texts[::5] for part in text]
     head = Head(torch.cat(sample).float(), recipe.token_width, len(question.labels))
@@ -109,6 +117,7 @@ def train(question: Question, cases: Sequence[Case]) -> Head:
         optimizer.step()
         schedule.step()
     head.eval()
+    head.output.bias.data += torch.tensor([recipe.boosts.get(label, 0.0) for label in question.labels])
     head.output.bias.data -= recipe.margin
     return head
 
@@ -127,7 +136,8 @@ def save(head: Head, question: Question, path: Path) -> None:
         scale = np.abs(weights).max(axis=1) / 127
         rounded = np.ascontiguousarray(np.round(weights.T / scale), np.int8)
         arrays |= {name: rounded, f"{name}_scale": scale, f"{name}_bias": bias}
-    about: dict[str, Any] = {"format_version": HEAD_FORMAT, "encoder": REVISION, "layers": LAYERS}
+    encoder = DEBERTA if question.evidence else MPNET
+    about: dict[str, Any] = {"format_version": HEAD_FORMAT, "encoder": encoder.revision, "layers": LAYERS}
     np.savez_compressed(path, labels=list(question.labels), **about, **arrays)
 
 
@@ -136,17 +146,36 @@ def _truth(question: Question, cases: Sequence[Case]) -> torch.Tensor:
 
 
 def _encoded(question: Question, cases: Sequence[Case]) -> list[Text]:
-    """Encoding takes most of the time, so the vectors are kept in the user's cache folder."""
     texts = [parts_of(case.text, question) for case in cases]
-    folder = user_cache_path("strategist", appauthor=False, ensure_exists=True)
-    with shelve.open(str(folder / "-".join(map(str, ["vectors", REVISION[:8], *LAYERS])))) as stored:
+    if question.evidence:
+        return _cross_encoded(texts, [case.asked(question).given_evidence() for case in cases])
+    with _stored(MPNET) as stored:
         if new := sorted({part for text in texts for part in text if part not in stored}):
             for part, vectors in zip(new, _encoder().encode(new), strict=True):
                 stored[part] = vectors.astype(np.float16)
         return [[torch.from_numpy(stored[part]) for part in text] for text in texts]
 
 
-_encoder = cache(Encoder)
+def _cross_encoded(texts: Sequence[Sequence[str]], evidence: Sequence[Sequence[str]]) -> list[Text]:
+    finder = EvidenceFinder(_encoder())
+    with _stored(DEBERTA) as stored:
+
+        def encoded(part: str, given: Sequence[str]) -> torch.Tensor:
+            if (key := digest([part, given])) not in stored:
+                nearest = finder.nearest(next(_encoder().encode([part])), given)
+                stored[key] = _cross_encoder().encode(part, nearest).astype(np.float16)
+            return torch.from_numpy(stored[key])
+
+        return [[encoded(part, given) for part in text] for text, given in zip(texts, evidence, strict=True)]
+
+
+def _stored(model: Pretrained) -> shelve.Shelf[Any]:
+    """Encoding takes most of the time, so the vectors are kept in the user's cache folder."""
+    folder = user_cache_path("strategist", appauthor=False, ensure_exists=True)
+    return shelve.open(str(folder / "-".join(map(str, ["vectors", model.revision[:8], *LAYERS]))))
+
+
+_encoder, _cross_encoder = cache(Encoder), cache(CrossEncoder)
 
 
 def main() -> None:

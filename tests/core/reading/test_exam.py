@@ -74,6 +74,26 @@ def test_a_cases_context_reaches_the_reader_and_its_prints_stay_out_of_the_json(
     assert scored(exam("--cases", "cases.json", "--json", reader="mine")) == [("tone", 2, 2)]
 
 
+def test_a_table_gives_a_context_as_json_and_may_repeat_it(exam):
+    add_reader("mine", lambda texts, question: [{question.context["self"]: 1}])
+    cases = 'text,label,context\nA,rude,"{""self"": ""rude""}"\nB,rude, Same\nC,warm,"{""self"": ""warm""}"\n'
+    assert scored(exam("--json", reader="mine", cases=cases)) == [("tone", 3, 3)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        ("", "needs a list of sentences"),
+        ("same", "needs a list of sentences"),
+        ("{rules", "not a JSON object"),
+    ],
+)
+def test_a_case_without_its_evidence_is_refused(exam, cell, message):
+    with playing(asking(attrs.evolve(TONE, evidence="rules"))):
+        ran = exam(cases=f"text,label,context\nHello,warm,{cell}\n")
+    assert ran.code == 2 and "line 2" in ran.err and message in ran.err
+
+
 def test_a_readers_failure_is_not_a_wrong_answer(exam, reported, model_server):
     add_reader("mine", lambda texts, question: 1 / 0)
     model_server.respond_with(lambda request: Fault(400))

@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 
 import poc
-from poc.reading import ReaderSpec, register_reader
-from poc.reading.encoder import FILES, LAYERS, MAX_TOKENS, REVISION, Encoder
+from poc.reading import ReaderFailed, ReaderSpec, register_reader
+from poc.reading.encoder import DEBERTA, FILES, LAYERS, MAX_TOKENS, MPNET, CrossEncoder, Encoder
+from poc.reading.evidence import NEAREST, EvidenceFinder
 from poc.reading.local import LocalReader
 from tests.core.reading.inn import OFFERS, TONE, Inn, playing
 
@@ -48,7 +49,7 @@ async def read(world, text, question=TONE):
 def write_head(path, favourite, **changed):
     """A head that gives every text the same label."""
     width, labels = WIDTH * len(LAYERS), list(TONE.labels)
-    arrays = {"format_version": 1, "encoder": REVISION, "layers": LAYERS, "labels": labels}
+    arrays = {"format_version": 1, "encoder": MPNET.revision, "layers": LAYERS, "labels": labels}
     arrays |= {"center": np.zeros(width), "spread": np.ones(width)}
     for name, shape in {"token": (width, 1), "hidden": (2, 1), "output": (1, len(labels))}.items():
         arrays |= {name: np.zeros(shape, np.int8), f"{name}_scale": 1.0, f"{name}_bias": np.zeros(shape[1])}
@@ -115,6 +116,35 @@ async def test_a_head_decides_unless_a_label_is_new_to_it(world, tmp_path):
     wider = attrs.evolve(headed, labels={**OFFERS.labels, **TONE.labels})
     assert await read(world, "Lovely to see you!", headed) == {"rude": 1.0}
     assert list(await read(world, "Lovely to see you!", wider)) == ["warm"]
+
+
+def test_the_evidence_picked_covers_both_halves_of_a_text(encoder):
+    meals = ["Breakfast is at eight.", "Breakfast is served in the garden.", "Breakfast includes eggs."]
+    evidence = [*meals, "The inn was built in 1820.", "Pets are welcome.", "", meals[0]]
+    (text,) = encoder.encode(["We serve breakfast at eight in the garden, and you may bring your dog."])
+    picked = EvidenceFinder(encoder).nearest(text, evidence)
+    assert len(picked) == NEAREST
+    assert set(picked) == {*meals[:2], "Pets are welcome."}
+
+
+def test_the_cross_encoder_is_close_to_the_full_precision_model(world):
+    vectors = world.chosen_reader._reader._cross_encoder().encode("A ship was hit.", [TANKER])
+    assert vectors[0, -WIDTH:][:4] == pytest.approx([-0.2727, 1.4369, -0.1709, -0.0300], abs=0.15)
+
+
+async def test_a_question_with_evidence_must_be_given_some(world):
+    with pytest.raises(ReaderFailed, match="needs a list of sentences as 'rules'"):
+        await read(world, "Welcome!", attrs.evolve(TONE, evidence="rules").given(rules="Be kind."))
+
+
+def test_only_a_head_that_reads_evidence_needs_the_cross_encoder(world, monkeypatch, tmp_path):
+    reader = world.chosen_reader._reader
+    monkeypatch.setattr(reader, "_cross_encoder", CrossEncoder)
+    monkeypatch.setenv("POC_ENCODER", str(tmp_path))
+    with_head(write_head(tmp_path / "plain.npz", "warm"))(reader="local").chosen_reader.load()
+    needy = with_head(write_head(tmp_path / "evidence.npz", "warm", encoder=DEBERTA.revision))
+    with pytest.raises(poc.BadInput, match=r"DeBERTa.* in its subfolder nli"):
+        needy(reader="local").chosen_reader.load()
 
 
 def test_another_head_is_another_version_of_the_reader(tmp_path):

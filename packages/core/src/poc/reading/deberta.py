@@ -62,8 +62,8 @@ def _model(weights: Path, layers: Sequence[int]) -> bytes:
     def by_distance(tokens: str, name: str, chosen: str) -> str:
         """Each token's score for its distance from every other."""
         table = distances @ tensor(weights, f"{name}.weight").T + tensor(weights, f"{name}.bias")
-        table = graph.constant(table.T.reshape(heads, _HEAD_WIDTH, -1))
-        used = op("Slice", table, start, end, graph.constant([2], np.int64))
+        by_head = graph.constant(table.T.reshape(heads, _HEAD_WIDTH, -1))
+        used = op("Slice", by_head, start, end, graph.constant([2], np.int64))
         return op("GatherElements", op("MatMul", tokens, used), chosen, axis=2)
 
     def layer(tokens: str, name: str) -> str:

@@ -31,7 +31,6 @@ MPNET = Pretrained(
 DEBERTA = Pretrained(
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", 360, "nli"
 )
-REVISION = MPNET.revision
 FILES = ("model.safetensors", "tokenizer.json")
 LAYERS = (8, 10, 12)
 """The layers that heads read. The earlier ones keep the grammar that the last one drops."""
