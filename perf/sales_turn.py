@@ -9,7 +9,6 @@ from typing import Any
 
 from poc.game.luck import Luck
 from poc_sales.customer.rule_voice import speak
-from poc_sales.policies import LINES
 from poc_sales.rules.simulator import SalesSimulator
 from poc_sales.rules.state import SalesState
 from poc_sales.rules.view import SalesView
@@ -18,7 +17,7 @@ Writer = Callable[[SalesView, int], str]
 
 ROUNDS = 7
 SALES = SalesSimulator()
-ANSWERS = [line for lines in LINES.answers.values() for line in lines]
+ANSWERS = [line for concern in SALES.population.domain.held.values() for line in concern.answers]
 
 
 def same_message(view: SalesView, number: int) -> str:

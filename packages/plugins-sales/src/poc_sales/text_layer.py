@@ -47,7 +47,7 @@ def render(view: SalesView, domain: str, pack: DomainPack | None, keywords: Sequ
         meta["_facts"] = [{"text": fact.text, "about": fact.about} for fact in view.facts]
     if definition is not SALES:
         meta["_business"] = _business(definition, keywords)
-    language = view.language != "en" and f"Write in {language_name(view.language)}."
+    language = "" if view.language == "en" else f"Write in {language_name(view.language)}."
     parts = (
         *_wording(view, pack),
         _facts_shown(view.facts),

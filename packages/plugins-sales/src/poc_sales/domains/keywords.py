@@ -56,7 +56,7 @@ def raised_in(text: str, keywords: tuple[Keywords, ...]) -> Mapping[str, float]:
     """The concerns that a customer's message raises, the likeliest first."""
     topics = read_message(text).topics
     # Rivals and doubts are often put in terms of price, so the other topic is the real one.
-    ranked = sorted(topics[::-1], key="value".__eq__)
+    ranked = sorted(topics, key="value".__ne__)[::-1]
     return scores(text, keywords, {role: 1 / place for place, role in enumerate(ranked, 1)})
 
 

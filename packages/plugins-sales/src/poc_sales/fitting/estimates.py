@@ -124,10 +124,10 @@ def _acceptance(chats: Sequence[Evidence]) -> Estimator | None:
             ((values - _PRIOR) ** 2).sum() / 8 - weights @ np.log(np.where(taken, chance, 1 - chance))
         )
 
-    best = minimize(surprise, _PRIOR, np.ones(len(chat)), bounds=_BOUNDS).x
+    best = minimize(surprise, _PRIOR, (np.ones(len(chat)),), bounds=_BOUNDS).x
 
     def fitted(weights: Array) -> Numbers:
-        near, halving, reach, spread = minimize(surprise, best, weights[chat], bounds=_BOUNDS, tol=1e-6).x
+        near, halving, reach, spread = minimize(surprise, best, (weights[chat],), bounds=_BOUNDS, tol=1e-6).x
         limit = {"limit.reach": reach, "limit.reach_spread": math.exp(spread)}
         return limit | {"accept.near": expit(near), "accept.halving_gap": math.exp(halving)}
 
@@ -146,7 +146,7 @@ def _patience(chats: Sequence[Evidence]) -> Estimator | None:
         return float(-weights @ np.where(stayed, log_ndtr(-z), -(z**2) / 2 - values[1]))
 
     def fitted(weights: Array) -> Numbers:
-        turns, spread = minimize(surprise, [spent.mean() + 1, 1], weights, bounds=bounds, tol=1e-6).x
+        turns, spread = minimize(surprise, [spent.mean() + 1, 1], (weights,), bounds=bounds, tol=1e-6).x
         return {"patience.turns": turns, "patience.spread": math.exp(spread)}
 
     return fitted
