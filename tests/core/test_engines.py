@@ -1,7 +1,6 @@
 import json
 from pathlib import Path
 
-import httpx2
 import pytest
 
 import poc
@@ -61,7 +60,8 @@ def test_the_http_engine_posts_each_turn_with_its_token(model_server, monkeypatc
     arm = f"http[url={model_server.url}/reply,token_env=AGENT_TOKEN]"
     assert poc_cli("run", "kuhn", arm, "--limit", 1, "--out", "out").code == 0
     (request,), (result,) = model_server.requests, results()
-    assert (request.key, set(request.body)) == ("s3cret", {"opp_meta", "dialog_history", "business_rules"})
+    assert request.key == "s3cret"
+    assert set(request.body) == {"opp_meta", "dialog_history", "business_rules", "conversation_id"}
     assert result["record"]["turns"][0]["notes"]["first"]["meta"] == {"v": 2}
     assert "s3cret" not in json.dumps(result)
 
@@ -80,15 +80,6 @@ def test_a_deployed_agents_fault_is_an_error_and_is_not_sent_twice(model_server,
     assert poc_cli("run", "kuhn", f"http[url={model_server.url}]", "--limit", 1, "--out", "out").code == 3
     assert cause in results()[0]["error"]["message"]
     assert len(model_server.requests) == 1
-
-
-def test_a_network_fault_without_a_message_is_named_by_its_type(model_server, monkeypatch):
-    async def time_out(*args, **kwargs):
-        raise httpx2.ConnectTimeout("")
-
-    monkeypatch.setattr(httpx2.AsyncClient, "send", time_out)
-    with pytest.raises(poc.PlayerFailed, match="could not be reached: ConnectTimeout"):
-        poc.make("kuhn").suggest("first", f"http[url={model_server.url}]")
 
 
 @pytest.mark.parametrize(

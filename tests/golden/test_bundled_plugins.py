@@ -11,7 +11,7 @@ from tests.sales.test_mysql_source import admin, options  # noqa: F401 - fixture
 
 with plugins.using(BUNDLED):
     OFFERED = inventory()["plugins"]
-    OWN_ENGINES = [spec.id for spec in all_engine_specs() if spec.id not in ("llm", "http")]
+    OWN_ENGINES = [spec.id for spec in all_engine_specs() if spec.id not in ("llm", "chat", "http")]
     PROVIDERS = [spec.id for spec in all_providers()]
 
 test_sales, test_boardsim, test_trenches = map(suite, BUNDLED)

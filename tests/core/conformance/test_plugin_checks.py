@@ -34,6 +34,14 @@ def engine(reply):
     return produce
 
 
+class Forgetful(LateSet):
+    def get_state(self):
+        return self.asked
+
+    def set_state(self, state):
+        pass
+
+
 class TwoArguments:
     async def produce(self, opp_meta, dialog_history):
         return "Hello", {}
@@ -109,6 +117,8 @@ FAULTS = [
     ("engine", engine(lambda: {}["price"]), "reply", "test_plugin_checks.py:"),
     ("engine", engine(lambda: (" ", {})), "plays", "not a legal move in sales"),
     ("engine", engine(lambda: ("Hello", {"score": math.nan})), "meta-is-json", "JSON values"),
+    ("engine", lambda messages: 7, "two-turns", "Return text"),
+    ("engine", Forgetful, "saved-state", "does not return what set_state() was given"),
     ("engine", LateSet, "meta-is-json", "JSON values"),
     ("engine", poc.EngineSpec("x", "X", params=(TONE,), factory=picky), "parameters", "tone=cold"),
     ("engine", engine(lambda: (f"Call {next(COUNTER)}.", {})), "same-seed", "a global"),

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
 
 @hookimpl
 def poc_engines() -> Iterable[EngineSpec]:
-    from poc.agents import http, llm
+    from poc.agents import llm
+    from poc.agents.outside import chat, http
 
-    return [llm.SPEC, http.SPEC]
+    return [llm.SPEC, chat.SPEC, http.SPEC]
 
 
 @hookimpl

@@ -17,6 +17,7 @@ from poc import providers
 from poc.agents.arms import Arm, may_sit, parse_arm, resolve_arm
 from poc.agents.registry import ENGINES, EngineSpec, ParamSpec, all_specs
 from poc.errors import BadInput, Unknown
+from poc.files.python_files import names_python_file
 from poc.game.reading_simulator import models_called, reader_of
 from poc.game.simulator import SIMULATORS, AnySimulator
 from poc.reading.reader import readers_for
@@ -68,6 +69,8 @@ class Allowlist:
 
         `trusted` options come from the operator or from a plugin's code, and are not checked.
         """
+        if names_python_file(simulator):
+            raise Forbidden("A request cannot name a file as a simulator. The operator can install it.")
         manifest = packs.get_pack(pack) if pack else {}
         if manifest and simulator not in (None, manifest["simulator"]):
             raise BadInput(f"The pack {pack!r} is played on {manifest['simulator']}, not on {simulator!r}.")
@@ -91,8 +94,8 @@ class Allowlist:
         return [
             replace(spec, params=tuple(param for param in spec.params if not _is_reserved(param)))
             for spec in all_specs()
-            # The `http` engine needs a URL, so only POC_ARMS can offer it.
-            if simulator in (spec.simulators or [simulator]) and spec.id != "http"
+            # These engines need a URL, so only POC_ARMS can offer them.
+            if simulator in (spec.simulators or [simulator]) and spec.id not in ("chat", "http")
         ]
 
     def readers(self, simulator: AnySimulator) -> dict[str, str]:
@@ -150,6 +153,9 @@ class Allowlist:
         for name in sorted((reserved_options(base.options_model) | files) & options.keys()):
             if options[name] not in (None, current.get(name)):
                 raise Forbidden(f"Only the operator can set the {base.id} option {name!r}, in POC_OPTIONS.")
+        for name, value in options.items():
+            if value != current.get(name) and _names_code(value):
+                raise Forbidden(f"Only the operator can set {name[:80]!r} to a Python file, in POC_OPTIONS.")
         rules = self._configured(base.id, {**operator_options, **options}, manifest)
         for model in set(models_called(rules)) - set(models_called(base)):
             self.model(model)
@@ -208,6 +214,12 @@ def _build(rules: type[AnySimulator], options: str) -> AnySimulator:
 
 def _is_free_text(param: ParamSpec) -> bool:
     return param.type != "bool" and not (param.type == "enum" and param.choices)
+
+
+def _names_code(value: object) -> bool:
+    if isinstance(value, Mapping):
+        return any(map(_names_code, value.values()))
+    return any(map(_names_code, value)) if isinstance(value, list | tuple) else names_python_file(value)
 
 
 def _names_a_resource(value: str) -> bool:

@@ -11,16 +11,17 @@ from typing import Any
 
 import attrs
 
-from poc.agents.arm_files import load_named, module_of
 from poc.agents.engine import Engine
+from poc.agents.outside.function import FunctionAgent, is_produce, takes_messages
 from poc.agents.players import DEFAULT_TIMEOUT_S, EnginePlayer, Player, PolicyPlayer
 from poc.agents.registry import ENGINES, EngineSpec
 from poc.errors import BadInput, PocError, Unknown, describe
+from poc.files.python_files import load_named, module_of, names_python_file
 from poc.game.simulator import AnySimulator, Policy, known_seat
 from poc.plugins import manager
 
 ArmLike = Any
-"""An id or `file.py:Name` with optional `[name=value,...]`; an engine, its class or spec; or a Policy."""
+"""An id or `file.py:Name`, with optional `[name=value]`; or an engine, a function or a Policy."""
 
 _TYPED = re.compile(r"(?P<name>[^\[]+?)\s*(?:\[(?P<params>.*)\])?", re.DOTALL)
 _NEXT_PARAM = re.compile(r",(?=\s*\w+\s*=)")
@@ -59,7 +60,7 @@ def resolve_arm(given: ArmLike, simulator: AnySimulator, seat: str) -> Arm:
     name, params = parse_arm(given)
     if name in simulator.policies:
         arm = _from_policy(name, simulator.policies[name], params, seat)
-    elif ".py:" in name or name.endswith(".py"):
+    elif names_python_file(name):
         arm = _from_object(load_named(name), params, simulator)
         arm = attrs.evolve(arm, module=module_of(name))
     elif ENGINES.has(name):
@@ -156,7 +157,9 @@ def _from_object(given: Any, typed: Mapping[str, str], simulator: AnySimulator) 
         return registry_arm(given, _typed_params(given, typed))
     name = getattr(given.play if isinstance(given, Policy) else given, "__name__", type(given).__name__)
     name = name.strip("<>")
-    if inspect.iscoroutinefunction(given):
+    if callable(given) and not isinstance(given, Policy | Engine) and takes_messages(given, typed):
+        return _from_function(name, given, typed)
+    if inspect.iscoroutinefunction(given) or (inspect.isroutine(given) and is_produce(given)):
         given = FunctionEngine(given)
     if isinstance(given, Policy | Engine) and not isinstance(given, type):
         if typed:
@@ -164,7 +167,17 @@ def _from_object(given: Any, typed: Mapping[str, str], simulator: AnySimulator) 
         return Arm(name, name, policy=given) if isinstance(given, Policy) else Arm(name, name, engine=given)
     if callable(given):
         return _from_object(EngineSpec(name, name, factory=given), typed, simulator)
-    raise BadInput(f"{repr(given)[:80]} is not an engine: it has no produce() method.")
+    raise BadInput(
+        f"{repr(given)[:80]} is not an engine: it has no produce() method. "
+        "For an agent from a framework, name a function that takes the messages and calls it."
+    )
+
+
+def _from_function(name: str, function: Callable[..., Any], typed: Mapping[str, str]) -> Arm:
+    texts = {p.name for p in inspect.signature(function).parameters.values() if p.annotation in (str, "str")}
+    params = {param: value if param in texts else literal(value) for param, value in typed.items()}
+    build = partial(FunctionAgent, function, **params)
+    return Arm(name, name, engine=build(), build=build, params=params)
 
 
 def _typed_params(spec: EngineSpec, typed: Mapping[str, str]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import inspect
+import time
 import warnings
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -13,10 +14,13 @@ import attrs
 from pydantic import BaseModel
 
 from poc import providers
-from poc.agents.engine import Engine
+from poc.agents.engine import CORRECTION, Engine
+from poc.agents.memory import Memory, Saved, keeps_state, owner_of
+from poc.agents.own_usage import OwnUsage, charge, check_caps, read_usage
 from poc.agents.timeouts import OutOfTime, guarded, in_thread
 from poc.errors import BadInput, IllegalMove, PlayerFailed, describe
 from poc.files.json_values import clean_text, strict_json
+from poc.game.episode_state import SAVED_STATE
 from poc.game.luck import Luck
 from poc.game.moves import MAX_MOVE_CHARS, read_move
 from poc.game.simulator import AnySimulator, Policy, Prompt
@@ -34,6 +38,8 @@ class Situation(NamedTuple):
     seat: str
     seed: int
     turn: int
+    saved: Saved | None = None
+    """What the seat's engine saved after its last move."""
 
 
 class Decision(NamedTuple):
@@ -63,7 +69,7 @@ class PolicyPlayer:
     timeout: float = DEFAULT_TIMEOUT_S
 
     def decide(self, situation: Situation) -> Decision | Awaitable[Decision]:
-        simulator, state, seat, seed, turn = situation
+        simulator, state, seat, seed, turn, _ = situation
         luck = Luck(seed, turn, "policy", seat)
         try:
             if self.policy.privileged:
@@ -89,25 +95,42 @@ class EnginePlayer:
     """None if the user passed an instance."""
     engine: Engine | None = None
     timeout: float = DEFAULT_TIMEOUT_S
+    memory: Memory = attrs.field(factory=Memory)
+    own_usage: list[OwnUsage | None] = attrs.field(factory=list)
+    """For each reply that may have called a model out of sight: what it reported, or None."""
 
     def decide(self, situation: Situation) -> Awaitable[Decision]:
         return _noted(lambda note: self._move(situation, note), situation.seat, self.timeout)
 
     async def _move(self, situation: Situation, note: dict[str, Any]) -> BaseModel:
+        if self.engine is None:
+            self.engine = await guarded(self._built(), self.timeout)
+        if stateful := keeps_state(self.engine):
+            await guarded(self.memory.restore(self.engine, situation.saved), self.timeout)
         try:
-            return await self._ask(situation, note, "")
+            move = await self._ask(situation, note, "")
         except IllegalMove as error:
-            reason = f"\n\nYour last reply was not accepted. {error} This is your last try."
-            return await self._ask(situation, note, reason)
+            move = await self._ask(situation, note, f"{CORRECTION}{error} This is your last try.")
+        if stateful:
+            note[SAVED_STATE] = await guarded(self.memory.save(self.engine), self.timeout)
+        return move
+
+    async def _built(self) -> Engine:
+        assert self.build
+        return self.build()
 
     async def _ask(self, situation: Situation, note: dict[str, Any], correction: str) -> BaseModel:
-        simulator, state, seat, _, _ = situation
+        simulator, state, seat, *_ = situation
         view = simulator.view(state, seat)
         prompt = simulator.render(view)
         if correction:
             prompt = prompt._replace(business_rules=prompt.business_rules + correction)
-        text, meta = await guarded(self._produce(prompt), self.timeout)
+        earlier = note.get("meta", {}).get("tool_calls")
+        text, meta = await self._counted(prompt)
         note["meta"] = meta
+        # The tools that a rejected reply called were called all the same.
+        if earlier and isinstance(earlier, list) and isinstance(later := meta.get("tool_calls") or [], list):
+            meta["tool_calls"] = earlier + later
         try:
             return read_move(simulator, state, seat, text, view)
         except IllegalMove as error:
@@ -115,10 +138,24 @@ class EnginePlayer:
             note.setdefault("rejected", []).append(rejected)
             raise
 
+    async def _counted(self, prompt: Prompt) -> tuple[str, dict[str, Any]]:
+        """Get a reply, and count the usage that it reports, unless its calls were counted as it made them."""
+        await check_caps()
+        meta: dict[str, Any] = {}
+        usage, started = None, time.perf_counter()
+        with providers.recording() as calls:
+            try:
+                text, meta = await guarded(self._produce(prompt), self.timeout)
+            finally:
+                if not calls and meta.get("voice") != "templates":
+                    usage = read_usage(meta) if "usage" in meta else None
+                    self.own_usage.append(usage and usage._replace(latency_s=time.perf_counter() - started))
+        if usage:
+            charge(usage)
+        return text, meta
+
     async def _produce(self, prompt: Prompt) -> tuple[str, dict[str, Any]]:
-        if self.engine is None:
-            assert self.build
-            self.engine = self.build()
+        assert self.engine is not None
         produce: Callable[..., Any] = self.engine.produce
         try:
             reply = produce(*prompt) if inspect.iscoroutinefunction(produce) else in_thread(produce, *prompt)
@@ -133,19 +170,29 @@ class EnginePlayer:
 def forked(player: Player, rewound: bool) -> Player:
     """The player for a fork. Policies keep no state, so only an engine is copied.
 
-    A `rewound` fork rebuilds the engine if it can, since a copy would remember the later turns.
+    An engine that saves its state is rebuilt if it can be, and gets that state at its next move. So is any
+    engine in a `rewound` fork, since a copy would remember the later turns.
     """
     if not isinstance(player, EnginePlayer):
         return player
-    rebuilt = player.engine is None or (rewound and player.build is not None)
-    return attrs.evolve(player, engine=None if rebuilt else _copied(player.engine))
+    restored = player.engine is not None and keeps_state(player.engine) and not player.memory.unsaveable
+    if player.engine is None or (player.build and (rewound or restored)):
+        return EnginePlayer(player.build, None, player.timeout)
+    engine = _copied(player.engine, warn=not restored)
+    return EnginePlayer(player.build, engine, player.timeout, copy.copy(player.memory))
 
 
-def _copied(engine: Any) -> Any:
+def unshared(player: Player) -> Player:
+    """The player for one of many episodes at once. An instance that saves its state is copied for each."""
+    is_shared = isinstance(player, EnginePlayer) and player.engine is not None and keeps_state(player.engine)
+    return forked(player, rewound=False) if is_shared else player
+
+
+def _copied(engine: Any, *, warn: bool) -> Any:
     """A deep copy. Attributes that cannot be copied, such as an HTTP client or a lock, are shared."""
     with suppress(Exception):
         return copy.deepcopy(engine)
-    owner = getattr(engine.produce, "__self__", engine)
+    owner = owner_of(engine)
     shared = {
         name: value for name, value in getattr(owner, "__dict__", {}).items() if _uncopyable(value, owner)
     }
@@ -156,8 +203,9 @@ def _copied(engine: Any) -> Any:
             f"The engine {type(owner).__name__} cannot be copied for a fork ({describe(error)}). "
             "Give it a __deepcopy__ method."
         ) from error
-    message = f"Forks of {type(owner).__name__} share its {', '.join(shared)}, which cannot be copied."
-    warnings.warn(f"{message} If that holds state, give the engine a __deepcopy__ method.", stacklevel=1)
+    if warn:
+        message = f"Forks of {type(owner).__name__} share its {', '.join(shared)}, which cannot be copied."
+        warnings.warn(f"{message} If that holds state, give the engine a __deepcopy__ method.", stacklevel=1)
     return copied
 
 

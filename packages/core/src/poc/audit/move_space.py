@@ -50,7 +50,7 @@ class RawText:
 
 def legal(situation: Situation, move: Json | RawText) -> BaseModel | None:
     """The move, if the rules allow it now."""
-    simulator, state, seat, _, _ = situation
+    simulator, state, seat, *_ = situation
     try:
         if isinstance(move, RawText):
             return read_move(simulator, state, seat, move.text)
@@ -81,7 +81,7 @@ class MoveSpace:
         self.observations = observations
         self.schema = MoveSchema(simulator.move_model)
         self.probes = observations[:: math.ceil(len(observations) / _PROBED)]
-        views = [simulator.view(state, seat) for (_, state, seat, _, _), _ in self.probes]
+        views = [simulator.view(state, seat) for (_, state, seat, *_), _ in self.probes]
         self.declared = any(simulator.legal_moves(view) for view in views)
         self.seen: dict[JsonPath, list[Any]] = {}
         """The values that were played in each field."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,7 @@ from poc.cli.output import Exit, print_json, say
 if TYPE_CHECKING:
     from poc.conformance import Finding
 
+_LINE_CHARS, _SHOWN_CHARS = 90, 400
 _MARKS = {"passed": ("ok  ", ""), "failed": ("FAIL", "red"), "skipped": ("skip", "dim")}
 
 
@@ -24,7 +26,7 @@ def check(
         str,
         typer.Argument(
             metavar="TARGET",
-            help="An engine, simulator, source, provider, plugin, file.py:Name, pack or scenario file.",
+            help="An arm, simulator, source, provider, plugin, file.py:Name, pack or scenario file.",
         ),
     ],
     simulator: Annotated[
@@ -39,7 +41,7 @@ def check(
     ] = None,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Run the conformance checks on a plugin or a pack."""
+    """Check an agent, a plugin or a pack. For an agent, show two turns as sent and received."""
     import attrs
 
     from poc.conformance.checks import CheckOptions
@@ -72,6 +74,8 @@ def _shown(findings: Iterable[Finding]) -> Iterator[Finding]:
         if heading != last_heading:
             say(heading, "bold")
             last_heading = heading
+        for exchange in finding.exchanges:
+            _show_exchange(exchange["what"], exchange["content"])
         mark, style = _MARKS[finding.status]
         if finding.status == "passed":
             remark = f" ({finding.message})" if finding.message else ""
@@ -81,3 +85,32 @@ def _shown(findings: Iterable[Finding]) -> Iterator[Finding]:
         for warning in finding.warnings:
             say(f"  warn  {warning}", "yellow")
         yield finding
+
+
+def _show_exchange(what: str, content: object) -> None:
+    if what == "turn":
+        say(f"  Turn {content}", "bold")
+        return
+    say(f"    {what}:")
+    for line in _lines(content, 6):
+        say(line, "" if what == "read as" else "dim")
+
+
+def _lines(value: object, indent: int, label: str = "") -> Iterator[str]:
+    """A JSON value for reading: whole on one line where it fits, else a line for each of its parts."""
+    text, margin = json.dumps(value, ensure_ascii=False), " " * indent
+    if len(text) <= _LINE_CHARS or not isinstance(value, dict | list) or _is_flat(value):
+        more = f"... ({len(text):,} characters; --json has all)" if len(text) > _SHOWN_CHARS else ""
+        yield f"{margin}{label}{text[:_SHOWN_CHARS]}{more}"
+        return
+    if label:
+        yield f"{margin}{label}".rstrip()
+    parts = (
+        [(f"{k}: ", v) for k, v in value.items()] if isinstance(value, dict) else [("- ", v) for v in value]
+    )
+    for name, part in parts:
+        yield from _lines(part, indent + 2 * bool(label), name)
+
+
+def _is_flat(value: object) -> bool:
+    return isinstance(value, dict) and not any(isinstance(part, dict | list) for part in value.values())

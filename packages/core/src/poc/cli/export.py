@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from poc.cli import flags
 from poc.cli.output import say
 from poc.errors import BadInput
 from poc.files.atomic import replacing
@@ -40,9 +41,11 @@ def export(
     margin: Annotated[float, Option(help="Pairs: the returns must differ by more than this.")] = 0.0,
     meta: Annotated[bool, Option(help="Add a `meta` object that says where each line is from.")] = True,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace FILE if it exists.")] = False,
+    simulator: flags.SimulatorFile = None,
 ) -> None:
     """Write played episodes as JSON Lines to train a model on."""
     from poc.agents.llm import DEFAULT_PROMPT
+    from poc.scenarios.simulator_files import find_simulator
     from poc.training.export import chats, pairs
     from poc.training.finished_episodes import EpisodeLoader
 
@@ -50,6 +53,8 @@ def export(
         raise BadInput("--min-return and --wins-only are for chats, and --margin is for --format pairs.")
     if out and out.exists() and not (overwrite and out.is_file()):
         raise BadInput(f"{out} exists already. Name another file, or pass --overwrite to replace a file.")
+    if simulator:
+        find_simulator(simulator)
     loader = EpisodeLoader(seat, arms or ())
     if form == "chat":
         rows = chats(loader, sources, min_return, wins_only, DEFAULT_PROMPT)

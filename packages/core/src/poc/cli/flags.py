@@ -16,7 +16,9 @@ from poc.runner.config import RunConfig
 from poc.runner.plan import Plan, make_plan
 from poc.scenarios.resolve import Target, resolve_target
 
-TargetName = Annotated[str, Argument(metavar="PACK_OR_FILE", help="A pack, a simulator or a scenario file.")]
+TargetName = Annotated[
+    str, Argument(metavar="PACK_OR_FILE", help="A pack, a simulator (id or file.py:Name) or a scenario file.")
+]
 _METAVARS = {
     "out": "DIR",
     "cache": "DIR",
@@ -53,6 +55,9 @@ MaxTokens = Annotated[int | None, _flag("max_tokens")]
 MaxCost = Annotated[float | None, _flag("max_cost")]
 Cache = Annotated[Path | None, _flag("cache")]
 SimulatorId = Annotated[str | None, _flag("simulator")]
+SimulatorFile = Annotated[
+    str | None, Option("--simulator", metavar="FILE.py:NAME", help="The simulator, if it is not installed.")
+]
 Options = Annotated[
     list[str] | None,
     Option(

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 def replay(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A result, a record or an export.")],
     as_json: flags.AsJson = False,
+    simulator: flags.SimulatorFile = None,
 ) -> None:
     """Show an episode, and check that its moves lead to the same result again."""
     from poc.episodes import create
@@ -29,7 +30,7 @@ def replay(
     record = Record.read(stored)
     problem = None
     try:
-        create.replay(record)
+        create.replay(record, simulator=simulator)
     except BadInput as error:
         problem = error
     if as_json:

@@ -40,6 +40,8 @@ class Finding:
     status: Literal["passed", "failed", "skipped"]
     message: str = ""
     warnings: tuple[str, ...] = ()
+    exchanges: tuple[Mapping[str, Any], ...] = ()
+    """What an agent was sent and answered, in order, as `{"what": ..., "content": ...}`."""
 
 
 class Warned(PocError):
@@ -75,7 +77,9 @@ class Checklist:
     def run(self, check: Check) -> Finding:
         if check not in self._found:
             claim = (inspect.getdoc(check) or "").partition("\n")[0]
-            self._found[check] = Finding(self.kind, self.name, name_of(check), claim, *self._try(check))
+            result = self._try(check)
+            exchanges = tuple(getattr(self.case, "exchanges", {}).get(check, ()))
+            self._found[check] = Finding(self.kind, self.name, name_of(check), claim, *result, exchanges)
         return self._found[check]
 
     def _try(self, check: Check) -> tuple[Literal["passed", "failed", "skipped"], str, tuple[str, ...]]:

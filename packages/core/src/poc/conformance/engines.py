@@ -11,13 +11,19 @@ import attrs
 
 from poc import providers
 from poc.agents.arms import Arm, resolve_arm
+from poc.agents.exchanges import show, watching
+from poc.agents.memory import Memory, owner_of
+from poc.agents.outside.conversation import Conversation, OutsideAgent
+from poc.agents.own_usage import read_usage
 from poc.agents.registry import EngineSpec
 from poc.agents.timeouts import OutOfTime, guarded, in_thread
-from poc.conformance.checks import Failed, Skipped, located, require_json
+from poc.conformance.checks import Check, Failed, Skipped, Warned, located, require_json
 from poc.conformance.cross_process import compare_processes
-from poc.conformance.samples import MOVE_TIMEOUT_S, SimulatorCase
+from poc.conformance.samples import MAX_TURNS, MOVE_TIMEOUT_S, SimulatorCase
+from poc.conformance.values import difference
 from poc.episodes.episode import Episode
 from poc.errors import PlayerFailed
+from poc.game.episode_state import SAVED_STATE
 from poc.sync import wait_for
 
 EPISODES = 4
@@ -30,6 +36,8 @@ class EngineCase(SimulatorCase):
 
     spec: EngineSpec | None = None
     called_model: bool = False
+    exchanges: dict[Check, list[dict[str, Any]]] = attrs.field(factory=dict)
+    """What to show with a check's finding."""
 
     @cached_property
     def seated(self) -> Arm:
@@ -89,15 +97,74 @@ def plays(case: EngineCase) -> str:
         with providers.recording() as calls:
             episodes = case.finished
     except PlayerFailed as failure:
-        if rejected := failure.note.get("rejected") if failure.kind == "forfeit" else None:
-            assert isinstance(rejected, list)
-            raise Failed(
-                f"Its reply {rejected[-1]['text']!r:.120} is not a legal move in {case.rules.id}: "
-                f"{failure.message} business_rules says how to write one."
-            ) from None
+        _explain_forfeit(case, failure, "business_rules says how to write one.")
         raise
     case.called_model = bool(calls)
     return f"{len(episodes)} episodes of {case.rules.id}"
+
+
+def _explain_forfeit(case: EngineCase, failure: PlayerFailed, advice: str) -> None:
+    if rejected := failure.note.get("rejected") if failure.kind == "forfeit" else None:
+        assert isinstance(rejected, list)
+        raise Failed(
+            f"Its reply {rejected[-1]['text']!r:.120} is not a legal move in {case.rules.id}: "
+            f"{failure.message} {advice}".strip()
+        ) from None
+
+
+def two_turns(case: EngineCase) -> None:
+    """It answers two turns."""
+    seat, engine = case.simulator.seats[0], case.seated.engine
+    notes, advice = list[dict[str, Any]](), list[str]()
+    with watching() as case.exchanges[two_turns]:
+        for episode in map(case.start, range(EPISODES)):
+            while len(notes) < 2 and not episode.done and episode.turn < MAX_TURNS:
+                if seat not in case.simulator.to_move(episode.state):
+                    episode.step(turns=1)
+                    continue
+                if isinstance(engine, OutsideAgent) and not notes:
+                    advice = engine.advice(Conversation(episode.prompt(seat)))
+                notes.append(_shown_turn(case, episode, len(notes) + 1, advice))
+    if isinstance(engine, OutsideAgent) and not all(n.get("calls") or read_usage(n["meta"]) for n in notes):
+        advice.append("It reports no usage (input and output tokens, or a cost), so totals will be partial.")
+    if advice:
+        raise Warned(*advice)
+
+
+def _shown_turn(case: EngineCase, episode: Episode, number: int, advice: list[str]) -> dict[str, Any]:
+    """Play the engine's turn, and return its notes."""
+    seat = case.simulator.seats[0]
+    show("turn", number)
+    if not isinstance(case.seated.engine, OutsideAgent):
+        show("sent", episode.prompt(seat)._asdict())
+    try:
+        (turn,) = episode.step(turns=1).turns()
+    except PlayerFailed as failure:
+        _explain_forfeit(case, failure, " ".join(advice))
+        cause = failure.__cause__
+        raise Failed(located(cause) if cause and failure.kind == "crash" else failure.message) from None
+    note = turn.notes[seat]
+    show("read as", {"move": turn.said[seat], **note["meta"]})
+    return note
+
+
+def saved_state(case: EngineCase) -> str | None:
+    """Its own state, if it saves any, can be stored and restored."""
+    engine, seat = case.seated.engine, case.simulator.seats[0]
+    has = [name for name in ("get_state", "set_state") if hasattr(owner_of(engine), name)]
+    if len(has) == 1:
+        raise Warned(f"It has only {has[0]}(). Forks and restarts need both get_state() and set_state().")
+    if not has:
+        return "it saves none, so a restart rebuilds it from the conversation"
+    turns = max(case.finished, key=lambda episode: episode.turn).record().turns
+    for saved in [turn.notes[seat][SAVED_STATE] for turn in turns if seat in turn.notes][:_META_TURNS]:
+        if "problem" in saved:
+            raise Failed(saved["problem"])
+        fresh, memory = case.seated.build() if case.seated.build else engine, Memory()
+        wait_for(memory.restore(fresh, saved))
+        if found := difference(saved["state"], wait_for(memory.save(fresh)).get("state"), "state"):
+            raise Failed(f"get_state() does not return what set_state() was given: {found}.")
+    return None
 
 
 def meta_is_json(case: EngineCase) -> None:
@@ -148,4 +215,6 @@ def _skip_if_external(case: EngineCase) -> None:
 
 
 GATES = (builds, reply, plays)
-CHECKS = (meta_is_json, parameters, same_seed, same_seed_across_processes)
+CHECKS = (two_turns, meta_is_json, saved_state, parameters, same_seed, same_seed_across_processes)
+OUTSIDE_GATES = (builds, two_turns)
+"""All that is asked of an outside agent, whose every turn may cost money."""

@@ -6,26 +6,30 @@ import inspect
 import pkgutil
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from poc.agents.arm_files import load_named
 from poc.agents.arms import parse_arm, resolve_arm
+from poc.agents.outside.conversation import OutsideAgent
 from poc.agents.registry import ENGINES, EngineSpec
 from poc.conformance import engines, packs, providers, simulators, sources
 from poc.conformance.checks import Checklist, CheckOptions, Failed
 from poc.conformance.cross_process import Origin, names_of
 from poc.conformance.samples import SimulatorCase
 from poc.errors import BadInput, describe
+from poc.files.python_files import load_named, names_python_file
 from poc.game.simulator import SIMULATORS, Simulator
 from poc.inventory import inventory
 from poc.plugins import manager
 from poc.providers.models import PROVIDER_CATALOG
 from poc.providers.protocol import ProviderSpec
+from poc.scenarios.domains import DomainPack
 from poc.scenarios.packs import MANIFEST, pack_ids
 from poc.scenarios.resolve import resolve_target
+from poc.scenarios.simulator_files import find_simulator
 from poc.scenarios.sources import SOURCES, SourceSpec
 
 _CATALOGS = (SIMULATORS, ENGINES, SOURCES, PROVIDER_CATALOG)
@@ -35,14 +39,14 @@ _IMPORT_PATH = re.compile(r"[\w.]{2,}:\w+")
 def checklists_for(target: object, settings: CheckOptions) -> list[Checklist]:
     """A checklist for each thing that the target names. Raises `BadInput` if it names nothing."""
     if settings.simulator:
-        SIMULATORS.get(settings.simulator)
+        find_simulator(settings.simulator)
     if isinstance(target, Path):
         return [_pack_on_disk(target, settings)]
     if target == "":
         raise BadInput("Name the engine, simulator, provider, source, plugin or pack to check.")
     if not isinstance(target, str):
         return _of_object(target, target, names_of(target), settings)
-    if ".py:" in target or target.endswith(".py"):
+    if names_python_file(target.partition("[")[0]):
         return _of_object(load_named(parse_arm(target)[0]), target, (target,), settings)
     if found := _of_id(target, settings) or _of_plugin(target, settings):
         return found
@@ -97,6 +101,8 @@ def _of_object(item: Any, given: object, names: tuple[str, ...], settings: Check
         _refuse_bad_options(item, settings)
         case = SimulatorCase(item, settings, Origin("simulator", names, settings))
         return [Checklist("simulator", label, case, simulators.GATES, simulators.CHECKS)]
+    if issubclass(item if inspect.isclass(item) else type(item), DomainPack):
+        raise BadInput(f"{label} is a domain pack. Check it in play: poc check sales --option domain=...")
     if isinstance(item, ProviderSpec):
         model = settings.model and f"{item.id}/{settings.model.removeprefix(f'{item.id}/')}"
         provider = providers.ProviderCase(item, model)
@@ -121,13 +127,23 @@ def _engine(
         suited = [resolve_target([]).simulator.id]
     found = []
     for id in suited:
-        rules, own = SIMULATORS.get(id), attrs.evolve(settings, simulator=id)
+        rules, own = find_simulator(id), attrs.evolve(settings, simulator=id)
         _refuse_bad_options(rules, own)
         case = engines.EngineCase(rules, own, Origin("engine", names, own), arm, engines.EPISODES, spec)
         _refuse_bad_parameters(case)
         name = f"{label} on {id}" if len(suited) > 1 else label
-        found.append(Checklist("engine", name, case, engines.GATES, engines.CHECKS))
+        if _is_outside(case):
+            found.append(Checklist("engine", name, case, engines.OUTSIDE_GATES))
+        else:
+            found.append(Checklist("engine", name, case, engines.GATES, engines.CHECKS))
     return found
+
+
+def _is_outside(case: engines.EngineCase) -> bool:
+    # An engine that cannot be built fails the first check, which says why.
+    with suppress(Exception):
+        return isinstance(case.seated.engine, OutsideAgent)
+    return False
 
 
 def _refuse_bad_options(rules: type[Simulator[Any, Any, Any]], settings: CheckOptions) -> None:

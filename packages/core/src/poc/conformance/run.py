@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+from poc.conformance import engines
 from poc.conformance.checks import Check, Checklist, CheckOptions, Finding, name_of
 from poc.conformance.resolve import checklists_for
 from poc.errors import Unknown
@@ -73,6 +74,8 @@ def _planned(target: object, settings: CheckOptions, skip: Collection[str]) -> l
         check_model(settings.model)
     skip = [skip] if isinstance(skip, str) else skip
     optional = {name_of(one) for checklist in checklists for one in checklist.others}
+    if any(checklist.kind == "engine" for checklist in checklists):
+        optional |= set(map(name_of, engines.CHECKS))
     for name in sorted(set(skip) - optional):
         raise Unknown.among("check to skip", name, optional)
     return [(found, one) for found in checklists for one in found.checks if name_of(one) not in skip]

@@ -9,6 +9,7 @@ from typing import Any
 import attrs
 
 from poc.agents.arms import ArmLike
+from poc.agents.players import unshared
 from poc.conformance.checks import CheckOptions, Failed, Skipped
 from poc.conformance.cross_process import Origin
 from poc.conformance.values import difference
@@ -55,7 +56,8 @@ class SimulatorCase:
             arms[simulator.seats[0]] = self.arm
         stride = max(1, len(self.scenarios) // self.most_episodes)
         scenario = strict_json(self.scenarios[number * stride % len(self.scenarios)])
-        return Episode(simulator, scenario, number, seat_players(simulator, arms, MOVE_TIMEOUT_S))
+        players = seat_players(simulator, arms, MOVE_TIMEOUT_S)
+        return Episode(simulator, scenario, number, {seat: unshared(one) for seat, one in players.items()})
 
     @cached_property
     def finished(self) -> list[Episode]:

@@ -10,7 +10,7 @@ from poc.agents.arms import ArmLike, players_for
 from poc.agents.players import DEFAULT_TIMEOUT_S, Player, PolicyPlayer
 from poc.episodes.episode import Episode
 from poc.episodes.jsonl import read_episode
-from poc.errors import BadInput
+from poc.errors import BadInput, Unknown
 from poc.files.json_values import strict_json
 from poc.game.luck import whole_seed
 from poc.game.reading_simulator import load_reader
@@ -18,6 +18,7 @@ from poc.game.record import Record
 from poc.game.simulator import SIMULATORS, AnySimulator
 from poc.scenarios.files import check_scenarios, warn_before_playing
 from poc.scenarios.resolve import resolve_target
+from poc.scenarios.simulator_files import find_simulator
 
 
 class Diverged(BadInput):
@@ -33,7 +34,7 @@ def make(
     players: Mapping[str, ArmLike | None] | None = None,
     **options: Any,
 ) -> Episode:
-    """A new episode of a simulator or a pack, played up to the caller's first move.
+    """A new episode of a simulator (an id or `file.py:Name`) or a pack, played up to the caller's first move.
 
     `scenario` is an id or a scenario; the default is the first. `players` gives seats to policies or
     engines, and `{seat: None}` takes over one that the simulator would fill. Other keywords are its options.
@@ -56,13 +57,15 @@ def replay(
     *,
     turn: int | None = None,
     players: Mapping[str, ArmLike | None] | None = None,
+    simulator: str | None = None,
 ) -> Episode:
     """Replay a record, a result or a file of either up to `turn`, and check that it matches.
 
-    No engine or model is called. The episode can be inspected, forked and played on.
+    No engine or model is called. The episode can be inspected, forked and played on, and an engine in
+    `players` continues from the state that it saved. `simulator` is the `file.py:Name` of uninstalled rules.
     """
     record = read_record(record)
-    rules = SIMULATORS.get(record.simulator)
+    rules = _rules_of(record, simulator)
     if rules.rules_version != record.rules_version:
         raise BadInput(
             f"This was played under {rules.id} rules {record.rules_version}, and rules {rules.rules_version} "
@@ -70,22 +73,33 @@ def replay(
         )
     if turn is not None and not 0 <= turn <= len(record.turns):
         raise BadInput(f"There is no turn {turn}: pick one from 0 to {len(record.turns)}.")
-    simulator = rules(**record.options)
-    check_scenarios(simulator, [record.scenario], "The record's scenario")
-    episode = Episode(simulator, record.scenario, record.seed, seat_players(simulator, players or {}))
+    game = rules(**record.options)
+    check_scenarios(game, [record.scenario], "The record's scenario")
+    episode = Episode(game, record.scenario, record.seed, seat_players(game, players or {}))
     for number, recorded in enumerate(record.turns[:turn], 1):
-        current, played = episode.current.after_recorded(simulator, recorded)
-        again = played.stored(simulator)
+        current, played = episode.current.after_recorded(game, recorded)
+        again = played.stored(game)
         for part in ("rewards", "events"):
             if getattr(again, part) != getattr(recorded, part):
                 raise Diverged(f"Turn {number} replays with different {part} from those in the record.")
         episode.commit(current, played)
+    episode.current = episode.current.branched()
     if episode.turn < len(record.turns):
         return episode
     if episode.record().outcomes != record.outcomes:
         raise Diverged("The replay ends with a different outcome from the one in the record.")
     episode.reseed(record.reseed)
     return episode
+
+
+def _rules_of(record: Record, named: str | None) -> type[AnySimulator]:
+    try:
+        rules = find_simulator(named) if named else SIMULATORS.get(record.simulator)
+    except Unknown as error:
+        raise Unknown(f"{error} If it is in a file, give that as the simulator: file.py:Name.") from None
+    if rules.id != record.simulator:
+        raise BadInput(f"This was played on the {record.simulator!r} simulator, not on {rules.id!r}.")
+    return rules
 
 
 def read_record(record: Record | Mapping[str, Any] | Path | str) -> Record:

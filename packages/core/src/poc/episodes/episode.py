@@ -65,7 +65,8 @@ class Episode(EpisodeBase):
         if known_seat(self.simulator, seat) not in self._seats_to_move():
             raise IllegalMove(f"It is not {seat}'s turn.")
         player = resolve_arm(arm, self.simulator, seat).player()
-        situation = Situation(self.simulator, self.state, seat, self.current.seed, self.turn)
+        saved = self.current.branched().saved.get(seat)
+        situation = Situation(self.simulator, self.state, seat, self.current.seed, self.turn, saved)
         return decide_now(player, situation).move
 
     def step(
@@ -94,8 +95,8 @@ class Episode(EpisodeBase):
     ) -> Episode:
         """An independent copy. `turn` goes back to that turn, and `seed` redraws future luck.
 
-        The fork gets deep copies of the engines, so neither episode sees the other's moves. Going back
-        rebuilds the engines that were given by id or class. `players` seats others, as in `poc.make`.
+        An engine with `get_state` and `set_state` continues from its state at that turn. Others are deep
+        copies, or are rebuilt when going back if given by id or class. `players` seats others, as in `make`.
         """
         fork, rewound = copy.copy(self), turn is not None and turn != self.turn
         if turn is not None and rewound:
@@ -107,6 +108,7 @@ class Episode(EpisodeBase):
                 fork.current, _ = fork.current.after(
                     self.simulator, played.moves, played.inputs, played.notes
                 )
+        fork.current = fork.current.branched()
         fork.reseed(seed)
         arms = players or {}
         kept = {seat: forked(player, rewound) for seat, player in self.players.items() if seat not in arms}
@@ -174,7 +176,8 @@ class Episode(EpisodeBase):
         waiting: dict[str, Awaitable[Decision]] = {}
         for seat in seats:
             if seat not in decisions:
-                situation = Situation(self.simulator, current.state, seat, current.seed, current.turn)
+                saved = current.saved.get(seat)
+                situation = Situation(self.simulator, current.state, seat, current.seed, current.turn, saved)
                 decision = self.players[seat].decide(situation)
                 if isinstance(decision, Decision):
                     decisions[seat] = decision

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from cattrs import Converter
 
 SNAPSHOT_FORMAT = 1
+SAVED_STATE = "saved_state"
+"""The key of an engine's own state in a seat's notes."""
 
 
 class EpisodeState(NamedTuple):
@@ -29,6 +31,8 @@ class EpisodeState(NamedTuple):
     returns: Mapping[str, float]
     reseed: int | None = None
     """The new seed after a reseed, kept until the next turn records it."""
+    saved: Mapping[str, Mapping[str, Any]] = {}
+    """By seat, what its engine last saved in a turn's notes. The rules never read it."""
 
     @classmethod
     def opening(cls, simulator: AnySimulator, scenario: Mapping[str, Any], seed: int) -> EpisodeState:
@@ -39,6 +43,12 @@ class EpisodeState(NamedTuple):
             return self
         seed = whole_seed(seed)
         return self._replace(state=simulator.reseed(self.state, seed), seed=seed, reseed=seed)
+
+    def branched(self) -> EpisodeState:
+        """This state for a fork or a replay, whose engines must be told that they are not the original."""
+        if not self.saved:
+            return self
+        return self._replace(saved={seat: {**saved, "forked": True} for seat, saved in self.saved.items()})
 
     def after(
         self,
@@ -53,7 +63,11 @@ class EpisodeState(NamedTuple):
         for seat, terms in result.rewards.items():
             returns[seat] += sum(terms.values())
         played = PlayedTurn(moves, inputs, result.rewards, result.events, notes, self.reseed)
-        return EpisodeState(result.state, self.seed, self.turn + 1, returns), played
+        saved = self.saved
+        for seat, note in notes.items():
+            if isinstance(note.get(SAVED_STATE), dict):
+                saved = {**saved, seat: note[SAVED_STATE]}
+        return EpisodeState(result.state, self.seed, self.turn + 1, returns, None, saved), played
 
     def after_recorded(self, simulator: AnySimulator, turn: Turn) -> tuple[EpisodeState, PlayedTurn]:
         """Apply a recorded turn, with its recorded moves and inputs. Calls no player and no `sense`."""
@@ -83,7 +97,8 @@ class EpisodeState(NamedTuple):
                 f"This state, saved under {simulator.id} rules {snapshot['rules_version']}, "
                 f"does not fit rules {simulator.rules_version}."
             ) from error
-        return cls(state, snapshot["seed"], snapshot["turn"], snapshot["returns"], snapshot["reseed"])
+        saved = snapshot.get("saved", {})
+        return cls(state, snapshot["seed"], snapshot["turn"], snapshot["returns"], snapshot["reseed"], saved)
 
 
 @cache

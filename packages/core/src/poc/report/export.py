@@ -112,6 +112,7 @@ def _details(arm: ArmSummary) -> dict[str, Any]:
         "measures": dict(arm.measures),
         "pass_k": {str(k): chance for k, chance in arm.pass_k.items()},
         "usage": arm.usage.model_dump(),
+        "usage_by_seat": {seat: used.model_dump() for seat, used in arm.usage_by_seat.items()},
     }
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -109,11 +108,15 @@ class ArmSummary:
     @cached_property
     def usage(self) -> Usage:
         """Total model usage, errored episodes included. `cost` is None if any call was unpriced."""
-        used = [score.usage for score in self.episodes.values()]
-        totals = {name: sum(getattr(u, name) for u in used) for name in Usage.model_fields if name != "cost"}
-        costs = [u.cost for u in used if u.input_tokens or u.output_tokens or u.cost is not None]
-        cost = math.fsum(cost or 0 for cost in costs) if costs and None not in costs else None
-        return Usage(**totals, cost=cost)
+        return Usage.total([score.usage for score in self.episodes.values()])
+
+    @cached_property
+    def usage_by_seat(self) -> dict[str, Usage]:
+        seats = defaultdict(list)
+        for score in self.episodes.values():
+            for seat, used in score.usage_by_seat.items():
+                seats[seat].append(used)
+        return {seat: Usage.total(used) for seat, used in seats.items()}
 
 
 @attrs.frozen(eq=False)

@@ -8,10 +8,11 @@ import attrs
 
 from poc.files.printable import line
 from poc.report.findings import ArmSummary, Findings
-from poc.report.text import MISSING, PERCENT, Units, count, p_value
+from poc.report.text import MISSING, PERCENT, Units, count, listed, p_value
 from poc.report.verdict import label
 from poc.stats.comparison import Comparison
 from poc.stats.power import POWER
+from poc.store.result import Usage
 
 EXPLORATORY = (
     "Not corrected for the number of groups, so some will stand out by chance. Confirm in a fresh run."
@@ -95,7 +96,11 @@ def players(findings: Findings) -> TextTable:
         [line(seat), *(line(", ".join(arm.played_by.get(seat, [MISSING])), 200) for arm in arms)]
         for seat in dict.fromkeys(seat for arm in arms for seat in arm.played_by)
     ]
-    note = "" if _used_models(findings) else "No model calls, tokens or cost were recorded."
+    note = (
+        ""
+        if _used_models(findings)
+        else f"No model calls, tokens or cost were recorded. {_partial(findings)}".strip()
+    )
     return TextTable(
         "Who played", ["seat", *map(line, findings.arms)], rows, note, tuple(range(len(arms) + 1))
     )
@@ -108,22 +113,55 @@ def _used_models(findings: Findings) -> bool:
 def usage(findings: Findings) -> TextTable:
     if not _used_models(findings):
         return TextTable("Model use", [], [])
-    columns = [_usage_cells(arm) for arm in findings.arms.values()]
+    arms = findings.arms.values()
+    seats = list(dict.fromkeys(seat for arm in arms for seat in arm.usage_by_seat))
+    columns = [_usage_cells(arm) | _seat_cells(arm, seats) for arm in arms]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-    return TextTable("Model use", ["all seats", *map(line, findings.arms)], rows)
+    return TextTable("Model use", ["all seats", *map(line, findings.arms)], rows, _partial(findings))
+
+
+def _partial(findings: Findings) -> str:
+    silent = [
+        f"{line(arm.name, 80)} ({line(seat)} seat)"
+        for arm in findings.arms.values()
+        for seat, used in arm.usage_by_seat.items()
+        if used.unreported
+    ]
+    if not silent:
+        return ""
+    return f"Usage is partial: totals and caps leave out any model use that {listed(silent)} did not report."
+
+
+def _seat_cells(arm: ArmSummary, seats: list[str]) -> dict[str, str]:
+    cells = {}
+    for seat in seats:
+        used = arm.usage_by_seat.get(seat, Usage())
+        cells[f"{line(seat)}: tokens"] = _marked(f"{used.input_tokens + used.output_tokens:,}", used)
+        cells[f"{line(seat)}: cost"] = _cost(used)
+    return cells
+
+
+def _cost(used: Usage) -> str:
+    no_cost = "unpriced" if used.input_tokens or used.output_tokens else "0"
+    return _marked(no_cost if used.cost is None else Units(False, 4).level(used.cost), used)
+
+
+def _marked(figure: str, used: Usage) -> str:
+    if not used.unreported:
+        return figure
+    return f"{figure} (partial)" if used.calls or used.cached_calls else "not reported"
 
 
 def _usage_cells(arm: ArmSummary) -> dict[str, str]:
     used = arm.usage
-    no_cost = "unpriced" if used.input_tokens or used.output_tokens else "0"
     return {
         "calls": f"{used.calls:,}",
         "cache hits": f"{used.cached_calls:,}",
         "retries": f"{used.retries:,}",
-        "tokens in": f"{used.input_tokens:,}",
-        "tokens out": f"{used.output_tokens:,}",
+        "tokens in": _marked(f"{used.input_tokens:,}", used),
+        "tokens out": _marked(f"{used.output_tokens:,}", used),
         "seconds per call": f"{used.latency_s / (used.calls or 1):,.2f}",
-        "cost": no_cost if used.cost is None else Units(False, 4).level(used.cost),
+        "cost": _cost(used),
     }
 
 

@@ -11,6 +11,7 @@ import attrs
 
 from poc.errors import BadInput
 from poc.files.printable import printable
+from poc.game.episode_state import SAVED_STATE
 from poc.game.record import Record, RecordedEvent, Turn
 from poc.report.findings import Findings
 from poc.report.text import count
@@ -119,7 +120,9 @@ def _turn(turn: Turn) -> Iterator[TranscriptLine]:
         yield TranscriptLine("said", seat, turn.said[seat] if seat in turn.said else _json(turn.moves[seat]))
     for seat, note in turn.notes.items():
         # The trace of each model call is long, and the usage table sums it up.
-        if shown := {key: value for key, value in note.items() if value and key != "calls"}:
+        if shown := {
+            key: value for key, value in note.items() if value and key not in ("calls", SAVED_STATE)
+        }:
             yield TranscriptLine("note", seat, _json(shown))
     yield from _events(event for event in turn.events if event.text not in turn.said.values())
     for seat, terms in turn.rewards.items():

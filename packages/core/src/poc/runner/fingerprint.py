@@ -8,14 +8,17 @@ import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
-from poc.agents.arm_files import neighbours
 from poc.agents.arms import Arm, FunctionEngine
+from poc.agents.outside.function import FunctionAgent
 from poc.files.json_values import digest, strict_json
+from poc.files.python_files import file_of, is_from_file, module_of, names_python_file, neighbours
+from poc.game.simulator import AnySimulator
 from poc.store.config_diff import VARIES
 
 _SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|password)$", re.IGNORECASE)
@@ -82,6 +85,19 @@ def source_on_disk(code: object) -> str | None:
     return digest([owner.__qualname__, _files(files)])
 
 
+def files_of_world(simulator: AnySimulator) -> dict[str, str]:
+    """A hash of each `file.py:Name` in the rules: the simulator's own, and any that an option names."""
+    named = {name: value for name, value in simulator.options if names_python_file(value)}
+    modules = {
+        name: module_of(value)
+        for name, value in named.items()
+        if ".py:" in value and file_of(value).is_file()
+    }
+    if is_from_file(type(simulator)):
+        modules["simulator"] = type(simulator).__module__
+    return {name: _files(neighbours(sys.modules[module])) for name, module in modules.items()}
+
+
 def _source(code: object) -> str:
     """A hash of the code's files or, in a script or a notebook, of the engine's own bytecode."""
     return source_on_disk(code) or digest([_owner(code).__qualname__, *_compiled(_owner(code), set())])
@@ -89,6 +105,8 @@ def _source(code: object) -> str:
 
 def _owner(code: object) -> Any:
     code = code.produce if isinstance(code, FunctionEngine) else code
+    code = code.function if isinstance(code, FunctionAgent) else code
+    code = code.func if isinstance(code, partial) else code
     return code if inspect.isroutine(code) else type(code)
 
 

@@ -18,7 +18,7 @@ from poc.store.result import Score, read_result
 if TYPE_CHECKING:
     from poc.report import Report
 
-_SHARED = ("simulator", "rules_version", "options", "seat", "others", "seed")
+_SHARED = ("simulator", "rules_version", "options", "files", "seat", "others", "seed")
 
 
 def load_report(

@@ -9,7 +9,7 @@ from typing import Any
 
 from poc import providers
 from poc.agents.arms import Arm
-from poc.agents.players import Player, PolicyPlayer
+from poc.agents.players import EnginePlayer, Player, PolicyPlayer, unshared
 from poc.episodes.create import seat_players
 from poc.episodes.episode import Episode
 from poc.episodes.playout import Playout, play_out
@@ -22,16 +22,22 @@ from poc.reading import ReaderFailed
 from poc.runner.plan import Plan, Unit
 from poc.store.result import Failure, Score, Usage
 
+Notes = Sequence[Mapping[str, Mapping[str, Any]]]
+"""Each turn's notes, by seat."""
+
 
 async def play(plan: Plan, arm: Arm, unit: Unit, repeat: int) -> dict[str, Any]:
     """The result: the fields of `Score`, the simulator's own keys and the record."""
     started = time.perf_counter()
     players = seat_players(plan.simulator, {**plan.others, plan.seat: arm}, plan.config.timeout)
+    players = {seat: unshared(player) for seat, player in players.items()}
     with providers.cache_scope(f"{arm.label}/{unit.id}/{unit.seed}/{repeat}"), providers.recording() as calls:
 
-        def scored(**fields: Any) -> dict[str, Any]:
+        def scored(notes: Notes = (), **fields: Any) -> dict[str, Any]:
             elapsed_s = round(time.perf_counter() - started, 4)
-            return _scored(plan, arm, unit, repeat, usage=_usage(calls), elapsed_s=elapsed_s, **fields)
+            return _scored(
+                plan, arm, unit, repeat, **_used(calls, players, notes), elapsed_s=elapsed_s, **fields
+            )
 
         try:
             episode = Episode(plan.simulator, unit.scenario, unit.seed, players)
@@ -40,7 +46,8 @@ async def play(plan: Plan, arm: Arm, unit: Unit, repeat: int) -> dict[str, Any]:
             ending, record = _ending(episode, played, plan.seat), episode.record()
             failed = {played.error.seat: played.error.note} if isinstance(played.error, PlayerFailed) else {}
             segments = dict(plan.simulator.segments(unit.scenario))
-            result = scored(**ending, segments=segments, played_by=_played_by(players, record, failed))
+            notes = [*(turn.notes for turn in record.turns), failed]
+            result = scored(notes, **ending, segments=segments, played_by=_played_by(players, record, failed))
             if isinstance(played.error, PlayerFailed):
                 result["failed_turn"] = played.error.note
             return {**result, **plan.simulator.result_fields(record, result), "record": record}
@@ -113,6 +120,22 @@ def _played_by(
         elif any("meta" in note for note in notes):
             played_by[seat] = "own code"
     return played_by
+
+
+def _used(calls: Sequence[Mapping[str, Any]], players: Mapping[str, Player], notes: Notes) -> dict[str, Any]:
+    """The usage fields of `Score`: the recorded calls, and what the agents reported of their own."""
+    own, by_seat = [], {}
+    for seat, player in players.items():
+        made = [call for turn in notes for call in turn.get(seat, {}).get("calls", ())] if calls else []
+        replies = player.own_usage if isinstance(player, EnginePlayer) else []
+        parts = [Usage(**reply._asdict()) for reply in replies if reply]
+        # An engine that calls its models through `poc.providers` hides nothing on a turn without a call.
+        if None in replies and (parts or not made):
+            parts.append(Usage(unreported=replies.count(None)))
+        own += parts
+        if made or parts:
+            by_seat[seat] = Usage.total([_usage(made), *parts])
+    return {"usage": Usage.total([_usage(calls), *own]) if own else _usage(calls), "usage_by_seat": by_seat}
 
 
 def _usage(calls: Sequence[Mapping[str, Any]]) -> Usage:

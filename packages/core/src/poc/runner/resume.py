@@ -8,7 +8,7 @@ from typing import Any
 
 from poc.agents.arms import Arm
 from poc.errors import BadInput
-from poc.runner.fingerprint import Fingerprint
+from poc.runner.fingerprint import Fingerprint, files_of_world
 from poc.runner.plan import Plan, Unit
 from poc.store.config_diff import differences
 from poc.store.folder import ArmFolder
@@ -42,6 +42,8 @@ class ArmRun:
         }
         if plan.read_by:
             self._world["reader_version"] = plan.read_by.version
+        if files := files_of_world(plan.simulator):
+            self._world["files"] = files
         self._changes: dict[str, None] = {}
         self._read({unit.id: unit for unit in plan.units})
 

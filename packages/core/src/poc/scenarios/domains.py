@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
+from poc.errors import BadInput, Unknown, describe
+from poc.files.python_files import file_of, load_named, names_python_file
 from poc.plugins import manager
 from poc.plugins.catalog import Catalog
 from poc.settings import CoreSettings
@@ -52,8 +55,27 @@ def register_domain(pack: DomainPack, *, replace: bool = False) -> DomainPack:
 
 
 def get_domain(name: str) -> DomainPack:
-    """The pack with this name. An unknown name raises KeyError."""
-    return DOMAINS.get(name)
+    """The pack with this name, or the class or instance at `file.py:Name`. An unknown name raises KeyError.
+
+    A pack from a file is named `file.py:Name` too, so that whatever stores its name can find it again.
+    """
+    return _from_file(name) if names_python_file(name) and not DOMAINS.has(name) else DOMAINS.get(name)
+
+
+def _from_file(reference: str) -> DomainPack:
+    if not file_of(reference).is_file():
+        raise Unknown(f"Unknown domain {reference!r}. There is no file {file_of(reference)}.")
+    found = load_named(reference)
+    if not issubclass(found if isinstance(found, type) else type(found), DomainPack):
+        raise BadInput(
+            f"{reference} is not a domain pack. Name a subclass of poc.DomainPack, or an instance."
+        )
+    try:
+        pack = found() if isinstance(found, type) else copy.copy(found)
+        object.__setattr__(pack, "name", reference)
+    except Exception as error:
+        raise BadInput(f"The domain {reference} could not be built: {describe(error)}") from error
+    return cast(DomainPack, pack)
 
 
 def all_domains() -> list[DomainPack]:

@@ -13,9 +13,11 @@ from pydantic.fields import FieldInfo
 
 from poc.errors import BadInput, Unknown, describe_invalid
 from poc.files.load import read_json_values
-from poc.game.simulator import SIMULATORS, AnySimulator
+from poc.files.python_files import file_of, names_python_file
+from poc.game.simulator import AnySimulator
 from poc.plugins.catalog import Catalog
 from poc.scenarios.files import read_scenarios
+from poc.scenarios.simulator_files import find_simulator
 from poc.settings import CoreSettings
 
 MANIFEST = "pack.json"
@@ -107,6 +109,9 @@ def read_pack(folder: Path) -> dict[str, Any]:
     stat = path.stat()
     pack = _read_manifest(path, (stat.st_mtime_ns, stat.st_size)).model_dump()
     pack["scenario_source"] = {k: v for k, v in pack["scenario_source"].items() if v is not None}
+    for field in ("simulator", "domain"):
+        if names_python_file(pack[field]) and (path.parent / file_of(pack[field])).is_file():
+            pack[field] = str(path.parent / Path(pack[field]).expanduser())
     title = pack["id"].replace("-", " ").replace("_", " ").title()
     return pack | {"name": pack["name"] or title, "_dir": str(path.parent)}
 
@@ -115,7 +120,7 @@ def build_simulator(
     id: str, options: Mapping[str, Any], pack: Mapping[str, Any] | None = None
 ) -> AnySimulator:
     """Build a simulator. `options` override the pack's, which override the simulator's defaults."""
-    rules = SIMULATORS.get(id)
+    rules = find_simulator(id)
     given = _options_of(pack or {}, rules) | {k: v for k, v in options.items() if v is not None}
     return rules(**{**rules.default_options(pack or {}, given), **given})
 

@@ -9,11 +9,13 @@ from typing import Any
 import attrs
 
 from poc.errors import BadInput, Unknown
+from poc.files.python_files import names_python_file
 from poc.game.simulator import SIMULATORS, AnySimulator
 from poc.plugins import manager
 from poc.scenarios import packs as packs
 from poc.scenarios.files import read_scenarios, scenario_id
 from poc.scenarios.packs import build_simulator as build_simulator
+from poc.scenarios.simulator_files import find_simulator
 from poc.scenarios.sources import SOURCES
 
 TargetLike = str | Path | Sequence[Mapping[str, Any]]
@@ -61,6 +63,9 @@ def resolve_target(
         name, pack = target, named
     elif isinstance(target, str) and SIMULATORS.has(target):
         return Target(target, build_simulator(_agreed(target, simulator), options))
+    elif names_python_file(str(target)):
+        rules = build_simulator(_agreed(str(target), simulator), options)
+        return Target(rules.id, rules)
     elif isinstance(target, str) and SOURCES.has(target):
         name, scenarios = target, SOURCES.get(target).factory().load_scenarios()
     elif (path := _existing(target)).is_dir() or path.name == packs.MANIFEST:
@@ -75,6 +80,8 @@ def resolve_target(
 
 
 def _agreed(named: str, asked: str | None) -> str:
+    if asked and names_python_file(asked) and find_simulator(asked).id == named:
+        return asked
     if asked not in (None, named):
         raise BadInput(f"This is played on the {named!r} simulator, not on {asked!r}.")
     return named

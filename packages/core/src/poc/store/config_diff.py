@@ -9,7 +9,7 @@ from typing import Any
 VARIES = "<changes during play>"
 """Replaces a constructor argument that changes during play, such as a call log. It matches any value."""
 
-_CODE_SETTING = re.compile(r"(engine|others\.[^.]+)\.source")
+_CODE_SETTING = re.compile(r"(engine|others\.[^.]+)\.source|files\.\w+")
 
 
 def differences(stored: Any, wanted: Any, path: str = "") -> list[str]:

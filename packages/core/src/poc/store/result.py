@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -32,7 +33,7 @@ class Failure(_ResultPart):
 
 
 class Usage(_ResultPart):
-    """All seats' model calls. Cache hits count only in `cached_calls`. `cost` is None if any is unpriced."""
+    """Model calls, with those that agents report themselves. Cache hits count only in `cached_calls`."""
 
     calls: int = 0
     cached_calls: int = 0
@@ -41,6 +42,16 @@ class Usage(_ResultPart):
     output_tokens: int = 0
     latency_s: float = 0.0
     cost: float | None = None
+    """None if any call is unpriced."""
+    unreported: int = 0
+    """Replies of an agent that did not say what they used. Above 0, the other figures are partial."""
+
+    @classmethod
+    def total(cls, parts: Sequence[Usage]) -> Usage:
+        sums = {name: sum(getattr(u, name) for u in parts) for name in cls.model_fields if name != "cost"}
+        costs = [u.cost for u in parts if u.input_tokens or u.output_tokens or u.cost is not None]
+        cost = math.fsum(cost or 0 for cost in costs) if costs and None not in costs else None
+        return cls(**sums, cost=cost)
 
 
 class ReadBy(_ResultPart):
@@ -76,6 +87,8 @@ class Score:
     seed: SkipValidation[int | None] = None
     return_bounds: tuple[float, float] | None = None
     usage: Usage = _NO_USAGE
+    usage_by_seat: dict[str, Usage] = field(default_factory=dict)
+    """Only the seats that used anything. The rest of `usage`, such as a reader's, belongs to no seat."""
     elapsed_s: SkipValidation[float | None] = None
     ts: SkipValidation[str | None] = None
     """When it finished, in ISO 8601."""

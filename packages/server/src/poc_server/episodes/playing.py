@@ -17,6 +17,7 @@ from cachetools import TTLCache, cached
 
 from poc.agents.players import Player, PolicyPlayer
 from poc.agents.timeouts import in_thread
+from poc.episodes.episode import Episode
 from poc.errors import BadInput, EpisodeOver, IllegalMove, PocError, Unknown, describe
 from poc.files.json_values import strict_json
 from poc.game.episode_state import EpisodeState
@@ -107,7 +108,8 @@ class EpisodeRunner:
         players = {seat: player for seat, arm in arms.items() if (player := self._player(episode, seat, arm))}
         moves, inputs = _with_pending(episode, play, players), play.inputs
         room = min(settings.max_step_turns, settings.max_turns - episode.turn)
-        game, turns = episode.detached(players), list[Turn]()
+        game = Episode(simulator, episode.setup.scenario, episode.seed, players, episode.current)
+        turns: list[Turn] = []
         # After a rules upgrade the earlier turns cannot be replayed, so this state needs a snapshot.
         snapshots = [] if episode.played_under == simulator.rules_version else [episode.current]
         for _ in range(min(room, play.turns or room)):

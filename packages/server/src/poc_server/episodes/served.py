@@ -114,7 +114,7 @@ class ServedEpisode(EpisodeBase):
 
     def detached(self, players: Mapping[str, Player] | None = None) -> Episode:
         """An in-memory `poc.Episode` that continues from here, for what-if play. Nothing is stored."""
-        return Episode(self.simulator, self.setup.scenario, self.seed, players or {}, self.current)
+        return Episode(self.simulator, self.setup.scenario, self.seed, players or {}, self.current.branched())
 
 
 @attrs.frozen

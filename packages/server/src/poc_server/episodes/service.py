@@ -105,7 +105,7 @@ class Episodes:
             fork = attrs.evolve(
                 parent,
                 id=uuid.uuid4().hex,
-                current=parent.current.reseeded(parent.simulator, seed),
+                current=parent.current.branched().reseeded(parent.simulator, seed),
                 label=parent.label if label is None else label,
                 parent_id=parent.id,
                 parent_turn=parent.turn,

@@ -15,7 +15,7 @@ from pydantic_core import from_json, to_json
 import poc
 from poc.episodes.jsonl import EXPORT_FORMAT, is_export, joined
 from poc.errors import BadInput, describe_invalid
-from poc.game.episode_state import EpisodeState
+from poc.game.episode_state import SAVED_STATE, EpisodeState
 from poc.game.record import Record
 from poc_server.allowlist import Allowlist
 from poc_server.episodes import rows
@@ -53,6 +53,10 @@ def uploaded(content: bytes, allowlist: Allowlist, settings: Settings) -> Progre
     if len(record.turns) > settings.max_turns:
         raise TooLarge(f"The episode is over this server's limit of {settings.max_turns:,} turns.")
     allowlist.target(record.simulator, options=record.options)
+    # An engine trusts its saved state, which may name a file or somebody else's remote session.
+    for turn in record.turns:
+        for note in turn.notes.values():
+            note.pop(SAVED_STATE, None)
     try:
         described = _ExportHeader.model_validate(header)
     except ValidationError as error:

@@ -15,9 +15,9 @@ import attrs
 import cloudpickle
 
 import poc
-from poc.agents.arm_files import load_module, neighbours
 from poc.agents.arms import Arm
 from poc.errors import BadInput, describe
+from poc.files.python_files import load_module, loaded_modules, neighbours
 from poc.game.reading_simulator import reader_of
 from poc.providers import ModelSession
 from poc.runner.fingerprint import source_on_disk
@@ -47,15 +47,13 @@ class _Envelope:
     files: Mapping[str, bytes]
     """File contents, keyed by their path on the machine that started the run."""
     modules: Mapping[str, str]
-    """The path of each `file.py:Name` arm's module, by name. They are loaded before the payload is read."""
+    """The path of each `file.py:Name` module, by name. They are loaded before the payload is read."""
     versions: Mapping[str, object]
     payload: bytes
 
 
 def pack(payload: Payload, *, with_files: bool) -> bytes:
     everyone = payload.all_arms
-    loaded = {arm.module: sys.modules[arm.module] for arm in everyone if arm.module}
-    paths = [path for module in loaded.values() for path in neighbours(module)] + _named_files(everyone)
     others = {seat: _unbuilt(arm) for seat, arm in payload.plan.others.items()}
     # The plan holds both in resolved form, and as given they may not pickle.
     config = payload.plan.config.model_copy(update={"others": None, "options": {}})
@@ -68,6 +66,10 @@ def pack(payload: Payload, *, with_files: bool) -> bytes:
             f"The arms or the simulator cannot be sent to another process ({describe(error)}). "
             "Give an engine's class or id, so that each worker builds its own."
         ) from error
+    # A pickle names the modules that it needs, such as a simulator's or a domain pack's.
+    of_arms = {arm.module for arm in everyone}
+    loaded = {name: m for name, m in loaded_modules().items() if name in of_arms or name.encode() in pickled}
+    paths = [path for module in loaded.values() for path in neighbours(module)] + _named_files(everyone)
     files = {str(path): _content(path) for path in paths if with_files}
     modules = {name: str(module.__file__) for name, module in loaded.items()}
     return pickle.dumps(_Envelope(files, modules, _versions(payload), pickled))
@@ -84,7 +86,7 @@ def unpack(packed: bytes) -> Payload:
     except (ImportError, AttributeError) as error:
         raise BadInput(
             f"A worker lacks some of this run's code ({describe(error)}). "
-            "Install it there. Only an engine that is named as file.py:Name is sent along."
+            "Install it there. Only what is named as file.py:Name is sent along."
         ) from error
     # An engine that names no model takes the run's.
     with ModelSession(**payload.session).active():

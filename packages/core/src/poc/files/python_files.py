@@ -1,14 +1,32 @@
-"""Loads an arm given as `file.py:Name`, and finds the local modules that the file imports."""
+"""Loads what `file.py:Name` names, and finds the local modules that the file imports."""
 
 from __future__ import annotations
 
 import re
 import sys
+import threading
 from hashlib import sha256
 from pathlib import Path
 from types import ModuleType
 
 from poc.errors import BadInput, Unknown, describe
+
+_PREFIX = "poc_file_"
+_loading = threading.RLock()
+"""Keeps one thread from using a module that another is still running."""
+
+
+def names_python_file(name: object) -> bool:
+    """Whether this is written as `file.py:Name`, or as a Python file that lacks the name."""
+    return isinstance(name, str) and (".py:" in name or name.endswith(".py"))
+
+
+def file_of(reference: str) -> Path:
+    """The file of `file.py:Name`, which may not exist."""
+    file, colon, _ = reference.rpartition(".py:")
+    if not colon:
+        raise BadInput(f"Name the class or function in the file too, as in {reference}:Name.")
+    return Path(f"{file}.py").expanduser()
 
 
 def load_named(reference: str) -> object:
@@ -22,16 +40,23 @@ def load_named(reference: str) -> object:
 
 def module_of(reference: str) -> str:
     """Load the file if needed, and return its module name. The name changes when the file does."""
-    file, colon, _ = reference.rpartition(".py:")
-    if not colon:
-        raise BadInput(f"Name the class in the file too, as in {reference}:MyEngine.")
-    path = Path(f"{file}.py").expanduser().resolve()
+    path = file_of(reference).resolve()
     if not path.is_file():
-        raise BadInput(f"There is no file {file}.py.")
-    name = f"poc_arm_{sha256(bytes(path) + path.read_bytes()).hexdigest()[:12]}"
-    if name not in sys.modules:
-        load_module(name, path)
+        raise BadInput(f"There is no file {file_of(reference)}.")
+    name = f"{_PREFIX}{sha256(bytes(path) + path.read_bytes()).hexdigest()[:12]}"
+    with _loading:
+        if name not in sys.modules:
+            load_module(name, path)
     return name
+
+
+def loaded_modules() -> dict[str, ModuleType]:
+    """Every file that has been loaded, by its module name."""
+    return {name: module for name, module in list(sys.modules.items()) if name.startswith(_PREFIX)}
+
+
+def is_from_file(cls: type) -> bool:
+    return cls.__module__.startswith(_PREFIX)
 
 
 def load_module(name: str, path: Path) -> ModuleType:

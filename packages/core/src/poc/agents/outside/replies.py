@@ -1,0 +1,68 @@
+"""Reads the text and the tool calls of an outside agent's reply, in the shapes that agents use."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from poc.errors import PocError
+
+Reply = tuple[str, dict[str, Any]]
+"""Text and telemetry."""
+
+_SHOWN_CHARS = 200
+_NAME = ("name", "tool", "tool_name")
+_ARGUMENTS = ("arguments", "args", "input", "tool_input", "parameters")
+_RESULT = ("result", "output")
+_TEXT_PARTS = ("text", "output_text")
+
+
+class Unreadable(PocError):
+    """The reply has another shape than expected."""
+
+
+def shown(value: object) -> str:
+    """The start of a JSON value, for an error message."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= _SHOWN_CHARS else f"{text[:_SHOWN_CHARS]}..."
+
+
+def text_of(content: object) -> str:
+    """Text, several messages (one a line), or content parts, of which only the text ones count."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    if isinstance(content, list) and all(isinstance(part, str) for part in content):
+        return "\n".join(content)
+    if isinstance(content, list) and all(isinstance(part, dict) for part in content):
+        texts = [part.get("text") for part in content if part.get("type", "text") in _TEXT_PARTS]
+        if all(isinstance(text, str) for text in texts):
+            return "".join(map(str, texts))
+    raise Unreadable(f"The reply's text must be a string, not {shown(content)}.")
+
+
+def tool_calls_of(given: object) -> list[dict[str, Any]]:
+    """The calls as `{"name", "arguments"}`, with `"result"` where the agent gave one."""
+    return [_tool_call(call) for call in (given if isinstance(given, list) else [given] if given else [])]
+
+
+def telemetry(meta: Mapping[str, Any]) -> dict[str, Any]:
+    """The agent's own telemetry, with its tool calls in the one recorded shape."""
+    calls = {"tool_calls": tool_calls_of(meta["tool_calls"])} if "tool_calls" in meta else {}
+    return {name: value for name, value in {**meta, **calls}.items() if value not in (None, [])}
+
+
+def _tool_call(call: object) -> dict[str, Any]:
+    fields = call if isinstance(call, dict) else {}
+    if isinstance(fields.get("function"), dict):
+        fields = fields | fields["function"]
+    name = next((fields[key] for key in _NAME if fields.get(key)), None)
+    if not isinstance(name, str):
+        raise Unreadable(f'A tool call must look like {{"name": ..., "arguments": ...}}, not {shown(call)}.')
+    arguments: Any = next((fields[key] for key in _ARGUMENTS if fields.get(key) not in (None, "")), {})
+    if isinstance(arguments, str):
+        with suppress(ValueError, RecursionError):
+            arguments = json.loads(arguments)
+    result = next(({"result": fields[key]} for key in _RESULT if key in fields), {})
+    return {"name": name, "arguments": arguments, **result}
