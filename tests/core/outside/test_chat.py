@@ -2,7 +2,7 @@ import pytest
 
 import poc
 from tests.core.outside.agents import ASK, KEY, answer, metas, played, results
-from tests.model_server import Answer, Fault
+from tests.model_server import Answer, Fault, ModelServer
 
 
 @pytest.fixture
@@ -87,6 +87,16 @@ def test_a_refused_key_stops_the_run_and_is_not_shown(model_server, arm, poc_cli
     assert (ran.code, len(model_server.requests)) == (3, 1)
     assert "Nobody has the key [key]" in ran.err
     assert KEY not in ran.out + ran.err + str(results())
+
+
+def test_a_run_starts_only_if_the_endpoint_is_up_or_has_nothing_left_to_play(poc_cli):
+    with ModelServer() as server:
+        command = ["run", "sales", "baseline", f"chat[url={server.base_url}]", "--out", "out", "--limit"]
+        assert poc_cli(*command, 1).code == 0
+    assert poc_cli(*command, 1).code == 0
+    ran = poc_cli(*command, 2)
+    assert (ran.code, len(results())) == (2, 2)
+    assert f"Nothing answers at {server.url}" in ran.err
 
 
 def test_check_plays_two_turns_and_shows_them_without_the_key(model_server, arm, poc_cli, monkeypatch):

@@ -13,6 +13,7 @@ import attrs
 
 from poc import providers
 from poc.agents.arms import Arm
+from poc.agents.outside.conversation import OutsideAgent
 from poc.game.reading_simulator import load_reader, models_called
 from poc.providers.session import bound, current_session
 from poc.runner.jobs import EncodedResult, Halt, Job, all_jobs, encode_result
@@ -68,6 +69,8 @@ async def run_plan(
         stack.enter_context(session.active())
         folders = [stack.enter_context(folder.held()) for folder in arm_folders(directory, labels)]
         parts = [ArmRun(plan, arm, folder, model) for arm, folder in zip(arms, folders, strict=True)]
+        if not scheduler:
+            await _check_agents(plan, parts)
         _clear_outdated(parts, plan.config.overwrite)
         notes = [note for part in parts for note in part.notes()]
         for note in notes:
@@ -99,6 +102,14 @@ def _models(plan: Plan, arms: Sequence[Arm], default: str | None) -> set[str]:
     # A plugin's `model` parameter may mean something else, so only `models_used()` is trusted.
     named = {name for arm in engines for name in getattr(arm.engine, "models_used", tuple)()}
     return {*models_called(plan.simulator), *named, *([default] if default and engines else [])}
+
+
+async def _check_agents(plan: Plan, parts: Sequence[ArmRun]) -> None:
+    """Raise `BadInput` if a deployed agent that has episodes left to play cannot be reached."""
+    due = [p.arm for p in parts if sum(s.outcome != "error" for s in p.stored.values()) < plan.episodes]
+    for arm in [*due, *plan.others.values()] if due else ():
+        if isinstance(arm.engine, OutsideAgent):
+            await arm.engine.check_reachable()
 
 
 def _clear_outdated(parts: Sequence[ArmRun], overwrite: bool) -> None:

@@ -51,6 +51,11 @@ class ChatEngine(OutsideAgent):
         )
         return await send(post, self._read)
 
+    async def check_reachable(self) -> None:
+        from poc.agents.outside.transport import require_listening
+
+        await require_listening(self.url)
+
     def advice(self, conversation: Conversation) -> list[str]:
         if self.context:
             return []

@@ -96,6 +96,9 @@ class OutsideAgent:
     async def answer(self, conversation: Conversation) -> tuple[str, dict[str, Any]]:
         raise NotImplementedError
 
+    async def check_reachable(self) -> None:
+        """Raise `BadInput` if a run should not start. Nothing is sent to the agent."""
+
     def advice(self, conversation: Conversation) -> list[str]:
         """What `poc check` should warn of, given the first turn."""
         return []

@@ -17,7 +17,7 @@ from poc.agents.outside.http_config import HttpConfig, found_at
 from poc.agents.outside.replies import Reply, Unreadable, shown, telemetry, text_of
 from poc.agents.outside.service import CONVERSATION_HEADER, checked_url, spellings, token_in
 from poc.agents.outside.template import Filler, slots
-from poc.agents.outside.transport import Post, send
+from poc.agents.outside.transport import Post, require_listening, send
 from poc.errors import BadInput, describe_invalid
 from poc.files.json_values import digest, strict_json
 from poc.files.load import read_data
@@ -40,12 +40,12 @@ class ConfiguredHttpEngine(OutsideAgent):
         self._keys = spellings([self._token, *_secrets(self._config, self._variables)])
         sample = Filler({"conversation_id": "id", "session_id": "id"}, self._variables)
         needs = "must be an address such as http://localhost:9000/reply."
-        address = checked_url(sample.url(self._config.url or ""), f"{config}: url {needs}")
+        self._url = checked_url(sample.url(self._config.url or ""), f"{config}: url {needs}")
         if self._config.start:
             checked_url(sample.url(self._config.start.url), f"{config}: start.url {needs}")
-        self._address = digest(address.partition("?")[0])
+        self._address = digest(self._url.partition("?")[0])
         self.fingerprint = {"address": self._address}
-        self._setup = digest([address, self._config.model_dump()])
+        self._setup = digest([self._url, self._config.model_dump()])
         self._session_id: str | int | None = None
         self._turn = 0
         self._answers: dict[int, tuple[str, Reply]] = {}
@@ -70,6 +70,9 @@ class ConfiguredHttpEngine(OutsideAgent):
                 self._answers[self._turn] = told, reply
         self._turn += 1
         return copy.deepcopy(reply)
+
+    async def check_reachable(self) -> None:
+        await require_listening(self._url)
 
     def advice(self, conversation: Conversation) -> list[str]:
         found, used = [], slots(self._config.templates, "value")

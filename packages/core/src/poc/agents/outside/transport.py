@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -13,6 +14,7 @@ import attrs
 
 from poc.agents.exchanges import is_watched, show
 from poc.agents.outside.replies import Reply, Unreadable
+from poc.errors import BadInput
 from poc.providers.connections import connect
 from poc.providers.error_parsing import classify
 from poc.providers.errors import ProviderError, safe_message
@@ -20,9 +22,10 @@ from poc.providers.models import DEFAULT_TIMEOUT_S, ResolvedModel
 from poc.providers.protocol import Endpoint, ProviderSpec
 from poc.providers.retries import RetryBudget
 from poc.providers.session import ModelSession, current_session
-from poc.providers.transport import HttpProvider
+from poc.providers.transport import CONNECT_TIMEOUT_S, HttpProvider, proxy_for
 
 MAX_REPLY_BYTES = 2**20
+_IS_IT_RUNNING = "Check the address, and that the agent is running."
 _FAILURES_TO_STOP = 3
 _SETTLE_CHECK_S, _SETTLE_CHECKS = 0.05, 600
 # Shorter keys are placeholders, which a reply may well contain. An error is held to a stricter rule.
@@ -88,7 +91,7 @@ class _Client(HttpProvider):
             cause = cause or (
                 str(error) if isinstance(error, aiohttp.ClientSSLError) else "nothing answers there"
             )
-            message = f"could not be reached: {cause}. Check the address, and that the agent is running."
+            message = f"could not be reached: {cause}. {_IS_IT_RUNNING}"
             raise _NotSent("connection", message) from None
         except aiohttp.ClientError as error:
             message = f"could not be reached: the connection broke ({type(error).__name__})."
@@ -131,6 +134,20 @@ async def send(post: Post, read: Callable[[Any], Reply]) -> Reply:
     if failure.status == 401 or failure.kind == "quota" or await _never_works(client, post, failure, session):
         session.stop(explained)
     raise explained
+
+
+async def require_listening(url: str) -> None:
+    """Raise `BadInput` unless a connection can be opened. Behind a proxy, only a request would tell."""
+    address = urlsplit(url)
+    if proxy_for(address) and address.hostname not in ("localhost", "127.0.0.1", "::1"):
+        return
+    port = address.port or (443 if address.scheme == "https" else 80)
+    try:
+        async with asyncio.timeout(CONNECT_TIMEOUT_S):
+            _, writer = await asyncio.open_connection(address.hostname, port, happy_eyeballs_delay=0.25)
+    except (OSError, UnicodeError):
+        raise BadInput(f"Nothing answers at {address.scheme}://{address.netloc}. {_IS_IT_RUNNING}") from None
+    writer.close()
 
 
 async def _attempt(client: _Client, post: Post, read: Callable[[Any], Reply]) -> Reply:
