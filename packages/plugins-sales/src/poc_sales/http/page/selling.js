@@ -44,6 +44,15 @@ export default async function selling(id, back) {
         "row",
         traits.map(([name, value]) => badge(`${words(name)}: ${value}`)),
       ),
+      view.facts.length > 0 &&
+        details(
+          "Fact sheet: claim only this",
+          h(
+            "ul",
+            "",
+            view.facts.map((/** @type {any} */ fact) => h("li", "", fact.text)),
+          ),
+        ),
       details("Business rules", h("pre", "", prompt.business_rules)),
     );
     const outcome = episode.outcomes.agent;
