@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import json
+import os
 import re
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
@@ -16,7 +17,7 @@ from poc.agents.outside.function import FunctionAgent, is_produce, takes_message
 from poc.agents.players import DEFAULT_TIMEOUT_S, EnginePlayer, Player, PolicyPlayer
 from poc.agents.registry import ENGINES, EngineSpec
 from poc.errors import BadInput, PocError, Unknown, describe
-from poc.files.python_files import load_named, module_of, names_python_file
+from poc.files.python_files import file_of, load_named, module_of, names_python_file
 from poc.game.simulator import AnySimulator, Policy, known_seat
 from poc.plugins import manager
 
@@ -24,6 +25,7 @@ ArmLike = Any
 """An id or `file.py:Name`, with optional `[name=value]`; or an engine, a function or a Policy."""
 
 _TYPED = re.compile(r"(?P<name>[^\[]+?)\s*(?:\[(?P<params>.*)\])?", re.DOTALL)
+_LABELLED = re.compile(r"(?P<label>[^=\[\]]*)=(?P<arm>.*)", re.DOTALL)
 _NEXT_PARAM = re.compile(r",(?=\s*\w+\s*=)")
 
 
@@ -113,6 +115,19 @@ def registry_arm(spec: EngineSpec, params: Mapping[str, Any]) -> Arm:
 
 def may_sit(policy: Policy, seat: str) -> bool:
     return not policy.seats or seat in policy.seats
+
+
+def split_label(given: ArmLike) -> tuple[str | None, ArmLike]:
+    """Split `v1=ARM` into the label and the arm. A file whose path holds `=` has no label."""
+    labelled = _LABELLED.fullmatch(given) if isinstance(given, str) else None
+    if not labelled:
+        return None, given
+    name = given.partition("[")[0].strip()
+    if ".py:" in name and os.path.isfile(file_of(name)):  # noqa: PTH113 - never raises for an odd name
+        return None, given
+    if not labelled["label"].strip() or not labelled["arm"].strip():
+        raise BadInput(f"Cannot read the arm {given!r}. Label one as LABEL=ARM, such as v1=planner.")
+    return labelled["label"].strip(), labelled["arm"].strip()
 
 
 def parse_arm(text: str) -> tuple[str, dict[str, str]]:

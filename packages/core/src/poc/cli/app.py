@@ -61,6 +61,7 @@ def script() -> NoReturn:
 def main(argv: Sequence[str] | None = None) -> NoReturn:
     logging.basicConfig(format="Warning: %(message)s")
     picked, rest = _picked_plugins(sys.argv[1:] if argv is None else argv)
+    _warn_of_repeated_others(rest)
     try:
         if picked is None:
             _app()(rest, prog_name="poc")
@@ -82,6 +83,13 @@ def _picked_plugins(argv: Sequence[str]) -> tuple[list[str] | None, list[str]]:
     parser.add_argument("--plugins")
     known, rest = parser.parse_known_args(argv)
     return None if known.plugins is None else manager.split_names(known.plugins) or [], rest
+
+
+def _warn_of_repeated_others(argv: Sequence[str]) -> None:
+    """People repeat `--others` to fill seats one by one, and the parser keeps only the last."""
+    if (times := sum(word.partition("=")[0] == "--others" for word in argv)) > 1:
+        advice = "Only the last is used, and it fills every other seat."
+        say(f"Warning: --others is given {times} times. {advice}", "yellow", aside=True)
 
 
 def _app() -> typer.Typer:

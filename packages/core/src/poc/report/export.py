@@ -102,6 +102,7 @@ def _comparison(pair: Comparison, findings: Findings) -> dict[str, Any]:
 
 def _details(arm: ArmSummary) -> dict[str, Any]:
     return {
+        "settings": arm.settings,
         "episodes": len(arm.episodes),
         "attempts": arm.attempts,
         "forfeits": arm.forfeits,

@@ -8,10 +8,12 @@ from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import attrs
 
 from poc.errors import BadInput
+from poc.report.settings import settings_of, stored_config
 from poc.stats import breakdown
 from poc.stats.comparison import Comparison, compare
 from poc.stats.inference import Range, Sample
@@ -100,6 +102,15 @@ class ArmSummary:
     def mean_of(self, name: str) -> float | None:
         values = attrs.evolve(self.metric, name=name).values(self.episodes)
         return fmean(by_scenario(values.items()).values()) if values else None
+
+    @cached_property
+    def config(self) -> Mapping[str, Any]:
+        return stored_config(self.episodes.values())
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        repeats = max(Counter(slot[0] for slot in self.episodes).values(), default=None)
+        return {**settings_of(self.episodes.values(), self.config), "repeats": repeats}
 
     @cached_property
     def pass_k(self) -> dict[int, float]:

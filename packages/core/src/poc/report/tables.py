@@ -84,9 +84,11 @@ def measures(findings: Findings) -> TextTable:
         if name != findings.metric.name and any(mean is not None for mean in means):
             units = PERCENT if name == "wins" else Units.fitting(*means)
             rows.append(["win rate" if name == "wins" else line(name), *map(units.level, means)])
-    ks = sorted({k for arm in arms for k in arm.pass_k if k > 1})
+    ks = sorted({k for arm in arms for k in arm.pass_k}) if findings.repeats > 1 else []
     rows += [[f"pass^{k}", *(PERCENT.level(arm.pass_k.get(k)) for arm in arms)] for k in ks]
     note = "pass^k is the chance of winning all of k tries at a scenario." if ks else ""
+    if ks and findings.errors:
+        note += " It leaves out scenarios that errors left with fewer than k tries."
     return TextTable("Other measures", ["mean", *map(line, findings.arms)], rows, note)
 
 

@@ -22,6 +22,8 @@ NARROWEST_NAME = 12
 def render(findings: Findings, width: int) -> Iterator[RenderableType]:
     """The parts of the report. Strings are wrapped in `Text`, so that rich does not read them as markup."""
     yield Text.assemble((line(findings.title) or "Strategist report", "bold"), "\n", verdict.scope(findings))
+    if settings := verdict.settings(findings):
+        yield Text(settings, "dim")
     for table in (
         tables.players(findings),
         tables.usage(findings),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from poc.files.printable import line
 from poc.reading.reader import WORDS
 from poc.report.findings import Findings
+from poc.report.settings import sentence
 from poc.report.text import Units, count, listed, p_value
 from poc.stats.comparison import Comparison
 from poc.stats.metric import Metric
@@ -12,7 +13,7 @@ from poc.stats.power import MOST_SCENARIOS, POWER
 
 _EDGE = 0.05
 """Warn if every win rate is this close to 0 or to 1, over at least `_ENOUGH` episodes."""
-_ENOUGH = 20
+_ENOUGH = 5
 
 
 def label(metric: Metric) -> str:
@@ -26,6 +27,11 @@ def scope(findings: Findings) -> str:
     repeats = [count(findings.repeats, "repeat")] if findings.repeats > 1 else []
     sizes = [count(findings.scenarios, "scenario"), *repeats, count(len(findings.scores), "episode")]
     return ", ".join([*simulators, *sizes])
+
+
+def settings(findings: Findings) -> str:
+    """The seed, the seat, the repeats and the options."""
+    return sentence({name: arm.settings for name, arm in findings.arms.items() if arm.episodes})
 
 
 def verdict(findings: Findings) -> tuple[str, str]:
@@ -183,6 +189,23 @@ def _read_by_keywords(findings: Findings) -> list[str]:
     ]
 
 
+def _all_or_none(findings: Findings) -> list[str]:
+    """A warning if the scenarios are too easy or too hard for every arm, whatever the metric."""
+    arms = findings.arms.values()
+    if not findings.metric.winnable or any(len(arm.finished) < _ENOUGH for arm in arms):
+        return []
+    rates = [sum(score.outcome == "won" for score in arm.finished) / len(arm.finished) for arm in arms]
+    if max(rates) > _EDGE and min(rates) < 1 - _EDGE:
+        return []
+    does, other = ("loses", "easier") if max(rates) <= _EDGE else ("wins", "harder")
+    who, room = ("Every arm", "tell them apart") if len(arms) > 1 else ("The arm", "show a change")
+    advice = "the metric return, or " if findings.metric.name == "wins" else ""
+    return [
+        f"{who} {does} nearly every episode, so these scenarios leave little room to {room} on wins. "
+        f"Try {advice}{other} scenarios."
+    ]
+
+
 def warnings(findings: Findings) -> list[str]:
     """The notes shown under the verdict: caveats, errors, and anything else that limits it."""
     found = [*findings.caveats, *_read_by_keywords(findings), *findings.notes]
@@ -202,13 +225,7 @@ def warnings(findings: Findings) -> list[str]:
             "for a fixed size, which can overstate the evidence."
         )
     arms, pairs = findings.arms.values(), findings.comparisons
-    if findings.metric.name == "wins" and pairs and all(len(arm.values) >= _ENOUGH for arm in arms):
-        rates = [arm.mean or 0.0 for arm in arms]
-        if max(rates) <= _EDGE or min(rates) >= 1 - _EDGE:
-            found.append(
-                f"Every arm {'loses' if max(rates) <= _EDGE else 'wins'} nearly every episode, so these "
-                "scenarios leave little room to tell them apart. Try the metric return, or other scenarios."
-            )
+    found += _all_or_none(findings)
     unscored = sum(len(arm.finished) - len(arm.values) for arm in arms)
     if unscored and any(arm.values for arm in arms):
         found.append(f"Left out for having no {findings.metric.name}: {count(unscored, 'finished episode')}.")

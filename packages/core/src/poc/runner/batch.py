@@ -115,7 +115,10 @@ async def _check_agents(plan: Plan, parts: Sequence[ArmRun]) -> None:
 def _clear_outdated(parts: Sequence[ArmRun], overwrite: bool) -> None:
     refusals = [part.refusal() for part in parts if part.outdated]
     if refusals and not overwrite:
-        advice = "Nothing was changed. Use another folder or label, or --overwrite to replace those results."
+        advice = (
+            "Nothing was changed. Use another folder or label (as in v2=ARM), "
+            "or --overwrite to replace those results."
+        )
         raise DifferentSetup("\n".join([*refusals, advice]))
     for part in parts:
         for path in part.outdated:

@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from poc.agents.arms import Arm, ArmLike, opponents, resolve_arm
+from poc.agents.arms import Arm, ArmLike, opponents, resolve_arm, split_label
 from poc.errors import BadInput
 from poc.files.json_values import clean_text, digest, strict_json
 from poc.game.luck import Luck
@@ -58,14 +58,17 @@ class Plan:
         return len(self.units) * self.config.repeats
 
     def arms(self, given: Iterable[ArmLike] | Mapping[str, ArmLike]) -> list[Arm]:
-        """Resolve and label the arms. A mapping gives the labels, and a repeated one becomes `label#2`."""
-        pairs = given.items() if isinstance(given, Mapping) else [(None, arm) for arm in given]
+        """Resolve and label the arms. A mapping or `LABEL=ARM` gives labels. A repeated arm is `label#2`."""
+        pairs = list(given.items() if isinstance(given, Mapping) else map(split_label, given))
+        labels = [label for label, _ in pairs if label is not None]
+        if twice := [label for label in labels if labels.count(label) > 1]:
+            raise BadInput(f"Two arms are labelled {twice[0]!r}. Give each its own label.")
         arms: dict[str, Arm] = {}
         for chosen, arm_like in pairs:
             arm = resolve_arm(arm_like, self.simulator, self.seat)
             label = first = arm.label if chosen is None else clean_text(str(chosen))
             number = 1
-            while label in arms:
+            while label in arms or (chosen is None and label in labels):
                 number += 1
                 label = f"{first}#{number}"
             arms[label] = attrs.evolve(arm, label=label)

@@ -29,12 +29,17 @@ class Segment:
 
 
 def pass_k(episodes: Episodes) -> dict[int, float]:
-    """The chance of winning all of k tries at a scenario, over the scenarios finished k times or more."""
+    """The chance of winning all of k tries at a scenario: tau-bench's mean of C(wins, k) / C(tries, k).
+
+    It covers the scenarios finished k times or more, for each k up to `MOST_K` and for the most tries.
+    """
     tries = Counter(slot[0] for slot, score in episodes.items() if score.outcome != "error")
     wins = Counter(slot[0] for slot, score in episodes.items() if score.outcome == "won")
+    most = max(tries.values(), default=0)
     return {
         k: fmean(math.comb(wins[scenario], k) / math.comb(n, k) for scenario, n in tries.items() if n >= k)
-        for k in range(1, min(max(tries.values(), default=0), MOST_K) + 1)
+        for k in range(1, most + 1)
+        if k <= MOST_K or k == most
     }
 
 

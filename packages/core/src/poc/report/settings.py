@@ -1,0 +1,58 @@
+"""The settings that a report states: the seed, the seat, the repeats and the simulator's options."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from poc.errors import BadInput
+from poc.files.printable import line
+from poc.store.config_diff import short_form
+from poc.store.result import Score, read_result
+
+
+def stored_config(scores: Iterable[Score]) -> Mapping[str, Any]:
+    """What an arm was played with, going by its first finished result. Empty if the results do not say."""
+    first = min(scores, key=lambda score: score.outcome == "error", default=None)
+    with suppress(BadInput):
+        if first and first.path and isinstance(config := read_result(first.path).get("config"), dict):
+            return config
+    return {}
+
+
+def settings_of(scores: Iterable[Score], config: Mapping[str, Any]) -> dict[str, Any]:
+    """One arm's settings, with None for what is not known."""
+    others, options = (
+        config[key] if isinstance(config.get(key), dict) else {} for key in ("others", "options")
+    )
+    return {
+        "seed": config.get("seed"),
+        "seat": config.get("seat") or next((score.seat for score in scores if score.seat), None),
+        "model": config.get("model"),
+        "others": {seat: other.get("id") for seat, other in others.items() if isinstance(other, dict)},
+        "options": {name: short_form(value) for name, value in options.items()},
+    }
+
+
+def sentence(by_arm: Mapping[str, Mapping[str, Any]]) -> str:
+    """The settings that all arms share, and then those in which they differ."""
+    phrases = {arm: _phrases(settings) for arm, settings in by_arm.items()}
+    shared = [
+        phrase for phrase in next(iter(phrases.values()), []) if all(phrase in p for p in phrases.values())
+    ]
+    groups: dict[str, list[str]] = {}
+    for arm, said in phrases.items():
+        if own := ", ".join(phrase for phrase in said if phrase not in shared):
+            groups.setdefault(own, []).append(line(arm, 80))
+    parts = [", ".join(shared), *(f"for {', '.join(arms)}: {own}" for own, arms in groups.items())]
+    return line(f"Settings: {'; '.join(filter(None, parts))}.") if any(parts) else ""
+
+
+def _phrases(settings: Mapping[str, Any]) -> list[str]:
+    names = ("seed", "seat", "repeats", "model")
+    phrases = [f"{name} {settings[name]}" for name in names if settings[name] is not None]
+    if others := sorted({str(other) for other in settings["others"].values()}):
+        phrases.append(f"others {' and '.join(others)}")
+    options = {name: value for name, value in settings["options"].items() if value is not None}
+    return phrases + [f"{name}={str(v).lower() if isinstance(v, bool) else v}" for name, v in options.items()]
