@@ -14,7 +14,7 @@ import attrs
 from poc.reading import Question
 from poc.reading.cases import Case
 
-_QUOTED_SHARE, _REFIGURED_SHARE = 0.4, 0.7
+_QUOTED_SHARE, _REFIGURED_SHARE, _BARE_SHARE = 0.4, 0.7, 0.025
 _LONG_WORD = re.compile(r"\b[a-z]{4,}\b(?!')")
 _SPELLED = ("two", "three", "four", "five", "six", "seven", "ten", "twelve", "twenty", "thirty", "ninety")
 _FIGURE = re.compile(rf"\b(?:[1-9]\d*|{'|'.join(_SPELLED)})\b")
@@ -28,6 +28,9 @@ def derived(question: Question, cases: Sequence[Case]) -> Iterator[Case]:
         dice = random.Random(case.text)
         if case.labels == backed and dice.random() < _REFIGURED_SHARE and _FIGURE.search(case.text):
             yield attrs.evolve(case, text=_refigured(case.text, dice), labels=unbacked)
+        if random.Random(case.text[::-1]).random() < _BARE_SHARE:
+            labels = unbacked if case.labels == backed else case.labels
+            yield Case(case.text, labels, {"context": {question.evidence: []}})
         if not (evidence := case.asked(question).given_evidence()) or evidence in seen:
             continue
         seen.add(evidence)

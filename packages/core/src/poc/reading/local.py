@@ -55,8 +55,9 @@ class LocalReader:
     def __init__(self) -> None:
         self._encoder = Encoder()
         self._worker = ThreadPoolExecutor(1, "poc-reader")
-        self._lock = threading.Lock()
+        self._lock, self._loading = threading.Lock(), threading.Lock()
         self._waiting: list[_Request] = []
+        self._cross_encoder = cache(CrossEncoder)
         self._scores: LRUCache[tuple[object, str], Scores] = LRUCache(_CACHED_SCORES)
         # Only the worker uses the rest. The vectors are kept for a second question about the same text.
         self._vectors: LRUCache[str, Vectors] = LRUCache(_CACHED_VECTOR_BYTES, lambda vectors: vectors.nbytes)
@@ -64,12 +65,12 @@ class LocalReader:
         self._finder = EvidenceFinder(self._encoder)
         # Lists of evidence that differ a little mostly have the same nearest sentences.
         self._judged: LRUCache[object, Scores] = LRUCache(_CACHED_SCORES)
-        self._cross_encoder = cache(CrossEncoder)
 
     def prepare(self, questions: Sequence[Question]) -> None:
         """Load the cross-encoder now if one of these will need it, and not in the middle of a run."""
         if any(question.head and load_head(question.head).reads_evidence for question in questions):
-            self._worker.submit(self._cross_encoder).result()
+            with self._loading:
+                self._cross_encoder()
 
     def read(self, texts: Sequence[str], question: Question) -> list[Answer] | _Request:
         # The tokenizer refuses a lone surrogate, and that would fail every episode in the batch.
