@@ -62,6 +62,11 @@ class Record(_RecordPart):
     @classmethod
     def read(cls, data: object) -> Record:
         """Load a record from parsed JSON, or from a result that holds one. Raises `BadInput` otherwise."""
+        if isinstance(data, dict) and "ingested_from" in data:
+            raise BadInput(
+                "This result was ingested from another tool's file. It holds a transcript, but no simulator, "
+                "seed or moves, so it cannot be played again. `poc report DIR --html FILE` shows it."
+            )
         if isinstance(data, dict) and "record" in data:
             data = data["record"]
         if not isinstance(data, dict) or "rules_version" not in data:

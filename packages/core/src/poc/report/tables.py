@@ -162,7 +162,7 @@ def _usage_cells(arm: ArmSummary) -> dict[str, str]:
         "retries": f"{used.retries:,}",
         "tokens in": _marked(f"{used.input_tokens:,}", used),
         "tokens out": _marked(f"{used.output_tokens:,}", used),
-        "seconds per call": f"{used.latency_s / (used.calls or 1):,.2f}",
+        "seconds per call": f"{used.latency_s / (used.calls or 1):,.2f}" if used.latency_s else MISSING,
         "cost": _cost(used),
     }
 

@@ -95,7 +95,7 @@ def lines(score: Score) -> list[TranscriptLine]:
     """An episode's transcript. A missing or damaged file gives one line that says so."""
     try:
         result = read_result(score.path) if score.path else {}
-        found = list(_recorded(Record.read(result)) if result.get("record") else _legacy(result))
+        found = list(_recorded(Record.read(result)) if result.get("record") else _unrecorded(result))
     except (BadInput, OSError) as error:
         return [TranscriptLine("gap", "", f"The transcript cannot be read. {error}")]
     if len(found) > MOST_LINES:
@@ -137,6 +137,20 @@ def _events(events: Iterable[RecordedEvent]) -> Iterator[TranscriptLine]:
             yield TranscriptLine("data", event.kind, _json(event.data))
         else:
             yield TranscriptLine("event", event.seat or "", event.text or event.kind)
+
+
+def _unrecorded(result: Mapping[str, Any]) -> Iterator[TranscriptLine]:
+    if "ingested_from" not in result:
+        yield from _legacy(result)
+        return
+    for message in result.get("messages", ()):
+        role, text = message["role"], message["content"]
+        if role in ("system", "tool"):
+            yield TranscriptLine("data", f"{role} {message.get('name', 'message')}", text)
+        elif text:
+            yield TranscriptLine("said", role, text)
+        for call in message.get("tool_calls", ()):
+            yield TranscriptLine("event", role, "calls {name}({arguments})".format_map(call["function"]))
 
 
 def _legacy(result: Mapping[str, Any]) -> Iterator[TranscriptLine]:

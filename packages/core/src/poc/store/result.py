@@ -98,6 +98,8 @@ class Score:
     total: Annotated[float | None, Field(alias="return")] = None
     """The return. None for an error and in a legacy file."""
     measures: dict[str, float] = field(default_factory=dict)
+    causes: tuple[str, ...] = ()
+    """Why it was lost, according to the simulator or the file that it was ingested from."""
     forfeit: bool = False
     error: Failure | None = None
     segments: dict[str, str] = field(default_factory=dict)
