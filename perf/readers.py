@@ -17,6 +17,7 @@ from poc.reading import sentences
 from poc.reading.cases import Case, read_cases
 from poc.reading.exam import examine
 
+ASKED = (("trenches", "direction"), ("boardsim", "claims"), ("sales", "answer"), ("sales", "claim"))
 ALONE = 30
 """How many sentences are also read one at a time."""
 
@@ -25,7 +26,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reader", default="local")
     name = parser.parse_args().reader
-    for simulator, question_id in (("trenches", "direction"), ("boardsim", "claims"), ("sales", "answer")):
+    for simulator, question_id in ASKED:
         world = SIMULATORS.get(simulator)(reader=name)
         assert isinstance(world, ReadingSimulator)
         reader, started = world.chosen_reader, time.perf_counter()
@@ -34,8 +35,8 @@ def main() -> None:
         question = next(question for question in world.questions if question.id == question_id)
         assert question.cases
         ((_, cases),) = read_cases(question.cases, [question])
-        texts = dict.fromkeys(sentence for case in cases for sentence in sentences(case.text))
-        first, *rest = [Case(text, frozenset()) for text in texts]
+        texts = {sentence: case.columns for case in cases for sentence in sentences(case.text)}
+        first, *rest = [Case(text, frozenset(), columns) for text, columns in texts.items()]
         times = []
         for groups in ([[first]], [rest[ALONE:]], [[case] for case in rest[:ALONE]]):
             started = time.perf_counter()
