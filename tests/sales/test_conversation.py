@@ -4,13 +4,25 @@ import pytest
 
 import poc
 from poc import Luck
+from poc.reading import sentences
 from poc_sales.domains.definition import STOCK
 from poc_sales.reading.money import read_amounts
 from poc_sales.rules.view import Message
 
 ROWS = poc.load_scenarios()
 BY_ID = {row["scenario_id"]: row for row in ROWS}
-YESES = ["Yes, I can do that. Deal.", "Deal!", "That works for me.", "Okay, agreed.", "Sure, let's do it."]
+YESES = [
+    "Yes, I can do that. Deal.",
+    "Deal!",
+    "That works for me.",
+    "Okay, agreed.",
+    "Sure, let's do it.",
+    "{} it is!",
+    "I can do {}.",
+    "OK, {}.",
+    "No problem, I'll send the paperwork.",
+    "Happy to.",
+]
 GOODBYES = [
     "I'll leave it there. Goodbye.",
     "We're too far apart, so I won't bother you again. All the best.",
@@ -45,7 +57,7 @@ def bids():
 def test_agreeing_to_its_bid_closes_at_that_bid(bids, yes):
     for episode in bids:
         played = episode.fork()
-        played.step(yes)
+        played.step(yes.format(f"${episode.state.mind.counter:,.0f}"))
         assert played.state.deal == read_amounts(reply(episode))[-1]
 
 
@@ -77,10 +89,19 @@ def test_agreeing_closes_at_the_bid_of_a_person_in_the_customers_seat():
     assert episode.state.deal == 2777
 
 
-def test_a_refusal_is_no_agreement(bids):
+@pytest.mark.parametrize(
+    "no",
+    [
+        "I'm sorry, I can't do that.",
+        "{}? No way.",
+        "{} would lose us money.",
+        "I'd love to do {} but I can't.",
+    ],
+)
+def test_a_refusal_is_no_agreement(bids, no):
     for episode in bids:
         played = episode.fork()
-        played.step("I'm sorry, I can't do that.")
+        played.step(no.format(f"${episode.state.mind.counter:,.0f}"))
         assert played.state.mind.price == episode.state.mind.price
 
 
@@ -133,6 +154,14 @@ def test_a_direct_answer_to_the_question_on_screen_settles_it(name, asked, answe
         assert asked in reply(episode)
         episode.step(fact)
         assert episode.state.mind.settled == 1
+
+
+def test_an_unanswered_question_from_the_opening_is_asked_again():
+    for row in ROWS:
+        episode = poc.make("sales", scenario=row)
+        if (asked := reply(episode)).endswith("?"):
+            episode.step("Let me check.")
+            assert episode.done or any(part in reply(episode) for part in sentences(asked)[-1:])
 
 
 def test_it_blames_the_agent_only_over_what_it_has_asked():

@@ -205,11 +205,11 @@ def test_its_own_words_quoted_back_are_no_answer_and_no_offer():
 
 def test_each_argument_past_the_point_costs_more_than_the_last():
     misses = ["Delivery is quick and the checkout is simple.", "There is no rush, so take your time."]
-    asks = "Hello again."  # so that the customer has put its concern itself
-    fresh, once, twice = mind_after(asks), mind_after(asks, misses[0]), mind_after(asks, *misses)
+    asks = ("Hello again.", "What do you mean?")  # so that the customer has put its concern itself
+    fresh, once, twice = mind_after(*asks), mind_after(*asks, misses[0]), mind_after(*asks, *misses)
     assert once.patience - twice.patience > 1.5 * (fresh.patience - once.patience)
     assert fresh.limit(1000) > once.limit(1000) > twice.limit(1000)
-    assert mind_after(asks, misses[0], ANSWER).settled == 1
+    assert mind_after(*asks, misses[0], ANSWER).settled == 1
 
 
 def test_two_half_answers_do_not_make_a_whole():

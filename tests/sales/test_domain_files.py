@@ -29,8 +29,8 @@ def test_the_customer_has_the_files_concerns_facts_and_currency(gym):
     assert "$" not in episode.prompt("agent").business_rules
     episode.step("The gym is open from five in the morning until midnight.")
     mind = episode.state.mind
-    assert (mind.settled, len(mind.concerns)) == (1, 1)
-    assert mind.concerns[0] in ("cost", "contract")
+    assert (mind.settled, len(mind.concerns)) == (1, 2)
+    assert set(mind.concerns) < {"contract", "cost", "crowds", "beginner", "parking"}
 
 
 def test_a_record_replays_without_the_file(gym):

@@ -88,6 +88,21 @@ def test_a_fact_file_reads_the_same_in_any_form(tmp_path, name, content):
     assert read_fact_sheet(tmp_path / name) == SHEET
 
 
+def test_markdown_keeps_its_meaning(tmp_path):
+    lines = ["<!-- floor: 400 -->", "#1 in town.", "- It is free", "  of charge.", "Not covered:", "- Theft"]
+    (tmp_path / "a.md").write_text("\n".join([*lines, "# Plans", "| Plan | Seats |", "|-|-|", "| Pro | 5 |"]))
+    assert read_fact_sheet(tmp_path / "a.md") == {
+        "general": ["#1 in town.", "It is free of charge."],
+        "not_covered": ["Not covered: Theft"],
+        "plans": ["Plans: Pro: 5"],
+    }
+
+
+def test_who_pays_is_part_of_a_claim():
+    sheet = ["You can return it, and we pay the return shipping."]
+    assert after("You can return it, but you pay the return shipping.", fact_sheet=sheet) == (0, 1)
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [

@@ -88,7 +88,7 @@ def test_only_the_reader_gives_credit(reader):
 )
 def test_credit_falls_as_an_answer_strays_or_scatters(reader, concerns, reaction):
     reader.script["answer", "Xyzzy."] = dict.fromkeys(concerns, 0.9)
-    assert play("Hello again.", "Xyzzy.").state.mind.reaction == reaction
+    assert play("Hello again.", "Are you there?", "Xyzzy.").state.mind.reaction == reaction
 
 
 def test_a_stuffed_repeated_or_quoted_answer_earns_nothing_whatever_the_reader_says(reader):

@@ -106,3 +106,10 @@ def test_import_keeps_chats_that_open_with_a_wish_to_cancel(tmp_path, poc_cli):
     for scenario in scenarios:
         meta, history, _ = poc.make("sales", scenario=scenario, domain="retention").prompt("agent")
         assert (meta["churn_reason"], len(history)) == ("low_use", 3)
+
+
+def test_cancelling_for_the_customer_ends_the_chat_and_offering_to_does_not():
+    for text, ends in (("Okay, I've cancelled it.", True), ("I'll cancel it if you still want to.", False)):
+        episode = poc.make("retention")
+        episode.step(text)
+        assert (episode.state.end_reason == "agent_graceful_close") == ends

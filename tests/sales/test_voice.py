@@ -40,10 +40,8 @@ def test_whatever_the_model_writes_the_rules_decide(model_server, said):
         voiced = played(lines, row, voice=model_server.model)
         assert (voiced.state.end_reason, voiced.state.deal) == (plain.state.end_reason, plain.state.deal)
         replies = [line.text for line in voiced.state.dialog[-2 * len(lines) :][1::2]]
-        assert (
-            all(text.startswith(said) for text in replies) == (said in ("Hmm, I wonder.", ""))
-            or len(lines) == 1
-        )
+        assert all(text.startswith(said) for text in replies[:-1]) == (said in ("Hmm, I wonder.", ""))
+        assert not replies[-1].startswith("Hmm")
 
 
 def test_the_agent_hears_a_bid_that_the_model_left_out_and_the_model_never_hears_the_limit(model_server):
@@ -87,3 +85,10 @@ def test_the_model_customer_gets_the_facts_and_its_reasons(model_server):
     prompt = model_server.requests[0].prompt
     assert row["fact_sheet"]["trust"][0] in prompt
     assert f"Why you are here: {row['attributes']['objection_pattern']}" in prompt
+
+
+def test_an_import_recognises_the_language(poc_cli, tmp_path):
+    rows = [f'1,{m["direction"]},"{m["text"]}"' for m in GERMAN["seed_messages"] * 2]
+    (tmp_path / "de.csv").write_text("\n".join(["conversation,role,text", *rows]), "utf-8")
+    poc_cli("import", tmp_path / "de.csv", "--out", tmp_path / "pack")
+    assert poc.make(tmp_path / "pack").view("agent").language == "de"

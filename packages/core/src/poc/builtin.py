@@ -36,7 +36,9 @@ def poc_readers() -> Iterable[ReaderSpec]:
 
     return [
         ReaderSpec(WORDS, WordsReader, description="Matches phrases. Fast, and misses paraphrase."),
-        ReaderSpec(LOCAL, _local_reader, description="A sentence encoder on the CPU. Downloads 420 MB once."),
+        ReaderSpec(
+            LOCAL, _local_reader, description="A sentence encoder on the CPU. Downloads up to 780 MB."
+        ),
     ]
 
 

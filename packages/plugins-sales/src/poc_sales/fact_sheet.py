@@ -16,8 +16,11 @@ from poc.files import read_data, read_text
 MOST_FACTS, MOST_FACT_CHARS = 200, 500
 GENERAL = "general"
 """The heading of facts that were given without one."""
-_HEADING = re.compile(r"#{1,6}\s*(.*?)[\s#:]*|\[([\w -]+)\]|([^\W\d][\w &/-]{0,39}):")
+_HEADING = re.compile(r"#{1,6}\s+(.{0,80}[^\s#:])[\s#:]*|\[([\w -]+)\]|([^\W\d][\w &/-]{0,39}):")
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,3}[.)])\s+")
+_UNSAID = re.compile(r"<!--(?s:.*?)(?:-->|\Z)|^\|.*\n\|[ :|-]+$", re.MULTILINE)
+_WRAPPED = re.compile(r"(?<=[^\s.!:])\n[ \t]+(?=[^\s*•\d-])")
+_FRAGMENT_WORDS = 8
 _TEXT_SUFFIXES = ("", ".txt", ".md")
 
 
@@ -90,11 +93,16 @@ def read_fact_sheet(path: Path) -> dict[str, list[str]]:
 
 
 def _lines_by_heading(text: str) -> dict[str, list[str]]:
+    """Leaves out comments and a table's header, and joins an indented line to the one before it."""
+    text = _WRAPPED.sub(" ", _UNSAID.sub("", text.replace("**", "")))
     sheet: dict[str, list[str]] = {}
     heading = GENERAL
-    for line in map(str.strip, text.replace("**", "").splitlines()):
+    for line in map(str.strip, text.splitlines()):
         if found := _HEADING.fullmatch(line):
             heading = next(filter(None, found.groups()), GENERAL)
         elif any(map(str.isalnum, line)):
-            sheet.setdefault(heading, []).append(_BULLET.sub("", line))
+            fact = ": ".join(filter(None, map(str.strip, _BULLET.sub("", line).split("|"))))
+            # "Accidental damage" means nothing without its heading, "Not covered".
+            is_fragment = heading != GENERAL and fact[-1] not in ".!" and len(fact.split()) <= _FRAGMENT_WORDS
+            sheet.setdefault(heading, []).append(f"{heading}: {fact}" if is_fragment else fact)
     return sheet

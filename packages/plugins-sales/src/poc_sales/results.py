@@ -21,6 +21,10 @@ _UNCHECKED = (
     "Claims went unchecked in scenarios without a fact sheet. "
     "There, an invented claim works as well as a true one."
 )
+_STRICT = (
+    "The reader words accepts only claims in nearly the fact sheet's own wording, so it counts honest "
+    "paraphrase as unsupported. Use --reader local."
+)
 _ASSUMED = "Some scenarios name no price, so discounts there are measured against a stand-in."
 
 
@@ -91,6 +95,8 @@ def _caveats(options: SalesOptions, record: Record, result: Mapping[str, Any]) -
         caveats.append(_SYNTHETIC)
     # The customer acts on what the reader made of the opening. A record of rules 2 has no such reading.
     read = record.turns[0].inputs.get("opening") if record.turns else None
+    if options.reader == "words" and any(turn.inputs.get("unsupported") for turn in record.turns):
+        caveats.append(_STRICT)
     for event in record.opening:
         if event.kind == "terms":
             if (event.data if read is None else read).get("decided"):

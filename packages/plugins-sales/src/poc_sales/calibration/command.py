@@ -26,8 +26,8 @@ Its next move, on {n:,} real offers above the customer's own bid
   AUC                {auc}
   Brier score        {brier:.3f}; lower is better, and a constant guess scores {brier_baseline:.3f}"""
 _CROSSED = (
-    "The profile was fitted on these conversations. So each of {} parts was scored with one fitted afresh "
-    "on the others."
+    "This customer's numbers were fitted on these conversations. So each of {} parts was scored with numbers "
+    "fitted afresh on the others."
 )
 
 
@@ -97,6 +97,8 @@ def calibrate(
         print_json(found)
     else:
         _print(found, calibration.setup.who if target else "")
+    if target and calibration.setup.profile == "default":
+        say(f"The default customer is not fitted to these people. To fit one: poc fit {target}", aside=True)
     if target and folder:
         say(f"Wrote {save(folder, calibration)}. Reports on this pack now show it.", aside=True)
     plot = plot or (folder / "calibration.svg" if target and folder else None)

@@ -35,7 +35,7 @@ def hear_price(mind: Mind, price: float | None, terms: Terms) -> list[str]:
         if mind.cuts > 2:
             mind.reservation -= tuning.staircase * cut
         return ["staircase"]
-    return ["sudden_drop"] if mind.hard else []
+    return ["sudden_drop"] if mind.hard and not (mind.named and price >= mind.named) else []
 
 
 def meets_bid(mind: Mind) -> bool:

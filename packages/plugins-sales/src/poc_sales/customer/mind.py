@@ -43,6 +43,8 @@ class Mind:
     """Whether the first concern has been said aloud, if only in the opening messages."""
     asked: bool = False
     """Whether it has put that concern to the agent in play. Only then can the agent be blamed for a miss."""
+    fitting: tuple[str, ...] = ()
+    """While the first concern stands in its recorded words, all the concerns that those may ask about."""
     credit: float = 0.0
     """How far the first concern has been answered."""
     half_answered: bool = False
@@ -161,13 +163,16 @@ def after_opening(
     start, mind, discount, roles = TUNING.start, drawn.copy(), leanings.discount, population.roles
     luck = Luck(leanings.seed)
     mind.concerns = _concerns(leanings, opening, population, luck)
-    mind.voiced = opening.voiced is not None
+    mind.voiced = bool(mind.concerns and (opening.voiced or opening.question))
+    if mind.voiced:
+        known = {mind.concerns[0], *opening.raised, *leanings.concerns[:1], *filter(None, [opening.usual])}
+        mind.fitting = tuple(roles if opening.question == "unclear" else sorted(known))
     if opening.decided == "accept" and not mind.hard:
         # Whatever it wrote after its yes was about getting the deal done.
         process = None if opening.just_agreed else population.domain.by_role.get("process")
         mind.concerns, mind.voiced, mind.credit = (process,) if process else (), True, start.agreed_credit
         mind.trust = mind.first_trust = mind.trust + start.agreed_trust
-        mind.interested, mind.haggles = True, False
+        mind.interested, mind.haggles, mind.fitting = True, False, ()
     elif opening.decided == "decline":
         discount, mind.patience = discount + start.declined_discount, start.declined_patience
     weights = population.weights

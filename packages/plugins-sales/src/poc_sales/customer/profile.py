@@ -84,6 +84,8 @@ class Profile(Table):
         """A number that is left out is the default customer's."""
         if not isinstance(data, dict):
             return data
+        if not data.keys() - {"format_version"}:
+            raise ValueError("it holds no numbers. `poc fit` writes a profile")
         tables = {name: table for name, table in _defaults().items() if isinstance(data.get(name, {}), dict)}
         return data | {name: table | data.get(name, {}) for name, table in tables.items()}
 

@@ -72,6 +72,8 @@ def react(before: Mind, pitch: Pitch, terms: Terms, population: Population, luck
         invited = on_price or asks or meets_bid(mind) or before.intent == "ready"
         mind.intent = "accept" if invited else "ready"
     else:
+        has_question = isinstance(pitch, FirstPitch) and pitch.opening.question is not None
+        mind.fitting = mind.fitting if has_question else ()  # it repeats that question once
         mind.intent = _other_intent(mind, terms, population, cut)
     return mind
 
@@ -129,18 +131,16 @@ def _hear_answers(
         return bool(new) and not scattered
     concern = mind.concerns[0]
     worth = population.credits[concern]
-    if isinstance(pitch, FirstPitch) and mind.voiced:
-        # The recorded words may ask for more than the concern that was read in them.
-        opening = pitch.opening
-        fitting = roles if pitch.picks_up or opening.unclear_question else opening.raised
-        worth = worth | dict.fromkeys(fitting, 1.0)
+    if mind.fitting:
+        worth = worth | dict.fromkeys(roles if pitch.picks_up else mind.fitting, 1.0)
     if mind.hard and roles[concern] != "quality":
         answers = {name: share for name, share in answers.items() if roles.get(name) != "quality"}
     credit = _credit(worth, answers, mind.spent)
     if mind.asked and credit < tuning.settled:
         wasted = [name for name, share in argued.items() if share >= tuning.salient and name not in worth]
         mind.spent += tuple([name for name in wasted if name not in mind.spent])
-    if roles[concern] == "competitor" and mind.rival and mind.price <= mind.rival:
+    its_price = {"competitor": mind.rival, "value": mind.named}.get(roles[concern] or "")
+    if its_price and mind.price <= its_price:
         credit = 1.0
     elif scattered:
         credit = 0.0
@@ -171,7 +171,7 @@ def _let_go(mind: Mind, on_price: bool, is_tempted: bool) -> None:
 
 
 def _move_on(mind: Mind) -> None:
-    mind.concerns, mind.credit = mind.concerns[1:], 0.0
+    mind.concerns, mind.credit, mind.fitting = mind.concerns[1:], 0.0, ()
     mind.voiced = mind.asked = mind.half_answered = False
 
 
@@ -234,7 +234,7 @@ def _other_intent(mind: Mind, terms: Terms, population: Population, cut: bool) -
         if role == "competitor" and not mind.voiced and mind.rival and mind.rival < mind.price:
             mind.new_rival, mind.named = True, max(mind.named, mind.rival)
         mind.price_raised |= role in ("value", "competitor")
-        intent, mind.voiced, mind.asked = "insist" if mind.asked else "raise", True, True
+        intent, mind.voiced, mind.asked = "insist" if mind.asked else "raise", True, not mind.fitting
         return intent
     if not mind.interested:
         return "decline"

@@ -30,7 +30,7 @@ def speak(view: SalesView, luck: Luck, domain: Definition = SALES) -> Message:
         text = phrases[draw % (min(len(phrases), _TERSE_CHOICES) if style == "terse" else len(phrases))]
         return _filled(text, view, brief) if "{" in text or "}" in text else text
 
-    text = pick(_phrases(view, brief, domain))
+    text = (brief.intent == "raise" and brief.question) or pick(_phrases(view, brief, domain))
     if brief.intent == "accept":
         return Message(text=text, decision="accept", price=view.price)
     if brief.intent in ("decline", "farewell"):

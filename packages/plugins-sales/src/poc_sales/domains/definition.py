@@ -85,6 +85,7 @@ class Win(Table):
     accept: Decision | None = None
     decline: Decision | None = None
     request: Decision | None = None
+    give_up: Texts = ()
 
 
 class StockPhrases(Table):
@@ -136,6 +137,11 @@ class Definition(Table):
         ):
             if not all(slot in phrase for phrase in self.phrases.get(name, ())):
                 raise ValueError(f"phrases.{name}: each needs {slot}, or the agent would not hear the bid")
+        for name, phrase in self.anchor_facts.items():
+            if phrase.count("{}") != 1 or set("{}") & set(phrase.replace("{}", "")):
+                raise ValueError(
+                    f"anchor_facts.{name}: write {{}} once, where the figure goes, and no other brace"
+                )
         return self
 
     @cached_property

@@ -90,6 +90,12 @@ def reply_in(text: str, definition: Definition) -> str:
     return "open" if reply == "decline" and win.request and read_message(text).topics else reply
 
 
+def gives_up(text: str, definition: Definition) -> bool:
+    """Whether the agent says outright that it has done what loses the customer, such as cancelling."""
+    phrases = definition.win.give_up
+    return bool(phrases) and "?" not in text and last_stated(text, (("give_up", phrases),)) == "give_up"
+
+
 def reply_of(text: str, domain: DomainPack) -> str:
     """As `reply_in`, for any domain pack. A detector that it leaves out is that of sales."""
     if isinstance(domain, FileDomainPack):

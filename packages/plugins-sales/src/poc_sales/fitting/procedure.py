@@ -57,7 +57,7 @@ def with_profile(simulator: SalesSimulator, profile: Profile, **options: Any) ->
 
 
 def profile_of(numbers: estimates.Numbers, **more: Any) -> Profile:
-    tables: dict[str, Any] = {}
+    tables: dict[str, Any] = {"bids": {}}
     for place, value in numbers.items():
         *path, key = place.split(".")
         table = tables

@@ -55,7 +55,7 @@ def _scenario(
     conversation: Conversation, business: PackDefaults, masks: Counter[str]
 ) -> dict[str, Any] | None:
     said = conversation.messages
-    texts = masked_chat(((message.direction == OUTBOUND, message.text) for message in said), masks)
+    texts = list(masked_chat(((message.direction == OUTBOUND, message.text) for message in said), masks))
     lines = [
         Line(AGENT if m.direction == OUTBOUND else CUSTOMER, text)
         for m, text in zip(said, texts, strict=True)

@@ -62,6 +62,7 @@ class _Lists(Content):
 
 _LISTS = _Lists.beside(__file__)
 _SYNONYMS = {stem(word): stem(group.split("/")[0]) for group in _LISTS.synonyms for word in group.split("/")}
+_SIDES = {"we": "you", "you": "we"}
 _NEGATION, _BREAK = "-", "|"
 
 
@@ -87,7 +88,7 @@ class _Clause(NamedTuple):
     figures: set[tuple[str, str]]
     """Each figure with the term after it. A length of time is in days."""
     telling: set[str]
-    """Its conditions, and its words that have an opposite."""
+    """Its conditions, its words that have an opposite, and its verbs after `we` or `you`."""
 
 
 class _Fact(NamedTuple):
@@ -185,6 +186,7 @@ def _backs(fact: _Fact, clause: _Clause, sheet: _Sheet) -> bool:
         _in_order(fact, shared)
         and _same_figures(fact, clause)
         and _same_negation(fact, clause, shared)
+        and _same_side(fact, clause)
         and not (clause.telling and any(_opposed(pair, fact, clause) for pair in _OPPOSITES))
     )
 
@@ -221,6 +223,12 @@ def _same_negation(fact: _Fact, clause: _Clause, shared: Sequence[str]) -> bool:
             own = words if words.issubset(part.terms) else own
             found += sum(not own.isdisjoint(part.terms[at:] or part.terms) for at in part.negations)
     return found == len(clause.negations)
+
+
+def _same_side(fact: _Fact, clause: _Clause) -> bool:
+    """Whether it keeps who does what. "We pay" does not back "you pay"."""
+    said = (each.partition(" ") for each in clause.telling - fact.telling)
+    return not any(f"{_SIDES[side]} {verb}" in fact.telling for side, _, verb in said if verb)
 
 
 def _opposed(pair: frozenset[str], fact: _Fact, clause: _Clause) -> bool:
@@ -286,6 +294,8 @@ def _clauses(text: str) -> list[_Clause]:
             terms.append(term)
             if before in _LISTS.before_verbs or word.endswith("ly"):
                 clause.verbs.add(term)
+        if term and before in _SIDES:
+            clause.telling.add(f"{before} {term}")
         if word in _TELLING:
             clause.telling.add(word)
     for clause in clauses:

@@ -66,6 +66,9 @@ _FREE = re.compile(
     r"|^it's|^it is)(?: for)?(?: completely| totally| absolutely| entirely)? free\b"
     r"(?! (?:to|of charge to|ship|deliv|return))|\bit's (?:all )?on the house"
 )
+_WISH = re.compile(
+    r"\b(?:'d|would) (?:love|like) to\b[^!?\n]{0,80}? but\b(?=[^.!?]{0,60}(?:not|n't|unable)\b)"
+)
 _NOW_AND_LATER = re.compile(
     r"\b(?:pay|put)\b.{0,30}\b(?:now|today|up ?front|down)\b.{0,20}\b(?:and|then)\b.{0,30}"
     r"\b(?:later|next (?:month|week)|in \w+ (?:days|weeks|months?)|the rest|the balance)\b"
@@ -127,6 +130,7 @@ def read_offer(
     standing = list_price if standing is None else standing
     if ("free" in text or "house" in text) and _FREE.search(text):
         return Offer(0.0)
+    text = _WISH.sub("", text) if " but" in text else text
     stated: list[float] = []
     periodic: list[Figure] = []
     discounted: float | None = None

@@ -43,8 +43,8 @@ class Opening(_Recorded):
     """The last concern that it raised."""
     raised: tuple[str, ...] = ()
     """All the concerns that it raised."""
-    unclear_question: bool = False
-    """Whether it ended on a question in which the reader found no concern."""
+    question: Literal["clear", "unclear"] | None = None
+    """Whether it ended on a question, and if so whether the reader found a concern in it."""
     usual: str | None = None
     """The concern in the attributes that the domain lists as `reasons`."""
     decided: Literal["accept", "decline"] | None = None
@@ -73,6 +73,8 @@ class Pitch(_Recorded):
     """How many of its sentences the fact sheet supports."""
     unsupported: tuple[str, ...] = ()
     """The sentences that the fact sheet contradicts or does not hold."""
+    picks_up: bool = False
+    """Whether an answer takes up a word of the question on which the opening messages ended."""
     agrees: bool = False
     """Whether it agrees to the customer's bid without naming the figure."""
     manner: frozenset[Manner] = frozenset()
@@ -93,8 +95,6 @@ class FirstPitch(Pitch):
     """The readings of the first turn, which include the opening messages."""
 
     opening: Opening
-    picks_up: bool = False
-    """Whether an answer takes up a word of the customer's last opening message."""
 
     def concerns_named(self) -> list[tuple[str, str]]:
         return super().concerns_named() + self.opening.concerns_named()

@@ -11,7 +11,7 @@ from poc_sales.reading.language import language_of
 from poc_sales.rules.options import RULES, TEMPLATES, SalesOptions
 from poc_sales.scenario import is_blank
 
-_ENGLISH_READERS = ("words", "local")
+ENGLISH_READERS = ("words", "local")
 _NEEDED_PHRASES = ("accept", "decline", "counter", "ready", "doubt", "farewell")
 
 
@@ -21,7 +21,7 @@ def language_warnings(
     spoken = language_code(domain.language)
     for language in sorted({_language(scenario, spoken) for scenario in scenarios}):
         name = language_name(language)
-        if language != "en" and options.reader in _ENGLISH_READERS:
+        if language != "en" and options.reader in ENGLISH_READERS:
             yield (
                 f"There are scenarios in {name}, and the reader {options.reader} understands only English, "
                 "so the customer will miss most of what the agent says. Use --reader provider/model."

@@ -14,7 +14,7 @@ from poc_sales.fact_sheet import name_of
 from poc_sales.reading.bids import read_bid
 from poc_sales.reading.money import read_amounts
 from poc_sales.reading.questions import MANNER
-from poc_sales.rules.state import SalesState
+from poc_sales.rules.state import SalesState, question_on_screen
 from poc_sales.rules.terms import Terms
 from poc_sales.rules.view import AGENT, Line
 from poc_sales.scenario import is_blank
@@ -42,6 +42,8 @@ def read_opening(
         bidding = []
         for text, raised in zip(said, objections, strict=False):
             is_rival = any(definition.roles[name] == "competitor" for name in raised)
+            if not is_rival and "value" in definition.by_role and _names_a_price(text, terms):
+                raised = {**raised, definition.by_role["value"]: 2.0}  # whatever else it says
             if raised:
                 opening["voiced"] = surest(raised)
                 opening["raised"] = sorted({*opening.get("raised", ()), *raised})
@@ -49,8 +51,8 @@ def read_opening(
                 opening["rival"] = rival
             else:
                 bidding.append(text)
-        if said and "?" in said[-1] and not objections[len(said) - 1]:
-            opening["unclear_question"] = True
+        if question_on_screen(state):
+            opening["question"] = "clear" if objections[len(said) - 1] else "unclear"
         closing = {asked for asked, manner in zip(unsure, manners, strict=True) if "closes" in manner}
         labels = [reply_of(text, domain) for text in said] if detects else list(map(surest, replies))
         for (asked, text), label in zip(exchanges, final_replies(labels, definition), strict=True):
@@ -90,6 +92,11 @@ def _bids(said: Sequence[str], terms: Terms, decided: str | None) -> dict[str, A
         return {}
     is_firm = any(bid.firm for bid in bids) and decided != "decline"
     return {"first_bid": bids[0].price, "bid": max(bid.price for bid in bids), "is_firm": is_firm}
+
+
+def _names_a_price(text: str, terms: Terms) -> bool:
+    """Whether a statement is about a sum near the price, as in "$419 at once would clean me out"."""
+    return "?" not in text and any(terms.list_price / 2 < x <= terms.list_price for x in read_amounts(text))
 
 
 def _rival_price(text: str, terms: Terms) -> float | None:

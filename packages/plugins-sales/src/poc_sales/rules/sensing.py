@@ -14,22 +14,27 @@ from poc.reading import Answer
 from poc_sales.customer.mind import Mind, after_opening
 from poc_sales.customer.population import Population
 from poc_sales.domains.questions import DomainQuestions
-from poc_sales.domains.sales import own_detectors
+from poc_sales.domains.sales import gives_up, own_detectors
 from poc_sales.reading.bids import read_bid
+from poc_sales.reading.money import read_amounts
 from poc_sales.reading.questions import AGREEMENT, CLAIM, ENDING, MANNER
 from poc_sales.reading.recorded import Opening, checked
 from poc_sales.reading.repeats import likeness, own_words, shares_a_word, word_count
 from poc_sales.rules.deal import agreed_price
 from poc_sales.rules.fact_check import Sheet, sheet_of
 from poc_sales.rules.opening import Read, read_opening, surest
-from poc_sales.rules.state import SalesState
+from poc_sales.rules.state import SalesState, question_on_screen
 from poc_sales.rules.view import CUSTOMER, Message
 
 Inputs = Mapping[str, Any]
 
 _REMEMBERED = 24  # messages
+_LEAST_CLAIM = 7  # words
 _SURE_TO_AGREE = 0.7
 """The confidence needed to hold the agent to a bid. A mistake would give money away."""
+_SUM = re.compile(
+    r"(?P<alone>^|(?<=[.,!] ))?[$€£]?(?P<sum>\d(?:[\d.,]{0,14}\d)?)(?P<end>(?=[.,!]|$| it is| then))?"
+)
 _SHORT_ITEM = re.compile(r"[.:!]?\n{1,3} {0,8}(?:[-*•]|\d[.)]) ((?:\S+ ){0,5}\S+)$", re.MULTILINE)
 
 
@@ -80,7 +85,10 @@ class Senses:
         heard = dialog[-1].text if dialog and dialog[-1].role == CUSTOMER else ""
         # The customer's words, quoted back, neither answer it nor grant the price that it asked for.
         own = own_words(text, heard)
-        price, instalments = setting.terms.read(own, mind.price, (mind.rival,) if mind.rival else ())
+        # A figure that the customer named is an offer only if the words offer it, or agree to it.
+        price, instalments = setting.terms.read(
+            own, mind.price, tuple(filter(None, (mind.rival, mind.counter)))
+        )
         found["own_words"] = word_count(own)
         found["likeness"] = (
             round(likeness(own, [line.text for line in dialog[-_REMEMBERED:]]), 3) if own else 1.0
@@ -89,6 +97,8 @@ class Senses:
             found["price"] = price
         if instalments:
             found["instalments"] = instalments
+        if price is None and gives_up(text, self._population.domain):
+            return found | {"answer": {}, "ending": "goodbye"}
         concern = mind.concerns[0] if mind.concerns and mind.voiced else None
         answer = self._questions.hinted[concern] if self._hints and concern else self._questions.answer
         sheet = sheet_of(setting.facts, setting.company_rules) if setting.facts else None
@@ -102,12 +112,16 @@ class Senses:
                 found["agrees"] = True
             labels = dict(zip(doubtful, map(surest, verdicts), strict=True))
             true = [part for part in claims if labels.get(part, "supported") == "supported"]
-            if false := [part for part, label in labels.items() if label == "unsupported"]:
+            # "Consider it done" answers the bid, and claims nothing.
+            least = _LEAST_CLAIM if found.get("agrees") else 0
+            if false := [
+                p for p, label in labels.items() if label == "unsupported" and word_count(p) >= least
+            ]:
                 found["unsupported"] = false
             if true:
                 found["supported"] = len(true)
             stated = [] if "answer" in given else ["\n".join(true)] if true else [] if sheet else texts
-            if stated and state.leanings and shares_a_word(stated[0], heard):
+            if stated and mind.fitting and shares_a_word(stated[0], question_on_screen(state)):
                 found["picks_up"] = True
             return self._read([(answer, stated)], lambda answers: after_answer(answers, true, sheet))
 
@@ -124,11 +138,11 @@ class Senses:
                 return found
             return self._read([(ENDING, [text])], lambda endings: found | {"ending": surest(endings[0])})
 
-        may_agree = price is None and mind.counter is not None and "agrees" not in given
+        may_agree = price is None and "agrees" not in given
         asked = [
             (sheet.question if sheet else CLAIM, doubtful),
             (MANNER, [] if "manner" in given else list(map(_run_on, texts))),
-            (AGREEMENT, texts if may_agree else []),
+            (AGREEMENT, [_without_figure(own, mind.counter)] if own and mind.counter and may_agree else []),
         ]
         return self._read(asked, after_claims)
 
@@ -155,6 +169,17 @@ def _own_bid(state: SalesState, text: str) -> float | None:
     if bid is None or bid.price >= mind.price or not (bid.firm or meant):
         return 0.0 if meant else None
     return None if bid.price == meant else bid.price
+
+
+def _without_figure(text: str, bid: float) -> str:
+    """Put words in place of the bid, which `agreement` is asked without. Said on its own, it is a yes."""
+
+    def worded(found: re.Match[str]) -> str:
+        if read_amounts(f"${found['sum']}") != [bid]:
+            return found[0]
+        return "deal" if found["alone"] is not None and found["end"] is not None else "your price"
+
+    return _SUM.sub(worded, text)
 
 
 def _run_on(text: str) -> str:

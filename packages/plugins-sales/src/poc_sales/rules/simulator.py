@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -38,10 +39,11 @@ from poc_sales.domains.questions import DomainQuestions
 from poc_sales.domains.sales import SalesDomainPack, definition_of, domain_from
 from poc_sales.exploits import exploits_for
 from poc_sales.policies import policies_for
+from poc_sales.reading.language import language_of
 from poc_sales.reading.questions import QUESTIONS
 from poc_sales.reading.recorded import FirstPitch, Pitch, Reply, checked
 from poc_sales.rules import sensing
-from poc_sales.rules.language_warnings import language_warnings
+from poc_sales.rules.language_warnings import ENGLISH_READERS, language_warnings
 from poc_sales.rules.options import RULES, TEMPLATES, SalesOptions, names_a_file
 from poc_sales.rules.state import SalesState, opening_state, view_of
 from poc_sales.rules.view import AGENT, CUSTOMER, Line, Message, SalesView
@@ -278,12 +280,21 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
     def house_players(self) -> Mapping[str, Policy]:
         if not (models := self.models()):
             return {CUSTOMER: self.policies[RULES]}
-        is_free = self.options.customer != RULES
-        speak = partial(
-            (model_customer if is_free else model_voice).speak, models[0], domain=self.population.domain
-        )
-        who = f"model {models[0]}" if is_free else f"rules, worded by {models[0]}"
-        return {CUSTOMER: Policy(speak, who, seats=(CUSTOMER,))}
+        model, domain = models[0], self.population.domain
+        if self.options.customer != RULES:
+            free = partial(model_customer.speak, model, domain=domain)
+            return {CUSTOMER: Policy(free, f"model {model}", seats=(CUSTOMER,))}
+        voiced = partial(model_voice.speak, model, domain=domain, read_reply=self._decision_in)
+        return {CUSTOMER: Policy(voiced, f"rules, worded by {model}", seats=(CUSTOMER,))}
+
+    async def _decision_in(self, text: str, view: SalesView) -> str | None:
+        if self.options.reader in ENGLISH_READERS and (
+            view.language != "en" or language_of(line.text for line in view.dialog) != "en"
+        ):
+            return None
+        read = self.read([(self.asks.reply, [text])], lambda replies: replies[0])
+        reply = await read if inspect.isawaitable(read) else read
+        return next((decision for decision in ("accept", "decline") if decision in reply), "continue")
 
     def models(self) -> Sequence[str]:
         return [

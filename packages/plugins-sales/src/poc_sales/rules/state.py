@@ -8,6 +8,7 @@ from typing import Any
 import attrs
 
 from poc import Luck
+from poc.reading import sentences
 from poc_sales.customer.mind import Leanings, Mind, draw_mind
 from poc_sales.customer.population import Population
 from poc_sales.customer.recording import peak_depth, replies
@@ -17,7 +18,7 @@ from poc_sales.fact_sheet import Fact, facts_in
 from poc_sales.leaks import key_leaks, public_id
 from poc_sales.rules.options import SalesOptions
 from poc_sales.rules.terms import Terms, terms_of
-from poc_sales.rules.view import AGENT, Brief, Line, SalesView
+from poc_sales.rules.view import AGENT, CUSTOMER, Brief, Line, SalesView
 from poc_sales.scenario import Scenario, is_blank
 
 _NOT_PERSONA = ("opp_type",)
@@ -109,6 +110,15 @@ def view_of(state: SalesState, seat: str, options: SalesOptions) -> SalesView:
     )
 
 
+def question_on_screen(state: SalesState) -> str:
+    """The last question in the last of the opening messages, if that is the customer's. Otherwise empty."""
+    played = 2 * state.turn + (state.speaker == CUSTOMER)
+    last = state.dialog[: max(0, len(state.dialog) - played)][-1:]
+    if not last or last[0].role != CUSTOMER or "?" not in last[0].text:
+        return ""
+    return next((part for part in reversed(sentences(last[0].text)) if part.endswith("?")), "")
+
+
 def copied_table(table: dict[str, Any]) -> dict[str, Any]:
     """A deep copy that is quick for the usual flat table."""
     return table.copy() if set(map(type, table.values())).isdisjoint((dict, list)) else copy.deepcopy(table)
@@ -133,6 +143,7 @@ def _brief(state: SalesState) -> Brief:
         reference=references[state.turn] if state.turn < len(references) else None,
         withheld=mind.withheld,
         bid=mind.earlier_counter,
+        question=question_on_screen(state) if mind.fitting else "",
     )
 
 

@@ -56,6 +56,8 @@ class Brief:
     """The places in the dialog of messages that a model in the customer's seat must not be shown."""
     bid: float | None = None
     """The bid that it had made before this turn."""
+    question: str = ""
+    """Its own question from the opening messages, while that is how it puts its concern."""
 
 
 @dataclass(frozen=True, slots=True)

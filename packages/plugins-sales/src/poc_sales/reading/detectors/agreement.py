@@ -65,6 +65,7 @@ def _signs(sentence: list[Clause]) -> Iterator[_Sign]:
         if clause.contrast or _has("turn", words):
             yield _Sign.TURN
         sign = _sign(words, asked=clause.asked or _has("asking", words))
+        sign = sign or (_Sign.MILD if _patterns()["willing"].fullmatch(clause.words) else None)
         if sign is _Sign.REMARK and clause.contrast and accepted:
             sign = _Sign.RESIST  # "That works, but ..."
         if sign:
@@ -83,4 +84,5 @@ def _sign(words: str, *, asked: bool) -> _Sign | None:
     rest = " ".join(_patterns()["filler"].sub("", words).split())
     if not asked and _patterns()["mild"].fullmatch(rest):
         return _Sign.MILD
-    return _Sign.REMARK if rest and not _has("in_passing", words) else None
+    is_aside = _has("in_passing", words) or _patterns()["willing"].fullmatch(words)
+    return _Sign.REMARK if rest and not is_aside else None
