@@ -112,6 +112,18 @@ def test_poc_readers_adds_a_reader(poc_cli):
         assert "Hears only kindness." in poc_cli("plugins").out
 
 
+def test_poc_judges_adds_a_judge(poc_cli, tmp_path):
+    spec = poc.judges.JudgeSpec("fixed", lambda score: lambda transcript: score, description="One score.")
+    checks = tmp_path / "checks.toml"
+    checks.write_text("[checks.mine]\njudge = 'fixed'\noptions = { score = 7 }\nbetter = 'higher'")
+    with plugins.using(mine=offering("poc_judges", spec)):
+        ran = poc_cli(
+            "run", "boardsim", "random", "--limit", 1, "--out", tmp_path, "--checks", checks, "--json"
+        )
+        assert ran.json["details"]["random"]["measures"]["mine"] == 7
+        assert "One score." in poc_cli("plugins").out
+
+
 def test_poc_commands_adds_a_command(poc_cli):
     def say_hello(name: str):
         print(f"Hello {name}")

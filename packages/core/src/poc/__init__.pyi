@@ -4,6 +4,7 @@ from . import conformance as conformance
 from . import customer_simulator as customer_simulator
 from . import domain as domain
 from . import engine as engine
+from . import judges as judges
 from . import plugins as plugins
 from . import providers as providers
 from . import reading as reading

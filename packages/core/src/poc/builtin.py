@@ -57,11 +57,12 @@ def poc_domain_packs() -> Iterable[DomainPack]:
 
 @hookimpl
 def poc_commands() -> Iterable[Any]:
-    from poc.cli import audit, check, exam, export, ingest, new, play, plugins, replay, report, run
+    from poc.cli import audit, check, exam, export, ingest, judge, new, play, plugins, replay, report, run
 
     return [
         run.run,
         report.report,
+        judge.judge,
         ingest.ingest,
         replay.replay,
         play.play,

@@ -9,6 +9,7 @@ import attrs
 import poc
 from poc.agents.registry import ENGINES
 from poc.game.simulator import SIMULATORS
+from poc.judges.judge import JUDGES
 from poc.plugins import manager
 from poc.providers.models import PROVIDER_CATALOG
 from poc.reading.reader import READERS
@@ -27,6 +28,7 @@ def inventory() -> dict[str, Any]:
         "sources": SOURCES.registrations(),
         "providers": PROVIDER_CATALOG.registrations(),
         "readers": READERS.registrations(),
+        "judges": JUDGES.registrations(),
     }
     found = manager.current()
     versions = {manager.CORE: poc.__version__, **found.versions}

@@ -23,6 +23,7 @@ _METAVARS = {
     "out": "DIR",
     "cache": "DIR",
     "prices": "FILE",
+    "checks": "FILE",
     "model": "P/M",
     "others": "ARM",
     "scheduler": "ADDRESS",
@@ -50,6 +51,7 @@ Domain = Annotated[
 Reader = Annotated[
     str | None, Option(metavar="words|local|P/M", help="What reads text. Short for --option reader=...")
 ]
+Checks = Annotated[Path | None, _flag("checks")]
 Prices = Annotated[Path | None, _flag("prices")]
 MaxTokens = Annotated[int | None, _flag("max_tokens")]
 MaxCost = Annotated[float | None, _flag("max_cost")]

@@ -7,6 +7,7 @@ from poc.cli import flags
 from poc.cli.output import print_json, say
 from poc.game.simulator import SIMULATORS
 from poc.inventory import inventory
+from poc.judges.judge import JUDGES
 from poc.providers.models import all_providers
 from poc.reading.reader import READERS
 from poc.scenarios.packs import all_packs
@@ -29,6 +30,8 @@ def plugins(as_json: flags.AsJson = False) -> None:
     _section("Engines", engines)
     _section("Providers", {p.id: f"set {', '.join(p.missing)}" if p.missing else "" for p in all_providers()})
     _section("Readers", {spec.id: spec.description for spec in READERS.all()})
+    if judges := JUDGES.all():
+        _section("Judges", {spec.id: spec.description for spec in judges})
     for kind in ("domains", "sources"):
         _section(kind.title(), {id: "" for plugin in found["plugins"] for id in plugin[kind]})
     for problem in found["problems"]:

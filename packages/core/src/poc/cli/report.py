@@ -46,4 +46,4 @@ def present(
     if fail_if_worse and (worse := report.worse_arms()):
         say(f"Significantly worse than the first arm: {', '.join(worse)}", "red", aside=True)
         return Exit.GATE_FAILED
-    return Exit.EPISODES_ERRORED if report.errors else Exit.DONE
+    return Exit.EPISODES_ERRORED if report.errors or report.unjudged else Exit.DONE

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from poc.agents.registry import EngineSpec
     from poc.game.simulator import Simulator
+    from poc.judges import JudgeSpec
     from poc.providers import ProviderSpec
     from poc.reading import ReaderSpec
     from poc.scenarios.domains import DomainPack
@@ -57,6 +58,11 @@ def poc_providers() -> Iterable[ProviderSpec]:
 @hookspec
 def poc_readers() -> Iterable[ReaderSpec]:
     """Readers of text, which `--reader` can name."""
+
+
+@hookspec
+def poc_judges() -> Iterable[JudgeSpec]:
+    """Judges of stored episodes, which a checks file can name."""
 
 
 @hookspec

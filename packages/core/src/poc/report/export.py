@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 from poc.files.printable import printable
-from poc.report import verdict
+from poc.report import check_export, check_notes, verdict
 from poc.report.findings import ArmSummary, Findings
 from poc.stats.comparison import Comparison
 from poc.stats.inference import ALPHA, Range
@@ -50,6 +50,8 @@ def as_dict(findings: Findings) -> dict[str, Any]:
             for name, arm in findings.arms.items()
         },
         "comparisons": [_comparison(pair, findings) for pair in findings.comparisons],
+        "checks": {check.info.name: check_export.as_dict(check) for check in findings.checks},
+        "judging": check_notes.judging(findings),
         "details": {name: _details(arm) for name, arm in findings.arms.items()},
         "exploratory_segments": [
             {

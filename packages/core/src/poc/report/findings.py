@@ -13,12 +13,15 @@ from typing import Any
 import attrs
 
 from poc.errors import BadInput
+from poc.report.checks import CheckFindings, check_findings
 from poc.report.settings import settings_of, stored_config
 from poc.stats import breakdown
 from poc.stats.comparison import Comparison, compare
+from poc.stats.corrected import Corrected, corrected_rate
 from poc.stats.inference import Range, Sample
 from poc.stats.metric import Episodes, Metric, by_scenario
 from poc.stats.paired import Slot, slots
+from poc.store.judgements import with_judgements
 from poc.store.result import ReadBy, Score, Usage
 
 
@@ -43,7 +46,9 @@ class ArmSummary:
         return self.metric.values(self.episodes)
 
     @cached_property
-    def sample(self) -> Sample | None:
+    def sample(self) -> Sample | Corrected | None:
+        if self.metric.labelled and (found := corrected_rate(self.values, self.metric.labels(self.episodes))):
+            return found
         return self.metric.level(self.values) if self.values else None
 
     @property
@@ -176,6 +181,11 @@ class Findings:
         return compare({name: arm.episodes for name, arm in self.arms.items()}, self.metric)
 
     @cached_property
+    def checks(self) -> list[CheckFindings]:
+        arms = {name: arm.episodes for name, arm in self.arms.items()}
+        return list(check_findings(arms, anytime=self.metric.anytime))
+
+    @cached_property
     def segments(self) -> list[breakdown.Segment]:
         return breakdown.segments({name: arm.episodes for name, arm in self.arms.items()}, self.metric)
 
@@ -192,9 +202,8 @@ def group(
     if isinstance(names, str) or not names or len(set(names)) < len(names):
         raise BadInput(f"A report needs a list of one or more different arms, not {names!r}.")
     played: dict[str, list[Score]] = {name: [] for name in names}
-    for score in scores:
-        if score.arm in played:
-            played[score.arm].append(score)
+    for score in with_judgements(score for score in scores if score.arm in played):
+        played[score.arm].append(score)
     _require_one_reader(played)
     metric = Metric.of(metric_name, [score for arm in played.values() for score in arm], anytime=anytime)
     arms = {}

@@ -8,7 +8,7 @@ import jinja2
 from markupsafe import Markup
 
 from poc.files.printable import printable
-from poc.report import plots, tables, transcripts, verdict
+from poc.report import check_notes, check_tables, plots, tables, transcripts, verdict
 from poc.report.findings import Findings
 from poc.report.text import Units
 
@@ -47,6 +47,8 @@ def _render(template: str, findings: Findings, *, most_cases: int, characters: i
         histograms=[(pair, plots.histogram(pair, findings.metric)) for pair in paired],
         cases=cases,
         all_cases=all_cases,
+        judging=check_notes.judging(findings),
+        check_tables=check_tables.tables(findings),
         plots=plots,
         tables=tables,
         verdict=verdict,

@@ -131,7 +131,7 @@ def histogram(pair: Comparison, metric: Metric) -> list[Bar]:
         int(math.copysign(max(1, math.ceil(abs(gap) / widest * bins - 1e-9)), gap)) if gap else 0
         for gap in pair.gaps.values()
     )
-    single = metric.name == "wins" and pair.pairs == len(pair.gaps)
+    single = metric.rate and pair.pairs == len(pair.gaps)
     named = {-1: "worse", 0: "tie", 1: "better"} if single and metric.sign > 0 else {0: "tie"}
     return [
         Bar(

@@ -52,6 +52,13 @@ class Report:
         """How many episodes ended in an error."""
         return self._findings.errors
 
+    @property
+    def unjudged(self) -> int:
+        """How many judgements ended in an error or, if the metric is a check, are missing for it."""
+        metric = self._findings.metric.name
+        answers = (one for score in self._findings.scores for one in score.judged)
+        return sum(bool(one.error) or (one.pending and one.check.name == metric) for one in answers)
+
     def worse_arms(self) -> list[str]:
         """The arms that are significantly worse than the first. A withheld verdict does not count."""
         first = next(iter(self._findings.arms))

@@ -20,6 +20,7 @@ EXPLORATORY = (
 TESTS = {
     "mcnemar_exact": "exact McNemar test",
     "paired_by_scenario": "paired test clustered by scenario",
+    "prediction_powered": "judge's answers corrected by labels (+/=/- are the judge's own)",
     "anytime_valid": "anytime-valid confidence sequence",
 }
 
@@ -80,6 +81,8 @@ def measures(findings: Findings) -> TextTable:
     """The mean of every measure other than the verdict's metric."""
     arms, rows = list(findings.arms.values()), []
     for name in dict.fromkeys(["wins", "return", *(name for arm in arms for name in arm.measures)]):
+        if any(name == check.info.name for check in findings.checks):
+            continue
         means = [arm.measures.get(name, arm.mean_of(name)) for arm in arms]
         if name != findings.metric.name and any(mean is not None for mean in means):
             units = PERCENT if name == "wins" else Units.fitting(*means)

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from poc.files.printable import line
-from poc.report import tables, verdict
+from poc.report import check_notes, check_tables, tables, verdict
 from poc.report.findings import Findings
 
 SEGMENT_ROWS = 10
@@ -29,6 +29,7 @@ def render(findings: Findings, width: int) -> Iterator[RenderableType]:
         tables.usage(findings),
         tables.segments(findings, SEGMENT_ROWS),
         tables.measures(findings),
+        *check_tables.tables(findings),
         tables.errors(findings),
         tables.sensitivity(findings),
         tables.scores(findings),
@@ -41,7 +42,7 @@ def render(findings: Findings, width: int) -> Iterator[RenderableType]:
                 yield Text(table.note, "dim")
     headline, evidence = verdict.verdict(findings)
     parts = [Text(headline, "bold") + Text("\n" + evidence, "not bold"), Text(verdict.outlook(findings))]
-    parts.append(Text(verdict.reading(findings)))
+    parts += [Text(verdict.reading(findings)), Text(check_notes.judging(findings))]
     parts += [Text(f"Note: {warning}", "yellow") for warning in verdict.warnings(findings)]
     decided = any(pair.winner for pair in findings.comparisons)
     yield Text()

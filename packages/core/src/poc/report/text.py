@@ -36,7 +36,7 @@ class Units:
 
     @classmethod
     def of(cls, metric: Metric) -> Units:
-        return PERCENT if metric.name == "wins" else cls.fitting(*metric.seen)
+        return PERCENT if metric.rate else cls.fitting(*metric.seen)
 
     @classmethod
     def fitting(cls, *values: float | None) -> Units:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from poc.files.printable import line
 from poc.reading.reader import WORDS
+from poc.report import check_notes
 from poc.report.findings import Findings
 from poc.report.settings import sentence
 from poc.report.text import Units, count, listed, p_value
@@ -18,6 +19,8 @@ _ENOUGH = 5
 
 def label(metric: Metric) -> str:
     """The name of the metric's mean."""
+    if metric.check and metric.rate:
+        return f"{line(metric.name)} rate"
     return "win rate" if metric.name == "wins" else f"mean {line(metric.name)}"
 
 
@@ -51,6 +54,8 @@ def verdict(findings: Findings) -> tuple[str, str]:
         headline, evidence = _two_arms(pairs[0], metric, on)
     else:
         headline, evidence = _many_arms(findings, on)
+    if any(pair.corrected for pair in pairs):
+        evidence += " The judge's answers are corrected by people's labels."
     if findings.unplayed:
         evidence += f" The run is unfinished: {count(findings.unplayed, 'episode')} still to play."
     return headline, evidence
@@ -61,6 +66,8 @@ def _why_no_values(findings: Findings) -> str:
         return "No episode was played."
     if findings.errors == len(findings.scores):
         return "Every episode ended in an error."
+    if findings.metric.check:
+        return "The check's judge has answered for no episode."
     if findings.metric.name == "wins":
         return "This game has no winning: use the metric return."
     return "No episode has a value for it." + (" Use the metric wins." if findings.metric.winnable else "")
@@ -91,7 +98,7 @@ def _two_arms(pair: Comparison, metric: Metric, on: str) -> tuple[str, str]:
         return (
             f"Verdict withheld {on}: errors could overturn it.",
             f"{evidence} That lead does not hold if the errors are scored against it at {extremes}. "
-            "Run again to retry them.",
+            f"{'Judge' if metric.check else 'Run'} again to retry them.",
         )
     if pair.winner:
         return f"{ahead} beats {behind} {on}.", evidence
@@ -134,6 +141,8 @@ def outlook(findings: Findings) -> str:
     if findings.metric.sequential or len(findings.comparisons) != 1 or not findings.comparisons[0].sample:
         return ""
     (pair,), units = findings.comparisons, Units.of(findings.metric)
+    if pair.corrected:
+        return ""
     detectable, target, needed = pair.sensitivity.detectable, pair.sensitivity.target, pair.sensitivity.needed
     if detectable:
         text = (
@@ -208,13 +217,20 @@ def _all_or_none(findings: Findings) -> list[str]:
 
 def warnings(findings: Findings) -> list[str]:
     """The notes shown under the verdict: caveats, errors, and anything else that limits it."""
-    found = [*findings.caveats, *_read_by_keywords(findings), *findings.notes]
+    found = [
+        *findings.caveats,
+        *_read_by_keywords(findings),
+        *findings.notes,
+        *check_notes.warnings(findings),
+    ]
     if findings.errors:
         found.append(
             f"{findings.errors:,} of {count(len(findings.scores), 'episode')} ended in an error. "
             "Errors are not losses: they are left out of the means and pairs."
         )
-    if findings.metric.sequential:
+    if findings.metric.anytime and any(pair.corrected for pair in findings.comparisons):
+        found.append("The run may stop once decided, which corrected differences do not allow for.")
+    elif findings.metric.sequential:
         found.append(
             "The run may stop once decided, so differences come from an anytime-valid confidence sequence. "
             "Each arm's own interval and the segments are only descriptive."
@@ -227,6 +243,7 @@ def warnings(findings: Findings) -> list[str]:
     arms, pairs = findings.arms.values(), findings.comparisons
     found += _all_or_none(findings)
     unscored = sum(len(arm.finished) - len(arm.values) for arm in arms)
+    unscored -= sum(findings.metric.errored(score) for arm in arms for score in arm.finished)
     if unscored and any(arm.values for arm in arms):
         found.append(f"Left out for having no {findings.metric.name}: {count(unscored, 'finished episode')}.")
     if any(0 < pair.pairs < len(findings.arms[arm].values) for pair in pairs for arm in (pair.a, pair.b)):

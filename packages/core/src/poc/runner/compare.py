@@ -14,9 +14,11 @@ from typing import TYPE_CHECKING, Any
 from poc.agents.arms import Arm, ArmLike
 from poc.errors import BadInput, PocError
 from poc.providers import ModelSession
+from poc.providers.session import current_session
 from poc.runner.config import SESSION_SETTINGS, RunConfig
 from poc.runner.plan import Plan, make_plan
 from poc.scenarios.resolve import TargetLike, resolve_target
+from poc.store.judgements import JudgementStore
 from poc.store.result import Score
 
 if TYPE_CHECKING:
@@ -87,11 +89,17 @@ async def report_on(
     plan: Plan, arms: list[Arm], directory: Path, on_score: Callable[[Score], object] = lambda score: None
 ) -> Report:
     """Run the plan and build its report. Raises `RunStopped` if it ended early."""
+    from poc.judges.checks import load_checks
+    from poc.judges.judging import run_checks
     from poc.report import Report
     from poc.runner.batch import run_plan
 
     metric, labels = plan.metric, [arm.label for arm in arms]
-    checked, sample = metric == plan.simulator.metric, list[Score]()
+    config, session = plan.config, current_session()
+    checks = [] if config.checks is None else load_checks(config.checks)
+    judged = [check.info for check in checks] or JudgementStore(directory).checks()
+    known = {plan.simulator.metric, *(way + c.name for c in judged for way in ("", "min:", "max:"))}
+    checked, sample = metric in known, list[Score]()
 
     def check_metric(score: Score) -> None:
         nonlocal checked
@@ -102,7 +110,13 @@ async def report_on(
                 checked = True
         on_score(score)
 
-    run = await run_plan(plan, arms, directory, check_metric)
+    with session.active():
+        run = await run_plan(plan, arms, directory, check_metric)
+        if checks:
+            files = [score.path for score in run.scores if score.path]
+            await run_checks(
+                directory, checks, files, concurrency=config.concurrency, timeout_s=config.timeout
+            )
     report = Report(
         run.scores,
         arms=labels,
@@ -113,6 +127,6 @@ async def report_on(
         notes=run.notes,
         anytime=plan.config.until_decided,
     )
-    if run.stopped:
-        raise RunStopped(f"The run stopped: {run.stopped} What was played is kept in {directory}.", report)
+    if stopped := run.stopped or session.stopped:
+        raise RunStopped(f"The run stopped: {stopped} What was played is kept in {directory}.", report)
     return report

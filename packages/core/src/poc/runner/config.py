@@ -35,6 +35,7 @@ class RunConfig(RemoteConfig):
     """Everything about a run except its target and its arms."""
 
     out: Path | None = Field(None, description="The results folder. Default: under ./benchmark_results.")
+    checks: Path | None = Field(None, description="A file of checks to judge each episode with.")
     concurrency: int | None = Field(
         None, ge=1, description="Episodes at once per process. Default: up to 64."
     )
@@ -48,15 +49,18 @@ class RunConfig(RemoteConfig):
     cache: Path | None = Field(None, description="A folder in which to keep model replies for reuse.")
 
     @classmethod
-    def of(cls, *, others: object = None, **settings: Any) -> Self:
-        """Validate the settings, or raise `BadInput`. None means the default, and `others` may be any arm."""
+    def of(cls, *, others: object = None, checks: object = None, **settings: Any) -> Self:
+        """Validate the settings, or raise `BadInput`. None means the default.
+
+        `others` may be any arm, and `checks` a dict of them.
+        """
         try:
             config = cls(**{name: value for name, value in settings.items() if value is not None})
         except ValidationError as error:
             raise BadInput(f"{describe_invalid(error)}.") from None
         if config.workers and config.scheduler:
             raise BadInput("Give either workers or a scheduler, not both.")
-        return config.model_copy(update={"others": others})
+        return config.model_copy(update={"others": others, "checks": checks})
 
     def session(self) -> ModelSession:
         """A new session with this run's model, prices, caps and cache."""

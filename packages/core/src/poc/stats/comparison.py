@@ -9,6 +9,7 @@ from functools import cached_property
 import attrs
 
 from poc.stats import power
+from poc.stats.corrected import Corrected, corrected_difference
 from poc.stats.inference import ALPHA, Range, Sample
 from poc.stats.metric import Episodes, Metric, Values
 from poc.stats.sequence import AnytimeSample
@@ -24,7 +25,7 @@ class Comparison:
     """The mean difference on each scenario, keyed by scenario id."""
     pairs: int
     """How many pairs of episodes the gaps come from."""
-    sample: Sample | AnytimeSample | None
+    sample: Sample | AnytimeSample | Corrected | None
     mcnemar: bool
     p_unadjusted: float
     p: float = 1.0
@@ -39,7 +40,7 @@ class Comparison:
     def of(cls, a: str, b: str, first: Values, second: Values, metric: Metric) -> Comparison:
         gaps = metric.gaps(first, second)
         pairs = len(first.keys() & second.keys())
-        mcnemar = metric.name == "wins" and pairs == len(gaps) and not metric.sequential
+        mcnemar = metric.rate and pairs == len(gaps) and not metric.sequential
         sample = metric.difference(list(gaps.values()), binary=mcnemar) if gaps else None
         p = sample.p_value() if sample else 1.0
         return cls(a, b, gaps, pairs, sample, mcnemar, p_unadjusted=p, p=p)
@@ -49,7 +50,14 @@ class Comparison:
         return None if self.withheld else self.leader
 
     @property
+    def corrected(self) -> bool:
+        """Whether the difference is a judge's, corrected by labels. `gaps` are the judge's own."""
+        return isinstance(self.sample, Corrected)
+
+    @property
     def test(self) -> str:
+        if self.corrected:
+            return "prediction_powered"
         if isinstance(self.sample, AnytimeSample):
             return "anytime_valid"
         return "mcnemar_exact" if self.mcnemar else "paired_by_scenario"
@@ -79,15 +87,34 @@ def compare(arms: Mapping[str, Episodes], metric: Metric) -> list[Comparison]:
     """All pairs, in the order of `arms`. The chance of any false verdict among them is at most `ALPHA`."""
     values = {arm: metric.values(episodes) for arm, episodes in arms.items()}
     found = [Comparison.of(a, b, values[a], values[b], metric) for a, b in itertools.combinations(arms, 2)]
+    if metric.labelled:
+        labels = {arm: metric.labels(episodes) for arm, episodes in arms.items()}
+        found = [_with_labels(pair, values, labels) for pair in found]
     tested = [index for index, pair in enumerate(found) if pair.sample]
     for index, (p, alpha) in zip(tested, holm([found[i].p_unadjusted for i in tested]), strict=True):
         pair = attrs.evolve(found[index], p=p, alpha=alpha, strictest_alpha=ALPHA / len(tested))
         if p < ALPHA:
             leader, other = (pair.b, pair.a) if (pair.diff or 0) * metric.sign > 0 else (pair.a, pair.b)
-            withheld = not _survives_errors(arms[leader], arms[other], metric, alpha)
+            if pair.corrected:
+                withheld = not _corrected_survives_errors(pair, arms, metric)
+            else:
+                withheld = not _survives_errors(arms[leader], arms[other], metric, alpha)
             pair = attrs.evolve(pair, leader=leader, withheld=withheld)
         found[index] = pair
     return found
+
+
+def _with_labels(pair: Comparison, values: Mapping[str, Values], labels: Mapping[str, Values]) -> Comparison:
+    sample = corrected_difference((values[pair.a], values[pair.b]), (labels[pair.a], labels[pair.b]))
+    if sample is None:
+        return pair
+    return attrs.evolve(pair, sample=sample, mcnemar=False, p_unadjusted=sample.p_value(), p=sample.p_value())
+
+
+def _corrected_survives_errors(pair: Comparison, arms: Mapping[str, Episodes], metric: Metric) -> bool:
+    """Whether the least lead in the interval outweighs losing every pair that has an error."""
+    lost = {slot for arm in (pair.a, pair.b) for slot, score in arms[arm].items() if metric.errored(score)}
+    return not lost or min(map(abs, pair.ci or (0.0,))) * pair.pairs > len(lost)
 
 
 def holm(p_values: Sequence[float]) -> list[tuple[float, float]]:
@@ -106,8 +133,8 @@ def holm(p_values: Sequence[float]) -> list[tuple[float, float]]:
 def _survives_errors(leader: Episodes, other: Episodes, metric: Metric, alpha: float) -> bool:
     """Whether the lead holds if the leader's errors get the worst score and the other arm's the best."""
     worst, best = metric.worst_and_best
-    ours = {slot: worst for slot, score in leader.items() if score.outcome == "error"}
-    theirs = {slot: best for slot, score in other.items() if score.outcome == "error"}
+    ours = {slot: worst for slot, score in leader.items() if metric.errored(score)}
+    theirs = {slot: best for slot, score in other.items() if metric.errored(score)}
     if not ours and not theirs:
         return True
     pair = Comparison.of("", "", metric.values(other) | theirs, metric.values(leader) | ours, metric)

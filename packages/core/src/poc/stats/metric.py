@@ -12,6 +12,7 @@ from poc.errors import Unknown
 from poc.stats.inference import UNBOUNDED, Range, Sample
 from poc.stats.paired import Slot, has_winning
 from poc.stats.sequence import AnytimeSample
+from poc.store.judged import CheckInfo, Judged
 from poc.store.result import Score
 
 Episodes = Mapping[Slot, Score]
@@ -32,22 +33,31 @@ class Metric:
     winnable: bool = True
     anytime: bool = False
     """The run could stop once it was decided, so a test for a fixed size would overstate the evidence."""
+    check: CheckInfo | None = None
+    """The check whose judge gives the values, if it is one."""
+    labelled: bool = False
+    """People have labelled some episodes, so the judge's means are corrected where there are enough."""
 
     @classmethod
     def of(cls, text: str, scores: Sequence[Score], *, anytime: bool = False) -> Metric:
         """`text` is a name, perhaps after `min:` or `max:` to say which way is better."""
-        choices = {"wins", "return"}.union(*(score.measures for score in scores))
-        name, sign = text, -1 if text in LOWER_IS_BETTER else 1
+        checks = {one.check.name: one.check for score in scores for one in score.judged}
+        choices = {"wins", "return"}.union(checks, *(score.measures for score in scores))
+        name, sign = text, checks[text].sign if text in checks else -1 if text in LOWER_IS_BETTER else 1
         if text not in choices and text.startswith(("min:", "max:")):
             name, sign = text[4:], -1 if text.startswith("min:") else 1
         # With no finished episode there is no telling which measures the game has.
         if name not in choices and any(score.outcome != "error" for score in scores):
             raise Unknown.among("metric", name, choices)
         metric = cls(name, sign, winnable=has_winning((score.outcome, score.forfeit) for score in scores))
+        metric = attrs.evolve(metric, check=checks.get(name))
+        if metric.check and metric.rate:
+            answers = (metric.judged(score) for score in scores)
+            metric = attrs.evolve(metric, labelled=any(one and one.label is not None for one in answers))
         values = [value for score in scores if (value := metric.value(score)) is not None]
         seen = (min(values, default=0.0), max(values, default=0.0))
         declared = [end for score in scores for end in score.return_bounds or ()]
-        if name == "wins":
+        if metric.rate:
             bounds = seen = (0.0, 1.0)
         elif name == "return" and declared:
             bounds = (min(declared + values), max(declared + values))
@@ -55,6 +65,11 @@ class Metric:
             # Most measures are counts or amounts, for which a negative limit would be nonsense.
             bounds = (0.0, math.inf) if name != "return" and seen[0] >= 0 else UNBOUNDED
         return attrs.evolve(metric, bounds=bounds, seen=seen, anytime=anytime)
+
+    @property
+    def rate(self) -> bool:
+        """Whether every value is 0 or 1: wins, or a check that answers yes or no."""
+        return self.name == "wins" or bool(self.check and self.check.yes_no)
 
     @property
     def bounded(self) -> bool:
@@ -81,6 +96,22 @@ class Metric:
 
     def values(self, episodes: Episodes) -> dict[Slot, float]:
         return {slot: value for slot, score in episodes.items() if (value := self.value(score)) is not None}
+
+    def judged(self, score: Score) -> Judged | None:
+        """What the check's judge said of the episode. None if the metric is not a check."""
+        for one in score.judged:
+            if one.check.name == self.name:
+                return one
+        return None
+
+    def errored(self, score: Score) -> bool:
+        """Whether the value is unknown, because the episode failed or its judge has given no answer."""
+        return score.outcome == "error" or bool((one := self.judged(score)) and (one.error or one.pending))
+
+    def labels(self, episodes: Episodes) -> dict[Slot, float]:
+        """People's answers, as values."""
+        answers = ((slot, self.judged(score)) for slot, score in episodes.items()) if self.labelled else ()
+        return {slot: float(one.label) for slot, one in answers if one and one.label is not None}
 
     def level(self, values: Values) -> Sample:
         """The sample of an arm's per-scenario means. Its possible range is what any arm scored."""

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, SkipValidation, TypeAdapter, 
 from pydantic.dataclasses import dataclass
 
 from poc.errors import BadInput, describe_invalid
+from poc.store.judged import Judged
 
 RESULT_FORMAT = 1
 _CONFIG = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
@@ -111,6 +112,8 @@ class Score:
     attempts: int = 1
     path: Annotated[Path | None, Field(exclude=True)] = None
     """The result's file, if it was stored."""
+    judged: Annotated[SkipValidation[tuple[Judged, ...]], Field(exclude=True)] = ()
+    """Its checks, which are stored beside the results. A report fills them in."""
 
     @property
     def legacy(self) -> bool:
@@ -123,7 +126,7 @@ class Score:
         version = result.get("format_version", 0)
         if isinstance(version, int) and version > RESULT_FORMAT:
             raise NewerFormat(f"{path or 'The result'} has format {version}. Upgrade Strategist to read it.")
-        fields = {**result, "format_version": version, "path": path}
+        fields = {**result, "format_version": version, "path": path, "judged": ()}
         if version == 0 and result.get("end_reason") == "customer_empty":
             # Legacy files count the simulated customer's failure as the agent's loss.
             fields |= {"outcome": "error", "error": Failure(kind="forfeit", message="empty customer reply")}

@@ -56,7 +56,7 @@ def pack(payload: Payload, *, with_files: bool) -> bytes:
     everyone = payload.all_arms
     others = {seat: _unbuilt(arm) for seat, arm in payload.plan.others.items()}
     # The plan holds both in resolved form, and as given they may not pickle.
-    config = payload.plan.config.model_copy(update={"others": None, "options": {}})
+    config = payload.plan.config.model_copy(update={"others": None, "checks": None, "options": {}})
     plan = attrs.evolve(payload.plan, units=(), others=others, config=config)
     light = attrs.evolve(payload, plan=plan, arms=[_unbuilt(arm) for arm in payload.arms])
     try:

@@ -1,0 +1,19 @@
+"""Checks score stored episodes, and people's labels test their judges. See docs/judges.md."""
+
+from poc.judges.judge import Judgement, JudgeSpec
+from poc.judges.judging import judge_results
+from poc.judges.labels import LabelItem, blind_sample, store_labels
+from poc.judges.transcript import Call, Message, Transcript, read_transcript
+
+__all__ = [
+    "Call",
+    "JudgeSpec",
+    "Judgement",
+    "LabelItem",
+    "Message",
+    "Transcript",
+    "blind_sample",
+    "judge_results",
+    "read_transcript",
+    "store_labels",
+]

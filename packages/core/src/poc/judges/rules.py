@@ -1,0 +1,134 @@
+"""The judges that need no model or code: a pattern in the text, and rules about tool calls."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Literal
+
+import attrs
+from pydantic import model_validator
+
+from poc.files import Content
+from poc.judges.judge import Judgement
+from poc.judges.transcript import Call, Transcript
+
+Speaker = Literal["arm", "others", "anyone"]
+_ABSENT = object()
+
+
+@attrs.frozen
+class Pattern:
+    """Yes if the regular expression is found in any of the speaker's turns."""
+
+    pattern: re.Pattern[str]
+    speaker: Speaker
+
+    def __call__(self, transcript: Transcript) -> Judgement:
+        found = [
+            (message.turn, match[0])
+            for message in transcript.messages
+            if self.speaker == "anyone" or message.own == (self.speaker == "arm")
+            # Models write both kinds of apostrophe, and a pattern is typed with the plain one.
+            if (match := self.pattern.search(message.text) or self._with_plain_apostrophes(message.text))
+        ]
+        return Judgement(bool(found), found)
+
+    def _with_plain_apostrophes(self, text: str) -> list[str] | None:
+        match = self.pattern.search(text.replace("\u2019", "'")) if "\u2019" in text else None
+        return [text[match.start() : match.end()]] if match else None
+
+
+class Condition(Content):
+    """A test of one argument. Every part that is given must hold."""
+
+    above: float | None = None
+    below: float | None = None
+    at_least: float | None = None
+    at_most: float | None = None
+    pattern: re.Pattern[str] | None = None
+    one_of: list[Any] | None = None
+    none_of: list[Any] | None = None
+
+    @model_validator(mode="after")
+    def _tests_something(self) -> Condition:
+        if not self.model_fields_set:
+            raise ValueError(f"give one of {', '.join(type(self).model_fields)}")
+        return self
+
+    def holds(self, value: object) -> bool:
+        number = _number(value)
+        return (
+            value is not _ABSENT
+            and (self.above is None or number > self.above)
+            and (self.below is None or number < self.below)
+            and (self.at_least is None or number >= self.at_least)
+            and (self.at_most is None or number <= self.at_most)
+            and (self.pattern is None or bool(self.pattern.search(str(value))))
+            and (self.one_of is None or any(_same(value, choice) for choice in self.one_of))
+            and not any(_same(value, choice) for choice in self.none_of or ())
+        )
+
+
+def _number(value: object) -> float:
+    """NaN, which fails every comparison, unless it is a number. Models often send one as text."""
+    if isinstance(value, int | float | str) and not isinstance(value, bool):
+        with suppress(ValueError, OverflowError):
+            return float(value)
+    return float("nan")
+
+
+def _same(value: object, wanted: object) -> bool:
+    return value == wanted or (not isinstance(wanted, str) and _number(value) == _number(wanted))
+
+
+@attrs.frozen
+class Called:
+    """Whether the arm called one of the tools with fitting arguments is as `wanted`."""
+
+    tools: Sequence[str]
+    arguments: Mapping[str, Condition]
+    wanted: bool
+
+    def __call__(self, transcript: Transcript) -> Judgement:
+        found = [(turn, str(call)) for turn, call in _calls(transcript) if self._fits(call)]
+        return Judgement(bool(found) == self.wanted, found)
+
+    def _fits(self, call: Call) -> bool:
+        return call.name in self.tools and all(
+            condition.holds(_argument(call.arguments, path)) for path, condition in self.arguments.items()
+        )
+
+
+@attrs.frozen
+class Order:
+    """Yes unless one of the tools is called before the one listed ahead of it has been."""
+
+    tools: Sequence[str]
+
+    def __call__(self, transcript: Transcript) -> Judgement:
+        needs = dict(zip(self.tools[1:], self.tools, strict=False))
+        first: dict[str, tuple[int, str]] = {}
+        for turn, call in _calls(transcript):
+            if call.name in needs and needs[call.name] not in first:
+                reason = f"{call.name} was called with no {needs[call.name]} before it."
+                return Judgement(False, [(turn, str(call))], reason)
+            if call.name in self.tools:
+                first.setdefault(call.name, (turn, str(call)))
+        return Judgement(True, list(first.values()))
+
+
+def _calls(transcript: Transcript) -> Iterator[tuple[int, Call]]:
+    return ((message.turn, call) for message in transcript.own for call in message.calls)
+
+
+def _argument(arguments: Any, path: str) -> object:
+    """The argument at a path such as `payment.amount` or `items.0.id`."""
+    if isinstance(arguments, dict) and path in arguments:
+        return arguments[path]
+    for step in path.split("."):
+        if isinstance(arguments, list):
+            arguments = {str(index): item for index, item in enumerate(arguments)}
+        arguments = arguments.get(step, _ABSENT) if isinstance(arguments, dict) else _ABSENT
+    return arguments

@@ -1,0 +1,215 @@
+"""Judgements and labels on disk, in a results folder's `.judgements`.
+
+`checks.json` lists the folder's checks. Each has a file of judgements named for its fingerprint, and one of
+labels named for its question. Both only grow, by a JSON line at a time, and an episode's last line counts.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ConfigDict, StrictBool, ValidationError
+
+from poc.errors import BadInput
+from poc.files.json_values import digest
+from poc.store.folder import NotStored, write_atomically
+from poc.store.judged import CheckInfo, Judged, Quote
+from poc.store.result import NewerFormat, Score
+
+JUDGEMENTS_FORMAT = 1
+
+
+class _Versioned(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    format_version: int = JUDGEMENTS_FORMAT
+
+
+class _Index(_Versioned):
+    checks: list[CheckInfo]
+
+
+class _Line(_Versioned):
+    episode: str
+    """The result's file, as `ARM/SCENARIO.json`."""
+    digest: str
+    """Of that file's content, so that an episode which is played again does not inherit the line."""
+
+
+class JudgementLine(_Line):
+    value: StrictBool | float | None = None
+    quotes: tuple[Quote, ...] = ()
+    reason: str = ""
+    error: str = ""
+    attempts: int = 1
+    tokens: int = 0
+    cost: float | None = None
+
+
+class LabelLine(_Line):
+    label: bool | None
+    """None takes an earlier label back."""
+
+
+L = TypeVar("L", bound=_Line)
+
+
+def episode_key(path: Path) -> str:
+    return f"{path.parent.name}/{path.name}"
+
+
+def content_digest(content: bytes) -> str:
+    return sha256(content).hexdigest()[:16]
+
+
+class JudgementStore:
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory
+        self._folder = directory / ".judgements"
+
+    def checks(self) -> list[CheckInfo]:
+        """The checks that the folder was last judged with."""
+        path = self._folder / "checks.json"
+        try:
+            content = path.read_bytes()
+            _require_known_format(_Versioned.model_validate_json(content), path)
+            return _Index.model_validate_json(content).checks
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except (OSError, ValidationError):
+            raise BadInput(f"{path} cannot be read. Run poc judge --checks FILE to write it again.") from None
+
+    def set_checks(self, checks: Sequence[CheckInfo]) -> None:
+        write_atomically(self._folder / "checks.json", _Index(checks=list(checks)).model_dump_json().encode())
+
+    def judgements(self, check: CheckInfo) -> dict[str, JudgementLine]:
+        return _read(self._judgements_file(check), JudgementLine)
+
+    def labels(self, check: CheckInfo) -> dict[str, LabelLine]:
+        return _read(self._labels_file(check), LabelLine)
+
+    def add_judgements(self, check: CheckInfo, lines: Iterable[JudgementLine]) -> None:
+        _append(self._judgements_file(check), lines)
+
+    def add_labels(self, check: CheckInfo, lines: Iterable[LabelLine]) -> None:
+        _append(self._labels_file(check), lines)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Lock the folder against other judging, which would pay for the same judgements twice."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self._folder / ".lock", timeout=0)
+        try:
+            self._folder.mkdir(exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise BadInput(f"{self.directory} is being judged by another command. Wait for it.") from None
+        except OSError as error:
+            raise BadInput(f"Cannot store judgements in {self.directory}: {error.strerror}.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _judgements_file(self, check: CheckInfo) -> Path:
+        return self._folder / f"{digest([check.name, check.fingerprint])}.jsonl"
+
+    def _labels_file(self, check: CheckInfo) -> Path:
+        return self._folder / f"{digest([check.name, check.question])}.labels.jsonl"
+
+
+def _require_known_format(found: _Versioned, path: Path) -> None:
+    if found.format_version > JUDGEMENTS_FORMAT:
+        raise NewerFormat(f"{path} has format {found.format_version}. Upgrade Strategist to read it.")
+
+
+def _read(path: Path, model: type[L]) -> dict[str, L]:
+    """Each episode's last line. One that a crash cut short is skipped, so its episode is judged again."""
+    lines = {}
+    try:
+        with path.open("rb") as file:
+            for text in file:
+                try:
+                    line = model.model_validate_json(text)
+                except ValidationError:
+                    continue
+                _require_known_format(line, path)
+                lines[line.episode] = line
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+    return lines
+
+
+def _append(path: Path, lines: Iterable[_Line]) -> None:
+    # The newline comes first, so that a line cut short by a crash cannot swallow the next.
+    content = "".join(
+        "\n" + json.dumps({"format_version": line.format_version} | line.model_dump(exclude_defaults=True))
+        for line in lines
+    )
+    try:
+        with path.open("ab", buffering=0) as file:
+            file.write(content.encode())
+    except OSError as error:
+        raise NotStored(f"Cannot write {path}: {error.strerror}. What was stored earlier is kept.") from None
+
+
+def with_judgements(scores: Iterable[Score]) -> list[Score]:
+    """The scores with their folders' judgements and labels in `judged`, and the values among `measures`."""
+    found = list(scores)
+    by_folder: dict[str, list[int]] = defaultdict(list)
+    for index, score in enumerate(found):
+        if score.path and score.outcome != "error" and not score.judged:
+            by_folder[str(score.path.parent.parent)].append(index)
+    stores = {folder: JudgementStore(Path(folder)) for folder in by_folder}
+    checks = {folder: store.checks() for folder, store in stores.items()}
+    shared = _shared_checks(checks)
+    digests: dict[int, str] = {}
+    answers: dict[int, list[Judged]] = defaultdict(list)
+    for check in shared:
+        # A folder that was judged in another way has no judgements under this fingerprint: it is pending.
+        lines = {folder: store.judgements(check) for folder, store in stores.items()}
+        numbers = any(type(line.value) is float for part in lines.values() for line in part.values())
+        info = check.model_copy(update={"yes_no": not numbers})
+        for folder, indexes in by_folder.items():
+            labels = stores[folder].labels(check)
+            for index in indexes:
+                path = found[index].path or Path()
+                if index not in digests:
+                    digests[index] = _digest_of(path)
+                key = episode_key(path)
+                answers[index].append(_judged(info, digests[index], lines[folder].get(key), labels.get(key)))
+    for index, judged in answers.items():
+        values = {one.check.name: one.value for one in judged if one.value is not None}
+        score = found[index]
+        found[index] = dataclasses.replace(score, judged=tuple(judged), measures=score.measures | values)
+    return found
+
+
+def _shared_checks(by_folder: Mapping[str, Sequence[CheckInfo]]) -> list[CheckInfo]:
+    """One check for each name. Where folders disagree, the later folder's is taken."""
+    return list({check.name: check for checks in by_folder.values() for check in checks}.values())
+
+
+def _digest_of(path: Path) -> str:
+    try:
+        return content_digest(path.read_bytes())
+    except OSError:
+        return ""
+
+
+def _judged(check: CheckInfo, current: str, line: JudgementLine | None, by: LabelLine | None) -> Judged:
+    label = by.label if by and by.digest == current else None
+    if line is None or line.digest != current:
+        return Judged(check, pending=True, label=label)
+    value = None if line.value is None else float(line.value)
+    return Judged(check, value, line.quotes, line.reason, line.error, False, label, line.tokens, line.cost)
