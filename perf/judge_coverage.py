@@ -14,7 +14,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from poc.stats.corrected import corrected_difference, corrected_rate
-from poc.stats.metric import Metric
+from poc.stats.inference import ALPHA, Floats
+from poc.stats.metric import Metric, Values
 
 SHARED = 0.5
 """The share of an episode's luck that comes from its scenario."""
@@ -48,7 +49,7 @@ WORLDS = [
 ]
 
 
-def simulate(world, rng):
+def simulate(world: World, rng: np.random.Generator) -> tuple[tuple[Values, Values], tuple[Values, Values]]:
     """The judge's answers and the labels, each as a pair of `{slot: value}`."""
     shape = (world.scenarios, world.repeats)
     ease = rng.normal(size=(world.scenarios, 1)) * SHARED**0.5
@@ -60,21 +61,21 @@ def simulate(world, rng):
         said |= rng.random(shape) < bias / (1 - rate)
         judged.append({(str(s), r, 0): float(said[s, r]) for s, r in np.ndindex(shape)})
         labels.append({(str(s), int(r), 0): float(truth[s, r]) for s, r in sample})
-    return tuple(judged), tuple(labels)
+    return (judged[0], judged[1]), (labels[0], labels[1])
 
 
-def measure(world, runs, rng):
+def measure(world: World, runs: int, rng: np.random.Generator) -> Floats:
     gap, rows = world.rates[1] - world.rates[0], []
     for _ in range(runs):
         judged, labels = simulate(world, rng)
         alone = RATE.difference(list(RATE.gaps(*judged).values()), binary=world.repeats == 1)
         difference, rate = corrected_difference(judged, labels), corrected_rate(judged[1], labels[1])
-        intervals = [alone.interval(), difference.interval(), rate.interval()]
-        intervals.append(corrected_difference(labels, labels).interval())
+        samples = (alone, difference, rate, corrected_difference(labels, labels))
+        intervals = [interval for sample in samples if sample and (interval := sample.interval(ALPHA))]
         truths = (gap, gap, world.rates[1])
         covered = [low <= truth <= high for (low, high), truth in zip(intervals, truths, strict=False)]
         rows.append([alone.mean - gap, *covered, *(high - low for low, high in intervals[1::2])])
-    return np.mean(rows, axis=0) * 100
+    return np.asarray(np.mean(rows, axis=0) * 100)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ checks.asks = { pattern = '\?', better = "higher" }
 """
 
 
-def poc(*args):
+def poc(*args: object) -> tuple[float, float]:
     """Seconds on the clock, and of processor time."""
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     subprocess.run([sys.executable, "-m", "poc", *map(str, args)], check=True, capture_output=True)

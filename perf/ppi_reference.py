@@ -7,9 +7,10 @@ It needs `pip install ppi-python`, which is too heavy for the test environment, 
 
 import json
 from importlib.metadata import version
+from typing import Any
 
 import numpy as np
-from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
+from ppi_py import ppi_mean_ci, ppi_mean_pointestimate  # type: ignore[import-not-found]
 
 # Name, scenarios, labelled scenarios, the judge's chance of a mistake in each arm, and repeats.
 CASES = [
@@ -23,7 +24,7 @@ CASES = [
 ]
 
 
-def case(rng, name, scenarios, labelled, mistakes, repeats):
+def case(rng: Any, name: str, scenarios: int, labelled: int, mistakes: list[float], repeats: int) -> Any:
     """Each arm's answers as strings of 0 and 1. The first scenarios' first repeats are labelled."""
     arms, y, y_hat, unlabelled = [], 0, 0, 0
     for sign, mistake in zip([-1, 1][-len(mistakes) :], mistakes, strict=True):
