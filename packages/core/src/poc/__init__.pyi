@@ -51,6 +51,7 @@ from .game.simulator import Transition as Transition
 from .plugins.hookspecs import hookimpl as hookimpl
 from .report import Report as Report
 from .runner import compare as compare
+from .runner import compare_runs as compare_runs
 from .runner import load_report as load_report
 from .scenario_source import JsonScenarioSource as JsonScenarioSource
 from .scenarios.domains import DomainPack as DomainPack

@@ -57,12 +57,27 @@ def poc_domain_packs() -> Iterable[DomainPack]:
 
 @hookimpl
 def poc_commands() -> Iterable[Any]:
-    from poc.cli import audit, check, exam, export, ingest, judge, new, play, plugins, replay, report, run
+    from poc.cli import (
+        audit,
+        check,
+        exam,
+        export,
+        history,
+        ingest,
+        judge,
+        new,
+        play,
+        plugins,
+        replay,
+        report,
+        run,
+    )
 
     return [
         run.run,
         report.report,
         judge.judge,
+        history.history,
         ingest.ingest,
         replay.replay,
         play.play,

@@ -68,10 +68,15 @@ Options = Annotated[
 ]
 Metric = Annotated[str | None, _flag("metric")]
 AsJson = Annotated[bool, Option("--json", help="Print only JSON.")]
+Markdown = Annotated[bool, Option("--markdown", help="Print only Markdown, for a pull request.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write the report as one web page.")]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write one row per episode.")]
 FailIfWorse = Annotated[
-    bool, Option("--fail-if-worse", help="Exit with 1 if an arm is significantly worse than the first.")
+    bool,
+    Option(
+        "--fail-if-worse",
+        help="Exit with 1 if an arm is significantly worse than its reference, and 2 if it has none.",
+    ),
 ]
 
 

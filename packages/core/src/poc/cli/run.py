@@ -14,64 +14,116 @@ from typer import Argument
 
 from poc.cli import flags
 from poc.cli.output import Exit, say
-from poc.cli.report import present
+from poc.cli.report import present, require_one_format
+from poc.errors import BadInput, PocError
 from poc.game.reading_simulator import load_reader
 from poc.providers import default_model
-from poc.runner.config import RunConfig
-from poc.runner.plan import make_plan
+from poc.runner.experiment import Experiment
+from poc.runner.plan import Plan, make_plan
 from poc.scenarios.resolve import resolve_target
 
 if TYPE_CHECKING:
+    from poc.agents.arms import Arm
+    from poc.report import Report
     from poc.store.result import Score
 
-_ARMS_HELP = "An engine, a policy or file.py:Name, with optional [name=value]. The first is the reference."
+DEFAULT_RESULTS = "benchmark_results"
+_TARGET_HELP = "A pack, a simulator (id or file.py:Name), a scenario file or an experiment.toml."
+_ARMS_HELP = (
+    "An engine, a policy or file.py:Name, with optional [name=value]. LABEL=ARM gives it a label. "
+    "The first is the reference."
+)
+_DRY_RUN_HELP = "Play nothing. Estimate the episodes, calls, cost and the smallest difference it detects."
 
 
 @flags.with_run_settings
 def run(
-    target: flags.TargetName,
-    arms: Annotated[list[str], Argument(metavar="ARM...", help=_ARMS_HELP)],
+    target: Annotated[str, Argument(metavar="PACK_OR_FILE", help=_TARGET_HELP)],
+    arms: Annotated[list[str] | None, Argument(metavar="ARM...", help=_ARMS_HELP)] = None,
     *,
+    context: typer.Context,
     customer: flags.Customer = None,
     voice: flags.Voice = None,
     reader: flags.Reader = None,
     domain: flags.Domain = None,
     option: flags.Options = None,
     as_json: flags.AsJson = False,
+    markdown: flags.Markdown = False,
     html: flags.Html = None,
     csv: flags.Csv = None,
     fail_if_worse: flags.FailIfWorse = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help=_DRY_RUN_HELP)] = False,
     **settings: Any,
 ) -> None:
     """Play each arm on the same scenarios and say which is better. Run it again to resume."""
-    from poc.runner.compare import RunStopped, report_on
-    from poc.runner.local import run_in_new_loop
-
-    config = RunConfig.of(
-        **settings, options=flags.simulator_options(option, customer, reader, voice=voice, domain=domain)
-    )
-    stopped = None
+    require_one_format(as_json, markdown)
+    experiment = _experiment(target, arms or [])
+    # A flag that is typed beats the experiment file, even if its value is the default.
+    typed = {name: value for name, value in settings.items() if _is_typed(context, name)}
+    options = flags.simulator_options(option, customer, reader, voice=voice, domain=domain)
+    config = experiment.config(**typed, options=options)
     # What an engine prints must not end up among the JSON.
     with redirect_stdout(sys.stderr), config.session().active():
-        plan = make_plan(resolve_target(target, config.simulator, config.options), config)
-        seated = plan.arms(arms)
+        plan = make_plan(resolve_target(experiment.target, config.simulator, config.options), config)
+        plan, seated = experiment.applied_to(plan), plan.arms(experiment.arms)
+        if len(seated) < 2 and (fail_if_worse or any(gate.compares for gate in plan.design.gates)):
+            from poc.report.gates import ONE_ARM
+
+            raise BadInput(ONE_ARM)
         varied = [config.seed, default_model(), config.seat, config.others, config.options]
-        directory = config.out or _default_folder(plan.title, varied)
-        try:
-            if not config.scheduler:
-                # Before the progress bar starts, since it would garble the bar of a first download.
-                load_reader(plan.simulator)
-            with _progress(plan.episodes * len(seated)) as advance:
-                report = run_in_new_loop(report_on(plan, seated, directory, advance))
-        except RunStopped as error:
-            report, stopped = error.report, error
-        except KeyboardInterrupt:
-            say(f"Interrupted. Results so far are in {directory}; the same command resumes.", aside=True)
-            raise typer.Exit(Exit.INTERRUPTED) from None
-    code = present(report, as_json=as_json, html=html, csv=csv, fail_if_worse=fail_if_worse)
+        directory = config.out or _default_folder(target if _is_experiment(target) else plan.title, varied)
+        if dry_run:
+            from poc.runner.dry_run import DryRun
+
+            estimate = DryRun(plan, seated, directory).as_dict()
+        else:
+            report, stopped = _play(plan, seated, directory)
+    if dry_run:
+        from poc.cli.dry_run import present_estimate
+
+        present_estimate(estimate, as_json=as_json, markdown=markdown)
+        return
+    code = present(
+        report, as_json=as_json, markdown=markdown, html=html, csv=csv, fail_if_worse=fail_if_worse
+    )
     if stopped:
         say(f"Error: {stopped}", "red", aside=True)
     raise typer.Exit(Exit.EPISODES_ERRORED if stopped else code)
+
+
+def _is_experiment(target: str) -> bool:
+    return target.lower().endswith(".toml")
+
+
+def _experiment(target: str, arms: list[str]) -> Experiment:
+    if _is_experiment(target):
+        return Experiment.read(Path(target).expanduser(), arms)
+    if not arms:
+        raise BadInput(f"Name one or more arms, as in: poc run {target} heuristic random")
+    return Experiment(target, arms)
+
+
+def _is_typed(context: typer.Context, name: str) -> bool:
+    source = context.get_parameter_source(name)
+    return source is not None and source.name != "DEFAULT"
+
+
+def _play(plan: Plan, arms: list[Arm], directory: Path) -> tuple[Report, PocError | None]:
+    """The report, and why the run stopped if it ended early."""
+    from poc.runner.compare import RunStopped, report_on
+    from poc.runner.local import run_in_new_loop
+
+    try:
+        if not plan.config.scheduler:
+            # Before the progress bar starts, since it would garble the bar of a first download.
+            load_reader(plan.simulator)
+        with _progress(plan.episodes * len(arms)) as advance:
+            return run_in_new_loop(report_on(plan, arms, directory, advance)), None
+    except RunStopped as error:
+        return error.report, error
+    except KeyboardInterrupt:
+        say(f"Interrupted. Results so far are in {directory}; the same command resumes.", aside=True)
+        raise typer.Exit(Exit.INTERRUPTED) from None
 
 
 def _default_folder(name: str, setup: list[Any]) -> Path:
@@ -82,7 +134,7 @@ def _default_folder(name: str, setup: list[Any]) -> Path:
     path = Path(name)
     # Many scenario files share a name such as scenarios.json.
     stem = f"{path.resolve().parent.name}-{path.stem}".lstrip("-") if path.is_file() else name
-    return Path("benchmark_results", Names().of(stem) + (f"-{digest(setup)[:6]}" if any(setup) else ""))
+    return Path(DEFAULT_RESULTS, Names().of(stem) + (f"-{digest(setup)[:6]}" if any(setup) else ""))
 
 
 @contextmanager

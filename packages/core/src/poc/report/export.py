@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
@@ -52,6 +53,11 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "comparisons": [_comparison(pair, findings) for pair in findings.comparisons],
         "checks": {check.info.name: check_export.as_dict(check) for check in findings.checks},
         "judging": check_notes.judging(findings),
+        "main_effects": [
+            {"factor": effect.factor, **_comparison(effect.pair, findings), "varies": effect.varies}
+            for effect in findings.effects
+        ],
+        "gates": [attrs.asdict(result) for result in findings.gates],
         "details": {name: _details(arm) for name, arm in findings.arms.items()},
         "exploratory_segments": [
             {
@@ -120,7 +126,16 @@ def _details(arm: ArmSummary) -> dict[str, Any]:
 
 
 def as_csv(findings: Findings) -> str:
-    """One row per episode, errors included."""
+    header, rows = episode_rows(findings)
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_cell, header))
+    writer.writerows(map(_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def episode_rows(findings: Findings) -> tuple[list[str], Iterator[list[object]]]:
+    """The header, and one row per episode, errors included."""
     scores = findings.scores
     named = {
         prefix: sorted({name for score in scores for name in getattr(score, field)})
@@ -129,11 +144,7 @@ def as_csv(findings: Findings) -> str:
     header = ["arm", "scenario_id", "repeat", "outcome", "return", "end_reason", "forfeit", "attempts"]
     header += ["error_kind", "error_seat", "error_message", *Usage.model_fields]
     header += [f"{prefix}.{name}" for prefix, names in named.items() for name in names]
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(_cell, header))
-    writer.writerows(map(_cell, _row(score, named)) for score in scores)
-    return text.getvalue()
+    return header, (_row(score, named) for score in scores)
 
 
 def _row(score: Score, named: dict[str, list[str]]) -> list[object]:

@@ -14,13 +14,16 @@ import attrs
 
 from poc.errors import BadInput
 from poc.report.checks import CheckFindings, check_findings
+from poc.report.gates import GateResult, check_gates
 from poc.report.settings import settings_of, stored_config
 from poc.stats import breakdown
 from poc.stats.comparison import Comparison, compare
 from poc.stats.corrected import Corrected, corrected_rate
+from poc.stats.effects import Effect, main_effects
 from poc.stats.inference import Range, Sample
 from poc.stats.metric import Episodes, Metric, by_scenario
 from poc.stats.paired import Slot, slots
+from poc.store.design import Design
 from poc.store.judgements import with_judgements
 from poc.store.result import ReadBy, Score, Usage
 
@@ -143,6 +146,30 @@ class Findings:
     directory: Path | None
     planned: int | None
     notes: tuple[str, ...]
+    design: Design = attrs.field(factory=Design, kw_only=True)
+    matched: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
+    """For a report on two runs: the old arm that each new arm is compared with. No other pair is tested."""
+
+    def on(self, metric: str) -> Findings:
+        """The same run, judged on another metric."""
+        arms, other = group(self.scores, list(self.arms), metric, anytime=self.metric.anytime)
+        return attrs.evolve(self, arms=arms, metric=other)
+
+    @property
+    def references(self) -> Mapping[str, str]:
+        """For each arm under test, the arm that it must not be worse than."""
+        first, *others = self.arms
+        return self.matched or dict.fromkeys(others, first)
+
+    @cached_property
+    def gates(self) -> list[GateResult]:
+        return check_gates(self)
+
+    @cached_property
+    def effects(self) -> list[Effect]:
+        return main_effects(
+            self.design.grid, {name: a.episodes for name, a in self.arms.items()}, self.metric
+        )
 
     @cached_property
     def scores(self) -> list[Score]:
@@ -164,7 +191,10 @@ class Findings:
 
     @property
     def unplayed(self) -> int:
-        return sum(max(0, (self.planned or 0) - len(arm.episodes)) for arm in self.arms.values())
+        return sum(map(self.unplayed_by, self.matched or self.arms))
+
+    def unplayed_by(self, arm: str) -> int:
+        return max(0, (self.planned or 0) - len(self.arms[arm].episodes))
 
     @cached_property
     def caveats(self) -> list[str]:
@@ -178,7 +208,8 @@ class Findings:
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        return compare({name: arm.episodes for name, arm in self.arms.items()}, self.metric)
+        pairs = [(old, new) for new, old in self.matched.items()]
+        return compare({name: arm.episodes for name, arm in self.arms.items()}, self.metric, pairs)
 
     @cached_property
     def checks(self) -> list[CheckFindings]:
@@ -187,6 +218,8 @@ class Findings:
 
     @cached_property
     def segments(self) -> list[breakdown.Segment]:
+        if len(self.matched) > 1:
+            return []  # Segments compare with the first arm, which is the reference of only one new arm.
         return breakdown.segments({name: arm.episodes for name, arm in self.arms.items()}, self.metric)
 
     @cached_property

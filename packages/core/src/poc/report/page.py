@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 
 import jinja2
@@ -10,6 +11,7 @@ from markupsafe import Markup
 from poc.files.printable import printable
 from poc.report import check_notes, check_tables, plots, tables, transcripts, verdict
 from poc.report.findings import Findings
+from poc.report.history import Series
 from poc.report.text import Units
 
 MOST_HISTOGRAMS = 6
@@ -22,6 +24,10 @@ def document(findings: Findings) -> str:
 def fragment(findings: Findings) -> str:
     """The report for a notebook. It has fewer transcripts than the page, since notebooks store it."""
     return _render("report.html", findings, most_cases=10, characters=150_000)
+
+
+def history(series: Sequence[Series], notes: Sequence[str]) -> str:
+    return _templates().get_template("history.html").render(title="History", series=series, notes=notes)
 
 
 @cache

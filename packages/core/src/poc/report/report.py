@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from poc.errors import BadInput
+import attrs
+from pydantic import ValidationError
+
+from poc.errors import BadInput, describe_invalid
 from poc.report import export, verdict
 from poc.report.findings import Findings, group
+from poc.store.design import Design, Gate
 from poc.store.result import Score
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
     from rich.console import Console, ConsoleOptions, RenderResult
 
 
@@ -23,7 +28,8 @@ class Report:
     `arms` gives the order, and the first is the reference; scores of other arms are ignored. `metric` is
     `wins`, `return` or a measure's name, and `min:NAME` says that lower is better. `planned` is how many
     episodes each arm was meant to play. `notes` are shown beside the verdict. `anytime` says that the run
-    could stop once it was decided, and picks a test that allows for that.
+    could stop once it was decided, and picks a test that allows for that. `design` is an experiment's
+    grid and gates. With `references`, each of its keys is compared only with the arm that it maps to.
     """
 
     def __init__(
@@ -37,10 +43,20 @@ class Report:
         planned: int | None = None,
         notes: Iterable[str] = (),
         anytime: bool = False,
+        design: Design | None = None,
+        references: Mapping[str, str] | None = None,
     ) -> None:
         self.directory = None if directory is None else Path(directory)
         grouped = group(scores, arms, metric, anytime=anytime)
-        self._findings = Findings(*grouped, title, self.directory, planned, tuple(notes))
+        self._findings = Findings(
+            *grouped,
+            title,
+            self.directory,
+            planned,
+            tuple(notes),
+            design=design or Design(),
+            matched=references or {},
+        )
 
     @property
     def verdict(self) -> str:
@@ -60,9 +76,20 @@ class Report:
         return sum(bool(one.error) or (one.pending and one.check.name == metric) for one in answers)
 
     def worse_arms(self) -> list[str]:
-        """The arms that are significantly worse than the first. A withheld verdict does not count."""
-        first = next(iter(self._findings.arms))
-        return [pair.b for pair in self._findings.comparisons if pair.a == first == pair.winner]
+        """The arms that are significantly worse than their reference. A withheld verdict does not count."""
+        references = self._findings.references
+        return [p.b for p in self._findings.comparisons if p.a == references.get(p.b) == p.winner]
+
+    def add_gate(self, **conditions: Any) -> None:
+        """Add a gate, with the keys of an experiment's `[[gates]]`. Results are in `to_dict()["gates"]`."""
+        try:
+            gate = Gate(**conditions)
+        except ValidationError as error:
+            raise BadInput(f"{describe_invalid(error)}.") from None
+        design = self._findings.design
+        if gate not in design.gates:
+            design = design.model_copy(update={"gates": [*design.gates, gate]})
+            self._findings = attrs.evolve(self._findings, design=design)
 
     def disagreements(self) -> list[dict[str, tuple[Score, float]]]:
         """The episodes that the arms scored differently, as `{arm: (score, value)}`.
@@ -82,6 +109,24 @@ class Report:
         """The findings as strict JSON values, as docs/statistics.md lists them."""
         return export.as_dict(self._findings)
 
+    def to_markdown(self) -> str:
+        """The verdict, the gates and the main tables, for a comment on a pull request."""
+        from poc.report import markdown
+
+        return markdown.render(self._findings)
+
+    def to_frame(self) -> DataFrame:
+        """A pandas frame with a row per episode: the CSV's columns, `won` (1, 0 or NaN) and `path`."""
+        from poc.report import frames
+
+        return frames.episodes(self._findings)
+
+    def turns_frame(self) -> DataFrame:
+        """A pandas frame with a row per turn and seat. Join `to_frame()` on arm, scenario_id and repeat."""
+        from poc.report import frames
+
+        return frames.turns(self._findings)
+
     def to_html(self) -> str:
         """A page that needs no other file, with plots and transcripts side by side."""
         from poc.report import page
@@ -90,11 +135,11 @@ class Report:
 
     def save_html(self, path: str | os.PathLike[str]) -> Path:
         """Write `to_html()`, making folders and replacing any file there. Returns the path."""
-        return _save(Path(path), self.to_html().encode())
+        return save(Path(path), self.to_html().encode())
 
     def save_csv(self, path: str | os.PathLike[str]) -> Path:
         """Write one row per episode, and return the path. A byte-order mark tells Excel it is UTF-8."""
-        return _save(Path(path), export.as_csv(self._findings).encode("utf-8-sig"))
+        return save(Path(path), export.as_csv(self._findings).encode("utf-8-sig"))
 
     def _repr_html_(self) -> str:
         from poc.report import page
@@ -117,7 +162,12 @@ class Report:
         return f"<Report: {verdict.verdict(self._findings)[0]}>"
 
 
-def _save(path: Path, content: bytes) -> Path:
+def findings_of(report: Report) -> Findings:
+    """The numbers behind a report. Not public."""
+    return report._findings
+
+
+def save(path: Path, content: bytes) -> Path:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)

@@ -23,9 +23,7 @@ def stored_config(scores: Iterable[Score]) -> Mapping[str, Any]:
 
 def settings_of(scores: Iterable[Score], config: Mapping[str, Any]) -> dict[str, Any]:
     """One arm's settings, with None for what is not known."""
-    others, options = (
-        config[key] if isinstance(config.get(key), dict) else {} for key in ("others", "options")
-    )
+    others, options = config.get("others") or {}, config.get("options") or {}
     return {
         "seed": config.get("seed"),
         "seat": config.get("seat") or next((score.seat for score in scores if score.seat), None),

@@ -61,6 +61,27 @@ def comparisons(findings: Findings) -> TextTable:
     return TextTable("Paired differences", header, rows, note, words=(0, 5))
 
 
+def effects(findings: Findings) -> TextTable:
+    units, rows = Units.of(findings.metric), []
+    for effect in findings.effects:
+        pair = effect.pair
+        result = line(pair.winner or ("withheld" if pair.withheld else "inconclusive"))
+        name = f"{line(effect.factor)}: {versus(pair)}"
+        rows.append([name, units.gap(pair.diff), units.gaps(pair.ci), p_value(pair.p), result])
+    note = "Each is averaged over the grid's other factors, and adjusted by Holm's method."
+    if varied := list(dict.fromkeys(line(effect.factor) for effect in findings.effects if effect.varies)):
+        note += (
+            f" The effect of {listed(varied)} depends on the other factors, so choose by the arms' scores."
+        )
+    header = ["factor", "points" if units.percent else "diff", "95% interval", "p", "verdict"]
+    return TextTable("Main effects", header, rows, note, words=(0, 4))
+
+
+def gates(findings: Findings) -> TextTable:
+    rows = [[gate.status, line(gate.arm), gate.rule, line(gate.found)] for gate in findings.gates]
+    return TextTable("Gates", ["result", "arm", "gate", "found"], rows, words=(0, 1, 2, 3))
+
+
 def versus(pair: Comparison) -> str:
     return f"{line(pair.b)} vs {line(pair.a)}"
 

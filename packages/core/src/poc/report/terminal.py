@@ -34,15 +34,19 @@ def render(findings: Findings, width: int) -> Iterator[RenderableType]:
         tables.sensitivity(findings),
         tables.scores(findings),
         tables.comparisons(findings),
+        tables.effects(findings),
+        tables.gates(findings),
     ):
         if table.rows:
-            yield Text("\n" + table.title, "bold")
-            yield from _fitted(table, width)
-            if table.note:
-                yield Text(table.note, "dim")
+            yield Text()
+            yield from titled(table, width)
     headline, evidence = verdict.verdict(findings)
     parts = [Text(headline, "bold") + Text("\n" + evidence, "not bold"), Text(verdict.outlook(findings))]
-    parts += [Text(verdict.reading(findings)), Text(check_notes.judging(findings))]
+    parts += [
+        Text(verdict.gates(findings), "bold"),
+        Text(verdict.reading(findings)),
+        Text(check_notes.judging(findings)),
+    ]
     parts += [Text(f"Note: {warning}", "yellow") for warning in verdict.warnings(findings)]
     decided = any(pair.winner for pair in findings.comparisons)
     yield Text()
@@ -55,6 +59,13 @@ def render(findings: Findings, width: int) -> Iterator[RenderableType]:
     )
     if findings.directory:
         yield Text(f"Results: {line(findings.directory)}", "dim", overflow="fold")
+
+
+def titled(table: tables.TextTable, width: int) -> Iterator[RenderableType]:
+    yield Text(table.title, "bold")
+    yield from _fitted(table, width)
+    if table.note:
+        yield Text(table.note, "dim")
 
 
 def _fitted(table: tables.TextTable, width: int) -> Iterator[Table]:

@@ -52,6 +52,8 @@ def verdict(findings: Findings) -> tuple[str, str]:
         evidence = "No scenario was scored for two arms, so none can be paired."
     elif len(pairs) == 1:
         headline, evidence = _two_arms(pairs[0], metric, on)
+    elif findings.matched:
+        headline, evidence = _two_runs(findings, on)
     else:
         headline, evidence = _many_arms(findings, on)
     if any(pair.corrected for pair in pairs):
@@ -134,6 +136,38 @@ def _many_arms(findings: Findings, on: str) -> tuple[str, str]:
     elif undecided := sum(pair.leader is None for pair in pairs):
         evidence.append(f"Inconclusive: {undecided} of {len(pairs)} pairs.")
     return headline, " ".join([*evidence, "Holm's correction is applied."])
+
+
+def _two_runs(findings: Findings, on: str) -> tuple[str, str]:
+    pairs = findings.comparisons
+    groups = {
+        "Worse": [pair for pair in pairs if pair.winner == pair.a],
+        "Better": [pair for pair in pairs if pair.winner == pair.b],
+        "Withheld because of errors": [pair for pair in pairs if pair.withheld],
+        "Inconclusive, which does not show that nothing changed": [p for p in pairs if not p.leader],
+    }
+    named = {what: listed([line(pair.b) for pair in group]) for what, group in groups.items() if group}
+    if change := next((what for what in ("Worse", "Better") if what in named), None):
+        verb = "is" if len(groups[change]) == 1 else "are"
+        headline = f"{named.pop(change)} {verb} {change.lower()} than before {on}."
+    else:
+        headline = f"No arm is shown to have changed {on}."
+    return headline, " ".join(
+        [*(f"{what}: {arms}." for what, arms in named.items()), "Holm's correction is applied."]
+    )
+
+
+def gates(findings: Findings) -> str:
+    """Whether the gates passed. Empty if there are none."""
+    statuses = [result.status for result in findings.gates]
+    for status, did in (
+        ("failed", "failed"),
+        ("unchecked", "could not be checked"),
+        ("incomplete", "left open by errors or unplayed episodes"),
+    ):
+        if status in statuses:
+            return f"{statuses.count(status)} of {count(len(statuses), 'gate')} {did}."
+    return f"{count(len(statuses), 'gate')} passed." if statuses else ""
 
 
 def outlook(findings: Findings) -> str:

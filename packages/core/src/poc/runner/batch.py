@@ -49,7 +49,7 @@ async def run_plan(
     """Play and store the missing episodes. `on_score` gets each stored result, resumed ones first."""
     workers, scheduler = plan.config.workers, plan.config.scheduler
     session, model = current_session(), providers.default_model()
-    models = _models(plan, arms, model)
+    models = models_of(plan, arms, model)
     # A cluster's workers hold the keys, and check them there.
     for name in () if scheduler else models:
         session.check(name)
@@ -58,7 +58,12 @@ async def run_plan(
     concurrency = Concurrency.of(plan.config.concurrency, [bound(name, session) for name in models])
     labels, metric = [arm.label for arm in arms], plan.metric
     manifest = Manifest(
-        title=plan.title, metric=metric, planned=plan.episodes, arms=labels, notes=[*plan.notes]
+        title=plan.title,
+        metric=metric,
+        planned=plan.episodes,
+        arms=labels,
+        notes=[*plan.notes],
+        design=plan.design,
     )
     early_stop = None
     if plan.config.until_decided:
@@ -96,7 +101,7 @@ def _conclude(manifest: Manifest, early_stop: EarlyStop, plan: Plan, directory: 
     manifest.save(directory)
 
 
-def _models(plan: Plan, arms: Sequence[Arm], default: str | None) -> set[str]:
+def models_of(plan: Plan, arms: Sequence[Arm], default: str | None) -> set[str]:
     """The models that the run will call, as far as they are known before it starts."""
     engines = [arm for arm in (*arms, *plan.others.values()) if arm.engine is not None]
     # A plugin's `model` parameter may mean something else, so only `models_used()` is trusted.

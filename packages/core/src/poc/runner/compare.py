@@ -126,6 +126,7 @@ async def report_on(
         planned=run.manifest.planned,
         notes=run.notes,
         anytime=plan.config.until_decided,
+        design=plan.design,
     )
     if stopped := run.stopped or session.stopped:
         raise RunStopped(f"The run stopped: {stopped} What was played is kept in {directory}.", report)

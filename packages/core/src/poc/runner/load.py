@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from poc.errors import BadInput, Unknown
 from poc.store.config_diff import differences
+from poc.store.design import Design
 from poc.store.filenames import hashed_name
 from poc.store.folder import ArmFolder
 from poc.store.manifest import Manifest
@@ -29,7 +30,7 @@ def load_report(
 
     directory = Path(directory)
     manifest = Manifest.read(directory)
-    found = _stored_arms(directory)
+    found = stored_arms(directory)
     if not found:
         raise BadInput(f"{directory} holds no results. Expected files at ARM/SCENARIO.json inside it.")
     for label in set(arms or ()) - found.keys():
@@ -42,7 +43,7 @@ def load_report(
         for score, config in found[label].read():
             scores.append(score)
             if isinstance(config, dict) and score.outcome != "error":
-                setups[label] = {name: config.get(name) for name in _SHARED}
+                setups[label] = config
         if damaged := found[label].damaged:
             notes.append(f"{label}: {len(damaged):,} files, such as {damaged[0].name}, are not results.")
     has_wins = all(score.outcome != "finished" for score in scores)
@@ -53,12 +54,14 @@ def load_report(
         title=manifest.title or directory.resolve().name,
         directory=directory,
         planned=manifest.planned,
-        notes=manifest.notes + notes + _unequal_setups(setups),
+        notes=manifest.notes + notes + unequal_setups(setups),
         anytime=manifest.counted is not None,
+        # The gates were set for the experiment's own arms and reference.
+        design=Design(grid=manifest.design.grid) if arms else manifest.design,
     )
 
 
-def _stored_arms(directory: Path) -> dict[str, ArmFolder]:
+def stored_arms(directory: Path) -> dict[str, ArmFolder]:
     found = {}
     for folder in sorted(directory.glob("[!.]*/")):
         for path in folder.glob("[!.]*.json"):
@@ -72,7 +75,9 @@ def _stored_arms(directory: Path) -> dict[str, ArmFolder]:
     return found
 
 
-def _unequal_setups(setups: Mapping[str, Mapping[str, Any]]) -> list[str]:
+def unequal_setups(configs: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    """A note for each arm that played under other settings than the first."""
+    setups = {label: {name: config.get(name) for name in _SHARED} for label, config in configs.items()}
     first = next(iter(setups), "")
     changes = {label: differences(setups[first], setup) for label, setup in setups.items()}
     return [

@@ -17,6 +17,7 @@ from poc.reading.scores import known_scores
 from poc.runner.config import RunConfig
 from poc.scenarios.files import check_scenarios, scenario_id, warn_before_playing
 from poc.scenarios.resolve import Target
+from poc.store.design import Design
 from poc.store.result import ReadBy
 
 MAX_EPISODES = 10_000_000
@@ -47,6 +48,7 @@ class Plan:
     """The simulator's notes on the pack, for the report."""
 
     read_by: ReadBy | None = None
+    design: Design = attrs.field(factory=Design, kw_only=True)
 
     @property
     def metric(self) -> str:

@@ -83,10 +83,13 @@ class Comparison:
         return len(self.gaps) - ahead - ties, ahead, ties
 
 
-def compare(arms: Mapping[str, Episodes], metric: Metric) -> list[Comparison]:
-    """All pairs, in the order of `arms`. The chance of any false verdict among them is at most `ALPHA`."""
+def compare(
+    arms: Mapping[str, Episodes], metric: Metric, pairs: Sequence[tuple[str, str]] = ()
+) -> list[Comparison]:
+    """`pairs`, or else all pairs in order. The chance of any false verdict among them is at most `ALPHA`."""
     values = {arm: metric.values(episodes) for arm, episodes in arms.items()}
-    found = [Comparison.of(a, b, values[a], values[b], metric) for a, b in itertools.combinations(arms, 2)]
+    pairs = pairs or list(itertools.combinations(arms, 2))
+    found = [Comparison.of(a, b, values[a], values[b], metric) for a, b in pairs]
     if metric.labelled:
         labels = {arm: metric.labels(episodes) for arm, episodes in arms.items()}
         found = [_with_labels(pair, values, labels) for pair in found]

@@ -72,6 +72,15 @@ class Metric:
         return self.name == "wins" or bool(self.check and self.check.yes_no)
 
     @property
+    def spelled(self) -> str:
+        """The text that `of` turns into this metric."""
+        return (
+            self.name
+            if self.sign > 0 and self.name not in LOWER_IS_BETTER
+            else f"{'min' if self.sign < 0 else 'max'}:{self.name}"
+        )
+
+    @property
     def bounded(self) -> bool:
         return math.isfinite(self.bounds[1] - self.bounds[0])
 

@@ -32,21 +32,44 @@ class Sensitivity:
 def of_wins(differences: Sample, alpha: float) -> Sensitivity:
     """Sensitivity on wins, from the exact power of McNemar's test at the observed rate of disagreement."""
     n = round(differences.n)
-    disagreed = float(differences.counts[differences.values != 0].sum())
-    split = float(betaincinv(disagreed + 1, n - disagreed, CAUTION)) if disagreed < n else 1.0
+    split = _cautious_split(differences)
 
     def spare(n: int, difference: float) -> float:
         return _mcnemar_power(n, max(split, difference), difference, alpha) - POWER
 
-    detectable = root(lambda size: spare(n, size), 1e-9, 1.0) if spare(n, 1.0) > 0 else None
+    detectable = detectable_wins(n, split, alpha)
     target = abs(differences.mean) or (detectable or 0) / 2
     if not target:
         return Sensitivity()
     return Sensitivity(detectable, target, _fewest(lambda n: spare(n, target) >= 0))
 
 
-def of_means(differences: Sample, alpha: float) -> Sensitivity:
-    """Sensitivity on means, assuming that the differences keep their observed spread and shape."""
+def detectable_wins(n: int, split: float, alpha: float) -> float | None:
+    """The smallest difference in wins that `n` scenarios detect, if the share `split` end differently."""
+
+    def spare(difference: float) -> float:
+        return _mcnemar_power(n, max(split, difference), difference, alpha) - POWER
+
+    return root(spare, 1e-9, 1.0) if spare(1.0) > 0 else None
+
+
+def detectable_at(size: int, pilot: Sample, alpha: float, *, wins: bool) -> float | None:
+    """The smallest difference that `size` scenarios detect, if they vary as the pilot's differences do."""
+    if wins:
+        return detectable_wins(size, _cautious_split(pilot), alpha)
+    return of_means(pilot, alpha, size).detectable
+
+
+def _cautious_split(differences: Sample) -> float:
+    n, disagreed = round(differences.n), float(differences.counts[differences.values != 0].sum())
+    return float(betaincinv(disagreed + 1, n - disagreed, CAUTION)) if disagreed < n else 1.0
+
+
+def of_means(differences: Sample, alpha: float, planned: int | None = None) -> Sensitivity:
+    """Sensitivity on means, assuming that the differences keep their observed spread and shape.
+
+    `detectable` is for a run of `planned` scenarios, or else of as many as were observed.
+    """
     n, mean = differences.n, differences.mean
     if len(differences.values) == 1:
         unanimous = _fewest(lambda n: 0.5**n < alpha / 2)
@@ -60,8 +83,9 @@ def of_means(differences: Sample, alpha: float) -> Sensitivity:
     shape = Sample(noise, differences.counts, UNBOUNDED, (low, high))
     bad_luck = float(stdtrit(n - 1, POWER)) * math.sqrt(float(noise**2 @ shape.counts) / n)
 
-    margin = -min(side.lower_limit(alpha / 2) for side in (shape, shape.mirrored()))
-    detectable = (margin + bad_luck / math.sqrt(n)) * scale
+    run = attrs.evolve(shape, counts=shape.counts * planned / n) if planned else shape
+    margin = -min(side.lower_limit(alpha / 2) for side in (run, run.mirrored()))
+    detectable = (margin + bad_luck / math.sqrt(run.n)) * scale
     possible = math.isfinite(detectable) and detectable <= differences.bounds[1]
     target = abs(mean) or (detectable / 2 if possible else 0)
     if not target:

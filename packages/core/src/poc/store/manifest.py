@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
+from poc.store.design import Design
 from poc.store.folder import write_atomically
 from poc.store.result import NewerFormat, Score
 
@@ -32,6 +33,7 @@ class Manifest(_Versioned):
     notes: list[str] = Field(default_factory=list)
     counted: list[str] | None = None
     """For an `until_decided` run, the ids of the units that count towards the verdict."""
+    design: Design = Field(default_factory=Design)
 
     @classmethod
     def read(cls, directory: Path) -> Manifest:

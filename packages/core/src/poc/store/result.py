@@ -9,7 +9,7 @@ from dataclasses import field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, SkipValidation, TypeAdapter, ValidationError
+from pydantic import AliasPath, BaseModel, ConfigDict, Field, SkipValidation, TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass
 
 from poc.errors import BadInput, describe_invalid
@@ -82,6 +82,10 @@ class Score:
     arm: str = ""
     scenario_id: str
     """Arms are paired by this id. Repeats of a scenario share it."""
+    scenario_digest: Annotated[
+        SkipValidation[str | None], Field(validation_alias=AliasPath("config", "scenario"), exclude=True)
+    ] = None
+    """A hash of the scenario's content, read from the result's `config`."""
     repeat: int = 0
     simulator: str = ""
     seat: str = ""

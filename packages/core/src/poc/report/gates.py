@@ -1,0 +1,115 @@
+"""Checks a run against its gates."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal
+
+import attrs
+
+from poc.errors import Unknown
+from poc.files.printable import line
+from poc.report.text import PERCENT, Units, count, p_value
+from poc.stats.comparison import Comparison
+from poc.store.design import PASS_K, Gate
+
+if TYPE_CHECKING:
+    from poc.report.findings import ArmSummary, Findings
+
+Status = Literal["passed", "failed", "unchecked", "incomplete"]
+"""`unchecked`: there was nothing to check. `incomplete`: errors or unplayed episodes leave it open."""
+ONE_ARM = "Nothing to compare: there is one arm. Add a second, or compare two runs with `poc report OLD NEW`."
+_ROUNDING = 1e-9
+
+
+@attrs.frozen
+class GateResult:
+    arm: str
+    rule: str
+    status: Status
+    found: str
+
+
+def check_gates(findings: Findings) -> list[GateResult]:
+    return [result for gate in findings.design.gates for result in _check(gate, findings)]
+
+
+def _check(gate: Gate, findings: Findings) -> Iterator[GateResult]:
+    pass_k = PASS_K.fullmatch(gate.metric)
+    try:
+        findings = findings.on("wins" if pass_k else gate.metric) if gate.metric else findings
+        for name in set(gate.arms) - findings.arms.keys():
+            raise Unknown.among("arm", name, findings.arms)
+    except Unknown as error:
+        arms = ", ".join(gate.arms or findings.references or findings.arms)
+        yield GateResult(arms, line(gate.metric or findings.metric.name), "unchecked", str(error))
+        return
+    for name in gate.arms or findings.references or findings.arms:
+        arm = findings.arms[name]
+        for result in (*_limits(gate, arm, int(pass_k[1]) if pass_k else 0), *_drops(gate, arm, findings)):
+            if result.status == "passed" and (unplayed := findings.unplayed_by(name)):
+                found = f"{result.found}, with {count(unplayed, 'episode')} still to play"
+                result = attrs.evolve(result, status="incomplete", found=found)
+            yield result
+
+
+def _limits(gate: Gate, arm: ArmSummary, k: int) -> Iterator[GateResult]:
+    name = gate.metric if k else line(arm.metric.name)
+    mean, units = (arm.pass_k.get(k), PERCENT) if k else (arm.mean, Units.of(arm.metric))
+    for words, limit, sign in (("at least", gate.at_least, 1), ("at most", gate.at_most, -1)):
+        if limit is None:
+            continue
+        rule = f"{name} {words} {units.level(limit)}"
+        if mean is None:
+            why = f"It needs --repeats {k} or more." if k and arm.values else _no_values(arm)
+            yield GateResult(arm.name, rule, "incomplete" if arm.errors else "unchecked", why)
+        else:
+            status = _status((mean - limit) * sign >= -_ROUNDING, arm)
+            yield GateResult(arm.name, rule, status, units.level(mean))
+
+
+def _drops(gate: Gate, arm: ArmSummary, findings: Findings) -> Iterator[GateResult]:
+    if not gate.compares:
+        return
+    name, units = line(arm.metric.name), Units.of(arm.metric)
+    reference = findings.references.get(arm.name)
+    pair = next((p for p in findings.comparisons if (p.a, p.b) == (reference, arm.name)), None)
+    if not pair:
+        why = ONE_ARM if len(findings.arms) == 1 else "Nothing to compare: this arm is the reference."
+        yield GateResult(arm.name, f"{name} not worse", "unchecked", why)
+        return
+    both, than = (findings.arms[pair.a], arm), f"than {line(pair.a)}"
+    if not pair.sample:
+        empty = next((side for side in both if not side.values), None)
+        why = _no_values(empty) if empty else "The two arms finished no scenario in common."
+        status: Status = "incomplete" if empty and empty.errors and not empty.finished else "unchecked"
+        yield GateResult(arm.name, f"{name} not worse {than}", status, f"Nothing to compare. {why}")
+        return
+    found = f"{units.gap(pair.diff)}{' points' if units.percent else ''} ({units.gaps(pair.ci)})"
+    if gate.fail_if_worse:
+        evidence = f"{found}, p {p_value(pair.p)}{_too_few(pair)}"
+        yield GateResult(
+            arm.name, f"{name} not worse {than}", _status(pair.winner != pair.a, *both), evidence
+        )
+    if gate.max_drop is not None:
+        held = bool(pair.ci and min(end * arm.metric.sign for end in pair.ci) >= -gate.max_drop - _ROUNDING)
+        if not held and (pair.diff or 0) * arm.metric.sign >= -gate.max_drop:
+            found += ": too few scenarios to rule it out"
+        rule = f"{name} at most {units.size(gate.max_drop)} worse {than}"
+        yield GateResult(arm.name, rule, _status(held, *both), found)
+
+
+def _status(held: bool, *arms: ArmSummary) -> Status:
+    return "failed" if not held else "incomplete" if any(arm.errors for arm in arms) else "passed"
+
+
+def _too_few(pair: Comparison) -> str:
+    """Says so if the gate could not have failed, even had the arm lost on every scenario."""
+    hopeless = 2 * 0.5 ** len(pair.gaps) >= pair.strictest_alpha and not pair.leader
+    return f". With {count(len(pair.gaps), 'scenario')} this gate cannot fail" if hopeless else ""
+
+
+def _no_values(arm: ArmSummary) -> str:
+    if arm.errors and not arm.finished:
+        return f"Every episode of {line(arm.name)} ended in an error."
+    return f"No episode of {line(arm.name)} has a value for {line(arm.metric.name)}."

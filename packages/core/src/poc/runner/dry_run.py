@@ -1,0 +1,259 @@
+"""Estimates a run's size, cost and power. It calls no model or agent, and writes nothing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from poc.agents.arms import Arm
+from poc.agents.llm import LlmEngine
+from poc.agents.outside.conversation import OutsideAgent
+from poc.errors import BadInput
+from poc.game.reading_simulator import reader_of
+from poc.providers.session import current_session, default_model
+from poc.report import Report
+from poc.report.report import findings_of
+from poc.report.text import PERCENT, Units, count, listed
+from poc.runner.batch import models_of
+from poc.runner.load import load_report
+from poc.runner.plan import Plan
+from poc.runner.rehearsal import CHARACTERS_PER_TOKEN, Rehearsal, rehearse
+from poc.runner.resume import ArmRun
+from poc.stats import power
+from poc.stats.inference import ALPHA, Sample
+from poc.store.folder import arm_folders
+from poc.store.result import Score, Usage
+
+DRY_RUN_FORMAT = 1
+USUAL_SPLIT = 0.3
+"""The share of scenarios on which two arms are assumed to differ in winning, until some are played."""
+LEAST_PILOT = 10
+"""Fewer paired scenarios say too little about the spread."""
+_PILOT = f"For measured figures, run with --limit {LEAST_PILOT} first."
+
+
+@attrs.frozen
+class Spend:
+    """Expected model use. `cost` is None if a model has no price."""
+
+    calls: float = 0.0
+    input_tokens: float = 0.0
+    output_tokens: float = 0.0
+    cost: float | None = 0.0
+
+    @classmethod
+    def on(cls, model: str, calls: float, input_tokens: float, output_tokens: float) -> Spend:
+        price = None
+        with suppress(BadInput):
+            price = current_session().price(model)
+        cost = price.cost(round(input_tokens), round(output_tokens)) if price else None
+        return cls(calls, input_tokens, output_tokens, cost if calls else 0.0)
+
+    @classmethod
+    def total(cls, parts: Sequence[Spend], times: float = 1) -> Spend:
+        calls, read, written, cost = (
+            times * math.fsum(getattr(part, name) or 0 for part in parts) for name in attrs.fields_dict(cls)
+        )
+        return cls(calls, read, written, None if times and any(part.cost is None for part in parts) else cost)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: n if name == "cost" else round(n) for name, n in attrs.asdict(self).items()}
+
+
+class DryRun:
+    def __init__(self, plan: Plan, arms: Sequence[Arm], directory: Path) -> None:
+        self._plan, self._directory = plan, directory
+        folders = arm_folders(directory, [arm.label for arm in arms])
+        self._parts = [ArmRun(plan, a, f, default_model()) for a, f in zip(arms, folders, strict=True)]
+        self._notes: list[str] = []
+
+    def as_dict(self) -> dict[str, Any]:
+        """The estimate, as docs/experiments.md lists it."""
+        plan, arms, spends = self._plan, {}, []
+        for part in self._parts:
+            done = self._finished(part)
+            left = plan.episodes - len(done)
+            each, basis = self._per_episode(part.arm, done)
+            spends.append(Spend.total([each, *self._judging()], left))
+            arms[part.arm.label] = {
+                "episodes": plan.episodes,
+                "to_play": left,
+                **spends[-1].as_dict(),
+                "basis": basis,
+            }
+        total = Spend.total(spends)
+        detectable, sentence = self._detectable()
+        return {
+            "format_version": DRY_RUN_FORMAT,
+            "title": plan.title,
+            "directory": str(self._directory),
+            "metric": plan.metric,
+            "scenarios": len(plan.units),
+            "repeats": plan.config.repeats,
+            "episodes": plan.episodes * len(arms),
+            "to_play": sum(arm["to_play"] for arm in arms.values()),
+            **total.as_dict(),
+            "arms": arms,
+            "detectable_diff": detectable,
+            "power": sentence,
+            "notes": list(dict.fromkeys([*self._notes, *self._obstacles(total)])),
+        }
+
+    @cached_property
+    def _rehearsal(self) -> Rehearsal | None:
+        return rehearse(self._plan)
+
+    def _finished(self, part: ArmRun) -> list[Score]:
+        slots = (
+            (unit.id, repeat) for unit in self._plan.units for repeat in range(self._plan.config.repeats)
+        )
+        return [score for slot in slots if (score := part.stored.get(slot)) and score.outcome != "error"]
+
+    def _per_episode(self, arm: Arm, done: Sequence[Score]) -> tuple[Spend, str]:
+        """One episode's spend in all seats, and whether that is `measured`, `estimated` or `unknown`."""
+        models = sorted(models_of(self._plan, [arm], default_model()))
+        used = Usage.total([score.usage for score in done])
+        if used.calls and not used.cached_calls:
+            spend = Spend(used.calls, used.input_tokens, used.output_tokens, used.cost)
+            if (
+                len(models) == 1
+                and (priced := Spend.on(models[0], *attrs.astuple(spend)[:3])).cost is not None
+            ):
+                spend = priced
+            return Spend.total([spend], 1 / len(done)), "measured"
+        seated = {**self._plan.others, self._plan.seat: arm}
+        own = [player.label for player in seated.values() if _calls_by_itself(player)]
+        if own:
+            self._notes.append(
+                f"Not counted: any model that {listed(list(dict.fromkeys(own)))} calls by itself."
+            )
+        if not models:
+            return Spend(), "unknown" if own else "no models"
+        if not self._rehearsal:
+            self._notes.append(f"Calls cannot be estimated for this simulator. {_PILOT}")
+            return Spend(cost=None), "unknown"
+        self._notes.append(
+            "Estimates are rough: they take the length of episodes from built-in policies, and assume a call "
+            f"a move and {CHARACTERS_PER_TOKEN} characters a token. {_PILOT}"
+        )
+        return Spend.total(list(self._by_seat(seated, self._rehearsal))), "estimated"
+
+    def _by_seat(self, seated: dict[str, Arm], played: Rehearsal) -> Iterator[Spend]:
+        simulator = self._plan.simulator
+        for seat, moves in played.moves.items():
+            arm = seated.get(seat)
+            models = _models_in(arm) if arm else simulator.models()
+            engine = arm.engine if arm else None
+            prompt = engine.fingerprint["instructions"] if isinstance(engine, LlmEngine) else ""
+            read = played.input_tokens[seat] + moves * len(prompt) / CHARACTERS_PER_TOKEN
+            for model in models:
+                yield Spend.on(model, moves, read, played.output_tokens[seat])
+        if (reader := reader_of(simulator)) and reader.model:
+            seat = self._plan.seat
+            self._notes.append(
+                "The reader is counted at a call a move, but may be asked several questions a move."
+            )
+            yield Spend.on(
+                reader.model, *(by_seat.get(seat, 0) for by_seat in attrs.astuple(played, recurse=False)[:3])
+            )
+
+    def _judging(self) -> list[Spend]:
+        return []
+
+    def _detectable(self) -> tuple[float | None, str]:
+        """The smallest difference that the run finds with 80% power, and a sentence on what that assumes."""
+        plan, size = self._plan, len(self._plan.units)
+        if len(self._parts) < 2:
+            return None, "There is one arm, so there is no difference to detect."
+        alpha = ALPHA / math.comb(len(self._parts), 2)
+        if found := self._from_scores(self._pilot(), alpha):
+            detectable, units, basis = *found, "going by the stored results"
+        elif plan.metric == "wins":
+            detectable, units = power.detectable_wins(size, USUAL_SPLIT, alpha), PERCENT
+            basis = f"if two arms end differently on {USUAL_SPLIT:.0%} of scenarios"
+            if (
+                (worst := power.detectable_wins(size, 0.5, alpha))
+                and detectable
+                and worst > detectable + 5e-4
+            ):
+                basis += f" ({units.size(worst)} if on half)"
+            basis += ". Repeats are not counted here, and make it smaller" if plan.config.repeats > 1 else ""
+        elif found := self._from_scores(self._rehearsed(), alpha):
+            detectable, units, basis = *found, "if the arms differ as unevenly as heuristic and random do"
+        else:
+            return (
+                None,
+                f"The spread of {plan.metric} is not known yet, so neither is the run's power. {_PILOT}",
+            )
+        if detectable is None:
+            return None, f"{count(size, 'scenario')} cannot reliably detect a difference of any size."
+        stop = " A run that may stop once decided detects less." if plan.config.until_decided else ""
+        return detectable, (
+            f"It detects a true difference of {units.size(detectable)} in {plan.metric} "
+            f"{power.POWER:.0%} of the time, {basis}.{stop}"
+        )
+
+    def _pilot(self) -> Report | None:
+        labels = [part.arm.label for part in self._parts if part.stored and not part.outdated]
+        with suppress(BadInput):
+            return load_report(self._directory, arms=labels, metric=self._plan.metric) if labels[1:] else None
+        return None
+
+    def _rehearsed(self) -> Report | None:
+        with suppress(BadInput):
+            if self._rehearsal:
+                return Report(self._rehearsal.scores, arms=["heuristic", "random"], metric=self._plan.metric)
+        return None
+
+    def _from_scores(self, report: Report | None, alpha: float) -> tuple[float | None, Units] | None:
+        """What the noisiest pair could detect at the planned size. None if no pair shows a spread."""
+        if not report:
+            return None
+        findings, size = findings_of(report), len(self._plan.units)
+        found = [
+            power.detectable_at(size, pair.sample, alpha, wins=pair.mcnemar)
+            for pair in findings.comparisons
+            if isinstance(pair.sample, Sample)
+            and pair.sample.n >= min(LEAST_PILOT, size)
+            and (pair.mcnemar or len(pair.sample.values) > 1)
+        ]
+        return (max(found, key=lambda d: d or math.inf), Units.of(findings.metric)) if found else None
+
+    def _obstacles(self, total: Spend) -> Iterator[str]:
+        config, session = self._plan.config, current_session()
+        if total.calls and total.cost is None:
+            yield "For the cost, give --prices FILE with a price for every model."
+        for model in sorted(models_of(self._plan, [part.arm for part in self._parts], default_model())):
+            try:
+                session.check(model)
+            except BadInput as error:
+                yield str(error) if config.scheduler else f"The run would not start: {error}"
+        for part in self._parts:
+            if part.outdated:
+                then = "They would be replaced." if config.overwrite else "The run would not start."
+                yield f"{part.refusal()} {then}"
+        tokens = total.input_tokens + total.output_tokens
+        for what, cap, needed in (
+            ("cost", config.max_cost, total.cost),
+            ("token", config.max_tokens, tokens),
+        ):
+            if cap is not None and needed and needed > cap:
+                yield f"The {what} cap of {cap:,.10g} would stop the run about {cap / needed:.0%} of the way."
+
+
+def _models_in(arm: Arm) -> list[str]:
+    """The models that play this arm's moves. An engine that does not say is taken to use the run's."""
+    if arm.engine is None or isinstance(arm.engine, OutsideAgent):
+        return []
+    named = list(getattr(arm.engine, "models_used", tuple)())
+    return named or ([model] if (model := default_model()) else [])
+
+
+def _calls_by_itself(arm: Arm) -> bool:
+    return isinstance(arm.engine, OutsideAgent) or bool(arm.engine and arm.module and not _models_in(arm))

@@ -1,0 +1,101 @@
+import itertools
+import random
+import sys
+
+import pytest
+from markdown_it import MarkdownIt
+
+from poc.errors import BadInput
+from poc.report import Report
+from poc.store.design import Design
+from poc.store.result import Score
+
+OUTCOMES = {"W": "won", "L": "lost", "E": "error"}
+GRID = {m + p: {"model": m, "prompt": p} for m, p in itertools.product("ab", "xy")}
+
+
+def report_of(arms, grid=None, **settings):
+    scores = [
+        Score(arm=arm, scenario_id=f"s{n}", outcome=OUTCOMES[x], measures={"violations": float(x == "L")})
+        for arm, letters in arms.items()
+        for n, x in enumerate(letters)
+        if x != "-"
+    ]
+    return Report(scores, arms=list(arms), metric="wins", design=Design(grid=grid or {}), **settings)
+
+
+@pytest.mark.parametrize(
+    ("new", "gate", "status", "found"),
+    [
+        ("L" * 40, {"fail_if_worse": True}, "failed", "-100.0 points"),
+        ("W" * 38 + "LL", {"fail_if_worse": True}, "passed", "-5.0 points"),
+        ("LLL", {"fail_if_worse": True}, "passed", "cannot fail"),
+        ("-" * 40 + "W", {"fail_if_worse": True}, "unchecked", "no scenario in common"),
+        ("E" * 40, {"fail_if_worse": True}, "incomplete", "ended in an error"),
+        ("W" * 39 + "E", {"fail_if_worse": True}, "incomplete", "0.0 points"),
+        ("L" * 40, {"fail_if_worse": True, "metric": "violations"}, "failed", "+1"),
+        ("W" * 40, {"max_drop": 0.1}, "passed", "0.0 points"),
+        ("W" * 10, {"max_drop": 0.1}, "failed", "too few scenarios"),
+        ("WWWL", {"at_least": 0.75}, "passed", "75.0%"),
+        ("WWWL", {"at_least": 0.76}, "failed", "75.0%"),
+        ("WWWL", {"at_most": 0, "metric": "violations"}, "failed", "0.25"),
+        ("WWWL", {"at_most": 0, "metric": "violation"}, "unchecked", "Did you mean 'violations'"),
+        ("WWWL", {"at_least": 0.5, "metric": "pass^1"}, "passed", "75.0%"),
+        ("WWWL", {"at_least": 0.5, "metric": "pass^2"}, "unchecked", "--repeats 2"),
+    ],
+)
+def test_a_gate_passes_only_on_evidence(new, gate, status, found):
+    report = report_of({"old": "W" * 40, "new": new})
+    report.add_gate(**gate)
+    (result,) = report.to_dict()["gates"]
+    assert (result["arm"], result["status"]) == ("new", status)
+    assert found in result["found"]
+
+
+def test_an_unfinished_run_does_not_pass():
+    report = report_of({"old": "W" * 40, "new": "W" * 8}, planned=40)
+    report.add_gate(fail_if_worse=True)
+    assert report.to_dict()["gates"][0]["status"] == "incomplete"
+
+
+def test_a_gate_without_a_condition_is_refused():
+    with pytest.raises(BadInput, match="a gate needs"):
+        report_of({"a": "W"}).add_gate(metric="wins")
+
+
+def drawn(chances, seed, scenarios=80):
+    luck = random.Random(seed)
+    return {arm: "".join("WL"[luck.random() > p] for _ in range(scenarios)) for arm, p in chances.items()}
+
+
+def test_a_main_effect_is_the_mean_over_the_other_factor():
+    found = report_of(drawn({"ax": 0.3, "ay": 0.3, "bx": 0.7, "by": 0.7}, 1), GRID).to_dict()
+    model, prompt = found["main_effects"]
+    rate = {arm: score["mean"] for arm, score in found["scores"].items()}
+    assert model["diff"] == pytest.approx((rate["bx"] + rate["by"] - rate["ax"] - rate["ay"]) / 2)
+    assert (model["verdict"], model["scenarios"], model["varies"]) == ("b", 80, False)
+    assert prompt["verdict"] == "inconclusive"
+
+
+def test_effects_that_cancel_are_said_to_depend_on_each_other():
+    report = report_of(drawn({"ax": 0.2, "ay": 0.8, "bx": 0.8, "by": 0.2}, 1), GRID)
+    assert "The effect of model and prompt depends on the other factors" in report.to_html()
+
+
+def test_errors_that_could_overturn_an_effect_withhold_it():
+    arms = {"ax": "L" * 8 + "W" * 12, "ay": "L" * 8 + "W" * 12, "bx": "W" * 8 + "E" * 12, "by": "W" * 20}
+    model, _ = report_of(arms, GRID).to_dict()["main_effects"]
+    assert (model["withheld"], model["verdict"], model["scenarios"]) == (True, "inconclusive", 8)
+
+
+def test_a_label_stays_text_in_markdown():
+    label = "a|b <img src=x> [c](d) *e* _f_ `g` @team"
+    html = MarkdownIt().enable("table").render(report_of({label: "W" * 8, "z": "L" * 8}).to_markdown())
+    assert "a|b &lt;img src=x&gt; [c](d) *e* _f_ `g` @\u200bteam</td>" in html
+    assert not any(markup in html for markup in ("<img", "<a ", "<em>", "@team"))
+
+
+def test_frames_say_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    with pytest.raises(ImportError, match="pip install pandas"):
+        report_of({"a": "W"}).to_frame()

@@ -1,0 +1,203 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import poc
+
+pytestmark = pytest.mark.usefixtures("examples")
+
+GRID = """
+pack = "insurance-renewal"
+limit = 2
+seed = 5
+out = "results"
+prices = "prices.csv"
+
+[options]
+max_turns = 2
+
+[arms]
+today = "baseline"
+
+[grid]
+model = ["custom/small", "custom/large"]
+prompt = ["short.md", "warm.md"]
+temperature = 0.5
+"""
+
+
+def write(name, text):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(text, "utf-8")
+    return name
+
+
+@pytest.fixture
+def grid(model_server):
+    write("evals/short.md", "Be short.")
+    write("evals/warm.md", "Be warm.")
+    write("evals/prices.csv", "model,input,output\ncustom/small,1,2\ncustom/large,10,20\n")
+    return write("evals/grid.toml", "\ufeff" + GRID)
+
+
+def test_a_grid_plays_every_combination_with_files_beside_the_experiment(poc_cli, grid, model_server):
+    ran = poc_cli("run", grid, "--seed", 0, "--json")
+    assert list(ran.json["scores"]) == ["today", "small+short", "small+warm", "large+short", "large+warm"]
+    asked = {
+        (r.body["model"], r.prompt.partition("\n")[0], r.body["temperature"]) for r in model_server.requests
+    }
+    assert asked == {(m, p, 0.5) for m in ("small", "large") for p in ("Be short.", "Be warm.")}
+    effects = [(effect["factor"], effect["a"], effect["b"]) for effect in ran.json["main_effects"]]
+    assert effects == [("model", "small", "large"), ("prompt", "short", "warm")]
+    settings = ran.json["details"]["today"]["settings"]
+    assert (settings["seed"], settings["options"]["max_turns"]) == (0, 2)
+    assert poc_cli("report", "evals/results", "--json").json == ran.json
+
+
+def test_a_dry_run_calls_nothing_and_then_learns_from_a_pilot(poc_cli, grid, model_server):
+    first = poc_cli("run", grid, "--dry-run", "--json").json
+    assert not model_server.requests
+    assert not Path("evals/results").exists()
+    small, large = first["arms"]["small+short"], first["arms"]["large+short"]
+    assert (first["episodes"], small["calls"], small["basis"]) == (10, 4, "estimated")
+    assert large["cost"] == pytest.approx(10 * small["cost"])
+    poc_cli("run", grid)
+    made = len(model_server.requests)
+    second = poc_cli("run", grid, "--dry-run", "--json", "--limit", 6, "--max-cost", 1e-4).json
+    assert (second["to_play"], second["calls"], second["input_tokens"]) == (20, 2 * made, 20 * made)
+    assert "cap of 0.0001 would stop the run" in second["notes"][-1]
+
+
+def test_a_dry_run_detects_less_with_more_scenarios_and_agrees_with_the_report(poc_cli):
+    def detects(limit):
+        return poc_cli(*run, "--limit", limit, "--dry-run").json["detectable_diff"]
+
+    run = ["run", "kuhn", "random", "heuristic", "--out", "out", "--json"]
+    (pair,) = poc_cli(*run, "--limit", 40).json["comparisons"]
+    assert detects(40) == pytest.approx(pair["detectable_diff"])
+    assert detects(4000) == pytest.approx(detects(40) / 10, rel=0.25)
+
+
+def test_gates_decide_the_exit_code_of_the_run_and_of_later_reports(poc_cli):
+    text = (
+        'pack = "kuhn"\nlimit = 8\nout = "out"\narms = ["heuristic", "v2=random"]\n[[gates]]\nat_least = {}'
+    )
+    assert poc_cli("run", write("e.toml", text.format(-2))).code == 0
+    ran = poc_cli("run", write("e.toml", text.format(2)), "--markdown")
+    assert (ran.code, poc_cli("report", "out").code) == (1, 1)
+    assert ran.out.startswith("### 1 of 1 gate failed.")
+    assert "Gate failed for v2: return at least 2" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[arms]\na = 'random'", "names its pack"),
+        ("pack = 'kuhn'", "no arms and no grid"),
+        ("pack = 'kuhn'\nrepeat = 2", "Did you mean 'repeats'"),
+        ("pack = 'kuhn'\nformat_version = 2", "Upgrade Strategist"),
+        ("pack = 'kuhn'\nlimit = 0\narms = ['random']", "e.toml: limit"),
+        ("pack = 'kuhn'\n[arms]\na = 'random'\nseed = 3", "seed is under arms"),
+        ("pack = 'kuhn'\n[grid]\nmodel = 'a/b'", "varies nothing"),
+        ("pack = 'kuhn'\n[grid]\nmodel = ['a/b', 'a/b']", "a value twice"),
+        ("pack = 'kuhn'\n[grid]\nmodle = ['a/b', 'a/c']", "Did you mean 'model'"),
+        ("pack = 'kuhn'\narms = ['random']\n[[gates]]\nfail_if_worse = true", "Nothing to compare"),
+        ("pack = 'kuhn'\narms = ['random']\n[[gates]]\narms = ['randon']\nat_most = 1", "Did you mean"),
+        ("pack = 'sales'\narms = ['baseline']\n[[gates]]\nat_least = 30", "a share from 0 to 1"),
+        ("pack = kuhn", "not valid TOML"),
+    ],
+)
+def test_a_wrong_experiment_is_refused_before_play(poc_cli, text, cause):
+    ran = poc_cli("run", write("e.toml", text))
+    assert (ran.code, ran.out) == (2, "")
+    assert cause in ran.err
+    assert not Path("benchmark_results").exists()
+
+
+def test_a_gate_with_nothing_to_compare_exits_with_2(poc_cli):
+    run = ["run", "kuhn", "random", "--limit", 2, "--out", "out"]
+    assert poc_cli(*run, "--fail-if-worse").code == 2
+    assert poc_cli(*run).code == 0
+    for folders in (["out"], ["out", "out"], ["gone", "out"], ["out", "gone"]):
+        assert poc_cli("report", *folders, "--fail-if-worse").code == 2
+
+
+def stored(folder, day=1, digests=None, simulator="game", **arms):
+    for arm, letters in arms.items():
+        for n, letter in enumerate(letters):
+            result = {
+                "format_version": 1,
+                "arm": arm,
+                "scenario_id": f"s{n}",
+                "simulator": simulator,
+                "outcome": "won" if letter == "W" else "lost",
+                "ts": f"2026-01-{day:02}T00:00:00+00:00",
+                "config": {"seed": 0, "scenario": (digests or {}).get(n, "same")},
+            }
+            write(f"{folder}/{arm}/s{n}.json", json.dumps(result))
+
+
+def pairs(ran):
+    return [(pair["a"], pair["b"], pair["scenarios"], pair["verdict"]) for pair in ran.json["comparisons"]]
+
+
+def test_two_runs_compare_each_arm_with_itself(poc_cli):
+    stored("old", base="L" * 10, mine="W" * 10)
+    stored("new", base="L" * 10, mine="L" * 10, digests={0: "edited"})
+    ran = poc_cli("report", "old", "new", "--fail-if-worse", "--json", "--html", "r.html")
+    assert pairs(ran) == [
+        ("old/base", "new/base", 9, "inconclusive"),
+        ("old/mine", "new/mine", 9, "old/mine"),
+    ]
+    assert (ran.code, poc_cli("report", "new", "old", "--fail-if-worse").code) == (1, 0)
+    assert "new/mine is worse than before" in ran.json["verdict"]
+    assert "such as s0" in ran.json["notes"][0]
+    assert poc.compare_runs("old", "new").worse_arms() == ["new/mine"]
+    assert poc_cli("report", "old", "new", "base", "--fail-if-worse").code == 0
+
+
+def test_a_renamed_arm_cannot_slip_past_the_gate(poc_cli):
+    stored("old", base="L" * 10, v1="W" * 10)
+    stored("new", base="L" * 10, v2="L" * 10)
+    stored("other", x="L" * 10, y="W" * 10)
+    assert poc_cli("report", "old", "new", "--fail-if-worse").code == 1
+    assert "say which to match" in poc_cli("report", "old", "other").err
+    assert pairs(poc_cli("report", "old", "other", "v1=x", "--json")) == [("old/v1", "new/x", 10, "old/v1")]
+
+
+def test_runs_of_different_games_are_not_paired(poc_cli):
+    stored("old", a="W")
+    stored("new", a="W", simulator="another")
+    assert "the simulator is game" in poc_cli("report", "old", "new").err
+
+
+def test_an_arm_wins_over_a_folder_of_its_name(poc_cli):
+    stored("out", a="W", b="L")
+    stored("b", a="W")
+    assert list(poc_cli("report", "out", "b", "--json").json["scores"]) == ["b"]
+
+
+def test_history_follows_an_arm_in_time_order_and_marks_changes(poc_cli):
+    stored("benchmark_results/z", 1, mine="W" * 8, base="L")
+    stored("benchmark_results/2026/a", 2, mine="L" * 8)
+    stored("benchmark_results/m", 3, mine="L" * 7 + "W")
+    stored("benchmark_results/elsewhere", 4, mine="W", simulator="another")
+    first, second = poc_cli("history", "mine", "--json", "--html", "h.html").json["series"]
+    found = [(Path(r["run"]).name, r["mean"], r["change"] and r["change"]["verdict"]) for r in first["runs"]]
+    assert found == [("z", 1, None), ("a", 0, "worse"), ("m", 1 / 8, "inconclusive")]
+    assert len(second["runs"]) == 1
+    assert Path("h.html").read_text().count("<circle") == 4
+    assert "-100.0 worse" in poc_cli("history").out
+    assert "| -100.0 worse |" in poc_cli("history", "--markdown").out
+    assert "Did you mean 'mine'" in poc_cli("history", "mien").err
+
+
+async def test_frames_hold_the_episodes_and_their_turns(poc_cli):
+    report = await poc.compare("insurance-renewal", ["baseline", "planner"], limit=3, repeats=2)
+    episodes, turns = report.to_frame(), report.turns_frame()
+    means = {arm: score["mean"] for arm, score in report.to_dict()["scores"].items()}
+    assert episodes.groupby("arm")["won"].mean().to_dict() == pytest.approx(means)
+    paid = turns[turns.seat == "agent"].groupby(["arm", "scenario_id", "repeat"]).reward.sum()
+    assert list(paid) == pytest.approx(list(episodes["return"]))
+    assert turns[turns.seat == "customer"].text.str.len().min() > 0
