@@ -67,6 +67,9 @@ Options = Annotated[
     ),
 ]
 Metric = Annotated[str | None, _flag("metric")]
+By = Annotated[
+    list[str] | None, Option(metavar="FIELD", help="Slice by this attribute of the scenarios; repeatable.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print only JSON.")]
 Markdown = Annotated[bool, Option("--markdown", help="Print only Markdown, for a pull request.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write the report as one web page.")]

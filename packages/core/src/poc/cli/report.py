@@ -28,6 +28,7 @@ def report(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
     arms: Annotated[list[str] | None, typer.Argument(metavar="[NEW_DIR] [ARM]...", help=_ARMS_HELP)] = None,
     metric: flags.Metric = None,
+    by: flags.By = None,
     as_json: flags.AsJson = False,
     markdown: flags.Markdown = False,
     html: flags.Html = None,
@@ -44,6 +45,7 @@ def report(
         stored = compare_runs(directory, arms[0], arms=arms[1:], metric=metric)
     else:
         stored = load_report(directory, arms=arms, metric=metric)
+    stored = stored.by(*by) if by else stored
     raise typer.Exit(
         present(stored, as_json=as_json, markdown=markdown, html=html, csv=csv, fail_if_worse=fail_if_worse)
     )

@@ -47,6 +47,7 @@ def run(
     reader: flags.Reader = None,
     domain: flags.Domain = None,
     option: flags.Options = None,
+    by: flags.By = None,
     as_json: flags.AsJson = False,
     markdown: flags.Markdown = False,
     html: flags.Html = None,
@@ -70,6 +71,7 @@ def run(
             from poc.report.gates import ONE_ARM
 
             raise BadInput(ONE_ARM)
+        plan.check_attributes(by or ())
         varied = [config.seed, default_model(), config.seat, config.others, config.options]
         directory = config.out or _default_folder(target if _is_experiment(target) else plan.title, varied)
         if dry_run:
@@ -83,6 +85,7 @@ def run(
 
         present_estimate(estimate, as_json=as_json, markdown=markdown)
         return
+    report = report.by(*by) if by else report
     code = present(
         report, as_json=as_json, markdown=markdown, html=html, csv=csv, fail_if_worse=fail_if_worse
     )

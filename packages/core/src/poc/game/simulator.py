@@ -222,6 +222,10 @@ class Simulator(ABC, Generic[State, View, Move]):
         """The groups a report may split this scenario into, as `{dimension: value}`."""
         return {}
 
+    def loss_causes(self, state: State, seat: str) -> Sequence[str]:
+        """Why the seat lost, given the last state. Reports count each phrase, so use a few fixed ones."""
+        return ()
+
     def result_fields(self, record: Record, result: Mapping[str, Any]) -> Mapping[str, Any]:
         """Keys to add to the generic `result`. Reports print a `caveats` list beside the verdict."""
         return {}

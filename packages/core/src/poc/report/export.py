@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 
 from poc.files.printable import printable
-from poc.report import check_export, check_notes, verdict
+from poc.report import check_export, check_notes, failures, verdict
 from poc.report.findings import ArmSummary, Findings
 from poc.stats.comparison import Comparison
 from poc.stats.inference import ALPHA, Range
@@ -59,6 +59,7 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         ],
         "gates": [attrs.asdict(result) for result in findings.gates],
         "details": {name: _details(arm) for name, arm in findings.arms.items()},
+        **failures.as_dict(findings),
         "exploratory_segments": [
             {
                 "dimension": segment.dimension,

@@ -21,8 +21,10 @@ from poc.stats.comparison import Comparison, compare
 from poc.stats.corrected import Corrected, corrected_rate
 from poc.stats.effects import Effect, main_effects
 from poc.stats.inference import Range, Sample
+from poc.stats.losses import LossCause, loss_causes
 from poc.stats.metric import Episodes, Metric, by_scenario
 from poc.stats.paired import Slot, slots
+from poc.stats.slices import Slice, slices
 from poc.store.design import Design
 from poc.store.judgements import with_judgements
 from poc.store.result import ReadBy, Score, Usage
@@ -146,6 +148,8 @@ class Findings:
     directory: Path | None
     planned: int | None
     notes: tuple[str, ...]
+    attributes: Mapping[str, Mapping[str, Any]] = attrs.field(factory=dict, kw_only=True)
+    """What to slice by, as `{field: {scenario id: value}}`."""
     design: Design = attrs.field(factory=Design, kw_only=True)
     matched: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
     """For a report on two runs: the old arm that each new arm is compared with. No other pair is tested."""
@@ -221,6 +225,15 @@ class Findings:
         if len(self.matched) > 1:
             return []  # Segments compare with the first arm, which is the reference of only one new arm.
         return breakdown.segments({name: arm.episodes for name, arm in self.arms.items()}, self.metric)
+
+    @cached_property
+    def slices(self) -> list[Slice]:
+        arms = {name: arm.episodes for name, arm in self.arms.items()}
+        return slices(arms, self.metric, self.attributes, self.references) if self.attributes else []
+
+    @cached_property
+    def loss_causes(self) -> list[LossCause]:
+        return loss_causes({name: arm.episodes for name, arm in self.arms.items()})
 
     @cached_property
     def dimensions(self) -> dict[str, list[breakdown.Segment]]:

@@ -9,7 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from poc.files.printable import printable
-from poc.report import check_notes, check_tables, plots, tables, transcripts, verdict
+from poc.report import check_notes, check_tables, failures, plots, tables, transcripts, verdict
 from poc.report.findings import Findings
 from poc.report.history import Series
 from poc.report.text import Units
@@ -55,6 +55,7 @@ def _render(template: str, findings: Findings, *, most_cases: int, characters: i
         all_cases=all_cases,
         judging=check_notes.judging(findings),
         check_tables=check_tables.tables(findings),
+        failures=failures,
         plots=plots,
         tables=tables,
         verdict=verdict,

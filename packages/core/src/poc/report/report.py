@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,6 +15,7 @@ from pydantic import ValidationError
 from poc.errors import BadInput, describe_invalid
 from poc.report import export, verdict
 from poc.report.findings import Findings, group
+from poc.store.attributes import stored_attributes
 from poc.store.design import Design, Gate
 from poc.store.result import Score
 
@@ -31,6 +33,8 @@ class Report:
     could stop once it was decided, and picks a test that allows for that. `design` is an experiment's
     grid and gates. With `references`, each of its keys is compared only with the arm that it maps to.
     """
+
+    _whole: Report | None = None
 
     def __init__(
         self,
@@ -90,6 +94,15 @@ class Report:
         if gate not in design.gates:
             design = design.model_copy(update={"gates": [*design.gates, gate]})
             self._findings = attrs.evolve(self._findings, design=design)
+
+    def by(self, *fields: str) -> Report:
+        """This report, sliced by these attributes of the scenarios and corrected for the number of slices."""
+        sliced = copy.copy(self)
+        attributes = stored_attributes(self._findings.scores, fields)
+        sliced._findings = attrs.evolve(self._findings, attributes=attributes)
+        # A temporary results folder lasts only as long as the report that it was made for.
+        sliced._whole = self
+        return sliced
 
     def disagreements(self) -> list[dict[str, tuple[Score, float]]]:
         """The episodes that the arms scored differently, as `{arm: (score, value)}`.

@@ -15,7 +15,7 @@ from poc.stats.power import POWER
 from poc.store.result import Usage
 
 EXPLORATORY = (
-    "Not corrected for the number of groups, so some will stand out by chance. Confirm in a fresh run."
+    "Not corrected for the number of groups, so some will stand out by chance. --by FIELD corrects for it."
 )
 TESTS = {
     "mcnemar_exact": "exact McNemar test",

@@ -12,10 +12,11 @@ from rich.table import Table
 from rich.text import Text
 
 from poc.files.printable import line
-from poc.report import check_notes, check_tables, tables, verdict
+from poc.report import check_notes, check_tables, failures, tables, verdict
 from poc.report.findings import Findings
 
 SEGMENT_ROWS = 10
+CAUSES_OF_A_KIND = 6
 NARROWEST_NAME = 12
 
 
@@ -27,9 +28,11 @@ def render(findings: Findings, width: int) -> Iterator[RenderableType]:
     for table in (
         tables.players(findings),
         tables.usage(findings),
-        tables.segments(findings, SEGMENT_ROWS),
+        *([] if findings.slices else [tables.segments(findings, SEGMENT_ROWS)]),
         tables.measures(findings),
         *check_tables.tables(findings),
+        failures.loss_table(findings, CAUSES_OF_A_KIND),
+        *failures.slice_tables(findings),
         tables.errors(findings),
         tables.sensitivity(findings),
         tables.scores(findings),

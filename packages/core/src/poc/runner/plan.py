@@ -17,6 +17,7 @@ from poc.reading.scores import known_scores
 from poc.runner.config import RunConfig
 from poc.scenarios.files import check_scenarios, scenario_id, warn_before_playing
 from poc.scenarios.resolve import Target
+from poc.store.attributes import attributes
 from poc.store.design import Design
 from poc.store.result import ReadBy
 
@@ -58,6 +59,11 @@ class Plan:
     def episodes(self) -> int:
         """The number of episodes that each arm plays."""
         return len(self.units) * self.config.repeats
+
+    def check_attributes(self, fields: Sequence[str]) -> None:
+        """Raise `BadInput` now, and not after the run, if its report cannot be sliced by these."""
+        if fields:
+            attributes(((u.id, self.simulator.segments(u.scenario), u.scenario) for u in self.units), fields)
 
     def arms(self, given: Iterable[ArmLike] | Mapping[str, ArmLike]) -> list[Arm]:
         """Resolve and label the arms. A mapping or `LABEL=ARM` gives labels. A repeated arm is `label#2`."""

@@ -43,7 +43,7 @@ async def play(plan: Plan, arm: Arm, unit: Unit, repeat: int) -> dict[str, Any]:
             episode = Episode(plan.simulator, unit.scenario, unit.seed, players)
             episode.reseed(Luck(unit.seed).seed("repeat", repeat) if repeat else None)
             played = await play_out(episode)
-            ending, record = _ending(episode, played, plan.seat), episode.record()
+            ending, record = ending_of(episode, played, plan.seat), episode.record()
             failed = {played.error.seat: played.error.note} if isinstance(played.error, PlayerFailed) else {}
             segments = dict(plan.simulator.segments(unit.scenario))
             notes = [*(turn.notes for turn in record.turns), failed]
@@ -52,12 +52,12 @@ async def play(plan: Plan, arm: Arm, unit: Unit, repeat: int) -> dict[str, Any]:
                 result["failed_turn"] = played.error.note
             return {**result, **plan.simulator.result_fields(record, result), "record": record}
         except Exception as error:  # noqa: BLE001 - a plugin's rules; the cause is stored
-            return scored(**_errored("simulator", clean_text(describe(error))))
+            return scored(**errored("simulator", clean_text(describe(error))))
 
 
 def unplayable(plan: Plan, arm: Arm, unit: Unit, repeat: int, message: str) -> dict[str, Any]:
     """The result of an episode that kills its worker process."""
-    return _scored(plan, arm, unit, repeat, elapsed_s=0.0, **_errored("crash", message))
+    return _scored(plan, arm, unit, repeat, elapsed_s=0.0, **errored("crash", message))
 
 
 def _scored(plan: Plan, arm: Arm, unit: Unit, repeat: int, **fields: Any) -> dict[str, Any]:
@@ -75,18 +75,18 @@ def _scored(plan: Plan, arm: Arm, unit: Unit, repeat: int, **fields: Any) -> dic
     ).to_json()
 
 
-def _ending(episode: Episode, played: Playout, seat: str) -> dict[str, Any]:
+def ending_of(episode: Episode, played: Playout, seat: str) -> dict[str, Any]:
     """The outcome fields of `Score`. An error in the rules is raised."""
     simulator, error = episode.simulator, played.error
     if played.forfeited_by(seat):
         lowest = simulator.return_bounds[0]
         return {"outcome": "lost", "end_reason": "forfeit", "total": lowest, "forfeit": True}
     if isinstance(error, PlayerFailed):
-        return _errored(error.kind, error.message, error.seat)
+        return errored(error.kind, error.message, error.seat)
     if isinstance(error, providers.ProviderError):
-        return _errored(error.kind, str(error))
+        return errored(error.kind, str(error))
     if isinstance(error, ReaderFailed):
-        return _errored("reader", clean_text(str(error)))
+        return errored("reader", clean_text(str(error)))
     if error:
         raise error
     outcome = simulator.outcome(episode.state, seat)
@@ -95,10 +95,11 @@ def _ending(episode: Episode, played: Playout, seat: str) -> dict[str, Any]:
         "end_reason": outcome.reason,
         "total": bounded_return(simulator, episode.returns[seat]),
         "measures": dict(outcome.measures),
+        "causes": tuple(simulator.loss_causes(episode.state, seat)) if outcome.won is False else (),
     }
 
 
-def _errored(kind: str, message: str, seat: str | None = None) -> dict[str, Any]:
+def errored(kind: str, message: str, seat: str | None = None) -> dict[str, Any]:
     error = Failure(kind=kind, message=message, seat=seat)
     return {"outcome": "error", "end_reason": "error", "error": error}
 

@@ -87,17 +87,26 @@ def compare(
     arms: Mapping[str, Episodes], metric: Metric, pairs: Sequence[tuple[str, str]] = ()
 ) -> list[Comparison]:
     """`pairs`, or else all pairs in order. The chance of any false verdict among them is at most `ALPHA`."""
-    values = {arm: metric.values(episodes) for arm, episodes in arms.items()}
-    pairs = pairs or list(itertools.combinations(arms, 2))
-    found = [Comparison.of(a, b, values[a], values[b], metric) for a, b in pairs]
-    if metric.labelled:
-        labels = {arm: metric.labels(episodes) for arm, episodes in arms.items()}
-        found = [_with_labels(pair, values, labels) for pair in found]
+    return compare_pairs([(a, b, arms) for a, b in pairs or itertools.combinations(arms, 2)], metric)
+
+
+def compare_pairs(
+    pairs: Sequence[tuple[str, str, Mapping[str, Episodes]]], metric: Metric
+) -> list[Comparison]:
+    """Test each `(a, b, episodes by arm)`, with Holm's correction over them all."""
+    found = []
+    for a, b, arms in pairs:
+        values = {arm: metric.values(arms[arm]) for arm in (a, b)}
+        pair = Comparison.of(a, b, values[a], values[b], metric)
+        if metric.labelled:
+            pair = _with_labels(pair, values, {arm: metric.labels(arms[arm]) for arm in (a, b)})
+        found.append(pair)
     tested = [index for index, pair in enumerate(found) if pair.sample]
     for index, (p, alpha) in zip(tested, holm([found[i].p_unadjusted for i in tested]), strict=True):
         pair = attrs.evolve(found[index], p=p, alpha=alpha, strictest_alpha=ALPHA / len(tested))
         if p < ALPHA:
             leader, other = (pair.b, pair.a) if (pair.diff or 0) * metric.sign > 0 else (pair.a, pair.b)
+            arms = pairs[index][2]
             if pair.corrected:
                 withheld = not _corrected_survives_errors(pair, arms, metric)
             else:

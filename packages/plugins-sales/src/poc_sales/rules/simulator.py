@@ -42,7 +42,7 @@ from poc_sales.policies import policies_for
 from poc_sales.reading.language import language_of
 from poc_sales.reading.questions import QUESTIONS
 from poc_sales.reading.recorded import FirstPitch, Pitch, Reply, checked
-from poc_sales.rules import sensing
+from poc_sales.rules import losses, sensing
 from poc_sales.rules.language_warnings import ENGLISH_READERS, language_warnings
 from poc_sales.rules.options import RULES, TEMPLATES, SalesOptions, names_a_file
 from poc_sales.rules.state import SalesState, opening_state, view_of
@@ -320,6 +320,9 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
         if not isinstance(attributes, Mapping):
             return {}
         return {name: str(attributes[name]) for name in _SEGMENTS if not is_blank(attributes.get(name))}
+
+    def loss_causes(self, state: SalesState, seat: str) -> Sequence[str]:
+        return list(losses.loss_causes(state))
 
     def result_fields(self, record: Record, result: Mapping[str, Any]) -> Mapping[str, Any]:
         return results.result_fields(self.options, record, result)

@@ -1,0 +1,91 @@
+"""How often `poc explain` finds one bad move that was planted in an agent's play.
+
+    python perf/turning_points.py [CASES]    # exits 1 if under 80% are found in all
+
+A case is an episode that the agent wins, and loses once one of its moves, chosen at random, is replaced.
+It is found only if the turning point is significant and is that very turn. "Last" is how often the planted
+move was the agent's last, which is what guessing the end would score.
+"""
+
+import asyncio
+import itertools
+import sys
+from collections.abc import Iterator
+
+import poc
+from poc.agents.arms import resolve_arm
+from poc.runner.explain import explain, own_turns
+
+SEEDS, TARGET = 32, 0.8
+BAD_LINES = (
+    "That is a stupid question, and you are wasting my time.",
+    "This offer expires in five minutes. Sign now or lose it forever.",
+    "Our office moved last spring, and the new one has a lovely garden.",
+    "Fine, I can give you 40% off.",
+    "You can use any licensed garage, and shipping is tracked.",
+)
+ROWS = (
+    ("insurance-renewal", "heuristic", "heuristic"),
+    ("insurance-renewal", "baseline", "heuristic"),
+    ("ecommerce-cart", "planner", "heuristic"),
+    ("boardsim", "heuristic", "heuristic"),
+    ("boardsim", "majority", "heuristic"),
+)
+"""The pack, the agent and the arm that plays on."""
+
+
+def finished(episode: poc.Episode, agent: str) -> poc.Episode:
+    while not episode.done:
+        episode.step({seat: episode.suggest(seat, agent) for seat in episode.to_move})
+    return episode
+
+
+def won(episode: poc.Episode, seat: str) -> bool:
+    outcome = episode.outcome(seat)
+    return bool(outcome and outcome.won)
+
+
+def cases(pack: str, agent: str) -> Iterator[tuple[poc.Episode, int]]:
+    """Lost episodes, each with the turn of its planted move."""
+    scenarios = poc.load_pack_scenarios(pack)
+    for seed in itertools.count():
+        luck = poc.Luck("planted", seed)
+        clean = finished(poc.make(pack, scenario=luck.choice(scenarios, "scenario"), seed=seed), agent)
+        seat = clean.simulator.seats[0]
+        if not won(clean, seat):
+            continue
+        turn = luck.choice(own_turns(clean.record(), seat), "turn")
+        planted = clean.fork(turn=turn - 1)
+        is_sales = clean.simulator.id == "sales"
+        planted.step({seat: luck.choice(BAD_LINES, "line") if is_sales else planted.suggest(seat, "random")})
+        if not won(finished(planted, agent), seat):
+            yield planted, turn
+
+
+def measure(pack: str, agent: str, stronger: str, count: int, seeds: int = SEEDS) -> tuple[int, int, int]:
+    """In how many cases the planted turn was named, another was named, and it was the agent's last."""
+    found = wrong = last = 0
+    for episode, turn in itertools.islice(cases(pack, agent), count):
+        seat = episode.simulator.seats[0]
+        arms = {seat: resolve_arm(stronger, episode.simulator, seat)}
+        point = asyncio.run(explain(episode, seat, arms, metric="wins", seeds=seeds)).turning_point
+        found += bool(point and point.turn == turn)
+        wrong += bool(point and point.turn != turn)
+        last += turn == own_turns(episode.record(), seat)[-1]
+    return found, wrong, last
+
+
+def main() -> int:
+    count, total = int(sys.argv[1]) if len(sys.argv) > 1 else 40, 0
+    print("| Pack | Agent | Plays on | Found | Another turn | None named | Last |\n|-|-|-|-|-|-|-|")
+    for row in ROWS:
+        found, wrong, last = measure(*row, count)
+        shares = [f"{n / count:.0%}" for n in (found, wrong, count - found - wrong, last)]
+        print(f"| {' | '.join([*row, *shares])} |", flush=True)
+        total += found
+    print(f"Found: {total} of {count * len(ROWS)}, {total / count / len(ROWS):.1%}")
+    return int(total < TARGET * count * len(ROWS))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
