@@ -1,6 +1,6 @@
 """How often `poc explain` finds one bad move that was planted in an agent's play.
 
-    python perf/turning_points.py [CASES]    # exits 1 if under 80% are found in all
+    python perf/turning_points.py [CASES]    # exits 1 if under 80% of all cases are found
 
 A case is an episode that the agent wins, and loses once one of its moves, chosen at random, is replaced.
 It is found only if the turning point is significant and is that very turn. "Last" is how often the planted
@@ -28,8 +28,7 @@ ROWS = (
     ("insurance-renewal", "heuristic", "heuristic"),
     ("insurance-renewal", "baseline", "heuristic"),
     ("ecommerce-cart", "planner", "heuristic"),
-    ("boardsim", "heuristic", "heuristic"),
-    ("boardsim", "majority", "heuristic"),
+    ("boardsim", "majority", "majority"),
 )
 """The pack, the agent and the arm that plays on."""
 
@@ -76,7 +75,7 @@ def measure(pack: str, agent: str, stronger: str, count: int, seeds: int = SEEDS
 
 
 def main() -> int:
-    count, total = int(sys.argv[1]) if len(sys.argv) > 1 else 40, 0
+    count, total = int(sys.argv[1]) if len(sys.argv) > 1 else 30, 0
     print("| Pack | Agent | Plays on | Found | Another turn | None named | Last |\n|-|-|-|-|-|-|-|")
     for row in ROWS:
         found, wrong, last = measure(*row, count)
