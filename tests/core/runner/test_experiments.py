@@ -201,3 +201,50 @@ async def test_frames_hold_the_episodes_and_their_turns(poc_cli):
     paid = turns[turns.seat == "agent"].groupby(["arm", "scenario_id", "repeat"]).reward.sum()
     assert list(paid) == pytest.approx(list(episodes["return"]))
     assert turns[turns.seat == "customer"].text.str.len().min() > 0
+
+
+CHECKED = """
+pack = "insurance-renewal"
+limit = 8
+options = {{ max_turns = 1 }}
+arms = ["agent=agent.py:{agent}"]
+checks.promise = {{ pattern = "{pattern}", better = "lower" }}
+checks.brief = {{ function = "agent.py:brief", better = "higher" }}
+gates = [{{ metric = "promise", at_most = {limit} }}]
+"""
+AGENTS = """
+def careful(messages): return "What matters to you?"
+def rash(messages): return "I guarantee it."
+def brief(transcript): return True
+"""
+
+
+def test_checks_gate_a_run_and_a_changed_check_is_not_a_changed_agent(poc_cli):
+    def run(agent, pattern, out, limit=0):
+        file = write("ci/e.toml", CHECKED.format(agent=agent, pattern=pattern, limit=limit))
+        return poc_cli("run", file, "--out", out)
+
+    write("ci/agent.py", AGENTS)
+    assert run("careful", "matters", "old").code == 1
+    assert run("rash", "guarantee", "new").code == 1
+    assert run("rash", "guarantee", "new", limit=5).code == 2
+    gate = ["report", "old", "new", "--metric", "promise", "--fail-if-worse", "--markdown"]
+    ran = poc_cli(*gate)
+    assert (ran.code, "this version of the check" in ran.err) == (3, True)
+    assert "the check promise has changed" in poc_cli("history", "old", "new", "--metric", "promise").out
+    poc_cli("judge", "old", "--checks", "ci/e.toml")
+    ran = poc_cli(*gate)
+    assert (ran.code, "| brief |" in ran.out) == (1, True)
+
+
+def test_a_dry_run_counts_judges_and_names_a_missing_key_and_a_mistyped_metric(poc_cli):
+    write("ci/checks.toml", '[checks.kind]\nrubric = "Kind?"\nmodel = "openai/x"\nbetter = "higher"')
+    text = (
+        'pack = "kuhn"\nlimit = 40\nchecks = "checks.toml"\narms = ["random", "heuristic"]\nmetric = "kind"'
+    )
+    found = poc_cli(
+        "run", write("ci/e.toml", text + "\ngates = [{metric='knd', at_most=1}]"), "--dry-run", "--json"
+    ).json
+    assert (found["calls"], found["cost"]) == (80, None)
+    assert 0.2 < found["detectable_diff"] < 0.3
+    assert all(words in str(found["notes"]) for words in ("OPENAI_API_KEY", "Did you mean 'kind'"))

@@ -131,8 +131,26 @@ def load_checks(given: ChecksLike) -> list[Check]:
         where, folder, content = "checks", Path(), {"checks": dict(given)}
     elif isinstance(given, str | os.PathLike):
         where, folder, content = str(given), Path(given).parent, read_data(Path(given))
+        if isinstance(content, dict) and "pack" in content:
+            return _of_experiment(content, where, folder)
     else:
         raise BadInput(f"checks is a file, or a dict of checks by name, not {given!r:.80}.")
+    return _read(content, where, folder)
+
+
+def _of_experiment(content: Mapping[str, Any], where: str, folder: Path) -> list[Check]:
+    """An experiment file's checks, so that older results can be judged as its own are."""
+    if isinstance(file := content.get("checks"), str):
+        path = folder / Path(file).expanduser()
+        where, folder, checks = str(path), path.parent, read_data(path)
+    else:
+        checks = {"checks": file}
+    if isinstance(checks, dict) and "model" in content:
+        checks = {"model": content["model"], **checks}
+    return _read(checks, where, folder)
+
+
+def _read(content: Any, where: str, folder: Path) -> list[Check]:
     if not isinstance(content, dict) or not isinstance(content.get("checks"), dict) or not content["checks"]:
         raise BadInput(f"{where} holds no checks. Write each as {_EXAMPLE}.")
     try:

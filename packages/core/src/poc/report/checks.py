@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import attrs
@@ -56,6 +56,8 @@ class CheckFindings:
     info: CheckInfo
     metric: Metric
     arms: Mapping[str, CheckedArm]
+    pairs: Sequence[tuple[str, str]] = ()
+    """The pairs to compare. Default: all."""
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
@@ -85,14 +87,18 @@ class CheckFindings:
         return sum(cost or 0.0 for cost in costs) if costs and None not in costs else None
 
     def _compare(self, metric: Metric) -> list[Comparison]:
-        return compare({name: arm.episodes for name, arm in self.arms.items()}, metric)
+        return compare({name: arm.episodes for name, arm in self.arms.items()}, metric, self.pairs)
 
 
-def check_findings(arms: Mapping[str, Episodes], *, anytime: bool) -> Iterator[CheckFindings]:
+def check_findings(
+    arms: Mapping[str, Episodes], *, anytime: bool, pairs: Sequence[tuple[str, str]] = ()
+) -> Iterator[CheckFindings]:
     scores = [score for episodes in arms.values() for score in episodes.values()]
     for info in {one.check.name: one.check for score in scores for one in score.judged}.values():
         metric = Metric.of(info.name, scores, anytime=anytime)
-        yield CheckFindings(info, metric, {name: CheckedArm(played, metric) for name, played in arms.items()})
+        yield CheckFindings(
+            info, metric, {name: CheckedArm(played, metric) for name, played in arms.items()}, pairs
+        )
 
 
 def _agreement(answers: list[Judged]) -> Agreement | None:

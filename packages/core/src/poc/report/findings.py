@@ -165,6 +165,10 @@ class Findings:
         first, *others = self.arms
         return self.matched or dict.fromkeys(others, first)
 
+    @property
+    def _pairs(self) -> list[tuple[str, str]]:
+        return [(old, new) for new, old in self.matched.items()]
+
     @cached_property
     def gates(self) -> list[GateResult]:
         return check_gates(self)
@@ -212,13 +216,12 @@ class Findings:
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        pairs = [(old, new) for new, old in self.matched.items()]
-        return compare({name: arm.episodes for name, arm in self.arms.items()}, self.metric, pairs)
+        return compare({name: arm.episodes for name, arm in self.arms.items()}, self.metric, self._pairs)
 
     @cached_property
     def checks(self) -> list[CheckFindings]:
         arms = {name: arm.episodes for name, arm in self.arms.items()}
-        return list(check_findings(arms, anytime=self.metric.anytime))
+        return list(check_findings(arms, anytime=self.metric.anytime, pairs=self._pairs))
 
     @cached_property
     def segments(self) -> list[breakdown.Segment]:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Literal
 
 import attrs
 
-from poc.errors import Unknown
+from poc.errors import BadInput, Unknown
 from poc.files.printable import line
 from poc.report.text import PERCENT, Units, count, p_value
 from poc.stats.comparison import Comparison
-from poc.store.design import PASS_K, Gate
+from poc.store.design import A_SHARE, PASS_K, Gate
 
 if TYPE_CHECKING:
     from poc.report.findings import ArmSummary, Findings
@@ -40,7 +40,9 @@ def _check(gate: Gate, findings: Findings) -> Iterator[GateResult]:
         findings = findings.on("wins" if pass_k else gate.metric) if gate.metric else findings
         for name in set(gate.arms) - findings.arms.keys():
             raise Unknown.among("arm", name, findings.arms)
-    except Unknown as error:
+        if findings.metric.rate and not gate.in_shares:
+            raise BadInput(f"A limit on a rate is {A_SHARE}.")
+    except BadInput as error:
         arms = ", ".join(gate.arms or findings.references or findings.arms)
         yield GateResult(arms, line(gate.metric or findings.metric.name), "unchecked", str(error))
         return
@@ -50,6 +52,10 @@ def _check(gate: Gate, findings: Findings) -> Iterator[GateResult]:
             if result.status == "passed" and (unplayed := findings.unplayed_by(name)):
                 found = f"{result.found}, with {count(unplayed, 'episode')} still to play"
                 result = attrs.evolve(result, status="incomplete", found=found)
+            elif result.status == "incomplete" and arm.values and not result.found.endswith("."):
+                result = attrs.evolve(
+                    result, found=f"{result.found}, but some episodes have errors or no judgement"
+                )
             yield result
 
 
@@ -62,7 +68,7 @@ def _limits(gate: Gate, arm: ArmSummary, k: int) -> Iterator[GateResult]:
         rule = f"{name} {words} {units.level(limit)}"
         if mean is None:
             why = f"It needs --repeats {k} or more." if k and arm.values else _no_values(arm)
-            yield GateResult(arm.name, rule, "incomplete" if arm.errors else "unchecked", why)
+            yield GateResult(arm.name, rule, "incomplete" if _unknown(arm) else "unchecked", why)
         else:
             status = _status((mean - limit) * sign >= -_ROUNDING, arm)
             yield GateResult(arm.name, rule, status, units.level(mean))
@@ -82,7 +88,7 @@ def _drops(gate: Gate, arm: ArmSummary, findings: Findings) -> Iterator[GateResu
     if not pair.sample:
         empty = next((side for side in both if not side.values), None)
         why = _no_values(empty) if empty else "The two arms finished no scenario in common."
-        status: Status = "incomplete" if empty and empty.errors and not empty.finished else "unchecked"
+        status: Status = "incomplete" if empty and _unknown(empty) else "unchecked"
         yield GateResult(arm.name, f"{name} not worse {than}", status, f"Nothing to compare. {why}")
         return
     found = f"{units.gap(pair.diff)}{' points' if units.percent else ''} ({units.gaps(pair.ci)})"
@@ -100,7 +106,12 @@ def _drops(gate: Gate, arm: ArmSummary, findings: Findings) -> Iterator[GateResu
 
 
 def _status(held: bool, *arms: ArmSummary) -> Status:
-    return "failed" if not held else "incomplete" if any(arm.errors for arm in arms) else "passed"
+    return "failed" if not held else "incomplete" if any(map(_unknown, arms)) else "passed"
+
+
+def _unknown(arm: ArmSummary) -> int:
+    """How many episodes lack a value because they, or their judge, failed or have yet to answer."""
+    return sum(map(arm.metric.errored, arm.episodes.values()))
 
 
 def _too_few(pair: Comparison) -> str:
@@ -112,4 +123,8 @@ def _too_few(pair: Comparison) -> str:
 def _no_values(arm: ArmSummary) -> str:
     if arm.errors and not arm.finished:
         return f"Every episode of {line(arm.name)} ended in an error."
+    if arm.metric.check and _unknown(arm):
+        return (
+            f"No episode of {line(arm.name)} is judged by this version of the check. Run `poc judge` on it."
+        )
     return f"No episode of {line(arm.name)} has a value for {line(arm.metric.name)}."

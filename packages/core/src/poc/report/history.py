@@ -31,7 +31,7 @@ class Point:
     arm: ArmSummary
     unplayed: int
     step: Comparison | None = None
-    """This run (`new`) against the one before (`old`). None if they were read in different ways."""
+    """This run (`new`) against the one before (`old`). None if they were read or judged differently."""
     changed: Sequence[str] = ()
 
     @property

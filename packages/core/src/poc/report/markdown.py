@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from poc.files.printable import line
-from poc.report import tables, verdict
+from poc.report import check_notes, check_tables, tables, verdict
 from poc.report.findings import Findings
 from poc.report.text import Units, count
 
@@ -42,6 +42,8 @@ def render(findings: Findings) -> str:
         f"### {escaped(f'{gates} {headline}')}",
         escaped(f"{evidence} {verdict.outlook(findings)}"),
         *(table(build(findings)) for build in shown),
+        *map(table, check_tables.tables(findings)),
+        escaped(check_notes.judging(findings)),
         "\n".join(f"- Note: {escaped(warning)}" for warning in verdict.warnings(findings)),
         "<details><summary>Details and settings</summary>",
         *(table(build(findings)) for build in folded),

@@ -73,6 +73,8 @@ def effects(findings: Findings) -> TextTable:
         note += (
             f" The effect of {listed(varied)} depends on the other factors, so choose by the arms' scores."
         )
+    if findings.metric.labelled:
+        note += " They are the judge's alone, not corrected by labels."
     header = ["factor", "points" if units.percent else "diff", "95% interval", "p", "verdict"]
     return TextTable("Main effects", header, rows, note, words=(0, 4))
 

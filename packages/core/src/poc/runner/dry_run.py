@@ -14,25 +14,30 @@ import attrs
 from poc.agents.arms import Arm
 from poc.agents.llm import LlmEngine
 from poc.agents.outside.conversation import OutsideAgent
-from poc.errors import BadInput
+from poc.errors import BadInput, Unknown
 from poc.game.reading_simulator import reader_of
-from poc.providers.session import current_session, default_model
+from poc.judges.checks import Check, load_checks
+from poc.providers.session import ModelSession, current_session, default_model
 from poc.report import Report
 from poc.report.report import findings_of
 from poc.report.text import PERCENT, Units, count, listed
 from poc.runner.batch import models_of
 from poc.runner.load import load_report
 from poc.runner.plan import Plan
-from poc.runner.rehearsal import CHARACTERS_PER_TOKEN, Rehearsal, rehearse
+from poc.runner.rehearsal import CHARACTERS_PER_TOKEN, LEAST_REPLY_TOKENS, Rehearsal, rehearse
 from poc.runner.resume import ArmRun
 from poc.stats import power
 from poc.stats.inference import ALPHA, Sample
+from poc.store.design import PASS_K
 from poc.store.folder import arm_folders
+from poc.store.judgements import JudgementStore, episode_key
 from poc.store.result import Score, Usage
 
 DRY_RUN_FORMAT = 1
 USUAL_SPLIT = 0.3
 """The share of scenarios on which two arms are assumed to differ in winning, until some are played."""
+RUBRIC_TOKENS = 300
+"""Roughly what a judge reads besides the transcript."""
 LEAST_PILOT = 10
 """Fewer paired scenarios say too little about the spread."""
 _PILOT = f"For measured figures, run with --limit {LEAST_PILOT} first."
@@ -66,6 +71,13 @@ class Spend:
         return {name: n if name == "cost" else round(n) for name, n in attrs.asdict(self).items()}
 
 
+class _Unchecked(ModelSession):
+    """Lets checks load without their keys. A missing key becomes a note."""
+
+    def check(self, model: object) -> None:
+        pass
+
+
 class DryRun:
     def __init__(self, plan: Plan, arms: Sequence[Arm], directory: Path) -> None:
         self._plan, self._directory = plan, directory
@@ -80,7 +92,7 @@ class DryRun:
             done = self._finished(part)
             left = plan.episodes - len(done)
             each, basis = self._per_episode(part.arm, done)
-            spends.append(Spend.total([each, *self._judging()], left))
+            spends.append(Spend.total([Spend.total([each], left), *self._judging(done)]))
             arms[part.arm.label] = {
                 "episodes": plan.episodes,
                 "to_play": left,
@@ -163,8 +175,21 @@ class DryRun:
                 reader.model, *(by_seat.get(seat, 0) for by_seat in attrs.astuple(played, recurse=False)[:3])
             )
 
-    def _judging(self) -> list[Spend]:
-        return []
+    @cached_property
+    def _checks(self) -> list[Check]:
+        with _Unchecked(default_model()).active():
+            return [] if self._plan.config.checks is None else load_checks(self._plan.config.checks)
+
+    def _judging(self, done: Sequence[Score]) -> Iterator[Spend]:
+        """For each rubric, one call on each episode that it has not judged yet."""
+        for check in self._checks:
+            if check.model:
+                lines = JudgementStore(self._directory).judgements(check.info)
+                judged = [lines.get(episode_key(score.path)) for score in done if score.path]
+                calls = self._plan.episodes - sum(bool(line and not line.error) for line in judged)
+                said = sum(self._rehearsal.output_tokens.values()) if self._rehearsal else 0
+                self._notes.append(f"The figures include {check.info.name}, at an estimated call an episode.")
+                yield Spend.on(check.model, calls, calls * (RUBRIC_TOKENS + said), calls * LEAST_REPLY_TOKENS)
 
     def _detectable(self) -> tuple[float | None, str]:
         """The smallest difference that the run finds with 80% power, and a sentence on what that assumes."""
@@ -174,7 +199,9 @@ class DryRun:
         alpha = ALPHA / math.comb(len(self._parts), 2)
         if found := self._from_scores(self._pilot(), alpha):
             detectable, units, basis = *found, "going by the stored results"
-        elif plan.metric == "wins":
+        elif plan.metric == "wins" or any(
+            c.info.name == plan.metric and not c.runs_code for c in self._checks
+        ):
             detectable, units = power.detectable_wins(size, USUAL_SPLIT, alpha), PERCENT
             basis = f"if two arms end differently on {USUAL_SPLIT:.0%} of scenarios"
             if (
@@ -225,11 +252,24 @@ class DryRun:
         ]
         return (max(found, key=lambda d: d or math.inf), Units.of(findings.metric)) if found else None
 
+    def _unknown_metrics(self) -> Iterator[str]:
+        """A run learns its measures only by playing, so this is the first chance to catch a mistyped one."""
+        asked = [self._plan.metric, *(gate.metric for gate in self._plan.design.gates)]
+        known = {"wins", "return", *(check.info.name for check in self._checks)}
+        names = {
+            name.removeprefix("min:").removeprefix("max:") for name in asked if not PASS_K.fullmatch(name)
+        }
+        if names - known and self._rehearsal:
+            known = known.union(*(score.measures for score in self._rehearsal.scores))
+            yield from (str(Unknown.among("metric", name, known)) for name in sorted(names - known))
+
     def _obstacles(self, total: Spend) -> Iterator[str]:
         config, session = self._plan.config, current_session()
         if total.calls and total.cost is None:
             yield "For the cost, give --prices FILE with a price for every model."
-        for model in sorted(models_of(self._plan, [part.arm for part in self._parts], default_model())):
+        yield from self._unknown_metrics()
+        models = models_of(self._plan, [part.arm for part in self._parts], default_model())
+        for model in sorted(models | {check.model for check in self._checks if check.model}):
             try:
                 session.check(model)
             except BadInput as error:

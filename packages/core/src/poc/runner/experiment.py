@@ -24,7 +24,7 @@ EXPERIMENT_FORMAT = 1
 MOST_CELLS = 64
 _OPTION_FLAGS = ("customer", "voice", "reader", "domain")
 """Simulator options that may stand at the top of the file, as they have flags of their own."""
-_PATHS = ("out", "prices", "cache")
+_PATHS = ("out", "prices", "cache", "checks")
 _FILE_SUFFIXES = (".py", ".toml", ".json", ".jsonl", ".txt", ".md", ".csv")
 _EXAMPLE = 'pack = "insurance-renewal", then [arms] with lines such as v1 = "planner"'
 
@@ -208,7 +208,20 @@ def _settings_beside(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
     options = {
         name: _beside(v, folder) if isinstance(v, str) else v for name, v in settings["options"].items()
     }
-    return {**settings, **moved, **arms, "options": options}
+    checks = settings.get("checks")
+    inline = {"checks": _checks_beside(checks, folder)} if isinstance(checks, dict) else {}
+    if isinstance(checks, list):
+        raise BadInput('checks is one file, as in checks = "checks.toml", or tables such as [checks.NAME].')
+    return {**settings, **moved, **arms, **inline, "options": options}
+
+
+def _checks_beside(checks: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    return {
+        name: {**check, "function": _beside(check["function"], folder)}
+        if isinstance(check, dict) and isinstance(check.get("function"), str)
+        else check
+        for name, check in checks.items()
+    }
 
 
 def _beside(value: str, folder: Path, *, folders: bool = False) -> str:

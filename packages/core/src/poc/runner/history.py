@@ -13,6 +13,7 @@ from poc.errors import BadInput, Unknown
 from poc.report.findings import ArmSummary, Findings
 from poc.report.history import Point, Series
 from poc.report.report import findings_of
+from poc.report.text import count
 from poc.runner.load import load_report, stored_arms
 from poc.runner.two_runs import edited_scenarios, game_of
 from poc.stats.comparison import compare
@@ -97,12 +98,15 @@ def _against(before: ArmSummary, point: Point) -> Point:
     now = point.arm
     changed = differences({**before.config, "scenario": None}, {**now.config, "scenario": None})
     if edited := edited_scenarios(before, now):
-        changed.append(f"{len(edited):,} scenarios")
+        changed.append(f"{count(len(edited), 'scenario')} edited")
+    judges = {arm.metric.check and arm.metric.check.fingerprint for arm in (before, now)}
+    if len(judges) > 1:
+        changed.insert(0, f"the check {now.metric.name} has changed")
     point = attrs.evolve(point, changed=changed)
     readers = {
         s.read_by and (s.read_by.name, s.read_by.version) for arm in (before, now) for s in arm.finished
     }
-    if len(readers) > 1:
+    if len(readers) > 1 or len(judges) > 1:
         return point
     anytime = before.metric.anytime or now.metric.anytime
     metric = Metric.of(now.metric.spelled, [*before.finished, *now.finished], anytime=anytime)

@@ -31,6 +31,7 @@ def compare_runs(
     """
     from poc.report import Report
     from poc.report.report import findings_of
+    from poc.report.text import count
 
     if Path(old).resolve() == Path(new).resolve():
         raise BadInput(f"Nothing to compare: {old} and {new} are the same folder.")
@@ -45,12 +46,12 @@ def compare_runs(
         was, now = before.arms[first], after.arms[second]
         require_one_game(was, now, f"{first} in {old}", f"{second} in {new}")
         edited = edited_scenarios(was, now)
-        sides[a] = [
-            dataclasses.replace(s, arm=a) for s in was.episodes.values() if s.scenario_id not in edited
-        ]
-        sides[b] = [dataclasses.replace(s, arm=b) for s in now.episodes.values()]
+        sides[a] = [_as_arm(s, a) for s in was.episodes.values() if s.scenario_id not in edited]
+        sides[b] = [_as_arm(s, b) for s in now.episodes.values()]
         if edited:
-            notes.append(f"Not paired for having changed: {len(edited):,} scenarios, such as {min(edited)}.")
+            notes.append(
+                f"Edited, and so not paired: {count(len(edited), 'scenario')}, such as {min(edited)}."
+            )
         if was.config and now.config:
             notes += unequal_setups({a: was.config, b: now.config})
     return Report(
@@ -64,6 +65,16 @@ def compare_runs(
         anytime=before.metric.anytime or after.metric.anytime,
         references=references,
     )
+
+
+def _as_arm(score: Score, arm: str) -> Score:
+    """Its judgements are dropped, so that the report reads both runs' under the new run's checks.
+
+    Otherwise a reworded rubric would show as a change in the agent.
+    """
+    judged = {one.check.name for one in score.judged}
+    measures = {name: value for name, value in score.measures.items() if name not in judged}
+    return dataclasses.replace(score, arm=arm, judged=(), measures=measures)
 
 
 def _matched(before: Findings, after: Findings) -> tuple[list[tuple[str, str]], list[str]]:

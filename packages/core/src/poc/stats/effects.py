@@ -92,7 +92,7 @@ def _errors_against(
     """The values, with the leading level's errors at the worst score and the other level's at the best."""
     scored = metric.worst_and_best[::-1] if second_leads else metric.worst_and_best
     return {
-        arm: {**values[arm], **{slot: value for slot, s in arms[arm].items() if s.outcome == "error"}}
+        arm: {**values[arm], **{slot: value for slot, s in arms[arm].items() if metric.errored(s)}}
         for pair in matched
         for arm, value in zip(pair, scored, strict=True)
     }

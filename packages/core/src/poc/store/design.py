@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, model_validator
 from poc.files.load import Content
 
 PASS_K = re.compile(r"pass\^([1-9]\d{0,5})")
+A_SHARE = "a share from 0 to 1, such as 0.05 for 5%"
 
 
 class Gate(Content):
@@ -29,15 +30,22 @@ class Gate(Content):
     def compares(self) -> bool:
         return self.fail_if_worse or self.max_drop is not None
 
+    @property
+    def limits(self) -> list[float]:
+        return [limit for limit in (self.max_drop, self.at_least, self.at_most) if limit is not None]
+
+    @property
+    def in_shares(self) -> bool:
+        return all(0 <= limit <= 1 for limit in self.limits)
+
     @model_validator(mode="after")
     def _can_be_checked(self) -> Self:
-        limits = [limit for limit in (self.max_drop, self.at_least, self.at_most) if limit is not None]
-        if not limits and not self.fail_if_worse:
+        if not self.limits and not self.fail_if_worse:
             raise ValueError("a gate needs fail_if_worse = true, max_drop, at_least or at_most")
         if PASS_K.fullmatch(self.metric) and self.compares:
             raise ValueError(f"{self.metric} has no test, so it takes only at_least and at_most")
-        if (self.metric == "wins" or PASS_K.fullmatch(self.metric)) and any(not 0 <= x <= 1 for x in limits):
-            raise ValueError(f"a limit on {self.metric} is a share from 0 to 1, such as 0.05 for 5%")
+        if (self.metric == "wins" or PASS_K.fullmatch(self.metric)) and not self.in_shares:
+            raise ValueError(f"a limit on {self.metric} is {A_SHARE}")
         return self
 
 
