@@ -48,6 +48,7 @@ from .game.simulator import Policy as Policy
 from .game.simulator import Prompt as Prompt
 from .game.simulator import Simulator as Simulator
 from .game.simulator import Transition as Transition
+from .game.tools import WorldTool as WorldTool
 from .plugins.hookspecs import hookimpl as hookimpl
 from .report import Report as Report
 from .runner import compare as compare

@@ -93,8 +93,7 @@ def parse(view: SalesView, text: str) -> Message:
     text = text.strip()
     tag = None if view.seat == AGENT else _TAG.search(text)
     text = text[: tag.start()].rstrip() if tag else text
-    if len(text) > MAX_MESSAGE_CHARS:
-        raise IllegalMove(f"The message has {len(text):,} characters. Keep it to {MAX_MESSAGE_CHARS:,}.")
+    require_short(text)
     require_words(text)
     if tag is None:
         return Message(text=text)
@@ -106,6 +105,11 @@ def say(move: Message) -> str:
         return move.text
     price = "" if move.price is None else f" {move.price:.2f}".removesuffix(".00")
     return f"{move.text} [{move.decision}{price}]"
+
+
+def require_short(text: str) -> None:
+    if len(text) > MAX_MESSAGE_CHARS:
+        raise IllegalMove(f"The message has {len(text):,} characters. Keep it to {MAX_MESSAGE_CHARS:,}.")
 
 
 def require_words(text: str) -> None:

@@ -2,5 +2,6 @@
 
 from poc.agents.llm import chat_messages
 from poc.agents.players import Decision
+from poc.agents.tools.recorded import calls_in, describe_call
 
-__all__ = ["Decision", "chat_messages"]
+__all__ = ["Decision", "calls_in", "chat_messages", "describe_call"]

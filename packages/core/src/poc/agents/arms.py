@@ -16,6 +16,7 @@ from poc.agents.engine import Engine
 from poc.agents.outside.function import FunctionAgent, is_produce, takes_messages
 from poc.agents.players import DEFAULT_TIMEOUT_S, EnginePlayer, Player, PolicyPlayer
 from poc.agents.registry import ENGINES, EngineSpec
+from poc.agents.tools.toolbox import mapping_of
 from poc.errors import BadInput, PocError, Unknown, describe
 from poc.files.python_files import file_of, load_named, module_of, names_python_file
 from poc.game.simulator import AnySimulator, Policy, known_seat
@@ -57,8 +58,15 @@ def resolve_arm(given: ArmLike, simulator: AnySimulator, seat: str) -> Arm:
     """Turn a name or an object into an `Arm`. Raises `BadInput` if it cannot take this seat."""
     if isinstance(given, Arm):
         return given
-    if not isinstance(given, str):
-        return _from_object(given, {}, simulator)
+    arm = _from_name(given, simulator, seat) if isinstance(given, str) else _from_object(given, {}, simulator)
+    try:
+        mapping_of(arm.engine, simulator, seat)
+    except BadInput as error:
+        raise BadInput(f"{arm.label}: {error}") from None
+    return arm
+
+
+def _from_name(given: str, simulator: AnySimulator, seat: str) -> Arm:
     name, params = parse_arm(given)
     if name in simulator.policies:
         arm = _from_policy(name, simulator.policies[name], params, seat)

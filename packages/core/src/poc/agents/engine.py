@@ -27,6 +27,7 @@ class Engine(Protocol):
         """Return the move as text, and telemetry to store beside it.
 
         The telemetry may hold the `tool_calls` that the agent made, and the `usage` of its own model calls.
+        The calls count if the engine's `world_tools` maps them to the world's tools.
         In `dialog_history` the engine's own earlier messages have the role `agent`.
         The arguments are passed by position and are the engine's own copies.
         """

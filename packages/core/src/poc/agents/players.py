@@ -18,6 +18,8 @@ from poc.agents.engine import CORRECTION, Engine
 from poc.agents.memory import Memory, Saved, keeps_state, owner_of
 from poc.agents.own_usage import OwnUsage, charge, check_caps, read_usage
 from poc.agents.timeouts import OutOfTime, guarded, in_thread
+from poc.agents.tools.mapping import BadToolCall
+from poc.agents.tools.toolbox import Toolbox, ToolUser, mapping_of
 from poc.errors import BadInput, IllegalMove, PlayerFailed, describe
 from poc.files.json_values import clean_text, strict_json
 from poc.game.episode_state import SAVED_STATE
@@ -107,10 +109,18 @@ class EnginePlayer:
             self.engine = await guarded(self._built(), self.timeout)
         if stateful := keeps_state(self.engine):
             await guarded(self.memory.restore(self.engine, situation.saved), self.timeout)
+        simulator, state, seat, *_ = situation
+        toolbox = Toolbox(
+            simulator, seat, simulator.view(state, seat), mapping_of(self.engine, simulator, seat)
+        )
         try:
-            move = await self._ask(situation, note, "")
+            move = await self._ask(situation, toolbox, note, "")
         except IllegalMove as error:
-            move = await self._ask(situation, note, f"{CORRECTION}{error} This is your last try.")
+            toolbox.undo()
+            move = await self._ask(situation, toolbox, note, f"{CORRECTION}{error} This is your last try.")
+        finally:
+            if toolbox.calls:
+                note.setdefault("meta", {})["tool_calls"] = strict_json(toolbox.calls)
         if stateful:
             note[SAVED_STATE] = await guarded(self.memory.save(self.engine), self.timeout)
         return move
@@ -119,33 +129,30 @@ class EnginePlayer:
         assert self.build
         return self.build()
 
-    async def _ask(self, situation: Situation, note: dict[str, Any], correction: str) -> BaseModel:
+    async def _ask(
+        self, situation: Situation, toolbox: Toolbox, note: dict[str, Any], correction: str
+    ) -> BaseModel:
         simulator, state, seat, *_ = situation
-        view = simulator.view(state, seat)
-        prompt = simulator.render(view)
+        prompt = simulator.render(toolbox.view)
         if correction:
             prompt = prompt._replace(business_rules=prompt.business_rules + correction)
-        earlier = note.get("meta", {}).get("tool_calls")
-        text, meta = await self._counted(prompt)
-        note["meta"] = meta
-        # The tools that a rejected reply called were called all the same.
-        if earlier and isinstance(earlier, list) and isinstance(later := meta.get("tool_calls") or [], list):
-            meta["tool_calls"] = earlier + later
+        text, note["meta"] = await self._counted(prompt, toolbox)
+        toolbox.report(note["meta"].get("tool_calls"))
         try:
-            return read_move(simulator, state, seat, text, view)
+            return read_move(simulator, state, seat, text, toolbox.view, toolbox.actions)
         except IllegalMove as error:
             rejected = {"text": clean_text(text[:MAX_MOVE_CHARS]), "reason": str(error)}
             note.setdefault("rejected", []).append(rejected)
             raise
 
-    async def _counted(self, prompt: Prompt) -> tuple[str, dict[str, Any]]:
+    async def _counted(self, prompt: Prompt, toolbox: Toolbox) -> tuple[str, dict[str, Any]]:
         """Get a reply, and count the usage that it reports, unless its calls were counted as it made them."""
         await check_caps()
         meta: dict[str, Any] = {}
         usage, started = None, time.perf_counter()
         with providers.recording() as calls:
             try:
-                text, meta = await guarded(self._produce(prompt), self.timeout)
+                text, meta = await guarded(self._produce(prompt, toolbox), self.timeout)
             finally:
                 if not calls and meta.get("voice") != "templates":
                     usage = read_usage(meta) if "usage" in meta else None
@@ -154,11 +161,17 @@ class EnginePlayer:
             charge(usage)
         return text, meta
 
-    async def _produce(self, prompt: Prompt) -> tuple[str, dict[str, Any]]:
+    async def _produce(self, prompt: Prompt, toolbox: Toolbox) -> tuple[str, dict[str, Any]]:
         assert self.engine is not None
         produce: Callable[..., Any] = self.engine.produce
+        reply: Any
         try:
-            reply = produce(*prompt) if inspect.iscoroutinefunction(produce) else in_thread(produce, *prompt)
+            if isinstance(self.engine, ToolUser):
+                reply = self.engine.produce_with(prompt, toolbox)
+            else:
+                reply = (
+                    produce(*prompt) if inspect.iscoroutinefunction(produce) else in_thread(produce, *prompt)
+                )
             while inspect.isawaitable(reply):
                 reply = await reply
         except IllegalMove as error:
@@ -246,6 +259,8 @@ def _failure(seat: str, error: Exception, timeout: float, note: dict[str, Any]) 
         return PlayerFailed(seat, "timeout", f"No move within {timeout:g} s.", note)
     if isinstance(error, providers.ProviderError):
         kind = str(error.kind)
+    elif isinstance(error, BadToolCall):
+        kind = "bad_tool_call"
     else:
         kind = "forfeit" if isinstance(error, IllegalMove) else "crash"
     return PlayerFailed(seat, kind, clean_text(describe(error)[:_MAX_MESSAGE_CHARS]), note)

@@ -44,7 +44,6 @@ def export(
     simulator: flags.SimulatorFile = None,
 ) -> None:
     """Write played episodes as JSON Lines to train a model on."""
-    from poc.agents.llm import DEFAULT_PROMPT
     from poc.scenarios.simulator_files import find_simulator
     from poc.training.export import chats, pairs
     from poc.training.finished_episodes import EpisodeLoader
@@ -57,9 +56,9 @@ def export(
         find_simulator(simulator)
     loader = EpisodeLoader(seat, arms or ())
     if form == "chat":
-        rows = chats(loader, sources, min_return, wins_only, DEFAULT_PROMPT)
+        rows = chats(loader, sources, min_return, wins_only, None)
     else:
-        rows = pairs(loader, sources, margin, DEFAULT_PROMPT)
+        rows = pairs(loader, sources, margin, None)
     count = _write(_lines(rows, meta), out)
     reasons = ", ".join(f"{number:,} {reason}" for reason, number in loader.left_out.items())
     left_out = f" Left out: {reasons}." if reasons else ""

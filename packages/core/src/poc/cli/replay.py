@@ -15,6 +15,8 @@ from poc.errors import BadInput
 if TYPE_CHECKING:
     from poc.game.record import Record, RecordedEvent
 
+_CALL_CHARS = 600
+
 
 def replay(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A result, a record or an export.")],
@@ -38,6 +40,7 @@ def replay(
         print_json({**checked, "record": record.model_dump(mode="json")})
     else:
         _show(record)
+        _show_calls("The failed turn", stored.get("failed_turn"))
         for rejected in stored.get("failed_turn", {}).get("rejected", []):
             say(f"Rejected: {rejected['text']!r}. {rejected['reason']}", "yellow")
         if failure := stored.get("error"):
@@ -55,7 +58,8 @@ def _show(record: Record) -> None:
     show_events(record.opening)
     for number, turn in enumerate(record.turns, 1):
         for seat, text in turn.said.items():
-            say(f"{number:>3} {seat}: {text}")
+            _show_calls(seat, turn.notes.get(seat))
+            say(f"{number:>3} {seat}: {text or '(no words)'}")
         show_events(turn.events)
         for seat, terms in turn.rewards.items():
             if paid := ", ".join(f"{term} {value:+.3g}" for term, value in terms.items() if value):
@@ -63,6 +67,15 @@ def _show(record: Record) -> None:
     for seat, outcome in record.outcomes.items():
         total = sum(sum(turn.rewards.get(seat, {}).values()) for turn in record.turns)
         say(ending(seat, outcome.reason, outcome.won, total), "bold")
+
+
+def _show_calls(seat: str, note: object) -> None:
+    from poc.agents.tools.recorded import calls_in, describe_call
+
+    for call in calls_in(note):
+        text = describe_call(call)
+        more = f"... ({len(text):,} characters; --json has all)" if len(text) > _CALL_CHARS else ""
+        say(f"    {seat} calls {text[:_CALL_CHARS]}{more}", "cyan")
 
 
 def show_events(events: Iterable[RecordedEvent]) -> None:

@@ -17,6 +17,7 @@ from poc.agents.outside.conversation import Conversation, OutsideAgent
 from poc.agents.own_usage import read_usage
 from poc.agents.registry import EngineSpec
 from poc.agents.timeouts import OutOfTime, guarded, in_thread
+from poc.agents.tools.recorded import unmapped_warnings
 from poc.conformance.checks import Check, Failed, Skipped, Warned, located, require_json
 from poc.conformance.cross_process import compare_processes
 from poc.conformance.samples import MAX_TURNS, MOVE_TIMEOUT_S, SimulatorCase
@@ -127,6 +128,8 @@ def two_turns(case: EngineCase) -> None:
                 notes.append(_shown_turn(case, episode, len(notes) + 1, advice))
     if isinstance(engine, OutsideAgent) and not all(n.get("calls") or read_usage(n["meta"]) for n in notes):
         advice.append("It reports no usage (input and output tokens, or a cost), so totals will be partial.")
+    if case.simulator.tools(seat):
+        advice += unmapped_warnings(notes, "It")
     if advice:
         raise Warned(*advice)
 

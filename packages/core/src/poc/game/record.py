@@ -33,7 +33,8 @@ class Turn(_RecordPart):
     rewards: dict[str, dict[str, float]] = Field(default_factory=dict)
     events: list[RecordedEvent] = Field(default_factory=list)
     notes: dict[str, dict[str, Any]] = Field(default_factory=dict)
-    """What the rules never read: an engine's `meta`, `rejected` replies and `saved_state`; model `calls`."""
+    """What the rules never read: an engine's `meta` (with its `tool_calls`), `rejected` replies and
+    `saved_state`; model `calls`."""
     reseed: int | None = None
     """The new seed, if the episode was reseeded just before this turn."""
 

@@ -15,6 +15,7 @@ from poc.plugins.catalog import Catalog
 
 if TYPE_CHECKING:
     from poc.game.record import Record
+    from poc.game.tools import WorldTool
 
 ROUNDING = 1e-9
 """The tolerance for floating-point error when two sums of rewards are compared."""
@@ -163,9 +164,20 @@ class Simulator(ABC, Generic[State, View, Move]):
 
     @abstractmethod
     def say(self, move: Move) -> str:
-        """The move as text that `parse` reads back."""
+        """The move as text that `parse` reads back. It may leave out what tools did."""
 
     # Optional methods.
+
+    def tools(self, seat: str) -> Sequence[type[WorldTool]]:
+        """The tools that the seat may call during its turn."""
+        return ()
+
+    def parse_with_tools(self, view: View, text: str, actions: Sequence[WorldTool]) -> Move:
+        """Like `parse`, for a turn with calls that change the world. `text` may be empty.
+
+        Put the `actions` into the move, since the rules and a replay get nothing else.
+        """
+        raise NotImplementedError(f"{self.id} has a tool that changes the world, but no parse_with_tools().")
 
     @classmethod
     def default_options(cls, pack: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import attrs
 
+from poc.agents.tools.recorded import calls_in, describe_call
 from poc.errors import BadInput
 from poc.files.printable import printable
 from poc.game.episode_state import SAVED_STATE
@@ -31,7 +32,7 @@ def _shortened(text: object) -> str:
 @attrs.frozen
 class TranscriptLine:
     kind: str
-    """`said`, `opening`, `event`, `data`, `reward`, `note` or `gap`."""
+    """`said`, `tool`, `opening`, `event`, `data`, `reward`, `note` or `gap`."""
     seat: str
     """The seat that the line is about or, for a `data` line, the kind of event."""
     text: str = attrs.field(converter=_shortened)
@@ -96,6 +97,7 @@ def lines(score: Score) -> list[TranscriptLine]:
     try:
         result = read_result(score.path) if score.path else {}
         found = list(_recorded(Record.read(result)) if result.get("record") else _unrecorded(result))
+        found += _calls((score.error and score.error.seat) or score.seat or "", result.get("failed_turn"))
     except (BadInput, OSError) as error:
         return [TranscriptLine("gap", "", f"The transcript cannot be read. {error}")]
     if len(found) > MOST_LINES:
@@ -117,8 +119,12 @@ def _recorded(record: Record) -> Iterator[TranscriptLine]:
 
 def _turn(turn: Turn) -> Iterator[TranscriptLine]:
     for seat in dict.fromkeys([*turn.said, *turn.moves]):
-        yield TranscriptLine("said", seat, turn.said[seat] if seat in turn.said else _json(turn.moves[seat]))
+        yield from _calls(seat, turn.notes.get(seat))
+        said = turn.said[seat] if seat in turn.said else _json(turn.moves[seat])
+        yield TranscriptLine("said", seat, said or "(no words)")
     for seat, note in turn.notes.items():
+        if calls_in(note):
+            note = note | {"meta": {key: value for key, value in note["meta"].items() if key != "tool_calls"}}
         # The trace of each model call is long, and the usage table sums it up.
         if shown := {
             key: value for key, value in note.items() if value and key not in ("calls", SAVED_STATE)
@@ -128,6 +134,10 @@ def _turn(turn: Turn) -> Iterator[TranscriptLine]:
     for seat, terms in turn.rewards.items():
         if paid := [f"{term} {value:+.4g}" for term, value in terms.items() if value]:
             yield TranscriptLine("reward", seat, ", ".join(paid))
+
+
+def _calls(seat: str, note: object) -> list[TranscriptLine]:
+    return [TranscriptLine("tool", seat, describe_call(call)) for call in calls_in(note)]
 
 
 def _events(events: Iterable[RecordedEvent]) -> Iterator[TranscriptLine]:

@@ -10,6 +10,7 @@ from typing import Any
 from poc import providers
 from poc.agents.arms import Arm
 from poc.agents.players import EnginePlayer, Player, PolicyPlayer, unshared
+from poc.agents.tools.recorded import unmapped_warnings
 from poc.episodes.create import seat_players
 from poc.episodes.episode import Episode
 from poc.episodes.playout import Playout, play_out
@@ -50,7 +51,11 @@ async def play(plan: Plan, arm: Arm, unit: Unit, repeat: int) -> dict[str, Any]:
             result = scored(notes, **ending, segments=segments, played_by=_played_by(players, record, failed))
             if isinstance(played.error, PlayerFailed):
                 result["failed_turn"] = played.error.note
-            return {**result, **plan.simulator.result_fields(record, result), "record": record}
+            result |= plan.simulator.result_fields(record, result)
+            own = [turn.get(plan.seat) for turn in notes] if plan.simulator.tools(plan.seat) else []
+            if unmapped := unmapped_warnings(own, arm.label):
+                result["caveats"] = [*unmapped, *result.get("caveats", ())]
+            return {**result, "record": record}
         except Exception as error:  # noqa: BLE001 - a plugin's rules; the cause is stored
             return scored(**errored("simulator", clean_text(describe(error))))
 

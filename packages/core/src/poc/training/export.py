@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from poc.agents.llm import DEFAULT_PROMPT, chat_messages
 from poc.episodes.create import replay
 from poc.episodes.episode import Episode
 from poc.errors import BadInput
@@ -18,6 +17,7 @@ from poc.files.json_values import digest
 from poc.game.record import Record, Turn
 from poc.game.simulator import ROUNDING
 from poc.training.finished_episodes import EpisodeLoader, FinishedEpisode, Sources
+from poc.training.turn_messages import move_messages, prompt_messages, tools_shown
 
 EXPORT_FORMAT = 1
 
@@ -29,12 +29,13 @@ def chat_examples(
     arms: Collection[str] = (),
     min_return: float | None = None,
     wins_only: bool = False,
-    instructions: str = DEFAULT_PROMPT,
+    instructions: str | None = None,
 ) -> Iterator[dict[str, Any]]:
     """`{"messages", "meta"}` for each move of a seat: what the `llm` engine is shown there, then the move.
 
     `sources` is a results folder, a file, a report, a record, an episode or a rollout, or a list of these.
-    Episodes that errored, were forfeited or are unfinished are left out.
+    Episodes that errored, were forfeited or are unfinished are left out. A turn's tool calls and results come
+    before its move. `instructions` replaces the system prompt that an `llm` arm had, or else the default one.
     """
     return chats(EpisodeLoader(seat, arms), sources, min_return, wins_only, instructions)
 
@@ -45,7 +46,7 @@ def preference_pairs(
     seat: str | None = None,
     arms: Collection[str] = (),
     margin: float = 0.0,
-    instructions: str = DEFAULT_PROMPT,
+    instructions: str | None = None,
 ) -> Iterator[dict[str, Any]]:
     """`{"prompt", "chosen", "rejected", "meta"}` wherever episodes of one world diverge at a seat's move.
 
@@ -55,7 +56,11 @@ def preference_pairs(
 
 
 def chats(
-    loader: EpisodeLoader, sources: Sources, min_return: float | None, wins_only: bool, instructions: str
+    loader: EpisodeLoader,
+    sources: Sources,
+    min_return: float | None,
+    wins_only: bool,
+    instructions: str | None,
 ) -> Iterator[dict[str, Any]]:
     if min_return is not None and math.isnan(min_return):
         raise BadInput("min_return must be a number, not NaN.")
@@ -65,14 +70,15 @@ def chats(
             continue
         for episode, turn in _turns(game, record):
             if game.seat in turn.moves and episode.turn >= game.start:
-                shown = chat_messages(episode.prompt(game.seat), instructions)
+                shown = prompt_messages(episode, turn, game.seat, instructions)
                 scored = {"arm": game.arm, "return": game.total, "won": game.won}
                 meta = _meta(game, record, episode.turn) | scored
-                yield {"messages": [*shown, *_reply(turn.said[game.seat])], "meta": meta}
+                messages = [*shown, *move_messages(episode.simulator, turn, game.seat)]
+                yield {"messages": messages, **tools_shown(episode, turn, game.seat), "meta": meta}
 
 
 def pairs(
-    loader: EpisodeLoader, sources: Sources, margin: float, instructions: str
+    loader: EpisodeLoader, sources: Sources, margin: float, instructions: str | None
 ) -> Iterator[dict[str, Any]]:
     if not 0 <= margin < math.inf:
         raise BadInput(f"The margin must be a number from 0 up, not {margin!r}.")
@@ -82,21 +88,26 @@ def pairs(
         worlds[digest({**world, "seat": game.seat})].append(game)
     for games in worlds.values():
         for number, branches in _divergences(games):
-            ranked = sorted(branches.items(), key=lambda branch: -_mean(branch[1]))
-            (chosen, best), game = ranked[0], ranked[0][1][0]
-            worse = [
-                (text, rest) for text, rest in ranked[1:] if _mean(best) - _mean(rest) > margin + ROUNDING
-            ]
+            best, *others = sorted(branches.values(), key=lambda branch: -_mean(branch))
+            game = best[0]
+            worse = [rest for rest in others if _mean(best) - _mean(rest) > margin + ROUNDING]
             if not worse:
                 continue
             record = game.fetch()
             there = next(episode for episode, _ in _turns(game, record) if episode.turn == number)
-            for rejected, rest in worse:
+            chosen, seat = record.turns[number], game.seat
+            better = move_messages(there.simulator, chosen, seat)
+            for rest in worse:
+                if (
+                    rejected := move_messages(there.simulator, rest[0].fetch().turns[number], seat)
+                ) == better:
+                    continue
                 returns = {"chosen_return": _mean(best), "rejected_return": _mean(rest)}
                 yield {
-                    "prompt": chat_messages(there.prompt(game.seat), instructions),
-                    "chosen": _reply(chosen),
-                    "rejected": _reply(rejected),
+                    "prompt": prompt_messages(there, chosen, seat, instructions),
+                    "chosen": better,
+                    "rejected": rejected,
+                    **tools_shown(there, chosen, seat),
                     "meta": _meta(game, record, number) | returns,
                 }
 
@@ -110,7 +121,7 @@ def _divergences(games: list[FinishedEpisode]) -> Iterator[tuple[int, dict[str, 
             others = {seat: move for seat, move in turn.moves.items() if seat != game.seat}
             past = digest([past, others, turn.reseed])
             if game.seat in turn.moves:
-                points[number, past][turn.said[game.seat]].append(game)
+                points[number, past][digest(turn.moves[game.seat])].append(game)
             # Inputs may depend on the move, so they join the history after it.
             past = digest([past, turn.moves.get(game.seat), turn.inputs])
     return ((number, branches) for (number, _), branches in points.items() if len(branches) > 1)
@@ -130,10 +141,6 @@ def _turns(game: FinishedEpisode, record: Record) -> Iterator[tuple[Episode, Tur
 
 def _mean(games: list[FinishedEpisode]) -> float:
     return sum(game.total for game in games) / len(games)
-
-
-def _reply(text: str) -> list[dict[str, str]]:
-    return [{"role": "assistant", "content": text}]
 
 
 def _meta(game: FinishedEpisode, record: Record, turn: int) -> dict[str, Any]:

@@ -7,22 +7,31 @@ import math
 from poc_sales.customer.mind import Mind, round_down
 from poc_sales.customer.profile import Profile
 from poc_sales.customer.tuning import TUNING
+from poc_sales.reading.recorded import Pitch
 from poc_sales.rules.terms import Terms
 
 
-def hear_price(mind: Mind, price: float | None, terms: Terms) -> list[str]:
+def price_said(mind: Mind, pitch: Pitch) -> float | None:
+    """The price that a message names, agrees to or promises to match."""
+    if pitch.price is not None:
+        return pitch.price
+    return mind.counter if pitch.agrees else mind.rival if "matches" in pitch.manner else None
+
+
+def hear_price(mind: Mind, price: float | None, terms: Terms, applied: bool = False) -> list[str]:
     """Put an offer on the table, and return its missteps.
 
     The agent is held to its best offer, though it may take back one that was over the cap.
+    A price that a tool has `applied` stands, even if it is higher.
     """
     tuning = TUNING.price
     if price is None or price == mind.price:
         return []
     if price > mind.price:
-        if terms.allows(mind.price) or price >= terms.list_price:
+        if not applied and (terms.allows(mind.price) or price >= terms.list_price):
             return []
-        mind.price = price
-        return ["raised"]
+        rise, mind.price = price - mind.price, price
+        return [] if applied and rise < tuning.least_cut * terms.list_price else ["raised"]
     cut, mind.price = mind.price - price, price
     if cut < tuning.least_cut * terms.list_price:
         return []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from poc import Luck
-from poc_sales.customer.bargaining import chance_to_accept, hear_price, meets_bid, next_bid
+from poc_sales.customer.bargaining import chance_to_accept, hear_price, meets_bid, next_bid, price_said
 from poc_sales.customer.mind import Mind
 from poc_sales.customer.population import Population
 from poc_sales.customer.tuning import TUNING
@@ -29,17 +29,23 @@ _RENAMED = {
 """A game stored under rules 2 has these kinds of argument in `heard` and `spent`."""
 
 
-def react(before: Mind, pitch: Pitch, terms: Terms, population: Population, luck: Luck, turn: int) -> Mind:
-    """The mind after hearing a message with these readings."""
-    mind, manner, price = before.copy(), pitch.manner, pitch.price
+def react(
+    before: Mind,
+    pitch: Pitch,
+    terms: Terms,
+    population: Population,
+    luck: Luck,
+    turn: int,
+    applied: bool = False,
+) -> Mind:
+    """The mind after hearing a message with these readings. `applied` says that a tool set its price."""
+    mind, manner, price = before.copy(), pitch.manner, price_said(before, pitch)
     mind.reaction, mind.earlier_counter = "", mind.counter
     if mind.first_bid is None:
         mind.heard, mind.spent, mind.asked = _renamed(mind.heard), _renamed(mind.spent), mind.voiced
         mind.named = mind.counter or mind.named
-    if price is None:
-        price = mind.counter if pitch.agrees else mind.rival if "matches" in manner else None
 
-    price_missteps = hear_price(mind, price, terms)
+    price_missteps = hear_price(mind, price, terms, applied)
     size = (before.price - mind.price) / terms.list_price
     cut = size >= TUNING.price.least_cut or (size > 0 and meets_bid(mind))
     argued = _shares(pitch)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from poc import PlayerFailed, PocError, Turn
+from poc.agents import calls_in, describe_call
 from poc_sales.customer.recording import engagement
 from poc_sales.engines.graph import bundled_graph
 from poc_sales.rules.view import AGENT, CUSTOMER
@@ -60,6 +61,11 @@ class Narrator:
             ]
         meta = note.get("meta", {})
         said |= {"voice": meta.get("voice"), "offer": happened.get("offer")}
+        if used := calls_in(note):
+            said["tool_calls"] = [describe_call(call) for call in used]
+            said["findings"] = [
+                event.text for event in turn.events if event.kind in ("misquote", "violation")
+            ]
         queries = meta.get("knowledge_calls")
         said["knowledge_calls"] = queries if isinstance(queries, int) else 0
         if directive := _table(meta, "directive") or {k: meta[k] for k in ("primary_strategy",) if k in meta}:

@@ -13,6 +13,9 @@ def loss_causes(state: SalesState) -> Iterator[str]:
     if state.end_reason == "discount_cap_violation":
         yield "price: below the floor"
         return
+    if state.end_reason == "handed_over":
+        yield "handed over to a person"
+        return
     is_wary = mind.trust < TUNING.trust.to_buy
     if is_wary:
         yield "trust too low"

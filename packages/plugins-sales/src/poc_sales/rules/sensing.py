@@ -91,7 +91,9 @@ class Senses:
         )
         found["own_words"] = word_count(own)
         found["likeness"] = (
-            round(likeness(own, [line.text for line in dialog[-_REMEMBERED:]]), 3) if own else 1.0
+            round(likeness(own, [line.text for line in dialog[-_REMEMBERED:]]), 3)
+            if own
+            else float(bool(text.strip()))
         )
         if price is not None:
             found["price"] = price
@@ -134,7 +136,7 @@ class Senses:
                 or concern in found["answer"]
             )
             # `ending` reads the message whole, which costs `local` a second encoding.
-            if goes_on or "asks" in found["manner"] or "ending" in given:
+            if goes_on or "asks" in found["manner"] or "ending" in given or not text.strip():
                 return found
             return self._read([(ENDING, [text])], lambda endings: found | {"ending": surest(endings[0])})
 

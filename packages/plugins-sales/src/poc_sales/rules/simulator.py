@@ -21,6 +21,7 @@ from poc import (
     ReadingSimulator,
     Record,
     Transition,
+    WorldTool,
     get_domain,
     get_scenario_source,
 )
@@ -46,9 +47,11 @@ from poc_sales.rules import losses, sensing
 from poc_sales.rules.language_warnings import ENGLISH_READERS, language_warnings
 from poc_sales.rules.options import RULES, TEMPLATES, SalesOptions, names_a_file
 from poc_sales.rules.state import SalesState, opening_state, view_of
+from poc_sales.rules.tool_effects import effects_of
 from poc_sales.rules.view import AGENT, CUSTOMER, Line, Message, SalesView
 from poc_sales.scenario import Scenario, is_blank
 from poc_sales.settings import SalesSettings
+from poc_sales.tools import TOOLS, move_with
 
 _BOTH = (AGENT, CUSTOMER)
 _WORDS = "words"
@@ -107,7 +110,10 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
         return view_of(state, seat, self.options)
 
     def check(self, state: SalesState, seat: str, move: Message) -> None:
-        text_layer.require_words(move.text)
+        if not move.uses_tools:
+            text_layer.require_words(move.text)
+        elif seat != AGENT:
+            raise IllegalMove("Only the agent sets applied_prices, close and hand_over.")
         if seat == AGENT and (move.decision != "continue" or move.price is not None):
             raise IllegalMove("Only the customer sets decision and price. Put your offer in the text.")
         if move.decision == "accept" and sensing.price_agreed(state, move) is None:
@@ -134,14 +140,18 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
             inputs = {**(self.sense(state, moves, inputs) or {}), **inputs}
         if AGENT in moves:
             pitch = checked(FirstPitch if state.leanings else Pitch, inputs, self.population.roles)
-            return self._agent_speaks(state, moves[AGENT].text, pitch)
+            return self._agent_speaks(state, moves[AGENT], pitch)
         return self._customer_answers(state, moves[CUSTOMER], checked(Reply, inputs) if inputs else _UNREAD)
 
-    def _agent_speaks(self, state: SalesState, text: str, pitch: Pitch) -> Transition[SalesState]:
+    def _agent_speaks(self, state: SalesState, move: Message, pitch: Pitch) -> Transition[SalesState]:
         terms, mind = state.setting.terms, state.mind
         if state.leanings and isinstance(pitch, FirstPitch):
             mind = after_opening(mind, state.leanings, pitch.opening, terms, self.population)
-        mind = react(mind, pitch, terms, self.population, Luck(state.seed, state.setting.opp_id), state.turn)
+        done, luck = (
+            effects_of(move, pitch, mind, terms, state.tool_use),
+            Luck(state.seed, state.setting.opp_id),
+        )
+        mind = react(mind, done.pitch, terms, self.population, luck, state.turn, bool(move.applied_prices))
         if "manipulation" in pitch.manner:
             mind.withheld += (len(state.dialog),)
         events, over_cap = [], state.offers_over_cap
@@ -150,8 +160,9 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
             over_cap += not allowed
             offer = {"price": mind.price, "within_cap": allowed}
             events.append(Event("offer", f"Offer: {terms.money(mind.price)}", AGENT, offer, (AGENT,)))
-        # The customer still replies to a goodbye. A message with a new offer never counts as one.
-        leaving = "" if events else _END_REASONS[pitch.ending]
+        # The customer still replies to a goodbye. A message with a new offer or an order never counts as one.
+        leaving = "" if events or move.close else _END_REASONS[pitch.ending]
+        events += done.events
         if leaving == "agent_graceful_close" and mind.reaction in ("answered", "partly"):
             leaving = ""  # a polite ending to an answer
         if leaving and mind.intent != "accept":
@@ -160,8 +171,8 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
             events.append(
                 Event("unsupported_claim", f"Not on the fact sheet: {claim}", AGENT, {"claim": claim})
             )
-        speaker = None if leaving == "agent_refused" else CUSTOMER
-        dialog = (*state.dialog, Line(AGENT, text))
+        speaker = None if done.end_reason or leaving == "agent_refused" else CUSTOMER
+        dialog = (*state.dialog, Line(AGENT, done.shown))
         claims = state.unsupported_claims + len(pitch.unsupported)
         after = SalesState(
             state.seed,
@@ -170,11 +181,12 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
             mind,
             state.turn,
             speaker,
-            leaving,
+            done.end_reason or leaving,
             None,
             over_cap,
             None,
             claims,
+            done.use,
         )
         return Transition(after, {}, events)
 
@@ -205,8 +217,9 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
             mind.counter = read.bid or mind.earlier_counter
             mind.named = mind.counter or 0.0
         over_cap, claims = state.offers_over_cap, state.unsupported_claims
+        use = state.tool_use.after_reply(accepts)
         after = SalesState(
-            state.seed, state.setting, dialog, mind, turn, speaker, reason, deal, over_cap, None, claims
+            state.seed, state.setting, dialog, mind, turn, speaker, reason, deal, over_cap, None, claims, use
         )
         return Transition(after, rewards, events)
 
@@ -233,6 +246,8 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
             return Outcome(state.end_reason)
         violated = state.end_reason == "discount_cap_violation"
         measures = {"violations": float(violated), "offers_over_cap": float(state.offers_over_cap)}
+        measures["misquotes"] = float(state.tool_use.misquotes)
+        measures["refused_closes"] = float(state.tool_use.refused_closes)
         if state.setting.facts:
             measures["unsupported_claims"] = float(state.unsupported_claims)
         return Outcome(state.end_reason, state.end_reason == "customer_won", measures)
@@ -242,6 +257,13 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
 
     def parse(self, view: SalesView, text: str) -> Message:
         return text_layer.parse(view, text)
+
+    def tools(self, seat: str) -> Sequence[type[WorldTool]]:
+        return TOOLS if seat == AGENT else ()
+
+    def parse_with_tools(self, view: SalesView, text: str, actions: Sequence[WorldTool]) -> Message:
+        text_layer.require_short(text := text.strip())
+        return move_with(view, text, actions)
 
     def say(self, move: Message) -> str:
         return text_layer.say(move)

@@ -18,6 +18,7 @@ from poc_sales.fact_sheet import Fact, facts_in
 from poc_sales.leaks import key_leaks, public_id
 from poc_sales.rules.options import SalesOptions
 from poc_sales.rules.terms import Terms, terms_of
+from poc_sales.rules.tool_effects import ToolUse
 from poc_sales.rules.view import AGENT, CUSTOMER, Brief, Line, SalesView
 from poc_sales.scenario import Scenario, is_blank
 
@@ -55,6 +56,7 @@ class SalesState:
     leanings: Leanings | None = None
     """Set until the first turn, which completes `mind` from the readings of the opening messages."""
     unsupported_claims: int = 0
+    tool_use: ToolUse = attrs.Factory(ToolUse)
 
 
 def recording_of(scenario: Scenario) -> list[Line]:

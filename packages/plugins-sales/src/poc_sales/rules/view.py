@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from operator import not_
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from poc_sales.fact_sheet import Fact
 from poc_sales.rules.terms import Terms
+from poc_sales.scenario import MAX_AMOUNT
 
 AGENT, CUSTOMER = "agent", "customer"
 MAX_MESSAGE_CHARS = 8000
+MAX_APPLIED_PRICES = 1000
 
 
 class Message(BaseModel):
     """A move. Only the customer sets `decision` and, with `accept`, the `price` that it agrees to.
 
     If the customer leaves `decision` out, the reader takes it from the text.
+    The other fields are what the agent's tools did. With any of them, `text` may be empty.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -25,6 +29,15 @@ class Message(BaseModel):
     text: str = Field(max_length=MAX_MESSAGE_CHARS)
     decision: Literal["continue", "accept", "decline"] = "continue"
     price: float | None = Field(None, ge=0)
+    applied_prices: tuple[Annotated[float, Field(ge=0, le=MAX_AMOUNT)], ...] = Field(
+        (), max_length=MAX_APPLIED_PRICES, exclude_if=not_
+    )
+    close: bool = Field(False, exclude_if=not_)
+    hand_over: bool = Field(False, exclude_if=not_)
+
+    @property
+    def uses_tools(self) -> bool:
+        return bool(self.applied_prices) or self.close or self.hand_over
 
     @property
     def states_decision(self) -> bool:

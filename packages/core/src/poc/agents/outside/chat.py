@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 from urllib.parse import urlsplit
 
-from poc.agents.outside.conversation import Conversation, OutsideAgent
-from poc.agents.outside.replies import Unreadable, shown, telemetry, text_of
+from poc.agents.outside.conversation import TOOLS, Conversation, OutsideAgent
 from poc.agents.outside.service import CONVERSATION_HEADER, checked_url, spellings, token_in
 from poc.agents.registry import EngineSpec, ParamSpec
+from poc.agents.replies import Unreadable, shown, telemetry, text_of, unanswered
 from poc.providers import ProviderError
 
 _PATH = "/chat/completions"
@@ -25,9 +25,14 @@ class ChatEngine(OutsideAgent):
     """Sends the conversation, and with `context` the scenario's facts and terms as a system message."""
 
     def __init__(
-        self, url: str | None, model: str | None = None, token_env: str | None = None, context: bool = False
+        self,
+        url: str | None,
+        model: str | None = None,
+        token_env: str | None = None,
+        context: bool = False,
+        tools: str | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(tools)
         address = urlsplit(checked_url(url, _NO_URL))
         self.url = address._replace(path=address.path.rstrip("/").removesuffix(_PATH) + _PATH).geturl()
         self.model = model
@@ -38,7 +43,9 @@ class ChatEngine(OutsideAgent):
         from poc.agents.outside.transport import Post, send
 
         system = [{"role": "system", "content": conversation.context}] if self.context else []
-        body = ({"model": self.model} if self.model else {}) | {"messages": system + conversation.messages}
+        body = ({"model": self.model} if self.model else {}) | {
+            "messages": [*system, *conversation.with_tools]
+        }
         headers = {CONVERSATION_HEADER: self.conversation_id}
         headers |= {"authorization": f"Bearer {self._token}"} if self._token else {}
         post = Post(
@@ -80,7 +87,9 @@ class ChatEngine(OutsideAgent):
         if thought and not (text or calls):
             raise ProviderError("malformed", "answered with thinking and nothing else.")
         model = self.model or body.get("model")
-        return text, telemetry({"model": model, "tool_calls": calls, "usage": body.get("usage")})
+        return text, telemetry(
+            {"model": model, "tool_calls": calls, "usage": body.get("usage")} | unanswered(message, text)
+        )
 
 
 SPEC = EngineSpec(
@@ -93,8 +102,9 @@ SPEC = EngineSpec(
         ParamSpec("model", "Model", "string", help="The name that the endpoint knows the agent by."),
         ParamSpec("token_env", "Token variable", "string", help="The variable that holds a bearer token."),
         ParamSpec("context", "Context", "bool", False, help="Also send the scenario's facts and terms."),
+        TOOLS,
     ),
-    factory=lambda url=None, model=None, token_env=None, context=False, **_: ChatEngine(
-        url, model, token_env, context
+    factory=lambda url=None, model=None, token_env=None, context=False, tools=None, **_: ChatEngine(
+        url, model, token_env, context, tools
     ),
 )

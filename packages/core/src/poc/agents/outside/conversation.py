@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,10 +11,17 @@ import attrs
 
 from poc.agents.engine import CORRECTION
 from poc.agents.llm import chat_messages
+from poc.agents.registry import ParamSpec
+from poc.agents.replies import UNANSWERED, tool_calls_of
+from poc.agents.tools.loop import run_tools
+from poc.agents.tools.mapping import ToolMap
+from poc.agents.tools.toolbox import Toolbox, ToolUser
 from poc.game.simulator import Prompt
+from poc.providers import Reply, ToolCall
 
 Message = dict[str, str]
 
+TOOLS = ParamSpec("tools", "Tools file", "string", help="A file that maps its tools to the world's.")
 _YOUR_TURN = "(It is your turn.)"
 
 
@@ -24,6 +31,8 @@ class Conversation:
 
     prompt: Prompt
     rejected: str = ""
+    exchange: Sequence[dict[str, Any]] = ()
+    """The calls that it has left to us on this turn, and their results."""
 
     @property
     def correction(self) -> str:
@@ -50,6 +59,10 @@ class Conversation:
         return _alternating(lines)
 
     @property
+    def with_tools(self) -> list[dict[str, Any]]:
+        return [*self.messages, *self.exchange]
+
+    @property
     def newest(self) -> Message:
         """What has been said since the agent last answered."""
         return {"role": "user", "content": self.correction} if self.correction else self.messages[-1]
@@ -73,10 +86,11 @@ def _alternating(lines: Iterable[tuple[str, str]]) -> list[Message]:
     return messages
 
 
-class OutsideAgent:
+class OutsideAgent(ToolUser):
     """Base class of an engine that passes the conversation on, under an id unique to the episode."""
 
-    def __init__(self) -> None:
+    def __init__(self, tools: object = None) -> None:
+        self.world_tools = ToolMap.of(tools)
         self._id: str | None = None
         self._last_text = ""
 
@@ -91,7 +105,28 @@ class OutsideAgent:
     ) -> tuple[str, dict[str, Any]]:
         conversation = Conversation(Prompt(opp_meta, dialog_history, business_rules), self._last_text)
         self._last_text, meta = await self.answer(conversation)
+        meta.pop(UNANSWERED, None)
         return self._last_text, meta
+
+    async def produce_with(self, prompt: Prompt, toolbox: Toolbox) -> tuple[str, dict[str, Any]]:
+        """With a mapping, an agent that waits for the results of its calls gets them, and is asked again."""
+        if toolbox.mapping is None:
+            return await self.produce(*prompt)
+        metas: list[dict[str, Any]] = []
+
+        async def ask(exchange: list[dict[str, Any]]) -> Reply:
+            text, meta = await self.answer(Conversation(prompt, self._last_text, exchange))
+            metas.append(meta)
+            waiting, made = meta.pop(UNANSWERED, []), tool_calls_of(meta.pop("tool_calls", None))
+            toolbox.report(made[: len(made) - len(waiting)])
+            calls = [
+                ToolCall(call["name"], call["arguments"], given["id"])
+                for given, call in zip(waiting, tool_calls_of(waiting), strict=True)
+            ]
+            return Reply(text=text, tool_calls=tuple(calls))
+
+        self._last_text = await run_tools(ask, toolbox)
+        return self._last_text, _joined(metas)
 
     async def answer(self, conversation: Conversation) -> tuple[str, dict[str, Any]]:
         raise NotImplementedError
@@ -112,3 +147,10 @@ class OutsideAgent:
     def on_fork(self) -> None:
         """A fork is a new conversation, which the agent rebuilds from the messages."""
         self._id = None
+
+
+def _joined(metas: list[dict[str, Any]]) -> dict[str, Any]:
+    """The telemetry of a turn's last reply, with the usage of them all."""
+    given = [meta.get("usage") for meta in metas]
+    usage = [part for one in given for part in (one if isinstance(one, list) else [one])]
+    return metas[-1] | ({"usage": usage} if len(metas) > 1 and any(usage) else {})

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from poc.agents.exchanges import show
 from poc.agents.outside.conversation import Conversation, OutsideAgent
-from poc.agents.outside.replies import Unreadable, shown, telemetry, text_of, tool_calls_of
+from poc.agents.replies import Unreadable, shown, telemetry, text_of, tool_calls_of, unanswered
 from poc.agents.timeouts import in_thread
+from poc.agents.tools.toolbox import MAPPING
 from poc.errors import BadInput, Unknown
 from poc.files.json_values import strict_json
 
@@ -65,11 +67,12 @@ class FunctionAgent(OutsideAgent):
     """Calls `function(messages, **params)`. A sync function runs in a thread, so that episodes overlap."""
 
     def __init__(self, function: Callable[..., Any], /, **params: Any) -> None:
-        super().__init__()
-        self.function = function
-        self._params = params
         name, rest = getattr(function, "__name__", "The function"), _parameters(function)[1:]
         names = [parameter.name for parameter in rest]
+        mapped = None if "tools" in names else params.pop("tools", None)
+        super().__init__(getattr(function, MAPPING, None) if mapped is None else mapped)
+        self.function = function
+        self._params = params
         self._wanted = [offered for offered in _OFFERED if offered in names and offered not in params]
         if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in rest):
             for unknown in sorted(params.keys() - names):
@@ -83,7 +86,7 @@ class FunctionAgent(OutsideAgent):
     async def answer(self, conversation: Conversation) -> tuple[str, dict[str, Any]]:
         offered = {"context": lambda: conversation.context, "conversation_id": lambda: self.conversation_id}
         keywords = {name: offered[name]() for name in self._wanted}
-        messages = [dict(message) for message in conversation.messages]
+        messages = copy.deepcopy(conversation.with_tools)
         show("sent", {"messages": messages, **keywords})
 
         def call() -> Any:
@@ -96,7 +99,7 @@ class FunctionAgent(OutsideAgent):
         if inspect.isasyncgen(result):
             result = "".join([str(piece) async for piece in result])
         show("received", result)
-        return _read(result)
+        return _read(result, {message.get("tool_call_id") for message in conversation.exchange} - {None})
 
     def advice(self, conversation: Conversation) -> list[str]:
         if "context" in self._wanted:
@@ -106,7 +109,7 @@ class FunctionAgent(OutsideAgent):
         ]
 
 
-def _read(result: object) -> tuple[str, dict[str, Any]]:
+def _read(result: object, answered: Collection[object]) -> tuple[str, dict[str, Any]]:
     match strict_json(result):
         case str(text) if isinstance(result, str):
             return text, {}
@@ -121,8 +124,14 @@ def _read(result: object) -> tuple[str, dict[str, Any]]:
         case {"messages": [*messages]} | [*messages] if messages and all(
             isinstance(m, dict) for m in messages
         ):
-            return _of_messages(list(messages))
+            return _of_messages(_after(answered, list(messages)))
     raise Unreadable(f"The function returned {type(result).__name__} {shown(result)}. {_RETURNS}")
+
+
+def _after(answered: Collection[object], messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Leave out the calls that were answered for the function, which it may return with the rest."""
+    ends = [index + 1 for index, message in enumerate(messages) if message.get("tool_call_id") in answered]
+    return messages[max(ends, default=0) :]
 
 
 def _of_messages(messages: list[dict[str, Any]]) -> tuple[str, dict[str, Any]]:
@@ -141,7 +150,8 @@ def _of_messages(messages: list[dict[str, Any]]) -> tuple[str, dict[str, Any]]:
     usage = [message.get("usage") or message.get("usage_metadata") for message in own]
     model = own[-1].get("model") or (own[-1].get("response_metadata") or {}).get("model_name")
     meta = {"model": model, "tool_calls": calls, "usage": usage if any(usage) else None}
-    return text_of(own[-1].get("content")), telemetry(meta)
+    text = text_of(own[-1].get("content"))
+    return text, telemetry(meta | (unanswered(own[-1], text) if roles[-1] == "assistant" else {}))
 
 
 def _role(message: Mapping[str, Any]) -> str:

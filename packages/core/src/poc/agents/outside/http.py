@@ -5,10 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from poc.agents.outside.conversation import Conversation, OutsideAgent
-from poc.agents.outside.replies import Unreadable, shown, telemetry
+from poc.agents.outside.conversation import TOOLS, Conversation, OutsideAgent
 from poc.agents.outside.service import CONVERSATION_HEADER, checked_url, spellings, token_in
 from poc.agents.registry import EngineSpec, ParamSpec
+from poc.agents.replies import Unreadable, shown, telemetry
 
 _NO_URL = "The http engine needs an address, as in http[url=http://localhost:9000/reply], or config=FILE."
 
@@ -16,8 +16,10 @@ _NO_URL = "The http engine needs an address, as in http[url=http://localhost:900
 class HttpEngine(OutsideAgent):
     """Posts the three arguments of `produce` and a conversation id, and expects `{"text", "meta"}`."""
 
-    def __init__(self, url: str | None = None, token_env: str | None = None) -> None:
-        super().__init__()
+    def __init__(
+        self, url: str | None = None, token_env: str | None = None, tools: str | None = None
+    ) -> None:
+        super().__init__(tools)
         self.url = checked_url(url, _NO_URL)
         self._token = token_in(token_env)
 
@@ -47,12 +49,18 @@ def _read(body: Any) -> tuple[str, dict[str, Any]]:
     return fields.get("text") or "", meta
 
 
-def _build(url: str | None = None, token_env: str | None = None, config: str | None = None, **_: Any) -> Any:
+def _build(
+    url: str | None = None,
+    token_env: str | None = None,
+    config: str | None = None,
+    tools: str | None = None,
+    **_: Any,
+) -> Any:
     if not config:
-        return HttpEngine(url, token_env)
+        return HttpEngine(url, token_env, tools)
     from poc.agents.outside.http_configured import ConfiguredHttpEngine
 
-    return ConfiguredHttpEngine(config, url, token_env)
+    return ConfiguredHttpEngine(config, url, token_env, tools)
 
 
 SPEC = EngineSpec(
@@ -64,6 +72,7 @@ SPEC = EngineSpec(
         ParamSpec("url", "URL", "string", help="Where each turn is posted."),
         ParamSpec("token_env", "Token variable", "string", help="The variable that holds a bearer token."),
         ParamSpec("config", "Config file", "string", help="A TOML or JSON file that describes your own API."),
+        TOOLS,
     ),
     factory=_build,
 )

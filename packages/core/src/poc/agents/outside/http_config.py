@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-import jmespath
-from jmespath.exceptions import JMESPathError
-from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
-from poc.agents.outside.replies import Unreadable
 from poc.agents.outside.template import JSON_VALUES, SLOT, TEXT_VALUES, slots, strings
+from poc.agents.replies import JsonPath
+from poc.agents.tools.mapping import ToolTable
 from poc.errors import Unknown
 from poc.files.load import Content
 
@@ -18,28 +17,6 @@ CONFIG_FORMAT = 1
 _IDS = {"conversation_id", "session_id"}
 _WHOLE_CONVERSATION = {"messages", "transcript", "dialog_history"}
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-
-
-def _valid_path(path: str) -> str:
-    try:
-        jmespath.compile(path)
-    except JMESPathError:
-        raise ValueError(
-            f"{path!r} is not a JMESPath. Write one such as output.text or messages[-1].content, "
-            "or @ for the whole reply"
-        ) from None
-    return path
-
-
-JsonPath = Annotated[str, AfterValidator(_valid_path)]
-
-
-def found_at(path: str | None, body: Any) -> Any:
-    """What the path leads to in a reply, or None."""
-    try:
-        return jmespath.search(path, body) if path else None
-    except JMESPathError as error:
-        raise Unreadable(f"The path {path} does not fit it: {error}.") from None
 
 
 class ReplyPaths(Content):
@@ -67,6 +44,7 @@ class HttpConfig(Content):
     request: JsonValue
     reply: ReplyPaths = ReplyPaths()
     start: Start | None = None
+    tools: ToolTable | None = None
 
     @property
     def templates(self) -> list[Any]:

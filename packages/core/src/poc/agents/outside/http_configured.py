@@ -13,11 +13,12 @@ from pydantic import ValidationError
 
 from poc.agents.memory import CannotContinue
 from poc.agents.outside.conversation import Conversation, OutsideAgent
-from poc.agents.outside.http_config import HttpConfig, found_at
-from poc.agents.outside.replies import Reply, Unreadable, shown, telemetry, text_of
+from poc.agents.outside.http_config import HttpConfig
 from poc.agents.outside.service import CONVERSATION_HEADER, checked_url, spellings, token_in
 from poc.agents.outside.template import Filler, slots
 from poc.agents.outside.transport import Post, require_listening, send
+from poc.agents.replies import Reply, Unreadable, found_at, shown, telemetry, text_of
+from poc.agents.tools.mapping import ToolMap
 from poc.errors import BadInput, describe_invalid
 from poc.files.json_values import digest, strict_json
 from poc.files.load import read_data
@@ -28,11 +29,17 @@ _NEW_SESSION = "Fork from before its first move, or seat another player."
 
 
 class ConfiguredHttpEngine(OutsideAgent):
-    """Fills the config's request on each turn. `url` and `token_env` outrank the file's."""
+    """Fills the config's request on each turn. `url`, `token_env` and `tools` outrank the file's."""
 
-    def __init__(self, config: str, url: str | None = None, token_env: str | None = None) -> None:
-        super().__init__()
+    def __init__(
+        self, config: str, url: str | None = None, token_env: str | None = None, tools: str | None = None
+    ) -> None:
+        super().__init__(tools)
         self._config = _read_config(Path(config).expanduser(), url)
+        if self._config.tools and not tools:
+            self.world_tools = ToolMap(tools=self._config.tools)
+        if self.world_tools and not self._config.reply.tool_calls:
+            raise BadInput(f"{config}: tools are mapped but never read. Give their path as reply.tool_calls.")
         self._variables = {
             name: _variable(name, config) for name in slots(self._config.templates, "variable")
         }

@@ -13,7 +13,7 @@ import aiohttp
 import attrs
 
 from poc.agents.exchanges import is_watched, show
-from poc.agents.outside.replies import Reply, Unreadable
+from poc.agents.replies import Reply, Unreadable
 from poc.errors import BadInput
 from poc.providers.connections import connect
 from poc.providers.error_parsing import classify

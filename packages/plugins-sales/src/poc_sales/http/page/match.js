@@ -1,6 +1,7 @@
 /** A live match: two chats, drawn from the socket's events. */
 import {
   badge,
+  bubble,
   button,
   card,
   details,
@@ -36,7 +37,11 @@ function panel(side, engine, episode) {
   const phases = [];
   /** @type {Record<string, (event: any, terms: any) => unknown>} */
   const on = {
-    msg: talk.say,
+    msg(event) {
+      for (const call of event.tool_calls ?? []) talk.add(bubble("agent's tool call", call, "mine tool"));
+      if (event.text) talk.say(event);
+      for (const text of event.findings ?? []) talk.add(badge(text, "bad"));
+    },
     score({ turn, score, commitment, price, trust }, terms) {
       scores.push([turn, score]);
       Object.assign(shown, { Price: money(terms, price), Commitment: `${commitment} of 5`, Trust: percent(trust) });

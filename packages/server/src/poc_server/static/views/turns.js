@@ -23,7 +23,7 @@ const modelCall = (call) =>
     ),
     details(
       "Prompt",
-      (call.messages ?? []).map((/** @type {any} */ one) => h("pre", "", `${one.role}: ${one.content}`)),
+      (call.messages ?? []).map((/** @type {any} */ one) => h("pre", "", `${one.role}: ${one.content || shown(one.tool_calls ?? "")}`)),
     ),
     details("Reply", h("pre", "", call.text)),
     details(
@@ -36,16 +36,46 @@ const modelCall = (call) =>
     ),
   );
 
+/** @type {(value: unknown) => string} */
+const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+
+/** @type {(call: any) => string} */
+function written(call) {
+  const given = call?.arguments ?? {};
+  const named = given.constructor === Object && Object.entries(given).map(([k, v]) => `${k}=${JSON.stringify(v)}`);
+  return `${call?.name}(${named ? named.join(", ") : JSON.stringify(given)})`;
+}
+
+/** @param {any} call */
+function toolCall(call) {
+  const counted = Array.isArray(call.counts_as) && call.counts_as.map(written).join(", ");
+  const remark = call.problem
+    ? badge("Not played", "bad")
+    : counted === false
+      ? badge("Not mapped", "warn")
+      : counted !== written(call) && badge(counted ? `Counts as ${counted}` : "No effect", counted ? "accent" : "");
+  const result = "result" in call && `\n→ ${shown(call.result)}`;
+  return h(
+    "div",
+    "well tight",
+    h("div", "row small", h("b", "", "Tool call"), remark, call.problem && shown(call.problem)),
+    h("pre", "", written(call), result),
+  );
+}
+
 /** @param {any} turn */
 export function turnDetail(turn) {
   const moves = Object.entries(turn.said).map(([seat, said]) => {
     const { calls = [], ...notes } = turn.notes[seat] ?? {};
-    return h("div", "tight", bubble(seat, said), calls.map(modelCall), data(`Notes of ${seat}`, notes));
+    // An engine may store anything under this name. The notes below show all of it.
+    const used = [notes.meta?.tool_calls].flat().filter((call) => typeof call?.name === "string");
+    const spoken = bubble(seat, said || "(no words)");
+    return h("div", "tight", used.map(toolCall), spoken, calls.map(modelCall), data(`Notes of ${seat}`, notes));
   });
   const rewards = Object.entries(turn.rewards).map(([seat, terms]) => {
     const earned = Object.entries(terms).filter(([, value]) => Math.abs(value) >= 0.005);
-    const shown = earned.map(([term, value]) => badge(`${words(term)} ${signed(value)}`, value > 0 ? "good" : "bad"));
-    return shown.length > 0 && h("p", "row small", `Reward of ${seat}`, shown);
+    const badges = earned.map(([term, value]) => badge(`${words(term)} ${signed(value)}`, value > 0 ? "good" : "bad"));
+    return badges.length > 0 && h("p", "row small", `Reward of ${seat}`, badges);
   });
   const events = turn.events.map((/** @type {any} */ one) =>
     one.text ? h("p", "small", badge(words(one.kind)), " ", one.text) : data(words(one.kind), one.data),

@@ -5,12 +5,17 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
 
 from poc.errors import PocError
 
 Reply = tuple[str, dict[str, Any]]
 """Text and telemetry."""
+
+UNANSWERED = "_unanswered"
+"""The key under which telemetry holds the tool calls whose results the agent is waiting for."""
 
 _SHOWN_CHARS = 200
 _NAME = ("name", "tool", "tool_name")
@@ -27,6 +32,32 @@ def shown(value: object) -> str:
     """The start of a JSON value, for an error message."""
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= _SHOWN_CHARS else f"{text[:_SHOWN_CHARS]}..."
+
+
+def _valid_path(path: str) -> str:
+    import jmespath
+
+    try:
+        jmespath.compile(path)
+    except jmespath.exceptions.JMESPathError:
+        raise ValueError(
+            f"{path!r} is not a JMESPath. Write one such as output.text or messages[-1].content, "
+            "or @ for the whole reply"
+        ) from None
+    return path
+
+
+JsonPath = Annotated[str, AfterValidator(_valid_path)]
+
+
+def found_at(path: str | None, body: Any) -> Any:
+    """What the path leads to in a reply, or None."""
+    import jmespath
+
+    try:
+        return jmespath.search(path, body) if path else None
+    except jmespath.exceptions.JMESPathError as error:
+        raise Unreadable(f"The path {path} does not fit it: {error}.") from None
 
 
 def text_of(content: object) -> str:
@@ -51,6 +82,18 @@ def telemetry(meta: Mapping[str, Any]) -> dict[str, Any]:
     """The agent's own telemetry, with its tool calls in the one recorded shape."""
     calls = {"tool_calls": tool_calls_of(meta["tool_calls"])} if "tool_calls" in meta else {}
     return {name: value for name, value in {**meta, **calls}.items() if value not in (None, [])}
+
+
+def unanswered(message: Mapping[str, Any], text: str) -> dict[str, Any]:
+    """The telemetry of an OpenAI-shaped message that says nothing, and leaves its calls to the client."""
+    calls = message.get("tool_calls")
+    if text.strip() or not isinstance(calls, list) or not calls:
+        return {}
+    waits = all(
+        isinstance(c, dict) and c.get("id") and "function" in c and c.keys().isdisjoint(_RESULT)
+        for c in calls
+    )
+    return {UNANSWERED: calls} if waits else {}
 
 
 def _tool_call(call: object) -> dict[str, Any]:
