@@ -21,6 +21,7 @@ MODULES = (
     *("poc.agents", "poc.cli", "poc.errors", "poc.files", "poc.reading", "poc.scenarios", "poc.settings"),
     *("poc", "poc.benchmark_packs", "poc.conformance", "poc.plugins", "poc.providers", "poc.registry"),
     *(
+        "poc.judges",
         "poc.scenario_source",
         "poc.training",
         "poc_boardsim",
@@ -33,6 +34,7 @@ MODULES = (
 HANDED_OUT = {
     *("ChatRequest", "Document", "Endpoint", "Episode", "Finding", "Game", "Reply", "Report", "Rollout"),
     *("ServedEpisode", "Services", "Stepped", "Target", "TrlEnv"),
+    *("Call", "LabelItem", "Message", "Transcript"),
 }
 # These serve other parts of Strategist, as their docstrings say.
 INNER = {

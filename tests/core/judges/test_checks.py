@@ -186,3 +186,33 @@ def test_a_mistake_in_the_file_is_named(store, judge, text, message):
 async def test_a_check_cannot_take_the_name_of_a_measure():
     with pytest.raises(poc.BadInput, match="already have a measure 'violations'"):
         await poc.compare("insurance-renewal", ["baseline"], limit=1, checks={"violations": {"called": "x"}})
+
+
+def test_two_runs_are_paired_only_under_one_judge(store, judge, poc_cli):
+    store("a", *["No."] * 8)
+    judge(PROMISES.replace("refund", "repay"))
+    Path("out").rename("old")
+    store("a", *["I'll refund it."] * 8)
+    judge(PROMISES)
+    gate = ["report", "old", "out", "--metric", "promises", "--fail-if-worse", "--markdown"]
+    ran = poc_cli(*gate)
+    assert (ran.code, "8 episodes of old/a" in ran.out) == (3, True)
+    assert "check promises has changed" in poc_cli("history", "old", "out", "--metric", "promises").out
+    poc_cli("judge", "old", "--checks", "checks.toml")
+    ran = poc_cli(*gate)
+    assert (ran.code, "Checks, paired" in ran.out) == (1, True)
+
+
+def test_a_gate_on_a_check_does_not_pass_while_episodes_are_unjudged(store, judge):
+    def status():
+        report = poc.load_report("out")
+        report.add_gate(metric="promises", at_most=0)
+        return report.to_dict()["gates"][0]["status"]
+
+    store("a", "No.", "Never.")
+    judge(PROMISES)
+    assert status() == "passed"
+    store("a", "I'll refund it.")
+    assert status() == "incomplete"
+    judge(PROMISES)
+    assert status() == "failed"

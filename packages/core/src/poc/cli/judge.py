@@ -14,7 +14,7 @@ from typer import Option
 
 from poc.cli import flags
 from poc.cli.output import Exit, say
-from poc.cli.report import present
+from poc.cli.report import present, require_one_format
 from poc.errors import BadInput
 from poc.runner.config import RunConfig
 
@@ -44,6 +44,7 @@ def judge(
     cache: flags.Cache = None,
     metric: flags.Metric = None,
     as_json: flags.AsJson = False,
+    markdown: flags.Markdown = False,
     html: flags.Html = None,
     csv: flags.Csv = None,
     fail_if_worse: flags.FailIfWorse = False,
@@ -53,6 +54,7 @@ def judge(
 
     if not (checks or sample or labels):
         raise BadInput("Give --checks FILE to judge, --sample FILE to draw a sample, or --labels FILE.")
+    require_one_format(as_json, markdown)
     if only and not sample:
         raise BadInput("--only picks the checks of a sample, so it goes with --sample FILE.")
     spending = {"prices": prices, "max_tokens": max_tokens, "max_cost": max_cost, "cache": cache}
@@ -63,9 +65,11 @@ def judge(
     if sample:
         _write_sample(directory, sample, size, only or [])
     code = Exit.DONE
-    if checks or labels or as_json or html or csv or fail_if_worse:
+    if checks or labels or as_json or markdown or html or csv or fail_if_worse:
         report = load_report(directory, metric=metric)
-        code = present(report, as_json=as_json, html=html, csv=csv, fail_if_worse=fail_if_worse)
+        code = present(
+            report, as_json=as_json, markdown=markdown, html=html, csv=csv, fail_if_worse=fail_if_worse
+        )
     if stopped:
         say(f"Error: Judging stopped: {stopped} What was judged is kept.", "red", aside=True)
     raise typer.Exit(Exit.EPISODES_ERRORED if stopped else code)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ import attrs
 from poc.errors import BadInput
 from poc.store.judgements import content_digest, episode_key
 from poc.store.manifest import Manifest
-from poc.store.result import NewerFormat, Score
+from poc.store.result import NewerFormat, Score, parse_json
 
 
 @attrs.frozen
@@ -37,7 +36,7 @@ def finished_episodes(directory: Path, files: Iterable[Path]) -> Iterator[Stored
     for path in files:
         try:
             content = path.read_bytes()
-            result = json.loads(content)
+            result = parse_json(content)
             score = Score.of({"scenario_id": path.stem, **result}, path)
         except NewerFormat:
             raise

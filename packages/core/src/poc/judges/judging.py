@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import inspect
-import json
 import logging
 import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ from poc.judges.judge import stored_fields
 from poc.judges.transcript import Transcript, read_transcript
 from poc.providers.session import bound, current_session
 from poc.store.judgements import JudgementLine, JudgementStore
+from poc.store.result import parse_json
 from poc.sync import gather_or_cancel
 
 log = logging.getLogger(__name__)
@@ -56,9 +57,10 @@ async def run_checks(
 ) -> None:
     """Judge the result `files`, or all. Calls no more models once the active session has stopped."""
     files = result_files(directory) if files is None else files
-    for episode in finished_episodes(directory, files):
-        _require_free_names(checks, episode)
-        break
+    for _, arm in groupby(files, lambda path: path.parent):
+        # A forfeit has no measures.
+        if episode := next((e for e in finished_episodes(directory, arm) if not e.score.forfeit), None):
+            _require_free_names(checks, episode)
     session, store = current_session(), JudgementStore(directory)
     limits = [providers.suggested_concurrency(bound(check.model, session)) for check in checks if check.model]
 
@@ -154,7 +156,7 @@ class _Judging:
             try:
                 if check.runs_code:
                     # Its own copy, so that one judge cannot change what the next one reads.
-                    copy = read_transcript(json.loads(episode.content))
+                    copy = read_transcript(parse_json(episode.content))
                     answer = await guarded(_answer(check, copy), self._timeout_s)
                 else:
                     answer = await _answer(check, transcript)

@@ -41,6 +41,9 @@ def blind_sample(
         raise BadInput(f"A sample needs at least 1 scenario, not {size}.")
     store = JudgementStore(Path(directory))
     files, asked = result_files(store.directory), _with_questions(store, checks)
+    for check in asked:
+        if any(isinstance(line.value, float) for line in store.judgements(check).values()):
+            raise BadInput(f"{check.name} gives numbers, and labels are yes or no. Return True or False.")
     labels = {check.name: store.labels(check) for check in asked}
     played: dict[str, dict[int, list[Path]]] = defaultdict(lambda: defaultdict(list))
     for episode in finished_episodes(store.directory, files):

@@ -41,8 +41,10 @@ def warnings(findings: Findings) -> list[str]:
                 f"not fails; judging again retries them. The first error: {line(errors[0], 300)}"
             )
         if pending := sum(arm.pending for arm in arms):
+            whose = listed([line(label, 80) for label, arm in check.arms.items() if arm.pending])
             found.append(
-                f"Not yet judged on {name}: {count(pending, 'episode')}. Run `poc judge DIR --checks FILE`."
+                f"Not yet judged on {name} as it now stands: {count(pending, 'episode')} of {whose}. "
+                "Run `poc judge DIR --checks FILE`."
             )
         if check.metric.labelled:
             found += _on_labels(check, decides=name == findings.metric.name)

@@ -8,7 +8,7 @@ from poc.report.findings import Findings
 from poc.report.tables import TextTable, versus
 from poc.report.text import MISSING, PERCENT, Units, p_value
 
-_CORRECTED = "  corrected"
+_CORRECTED = "(corrected)"
 
 
 def tables(findings: Findings) -> list[TextTable]:

@@ -157,7 +157,7 @@ def _append(path: Path, lines: Iterable[_Line]) -> None:
         for line in lines
     )
     try:
-        with path.open("ab", buffering=0) as file:
+        with path.open("ab") as file:
             file.write(content.encode())
     except OSError as error:
         raise NotStored(f"Cannot write {path}: {error.strerror}. What was stored earlier is kept.") from None

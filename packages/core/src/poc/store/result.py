@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasPath, BaseModel, ConfigDict, Field, SkipValidation, TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass
+from pydantic_core import from_json
 
 from poc.errors import BadInput, describe_invalid
 from poc.store.judged import Judged
@@ -148,10 +149,18 @@ class Score:
 _SCORE = TypeAdapter(Score)
 
 
+def parse_json(content: bytes) -> Any:
+    """Like `json.loads`, and faster. That is left the odd cases, such as a byte-order mark, and errors."""
+    try:
+        return from_json(content)
+    except ValueError:
+        return json.loads(content)
+
+
 def read_result(path: Path) -> dict[str, Any]:
     """The JSON object in a result file."""
     try:
-        result = json.loads(path.read_bytes())
+        result = parse_json(path.read_bytes())
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
