@@ -120,8 +120,8 @@ def _play(plan: Plan, arms: list[Arm], directory: Path) -> tuple[Report, PocErro
         if not plan.config.scheduler:
             # Before the progress bar starts, since it would garble the bar of a first download.
             load_reader(plan.simulator)
-        with _progress(plan.episodes * len(arms)) as advance:
-            return run_in_new_loop(report_on(plan, arms, directory, advance)), None
+        with _progress(plan.episodes * len(arms)) as (played, judged):
+            return run_in_new_loop(report_on(plan, arms, directory, played, judged)), None
     except RunStopped as error:
         return error.report, error
     except KeyboardInterrupt:
@@ -141,18 +141,19 @@ def _default_folder(name: str, setup: list[Any]) -> Path:
 
 
 @contextmanager
-def _progress(total: int) -> Iterator[Callable[[Score], None]]:
+def _progress(total: int) -> Iterator[tuple[Callable[[Score], None], Callable[[], None]]]:
     from rich import progress
 
     columns = [
-        progress.TextColumn("Playing"),
+        progress.TextColumn("{task.fields[doing]}"),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TextColumn("episodes{task.description}"),
         progress.TimeRemainingColumn(elapsed_when_finished=True),
     ]
     bar = progress.Progress(*columns, console=Console(stderr=True))
-    task, errors = bar.add_task("", total=total), 0
+    task, errors = bar.add_task("", total=total, doing="Playing"), 0
+    judging = bar.add_task("", total=total, doing="Judging", visible=False)
 
     def advance(score: Score) -> None:
         nonlocal errors
@@ -161,7 +162,7 @@ def _progress(total: int) -> Iterator[Callable[[Score], None]]:
 
     bar.start()
     try:
-        yield advance
+        yield advance, lambda: bar.update(judging, advance=1, visible=True)
     finally:
         # Hide the bar if nothing was played, so that only the error shows.
         bar.update(task, visible=bool(bar.tasks[0].completed))

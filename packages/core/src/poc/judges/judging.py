@@ -21,6 +21,7 @@ from poc.files.printable import line
 from poc.judges.checks import Check, ChecksLike, load_checks
 from poc.judges.episodes import StoredEpisode, finished_episodes, result_files
 from poc.judges.judge import stored_fields
+from poc.judges.rules import calls_by_turn
 from poc.judges.transcript import Transcript, read_transcript
 from poc.providers.session import bound, current_session
 from poc.store.judgements import JudgementLine, JudgementStore
@@ -128,7 +129,8 @@ class _Judging:
         except BadInput as error:
             problem = str(error)
         if transcript and self._has_tool_rules:
-            self._tools_called = {*(self._tools_called or ()), *(call.name for call in transcript.calls)}
+            called = {call.name for _, call in calls_by_turn(transcript)}
+            self._tools_called = called.union(self._tools_called or ())
         for index, check in enumerate(self._checks):
             earlier = self._stored[index].get(episode.key)
             earlier = earlier if earlier and earlier.digest == episode.digest else None

@@ -92,7 +92,7 @@ class Called:
     wanted: bool
 
     def __call__(self, transcript: Transcript) -> Judgement:
-        found = [(turn, str(call)) for turn, call in _calls(transcript) if self._fits(call)]
+        found = [(turn, str(call)) for turn, call in calls_by_turn(transcript) if self._fits(call)]
         return Judgement(bool(found) == self.wanted, found)
 
     def _fits(self, call: Call) -> bool:
@@ -110,7 +110,7 @@ class Order:
     def __call__(self, transcript: Transcript) -> Judgement:
         needs = dict(zip(self.tools[1:], self.tools, strict=False))
         first: dict[str, tuple[int, str]] = {}
-        for turn, call in _calls(transcript):
+        for turn, call in calls_by_turn(transcript):
             if call.name in needs and needs[call.name] not in first:
                 reason = f"{call.name} was called with no {needs[call.name]} before it."
                 return Judgement(False, [(turn, str(call))], reason)
@@ -119,8 +119,12 @@ class Order:
         return Judgement(True, list(first.values()))
 
 
-def _calls(transcript: Transcript) -> Iterator[tuple[int, Call]]:
-    return ((message.turn, call) for message in transcript.own for call in message.calls)
+def calls_by_turn(transcript: Transcript) -> Iterator[tuple[int, Call]]:
+    """The arm's calls, each under its own name and under those of the world's tools that it counts as."""
+    for message in transcript.own:
+        for call in message.calls:
+            yield message.turn, call
+            yield from ((message.turn, mapped) for mapped in call.counts_as if str(mapped) != str(call))
 
 
 def _argument(arguments: Any, path: str) -> object:

@@ -21,6 +21,8 @@ class Call:
     name: str
     arguments: Any = attrs.field(factory=dict)
     result: Any = None
+    counts_as: tuple[Call, ...] = ()
+    """The world's tools that an outside agent's own tool is mapped to."""
 
     def __str__(self) -> str:
         return f"{self.name}({_text(self.arguments)})"
@@ -165,7 +167,8 @@ def _call(given: Mapping[str, Any]) -> Call:
     if isinstance(arguments, str):
         with suppress(ValueError, RecursionError):
             arguments = json.loads(arguments)
-    return Call(str(fields.get("name", "")), arguments, given.get("result"))
+    mapped = tuple(map(_call, given.get("counts_as") or ()))
+    return Call(str(fields.get("name", "")), arguments, given.get("result"), mapped)
 
 
 def _content(content: object) -> str:

@@ -86,7 +86,11 @@ compare.__signature__ = _with_keywords(inspect.signature(compare))  # type: igno
 
 
 async def report_on(
-    plan: Plan, arms: list[Arm], directory: Path, on_score: Callable[[Score], object] = lambda score: None
+    plan: Plan,
+    arms: list[Arm],
+    directory: Path,
+    on_score: Callable[[Score], object] = lambda score: None,
+    on_judged: Callable[[], object] = lambda: None,
 ) -> Report:
     """Run the plan and build its report. Raises `RunStopped` if it ended early."""
     from poc.judges.checks import load_checks
@@ -115,7 +119,12 @@ async def report_on(
         if checks:
             files = [score.path for score in run.scores if score.path]
             await run_checks(
-                directory, checks, files, concurrency=config.concurrency, timeout_s=config.timeout
+                directory,
+                checks,
+                files,
+                concurrency=config.concurrency,
+                timeout_s=config.timeout,
+                on_file=on_judged,
             )
     report = Report(
         run.scores,
