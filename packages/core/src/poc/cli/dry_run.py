@@ -17,9 +17,9 @@ def present_estimate(estimate: Mapping[str, Any], *, as_json: bool, markdown: bo
         print_json(estimate)
         return
     rows = [_row(name, arm) for name, arm in [*estimate["arms"].items(), ("total", estimate)]]
-    header = ["arm", "episodes", "to play", "calls", "tokens", "cost", "basis"]
+    header = ["arm", "episodes", "calls", "tokens", "cost", "basis"]
     sizes = f"{count(estimate['scenarios'], 'scenario')}, {count(estimate['repeats'], 'repeat')}"
-    table = TextTable(f"Dry run of {line(estimate['title'])}: {sizes}", header, rows, words=(0, 6))
+    table = TextTable(f"Dry run of {line(estimate['title'])}: {sizes}", header, rows, words=(0, 5))
     said = [estimate["power"], *(f"Note: {note}" for note in estimate["notes"])]
     said.append(f"No model or agent was called. Results would go to {estimate['directory']}.")
     if markdown:
@@ -31,10 +31,12 @@ def present_estimate(estimate: Mapping[str, Any], *, as_json: bool, markdown: bo
 
 def _row(name: str, spend: Mapping[str, Any]) -> list[str]:
     cost = "unpriced" if spend["cost"] is None else Units(False, 2).level(spend["cost"])
-    counts = (
-        spend["episodes"],
-        spend["to_play"],
-        spend["calls"],
-        spend["input_tokens"] + spend["output_tokens"],
-    )
-    return [line(name), *(f"{n:,}" for n in counts), cost, spend.get("basis", "")]
+    left = f"{spend['to_play']:,} of " if spend["to_play"] < spend["episodes"] else ""
+    counts = spend["calls"], spend["input_tokens"] + spend["output_tokens"]
+    return [
+        line(name),
+        f"{left}{spend['episodes']:,}",
+        *(f"{n:,}" for n in counts),
+        cost,
+        spend.get("basis", ""),
+    ]

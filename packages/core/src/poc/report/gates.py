@@ -93,13 +93,15 @@ def _drops(gate: Gate, arm: ArmSummary, findings: Findings) -> Iterator[GateResu
         return
     found = f"{units.gap(pair.diff)}{' points' if units.percent else ''} ({units.gaps(pair.ci)})"
     if gate.fail_if_worse:
-        evidence = f"{found}, p {p_value(pair.p)}{_too_few(pair)}"
+        evidence = f"{found}, p {p_value(pair.p)}{_blind_spot(pair, units)}"
         yield GateResult(
             arm.name, f"{name} not worse {than}", _status(pair.winner != pair.a, *both), evidence
         )
     if gate.max_drop is not None:
         held = bool(pair.ci and min(end * arm.metric.sign for end in pair.ci) >= -gate.max_drop - _ROUNDING)
-        if not held and (pair.diff or 0) * arm.metric.sign >= -gate.max_drop:
+        if not pair.ci:
+            found += ": the differences show no spread, so no drop can be ruled out; use at_least or at_most"
+        elif not held and (pair.diff or 0) * arm.metric.sign >= -gate.max_drop:
             found += ": too few scenarios to rule it out"
         rule = f"{name} at most {units.size(gate.max_drop)} worse {than}"
         yield GateResult(arm.name, rule, _status(held, *both), found)
@@ -114,10 +116,14 @@ def _unknown(arm: ArmSummary) -> int:
     return sum(map(arm.metric.errored, arm.episodes.values()))
 
 
-def _too_few(pair: Comparison) -> str:
-    """Says so if the gate could not have failed, even had the arm lost on every scenario."""
-    hopeless = 2 * 0.5 ** len(pair.gaps) >= pair.strictest_alpha and not pair.leader
-    return f". With {count(len(pair.gaps), 'scenario')} this gate cannot fail" if hopeless else ""
+def _blind_spot(pair: Comparison, units: Units) -> str:
+    """For a pair with no verdict: how large a drop must be before the gate is likely to fail."""
+    if pair.leader:
+        return ""
+    if 2 * 0.5 ** len(pair.gaps) >= pair.strictest_alpha:
+        return f"; with {count(len(pair.gaps), 'scenario')} this gate cannot fail"
+    detectable = pair.sensitivity.detectable
+    return f"; may miss a drop under {units.size(detectable)}" if detectable else ""
 
 
 def _no_values(arm: ArmSummary) -> str:

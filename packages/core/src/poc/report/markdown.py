@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 
 from poc.files.printable import line
-from poc.report import check_notes, check_tables, tables, verdict
+from poc.report import check_notes, check_tables, failures, tables, verdict
 from poc.report.findings import Findings
 from poc.report.text import Units, count
 
 MOST_ROWS = 30
 MOST_REGRESSIONS = 10
+CAUSES_OF_A_KIND = 4
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])")
 _LINKING = re.compile(r"@(?=\w)|#(?=\d)|:(?=//)")
 
@@ -43,9 +44,11 @@ def render(findings: Findings) -> str:
         escaped(f"{evidence} {verdict.outlook(findings)}"),
         *(table(build(findings)) for build in shown),
         *map(table, check_tables.tables(findings)),
+        *map(table, failures.slice_tables(findings)),
         escaped(check_notes.judging(findings)),
         "\n".join(f"- Note: {escaped(warning)}" for warning in verdict.warnings(findings)),
         "<details><summary>Details and settings</summary>",
+        table(failures.loss_table(findings, CAUSES_OF_A_KIND)),
         *(table(build(findings)) for build in folded),
         escaped(f"Played: {findings.title} ({verdict.scope(findings)}). {verdict.settings(findings)}"),
         escaped(verdict.reading(findings)),

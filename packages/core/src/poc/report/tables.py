@@ -80,7 +80,8 @@ def effects(findings: Findings) -> TextTable:
 
 
 def gates(findings: Findings) -> TextTable:
-    rows = [[gate.status, line(gate.arm), gate.rule, line(gate.found)] for gate in findings.gates]
+    worst_first = sorted(findings.gates, key=lambda gate: (gate.status != "failed", gate.status == "passed"))
+    rows = [[gate.status, line(gate.arm), gate.rule, line(gate.found)] for gate in worst_first]
     return TextTable("Gates", ["result", "arm", "gate", "found"], rows, words=(0, 1, 2, 3))
 
 

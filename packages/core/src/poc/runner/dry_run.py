@@ -150,9 +150,10 @@ class DryRun:
         if not self._rehearsal:
             self._notes.append(f"Calls cannot be estimated for this simulator. {_PILOT}")
             return Spend(cost=None), "unknown"
+        moves, most = self._rehearsal.moves.get(self._plan.seat, 0), self._rehearsal.most_moves
         self._notes.append(
-            "Estimates are rough: they take the length of episodes from built-in policies, and assume a call "
-            f"a move and {CHARACTERS_PER_TOKEN} characters a token. {_PILOT}"
+            f"Estimates assume one call a move, and {moves:.1f} moves an episode, as built-in policies make "
+            f"(at most {most}). An arm that plays or writes longer costs more. {_PILOT}"
         )
         return Spend.total(list(self._by_seat(seated, self._rehearsal))), "estimated"
 

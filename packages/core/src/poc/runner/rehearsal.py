@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from collections.abc import Mapping
 
@@ -28,6 +29,8 @@ class Rehearsal:
     moves: Mapping[str, float]
     input_tokens: Mapping[str, float]
     output_tokens: Mapping[str, float]
+    most_moves: int
+    """Of the seat under test, in its longest episode."""
     scores: list[Score]
     """For the seat under test, of the arms `heuristic` and `random`."""
 
@@ -41,11 +44,13 @@ def rehearse(plan: Plan) -> Rehearsal | None:
         return None
     units = plan.units[:: max(1, len(plan.units) // EPISODES)][:EPISODES]
     totals: list[Counter[str]] = [Counter(), Counter(), Counter()]
-    scores = [
-        _play(simulator, unit, plan.seat, arm, totals) for arm in ("heuristic", "random") for unit in units
-    ]
+    scores, most = [], 0
+    for arm, unit in itertools.product(("heuristic", "random"), units):
+        before = totals[0][plan.seat]
+        scores.append(_play(simulator, unit, plan.seat, arm, totals))
+        most = max(most, totals[0][plan.seat] - before)
     moves, read, written = ({seat: n / len(scores) for seat, n in total.items()} for total in totals)
-    return Rehearsal(moves, read, written, scores)
+    return Rehearsal(moves, read, written, most, scores)
 
 
 def _play(simulator: AnySimulator, unit: Unit, seat: str, arm: str, totals: list[Counter[str]]) -> Score:
