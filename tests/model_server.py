@@ -32,7 +32,7 @@ class Request:
 
     @property
     def anthropic(self):
-        return self.path.endswith("/messages")
+        return self.path.partition("?")[0].endswith("/messages")
 
     @property
     def key(self):
@@ -67,6 +67,10 @@ class Answer:
     input_tokens: int = 10
     output_tokens: int = 5
     delay: float = 0.0
+    fields: dict = field(default_factory=dict)
+    """More fields for an OpenAI-shaped message, such as `reasoning_content`."""
+    usage: dict | None = None
+    """Replaces the usual usage object."""
 
 
 @dataclass
@@ -129,7 +133,7 @@ def _number(schema, kind):
 
 
 def _openai_body(answer):
-    message = {"role": "assistant", "content": answer.text}
+    message = {"role": "assistant", "content": answer.text, **answer.fields}
     if answer.tool_calls:
         message["tool_calls"] = [
             {
@@ -171,6 +175,7 @@ def _http(answer, request):
     else:
         status, headers = 200, {}
         body = _anthropic_body(answer) if request.anthropic else _openai_body(answer)
+        body["usage"] = answer.usage or body["usage"]
     content = body if isinstance(body, bytes) else json.dumps(body).encode()
     headers = {"content-type": "application/json", "content-length": len(content)} | headers
     head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
@@ -222,7 +227,8 @@ class ModelServer:
 
     model = "custom/test"
 
-    def __init__(self, latency=0.0, keep_requests=True):
+    def __init__(self, latency=0.0, keep_requests=True, tls=None):
+        self.tls = tls
         self.latency = latency
         self.requests = [] if keep_requests else deque(maxlen=1)
         self.in_flight = self.most_in_flight = 0
@@ -251,9 +257,11 @@ class ModelServer:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
-        listen = self._loop.create_server(lambda: _Connection(self), "127.0.0.1", 0, backlog=1024)
+        listen = self._loop.create_server(
+            lambda: _Connection(self), "127.0.0.1", 0, backlog=1024, ssl=self.tls
+        )
         self._listener = asyncio.run_coroutine_threadsafe(listen, self._loop).result()
-        self.url = f"http://127.0.0.1:{self._listener.sockets[0].getsockname()[1]}"
+        self.url = f"http{'s' if self.tls else ''}://127.0.0.1:{self._listener.sockets[0].getsockname()[1]}"
         self.base_url = f"{self.url}/v1"
         return self
 

@@ -61,7 +61,7 @@ def test_an_arm_against_itself_ties_everywhere(poc_cli):
         ("run kuhn random --seat third", "Unknown seat"),
         ("run kuhn random --option x", "name=value"),
         ("run kuhn random --metric retrun", "Did you mean 'return'"),
-        ("run kuhn random --max-cost 1", "price table"),
+        ("run kuhn random --model ollama/a --max-cost 1", "price table"),
         ("run kuhn random --workers 2 --scheduler tcp://127.0.0.1:1", "not both"),
         ("run kuhn random --until-decided", "two or more arms"),
         ("report .", "holds no results"),

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.live_server import app_client, ok
-from tests.model_server import Fault
+from tests.model_server import Answer, Fault, Hang
 from tests.trenches.playing import SEATS, news, session
 
 
@@ -103,6 +103,47 @@ def test_the_six_models_are_asked_at_once(bound, api):
     moved = ok(api.post(f"{session(api)}/step", json={"autofill": True}))["session"]["world"]["last_actions"]
     assert {(move["type"], move["metadata"]["mode"]) for move in moved} == {("defend", "provider_inference")}
     assert bound.most_in_flight == 6
+
+
+@pytest.mark.parametrize(
+    ("refusal", "note"),
+    [
+        ("gemma3 does not support tools", "tools were described in the prompt"),
+        (
+            "Function tools with reasoning_effort are not supported. Set it to 'none'.",
+            "reasoning_effort=none",
+        ),
+    ],
+)
+def test_a_model_plays_although_its_server_refuses_tools(bound, api, monkeypatch, refusal, note):
+    def respond(request):
+        if "tools" not in request.body:
+            return {"tool": "emit_action", "arguments": {"type": "defend"}}
+        if "reasoning_effort" in refusal and request.body.get("reasoning_effort") == "none":
+            return Answer(tool_calls=[("emit_action", {"type": "defend"})])
+        return Fault(400, refusal)
+
+    monkeypatch.setenv("TRENCHES_MODEL_NAME", "test[max_tokens=4000]")
+    bound.respond_with(respond)
+    path = session(api)
+    for _ in range(2):
+        bound.requests.clear()
+        moved = ok(api.post(f"{path}/step", json={"autofill": True}))["session"]["world"]["last_actions"]
+        assert {(move["type"], move["metadata"]["mode"]) for move in moved} == {
+            ("defend", "provider_inference")
+        }
+        assert all(note in move["metadata"]["provider_notes"] for move in moved)
+    assert [request.body["max_tokens"] for request in bound.requests] == [4000] * 6
+
+
+def test_a_model_that_hangs_mid_match_is_replaced_for_that_turn_alone(bound, api, monkeypatch):
+    path, causes = session(api), []
+    for answer in ({"type": "defend"}, Hang(), {"type": "defend"}):
+        bound.respond_with(lambda request, answer=answer: answer)
+        monkeypatch.setenv("POC_MODEL_TIMEOUT", "0.2" if isinstance(answer, Hang) else "")
+        moved = ok(api.post(f"{path}/step", json={"autofill": True}))["session"]["world"]["last_actions"]
+        causes.append({move["metadata"].get("error_class") for move in moved})
+    assert causes == [{None}, {"read_timeout"}, {None}]
 
 
 def test_a_failing_model_falls_back_in_the_open(bound, api):

@@ -6,7 +6,9 @@ import pickle
 import pytest
 
 from poc.errors import BadInput
-from poc.providers import ModelSession, Tool, cache_scope, chat, recording
+from poc.providers import ChatRequest, ModelSession, Tool, cache_scope, chat, recording
+from poc.providers.cache import ReplyCache
+from poc.providers.models import resolve
 from poc.providers.prices import Price, price_of, read_prices
 from tests.model_server import Answer, Fault
 
@@ -61,8 +63,8 @@ async def test_a_server_that_reports_no_usage_still_reaches_the_cap(model_server
 
 
 async def test_a_cost_cap_refuses_a_model_that_it_cannot_count(model_server, failure):
-    with pytest.raises(BadInput, match="needs a price table"):
-        ModelSession(max_cost=1)
+    with pytest.raises(BadInput, match="has no price"):
+        ModelSession(model_server.model, max_cost=1)
     with ModelSession(prices=PRICES, max_cost=1).active():
         assert "custom/other has no price" in str(await failure("custom/other"))
     assert not model_server.requests
@@ -122,6 +124,11 @@ async def test_a_different_request_misses_the_cache(counting, tmp_path, change):
     for settings in ({}, change):
         with ModelSession(cache=tmp_path).active():
             assert not (await chat(**{"model": counting.model, "messages": "Hello", **settings})).cached
+
+
+def test_a_request_without_settings_keeps_the_key_that_the_release_gave_it(tmp_path):
+    request = ChatRequest(model="a", messages=[{"role": "user", "content": "Hello"}], max_tokens=2048)
+    assert ReplyCache(tmp_path).next_path(resolve("ollama/a"), request).name.startswith("1bedeb93440d3c21")
 
 
 async def test_failures_and_damaged_entries_are_asked_again(model_server, tmp_path, failure):

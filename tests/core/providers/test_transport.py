@@ -1,11 +1,17 @@
+import asyncio
 import os
+import ssl
+import subprocess
+import sys
 from urllib.parse import urlsplit
 
 import pytest
 
-from poc.providers import ModelBinding, chat
+from poc.errors import BadInput
+from poc.providers import ModelBinding, chat, check_model
 from poc.providers.schemas import for_anthropic
 from poc.providers.transport import proxy_for
+from tests.model_server import ModelServer
 
 
 @pytest.fixture(autouse=True)
@@ -83,3 +89,79 @@ def test_anthropic_gets_unsupported_keywords_as_a_description():
 @pytest.mark.parametrize("schema", [{}, {"type": "object"}, {"type": "array", "items": True}])
 def test_a_schema_outside_anthropics_subset_is_not_enforced(schema):
     assert for_anthropic(schema) is None
+
+
+@pytest.mark.parametrize(
+    ("provider", "given", "path"),
+    [
+        ("custom", "/openai/deployments/a", "/openai/deployments/a/chat/completions"),
+        ("openai", "/openai/deployments/a/chat/completions", "/openai/deployments/a/chat/completions"),
+        ("vllm", "/", "/v1/chat/completions"),
+        ("anthropic", "/anthropic/v1/", "/anthropic/v1/messages"),
+    ],
+)
+async def test_azures_version_and_key_header_are_sent(model_server, monkeypatch, key, provider, given, path):
+    monkeypatch.setenv(
+        f"{provider.upper()}_BASE_URL", f"{model_server.url}{given}?api-version=2025-04-01-preview"
+    )
+    monkeypatch.setenv(f"{provider.upper()}_API_KEY", key)
+    await chat(f"{provider}/a", "Hello")
+    (request,) = model_server.requests
+    assert (request.path, request.headers["api-key"]) == (f"{path}?api-version=2025-04-01-preview", key)
+
+
+def test_no_other_query_hides_behind_the_version():
+    with pytest.raises(BadInput, match="no query but api-version"):
+        check_model(ModelBinding("custom/a", "http://127.0.0.1/v1?api-version=1&key=secret"))
+
+
+async def test_a_loopback_server_is_trusted_through_ssl_cert_file(tmp_path, monkeypatch, failure):
+    certificate, secret = tmp_path / "cert.pem", tmp_path / "key.pem"
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    files = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", secret]
+    await asyncio.to_thread(subprocess.run, [*command.split(), *files], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, secret)
+    with ModelServer(tls=tls) as server:
+        untrusted = await failure(ModelBinding("custom/a", server.base_url))
+        assert untrusted.fatal and "SSL_CERT_FILE" in str(untrusted)
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert (await chat(ModelBinding("vllm/a", server.base_url), "Hello")).text
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "missing.pem"))
+        with pytest.raises(BadInput, match="not a file"):
+            check_model(ModelBinding("vllm/a", server.base_url))
+
+
+LEAVES_NOTHING_OPEN = """
+import asyncio, atexit, gc
+
+def report():
+    import aiohttp
+    print([one.closed for one in clients if isinstance(one, aiohttp.ClientSession)])
+
+atexit.register(report)
+from poc.providers import chat
+from poc.sync import wait_for
+
+clients = []
+
+async def step():
+    wait_for(chat("custom/a", "Hello"))
+    await chat("custom/a", "Hello")
+    new = [one for one in gc.get_objects() if type(one).__name__ == "ClientSession" and one not in clients]
+    clients.extend(new)
+
+asyncio.run(step())
+for closed_by_hand in (True, False, True):
+    loop = asyncio.new_event_loop()
+    loop.run_until_complete(step())
+    if closed_by_hand:
+        loop.close()
+"""
+
+
+def test_a_sync_call_inside_a_running_loop_leaves_no_session_open(model_server):
+    done = subprocess.run(
+        [sys.executable, "-c", LEAVES_NOTHING_OPEN], capture_output=True, text=True, check=True
+    )
+    assert (done.stdout.strip(), done.stderr) == (str([True] * 5), "")

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+import atexit
 import contextvars
 import os
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
@@ -17,6 +19,7 @@ Wait = Callable[[Awaitable[Any]], Awaitable[Any]]
 """How a coroutine waits for I/O: `on_loop` or `blocking`. It lets one body serve async and sync callers."""
 
 _THREAD = "poc-loop"
+_CLOSING_S = 2.0
 _loop_is_held = contextvars.ContextVar("poc_loop_is_held", default=False)
 """True in any work that the background loop is blocked on, whichever thread runs it."""
 
@@ -73,7 +76,15 @@ def run_inline(body: Coroutine[Any, Any, T]) -> T:
 def _loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name=_THREAD, daemon=True).start()
+    atexit.register(_close_clients, loop, os.getpid())
     return loop
+
+
+def _close_clients(loop: asyncio.AbstractEventLoop, process: int) -> None:
+    """End the loop's async generators, as `asyncio.run` does. Clients close their connections there."""
+    if process == os.getpid():
+        with suppress(TimeoutError):
+            asyncio.run_coroutine_threadsafe(loop.shutdown_asyncgens(), loop).result(_CLOSING_S)
 
 
 if hasattr(os, "register_at_fork"):

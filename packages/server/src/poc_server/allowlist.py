@@ -20,6 +20,7 @@ from poc.errors import BadInput, Unknown
 from poc.files.python_files import names_python_file
 from poc.game.reading_simulator import models_called, reader_of
 from poc.game.simulator import SIMULATORS, AnySimulator
+from poc.providers.settings import ModelSettings, bare_name, settings_of
 from poc.reading.reader import readers_for
 from poc.scenarios import packs
 from poc.scenarios.resolve import Target, build_simulator
@@ -51,10 +52,12 @@ class Allowlist:
         return list(dict.fromkeys([*([default] if default else []), *self._settings.models]))
 
     def model(self, name: str) -> str:
-        if not any(name == allowed or fnmatchcase(name, allowed) for allowed in self.models):
+        """Check a model. Its settings must be those of the entry that it matches: no pattern covers them."""
+        if not any(name == allowed or _matches(name, allowed) for allowed in self.models):
             raise Forbidden(
                 f"This server does not offer the model {name[:80]!r}. "
-                f"On offer: {', '.join(self.models) or 'none'}. The operator lists them in POC_MODELS."
+                f"On offer: {', '.join(self.models) or 'none'}. "
+                "The operator lists them in POC_MODELS, with any settings."
             )
         return name
 
@@ -102,7 +105,9 @@ class Allowlist:
         """The readers that a request may pick, with descriptions. Model patterns cannot be listed."""
         if not (default := reader_of(simulator)):
             return {}
-        named = [name for name in (default.model, *self.models) if name and not set(name) & set("*?[")]
+        named = [
+            name for name in (default.model, *self.models) if name and not set(bare_name(name)) & set("*?[")
+        ]
         installed = {spec.id: spec.description for spec in readers_for(simulator.id)}
         return installed | dict.fromkeys(named, "A language model.")
 
@@ -129,6 +134,8 @@ class Allowlist:
 
     def _check_param(self, spec: EngineSpec, name: str, value: str) -> None:
         declared = {param.name: param for param in spec.params}
+        if name in ModelSettings.model_fields and name not in (*declared, *_ALWAYS_ALLOWED):
+            raise Forbidden(f"A request cannot set {spec.id}[{name}=...]. {_ADVICE}")
         if name not in declared and name not in _ALWAYS_ALLOWED:
             raise Unknown.among(f"{spec.id} parameter", name, declared)
         if name in declared and not _is_free_text(declared[name]):
@@ -168,6 +175,12 @@ class Allowlist:
         if unknown := options.keys() - known.keys():
             raise Unknown.among(f"{id} option", min(unknown), known)
         return build_simulator(id, options, manifest)
+
+
+def _matches(name: str, allowed: str) -> bool:
+    if not fnmatchcase(bare_name(name), bare_name(allowed)):
+        return False
+    return settings_of(name) == settings_of(allowed)
 
 
 def _is_reserved(param: ParamSpec) -> bool:

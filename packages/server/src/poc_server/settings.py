@@ -9,11 +9,15 @@ import attrs
 from pydantic import BeforeValidator, Field, SecretStr, field_validator, model_validator
 from pydantic_settings import NoDecode
 
+from poc.files.pairs import split_outside_brackets
 from poc.settings import EnvSettings
 
 
 def _split(value: object) -> object:
-    return re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value
+    """Commas between brackets belong to the item, as in a model's settings."""
+    if not isinstance(value, str):
+        return value
+    return [item for item in split_outside_brackets(value, re.compile(r"[\s,;]+")) if item]
 
 
 TextList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]

@@ -18,6 +18,7 @@ from poc.agents.players import DEFAULT_TIMEOUT_S, EnginePlayer, Player, PolicyPl
 from poc.agents.registry import ENGINES, EngineSpec
 from poc.agents.tools.toolbox import mapping_of
 from poc.errors import BadInput, PocError, Unknown, describe
+from poc.files.pairs import parse_list
 from poc.files.python_files import file_of, load_named, module_of, names_python_file
 from poc.game.simulator import AnySimulator, Policy, known_seat
 from poc.plugins import manager
@@ -27,7 +28,6 @@ ArmLike = Any
 
 _TYPED = re.compile(r"(?P<name>[^\[]+?)\s*(?:\[(?P<params>.*)\])?", re.DOTALL)
 _LABELLED = re.compile(r"(?P<label>[^=\[\]]*)=(?P<arm>.*)", re.DOTALL)
-_NEXT_PARAM = re.compile(r",(?=\s*\w+\s*=)")
 
 
 @attrs.frozen
@@ -142,19 +142,7 @@ def parse_arm(text: str) -> tuple[str, dict[str, str]]:
     typed = _TYPED.fullmatch(text.strip())
     if not typed:
         raise BadInput(f"Cannot read the arm {text!r}. Write it as NAME or NAME[param=value,other=value].")
-    listed = (typed["params"] or "").strip()
-    return typed["name"], parse_pairs(_NEXT_PARAM.split(listed) if listed else [])
-
-
-def parse_pairs(pairs: list[str]) -> dict[str, str]:
-    params: dict[str, str] = {}
-    for pair in pairs:
-        name, equals, value = (part.strip() for part in pair.partition("="))
-        if not equals or not name.isidentifier():
-            raise BadInput(f"Cannot read {pair!r}. Write it as name=value.")
-        if params.setdefault(name, value) != value:
-            raise BadInput(f"{name} is given twice, as {params[name]!r} and as {value!r}.")
-    return params
+    return typed["name"], parse_list(typed["params"] or "")
 
 
 def literal(text: str) -> Any:

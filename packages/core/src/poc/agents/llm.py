@@ -11,6 +11,7 @@ from poc.agents.registry import EngineSpec, ParamSpec
 from poc.errors import BadInput
 from poc.files.load import read_text
 from poc.game.simulator import Prompt
+from poc.providers.settings import with_settings
 
 DEFAULT_PROMPT = "You are one party in a multi-turn game. Play to do as well as you can within its rules."
 MAX_PROMPT_BYTES = 2**20
@@ -19,13 +20,19 @@ _YOUR_TURN = "(It is your turn.)"
 
 
 class LlmEngine:
-    def __init__(self, model: str | None = None, prompt: str | None = None, temperature: float | None = None):
+    """`settings` are those of a model's name, such as `max_tokens`, and take the place of the model's own."""
+
+    def __init__(
+        self,
+        model: str | None = None,
+        prompt: str | None = None,
+        temperature: float | None = None,
+        **settings: Any,
+    ):
         chosen = model or providers.default_model()
         if not chosen:
             raise BadInput("The llm engine needs a model: llm[model=PROVIDER/MODEL], --model or POC_MODEL.")
-        if temperature is not None and not isinstance(temperature, int | float):
-            raise BadInput(f"temperature must be a number, not {temperature!r}.")
-        self.model = chosen
+        self.model = with_settings(chosen, temperature=temperature, **settings)
         self.temperature = temperature
         self._instructions = (
             read_text(Path(prompt).expanduser(), MAX_PROMPT_BYTES).strip() if prompt else DEFAULT_PROMPT
@@ -39,7 +46,7 @@ class LlmEngine:
         self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
     ) -> tuple[str, dict[str, Any]]:
         messages = chat_messages(Prompt(opp_meta, dialog_history, business_rules), self._instructions)
-        reply = await providers.chat(self.model, messages, temperature=self.temperature, purpose="move")
+        reply = await providers.chat(self.model, messages, purpose="move")
         return reply.text, {"arm": "llm", "model": self.model}
 
 
@@ -69,6 +76,25 @@ def _conversation(dialog: list[dict[str, Any]]) -> list[dict[str, str]]:
     return messages
 
 
+def _create(
+    model: str | None = None,
+    prompt: str | None = None,
+    temperature: float | None = None,
+    max_tokens: int | None = None,
+    reasoning_effort: str | None = None,
+    extra_body: dict[str, Any] | None = None,
+    **_: Any,
+) -> LlmEngine:
+    return LlmEngine(
+        model,
+        prompt,
+        temperature,
+        max_tokens=max_tokens,
+        reasoning_effort=reasoning_effort,
+        extra_body=extra_body,
+    )
+
+
 SPEC = EngineSpec(
     "llm",
     "Model with a prompt",
@@ -78,5 +104,5 @@ SPEC = EngineSpec(
         ParamSpec("model", "Model", "string", help="provider/model. The default is the run's model."),
         ParamSpec("prompt", "Prompt file", "string", help="A text file of instructions for the model."),
     ),
-    factory=lambda model=None, prompt=None, temperature=None, **_: LlmEngine(model, prompt, temperature),
+    factory=_create,
 )

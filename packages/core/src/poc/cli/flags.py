@@ -9,7 +9,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from poc.agents.arms import literal, parse_pairs
+from poc.agents.arms import literal
+from poc.files.pairs import parse_pairs
 from poc.game.reading_simulator import load_reader, models_called
 from poc.providers import ModelSession
 from poc.runner.config import RunConfig

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-import json
+import logging
 import time
 from typing import Any
 
@@ -11,10 +11,13 @@ import attrs
 import tenacity
 
 from poc.errors import describe
-from poc.providers import prompts
+from poc.providers import adapting, prompts
 from poc.providers.connections import Connection
 from poc.providers.errors import ProviderError, safe_message
+from poc.providers.list_prices import ListPrice
 from poc.providers.models import ResolvedModel
+from poc.providers.prices import Price
+from poc.providers.prompted_tools import with_calls_from_text
 from poc.providers.protocol import ChatRequest, Completion, Reply, ToolCall
 from poc.providers.replies import read_reply
 from poc.providers.retries import TOTAL_WAIT_S, RetryBudget
@@ -23,17 +26,28 @@ from poc.providers.session import ModelSession, SessionStopped
 _CHARACTERS_PER_TOKEN = 4
 # Shorter keys are placeholders such as "ollama", which a reply may well contain.
 _SHORTEST_REAL_KEY = 12
+_NOT_IN_TABLE = "it is not in the price table, so its list price in US dollars was used"
+
+log = logging.getLogger(__name__)
 
 
 class Attempts:
     """Sends one request until it succeeds or runs out of retries. `trace` has a dict per attempt."""
 
     def __init__(
-        self, model: ResolvedModel, request: ChatRequest, session: ModelSession, *, allow_truncated: bool
+        self,
+        model: ResolvedModel,
+        request: ChatRequest,
+        session: ModelSession,
+        price: Price | ListPrice | None,
+        *,
+        allow_truncated: bool,
     ) -> None:
         self.trace: list[dict[str, Any]] = []
         self.input_tokens = self.output_tokens = 0
-        self._price = session.price(model.name)
+        self.notes: tuple[str, ...] = ()
+        """What was changed in the last request that the server took."""
+        self._price = price
         self.cost = 0.0 if self._price else None
         self._model = model
         self._original = self._request = self._sent = request
@@ -42,6 +56,8 @@ class Attempts:
         self._allow_truncated = allow_truncated
         self._retry_budget = RetryBudget(model.max_attempts)
         self._wait: float | None = None
+        self._changes = adapting.from_the_start(model, request)
+        self._made: list[adapting.Change] = []
 
     async def run(self, connection: Connection) -> Reply:
         retrying = tenacity.AsyncRetrying(
@@ -49,8 +65,15 @@ class Attempts:
             wait=lambda _: self._wait or 0.0,
             sleep=self._session.sleep,
         )
-        reply: Reply = await retrying(self._attempt, connection)
+        with self._session.rejections(self._model).watching():
+            reply: Reply = await retrying(self._attempt, connection)
         return reply
+
+    @property
+    def price_notes(self) -> tuple[str, ...]:
+        """A table may be in another currency, so a list price beside it is pointed out."""
+        mixed = isinstance(self._price, ListPrice) and self._session.has_price_table
+        return (_NOT_IN_TABLE,) if mixed and self.cost else ()
 
     async def _attempt(self, connection: Connection) -> Reply:
         self._wait = None
@@ -58,7 +81,7 @@ class Attempts:
         try:
             while not self._session.stopped and (pause := self._throttle.pause):
                 await self._session.sleep(pause)
-            request = self._supported(connection)
+            request = self._adapted(connection)
             # Twice the usual estimate, since other scripts and JSON take more tokens than English.
             most = (2 * prompts.characters(request) // _CHARACTERS_PER_TOKEN + 16, request.max_tokens)
             async with self._session.room_for(sum(most), self._price.cost(*most) if self._price else 0.0):
@@ -68,7 +91,7 @@ class Attempts:
         except SessionStopped:
             raise
         except ProviderError as error:
-            self._plan_retry(error, connection)
+            self._plan_retry(error)
             if error.kind == "rate_limit":
                 pause = error.retry_after or 0.0
                 self._throttle.slow_down(cuts_at_entry, pause if pause <= TOTAL_WAIT_S else 0.0)
@@ -83,7 +106,13 @@ class Attempts:
         try:
             completion = await self._send(connection, request)
             entry |= self._charge(completion, request)
-            reply = read_reply(completion, self._original, allow_truncated=self._allow_truncated)
+            self._remember(connection)
+            self.notes = (*map(adapting.note_on, self._made), *completion.notes)
+            if self._original.tools and not request.tools:
+                completion = with_calls_from_text(completion)
+            completion = attrs.evolve(completion, notes=self.notes)
+            asked = attrs.evolve(self._original, max_tokens=request.max_tokens)
+            reply = read_reply(completion, asked, allow_truncated=self._allow_truncated)
         except ProviderError as error:
             error.message = safe_message(error.message, self._model.endpoint.key)
             entry |= {"kind": error.kind, "status": error.status, "message": error.message}
@@ -111,8 +140,13 @@ class Attempts:
         key = endpoint.key or ""
         if len(key) < _SHORTEST_REAL_KEY:
             return completion
-        calls = [ToolCall(*_redact(key, [c.name, c.arguments, c.id])) for c in completion.tool_calls]
-        return attrs.evolve(completion, text=_redact(key, completion.text), tool_calls=calls)
+        calls = [
+            ToolCall(*_redact(key, list(attrs.astuple(c, recurse=False)))) for c in completion.tool_calls
+        ]
+        text, thinking, notes = _redact(
+            key, [completion.text, dict(completion.thinking), list(completion.notes)]
+        )
+        return attrs.evolve(completion, text=text, tool_calls=calls, thinking=thinking, notes=tuple(notes))
 
     def _charge(self, completion: Completion, request: ChatRequest) -> dict[str, Any]:
         """Add the tokens and cost to the totals. Unreported usage is estimated, so that caps still work."""
@@ -122,34 +156,36 @@ class Attempts:
             read = prompts.characters(request) // _CHARACTERS_PER_TOKEN + 1
         if wrote is None:
             written = (completion.text or "") + "".join(str(c.arguments) for c in completion.tool_calls)
-            wrote = len(written) // _CHARACTERS_PER_TOKEN + 1
-        cost = self._price.cost(read, wrote, completion.cached_input_tokens) if self._price else None
+            thought = max((len(str(part or "")) for part in completion.thinking.values()), default=0)
+            wrote = (len(written) + thought) // _CHARACTERS_PER_TOKEN + 1
+        cached = completion.cached_input_tokens
+        cost = self._price.cost(read, wrote, cached, completion.cache_write_tokens) if self._price else None
         self._session.charge(read, wrote, cost)
         self.input_tokens += read
         self.output_tokens += wrote
         if cost is not None:
             self.cost = (self.cost or 0.0) + cost
-        return {"input_tokens": read, "output_tokens": wrote, **estimated}
+        from_cache = {"cached_input_tokens": cached} if cached else {}
+        return {"input_tokens": read, "output_tokens": wrote, **from_cache, **estimated}
 
-    def _supported(self, connection: Connection) -> ChatRequest:
-        """The request without the parameters that this server has rejected."""
-        request = self._request
-        if connection.unsupported:
-            if request.schema is not None and self._parameter_key("schema") in connection.unsupported:
-                request = prompts.with_schema_in_prompt(request)
-            if self._parameter_key("temperature") in connection.unsupported:
-                request = attrs.evolve(request, temperature=None)
-        self._sent = request
-        return request
+    def _adapted(self, connection: Connection) -> ChatRequest:
+        """The request with the changes that this server is known to need, and those now being tried."""
+        request = attrs.evolve(self._request, limit_field=getattr(connection.provider, "limit_field", None))
+        known = connection.changes.get(request.model, set())
+        self._sent, self._made = adapting.adapt(request, known | self._changes)
+        return self._sent
 
-    def _parameter_key(self, parameter: str) -> tuple[str, str]:
-        # A server may reject one schema and accept another.
-        return self._original.model, json.dumps(self._original.schema) if parameter == "schema" else parameter
+    def _remember(self, connection: Connection) -> None:
+        """Keep the changes only now that they have worked, so that a misread error affects no other call."""
+        known = connection.changes.setdefault(self._sent.model, set())
+        for change in self._made:
+            if change not in known:
+                known.add(change)
+                log.warning("%s: %s.", self._model.name, adapting.note_on(change))
 
-    def _plan_retry(self, error: ProviderError, connection: Connection) -> None:
-        sent = {"schema": self._sent.schema, "temperature": self._sent.temperature}
-        if error.unsupported and sent.get(error.unsupported) is not None:
-            connection.unsupported.add(self._parameter_key(error.unsupported))
+    def _plan_retry(self, error: ProviderError) -> None:
+        if change := adapting.remedy_for(error, self._sent, {*self._changes, *self._made}):
+            self._changes.add(change)
             self._wait = 0.0
         else:
             self._wait = self._retry_budget.wait_after(error)

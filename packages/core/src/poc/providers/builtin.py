@@ -11,6 +11,8 @@ from poc.errors import BadInput
 from poc.providers.protocol import Endpoint, Provider, ProviderSpec
 from poc.settings import CoreSettings, env_value
 
+_EVERY_SETTING = ("temperature", "reasoning_effort", "extra_body")
+
 
 def _compatible(endpoint: Endpoint, **options: Any) -> Provider:
     from poc.providers.openai_chat import OpenAIChat
@@ -31,8 +33,8 @@ def _openrouter(endpoint: Endpoint) -> Provider:
 
 def _self_hosted(endpoint: Endpoint) -> Provider:
     # Ollama and vLLM print their address without the /v1 that their chat API needs.
-    if endpoint.base_url and not urlsplit(endpoint.base_url).path:
-        endpoint = attrs.evolve(endpoint, base_url=f"{endpoint.base_url}/v1")
+    if endpoint.base_url and not (parts := urlsplit(endpoint.base_url)).path:
+        endpoint = attrs.evolve(endpoint, base_url=parts._replace(path="/v1").geturl())
     return _compatible(endpoint)
 
 
@@ -67,6 +69,7 @@ PROVIDERS = (
         "OpenAI",
         base_url="https://api.openai.com/v1",
         key_variable="OPENAI_API_KEY",
+        settings=_EVERY_SETTING,
         needs_key=True,
     ),
     ProviderSpec(
@@ -75,6 +78,7 @@ PROVIDERS = (
         "Anthropic",
         base_url="https://api.anthropic.com",
         key_variable="ANTHROPIC_API_KEY",
+        settings=("reasoning_effort", "extra_body"),
         needs_key=True,
     ),
     ProviderSpec(
@@ -83,6 +87,7 @@ PROVIDERS = (
         "OpenRouter",
         base_url="https://openrouter.ai/api/v1",
         key_variable="OPENROUTER_API_KEY",
+        settings=_EVERY_SETTING,
         needs_key=True,
     ),
     ProviderSpec(
@@ -91,6 +96,7 @@ PROVIDERS = (
         "The Hugging Face router",
         base_url="https://router.huggingface.co/v1",
         key_variable="HF_TOKEN",
+        settings=_EVERY_SETTING,
         needs_key=True,
         model_id=_with_routing_suffix,
     ),
@@ -100,6 +106,7 @@ PROVIDERS = (
         "An Ollama server",
         base_url="http://localhost:11434/v1",
         key_variable="OLLAMA_API_KEY",
+        settings=_EVERY_SETTING,
         concurrency=4,
     ),
     ProviderSpec(
@@ -108,12 +115,14 @@ PROVIDERS = (
         "A vLLM server",
         base_url="http://localhost:8000/v1",
         key_variable="VLLM_API_KEY",
+        settings=_EVERY_SETTING,
     ),
     ProviderSpec(
         "custom",
         _compatible,
         "Any server with OpenAI's chat API",
         key_variable="CUSTOM_API_KEY",
+        settings=_EVERY_SETTING,
         needs_url=True,
     ),
 )

@@ -21,6 +21,8 @@ from poc.providers.models import ResolvedModel
 from poc.providers.protocol import ChatRequest, Completion, Reply, ToolCall
 
 CACHE_FORMAT = 1
+_KEYED_ONLY_IF_SET = ("reasoning_effort", "extra_body", "limit_field")
+"""So that entries which were stored without these fields are still found."""
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +73,10 @@ class ReplyCache:
     def next_path(self, model: ResolvedModel, request: ChatRequest) -> Path:
         """The cache file for a request. Each repeat of the same request in a scope gets a new file."""
         scope = _scope.get() or self._unscoped
-        identity = [CACHE_FORMAT, model.spec.id, model.endpoint.base_url, scope.keys, attrs.asdict(request)]
+        asked = {k: v for k, v in attrs.asdict(request).items() if v or k not in _KEYED_ONLY_IF_SET}
+        if model.settings.tools_in_prompt:
+            asked["tools_in_prompt"] = True
+        identity = [CACHE_FORMAT, model.spec.id, model.endpoint.base_url, scope.keys, asked]
         digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
         with self._lock:
             scope.seen[digest] += 1
@@ -84,7 +89,13 @@ def load(path: Path) -> Completion | None:
         entry = json.loads(path.read_bytes())
         calls = tuple(ToolCall(**call) for call in entry["tool_calls"])
         if entry["format_version"] == CACHE_FORMAT and isinstance(entry["text"], str):
-            return Completion(entry["text"], calls, "truncated" if entry["truncated"] else "stop")
+            return Completion(
+                entry["text"],
+                calls,
+                "truncated" if entry["truncated"] else "stop",
+                thinking=dict(entry.get("thinking", {})),
+                notes=tuple(entry.get("notes", ())),
+            )
     except (OSError, ValueError, TypeError, KeyError) as error:
         log.debug("No cached reply at %s: %s", path, error)
     return None
@@ -96,6 +107,8 @@ def store(path: Path, reply: Reply) -> None:
         "text": reply.text,
         "tool_calls": [attrs.asdict(call) for call in reply.tool_calls],
         "truncated": reply.truncated,
+        "thinking": dict(reply.thinking),
+        "notes": reply.notes,
     }
     try:
         with replacing(path) as partial:

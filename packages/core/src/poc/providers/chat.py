@@ -17,6 +17,7 @@ from poc.providers.connections import Connection, connect
 from poc.providers.errors import Misconfigured, ProviderError, safe_message
 from poc.providers.models import Model, ResolvedModel, resolve
 from poc.providers.protocol import ChatRequest, Reply, Schema, Tool
+from poc.providers.rejections import MOST_IN_A_ROW
 from poc.providers.replies import read_reply
 from poc.providers.session import ModelSession, SessionStopped, bound, current_session
 
@@ -44,6 +45,7 @@ async def chat(
 
     `messages` is one user message as text, or dicts with `role` and `content`. `purpose` labels the call
     in records. With `allow_truncated`, text that was cut at `max_tokens` is returned and not an error.
+    Settings in the model's name, as in `openai/gpt-5[max_tokens=8000]`, take the place of the arguments.
     """
     prompts.check_settings(schema, max_tokens, temperature)
     request = ChatRequest(
@@ -83,6 +85,7 @@ class _ChatCall:
         self._resolved: ResolvedModel | None = None
         self._attempts: Attempts | None = None
         self._cached = False
+        self._cached_notes: tuple[str, ...] = ()
 
     async def answer(self, allow_truncated: bool) -> Reply:
         from poc.providers.attempts import Attempts
@@ -90,15 +93,18 @@ class _ChatCall:
         self._session.raise_if_stopped()
         try:
             resolved = self._resolved = resolve(self._model)
-            request = attrs.evolve(self._request, model=resolved.model_id)
-            self._attempts = Attempts(resolved, request, self._session, allow_truncated=allow_truncated)
+            request = attrs.evolve(self._request, model=resolved.model_id, **resolved.settings.of_request())
+            price = self._session.price(self._model)
+            self._attempts = Attempts(
+                resolved, request, self._session, price, allow_truncated=allow_truncated
+            )
         except BadInput as error:
             raise Misconfigured("config", str(error)) from None
         entry = self._session.cache.next_path(resolved, request) if self._session.cache else None
         if entry and (stored := cache.load(entry)):
             with suppress(ProviderError):
                 reply = read_reply(stored, request, allow_truncated=allow_truncated)
-                self._cached = True
+                self._cached, self._cached_notes = True, reply.notes
                 return reply
         connection = await _connection(resolved)
         # Importing the HTTP client does not count towards the model's latency.
@@ -132,7 +138,9 @@ class _ChatCall:
         latency_s = round(time.perf_counter() - self._started, 6)
         trace = made.trace if made else []
         figures = {
-            "model": self._resolved.name if self._resolved else str(self._model),
+            "model": f"{self._resolved.name}{self._resolved.settings}"
+            if self._resolved
+            else str(self._model),
             "input_tokens": made.input_tokens if made else 0,
             "output_tokens": made.output_tokens if made else 0,
             "cost": made.cost if made else None,
@@ -140,10 +148,11 @@ class _ChatCall:
             "cached": self._cached,
             "attempts": trace,
         }
+        notes = (*self._cached_notes, *made.notes, *made.price_notes) if made else ()
         self._session.count(cached=self._cached, attempts=len(trace), latency_s=latency_s)
         said = {"purpose": purpose, "messages": self._request.messages, "text": text, "error": error}
-        usage.record(figures | said)
-        return figures
+        usage.record(figures | said | ({"notes": list(notes)} if notes else {}))
+        return figures | {"notes": notes}
 
 
 async def _connection(resolved: ResolvedModel) -> Connection:
@@ -163,6 +172,10 @@ def _advice(error: ProviderError, resolved: ResolvedModel) -> str:
         return " Check the model's name and the base URL."
     if error.kind == "quota":
         return " Add credit or raise the account's limit."
+    if error.kind == "rejected":
+        return f" The last {MOST_IN_A_ROW} calls or more were all turned down, so no more are sent."
+    if error.kind == "truncated":
+        return f" Raise the limit in the model's name, as in {resolved.name}[max_tokens=16000]."
     if error.kind == "read_timeout":
         return " For a slow server, raise POC_MODEL_TIMEOUT or lower the concurrency."
     if error.retry_after:

@@ -8,7 +8,7 @@ from typing import Any
 
 from poc.errors import BadInput, PocError
 
-FATAL_KINDS = frozenset({"auth", "quota", "unknown_model", "cap", "config"})
+FATAL_KINDS = frozenset({"auth", "quota", "unknown_model", "cap", "config", "rejected"})
 
 _LONGEST_MESSAGE = 600
 _SHORTEST_KEY = 4
@@ -20,7 +20,8 @@ class ProviderError(PocError):
 
     `kind` names the cause, `attempts` holds one JSON dict per request sent, and `text` is what the model
     wrote, if anything. A provider sets `status` and `retry_after` (seconds) where it knows them, and
-    `unsupported` to `"schema"` or `"temperature"` to have the request sent again without that parameter.
+    `unsupported` to `"schema"`, `"tools"`, `"system"`, `"temperature"` or `"reasoning_effort"` to have the
+    request sent again without that part.
     """
 
     def __init__(

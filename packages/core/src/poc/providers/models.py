@@ -6,6 +6,7 @@ import ipaddress
 import math
 import re
 from functools import lru_cache
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import attrs
@@ -13,6 +14,7 @@ import attrs
 from poc.errors import BadInput
 from poc.plugins.catalog import Catalog
 from poc.providers.protocol import Endpoint, ProviderSpec
+from poc.providers.settings import ModelSettings, split_settings
 from poc.settings import CoreSettings, env_value
 
 DEFAULT_TIMEOUT_S = 120.0
@@ -20,6 +22,7 @@ LOCAL_CONCURRENCY = 4
 
 _NAME = re.compile(r"([\w.-]+)/([^\s/]\S*)")
 _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
+_API_VERSION = re.compile(r"api-version=[\w.-]+")
 _HEADER_SAFE = re.compile(r"[!-~]+")
 
 PROVIDER_CATALOG: Catalog[ProviderSpec] = Catalog(
@@ -54,6 +57,8 @@ class ResolvedModel:
     """A model with every setting looked up."""
 
     name: str
+    """Without its settings."""
+    settings: ModelSettings
     spec: ProviderSpec
     model_id: str
     endpoint: Endpoint
@@ -67,14 +72,24 @@ def all_providers() -> list[ProviderSpec]:
 
 
 def check_model(model: Model) -> None:
-    """Raise `BadInput` for a malformed name, an unknown provider, or a missing key or URL."""
-    resolve(model)
+    """Raise `BadInput` for a malformed name or setting, an unknown provider, or a missing key or URL."""
+    url = resolve(model).endpoint.base_url or ""
+    certificates = env_value("SSL_CERT_FILE")
+    if url.startswith("https:") and certificates and not Path(certificates).is_file():
+        raise BadInput(f"SSL_CERT_FILE names {certificates}, which is not a file.")
+
+
+def locate(model: Model) -> tuple[str, str, str | None]:
+    """The provider's id, the model's id and the base URL. It needs no key."""
+    binding = _binding(model)
+    spec, model_id, _ = _split(binding.name)
+    return spec.id, spec.model_id(model_id), _base_url(spec, binding.base_url)
 
 
 def suggested_concurrency(model: Model) -> int:
     """How many episodes to play at once: few on a local server, where more would only queue and time out."""
     binding = _binding(model)
-    spec, _ = _split(binding.name)
+    spec, _, _ = _split(binding.name)
     url = _base_url(spec, binding.base_url)
     return min(spec.concurrency, LOCAL_CONCURRENCY) if url and is_local(url) else spec.concurrency
 
@@ -89,7 +104,7 @@ def is_local(url: str) -> bool:
 
 def resolve(model: Model) -> ResolvedModel:
     binding = _binding(model)
-    spec, model_id = _split(binding.name)
+    spec, model_id, model_settings = _split(binding.name)
     url = _base_url(spec, binding.base_url)
     if spec.needs_url and not url:
         raise BadInput(
@@ -106,6 +121,7 @@ def resolve(model: Model) -> ResolvedModel:
     attempts = _positive(binding.max_attempts, settings.model_attempts, "max_attempts", "POC_MODEL_ATTEMPTS")
     return ResolvedModel(
         name=f"{spec.id}/{model_id}",
+        settings=model_settings,
         spec=spec,
         model_id=spec.model_id(model_id),
         endpoint=Endpoint(base_url=url, key=key, timeout=timeout, rebound=rebound),
@@ -118,8 +134,9 @@ def _binding(model: Model) -> ModelBinding:
     return model if isinstance(model, ModelBinding) else ModelBinding(model)
 
 
-def _split(name: object) -> tuple[ProviderSpec, str]:
-    parts = _NAME.fullmatch(name.strip()) if isinstance(name, str) else None
+def _split(name: object) -> tuple[ProviderSpec, str, ModelSettings]:
+    bare, settings = split_settings(name if isinstance(name, str) else "")
+    parts = _NAME.fullmatch(bare)
     if not parts:
         known = ", ".join(spec.id for spec in all_providers())
         raise BadInput(
@@ -127,7 +144,8 @@ def _split(name: object) -> tuple[ProviderSpec, str]:
             f"Providers: {known}."
         )
     provider, model_id = parts.groups()
-    return PROVIDER_CATALOG.get(provider if PROVIDER_CATALOG.has(provider) else provider.lower()), model_id
+    spec = PROVIDER_CATALOG.get(provider if PROVIDER_CATALOG.has(provider) else provider.lower())
+    return spec, model_id, settings
 
 
 def _base_url(spec: ProviderSpec, own: str | None) -> str | None:
@@ -148,9 +166,12 @@ def _checked_url(url: str, source: str) -> str:
         valid = False
     if not valid or " " in url or not url.isprintable():
         raise BadInput(f"{source} is not an http:// or https:// URL, such as http://localhost:8080/v1.")
-    if "@" in parts.netloc or parts.query or parts.fragment:
-        raise BadInput(f"{source} must hold no user name, password or query. A key goes in its own variable.")
-    return url.rstrip("/")
+    if "@" in parts.netloc or parts.fragment or (parts.query and not _API_VERSION.fullmatch(parts.query)):
+        raise BadInput(
+            f"{source} must hold no user name or password, and no query but api-version. "
+            "A key goes in its own variable."
+        )
+    return url.partition("?")[0].rstrip("/") + (f"?{parts.query}" if parts.query else "")
 
 
 def _origin(url: str | None) -> tuple[str, str]:

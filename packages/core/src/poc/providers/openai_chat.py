@@ -4,15 +4,24 @@ from __future__ import annotations
 
 from typing import Any
 
-from pydantic import BaseModel, Field, NonNegativeInt
+from pydantic import BaseModel, ConfigDict, Field
 
-from poc.providers.errors import ProviderError
-from poc.providers.protocol import ChatRequest, Completion, Endpoint, Finish, ToolCall
+from poc.providers.finishes import finish_of
+from poc.providers.protocol import (
+    ANTHROPIC_BLOCKS,
+    THINKING_FIELDS,
+    ChatRequest,
+    Completion,
+    Endpoint,
+    Message,
+    ToolCall,
+)
 from poc.providers.schemas import is_strict
-from poc.providers.transport import HttpProvider
+from poc.providers.token_counts import reasoning_tokens, token_counts
+from poc.providers.transport import HttpProvider, url_of, with_extra_body
 
 _PATH = "/chat/completions"
-_FINISHES: dict[str | None, Finish] = {"length": "truncated", "content_filter": "refusal"}
+_SHORTEST_REPEATED_THINKING = 20
 
 
 class _Function(BaseModel):
@@ -23,14 +32,18 @@ class _Function(BaseModel):
 class _ToolCall(BaseModel):
     id: str | None = None
     function: _Function
+    extra_content: Any = None
 
 
 class _Part(BaseModel):
     type: str = "text"
     text: str = ""
+    thought: bool = False
 
 
 class _Message(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
     content: str | list[_Part] | None = None
     refusal: str | None = None
     tool_calls: list[_ToolCall] | None = None
@@ -39,21 +52,12 @@ class _Message(BaseModel):
 class _Candidate(BaseModel):
     message: _Message = _Message()
     finish_reason: str | None = None
-
-
-class _PromptDetails(BaseModel):
-    cached_tokens: NonNegativeInt | None = None
-
-
-class _Usage(BaseModel):
-    prompt_tokens: NonNegativeInt | None = None
-    completion_tokens: NonNegativeInt | None = None
-    prompt_tokens_details: _PromptDetails | None = None
+    native_finish_reason: str | None = None
 
 
 class _Body(BaseModel):
     choices: list[_Candidate] = Field(min_length=1)
-    usage: _Usage | None = None
+    usage: Any = None
 
 
 class OpenAIChat(HttpProvider):
@@ -67,8 +71,8 @@ class OpenAIChat(HttpProvider):
         limit_field: str = "max_tokens",
         require_parameters: bool = False,
     ) -> None:
-        super().__init__(endpoint, str(endpoint.base_url).removesuffix(_PATH) + _PATH, headers or {})
-        self._limit_field = limit_field
+        super().__init__(endpoint, url_of(str(endpoint.base_url), _PATH), headers or {})
+        self.limit_field = limit_field
         self._require_parameters = require_parameters
 
     async def chat(self, request: ChatRequest) -> Completion:
@@ -77,11 +81,13 @@ class OpenAIChat(HttpProvider):
     def _body(self, request: ChatRequest) -> dict[str, Any]:
         body: dict[str, Any] = {
             "model": request.model,
-            "messages": request.messages,
-            self._limit_field: request.max_tokens,
+            "messages": [_sent(message) for message in request.messages],
+            request.limit_field or self.limit_field: request.max_tokens,
         }
         if request.temperature is not None:
             body["temperature"] = request.temperature
+        if request.reasoning_effort is not None:
+            body["reasoning_effort"] = request.reasoning_effort
         if request.schema is not None:
             named = {"name": "reply", "strict": is_strict(request.schema), "schema": request.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": named}
@@ -95,23 +101,57 @@ class OpenAIChat(HttpProvider):
             ]
         if self._require_parameters and (request.schema is not None or request.tools):
             body["provider"] = {"require_parameters": True}
-        return body
+        return with_extra_body(body, request.extra_body)
+
+
+def _sent(message: Message) -> Message:
+    if not message.get("tool_calls"):
+        return message
+    # Servers give null beside tool calls, and some refuse empty text there.
+    kept = {name: value for name, value in message.items() if name != ANTHROPIC_BLOCKS}
+    return kept | {"content": message.get("content") or None}
 
 
 def _completion(body: _Body) -> Completion:
-    choice, usage = body.choices[0], body.usage or _Usage()
+    choice, counts = body.choices[0], token_counts(body.usage)
     message = choice.message
-    if choice.finish_reason == "error":
-        raise ProviderError("overload", "The server failed while the model was writing.", status=200)
-    text = message.content
-    if isinstance(text, list):
-        text = "".join(part.text for part in text if part.type == "text")
-    details = usage.prompt_tokens_details
+    text, thinking = _text_and_thinking(message)
+    if not (text or thinking) and reasoning_tokens(body.usage):
+        thinking = {"reasoning": None}  # It thought, but the server does not show that.
+    calls = [
+        ToolCall(c.function.name, c.function.arguments, c.id or "", c.extra_content)
+        for c in message.tool_calls or ()
+    ]
+    finish, notes = finish_of(choice.finish_reason, choice.native_finish_reason)
+    # Some servers never give a reason. Ollama gives none, and counts no tokens, when its runner dies.
+    no_reason = "finish_reason" in choice.model_fields_set and not choice.finish_reason
+    uncounted = bool(body.usage) and counts["output_tokens"] is None
+    if finish == "stop" and not calls and (((no_reason or notes) and not text) or (no_reason and uncounted)):
+        finish = "aborted"
+    elif choice.finish_reason == "tool_calls" and not (calls or text):
+        finish = "invalid"
     return Completion(
         message.refusal or text,
-        tuple(ToolCall(c.function.name, c.function.arguments, c.id or "") for c in message.tool_calls or ()),
-        "refusal" if message.refusal else _FINISHES.get(choice.finish_reason, "stop"),
-        usage.prompt_tokens,
-        usage.completion_tokens,
-        (details.cached_tokens or 0) if details else 0,
+        calls,
+        "refusal" if message.refusal else finish,
+        **counts,
+        thinking=thinking,
+        notes=notes,
     )
+
+
+def _text_and_thinking(message: _Message) -> tuple[str | None, dict[str, Any]]:
+    extra, text = message.model_extra or {}, message.content
+    thinking = {name: extra[name] for name in (*THINKING_FIELDS, "extra_content") if extra.get(name)}
+    if message.tool_calls and extra.get("reasoning_content") == "":
+        thinking["reasoning_content"] = ""  # DeepSeek needs the field back even if it is empty.
+    if isinstance(text, list):
+        said = [part.text for part in text if part.type in ("text", "output_text") and not part.thought]
+        if len(said) < len(text):
+            thinking.setdefault("reasoning", None)
+        text = "".join(said)
+    for thought in thinking.values():
+        # Some gateways give the thinking twice: in its field, and before the answer.
+        if text and isinstance(thought, str) and len(thought.strip()) >= _SHORTEST_REPEATED_THINKING:
+            text = text.lstrip().removeprefix(thought.strip())
+    return text, thinking

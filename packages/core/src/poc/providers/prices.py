@@ -1,4 +1,4 @@
-"""The user's price table: what a million tokens cost with each model. Core knows no prices."""
+"""The user's price table: what a million tokens cost with each model."""
 
 from __future__ import annotations
 
@@ -32,6 +32,7 @@ _FIELDS = {
     "cached input": "cached_input",
     "cached": "cached_input",
     "cache read": "cached_input",
+    "cache write": "cache_write",
 }
 
 _Row = tuple[str, Iterable[tuple[Any, Any]]]
@@ -45,11 +46,18 @@ class Price:
     input: float
     output: float
     cached_input: float | None = None
+    cache_write: float | None = None
 
-    def cost(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float:
-        cached = 0 if self.cached_input is None else min(cached_tokens, input_tokens)
-        read = (input_tokens - cached) * self.input + cached * (self.cached_input or 0.0)
-        return (read + output_tokens * self.output) / 1e6
+    def cost(
+        self, input_tokens: int, output_tokens: int, cached_tokens: int = 0, written_tokens: int = 0
+    ) -> float:
+        """`cached_tokens` and `written_tokens` are parts of the input, and cost as much unless priced."""
+        plain, total = input_tokens, output_tokens * self.output
+        for tokens, price in ((cached_tokens, self.cached_input), (written_tokens, self.cache_write)):
+            if price is not None:
+                total += min(tokens, plain) * price
+                plain -= min(tokens, plain)
+        return (total + plain * self.input) / 1e6
 
 
 def price_of(name: str, prices: Mapping[str, Price]) -> Price | None:

@@ -13,7 +13,8 @@ from poc.errors import BadInput
 from poc.providers.protocol import ChatRequest, Message, Schema, Tool
 from poc.providers.schemas import check_schema
 
-_ROLES = ("system", "developer", "user", "assistant", "tool")
+SYSTEM_ROLES = ("system", "developer")
+_ROLES = (*SYSTEM_ROLES, "user", "assistant", "tool")
 _MAX_QUOTED_CHARACTERS = 2000
 
 
@@ -29,10 +30,24 @@ def checked_messages(messages: str | Iterable[Mapping[str, Any]]) -> list[Messag
             raise BadInput(f"The content of messages[{n}] must be text.")
         if message["role"] == "tool" and "tool_call_id" not in message:
             raise BadInput(f"messages[{n}] is a tool's result, so it needs the tool_call_id it answers.")
+        try:
+            for call in message.get("tool_calls") or ():
+                _ = call["id"], call["function"]["name"], arguments_of(call)
+        except (KeyError, TypeError, ValueError, AttributeError):
+            raise BadInput(
+                f"Each tool call in messages[{n}] needs an id, and a function with a name and JSON "
+                "arguments. `reply.message` has that shape."
+            ) from None
         copied.append(dict(message))
     if not copied:
         raise BadInput("There are no messages to send.")
     return copied
+
+
+def arguments_of(call: Mapping[str, Any]) -> Any:
+    """The arguments of a tool call in a message, where they are usually JSON text."""
+    given = call["function"].get("arguments") or {}
+    return json.loads(given) if isinstance(given, str) else given
 
 
 def checked_tools(tools: Iterable[Tool | Mapping[str, Any]]) -> tuple[Tool, ...]:
@@ -61,14 +76,29 @@ def check_settings(schema: Schema | None, max_tokens: object, temperature: objec
 
 def with_schema_in_prompt(request: ChatRequest) -> ChatRequest:
     """Move the schema into the system message, for a server that cannot enforce it."""
+    return attrs.evolve(with_instruction(request, _ask_for_json(request.schema)), schema=None)
+
+
+def with_instruction(request: ChatRequest, text: str) -> ChatRequest:
     first, *rest = request.messages
-    ask = _ask_for_json(request.schema)
     # Many chat templates allow only one system message, at the start.
-    if first["role"] == "system":
-        messages = [first | {"content": f"{first['content']}\n\n{ask}"}, *rest]
+    if first["role"] in SYSTEM_ROLES:
+        messages = [first | {"content": f"{first['content']}\n\n{text}"}, *rest]
     else:
-        messages = [{"role": "system", "content": ask}, first, *rest]
-    return attrs.evolve(request, messages=messages, schema=None)
+        messages = [{"role": "system", "content": text}, first, *rest]
+    return attrs.evolve(request, messages=messages)
+
+
+def without_system_role(request: ChatRequest) -> ChatRequest:
+    """Give system messages to the user, joined to their neighbours so that the roles still alternate."""
+    messages: list[Message] = []
+    for message in request.messages:
+        if message["role"] in SYSTEM_ROLES:
+            message = message | {"role": "user"}
+        if messages and messages[-1]["role"] == message["role"] == "user":
+            message = message | {"content": f"{messages.pop()['content']}\n\n{message['content']}"}
+        messages.append(message)
+    return attrs.evolve(request, messages=messages)
 
 
 def with_correction(request: ChatRequest, wrote: str, problem: str) -> ChatRequest:

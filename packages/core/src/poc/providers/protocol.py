@@ -13,7 +13,12 @@ from poc.settings import env_value
 
 Message = dict[str, Any]
 Schema = Mapping[str, Any]
-Finish = Literal["stop", "truncated", "refusal", "context_length"]
+Finish = Literal["stop", "truncated", "refusal", "context_length", "aborted", "invalid"]
+"""`aborted`: the server stopped writing. `invalid`: it says that the reply must not be used."""
+
+ANTHROPIC_BLOCKS = "anthropic_blocks"
+THINKING_FIELDS = ("reasoning", "reasoning_content", "reasoning_details", "reasoning_text", "thinking_blocks")
+"""The fields of an OpenAI-shaped message in which servers give their thinking, and expect it back."""
 
 
 @attrs.frozen
@@ -33,6 +38,8 @@ class ToolCall:
     arguments: Any
     """In a `Reply`, a dict that fits the tool's schema. A provider may give JSON text instead."""
     id: str = ""
+    extra_content: Any = None
+    """What the server attached and needs back unchanged, such as Gemini's thought signature."""
 
 
 @attrs.frozen(kw_only=True)
@@ -45,6 +52,11 @@ class ChatRequest:
     schema: Schema | None = None
     tools: tuple[Tool, ...] = ()
     temperature: float | None = None
+    reasoning_effort: str | None = None
+    extra_body: Mapping[str, Any] = attrs.field(factory=dict)
+    """Fields to add to the request's body."""
+    limit_field: str | None = None
+    """The name to send `max_tokens` under, for a provider that has a `limit_field` attribute."""
 
 
 def _as_tuple(calls: Iterable[ToolCall]) -> tuple[ToolCall, ...]:
@@ -62,6 +74,12 @@ class Completion:
     output_tokens: int | None = None
     cached_input_tokens: int = 0
     """The part of `input_tokens` that the provider read from its prompt cache."""
+    cache_write_tokens: int = 0
+    """The part of `input_tokens` that it wrote to that cache."""
+    thinking: Mapping[str, Any] = attrs.field(factory=dict)
+    """The message fields that hold the model's thinking. They are sent back with its tool calls."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about how this answer came about. Reports show it."""
 
 
 @attrs.frozen(kw_only=True)
@@ -72,7 +90,7 @@ class Reply:
     """
 
     text: str
-    """The model's text, without its `<think>` blocks."""
+    """The model's text, without its thinking."""
     data: Any = None
     """The JSON value that fits the schema. None without a schema, or if the model called tools instead."""
     tool_calls: tuple[ToolCall, ...] = ()
@@ -84,19 +102,26 @@ class Reply:
     latency_s: float = 0.0
     cached: bool = False
     attempts: list[dict[str, Any]] = attrs.field(factory=list)
+    notes: tuple[str, ...] = ()
+    """What was dropped or changed to suit the server."""
+    thinking: Mapping[str, Any] = attrs.field(factory=dict, repr=False)
+    """Fields that the server needs back with the tool calls. Empty without calls. Show them to no seat."""
 
     @property
     def message(self) -> Message:
-        """This reply as the next entry of `messages`."""
+        """This reply as the next entry of `messages`, with all that the server needs back."""
         calls = [
             {
                 "id": c.id,
                 "type": "function",
                 "function": {"name": c.name, "arguments": json.dumps(c.arguments)},
             }
+            | ({} if c.extra_content is None else {"extra_content": c.extra_content})
             for c in self.tool_calls
         ]
-        return {"role": "assistant", "content": self.text} | ({"tool_calls": calls} if calls else {})
+        return {"role": "assistant", "content": self.text} | (
+            {"tool_calls": calls, **self.thinking} if calls else {}
+        )
 
 
 @attrs.frozen(kw_only=True)
@@ -137,6 +162,8 @@ class ProviderSpec:
     """The default number of episodes to play at once against this service."""
     model_id: Callable[[str], str] = attrs.field(default=str, kw_only=True)
     """Turns the part of a name after the slash into the id that is sent. May raise `BadInput`."""
+    settings: tuple[str, ...] = attrs.field(default=("temperature",), kw_only=True)
+    """Which of `temperature`, `reasoning_effort` and `extra_body` it sends. Others count as dropped."""
 
     @property
     def url_variable(self) -> str:

@@ -1,4 +1,4 @@
-"""Validates a model's output: strips its thinking, extracts JSON and checks tool calls."""
+"""Validates a model's output: refuses what is no answer, extracts JSON and checks tool calls."""
 
 from __future__ import annotations
 
@@ -8,14 +8,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+import attrs
+
 from poc.files import clean_text
 from poc.providers.errors import ProviderError
 from poc.providers.protocol import ChatRequest, Completion, Reply, Schema, Tool, ToolCall
 from poc.providers.schemas import validation_error
+from poc.providers.thinking import without_thinking, without_thinking_inside
 
 _MAX_CANDIDATES = 100
 
-_THINK_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL | re.IGNORECASE)
 _OPENING = re.compile(r"[{\[]")
 _MEANT_AS_JSON = re.compile(r'[\s\[]*\{\s*["\']')
@@ -31,14 +33,21 @@ class _InvalidReply(Exception):
 
 def read_reply(completion: Completion, request: ChatRequest, *, allow_truncated: bool = False) -> Reply:
     """Turn a completion into a `Reply`. Raises `ProviderError` if it is not what `request` asked for."""
-    text = without_thinking(clean_text(completion.text or ""))
+    written = clean_text(completion.text or "")
+    text = without_thinking(written)
+    if completion.finish == "aborted":
+        raise ProviderError("aborted", "The server stopped before the model had finished.")
+    if completion.finish == "invalid":
+        raise ProviderError("malformed", "The server says that the reply is invalid and must be discarded.")
     if completion.finish == "refusal":
         raise ProviderError("refusal", f"The model or its filter refused. {text}", text=text)
     if completion.finish == "context_length":
         raise ProviderError("context_length", "The reply ran past the model's context window.", text=text)
     cut = completion.finish == "truncated"
+    if not (text or completion.tool_calls or cut) and (written.strip() or completion.thinking):
+        raise ProviderError("malformed", "The reply holds only thinking, and no answer.")
     try:
-        calls = tuple(_checked_call(n, call, request.tools) for n, call in enumerate(completion.tool_calls))
+        calls = _with_ids([_checked_call(call, request.tools) for call in completion.tool_calls], request)
         data = None if calls or request.schema is None else find_json(text, request.schema)
     except _InvalidReply as problem:
         if cut:
@@ -49,7 +58,10 @@ def read_reply(completion: Completion, request: ChatRequest, *, allow_truncated:
         raise _truncated(request, text)
     if completion.text is None and not calls:
         raise ProviderError("malformed", "The reply has no content.")
-    return Reply(text=text, data=data, tool_calls=calls, truncated=cut)
+    thinking = {name: value for name, value in completion.thinking.items() if calls and value is not None}
+    return Reply(
+        text=text, data=data, tool_calls=calls, truncated=cut, thinking=thinking, notes=completion.notes
+    )
 
 
 def _truncated(request: ChatRequest, text: str) -> ProviderError:
@@ -57,34 +69,13 @@ def _truncated(request: ChatRequest, text: str) -> ProviderError:
     return ProviderError("truncated", message, text=text)
 
 
-def without_thinking(text: str) -> str:
-    """Remove `<think>` blocks, including one that lacks its opening or its closing tag."""
-    if not _THINK_TAG.search(text):
-        return text.strip()
-    kept, start, thinking = "", 0, False
-    for tag in _THINK_TAG.finditer(text):
-        if not thinking and _is_json(text[start:]):
-            break  # The remaining tags are quoted inside the answer.
-        closes = bool(tag[1])
-        if not thinking:
-            kept = "" if closes else kept + text[start : tag.start()]
-        start, thinking = tag.end(), not closes
-    return (kept if thinking else kept + text[start:]).strip()
-
-
-def _is_json(text: str) -> bool:
-    try:
-        _DECODER.decode(text)
-    except (ValueError, RecursionError):
-        return False
-    return True
-
-
 def find_json(text: str, schema: Schema) -> Any:
     """The first JSON value that fits the schema. Tries the whole text, code fences, then JSON in prose."""
     problems = []
-    for value in _values(text):
-        problem = _encoding_error(value) or validation_error(value, schema)
+    for value in json_values(text):
+        if not (problem := _encoding_error(value)):
+            value = without_thinking_inside(value)
+            problem = validation_error(value, schema)
         if problem is None:
             return value
         problems.append((not isinstance(value, dict), problem))
@@ -102,7 +93,8 @@ def _encoding_error(value: object) -> str | None:
     return None
 
 
-def _values(text: str) -> Iterator[Any]:
+def json_values(text: str) -> Iterator[Any]:
+    """The JSON values in a reply, the likeliest answer first."""
     with suppress(ValueError, RecursionError):
         yield _DECODER.decode(text)
         return
@@ -133,7 +125,7 @@ def _end_of_brackets(text: str, start: int) -> int:
     return len(text)
 
 
-def _checked_call(n: int, call: ToolCall, tools: tuple[Tool, ...]) -> ToolCall:
+def _checked_call(call: ToolCall, tools: tuple[Tool, ...]) -> ToolCall:
     tool = next((tool for tool in tools if tool.name == call.name), None)
     if tool is None:
         offered = ", ".join(tool.name for tool in tools) or "none"
@@ -144,6 +136,18 @@ def _checked_call(n: int, call: ToolCall, tools: tuple[Tool, ...]) -> ToolCall:
             arguments = _DECODER.decode(arguments)
     if not isinstance(arguments, dict):
         raise _InvalidReply(f"The arguments for {tool.name} are not a JSON object.")
-    if problem := _encoding_error(arguments) or validation_error(arguments, tool.parameters):
+    if not (problem := _encoding_error(arguments)):
+        arguments = without_thinking_inside(arguments)
+    if problem := problem or validation_error(arguments, tool.parameters):
         raise _InvalidReply(f"The arguments for {tool.name} do not fit its schema: {problem}.")
-    return ToolCall(tool.name, arguments, call.id or f"call_{n}")
+    return attrs.evolve(call, arguments=arguments)
+
+
+def _with_ids(calls: list[ToolCall], request: ChatRequest) -> tuple[ToolCall, ...]:
+    """Replace a missing or repeated id. Mistral takes only ids of nine letters and digits."""
+    earlier = sum(len(message.get("tool_calls") or ()) for message in request.messages)
+    ids = [call.id for call in calls]
+    return tuple(
+        call if call.id and call.id not in ids[:n] else attrs.evolve(call, id=f"call{earlier + n:05d}")
+        for n, call in enumerate(calls)
+    )

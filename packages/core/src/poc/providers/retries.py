@@ -11,6 +11,7 @@ TRIES = {
     "rate_limit": 8,
     "overload": 4,
     "connection": 4,
+    "aborted": 3,
     "connect_timeout": 3,
     "read_timeout": 2,
     "malformed": 2,

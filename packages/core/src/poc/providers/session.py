@@ -8,7 +8,7 @@ import os
 import threading
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
 
@@ -17,8 +17,11 @@ import attrs
 from poc.errors import BadInput
 from poc.providers.cache import ReplyCache
 from poc.providers.errors import ProviderError
-from poc.providers.models import Model, ResolvedModel, check_model
+from poc.providers.list_prices import ListPrice, list_price
+from poc.providers.models import Model, ModelBinding, ResolvedModel, check_model, locate
 from poc.providers.prices import Price, price_of, read_prices
+from poc.providers.rejections import Rejections
+from poc.providers.settings import bare_name
 from poc.providers.throttle import Throttle
 from poc.settings import CoreSettings
 
@@ -31,8 +34,8 @@ _active: ContextVar[ModelSession | None] = ContextVar("poc_model_session", defau
 class ModelSession:
     """Settings and spending for every `chat` inside `with session.active():`, in any task or thread.
 
-    `prices` is a price table or its path, and `cache` a folder. After a fatal error, `stopped` holds it
-    and every further call raises it without a request.
+    `prices` is a price table or its path, which overrides the list prices, and `cache` is a folder. After a
+    fatal error, `stopped` holds it and every further call raises it without a request.
 
     `active` and `spend` are public. The other methods serve `chat` and the runner, and may change.
     """
@@ -48,18 +51,17 @@ class ModelSession:
         for name, cap in (("token", max_tokens), ("cost", max_cost)):
             if cap is not None and not (isinstance(cap, int | float) and 0 <= cap < math.inf):
                 raise BadInput(f"The {name} cap must be a number from 0 up, not {cap!r}.")
-        if max_cost is not None and prices is None:
-            raise BadInput("A cost cap needs a price table. Give one, or cap tokens instead.")
         self.model = model
         self.max_tokens = max_tokens
         self.max_cost = max_cost
         self.stopped: ProviderError | None = None
         self._prices = {} if prices is None else read_prices(prices)
-        if model:
-            self.price(str(model))
+        if model and max_cost is not None:
+            self.price(model)
         self.cache = None if cache is None else ReplyCache(cache)
         self._lock = threading.Lock()
         self._throttles: dict[tuple[str | None, str], Throttle] = {}
+        self._rejections: dict[tuple[str | None, str], Rejections] = {}
         self._counts = dict.fromkeys(("calls", "cached_calls", "retries", "input_tokens", "output_tokens"), 0)
         self._latency_s = 0.0
         self._cost: float | None = 0.0
@@ -77,12 +79,12 @@ class ModelSession:
     def check(self, model: Model) -> None:
         """Raise `BadInput` if the model is misconfigured, or has no price although there is a cost cap."""
         check_model(bound(model, self))
-        self.price(str(model))
+        self.price(model)
 
     def spend(self) -> dict[str, Any]:
         """Totals so far. A cache hit counts only in `cached_calls`. `cost` is None if a call was unpriced."""
         with self._lock:
-            cost = self._cost if self._prices else None
+            cost = self._cost if self._prices or _has_tokens(self._counts) else None
             return {**self._counts, "latency_s": self._latency_s, "cost": cost}
 
     def settings(self) -> dict[str, Any]:
@@ -96,15 +98,28 @@ class ModelSession:
             for name in self._counts:
                 self._counts[name] += spend[name]
             self._latency_s += spend["latency_s"]
-            self._cost = None if spend["cost"] is None or self._cost is None else self._cost + spend["cost"]
+            cost = spend["cost"] if _has_tokens(spend) else 0.0
+            self._cost = None if cost is None or self._cost is None else self._cost + cost
 
-    def price(self, name: str) -> Price | None:
-        price = price_of(name, self._prices)
+    def price(self, model: Model) -> Price | ListPrice | None:
+        """The price in the user's table, else the list price. Under a cost cap, none raises `BadInput`."""
+        name = bare_name(str(model))
+        price: Price | ListPrice | None = price_of(name, self._prices)
+        with suppress(BadInput):
+            price = price or list_price(*locate(bound(model, self)))
         if price is None and self.max_cost is not None:
             raise BadInput(
-                f"The cost cap cannot be enforced: {name} has no price. Add it to the price table."
+                f"The cost cap cannot be enforced: {name} has no price. Give it one in a price table "
+                "(--prices), or cap tokens instead."
             )
         return price
+
+    @property
+    def has_price_table(self) -> bool:
+        return bool(self._prices)
+
+    def rejections(self, model: ResolvedModel) -> Rejections:
+        return self._rejections.setdefault((model.endpoint.base_url, model.name), Rejections())
 
     def throttle(self, model: ResolvedModel) -> Throttle:
         key = (model.endpoint.base_url, model.name)
@@ -175,9 +190,16 @@ class SessionStopped(ProviderError):
     """The session refused to send a request. The kind and the message are those of the first cause."""
 
 
+def _has_tokens(spend: Mapping[str, Any]) -> bool:
+    return bool(spend["input_tokens"] or spend["output_tokens"])
+
+
 def bound(model: Model, session: ModelSession) -> Model:
-    """The session's `ModelBinding` if `model` is its name, as `default_model` returns it. Else `model`."""
-    return session.model if session.model and model == str(session.model) else model
+    """`model` at the address of the session's `ModelBinding`, if it has that name, with any settings."""
+    own = session.model
+    if isinstance(own, ModelBinding) and isinstance(model, str) and bare_name(model) == bare_name(own.name):
+        return attrs.evolve(own, name=model)
+    return model
 
 
 def current_session() -> ModelSession:

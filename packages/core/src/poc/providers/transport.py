@@ -6,6 +6,7 @@ It uses aiohttp because httpx2 takes about five times the CPU per call when many
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
 from typing import Any, TypeVar
@@ -21,6 +22,8 @@ from poc.providers.errors import ProviderError
 from poc.providers.protocol import Endpoint
 
 CONNECT_TIMEOUT_S = 10.0
+_ONLY_WITH_TOOLS = ("tool_choice", "parallel_tool_calls")
+_AZURE_HOSTS = (".azure.com", ".azure-api.net")
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -36,6 +39,10 @@ class HttpProvider:
         headers["content-type"] = "application/json"
         if endpoint.key:
             headers["authorization"] = f"Bearer {endpoint.key}"
+            # Azure takes a key in a header of its own, and only a signed token (a JWT) as the bearer.
+            azure = "api-version=" in parts.query or (parts.hostname or "").endswith(_AZURE_HOSTS)
+            if azure and not endpoint.key.startswith("eyJ"):
+                headers["api-key"] = endpoint.key
         loopback = parts.hostname in ("localhost", "127.0.0.1", "::1")
         proxy = None if loopback else proxy_for(parts)
         tls: Any = True
@@ -43,7 +50,7 @@ class HttpProvider:
             import httpx2
 
             # Trusts SSL_CERT_FILE or SSL_CERT_DIR, else the system's store, also on macOS and Windows.
-            tls = httpx2.create_ssl_context(trust_env=not loopback)
+            tls = httpx2.create_ssl_context(trust_env=True)
         self._client = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(ssl=tls, limit=1000, keepalive_timeout=5),
             headers=headers,
@@ -62,6 +69,12 @@ class HttpProvider:
                 return _parse(response, await response.read(), reply_type)
         except aiohttp.ConnectionTimeoutError:
             raise ProviderError("connect_timeout", f"Connecting to {self._host} timed out.") from None
+        except aiohttp.ClientConnectorCertificateError as error:
+            raise ProviderError(
+                "config",
+                f"The certificate of {self._host} is not trusted: {error.certificate_error}. "
+                "Name its issuer's certificate in SSL_CERT_FILE.",
+            ) from None
         except aiohttp.ClientConnectorError as error:
             message = f"{error}. Check the base URL and that the server is running."
         except aiohttp.ClientError as error:
@@ -70,6 +83,25 @@ class HttpProvider:
 
     async def aclose(self) -> None:
         await self._client.close()
+
+
+def url_of(base_url: str, path: str) -> str:
+    """The base URL ending in `path`, some or all of which it may already have. Its query is kept."""
+    address, mark, query = base_url.partition("?")
+    address = address.removesuffix(path)
+    if path.startswith("/v1/"):
+        address = address.removesuffix("/v1")
+    return f"{address}{path}{mark}{query}"
+
+
+def with_extra_body(body: dict[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:
+    """Add the user's fields. An object that the body already has, such as `provider`, is added to."""
+    for name, value in extra.items():
+        if name in _ONLY_WITH_TOOLS and "tools" not in body:
+            continue
+        both_objects = isinstance(value, dict) and isinstance(body.get(name), dict)
+        body[name] = body[name] | value if both_objects else value
+    return body
 
 
 def proxy_for(url: SplitResult) -> str | None:

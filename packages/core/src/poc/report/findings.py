@@ -104,6 +104,11 @@ class ArmSummary:
         return {seat: list(players) for seat, players in seats.items()}
 
     @cached_property
+    def model_notes(self) -> dict[str, int]:
+        """Each note on the model calls, with the number of episodes that have it."""
+        return dict(Counter(note for score in self.episodes.values() for note in score.model_notes))
+
+    @cached_property
     def measures(self) -> dict[str, float]:
         """The mean of each measure, over the episodes that have it."""
         names = dict.fromkeys(name for score in self.finished for name in score.measures)

@@ -249,11 +249,22 @@ def _all_or_none(findings: Findings) -> list[str]:
     ]
 
 
+def _model_notes(findings: Findings) -> list[str]:
+    """What was dropped or changed to suit a model's server, and in which arms' episodes."""
+    arms = findings.arms.values()
+    found = []
+    for note in dict.fromkeys(note for arm in arms for note in arm.model_notes):
+        where = [f"{count(n, 'episode')} of {arm.name}" for arm in arms if (n := arm.model_notes.get(note))]
+        found.append(f"{note} ({', '.join(where)}).")
+    return found
+
+
 def warnings(findings: Findings) -> list[str]:
     """The notes shown under the verdict: caveats, errors, and anything else that limits it."""
     found = [
         *findings.caveats,
         *_read_by_keywords(findings),
+        *_model_notes(findings),
         *findings.notes,
         *check_notes.warnings(findings),
     ]

@@ -43,7 +43,7 @@ class RunConfig(RemoteConfig):
     scheduler: str | None = Field(None, description="Play on the Dask cluster at this address.")
     timeout: float = Field(DEFAULT_TIMEOUT_S, gt=0, description="Seconds that a player has for one move.")
     overwrite: bool = Field(False, description="Replace results that were played with other settings.")
-    prices: Path | None = Field(None, description="A price table, to count cost.")
+    prices: Path | None = Field(None, description="A price table that overrides the list prices.")
     max_tokens: int | None = Field(None, description="Stop once the run has used this many tokens.")
     max_cost: float | None = Field(None, description="Stop once the run has cost this much.")
     cache: Path | None = Field(None, description="A folder in which to keep model replies for reuse.")

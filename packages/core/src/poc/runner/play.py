@@ -36,6 +36,8 @@ async def play(plan: Plan, arm: Arm, unit: Unit, repeat: int) -> dict[str, Any]:
 
         def scored(notes: Notes = (), **fields: Any) -> dict[str, Any]:
             elapsed_s = round(time.perf_counter() - started, 4)
+            adapted = {f"{call['model']}: {note}" for call in calls for note in call.get("notes", ())}
+            fields["model_notes"] = tuple(sorted(adapted))
             return _scored(
                 plan, arm, unit, repeat, **_used(calls, players, notes), elapsed_s=elapsed_s, **fields
             )

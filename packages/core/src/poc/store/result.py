@@ -114,6 +114,8 @@ class Score:
     read_by: ReadBy | None = None
     """None if the simulator asks no questions about text."""
     caveats: tuple[str, ...] = ()
+    model_notes: tuple[str, ...] = ()
+    """What was dropped or changed in any seat's model calls, each as `provider/model: what and why`."""
     attempts: int = 1
     path: Annotated[Path | None, Field(exclude=True)] = None
     """The result's file, if it was stored."""

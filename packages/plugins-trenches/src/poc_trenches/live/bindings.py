@@ -62,11 +62,12 @@ def binding_for(seat: str) -> SeatModel:
         settings.model_supports_tool_calls,
         settings.model_supports_structured_output,
     )
-    if provider == "huggingface" and (policy := settings.hf_routing_policy.lower()) and ":" not in name:
+    bare, bracket, rest = name.partition("[")
+    if provider == "huggingface" and (policy := settings.hf_routing_policy.lower()) and ":" not in bare:
         if policy not in _ROUTING:
             problem = f"TRENCHES_HF_ROUTING_POLICY must be one of {', '.join(_ROUTING)}."
             return attrs.evolve(binding, problem=problem)
-        binding = attrs.evolve(binding, model_name=f"{name}:{policy}")
+        binding = attrs.evolve(binding, model_name=f"{bare}:{policy}{bracket}{rest}")
     try:
         check_model(binding.model)
     except Unknown as error:

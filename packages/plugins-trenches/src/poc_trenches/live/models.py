@@ -101,6 +101,8 @@ async def choose(
             "model": binding.model_name,
             "provider_attempts": attempts,
         }
+        if notes := [note for call in calls for note in call.get("notes", ())]:
+            metadata["provider_notes"] = "; ".join(notes)
         if kind:
             move = fallbacks[seat]
             metadata |= {"mode": FALLBACK, "error_class": kind, "fallback_reason": reason[:_ERROR_CHARS]}

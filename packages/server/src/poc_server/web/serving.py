@@ -14,6 +14,7 @@ from uvicorn.supervisors import Multiprocess
 from poc import providers
 from poc.errors import BadInput
 from poc.providers.models import check_model
+from poc.providers.settings import settings_of
 from poc_server.settings import Settings
 from poc_server.web.app import create_app
 from poc_server.web.gate.callers import is_loopback
@@ -46,6 +47,8 @@ def run(*, access_log: bool) -> None:
         raise BadInput(f"Anyone who can reach {host} could use this. Set POC_API_TOKEN, or give --no-auth.")
     if model := providers.default_model():
         check_model(model)
+    for offered in settings.models:
+        settings_of(offered)
     _allow_open_files(settings.max_sockets)
     with _listening(host, settings.port) as listener:
         app = create_app(settings)
