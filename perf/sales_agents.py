@@ -49,6 +49,7 @@ async def play(scenario: Scenario, seed: int, answers: Answers | None, reader: s
             await episode.astep(next((line for line in ordered if line not in said), ordered[0]))
             landed += [episode.state.mind.settled > mind.settled] if mind.intent == "raise" else []
     outcome = episode.outcome("agent")
+    assert outcome
     return Played(bool(outcome.won), outcome.measures["unsupported_claims"], landed)
 
 

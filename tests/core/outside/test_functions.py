@@ -106,3 +106,11 @@ def test_an_edited_function_is_another_setup():
     Path("bot.py").write_text("def reply(messages): return 'Two.'")
     with pytest.raises(poc.BadInput, match="the code has changed"):
         asyncio.run(poc.compare("sales", ["bot.py:reply"], limit=1, out="out"))
+
+
+def test_an_agents_thinking_never_reaches_the_other_seat():
+    episode = poc.make("sales", players={"agent": lambda messages: "<think>My floor is low.</think> Hello."})
+    episode.step(turns=1)
+    assert episode.state.dialog[-1].text == "Hello."
+    with pytest.raises(poc.PlayerFailed, match="thinking and nothing else"):
+        poc.make("sales", players={"agent": lambda messages: "<think>Hm.</think>"}).step(turns=1)

@@ -26,6 +26,7 @@ from poc.game.episode_state import SAVED_STATE
 from poc.game.luck import Luck
 from poc.game.moves import MAX_MOVE_CHARS, read_move
 from poc.game.simulator import AnySimulator, Policy, Prompt
+from poc.providers.thinking import without_thinking
 from poc.sync import wait_for
 
 DEFAULT_TIMEOUT_S = 180.0
@@ -138,6 +139,10 @@ class EnginePlayer:
             prompt = prompt._replace(business_rules=prompt.business_rules + correction)
         text, note["meta"] = await self._counted(prompt, toolbox)
         toolbox.report(note["meta"].get("tool_calls"))
+        if text.strip() and note["meta"].get("voice") != "templates":
+            text = without_thinking(text)
+            if not (text or note["meta"].get("tool_calls")):
+                raise providers.ProviderError("malformed", "The reply is thinking and nothing else.")
         try:
             return read_move(simulator, state, seat, text, toolbox.view, toolbox.actions)
         except IllegalMove as error:

@@ -10,15 +10,14 @@ from poc.agents.outside.service import CONVERSATION_HEADER, checked_url, spellin
 from poc.agents.registry import EngineSpec, ParamSpec
 from poc.agents.replies import Unreadable, shown, telemetry, text_of, unanswered
 from poc.providers import ProviderError
+from poc.providers.finishes import finish_of
+from poc.providers.thinking import without_thinking
 
 _PATH = "/chat/completions"
 _NO_URL = "The chat engine needs an address, as in chat[url=http://localhost:9000/v1,model=my-agent]."
-_UNFINISHED = {
-    "length": "truncated",
-    "max_tokens": "truncated",
-    "content_filter": "refusal",
-    **dict.fromkeys(("error", "abort", "aborted", "cancelled"), "overload"),
-}
+
+_UNFINISHED = {"truncated": "truncated", "refusal": "refusal", "aborted": "aborted"}
+"""The error for each way of not finishing. Any other is a malformed reply."""
 
 
 class ChatEngine(OutsideAgent):
@@ -69,8 +68,6 @@ class ChatEngine(OutsideAgent):
         return ["It is not told the scenario's facts, terms or rules. Add context=on to send them."]
 
     def _read(self, body: Any) -> tuple[str, dict[str, Any]]:
-        from poc.providers.replies import without_thinking
-
         match body:
             case {"choices": [{"message": dict(message)} as choice, *_]}:
                 finish = str(choice.get("finish_reason")).lower()
@@ -78,8 +75,9 @@ class ChatEngine(OutsideAgent):
                 raise Unreadable(
                     f"It has no choices[0].message, so use http[config=FILE]. It is {shown(body)}"
                 )
-        if finish in _UNFINISHED:
-            raise ProviderError(_UNFINISHED[finish], f"did not finish its reply (finish_reason {finish}).")
+        if (meaning := finish_of(finish)[0]) != "stop":
+            kind = _UNFINISHED.get(meaning, "malformed")
+            raise ProviderError(kind, f"did not finish its reply (finish_reason {finish}).")
         content = message.get("content") or message.get("refusal")
         text = without_thinking(written := text_of(content))
         calls = message.get("tool_calls") or message.get("function_call")

@@ -22,6 +22,7 @@ from poc.providers.models import DEFAULT_TIMEOUT_S, ResolvedModel
 from poc.providers.protocol import Endpoint, ProviderSpec
 from poc.providers.retries import RetryBudget
 from poc.providers.session import ModelSession, current_session
+from poc.providers.settings import ModelSettings
 from poc.providers.transport import CONNECT_TIMEOUT_S, HttpProvider, proxy_for
 
 MAX_REPLY_BYTES = 2**20
@@ -109,7 +110,13 @@ async def send(post: Post, read: Callable[[Any], Reply]) -> Reply:
     session, address = current_session(), urlsplit(post.url)
     endpoint = Endpoint(base_url=f"{address.scheme}://{address.netloc}", key=None, timeout=DEFAULT_TIMEOUT_S)
     server = ResolvedModel(
-        name="agent", spec=_SPEC, model_id="", endpoint=endpoint, key_variable=None, max_attempts=None
+        name="agent",
+        settings=ModelSettings(),
+        spec=_SPEC,
+        model_id="",
+        endpoint=endpoint,
+        key_variable=None,
+        max_attempts=None,
     )
     client, budget = cast(_Client, (await connect(server)).provider), RetryBudget(None)
     while True:
