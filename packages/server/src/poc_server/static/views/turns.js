@@ -23,7 +23,9 @@ const modelCall = (call) =>
     ),
     details(
       "Prompt",
-      (call.messages ?? []).map((/** @type {any} */ one) => h("pre", "", `${one.role}: ${one.content || shown(one.tool_calls ?? "")}`)),
+      (call.messages ?? []).map((/** @type {any} */ one) =>
+        h("pre", "", `${one.role}: ${one.content || shown(one.tool_calls ?? "")}`),
+      ),
     ),
     details("Reply", h("pre", "", call.text)),
     details(
