@@ -19,7 +19,8 @@ from poc.episodes.episode import Episode
 from poc.errors import BadInput
 from poc.game.episode_state import EpisodeState
 from poc.game.record import Record
-from poc.game.simulator import ROUNDING, SIMULATORS, Outcome
+from poc.game.simulator import ROUNDING, SIMULATORS, AnySimulator, Outcome, Simulator
+from poc.game.tools import WorldTool, description_of
 from poc.plugins import manager
 from poc.scenarios.files import check_scenarios
 
@@ -27,7 +28,7 @@ _DECLARED = ("id", "rules_version", "state_model", "view_model", "move_model", "
 
 
 def declaration(case: SimulatorCase) -> None:
-    """It declares its id, version, models, seats, bounds and stock policies."""
+    """It declares its id, version, models, seats, bounds, stock policies and any tools."""
     simulator = case.simulator
     if missing := [name for name in (*_DECLARED, "policies") if not hasattr(simulator, name)]:
         raise Failed(f"{case.rules.__name__} does not set {', '.join(missing)}.")
@@ -43,6 +44,24 @@ def declaration(case: SimulatorCase) -> None:
         raise Failed(f"return_bounds is ({low}, {high}). Give the lowest and highest return, both finite.")
     if missing := [name for name in STOCK_POLICIES if name not in simulator.policies]:
         raise Failed(f"policies lacks {' and '.join(missing)}. Comparisons, audits and these checks play it.")
+    for seat in simulator.seats:
+        _declared_tools(simulator, seat)
+
+
+def _declared_tools(simulator: AnySimulator, seat: str) -> None:
+    tools = simulator.tools(seat)
+    for tool in tools:
+        if not (isinstance(tool, type) and issubclass(tool, WorldTool)):
+            raise Failed(f"tools({seat!r}) lists {tool!r:.80}. List subclasses of poc.WorldTool.")
+        if not description_of(tool):
+            raise Failed(
+                f"The tool {tool.__name__} has no docstring, which is all that a model is told of it."
+            )
+        is_action = tool.changes_world or tool.ends_turn
+        if is_action and type(simulator).parse_with_tools is Simulator.parse_with_tools:
+            raise Failed(f"The tool {tool.__name__} changes the world. Write parse_with_tools() for it.")
+    if len({tool.tool_name() for tool in tools}) < len(tools):
+        raise Failed(f"Two of tools({seat!r}) have the same name.")
 
 
 def scenarios(case: SimulatorCase) -> None:
