@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.model_server import Answer
 from tests.web.driving import MARKUP, control, press, region
 
 
@@ -112,3 +113,21 @@ def test_trenches_as_the_operator_and_in_a_seat(page, site, looks_right):
     expect(page.get_by_text("Live", exact=True)).to_be_visible()
     press(page, "Stop live feeds")
     expect(region(page, "Provider health")).to_contain_text("Fallback only")
+
+
+def test_tool_calls_show_in_a_match_and_in_its_log(page, site, model, looks_right):
+    calls = Answer(tool_calls=[("look_up", {"topic": MARKUP}), ("set_discount", {"percent": 40})])
+    model.queue(calls, "It is 10% off.")
+    page.goto(f"{site.url}/#/sales")
+    control(page, "Left engine").select_option("llm")
+    control(page, "Model").first.fill(model.model)
+    page.get_by_label("Tools").check()
+    press(page, "Start the match")
+    control(page, "Speed").select_option("instant")
+    left = region(page, "Left panel")
+    expect(left).to_contain_text("Discount cap violation")
+    expect(left).to_contain_text("set_discount(percent=40)")
+    looks_right("arena-tools")
+    left.get_by_role("link", name="Open the log").click()
+    expect(page.locator("main")).to_contain_text('set_discount(percent=40)\n→ {"price"')
+    looks_right("log-tools")

@@ -1,10 +1,13 @@
 """Against a real llama.cpp, which `.ci/llama` starts. Its model is tiny, so only the protocol is judged."""
 
+import json
 import os
 
 import pytest
 
+import poc
 from poc.providers import ModelBinding, ProviderError, chat
+from tests.core.doors import DOORS
 
 URL = os.environ.get("STRATEGIST_TEST_LLAMA_URL", "")
 YES_OR_NO = {
@@ -53,3 +56,17 @@ async def test_a_schema_that_the_server_ignores_is_still_checked():
     with pytest.raises(ProviderError) as caught:
         await chat(llama("anthropic"), "Is the sea wet?", schema=unguessable, max_tokens=6)
     assert caught.value.kind in ("malformed", "truncated") and caught.value.attempts[0]["output_tokens"]
+
+
+def test_a_real_tool_call_becomes_a_move(monkeypatch):
+    monkeypatch.setenv("CUSTOM_BASE_URL", f"{URL}/v1")
+    # A model this small calls a tool only when it has to, and then does not stop at one.
+    forced = json.dumps({"tool_choice": "required", "parallel_tool_calls": False})
+    arm = f"llm[model=custom/smol,tools=on,temperature=0,max_tokens=100,extra_body={forced}]"
+    episode = poc.make(DOORS, players={"guest": arm})
+    (turn,) = episode.step().turns()
+    note = turn.notes["guest"]
+    made = note["meta"]["tool_calls"][-1]
+    assert (made["name"], made["arguments"]) == ("open_door", turn.moves["guest"])
+    assert not any(call.get("notes") for call in note["calls"]), "The tools went through the prompt."
+    assert poc.replay(episode.record()).done

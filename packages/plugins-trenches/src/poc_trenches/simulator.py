@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from poc import BadInput, Event, Luck, Outcome, Prompt, ReadingSimulator, Transition
+from poc import BadInput, Event, Luck, Outcome, Prompt, ReadingSimulator, Transition, WorldTool
 from poc.errors import Unknown, describe_invalid
 from poc_trenches import text_layer
 from poc_trenches.content.theatre import Scenario, Theatre
@@ -26,6 +26,7 @@ from poc_trenches.rules.opening import opening_state
 from poc_trenches.rules.step import play_turn
 from poc_trenches.rules.world import World
 from poc_trenches.state import TrenchesState
+from poc_trenches.tools import EmitAction
 from poc_trenches.view import TrenchesView, view_of
 
 
@@ -180,6 +181,12 @@ class TrenchesSimulator(ReadingSimulator[TrenchesState, TrenchesView, Move]):
 
     def parse(self, view: TrenchesView, text: str) -> Move:
         return text_layer.parse(self.theatre, view, text)
+
+    def tools(self, seat: str) -> Sequence[type[WorldTool]]:
+        return (EmitAction,)
+
+    def parse_with_tools(self, view: TrenchesView, text: str, actions: Sequence[WorldTool]) -> Move:
+        return self.parse(view, actions[0].model_dump_json())
 
     def say(self, move: Move) -> str:
         return text_layer.say(move)

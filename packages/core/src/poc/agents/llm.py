@@ -1,4 +1,4 @@
-"""The `llm` engine: a model with a prompt, called once per turn."""
+"""The `llm` engine: a model with a prompt, and on request the world's tools."""
 
 from __future__ import annotations
 
@@ -7,10 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from poc import providers
+from poc.agents.players import Decision
 from poc.agents.registry import EngineSpec, ParamSpec
+from poc.agents.tools.loop import run_tools
+from poc.agents.tools.toolbox import Toolbox, ToolUser, offered
 from poc.errors import BadInput
 from poc.files.load import read_text
-from poc.game.simulator import Prompt
+from poc.game.moves import read_move
+from poc.game.simulator import AnySimulator, Prompt
+from poc.providers.models import Model
+from poc.providers.protocol import Schema
 from poc.providers.settings import with_settings
 
 DEFAULT_PROMPT = "You are one party in a multi-turn game. Play to do as well as you can within its rules."
@@ -19,7 +25,7 @@ _OPENING = "(The game begins.)"
 _YOUR_TURN = "(It is your turn.)"
 
 
-class LlmEngine:
+class LlmEngine(ToolUser):
     """`settings` are those of a model's name, such as `max_tokens`, and take the place of the model's own."""
 
     def __init__(
@@ -27,6 +33,8 @@ class LlmEngine:
         model: str | None = None,
         prompt: str | None = None,
         temperature: float | None = None,
+        *,
+        tools: bool = False,
         **settings: Any,
     ):
         chosen = model or providers.default_model()
@@ -34,6 +42,7 @@ class LlmEngine:
             raise BadInput("The llm engine needs a model: llm[model=PROVIDER/MODEL], --model or POC_MODEL.")
         self.model = with_settings(chosen, temperature=temperature, **settings)
         self.temperature = temperature
+        self.needs_world_tools = tools
         self._instructions = (
             read_text(Path(prompt).expanduser(), MAX_PROMPT_BYTES).strip() if prompt else DEFAULT_PROMPT
         )
@@ -46,8 +55,49 @@ class LlmEngine:
         self, opp_meta: dict[str, Any], dialog_history: list[dict[str, Any]], business_rules: str = ""
     ) -> tuple[str, dict[str, Any]]:
         messages = chat_messages(Prompt(opp_meta, dialog_history, business_rules), self._instructions)
-        reply = await providers.chat(self.model, messages, purpose="move")
-        return reply.text, {"arm": "llm", "model": self.model}
+        return await _written(self.model, messages, None), {"arm": "llm", "model": self.model}
+
+    async def produce_with(self, prompt: Prompt, toolbox: Toolbox) -> tuple[str, dict[str, Any]]:
+        if not self.needs_world_tools:
+            return await self.produce(*prompt)
+        text = await _written(self.model, chat_messages(prompt, self._instructions), toolbox)
+        return text, {"arm": "llm", "model": self.model, "tools": True}
+
+
+async def model_move(
+    model: Model,
+    simulator: AnySimulator,
+    state: Any,
+    seat: str,
+    *,
+    tools: bool = False,
+    schema: Schema | None = None,
+) -> Decision:
+    """One try at a move, by a model that is shown what the `llm` engine is. The caller handles failure.
+
+    `tools` offers it the seat's tools. Otherwise `schema` may hold its reply to JSON. Raises `ProviderError`
+    or `IllegalMove`.
+    """
+    toolbox = Toolbox(simulator, seat, simulator.view(state, seat))
+    messages = chat_messages(simulator.render(toolbox.view))
+    text = await _written(model, messages, toolbox if tools else None, schema)
+    move = read_move(simulator, state, seat, text, toolbox.view, toolbox.actions)
+    return Decision(
+        move, {"meta": {"arm": "llm", "tools": True, "tool_calls": toolbox.calls}} if tools else {}
+    )
+
+
+async def _written(
+    model: Model, messages: list[dict[str, str]], toolbox: Toolbox | None, schema: Schema | None = None
+) -> str:
+    """What the model writes. Its calls are left in the toolbox."""
+    if toolbox is None:
+        reply = await providers.chat(model, messages, schema=schema, purpose="move")
+        return reply.text if reply.data is None else json.dumps(reply.data)
+    tools = offered(toolbox.tools, toolbox.view)
+    return await run_tools(
+        lambda exchange: providers.chat(model, [*messages, *exchange], tools=tools, purpose="move"), toolbox
+    )
 
 
 def chat_messages(prompt: Prompt, instructions: str = DEFAULT_PROMPT) -> list[dict[str, str]]:
@@ -83,12 +133,14 @@ def _create(
     max_tokens: int | None = None,
     reasoning_effort: str | None = None,
     extra_body: dict[str, Any] | None = None,
+    tools: bool = False,
     **_: Any,
 ) -> LlmEngine:
     return LlmEngine(
         model,
         prompt,
         temperature,
+        tools=tools,
         max_tokens=max_tokens,
         reasoning_effort=reasoning_effort,
         extra_body=extra_body,
@@ -98,11 +150,12 @@ def _create(
 SPEC = EngineSpec(
     "llm",
     "Model with a prompt",
-    "One model call a turn, in any seat of any simulator.",
+    "A model and a prompt, in any seat of any simulator.",
     requires=("model",),
     params=(
         ParamSpec("model", "Model", "string", help="provider/model. The default is the run's model."),
         ParamSpec("prompt", "Prompt file", "string", help="A text file of instructions for the model."),
+        ParamSpec("tools", "Tools", "bool", False, help="Let it call the world's tools before it moves."),
     ),
     factory=_create,
 )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import json
 import time
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
@@ -12,15 +11,15 @@ from typing import Any
 import attrs
 from pydantic import BaseModel, Field
 
-from poc import IllegalMove, providers, read_move
-from poc.agents import Decision, chat_messages
+from poc import IllegalMove, providers
+from poc.agents import Decision, model_move
 from poc_trenches.live.bindings import SeatModel
 from poc_trenches.moves import Move
 from poc_trenches.simulator import TrenchesSimulator
 from poc_trenches.state import TrenchesState
+from poc_trenches.tools import EmitAction
 
 BY_MODEL, FALLBACK = "provider_inference", "heuristic_fallback"
-_TOOL = "emit_action"
 _ERROR_CHARS = 300
 
 
@@ -33,9 +32,10 @@ class ChosenMove:
     calls: Sequence[dict[str, Any]] = ()
     latency_s: float | None = None
     """Set if a model was asked."""
+    note: Mapping[str, Any] = attrs.Factory(dict)
 
     def decide(self, situation: object) -> Decision:
-        return Decision(self.move, {"calls": self.calls} if self.calls else {})
+        return Decision(self.move, {**self.note, "calls": self.calls} if self.calls else {})
 
 
 class Diagnostics(BaseModel):
@@ -87,7 +87,7 @@ async def choose(
         started, kind, reason = time.perf_counter(), "", ""
         with providers.recording() as calls:
             try:
-                move = await asyncio.wait_for(_ask(simulator, state, seat, binding), timeout)
+                made = await asyncio.wait_for(_ask(simulator, state, seat, binding), timeout)
             except providers.ProviderError as error:
                 kind, reason = error.kind, str(error)
             except IllegalMove as error:
@@ -104,32 +104,18 @@ async def choose(
         if notes := [note for call in calls for note in call.get("notes", ())]:
             metadata["provider_notes"] = "; ".join(notes)
         if kind:
-            move = fallbacks[seat]
+            made = Decision(fallbacks[seat])
             metadata |= {"mode": FALLBACK, "error_class": kind, "fallback_reason": reason[:_ERROR_CHARS]}
-        return ChosenMove(_explained(move), metadata, calls, time.perf_counter() - started)
+        move = _explained(Move.model_validate(made.move))
+        return ChosenMove(move, metadata, calls, time.perf_counter() - started, made.note)
 
     return dict(zip(bindings, await asyncio.gather(*map(one, bindings, bindings.values())), strict=True))
 
 
-async def _ask(simulator: TrenchesSimulator, state: TrenchesState, seat: str, binding: SeatModel) -> Move:
-    view = simulator.view(state, seat)
-    fields: dict[str, Any] = {
-        "type": {"type": "string", "enum": list(view.actions)},
-        "target": {"type": ["string", "null"], "description": "Another entity's id, or null."},
-        "summary": {"type": "string"},
-    }
-    if view.history:
-        fields["prediction"] = {"type": "object", "description": "As the rules describe it."}
-    schema = {"type": "object", "properties": fields, "required": ["type"]}
-    reply = await providers.chat(
-        binding.model,
-        chat_messages(simulator.render(view)),
-        tools=[providers.Tool(_TOOL, "Make this turn's move.", schema)] if binding.tool_calls else [],
-        schema=schema if binding.structured_output and not binding.tool_calls else None,
-        purpose="move",
-    )
-    given = reply.tool_calls[0].arguments if reply.tool_calls else reply.data
-    return Move.model_validate(read_move(simulator, state, seat, json.dumps(given) if given else reply.text))
+async def _ask(simulator: TrenchesSimulator, state: TrenchesState, seat: str, binding: SeatModel) -> Decision:
+    wants_json = binding.structured_output and not binding.tool_calls
+    schema = EmitAction.parameters(simulator.view(state, seat)) if wants_json else None
+    return await model_move(binding.model, simulator, state, seat, tools=binding.tool_calls, schema=schema)
 
 
 def _explained(move: Move) -> Move:

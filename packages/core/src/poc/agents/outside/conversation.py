@@ -120,7 +120,7 @@ class OutsideAgent(ToolUser):
             waiting, made = meta.pop(UNANSWERED, []), tool_calls_of(meta.pop("tool_calls", None))
             toolbox.report(made[: len(made) - len(waiting)])
             calls = [
-                ToolCall(call["name"], call["arguments"], given["id"])
+                ToolCall(call["name"], call["arguments"], given["id"], given.get("extra_content"))
                 for given, call in zip(waiting, tool_calls_of(waiting), strict=True)
             ]
             return Reply(text=text, tool_calls=tuple(calls))
