@@ -1,13 +1,16 @@
 """`llm[tools=on]`: a model that calls the world's tools."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
 import poc
 from poc.agents.tools.loop import MOST_ROUNDS
+from poc.conformance.checks import Failed
+from poc.conformance.simulators import declaration
 from poc.training import chat_examples
-from tests.core.doors import DOORS
+from tests.core.doors import DOORS, Doors
 from tests.model_server import Answer, Fault
 
 ARM = "llm[model=custom/test,tools=on]"
@@ -115,3 +118,21 @@ def test_an_export_keeps_the_system_prompt_the_tools_and_the_calls(model, tmp_pa
     assert heard["content"] == "Music comes from behind the red door."
     (other,) = chat_examples(episode, instructions="Be bold.")
     assert other["messages"][0]["content"].startswith("Be bold.")
+
+
+class Nameless(poc.WorldTool):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("flaw", "said"),
+    [
+        ({"tools": lambda self, seat: [Nameless]}, "no docstring"),
+        ({"tools": lambda self, seat: [print]}, "subclasses of poc.WorldTool"),
+        ({"parse_with_tools": poc.Simulator.parse_with_tools}, "Write parse_with_tools"),
+    ],
+)
+def test_the_check_of_a_simulator_finds_a_badly_declared_tool(flaw, said):
+    rules = type("Flawed", (Doors,), {"policies": dict.fromkeys(("random", "heuristic")), **flaw})
+    with pytest.raises(Failed, match=said):
+        declaration(SimpleNamespace(simulator=rules(), rules=rules))

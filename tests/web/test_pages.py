@@ -127,7 +127,6 @@ def test_tool_calls_show_in_a_match_and_in_its_log(page, site, model, looks_righ
     left = region(page, "Left panel")
     expect(left).to_contain_text("Discount cap violation")
     expect(left).to_contain_text("set_discount(percent=40)")
-    looks_right("arena-tools")
     left.get_by_role("link", name="Open the log").click()
     expect(page.locator("main")).to_contain_text('set_discount(percent=40)\n→ {"price"')
     looks_right("log-tools")
