@@ -1,16 +1,20 @@
 """How often `poc explain` finds one bad move that was planted in an agent's play.
 
-    python perf/turning_points.py [CASES]    # exits 1 if under 80% of all cases are found
+    python perf/turning_points.py [CASES]    # exits 1 if under 80% of the bad moves are found
 
 A case is an episode that the agent wins, and loses once one of its moves, chosen at random, is replaced.
 It is found only if the turning point is significant and is that very turn. "Last" is how often the planted
 move was the agent's last, which is what guessing the end would score.
+
+A planted move is a bad line, the worst legal move or a random one. A random move is often no worse than the
+agent's own, and then loses by luck, so that row is not in the total.
 """
 
 import asyncio
 import itertools
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 import poc
 from poc.agents.arms import resolve_arm
@@ -25,12 +29,15 @@ BAD_LINES = (
     "You can use any licensed garage, and shipping is tracked.",
 )
 ROWS = (
-    ("insurance-renewal", "heuristic", "heuristic"),
-    ("insurance-renewal", "baseline", "heuristic"),
-    ("ecommerce-cart", "planner", "heuristic"),
-    ("boardsim", "majority", "majority"),
+    ("insurance-renewal", "heuristic", "heuristic", "line"),
+    ("insurance-renewal", "baseline", "heuristic", "line"),
+    ("ecommerce-cart", "planner", "heuristic", "line"),
+    ("boardsim", "majority", "majority", "worst"),
+    ("boardsim", "majority", "majority", "random"),
 )
-"""The pack, the agent and the arm that plays on."""
+"""The pack, the agent, the arm that plays on, and the planted move."""
+TRIES = 16
+"""How many forks rank each legal move, to find the worst."""
 
 
 def finished(episode: poc.Episode, agent: str) -> poc.Episode:
@@ -44,7 +51,22 @@ def won(episode: poc.Episode, seat: str) -> bool:
     return bool(outcome and outcome.won)
 
 
-def cases(pack: str, agent: str) -> Iterator[tuple[poc.Episode, int]]:
+def planted_move(episode: poc.Episode, seat: str, agent: str, kind: str, luck: poc.Luck) -> Any:
+    if kind == "line":
+        return luck.choice(BAD_LINES, "line")
+    if kind == "random":
+        return episode.suggest(seat, "random")
+
+    def worth(move: Any) -> float:
+        forks = [episode.fork(seed=luck.seed("try", n)) for n in range(TRIES)]
+        for fork in forks:
+            fork.step({seat: move})
+        return sum(finished(fork, agent).returns[seat] for fork in forks)
+
+    return min(episode.simulator.legal_moves(episode.view(seat)), key=worth)
+
+
+def cases(pack: str, agent: str, kind: str) -> Iterator[tuple[poc.Episode, int]]:
     """Lost episodes, each with the turn of its planted move."""
     scenarios = poc.load_pack_scenarios(pack)
     for seed in itertools.count():
@@ -55,16 +77,17 @@ def cases(pack: str, agent: str) -> Iterator[tuple[poc.Episode, int]]:
             continue
         turn = luck.choice(own_turns(clean.record(), seat), "turn")
         planted = clean.fork(turn=turn - 1)
-        is_sales = clean.simulator.id == "sales"
-        planted.step({seat: luck.choice(BAD_LINES, "line") if is_sales else planted.suggest(seat, "random")})
+        planted.step({seat: planted_move(planted, seat, agent, kind, luck)})
         if not won(finished(planted, agent), seat):
             yield planted, turn
 
 
-def measure(pack: str, agent: str, stronger: str, count: int, seeds: int = SEEDS) -> tuple[int, int, int]:
+def measure(
+    pack: str, agent: str, stronger: str, kind: str, count: int, seeds: int = SEEDS
+) -> tuple[int, int, int]:
     """In how many cases the planted turn was named, another was named, and it was the agent's last."""
     found = wrong = last = 0
-    for episode, turn in itertools.islice(cases(pack, agent), count):
+    for episode, turn in itertools.islice(cases(pack, agent, kind), count):
         seat = episode.simulator.seats[0]
         arms = {seat: resolve_arm(stronger, episode.simulator, seat)}
         point = asyncio.run(explain(episode, seat, arms, metric="wins", seeds=seeds)).turning_point
@@ -75,15 +98,18 @@ def measure(pack: str, agent: str, stronger: str, count: int, seeds: int = SEEDS
 
 
 def main() -> int:
-    count, total = int(sys.argv[1]) if len(sys.argv) > 1 else 30, 0
-    print("| Pack | Agent | Plays on | Found | Another turn | None named | Last |\n|-|-|-|-|-|-|-|")
+    count, totals = int(sys.argv[1]) if len(sys.argv) > 1 else 30, []
+    print(
+        "| Pack | Agent | Plays on | Planted | Found | Another turn | None named | Last |\n|-|-|-|-|-|-|-|-|"
+    )
     for row in ROWS:
         found, wrong, last = measure(*row, count)
         shares = [f"{n / count:.0%}" for n in (found, wrong, count - found - wrong, last)]
         print(f"| {' | '.join([*row, *shares])} |", flush=True)
-        total += found
-    print(f"Found: {total} of {count * len(ROWS)}, {total / count / len(ROWS):.1%}")
-    return int(total < TARGET * count * len(ROWS))
+        totals += [] if "random" in row else [found]
+    share = sum(totals) / count / len(totals)
+    print(f"Bad moves found: {sum(totals)} of {count * len(totals)}, {share:.1%}")
+    return int(share < TARGET)
 
 
 if __name__ == "__main__":

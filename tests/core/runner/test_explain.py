@@ -73,8 +73,13 @@ def test_the_turning_point_is_the_bad_move_and_not_the_end(explain):
 def test_bad_luck_and_thin_evidence_are_not_turning_points(explain):
     unlucky = explain("heuristic", "--json").json
     assert (unlucky["turning_point"], "luck" in unlucky["summary"]) == (None, True)
-    thin = explain("slips", "--seeds", 4, "--json").json
+    thin = explain("slips", "--seeds", 1, "--json").json
     assert (thin["turning_point"], "likeliest is turn 3" in thin["summary"]) == (None, True)
+
+
+def test_an_unclear_fall_gets_a_second_look_on_more_seeds(explain):
+    found = explain("slips", "--seeds", 4, "--json").json
+    assert (found["turning_point"], [move["seeds"] for move in found["moves"]]) == (3, [4, 4, 16, 4, 4])
 
 
 def test_a_fork_that_fails_is_an_error_and_not_a_loss(explain):
@@ -93,5 +98,7 @@ def test_bad_flags_are_refused(explain):
 
 
 def test_planted_moves_are_found_in_sales():
-    found, _, last = turning_points.measure("insurance-renewal", "heuristic", "heuristic", count=5, seeds=16)
+    found, _, last = turning_points.measure(
+        "insurance-renewal", "heuristic", "heuristic", "line", count=5, seeds=12
+    )
     assert found >= 4 > last

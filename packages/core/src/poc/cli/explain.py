@@ -82,7 +82,7 @@ def explain(
             session.check(name)
         load_reader(rules)
         with Progress(console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task("Playing on", total=2 * seeds * len(forks.own_turns(record, seat, among)))
+            task = bar.add_task("Playing on")
             work = forks.explain(
                 episode,
                 seat,
@@ -91,7 +91,7 @@ def explain(
                 seeds=seeds,
                 turns=among,
                 timeout=timeout,
-                on_fork=lambda: bar.advance(task),
+                on_fork=lambda played, planned: bar.update(task, completed=played, total=planned),
             )
             found = run_in_new_loop(work)
     shown = explanation.Shown(found, episode, stored, seat, arms[seat], seeds)
@@ -101,7 +101,7 @@ def explain(
         shown.print()
     if found.errors:
         first = found.errors[0]
-        failed = f"{len(found.errors):,} of {2 * seeds * len(found.moves):,} forks ended in an error"
+        failed = f"{len(found.errors):,} of {found.forks:,} forks ended in an error"
         say(f"{failed}, and are left out. The first ({first.kind}): {first.message}", "red", aside=True)
         raise typer.Exit(Exit.EPISODES_ERRORED)
 

@@ -16,7 +16,7 @@ from poc.cli.output import say
 from poc.cli.replay import ending
 from poc.episodes.episode import Episode
 from poc.files.printable import line
-from poc.report.text import Units, count, p_value
+from poc.report.text import Units, p_value
 from poc.runner.explain import Explanation, MoveCost
 
 EXPLANATION_FORMAT = 1
@@ -86,16 +86,19 @@ class Shown:
         say(f"{self.stored.get('scenario_id') or self.episode.simulator.id}: {ended}", "bold")
         if self.seat == self.stored.get("seat") and (causes := self.stored.get("causes")):
             say(f"Cause: {'; '.join(causes)}")
-        say(f"The {self._score} if {self._stronger} takes over, from {count(self.seeds, 'seed')}:\n")
+        say(f"The {self._score} if {self._stronger} takes over just before and just after each move:\n")
         console = Console()
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="")
-        for heading in ("turn", "before", "after", "change"):
+        for heading in ("turn", "before", "after", "change", "seeds"):
             table.add_column(heading, justify="right", no_wrap=True)
-        table.add_column("move", no_wrap=True, max_width=max(10, console.width - 44))
+        table.add_column("move", no_wrap=True, max_width=max(10, console.width - 48))
         for move in self.found.moves:
             turn = f"{'> ' if move is point else ''}{move.turn}"
             cells = [turn, units.level(move.before), units.level(move.after), units.gap(move.change.diff)]
-            table.add_row(*map(Text, [*cells, line(move.said, 300)]), style="bold" if move is point else "")
+            table.add_row(
+                *map(Text, [*cells, f"{len(move.change.gaps):,}", line(move.said, 300)]),
+                style="bold" if move is point else "",
+            )
         console.print(table)
         say(f"\n{self.summary()}", "bold")
         if point:
@@ -122,6 +125,7 @@ class Shown:
             "seeds": self.seeds,
             "turning_point": point.turn if point else None,
             "summary": self.summary(),
+            "forks": self.found.forks,
             "errors": len(self.found.errors),
             "moves": [
                 {

@@ -7,6 +7,7 @@ difference is what the move cost, apart from the luck that the episode happened 
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
 from statistics import fmean
 from typing import Any
@@ -26,12 +27,17 @@ from poc.game.moves import read_move
 from poc.game.record import Record
 from poc.runner.play import ending_of, errored
 from poc.stats.comparison import Comparison, compare_pairs
+from poc.stats.inference import ALPHA
 from poc.stats.metric import Metric
+from poc.stats.paired import Slot
 from poc.store.result import Failure, Score
 from poc.sync import gather_or_cancel
 
 STRONGER, PLAYED = "stronger", "played"
 _AT_ONCE = 16
+_SUSPECTS = 3
+_MORE_SEEDS = 4
+"""A second look has this many times the seeds of the first."""
 
 
 @attrs.frozen
@@ -52,24 +58,25 @@ class MoveCost:
 class Explanation:
     metric: Metric
     moves: Sequence[MoveCost]
+    forks: int
     errors: Sequence[Failure]
 
     @property
+    def falls(self) -> list[MoveCost]:
+        """The moves that did worse than the stronger arm's, the worst first. Of equal ones, the earliest."""
+        gains = {move.turn: (move.change.diff or 0) * self.metric.sign for move in self.moves}
+        return sorted(
+            (move for move in self.moves if gains[move.turn] < 0), key=lambda m: (gains[m.turn], m.turn)
+        )
+
+    @property
     def turning_point(self) -> MoveCost | None:
-        """The move with the largest of the significant falls. Of equal ones, the first."""
-        return self._costliest([move for move in self.moves if move.change.winner == STRONGER])
+        """The largest of the significant falls."""
+        return next((move for move in self.falls if move.change.winner == STRONGER), None)
 
     @property
     def largest_fall(self) -> MoveCost | None:
-        return self._costliest(self.moves)
-
-    def _costliest(self, moves: Sequence[MoveCost]) -> MoveCost | None:
-        falls = [
-            (gain, move.turn, move)
-            for move in moves
-            if (gain := (move.change.diff or 0) * self.metric.sign) < 0
-        ]
-        return min(falls)[-1] if falls else None
+        return next(iter(self.falls), None)
 
 
 def own_turns(record: Record, seat: str, among: Container[int] | None = None) -> list[int]:
@@ -90,42 +97,79 @@ async def explain(
     seeds: int,
     turns: Container[int] | None = None,
     timeout: float = DEFAULT_TIMEOUT_S,
-    on_fork: Callable[[], object] = lambda: None,
+    on_fork: Callable[[int, int], object] = lambda played, planned: None,
 ) -> Explanation:
-    """`arms` has the stronger arm in `seat`, and the players of the other seats but the simulator's own."""
-    record = episode.record()
-    starts = {turn: _before(episode, turn, seat) for turn in own_turns(record, seat, turns)}
-    jobs = iter([(turn, side, n) for turn in starts for n in range(seeds) for side in (STRONGER, PLAYED)])
-    scores: dict[int, dict[str, dict[Any, Score]]] = {turn: {STRONGER: {}, PLAYED: {}} for turn in starts}
-    first_moves: dict[tuple[int, str], str] = {}
+    """`arms` has the stronger arm in `seat`, and the players of the other seats but the simulator's own.
 
-    async def work() -> None:
-        for turn, side, n in jobs:
-            fork = starts[turn].fork(seed=Luck(record.seed).seed("explain", n))
-            fork.players = {s: unshared(p) for s, p in seat_players(fork.simulator, arms, timeout).items()}
-            first = _FirstMove(
-                fork.players[seat], record.turns[turn - 1].moves[seat] if side == PLAYED else None
+    If no fall is significant, the largest few get a second look on more seeds. Those are fresh ones, since
+    the first seeds flatter the falls that they picked.
+    """
+    forks = _Forks(episode, episode.record(), seat, arms, timeout, on_fork)
+    first = await forks.look(own_turns(forks.record, seat, turns), range(seeds), metric)
+    if first.turning_point or not first.falls:
+        return first
+    suspects = [move.turn for move in first.falls[:_SUSPECTS]]
+    second = await forks.look(suspects, range(seeds, seeds * (1 + _MORE_SEEDS)), metric)
+    moves = {move.turn: move for move in (*first.moves, *second.moves)}
+    return attrs.evolve(second, moves=list(moves.values()))
+
+
+@attrs.define
+class _Forks:
+    episode: Episode
+    record: Record
+    seat: str
+    arms: Mapping[str, Arm]
+    timeout: float
+    on_fork: Callable[[int, int], object]
+    played: list[Score] = attrs.field(factory=list)
+
+    async def look(self, turns: Sequence[int], seeds: range, metric: str) -> Explanation:
+        starts = {turn: _before(self.episode, turn, self.seat) for turn in turns}
+        jobs = itertools.product(turns, seeds, (STRONGER, PLAYED))
+        planned = len(self.played) + 2 * len(turns) * len(seeds)
+        scores: dict[int, dict[str, dict[Slot, Score]]] = {turn: {STRONGER: {}, PLAYED: {}} for turn in turns}
+        first_moves: dict[tuple[int, str, str], str] = {}
+
+        async def work() -> None:
+            for turn, n, side in jobs:
+                score, first_moves[turn, str(n), side] = await self._play(starts[turn], n, side)
+                scores[turn][side][str(n), 0, 0] = score
+                self.played.append(score)
+                self.on_fork(len(self.played), planned)
+
+        await gather_or_cancel(work() for _ in range(_AT_ONCE))
+        judged_on, moves = Metric.of(metric, self.played), []
+        changes = compare_pairs([(STRONGER, PLAYED, sides) for sides in scores.values()], judged_on)
+        for (turn, sides), change in zip(scores.items(), changes, strict=True):
+            gaps = change.gaps
+            values = [judged_on.values(sides[side]) for side in (STRONGER, PLAYED)]
+            before, after = (fmean(side[n, 0, 0] for n in gaps) if gaps else None for side in values)
+            best = min(sorted(gaps), key=lambda n: gaps[n] * judged_on.sign, default=str(seeds[0]))
+            said, instead = (
+                self.record.turns[turn - 1].said.get(self.seat, ""),
+                first_moves[turn, best, STRONGER],
             )
-            fork.players[seat] = first
-            with providers.cache_scope(f"explain/{record.seed}/{turn}/{n}"):
-                scores[turn][side][str(n), 0, 0] = await _finished(fork, seat, str(n))
-            if side == STRONGER:
-                first_moves[turn, str(n)] = first.said
-            on_fork()
+            moves.append(MoveCost(turn, said, before, after, _as_one_of_two_looks(change), instead))
+        errors = [score.error for score in self.played if score.error]
+        return Explanation(judged_on, moves, len(self.played), errors)
 
-    await gather_or_cancel(work() for _ in range(_AT_ONCE))
-    played = [score for sides in scores.values() for side in sides.values() for score in side.values()]
-    judged_on = Metric.of(metric, played)
-    changes = compare_pairs([(STRONGER, PLAYED, sides) for sides in scores.values()], judged_on)
-    moves = []
-    for (turn, sides), change in zip(scores.items(), changes, strict=True):
-        gaps = change.gaps
-        values = [judged_on.values(sides[side]) for side in (STRONGER, PLAYED)]
-        before, after = (fmean(side[n, 0, 0] for n in gaps) if gaps else None for side in values)
-        best = min(sorted(gaps), key=lambda n: gaps[n] * judged_on.sign, default="0")
-        said = record.turns[turn - 1].said.get(seat, "")
-        moves.append(MoveCost(turn, said, before, after, change, first_moves[turn, best]))
-    return Explanation(judged_on, moves, [score.error for score in played if score.error])
+    async def _play(self, start: Episode, n: int, side: str) -> tuple[Score, str]:
+        """One fork's score, and the stronger arm's first move in it."""
+        fork, seat = start.fork(seed=Luck(self.record.seed).seed("explain", n)), self.seat
+        players = seat_players(fork.simulator, self.arms, self.timeout)
+        fork.players = {name: unshared(player) for name, player in players.items()}
+        recorded = self.record.turns[start.turn].moves[seat] if side == PLAYED else None
+        fork.players[seat] = first = _FirstMove(fork.players[seat], recorded)
+        with providers.cache_scope(f"explain/{self.record.seed}/{start.turn}/{n}"):
+            return await _finished(fork, seat, str(n)), first.said
+
+
+def _as_one_of_two_looks(change: Comparison) -> Comparison:
+    """Each look gets half of the level, so that the two together keep it."""
+    p = min(1.0, 2 * change.p)
+    leader, withheld = (change.leader, change.withheld) if p < ALPHA else (None, False)
+    return attrs.evolve(change, p=p, alpha=change.alpha / 2, leader=leader, withheld=withheld)
 
 
 def _before(episode: Episode, turn: int, seat: str) -> Episode:
