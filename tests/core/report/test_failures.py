@@ -45,6 +45,18 @@ def test_a_slice_shows_where_an_arm_is_worse_and_pays_for_every_look(folder, poc
     assert all("By topic" in text and "hung_up" in text for text in (shown, Path("r.html").read_text()))
 
 
+def test_a_failed_check_is_a_cause_of_the_losses_that_failed_it(folder, poc_cli):
+    checks = {"greets": "higher", "says_hello": "lower"}
+    Path("c.toml").write_text(
+        "".join(f'[checks.{n}]\npattern="hello"\nbetter="{b}"\n' for n, b in checks.items())
+    )
+    causes = poc_cli("judge", folder, "--checks", "c.toml", "--json").json["loss_causes"]
+    assert [(cause["kind"], cause["name"], cause["counts"]) for cause in causes] == [
+        ("ending", "hung_up", {"old": 0, "new": 12}),
+        ("check", "says_hello", {"old": 0, "new": 12}),
+    ]
+
+
 def test_a_wrong_field_says_what_would_be_right(folder, poc_cli):
     assert "Did you mean 'topic'" in poc_cli("report", folder, "--by", "topics").err
     assert "case.size or user.size" in poc_cli("report", folder, "--by", "size").err

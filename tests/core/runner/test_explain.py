@@ -88,6 +88,14 @@ def test_a_fork_that_fails_is_an_error_and_not_a_loss(explain):
     assert {move["before"] for move in ran.json["moves"]} == {None}
 
 
+def test_an_opponent_is_rebuilt_only_if_the_result_says_enough(poc_cli):
+    Path("rival.py").write_text("import poc\nplay = poc.Policy(lambda view, luck: 'bet')")
+    for others, code in (("random", 0), ("rival.py:play", 2)):
+        poc_cli("run", "kuhn", "heuristic", "--others", others, "--limit", 1, "--out", f"out{code}")
+        ran = poc_cli("explain", next(Path(f"out{code}/heuristic").iterdir()), "--seeds", 2)
+        assert (ran.code, "--others ARM" in ran.err) == (code, bool(code))
+
+
 def test_bad_flags_are_refused(explain):
     for flags, words in (
         (("--turns", "9"), "from turn 1 to 5"),

@@ -60,14 +60,18 @@ class Shown:
             )
         first = next(move for move in found.moves if move.before is not None)
         if found.metric.name == "wins" and not any(move.before for move in found.moves):
-            why = f"{self._stronger} never wins from here either. The scenario may be out of reach"
+            why = f"{self._stronger} never wins from here either, so the scenario may be out of reach"
         else:
             why = (
                 f"no move was worse than that of {self._stronger}, whose {self._score} from turn "
-                f"{first.turn} is {units.level(first.before)}. The rest was luck, or the other seats' play"
+                f"{first.turn} is {units.level(first.before)}"
             )
-        forfeit = " The episode then ended in a forfeit." if self.stored.get("forfeit") else ""
-        return f"No turning point: {why}. A stronger --arm may find one.{forfeit}"
+        if self.stored.get("forfeit"):
+            turn = self.episode.turn + 1
+            return (
+                f"No turning point before the forfeit at turn {turn}. `poc replay` shows what was rejected."
+            )
+        return f"No turning point: {why}. A stronger --arm may find one, or it came down to luck."
 
     def _fall(self, move: MoveCost) -> str:
         units, change = self._units, move.change
