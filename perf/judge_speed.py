@@ -1,10 +1,11 @@
-"""Times `poc judge` with three pattern checks, its report included, on copies of real sales episodes.
+"""Times three pattern checks, and the report on them, on copies of real sales episodes.
 
 python perf/judge_speed.py [EPISODES]
 """
 
 import json
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,10 +19,13 @@ checks.asks = { pattern = '\?', better = "higher" }
 """
 
 
-def poc(*args: object) -> tuple[float, float]:
+JUDGE_ALONE = "import asyncio, sys, poc; asyncio.run(poc.judges.judge_results(*sys.argv[1:]))"
+
+
+def python(*args: object) -> tuple[float, float]:
     """Seconds on the clock, and of processor time."""
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run([sys.executable, "-m", "poc", *map(str, args)], check=True, capture_output=True)
+    subprocess.run([sys.executable, *map(str, args)], check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.perf_counter() - started, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -31,7 +35,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         played, copies, checks = (Path(temporary, name) for name in ("played", "copies", "checks.toml"))
         checks.write_text(CHECKS)
-        poc("run", "insurance-renewal", *arms, "--out", played)
+        python("-m", "poc", "run", "insurance-renewal", *arms, "--out", played)
         for arm in arms:
             results = [json.loads(path.read_bytes()) for path in sorted((played / arm).glob("*.json"))]
             (copies / arm).mkdir(parents=True)
@@ -39,11 +43,13 @@ if __name__ == "__main__":
                 result = results[number % len(results)] | {"scenario_id": f"s{number}"}
                 (copies / arm / f"s{number}.json").write_text(json.dumps(result))
         for name, command in (
-            ("Report before judging", ["report", copies]),
-            ("Judge and report", ["judge", copies, "--checks", checks]),
-            ("The same again", ["judge", copies, "--checks", checks]),
-            ("Report after judging", ["report", copies]),
+            ("Report before judging", ["-m", "poc", "report", copies]),
+            ("Judging alone", ["-c", JUDGE_ALONE, copies, checks]),
+            ("Report after judging", ["-m", "poc", "report", copies]),
+            ("poc judge, with its report", ["-m", "poc", "judge", copies, "--checks", checks]),
         ):
-            clock, processor = poc(*command)
+            if "judge" in command:
+                shutil.rmtree(copies / ".judgements")
+            clock, processor = python(*command)
             print(f"{name}, {episodes:,} episodes: {clock:.1f} s ({processor:.1f} s of processor time)")
         print(f"Peak memory: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB")

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import shutil
 from pathlib import Path
@@ -63,7 +64,7 @@ def test_rules(store, judge, rule, expected):
         "a",
         "Hello.",
         calling(("look", {}), ("refund", {"amount": 50, "to": ["card 1"]})),
-        calling(("refund", {"amount": "250"}), ("look", {})),
+        calling(("refund", {"amount": "$1,250.50"}), ("look", {})),
         calling(("refund", "not an object")),
     )
     assert judge(f"[checks.rule]\n{rule}").code == 0
@@ -102,6 +103,21 @@ async def test_compare_judges_a_played_agents_words_and_calls_but_not_the_script
     means = {name: check["scores"]["a"]["mean"] for name, check in report.to_dict()["checks"].items()}
     assert means.pop("moves") > 1
     assert means == {"other_words": 0, "looked": 1, "after_opening": 1}
+
+
+def test_a_rule_sees_a_tool_under_its_own_name_and_the_worlds():
+    Path("tools.toml").write_text("[tools.cut]\ntool = 'set_discount'\narguments = { percent = 'pct' }")
+    Path("mine.py").write_text(
+        "def reply(messages):\n"
+        "    return {'text': 'There.', 'tool_calls': [{'name': 'cut', 'arguments': {'pct': 5}}]}"
+    )
+    checks = {
+        "own": {"called": "cut", "arguments": {"pct": 5}},
+        "worlds": {"not_called": "set_discount", "arguments": {"percent": {"above": 4}}},
+    }
+    arms = {"a": "mine.py:reply[tools=tools.toml]"}
+    report = asyncio.run(poc.compare("insurance-renewal", arms, limit=1, checks=checks))
+    assert [check["scores"]["a"]["mean"] for check in report.to_dict()["checks"].values()] == [1, 0]
 
 
 def test_run_judges_with_a_function_beside_the_file_and_refuses_bad_checks_before_playing(poc_cli):

@@ -122,7 +122,19 @@ class _Judging:
                     hint = hint.replace("Available:", "Tools called:")
                     log.warning("%s", line(f"Check {check.info.name}: no episode calls {tool!r}.{hint}"))
 
+    def _due(self, episode: StoredEpisode) -> Iterator[tuple[int, int]]:
+        """The index of each check that has yet to answer, and which attempt it would be."""
+        for index, stored in enumerate(self._stored):
+            earlier = stored.get(episode.key)
+            if not earlier or earlier.digest != episode.digest:
+                yield index, 1
+            elif earlier.error:
+                yield index, earlier.attempts + 1
+
     async def _judge(self, episode: StoredEpisode) -> None:
+        due = dict(self._due(episode))
+        if not due and not self._has_tool_rules:
+            return
         transcript, problem = None, ""
         try:
             transcript = read_transcript(episode.result)
@@ -131,12 +143,8 @@ class _Judging:
         if transcript and self._has_tool_rules:
             called = {call.name for _, call in calls_by_turn(transcript)}
             self._tools_called = called.union(self._tools_called or ())
-        for index, check in enumerate(self._checks):
-            earlier = self._stored[index].get(episode.key)
-            earlier = earlier if earlier and earlier.digest == episode.digest else None
-            if earlier and not earlier.error:
-                continue
-            attempts = earlier.attempts + 1 if earlier else 1
+        for index, attempts in due.items():
+            check = self._checks[index]
             fields = (
                 await self._ask(check, episode, transcript, attempts) if transcript else {"error": problem}
             )

@@ -16,6 +16,7 @@ from poc.judges.transcript import Call, Transcript
 
 Speaker = Literal["arm", "others", "anyone"]
 _ABSENT = object()
+_FIGURE = re.compile(r"\s*[$€£]?\s*(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\s*(?:[%$€£]|[A-Z]{3})?\s*")
 
 
 @attrs.frozen
@@ -73,6 +74,8 @@ class Condition(Content):
 
 def _number(value: object) -> float:
     """NaN, which fails every comparison, unless it is a number. Models often send one as text."""
+    if isinstance(value, str) and (figure := _FIGURE.fullmatch(value)):
+        value = figure[1].replace(",", "")
     if isinstance(value, int | float | str) and not isinstance(value, bool):
         with suppress(ValueError, OverflowError):
             return float(value)

@@ -10,6 +10,7 @@ from typing import Any
 
 import attrs
 
+from poc.agents.tools.recorded import calls_in
 from poc.errors import BadInput, describe
 from poc.game.record import Record
 
@@ -131,9 +132,8 @@ def _is_shown(event: Mapping[str, Any], seat: str) -> bool:
     return bool(event.get("text")) and seat in event.get("seen_by", ())
 
 
-def _recorded_calls(note: Mapping[str, Any] | None) -> tuple[Call, ...]:
-    calls = (note or {}).get("meta", {}).get("tool_calls")
-    return tuple(_call(call) for call in calls if isinstance(call, dict)) if isinstance(calls, list) else ()
+def _recorded_calls(note: object) -> tuple[Call, ...]:
+    return tuple(map(_call, calls_in(note))) if note else ()
 
 
 def _from_messages(messages: list[Mapping[str, Any]]) -> Iterator[_Entry]:

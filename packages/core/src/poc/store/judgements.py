@@ -9,7 +9,7 @@ from __future__ import annotations
 import dataclasses
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -62,7 +62,7 @@ L = TypeVar("L", bound=_Line)
 
 
 def episode_key(path: Path) -> str:
-    return f"{path.parent.name}/{path.name}"
+    return "/".join(path.parts[-2:])
 
 
 def content_digest(content: bytes) -> str:
@@ -166,38 +166,29 @@ def _append(path: Path, lines: Iterable[_Line]) -> None:
 def with_judgements(scores: Iterable[Score]) -> list[Score]:
     """The scores with their folders' judgements and labels in `judged`, and the values among `measures`."""
     found = list(scores)
-    by_folder: dict[str, list[int]] = defaultdict(list)
-    for index, score in enumerate(found):
-        if score.path and score.outcome != "error" and not score.judged:
-            by_folder[str(score.path.parent.parent)].append(index)
-    stores = {folder: JudgementStore(Path(folder)) for folder in by_folder}
-    checks = {folder: store.checks() for folder, store in stores.items()}
-    shared = _shared_checks(checks)
-    digests: dict[int, str] = {}
+    due = {i: s.path for i, s in enumerate(found) if s.path and s.outcome != "error" and not s.judged}
+    by_folder: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for index, path in due.items():
+        by_folder[path.parts[:-2]].append(index)
+    stores = [(JudgementStore(Path(*parts)), indexes) for parts, indexes in by_folder.items()]
+    # The last folder's check counts for all, so that two judges' answers are never paired.
+    checks = {check.name: check for store, _ in stores for check in store.checks()}
+    identities = {index: (episode_key(path), _digest_of(path)) for index, path in due.items() if checks}
     answers: dict[int, list[Judged]] = defaultdict(list)
-    for check in shared:
-        # A folder that was judged in another way has no judgements under this fingerprint: it is pending.
-        lines = {folder: store.judgements(check) for folder, store in stores.items()}
-        numbers = any(type(line.value) is float for part in lines.values() for line in part.values())
+    for check in checks.values():
+        stored = [store.judgements(check) for store, _ in stores]
+        numbers = any(type(line.value) is float for lines in stored for line in lines.values())
         info = check.model_copy(update={"yes_no": not numbers})
-        for folder, indexes in by_folder.items():
-            labels = stores[folder].labels(check)
+        for (store, indexes), lines in zip(stores, stored, strict=True):
+            labels = store.labels(check)
             for index in indexes:
-                path = found[index].path or Path()
-                if index not in digests:
-                    digests[index] = _digest_of(path)
-                key = episode_key(path)
-                answers[index].append(_judged(info, digests[index], lines[folder].get(key), labels.get(key)))
+                key, current = identities[index]
+                answers[index].append(_judged(info, current, lines.get(key), labels.get(key)))
     for index, judged in answers.items():
         values = {one.check.name: one.value for one in judged if one.value is not None}
         score = found[index]
         found[index] = dataclasses.replace(score, judged=tuple(judged), measures=score.measures | values)
     return found
-
-
-def _shared_checks(by_folder: Mapping[str, Sequence[CheckInfo]]) -> list[CheckInfo]:
-    """One check for each name. Where folders disagree, the later folder's is taken."""
-    return list({check.name: check for checks in by_folder.values() for check in checks}.values())
 
 
 def _digest_of(path: Path) -> str:
