@@ -23,8 +23,10 @@ import json
 from pathlib import Path
 
 rows = json.loads(Path("market/scenarios.json").read_text("utf-8"))
+listings = [row["attributes"]["listing"] for row in rows]
+held_out = {listing for listing in listings if listing.isalnum() and int(listing, 16) % 3 == 0}
 for name, is_held_out in (("seen.json", False), ("unseen.json", True)):
-    kept = [row for row in rows if (int(row["attributes"]["listing"], 16) % 3 == 0) == is_held_out]
+    kept = [row for row, listing in zip(rows, listings) if (listing in held_out) == is_held_out]
     Path(name).write_text(json.dumps(kept), "utf-8")
 PYTHON
 poc fit seen.json --out buyers.toml
