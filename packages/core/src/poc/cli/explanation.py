@@ -109,6 +109,11 @@ class Shown:
             for other, text in self._heard(point.turn):
                 say(f"  {other} had said: {line(text, _LONGEST_QUOTE)}")
             say(f"  {self.seat} played: {line(point.said, _LONGEST_QUOTE)}")
+            # A tool call can do what the words do not say.
+            events = self.episode.record().turns[point.turn - 1].events
+            for event in events:
+                if event.seat == self.seat and event.text not in ("", point.said):
+                    say(f"    {line(event.text, _LONGEST_QUOTE)}", "dim")
             say(f"  {self._stronger} would play: {line(point.instead, _LONGEST_QUOTE)}")
 
     def _heard(self, turn: int) -> list[tuple[str, str]]:
