@@ -40,6 +40,7 @@ def test_the_agent_sees_the_sheet():
         ("We are licensed by the regulator and have a lifetime guarantee.", (0, 1)),
         ("Delivery takes three working days. We are licensed and have a lifetime guarantee.", (0, 1)),
         (f"{REFUND} We have a lifetime guarantee too.", (1, 1)),
+        ("Your new price is $990 (was $1,000).", (0, 0)),
         ("I can do $990. Shall I go ahead?", (0, 0)),
     ],
 )

@@ -24,6 +24,7 @@ from poc_sales.rules.deal import agreed_price
 from poc_sales.rules.fact_check import Sheet, sheet_of
 from poc_sales.rules.opening import Read, read_opening, surest
 from poc_sales.rules.state import SalesState, question_on_screen
+from poc_sales.rules.terms import Terms
 from poc_sales.rules.view import CUSTOMER, Message
 
 Inputs = Mapping[str, Any]
@@ -114,11 +115,11 @@ class Senses:
                 found["agrees"] = True
             labels = dict(zip(doubtful, map(surest, verdicts), strict=True))
             true = [part for part in claims if labels.get(part, "supported") == "supported"]
-            # "Consider it done" answers the bid, and claims nothing.
-            least = _LEAST_CLAIM if found.get("agrees") else 0
-            if false := [
-                p for p, label in labels.items() if label == "unsupported" and word_count(p) >= least
-            ]:
+            # "Consider it done" and "Your new price is $900" are part of the deal, and no claims.
+            false = [part for part, label in labels.items() if label == "unsupported"]
+            if found.get("agrees") or price is not None:
+                false = [part for part in false if not _is_about_the_deal(part, found, setting.terms)]
+            if false:
                 found["unsupported"] = false
             if true:
                 found["supported"] = len(true)
@@ -171,6 +172,11 @@ def _own_bid(state: SalesState, text: str) -> float | None:
     if bid is None or bid.price >= mind.price or not (bid.firm or meant):
         return 0.0 if meant else None
     return None if bid.price == meant else bid.price
+
+
+def _is_about_the_deal(sentence: str, found: Inputs, terms: Terms) -> bool:
+    is_short = word_count(sentence) < _LEAST_CLAIM
+    return is_short and (bool(found.get("agrees")) or terms.read(sentence).price is not None)
 
 
 def _without_figure(text: str, bid: float) -> str:
