@@ -9,18 +9,30 @@ from weakref import WeakSet
 
 from poc.errors import BadInput
 from poc.providers import ProviderError
+from poc.providers.list_prices import list_price
 from poc.providers.session import ModelSession, current_session
+from poc.providers.token_counts import reasoning_tokens
 
 # In lower case and without underscores. They cover OpenAI, Anthropic, Gemini, Bedrock, Ollama and LangChain.
 _INPUT = ("inputtokens", "prompttokens", "prompttokencount", "requesttokens", "promptevalcount")
 _OUTPUT = ("outputtokens", "completiontokens", "candidatestokencount", "responsetokens", "evalcount")
 _TOTAL = ("totaltokens", "totaltokencount")
-_CACHED = ("cachedinputtokens", "cachedtokens", "cachereadtokens", "cacheread", "cachedcontenttokencount")
+_CACHED = (
+    "cachedinputtokens",
+    "cachedtokens",
+    "cachereadtokens",
+    "cacheread",
+    "cachedcontenttokencount",
+    "promptcachehittokens",
+    "numcachedtokens",
+)
 _CACHED_APART = "cachereadinputtokens"
 _WRITTEN_APART = ("cachecreationinputtokens", "cachewriteinputtokens")
 _DETAILS = ("prompttokensdetails", "inputtokensdetails", "inputtokendetails")
+_THOUGHT_APART = "thoughtstokencount"
 _COST = ("cost", "totalcost", "totalprice")
 _CALLS = ("calls", "requests")
+_MAKERS = ("openai", "anthropic")
 _UNNAMED = "unnamed"
 _LARGEST = 1e15
 _NO_PRICE = (
@@ -87,13 +99,17 @@ def _read(given: object, model: object) -> OwnUsage | None:
         return None
     cached_apart = _number(fields, _CACHED_APART) or 0
     cached = _number(fields, *_CACHED) or cached_apart
+    stored = _number(fields, *_WRITTEN_APART) or 0
     if "inputtokens" in fields:
         # Anthropic and Bedrock leave cached tokens out of this count.
-        read = (read or 0) + cached_apart + (_number(fields, *_WRITTEN_APART) or 0)
-    # Some servers count reasoning only in the total.
-    tokens = int(read or 0), int(max(wrote or 0, (_number(fields, *_TOTAL) or 0) - (read or 0)))
+        read = (read or 0) + cached_apart + stored
+    wrote, thought = (wrote or 0) + (_number(fields, _THOUGHT_APART) or 0), reasoning_tokens(given)
+    # Some servers count reasoning beside the output, or only in the total.
+    wrote += thought if thought > wrote else 0
+    tokens = int(read or 0), int(max(wrote, (_number(fields, *_TOTAL) or 0) - (read or 0)))
     if cost is None:
-        cost = _priced(fields.get("model") or model, *tokens, int(cached)) if any(tokens) else 0.0
+        name = fields.get("model") or model
+        cost = _priced(name, *tokens, int(cached), int(stored)) if any(tokens) else 0.0
     calls = _number(fields, *_CALLS)
     return OwnUsage(int(any(tokens) or bool(cost)) if calls is None else int(calls), *tokens, cost)
 
@@ -114,8 +130,8 @@ def _number(fields: Mapping[str, Any], *names: str) -> float | None:
     return None
 
 
-def _priced(model: object, read: int, wrote: int, cached: int) -> float | None:
-    """The cost at the model's price, or else at that of `agent/*`."""
+def _priced(model: object, read: int, wrote: int, cached: int, stored: int) -> float | None:
+    """The cost at the model's price, or else at that of `agent/*`, or else at a bare name's list price."""
     name = model if isinstance(model, str) and model else _UNNAMED
     for candidate in (name, f"agent/{name}"):
         try:
@@ -123,5 +139,9 @@ def _priced(model: object, read: int, wrote: int, cached: int) -> float | None:
         except BadInput:
             continue
         if price:
-            return price.cost(read, wrote, cached)
+            return price.cost(read, wrote, cached, stored)
+    # Frameworks and servers name a model without its provider.
+    for maker in _MAKERS if name != _UNNAMED else ():
+        if listed := list_price(maker, name, None):
+            return listed.cost(read, wrote, cached, stored)
     return None

@@ -17,6 +17,9 @@ Reply = tuple[str, dict[str, Any]]
 UNANSWERED = "_unanswered"
 """The key under which telemetry holds the tool calls whose results the agent is waiting for."""
 
+SENT_BACK = "_sent_back"
+"""The key under which it holds the thinking that must go back with those results. It is never recorded."""
+
 _SHOWN_CHARS = 200
 _NAME = ("name", "tool", "tool_name")
 _ARGUMENTS = ("arguments", "args", "input", "tool_input", "parameters")
@@ -67,10 +70,27 @@ def text_of(content: object) -> str:
     if isinstance(content, list) and all(isinstance(part, str) for part in content):
         return "\n".join(content)
     if isinstance(content, list) and all(isinstance(part, dict) for part in content):
-        texts = [part.get("text") for part in content if part.get("type", "text") in _TEXT_PARTS]
+        texts = [part.get("text") for part in content if _is_said(part)]
         if all(isinstance(text, str) for text in texts):
             return "".join(map(str, texts))
     raise Unreadable(f"The reply's text must be a string, not {shown(content)}.")
+
+
+def _is_said(part: Mapping[str, Any]) -> bool:
+    return part.get("type", "text") in _TEXT_PARTS and not part.get("thought")
+
+
+def blocks_of(message: Mapping[str, Any], kind: str) -> list[dict[str, Any]]:
+    """The parts of a message's content that are of this type."""
+    content = message.get("content")
+    parts = content if isinstance(content, list) else []
+    return [part for part in parts if isinstance(part, dict) and part.get("type") == kind]
+
+
+def calls_given(message: Mapping[str, Any]) -> list[Any]:
+    """A message's calls, where OpenAI, LangChain or Anthropic put them."""
+    given = message.get("tool_calls") or message.get("function_call") or blocks_of(message, "tool_use")
+    return given if isinstance(given, list) else [given]
 
 
 def tool_calls_of(given: object) -> list[dict[str, Any]]:

@@ -112,6 +112,11 @@ def _sent(message: Message) -> Message:
     return kept | {"content": message.get("content") or None}
 
 
+def completion_of(body: object) -> Completion:
+    """Read a chat completion's JSON. Raises `ValidationError` if it is not one."""
+    return _completion(_Body.model_validate(body))
+
+
 def _completion(body: _Body) -> Completion:
     choice, counts = body.choices[0], token_counts(body.usage)
     message = choice.message

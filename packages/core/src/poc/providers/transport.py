@@ -37,12 +37,7 @@ class HttpProvider:
         self._host = parts.netloc
         headers = {"accept": "application/json", "user-agent": "strategist", **headers}
         headers["content-type"] = "application/json"
-        if endpoint.key:
-            headers["authorization"] = f"Bearer {endpoint.key}"
-            # Azure takes a key in a header of its own, and only a signed token (a JWT) as the bearer.
-            azure = "api-version=" in parts.query or (parts.hostname or "").endswith(_AZURE_HOSTS)
-            if azure and not endpoint.key.startswith("eyJ"):
-                headers["api-key"] = endpoint.key
+        headers |= key_headers(url, endpoint.key)
         loopback = parts.hostname in ("localhost", "127.0.0.1", "::1")
         proxy = None if loopback else proxy_for(parts)
         tls: Any = True
@@ -83,6 +78,17 @@ class HttpProvider:
 
     async def aclose(self) -> None:
         await self._client.close()
+
+
+def key_headers(url: str, key: str | None) -> dict[str, str]:
+    """The headers that carry a key to a chat API."""
+    if not key:
+        return {}
+    parts = urlsplit(url)
+    # Azure takes a key in a header of its own, and only a signed token (a JWT) as the bearer.
+    azure = "api-version=" in parts.query or (parts.hostname or "").endswith(_AZURE_HOSTS)
+    own = {"api-key": key} if azure and not key.startswith("eyJ") else {}
+    return {"authorization": f"Bearer {key}"} | own
 
 
 def url_of(base_url: str, path: str) -> str:

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
+from poc.agents.outside.completions import read_completion
 from poc.agents.outside.conversation import TOOLS, Conversation, OutsideAgent
 from poc.agents.outside.service import CONVERSATION_HEADER, checked_url, spellings, token_in
 from poc.agents.registry import EngineSpec, ParamSpec
-from poc.agents.replies import Unreadable, shown, telemetry, text_of, unanswered
-from poc.providers import ProviderError
-from poc.providers.finishes import finish_of
-from poc.providers.thinking import without_thinking
 
 _PATH = "/chat/completions"
 _NO_URL = "The chat engine needs an address, as in chat[url=http://localhost:9000/v1,model=my-agent]."
-
-_UNFINISHED = {"truncated": "truncated", "refusal": "refusal", "aborted": "aborted"}
-"""The error for each way of not finishing. Any other is a malformed reply."""
 
 
 class ChatEngine(OutsideAgent):
@@ -40,13 +35,13 @@ class ChatEngine(OutsideAgent):
 
     async def answer(self, conversation: Conversation) -> tuple[str, dict[str, Any]]:
         from poc.agents.outside.transport import Post, send
+        from poc.providers.transport import key_headers
 
         system = [{"role": "system", "content": conversation.context}] if self.context else []
         body = ({"model": self.model} if self.model else {}) | {
             "messages": [*system, *conversation.with_tools]
         }
-        headers = {CONVERSATION_HEADER: self.conversation_id}
-        headers |= {"authorization": f"Bearer {self._token}"} if self._token else {}
+        headers = {CONVERSATION_HEADER: self.conversation_id} | key_headers(self.url, self._token)
         post = Post(
             url=self.url,
             headers=headers,
@@ -55,7 +50,9 @@ class ChatEngine(OutsideAgent):
             setup=f"{self.url} {self.model} {self.context}",
             repeatable=True,
         )
-        return await send(post, self._read)
+        return await send(
+            post, partial(read_completion, after_calls=bool(conversation.exchange), model=self.model)
+        )
 
     async def check_reachable(self) -> None:
         from poc.agents.outside.transport import require_listening
@@ -66,28 +63,6 @@ class ChatEngine(OutsideAgent):
         if self.context:
             return []
         return ["It is not told the scenario's facts, terms or rules. Add context=on to send them."]
-
-    def _read(self, body: Any) -> tuple[str, dict[str, Any]]:
-        match body:
-            case {"choices": [{"message": dict(message)} as choice, *_]}:
-                finish = str(choice.get("finish_reason")).lower()
-            case _:
-                raise Unreadable(
-                    f"It has no choices[0].message, so use http[config=FILE]. It is {shown(body)}"
-                )
-        if (meaning := finish_of(finish)[0]) != "stop":
-            kind = _UNFINISHED.get(meaning, "malformed")
-            raise ProviderError(kind, f"did not finish its reply (finish_reason {finish}).")
-        content = message.get("content") or message.get("refusal")
-        text = without_thinking(written := text_of(content))
-        calls = message.get("tool_calls") or message.get("function_call")
-        thought = written.strip() or message.get("reasoning_content") or message.get("reasoning")
-        if thought and not (text or calls):
-            raise ProviderError("malformed", "answered with thinking and nothing else.")
-        model = self.model or body.get("model")
-        return text, telemetry(
-            {"model": model, "tool_calls": calls, "usage": body.get("usage")} | unanswered(message, text)
-        )
 
 
 SPEC = EngineSpec(

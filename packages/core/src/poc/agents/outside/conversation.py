@@ -12,7 +12,7 @@ import attrs
 from poc.agents.engine import CORRECTION
 from poc.agents.llm import chat_messages
 from poc.agents.registry import ParamSpec
-from poc.agents.replies import UNANSWERED, tool_calls_of
+from poc.agents.replies import SENT_BACK, UNANSWERED, tool_calls_of
 from poc.agents.tools.loop import run_tools
 from poc.agents.tools.mapping import ToolMap
 from poc.agents.tools.toolbox import Toolbox, ToolUser
@@ -106,6 +106,7 @@ class OutsideAgent(ToolUser):
         conversation = Conversation(Prompt(opp_meta, dialog_history, business_rules), self._last_text)
         self._last_text, meta = await self.answer(conversation)
         meta.pop(UNANSWERED, None)
+        meta.pop(SENT_BACK, None)
         return self._last_text, meta
 
     async def produce_with(self, prompt: Prompt, toolbox: Toolbox) -> tuple[str, dict[str, Any]]:
@@ -123,7 +124,7 @@ class OutsideAgent(ToolUser):
                 ToolCall(call["name"], call["arguments"], given["id"], given.get("extra_content"))
                 for given, call in zip(waiting, tool_calls_of(waiting), strict=True)
             ]
-            return Reply(text=text, tool_calls=tuple(calls))
+            return Reply(text=text, tool_calls=tuple(calls), thinking=meta.pop(SENT_BACK, {}))
 
         self._last_text = await run_tools(ask, toolbox)
         return self._last_text, _joined(metas)

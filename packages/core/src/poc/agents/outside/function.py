@@ -8,12 +8,24 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from poc.agents.exchanges import show
+from poc.agents.outside.completions import read_completion
 from poc.agents.outside.conversation import Conversation, OutsideAgent
-from poc.agents.replies import Unreadable, shown, telemetry, text_of, tool_calls_of, unanswered
+from poc.agents.replies import (
+    Unreadable,
+    blocks_of,
+    calls_given,
+    shown,
+    telemetry,
+    text_of,
+    tool_calls_of,
+    unanswered,
+)
 from poc.agents.timeouts import in_thread
 from poc.agents.tools.toolbox import MAPPING
 from poc.errors import BadInput, Unknown
 from poc.files.json_values import strict_json
+from poc.providers import ProviderError
+from poc.providers.protocol import THINKING_FIELDS
 
 _OFFERED = ("context", "conversation_id")
 """A function gets these too, if it has parameters of these names."""
@@ -115,8 +127,11 @@ def _read(result: object, answered: Collection[object]) -> tuple[str, dict[str, 
             return text, {}
         case [str() | None as text, dict() | None as meta] if isinstance(result, tuple):
             return text or "", telemetry(meta or {})
-        case {"choices": [{"message": dict(message)}, *_]} as whole:
-            return _of_messages([message | {name: whole.get(name) for name in ("usage", "model")}])
+        case {"choices": [{"message": dict()}, *_]} as whole:
+            try:
+                return read_completion(whole, bool(answered))
+            except ProviderError as error:
+                raise ProviderError(error.kind, f"The function {error.message}") from None
         case {"text": _} | {"tool_calls": _} as fields if "content" not in fields:
             return text_of(fields.pop("text", None)), telemetry((fields.pop("meta", None) or {}) | fields)
         case {"content": _} as message:
@@ -124,8 +139,21 @@ def _read(result: object, answered: Collection[object]) -> tuple[str, dict[str, 
         case {"messages": [*messages]} | [*messages] if messages and all(
             isinstance(m, dict) for m in messages
         ):
-            return _of_messages(_after(answered, list(messages)))
+            return _of_messages(_after(answered, [plain for m in messages for plain in _as_chat(m)]))
     raise Unreadable(f"The function returned {type(result).__name__} {shown(result)}. {_RETURNS}")
+
+
+def _as_chat(item: dict[str, Any]) -> list[dict[str, Any]]:
+    """Anthropic's tool results, and the calls and results of OpenAI's Responses API, as chat messages."""
+    match item:
+        case {"type": "function_call"}:
+            return [{"role": "assistant", "tool_calls": [item | {"id": item.get("call_id")}]}]
+        case {"type": "function_call_output"}:
+            return [{"role": "tool", "tool_call_id": item.get("call_id"), "content": item.get("output")}]
+    return [
+        {"role": "tool", "tool_call_id": block.get("tool_use_id"), "content": block.get("content")}
+        for block in blocks_of(item, "tool_result")
+    ] or [item]
 
 
 def _after(answered: Collection[object], messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -135,7 +163,7 @@ def _after(answered: Collection[object], messages: list[dict[str, Any]]) -> list
 
 
 def _of_messages(messages: list[dict[str, Any]]) -> tuple[str, dict[str, Any]]:
-    """Read OpenAI's or LangChain's messages. Only those after the last from the user are this turn's."""
+    """Read chat messages. Only those after the last from the user are this turn's."""
     roles = [_role(message) for message in messages]
     start = max((index + 1 for index, role in enumerate(roles) if role == "user"), default=0)
     new = list(zip(roles[start:], messages[start:], strict=True))
@@ -144,13 +172,16 @@ def _of_messages(messages: list[dict[str, Any]]) -> tuple[str, dict[str, Any]]:
         raise Unreadable(f"The function returned no new message from the assistant. {_RETURNS}")
     results = {message.get("tool_call_id"): message.get("content") for role, message in new if role == "tool"}
     calls = []
-    for given in (call for message in own for call in message.get("tool_calls") or ()):
+    for given in (call for message in own for call in calls_given(message)):
         (call,) = tool_calls_of([given])
         calls.append(call | ({"result": results[given["id"]]} if given.get("id", ...) in results else {}))
     usage = [message.get("usage") or message.get("usage_metadata") for message in own]
     model = own[-1].get("model") or (own[-1].get("response_metadata") or {}).get("model_name")
     meta = {"model": model, "tool_calls": calls, "usage": usage if any(usage) else None}
     text = text_of(own[-1].get("content"))
+    thought = any(own[-1].get(name) or blocks_of(own[-1], name) for name in (*THINKING_FIELDS, "thinking"))
+    if thought and not (text.strip() or calls):
+        raise ProviderError("malformed", "The function answered with thinking and nothing else.")
     return text, telemetry(meta | (unanswered(own[-1], text) if roles[-1] == "assistant" else {}))
 
 

@@ -16,7 +16,7 @@ from poc.agents.exchanges import is_watched, show
 from poc.agents.replies import Reply, Unreadable
 from poc.errors import BadInput
 from poc.providers.connections import connect
-from poc.providers.error_parsing import classify
+from poc.providers.error_parsing import classify, error_in
 from poc.providers.errors import ProviderError, safe_message
 from poc.providers.models import DEFAULT_TIMEOUT_S, ResolvedModel
 from poc.providers.protocol import Endpoint, ProviderSpec
@@ -87,6 +87,9 @@ class _Client(HttpProvider):
                 return response, bytes(content)
         except aiohttp.ConnectionTimeoutError:
             raise _NotSent("connect_timeout", "could not be reached: connecting timed out.") from None
+        except aiohttp.ClientConnectorCertificateError as error:
+            message = f"has a certificate that is not trusted: {error.certificate_error}."
+            raise _NotSent("config", f"{message} Name its issuer's certificate in SSL_CERT_FILE.") from None
         except aiohttp.ClientConnectorError as error:
             cause = error.os_error.strerror if isinstance(error, aiohttp.ClientConnectorDNSError) else None
             cause = cause or (
@@ -138,7 +141,11 @@ async def send(post: Post, read: Callable[[Any], Reply]) -> Reply:
         await session.sleep(wait)
     message = safe_message(post.hidden(f"{post.url.partition('?')[0]} {failure.message}"), None)
     explained = ProviderError(failure.kind, message, status=failure.status)
-    if failure.status == 401 or failure.kind == "quota" or await _never_works(client, post, failure, session):
+    # A 403 may be about this one request, as a firewall's is.
+    is_fatal = (
+        failure.status == 401 or failure.kind == "quota" or (failure.kind == "auth" and failure.status != 403)
+    )
+    if is_fatal or await _never_works(client, post, failure, session):
         session.stop(explained)
     raise explained
 
@@ -173,7 +180,7 @@ async def _attempt(client: _Client, post: Post, read: Callable[[Any], Reply]) ->
             raise Unreadable("It is a stream of events. Ask the agent for one whole reply.")
         return read(body)
     except Unreadable as error:
-        if isinstance(body, dict) and body.get("error"):
+        if error_in(body):
             raise _refused(status, response.headers, post.hidden(text)) from None
         raise ProviderError("config", f"gave a reply that cannot be read. {error}") from None
 
