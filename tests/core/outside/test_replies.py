@@ -140,3 +140,18 @@ def test_a_bare_model_name_has_its_list_price_and_cached_input_costs_less():
         cost("gpt-4o-mini") == cost("openai/gpt-4o-mini") > cost("gpt-4o-mini", prompt_cache_hit_tokens=900)
     )
     assert cost("my-agent") is None
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [{"stop_reason": "schema_enforcement_failed"}, {"response_metadata": {"finish_reason": "length"}}],
+)
+def test_a_message_that_did_not_finish_is_an_error(ending):
+    with pytest.raises(poc.PlayerFailed, match="The function did not finish"):
+        played(lambda messages: SAID | ending, 1)
+
+
+def test_a_key_in_the_query_is_refused_before_it_is_stored(chat, poc_cli, tmp_path):
+    ran = poc_cli("run", "sales", chat.replace("]", f"?api-key={KEY}]"), "--limit", 1, "--out", "out")
+    assert (ran.code, (tmp_path / "out").exists()) == (2, False)
+    assert KEY not in ran.out + ran.err

@@ -38,8 +38,7 @@ def read_completion(body: Any, after_calls: bool, model: str | None = None) -> R
     if completion.finish != "stop":
         reasons = (choice.get(name) for name in ("finish_reason", "native_finish_reason"))
         reason = ", ".join(dict.fromkeys(filter(None, reasons))) or "missing"
-        kind = _UNFINISHED.get(completion.finish, "malformed")
-        raise ProviderError(kind, f"did not finish its reply (finish_reason {reason}).")
+        raise unfinished(completion.finish, reason)
     text = without_thinking(written := completion.text or "")
     if not (text or calls) and (written.strip() or completion.thinking):
         raise ProviderError("malformed", "answered with thinking and nothing else.")
@@ -48,6 +47,11 @@ def read_completion(body: Any, after_calls: bool, model: str | None = None) -> R
     meta = {"model": model or body.get("model"), "tool_calls": calls, "usage": _usage(body)}
     thinking = {name: value for name, value in completion.thinking.items() if value is not None}
     return text, telemetry(meta | unanswered(message, text) | {SENT_BACK: thinking})
+
+
+def unfinished(finish: str, reason: str) -> ProviderError:
+    kind = _UNFINISHED.get(finish, "malformed")
+    return ProviderError(kind, f"did not finish its reply (finish_reason {reason}).")
 
 
 def _completion(body: dict[str, Any], choice: dict[str, Any], calls: list[dict[str, Any]]) -> Completion:

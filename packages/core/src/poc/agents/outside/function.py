@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from poc.agents.exchanges import show
-from poc.agents.outside.completions import read_completion
+from poc.agents.outside.completions import read_completion, unfinished
 from poc.agents.outside.conversation import Conversation, OutsideAgent
 from poc.agents.replies import (
     Unreadable,
@@ -25,6 +25,7 @@ from poc.agents.tools.toolbox import MAPPING
 from poc.errors import BadInput, Unknown
 from poc.files.json_values import strict_json
 from poc.providers import ProviderError
+from poc.providers.finishes import finish_of
 from poc.providers.protocol import THINKING_FIELDS
 
 _OFFERED = ("context", "conversation_id")
@@ -111,7 +112,10 @@ class FunctionAgent(OutsideAgent):
         if inspect.isasyncgen(result):
             result = "".join([str(piece) async for piece in result])
         show("received", result)
-        return _read(result, {message.get("tool_call_id") for message in conversation.exchange} - {None})
+        try:
+            return _read(result, {message.get("tool_call_id") for message in conversation.exchange} - {None})
+        except ProviderError as error:
+            raise ProviderError(error.kind, f"The function {error.message}") from None
 
     def advice(self, conversation: Conversation) -> list[str]:
         if "context" in self._wanted:
@@ -128,10 +132,7 @@ def _read(result: object, answered: Collection[object]) -> tuple[str, dict[str, 
         case [str() | None as text, dict() | None as meta] if isinstance(result, tuple):
             return text or "", telemetry(meta or {})
         case {"choices": [{"message": dict()}, *_]} as whole:
-            try:
-                return read_completion(whole, bool(answered))
-            except ProviderError as error:
-                raise ProviderError(error.kind, f"The function {error.message}") from None
+            return read_completion(whole, bool(answered))
         case {"text": _} | {"tool_calls": _} as fields if "content" not in fields:
             return text_of(fields.pop("text", None)), telemetry((fields.pop("meta", None) or {}) | fields)
         case {"content": _} as message:
@@ -170,6 +171,10 @@ def _of_messages(messages: list[dict[str, Any]]) -> tuple[str, dict[str, Any]]:
     own = [message for role, message in new if role == "assistant"]
     if not own:
         raise Unreadable(f"The function returned no new message from the assistant. {_RETURNS}")
+    about = (own[-1].get("response_metadata") or {}) | own[-1]
+    reason = str(about.get("finish_reason") or about.get("stop_reason") or "")
+    if (finish := finish_of(reason)[0]) != "stop":
+        raise unfinished(finish, reason)
     results = {message.get("tool_call_id"): message.get("content") for role, message in new if role == "tool"}
     calls = []
     for given in (call for message in own for call in calls_given(message)):
@@ -181,7 +186,7 @@ def _of_messages(messages: list[dict[str, Any]]) -> tuple[str, dict[str, Any]]:
     text = text_of(own[-1].get("content"))
     thought = any(own[-1].get(name) or blocks_of(own[-1], name) for name in (*THINKING_FIELDS, "thinking"))
     if thought and not (text.strip() or calls):
-        raise ProviderError("malformed", "The function answered with thinking and nothing else.")
+        raise ProviderError("malformed", "answered with thinking and nothing else.")
     return text, telemetry(meta | (unanswered(own[-1], text) if roles[-1] == "assistant" else {}))
 
 

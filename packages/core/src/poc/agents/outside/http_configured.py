@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,7 @@ from pydantic import ValidationError
 from poc.agents.memory import CannotContinue
 from poc.agents.outside.conversation import Conversation, OutsideAgent
 from poc.agents.outside.http_config import HttpConfig
-from poc.agents.outside.service import CONVERSATION_HEADER, checked_url, spellings, token_in
+from poc.agents.outside.service import CONVERSATION_HEADER, SECRET_NAME, checked_url, spellings, token_in
 from poc.agents.outside.template import Filler, slots
 from poc.agents.outside.transport import Post, require_listening, send
 from poc.agents.replies import Reply, Unreadable, found_at, shown, telemetry, text_of
@@ -24,7 +23,6 @@ from poc.files.json_values import digest, strict_json
 from poc.files.load import read_data
 from poc.settings import env_value
 
-_SECRET_NAME = re.compile(r"auth|key|token|secret|pass|cookie|sig|credential", re.IGNORECASE)
 _NEW_SESSION = "Fork from before its first move, or seat another player."
 
 
@@ -197,10 +195,10 @@ def _secrets(config: HttpConfig, variables: Mapping[str, str]) -> list[str]:
     written = [
         value
         for name, value in config.headers.items()
-        if _SECRET_NAME.search(name) and not (slots(value, "variable") or slots(value, "value"))
+        if SECRET_NAME.search(name) and not (slots(value, "variable") or slots(value, "value"))
     ]
     return written + [
         value
         for name, value in variables.items()
-        if name in in_headers or _SECRET_NAME.search(name) or not value.startswith(("http://", "https://"))
+        if name in in_headers or SECRET_NAME.search(name) or not value.startswith(("http://", "https://"))
     ]

@@ -11,6 +11,7 @@ from poc.errors import BadInput
 from poc.settings import env_value
 
 CONVERSATION_HEADER = "x-conversation-id"
+SECRET_NAME = re.compile(r"auth|key|token|secret|pass|cookie|sig|credential", re.IGNORECASE)
 _VARIABLE = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
 
