@@ -165,6 +165,22 @@ def test_an_endpoint_that_waits_for_results_gets_them(model_server):
     assert (share_paid(episode), len(meta["tool_calls"]), len(meta["usage"])) == (0.88, 2, 2)
 
 
+@pytest.mark.parametrize(("setting", "said"), [("", "One moment."), ("waits = true\n", ASK)])
+def test_an_endpoint_that_speaks_beside_its_calls_is_asked_again_only_if_it_waits(
+    model_server, setting, said
+):
+    waiting = Answer("One moment.", tool_calls=[("apply_discount", {"pct": 12})])
+    model_server.respond_with(lambda request: ASK if request.messages[-1]["role"] == "tool" else waiting)
+    Path("waits.toml").write_text(setting + TOOLS)
+    episode = played(f"chat[url={model_server.base_url},tools=waits.toml]", turns=1)
+    assert share_paid(episode) == 0.88 and episode.state.dialog[-2].text.startswith(said)
+
+
+def test_a_discount_of_more_than_the_price_is_a_violation():
+    episode = played(calling(call(arguments={"pct": 140})), turns=1)
+    assert episode.outcome("agent").measures["violations"] == 1
+
+
 def test_a_function_that_returns_its_whole_history_has_each_call_counted_once():
     asks = {"id": "a", "type": "function", "function": {"name": "apply_discount", "arguments": '{"pct": 12}'}}
 

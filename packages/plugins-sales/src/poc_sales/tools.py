@@ -33,7 +33,7 @@ def _number(given: Any, *, is_percent: bool) -> Any:
     return given
 
 
-_Percent = Annotated[float, Field(ge=0, le=100), BeforeValidator(lambda v: _number(v, is_percent=True))]
+_Percent = Annotated[float, Field(ge=0), BeforeValidator(lambda v: _number(v, is_percent=True))]
 _Amount = Annotated[
     float, Field(ge=0, le=MAX_AMOUNT), BeforeValidator(lambda v: _number(v, is_percent=False))
 ]
@@ -83,7 +83,7 @@ class SetDiscount(_Pricing):
     percent: _Percent = Field(description="10 means 10% off")
 
     def total(self, terms: Terms) -> float:
-        return round(terms.list_price * (1 - self.percent / 100), 2)
+        return round(terms.list_price * max(0.0, 1 - self.percent / 100), 2)
 
 
 class SetAmountOff(_Pricing):

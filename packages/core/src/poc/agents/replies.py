@@ -104,10 +104,10 @@ def telemetry(meta: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in {**meta, **calls}.items() if value not in (None, [])}
 
 
-def unanswered(message: Mapping[str, Any], text: str) -> dict[str, Any]:
-    """The telemetry of an OpenAI-shaped message that says nothing, and leaves its calls to the client."""
+def unanswered(message: Mapping[str, Any]) -> dict[str, Any]:
+    """The telemetry of an OpenAI-shaped message that leaves its calls to the client."""
     calls = message.get("tool_calls")
-    if text.strip() or not isinstance(calls, list) or not calls:
+    if not isinstance(calls, list) or not calls:
         return {}
     waits = all(
         isinstance(c, dict) and c.get("id") and "function" in c and c.keys().isdisjoint(_RESULT)

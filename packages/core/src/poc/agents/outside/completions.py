@@ -46,7 +46,7 @@ def read_completion(body: Any, after_calls: bool, model: str | None = None) -> R
         raise ProviderError("malformed", "answered with no content.")
     meta = {"model": model or body.get("model"), "tool_calls": calls, "usage": _usage(body)}
     thinking = {name: value for name, value in completion.thinking.items() if value is not None}
-    return text, telemetry(meta | unanswered(message, text) | {SENT_BACK: thinking})
+    return text, telemetry(meta | unanswered(message) | {SENT_BACK: thinking})
 
 
 def unfinished(finish: str, reason: str) -> ProviderError:

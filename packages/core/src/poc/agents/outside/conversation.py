@@ -111,7 +111,7 @@ class OutsideAgent(ToolUser):
 
     async def produce_with(self, prompt: Prompt, toolbox: Toolbox) -> tuple[str, dict[str, Any]]:
         """With a mapping, an agent that waits for the results of its calls gets them, and is asked again."""
-        if toolbox.mapping is None:
+        if (mapping := toolbox.mapping) is None:
             return await self.produce(*prompt)
         metas: list[dict[str, Any]] = []
 
@@ -119,6 +119,8 @@ class OutsideAgent(ToolUser):
             text, meta = await self.answer(Conversation(prompt, self._last_text, exchange))
             metas.append(meta)
             waiting, made = meta.pop(UNANSWERED, []), tool_calls_of(meta.pop("tool_calls", None))
+            if text.strip() and not mapping.waits:
+                waiting = []  # It may be reporting what it did, and asking again would make it act twice.
             toolbox.report(made[: len(made) - len(waiting)])
             calls = [
                 ToolCall(call["name"], call["arguments"], given["id"], given.get("extra_content"))

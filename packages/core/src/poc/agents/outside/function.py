@@ -187,7 +187,7 @@ def _of_messages(messages: list[dict[str, Any]]) -> tuple[str, dict[str, Any]]:
     thought = any(own[-1].get(name) or blocks_of(own[-1], name) for name in (*THINKING_FIELDS, "thinking"))
     if thought and not (text.strip() or calls):
         raise ProviderError("malformed", "answered with thinking and nothing else.")
-    return text, telemetry(meta | (unanswered(own[-1], text) if roles[-1] == "assistant" else {}))
+    return text, telemetry(meta | (unanswered(own[-1]) if roles[-1] == "assistant" else {}))
 
 
 def _role(message: Mapping[str, Any]) -> str:

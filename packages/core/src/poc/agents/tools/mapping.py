@@ -70,6 +70,8 @@ ToolTable = dict[str, Annotated[tuple[Target, ...], BeforeValidator(_as_targets)
 
 class ToolMap(Content):
     format_version: Literal[1] = 1
+    waits: bool = False
+    """Whether the agent waits for the results of its calls also when it writes something beside them."""
     tools: ToolTable
 
     @classmethod
