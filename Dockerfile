@@ -5,7 +5,7 @@ RUN pip install --no-cache-dir --constraint /src/constraints.txt '/src[local,pos
     && useradd --uid 1000 --create-home strategist \
     && install -d -o strategist /data
 
-# The database is ./strategist.db. The server refuses to start without POC_API_TOKEN or POC_NO_AUTH=1.
+# It writes ./strategist.db and ./benchmark_results, and refuses to start without POC_API_TOKEN or POC_NO_AUTH=1.
 USER strategist
 WORKDIR /data
 VOLUME /data

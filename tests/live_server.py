@@ -22,6 +22,7 @@ def app_client(folder, *, client=("127.0.0.1", 50000), **settings):
     from poc_server import Settings, create_app
 
     defaults = {"database_url": f"sqlite:///{folder}/strategist.db", "allowed_hosts": ("testserver",)}
+    defaults["results_dir"] = f"{folder}/benchmark_results"
     with TestClient(create_app(Settings(**defaults | settings)), client=client) as test_client:
         yield test_client
 

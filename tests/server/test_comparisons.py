@@ -12,20 +12,25 @@ def ended(api, path):
     return ok(api.get(path))
 
 
-def test_a_job_gives_the_command_lines_report(api, poc_cli):
+def test_a_job_gives_the_command_lines_report_and_keeps_its_folder(api, poc_cli, tmp_path):
     path = start(api, simulator="kuhn", arms=["random", "heuristic"], limit=200, seed=4)
     job = ended(api, path)
     assert (job["status"], job["played"], job["planned"]) == ("done", 400, 400), job
-    printed = poc_cli("run", "kuhn", "random", "heuristic", "--limit", 200, "--seed", 4, "--json").json
+    flags = ("--limit", 200, "--seed", 4, "--out", tmp_path / "elsewhere", "--json")
+    printed = poc_cli("run", "kuhn", "random", "heuristic", *flags).json
     report = ok(api.get(f"{path}/report"))
     assert [report[key] for key in ("scores", "comparisons")] == [printed["scores"], printed["comparisons"]]
     assert "<svg" in api.get(f"{path}/report.html").text
     assert len(api.get(f"{path}/report.csv").text.splitlines()) == 401
+    (run,) = ok(api.get("/api/results"))["runs"]
+    folder = tmp_path / "benchmark_results" / run["folder"]
+    assert (run["comparison"], poc_cli("report", folder, "--json").json["scores"]) == (job, report["scores"])
 
     side = ok(api.get(f"{path}/disagreements"))["disagreements"][0]["arms"]["heuristic"]
     assert ok(api.get(f"/api/episodes/{side['episode_id']}"))["returns"]["first"] == side["value"]
     ok(api.delete(path))
     assert ok(api.get("/api/episodes"))["total"] == 0
+    assert (folder.exists(), ok(api.get("/api/results"))["total"]) == (False, 0)
 
 
 def test_a_job_shows_progress_and_frees_its_slot_when_cancelled(tmp_path):
@@ -37,6 +42,13 @@ def test_a_job_shows_progress_and_frees_its_slot_when_cancelled(tmp_path):
         ok(api.post(f"{path}/cancel"))
         assert ended(api, path)["status"] == "cancelled"
         eventually(lambda: api.post("/api/comparisons", json=LONG).status_code == 202)
+
+
+def test_a_job_that_is_deleted_while_it_runs_leaves_no_folder(api, tmp_path):
+    path = start(api, **LONG)
+    eventually(lambda: ok(api.get(path))["played"])
+    ok(api.delete(path))
+    assert list((tmp_path / "benchmark_results").iterdir()) == []
 
 
 def test_a_bad_order_is_refused_before_it_starts(api):

@@ -10,6 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 
 import poc
 from poc.episodes.jsonl import read_episode
@@ -55,4 +56,39 @@ def test_a_database_is_whole_and_its_games_go_on(stored):
             }
             assert ok(api.post(f"{path}/step", json={"moves": moves}))["episode"]["turn"] > len(said)
         assert ok(api.get(f"/trenches/sessions/{stored['session']}"))["world"]["turn"] == 2
-        assert ok(api.get(f"/api/comparisons/{stored['comparison']}/report"))["n_scenarios"] == 1
+
+
+def test_a_comparison_opens_whole_after_the_migration(stored, database_url):
+    with closing(sqlite3.connect("released.db")) as database:
+        database.executescript(Path("database.sql").read_text("utf-8"))
+    copy_database("sqlite:///released.db", database_url.replace("postgresql:", "postgresql+psycopg:"))
+    id = stored["comparison"]
+    with closing(sqlite3.connect("released.db")) as database:
+        rows = database.execute("SELECT collection, id, data FROM documents")
+        before = {(collection, name): json.loads(data) for collection, name, data in rows}
+    report = before["server.report", id]
+    with app_client(Path.cwd(), database_url=database_url) as api:
+        for path in (f"/api/comparisons/{id}", f"/api/results/{id}"):
+            assert ok(api.get(f"{path}/report")) == report["report"]
+            for kind in ("html", "csv"):
+                text = before["server.report file", f"{id}.{kind}"]["text"]
+                assert api.get(f"{path}/report.{kind}").content == text.encode()
+        found = ok(api.get(f"/api/comparisons/{id}/disagreements"))
+        assert found == {key: report[key] for key in ("disagreements", "disagreed")}
+        (run,) = ok(api.get("/api/results"))["runs"]
+        assert run["comparison"]["verdict"] == before["server.comparison", id]["verdict"]
+        ok(api.delete(f"/api/comparisons/{id}"))
+        assert api.get(f"/api/results/{id}/report").status_code == 404
+
+
+def copy_database(source_url, target_url):
+    """Copies tables and rows as they are, so that PostgreSQL can be given what SQLite dumped."""
+    source, target = (sa.create_engine(url, poolclass=sa.NullPool) for url in (source_url, target_url))
+    tables = sa.MetaData()
+    sa.event.listen(tables, "column_reflect", lambda _, __, one: one.update(type=one["type"].as_generic()))
+    tables.reflect(source)
+    with source.connect() as old, target.begin() as new:
+        tables.create_all(new)
+        for table in tables.sorted_tables:
+            if rows := old.execute(table.select()).mappings().all():
+                new.execute(table.insert(), rows)

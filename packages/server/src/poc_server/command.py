@@ -20,12 +20,15 @@ def serve(
     model: Annotated[str | None, Option(metavar="P/M", help="The default model of engines.")] = None,
     no_auth: Annotated[bool, Option("--no-auth", help="Serve anyone, without a token.")] = False,
     access_log: Annotated[bool, Option("--access-log", help="Log every request.")] = False,
+    results: Annotated[
+        str | None, Option(metavar="DIR", help="The folder of results folders. Default: benchmark_results.")
+    ] = None,
 ) -> None:
     """Serve the installed plugins over HTTP, WebSocket and OpenEnv."""
     from poc_server.web.serving import run
 
     # Flags override their variables by setting them, because child processes inherit only the environment.
-    flags = {"HOST": host, "PORT": port, "WORKERS": workers, "DATABASE_URL": database}
+    flags = {"HOST": host, "PORT": port, "WORKERS": workers, "DATABASE_URL": database, "RESULTS_DIR": results}
     flags |= {"ROOT": root, "PREFIX": prefix, "MODEL": model, "NO_AUTH": no_auth or None}
     os.environ.update({f"POC_{name}": str(value) for name, value in flags.items() if value not in (None, "")})
     run(access_log=access_log)

@@ -11,6 +11,7 @@ from pydantic_settings import NoDecode
 
 from poc.files.pairs import split_outside_brackets
 from poc.settings import EnvSettings
+from poc.store.folder import DEFAULT_RESULTS
 
 
 def _split(value: object) -> object:
@@ -45,6 +46,7 @@ class Settings(EnvSettings):
     port: int = Field(8000, ge=0, le=65535)
     workers: int = Field(1, ge=1)
     database_url: SecretStr = SecretStr("sqlite:///strategist.db")
+    results_dir: str = DEFAULT_RESULTS
     api_token: SecretStr | None = None
     no_auth: bool = False
     allowed_hosts: TextList = ()

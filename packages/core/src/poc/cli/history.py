@@ -11,7 +11,7 @@ import typer
 from poc.cli import flags
 from poc.cli.output import print_json, print_table, say
 from poc.cli.report import require_one_format
-from poc.cli.run import DEFAULT_RESULTS
+from poc.store.folder import DEFAULT_RESULTS
 
 _HELP = f"Results folders or folders of them (default: ./{DEFAULT_RESULTS}), and arms (default: all)."
 

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from poc.report import Report
     from poc.store.result import Score
 
-DEFAULT_RESULTS = "benchmark_results"
 _TARGET_HELP = "A pack, a simulator (id or file.py:Name), a scenario file or an experiment.toml."
 _ARMS_HELP = (
     "An engine, a policy or file.py:Name, with optional [name=value]. LABEL=ARM gives it a label. "
@@ -133,6 +132,7 @@ def _default_folder(name: str, setup: list[Any]) -> Path:
     """The default results folder. Its name includes a hash of the settings, so different runs never clash."""
     from poc.files.json_values import digest
     from poc.store.filenames import Names
+    from poc.store.folder import DEFAULT_RESULTS
 
     path = Path(name)
     # Many scenario files share a name such as scenarios.json.

@@ -12,6 +12,9 @@ from poc.files.atomic import PARTIAL, WriteError, replacing
 from poc.store.filenames import Names, hashed_name
 from poc.store.result import NewerFormat, Score, read_result
 
+DEFAULT_RESULTS = "benchmark_results"
+"""The folder under which runs are kept, unless another is named."""
+
 
 class NotStored(PocError, OSError):
     """A result could not be written. Results stored earlier are intact."""

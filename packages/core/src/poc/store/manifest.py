@@ -11,10 +11,10 @@ from poc.store.design import Design
 from poc.store.folder import write_atomically
 from poc.store.result import NewerFormat, Score
 
-_MANIFEST = ".run"
+MANIFEST = ".run"
 _FORMAT = 1
 _DAMAGED = (
-    f"The folder's {_MANIFEST} file cannot be read. If the run stopped once decided, this report overstates "
+    f"The folder's {MANIFEST} file cannot be read. If the run stopped once decided, this report overstates "
     "its evidence. Run the same command again to rewrite the file."
 )
 
@@ -37,7 +37,7 @@ class Manifest(_Versioned):
 
     @classmethod
     def read(cls, directory: Path) -> Manifest:
-        path = directory / _MANIFEST
+        path = directory / MANIFEST
         try:
             content = path.read_bytes()
             version = _Versioned.model_validate_json(content).format_version
@@ -59,4 +59,4 @@ class Manifest(_Versioned):
         earlier = Manifest.read(directory).arms
         arms = [*self.arms, *earlier] if len(self.arms) > 1 else [*earlier, *self.arms]
         content = self.model_dump() | {"arms": list(dict.fromkeys(arms))}
-        write_atomically(directory / _MANIFEST, json.dumps(content).encode())
+        write_atomically(directory / MANIFEST, json.dumps(content).encode())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
@@ -9,9 +10,10 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from poc_server.comparisons.jobs import Jobs
-from poc_server.comparisons.request import FILES, REPORTS, ComparisonRequest
+from poc_server.comparisons.request import DISAGREEMENTS, ComparisonRequest
 from poc_server.errors import Conflict, NotFound
 from poc_server.plugin_api.services import Services, WithServices
+from poc_server.results.reports import report_text
 from poc_server.store.documents import Document
 from poc_server.web.replies import documented_errors
 
@@ -20,6 +22,9 @@ router = APIRouter(
 )
 
 _MEDIA = {"html": "text/html", "csv": "text/csv"}
+REPORT_FILES: dict[int | str, dict[str, Any]] = {
+    200: {"content": {media: {"schema": {"type": "string"}} for media in _MEDIA.values()}}
+}
 _NO_SCRIPTS = {
     "Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 }
@@ -93,36 +98,38 @@ async def cancel_comparison(id: str, services: WithServices) -> Comparison:
 
 @router.delete("/{id}", status_code=204)
 async def delete_comparison(id: str, services: WithServices) -> None:
-    """Delete a comparison, its report and the episodes that were stored from it."""
+    """Delete a comparison, its results folder and the episodes that were stored from it."""
     await Jobs(services).delete(id)
 
 
 @router.get("/{id}/report")
 async def read_report(id: str, services: WithServices) -> dict[str, Any]:
     """The report, as `poc run --json` prints it."""
-    return dict((await _report_part(REPORTS, id, id, services))["report"])
+    await _once_reported(id, services)
+    return dict(json.loads(await report_text(services, id, "json")))
 
 
 @router.get("/{id}/disagreements")
 async def read_disagreements(id: str, services: WithServices) -> Disagreements:
     """The scenarios on which the arms scored differently. Their episodes can be read and forked."""
-    return Disagreements.model_validate(await _report_part(REPORTS, id, id, services))
+    return Disagreements.model_validate(await _once_reported(id, services))
 
 
-@router.get(
-    "/{id}/report.{kind}",
-    response_class=Response,
-    responses={200: {"content": {media: {"schema": {"type": "string"}} for media in _MEDIA.values()}}},
-)
+@router.get("/{id}/report.{kind}", response_class=Response, responses=REPORT_FILES)
 async def download_report(id: str, kind: Literal["html", "csv"], services: WithServices) -> Response:
     """The report, as `poc run --html` or `--csv` writes it."""
-    stored = await _report_part(FILES, f"{id}.{kind}", id, services)
-    return Response(stored["text"], media_type=_MEDIA[kind], headers=_NO_SCRIPTS)
+    await _once_reported(id, services)
+    return await report_file(services, id, kind)
 
 
-async def _report_part(collection: str, name: str, id: str, services: Services) -> dict[str, Any]:
+async def report_file(services: Services, id: str, kind: Literal["html", "csv"]) -> Response:
+    return Response(await report_text(services, id, kind), media_type=_MEDIA[kind], headers=_NO_SCRIPTS)
+
+
+async def _once_reported(id: str, services: Services) -> dict[str, Any]:
+    """The job's disagreements, which it stores last. Raises `Conflict` if it has not got that far."""
     job = await Jobs(services).get(id)
     try:
-        return (await services.documents(collection).get(name)).data
+        return (await services.documents(DISAGREEMENTS).get(id)).data
     except NotFound:
         raise Conflict(f"This comparison has no report: its status is {job.status}.") from None

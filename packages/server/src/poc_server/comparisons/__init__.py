@@ -1,1 +1,1 @@
-"""Batch jobs. Each runs in a process of its own, and keeps its status and its report in the store."""
+"""Batch jobs. Each runs in a process of its own, and keeps its episodes in a results folder."""

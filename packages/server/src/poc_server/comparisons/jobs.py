@@ -4,19 +4,30 @@ from __future__ import annotations
 
 import asyncio
 import json
+import shutil
 import sys
 import uuid
 from contextlib import suppress
 from typing import Any
 
 import attrs
+import sqlalchemy as sa
 from pydantic import SecretStr
 
 from poc.providers.models import check_model
-from poc_server.comparisons.request import FILES, FORMAT, JOBS, REPORTS, ComparisonRequest, plan_comparison
+from poc_server.comparisons.request import (
+    DISAGREEMENTS,
+    FORMAT,
+    JOBS,
+    SAVED_REPORTS,
+    ComparisonRequest,
+    plan_comparison,
+)
 from poc_server.errors import Conflict, NotFound, Unavailable
 from poc_server.plugin_api.services import Services
+from poc_server.results.folders import comparison_path
 from poc_server.store.documents import Document
+from poc_server.store.tables import documents
 
 RUNNING = "running"
 _POLL_S = 0.25
@@ -47,6 +58,15 @@ class Jobs:
     async def get(self, id: str) -> Document:
         return await self._failed_if_lost(await self._jobs.get(id))
 
+    async def find(self, id: str) -> Document | None:
+        with suppress(NotFound):
+            return await self.get(id)
+        return None
+
+    async def start_times(self) -> dict[str, float]:
+        query = sa.select(documents.c.id, documents.c.created_at).where(documents.c.collection == JOBS)
+        return {row.id: row.created_at for row in await self._services.database.select(query)}
+
     async def list(self, limit: int, offset: int) -> list[Document]:
         return [await self._failed_if_lost(job) for job in await self._jobs.list(limit=limit, offset=offset)]
 
@@ -55,15 +75,22 @@ class Jobs:
         return await self._update(id, {}, "cancelled")
 
     async def delete(self, id: str) -> None:
-        """Delete a job, its report and the episodes that were stored from it."""
-        await self.cancel(id)
+        """Delete a job, its results folder and the episodes that were stored from it."""
+        job = await self.cancel(id)
+        # Until its process has ended, it could write the folder again.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(2 * _GRACE_S):
+                while await self._services.comparisons.alive(_lease(id)):  # noqa: ASYNC110 - another worker's
+                    await asyncio.sleep(_POLL_S / 5)
+        folder = comparison_path(self._services.settings, job.id)
+        await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
         with suppress(NotFound):
-            for case in (await self._services.documents(REPORTS).get(id)).data["disagreements"]:
+            for case in (await self._services.documents(DISAGREEMENTS).get(id)).data["disagreements"]:
                 for side in case["arms"].values():
                     with suppress(NotFound):
                         await self._services.episodes.delete(side["episode_id"] or "")
-        for collection, name in ((FILES, f"{id}.html"), (FILES, f"{id}.csv"), (REPORTS, id), (JOBS, id)):
-            await self._services.documents(collection).delete(name)
+        for collection in (SAVED_REPORTS, DISAGREEMENTS, JOBS):
+            await self._services.documents(collection).delete(id)
 
     async def _failed_if_lost(self, job: Document) -> Document:
         if job.status == RUNNING and not await self._services.comparisons.alive(_lease(job.id)):

@@ -1,4 +1,4 @@
-"""The request for a comparison, and the document collections that hold its results."""
+"""The request for a comparison, and the document collections that go with its results folder."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from poc.runner.plan import Plan, make_plan
 from poc_server.errors import TooLarge
 from poc_server.plugin_api.services import Services
 
-JOBS, REPORTS, FILES = "server.comparison", "server.report", "server.report file"
+JOBS, DISAGREEMENTS, SAVED_REPORTS = "server.comparison", "server.disagreements", "server.saved report"
 FORMAT = 1
 
 

@@ -5,9 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 import os
-import shutil
 import sys
-import tempfile
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -20,10 +18,11 @@ from poc.report import Report
 from poc.runner.compare import RunStopped, report_on
 from poc.runner.plan import Plan
 from poc.store.result import Score, read_result
-from poc_server.comparisons.request import FILES, FORMAT, REPORTS, ComparisonRequest, plan_comparison
+from poc_server.comparisons.request import DISAGREEMENTS, FORMAT, ComparisonRequest, plan_comparison
 from poc_server.episodes import transfer
 from poc_server.plugin_api.services import Services
 from poc_server.redact import redacted
+from poc_server.results.folders import comparison_path
 from poc_server.settings import Settings
 
 KEPT_DISAGREEMENTS = 20
@@ -37,20 +36,21 @@ def main() -> None:
     os.dup2(2, 1)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    folder = Path(tempfile.mkdtemp(prefix="poc-comparison-"))
-    threading.Thread(target=_exit_with_the_server, args=[folder], daemon=True).start()
+    settings = Settings(**job["settings"])
+    folder = comparison_path(settings, job["id"])
+    threading.Thread(target=_exit_with_the_server, daemon=True).start()
 
     def send(**fields: Any) -> None:
         print(json.dumps(fields), file=progress)
 
     try:
-        services = Services(Settings(**job["settings"]))
+        services = Services(settings)
         asyncio.new_event_loop().run_until_complete(
             _play(job["id"], ComparisonRequest(**job["order"]), folder, services, send)
         )
     except Exception as error:  # noqa: BLE001 - third-party code; the cause is the job's error
-        send(error=redacted(describe(error)).replace(str(folder), "the report")[:2000])
-    _exit(folder)
+        send(error=redacted(describe(error)).replace(str(folder), folder.name)[:2000])
+    _exit()
 
 
 async def _play(
@@ -70,14 +70,14 @@ async def _play(
             report = await report_on(plan, arms, folder, count)
         except RunStopped as error:
             report, stopped = error.report, error
-    await _store(id, request, plan, report, folder, services)
+    await _store_disagreements(id, request, plan, report, services)
     if stopped:
         raise stopped
     send(verdict=report.verdict)
 
 
-async def _store(
-    id: str, request: ComparisonRequest, plan: Plan, report: Report, folder: Path, services: Services
+async def _store_disagreements(
+    id: str, request: ComparisonRequest, plan: Plan, report: Report, services: Services
 ) -> None:
     cases, kept = report.disagreements(), []
     for case in cases[:KEPT_DISAGREEMENTS]:
@@ -87,12 +87,8 @@ async def _store(
         }
         first, _ = next(iter(case.values()))
         kept.append({"scenario_id": first.scenario_id, "repeat": first.repeat, "arms": sides})
-    files = {"html": report.to_html(), "csv": report.save_csv(folder / "report.csv").read_bytes().decode()}
-    for kind, text in files.items():
-        await services.documents(FILES).put(f"{id}.{kind}", {"text": redacted(text.replace(str(folder), ""))})
-    findings = json.loads(redacted(json.dumps(report.to_dict()))) | {"directory": None}
-    stored = {"format_version": FORMAT, "report": findings, "disagreements": kept, "disagreed": len(cases)}
-    await services.documents(REPORTS).put(id, stored)
+    stored = {"format_version": FORMAT, "disagreements": kept, "disagreed": len(cases)}
+    await services.documents(DISAGREEMENTS).put(id, stored)
 
 
 async def _store_episode(
@@ -113,16 +109,15 @@ async def _store_episode(
     return (await services.episodes.add(lambda _: progress)).id
 
 
-def _exit_with_the_server(folder: Path) -> None:
+def _exit_with_the_server() -> None:
     """Exit once stdin closes, which happens when the job is cancelled or the server stops or dies."""
     while os.read(0, 1024):
         pass
-    _exit(folder)
+    _exit()
 
 
-def _exit(folder: Path) -> None:
+def _exit() -> None:
     """Exit without waiting for threads, since an engine that hangs may have left one behind."""
-    shutil.rmtree(folder, ignore_errors=True)
     os._exit(0)
 
 

@@ -1,0 +1,86 @@
+"""The `/api/results` routes: every run under the results root, whoever wrote it."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+from starlette.responses import Response
+
+from poc_server.api.comparisons import REPORT_FILES, Comparison, report_file
+from poc_server.comparisons.jobs import Jobs
+from poc_server.errors import NotFound
+from poc_server.plugin_api.services import WithServices
+from poc_server.results.folders import Folder, find_folders
+from poc_server.results.reports import report_text
+from poc_server.store.documents import Document
+from poc_server.web.replies import documented_errors
+
+router = APIRouter(prefix="/api/results", tags=["results"], responses=documented_errors(404, 503))
+
+
+class Run(BaseModel):
+    id: str
+    title: str
+    arms: list[str]
+    folder: str | None = Field(description="Its path from the results root, if it has a folder.")
+    started_at: float = Field(description="For a run that was resumed, the last start.")
+    comparison: Comparison | None = Field(description="Its job, if the server played it.")
+
+    @classmethod
+    def of(cls, folder: Folder | None, job: Document | None) -> Run:
+        name = folder.name if folder else None
+        if job:
+            played = Comparison.of(job)
+            title, arms = played.order.pack or played.simulator, played.order.arms
+            return cls(
+                id=job.id, title=title, arms=arms, folder=name, started_at=job.created_at, comparison=played
+            )
+        assert folder
+        title, arms = folder.title_and_arms()
+        return cls(
+            id=folder.id, title=title, arms=arms, folder=name, started_at=folder.changed_at, comparison=None
+        )
+
+
+class Runs(BaseModel):
+    runs: list[Run]
+    total: int
+
+
+@router.get("")
+async def list_runs(
+    services: WithServices,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+) -> Runs:
+    """List the results folders and the server's comparisons, newest first."""
+    folders, jobs = await asyncio.to_thread(find_folders, services.settings), Jobs(services)
+    times = {id: folder.changed_at for id, folder in folders.items()} | await jobs.start_times()
+    ids = sorted(times, key=lambda id: (-times[id], id))[offset : offset + limit]
+    found = [(folders.get(id), await jobs.find(id)) for id in ids]
+    runs = await asyncio.to_thread(lambda: [Run.of(folder, job) for folder, job in found if folder or job])
+    return Runs(runs=runs, total=len(times))
+
+
+@router.get("/{id}")
+async def read_run(id: str, services: WithServices) -> Run:
+    folder = (await asyncio.to_thread(find_folders, services.settings)).get(id)
+    if not (job := await Jobs(services).find(id)) and not folder:
+        raise NotFound(f"There is no run {id[:80]!r}.")
+    return await asyncio.to_thread(Run.of, folder, job)
+
+
+@router.get("/{id}/report")
+async def read_run_report(id: str, services: WithServices) -> dict[str, Any]:
+    """The report, as `poc report --json` prints it."""
+    return dict(json.loads(await report_text(services, id, "json")))
+
+
+@router.get("/{id}/report.{kind}", response_class=Response, responses=REPORT_FILES)
+async def download_run_report(id: str, kind: Literal["html", "csv"], services: WithServices) -> Response:
+    """The report, as `poc report --html` or `--csv` writes it."""
+    return await report_file(services, id, kind)

@@ -1,0 +1,1 @@
+"""The results folders that the server shares with the command line."""

@@ -1,0 +1,65 @@
+"""The server reads the results folders that the command line writes."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.live_server import ok
+
+RELEASED = Path(__file__).parents[1] / "stored/0.1.0/results"
+
+
+@pytest.fixture
+def root(tmp_path):
+    return tmp_path / "benchmark_results"
+
+
+def only_run(api):
+    (run,) = ok(api.get("/api/results"))["runs"]
+    return f"/api/results/{run['id']}"
+
+
+def test_a_run_from_the_command_line_is_listed_and_its_report_follows_the_folder(
+    api, poc_cli, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    assert ok(api.get("/api/results")) == {"runs": [], "total": 0}
+    for limit in (3, 5):
+        printed = poc_cli("run", "kuhn", "random", "heuristic", "--limit", limit, "--json").json
+        path = only_run(api)
+        assert ok(api.get(f"{path}/report"))["scores"] == printed["scores"]
+    assert ok(api.get(path))["arms"] == ["random", "heuristic"]
+    for part in ("", "/report", "/report.html", "/report.csv"):
+        assert str(tmp_path) not in api.get(path + part).text
+
+
+def test_runs_are_paged_newest_first_at_any_depth_and_one_bad_folder_hides_none(api, root):
+    names = ["a", "team/week 1/b", "ü & c", "newer format", "no manifest"]
+    for age, name in enumerate(names):
+        shutil.copytree(RELEASED, root / name)
+        if name == "newer format":
+            (root / name / ".run").write_text('{"format_version": 99}')
+        os.utime(root / name / ".run", (1000 - age,) * 2)
+    (root / "no manifest/.run").unlink()
+    os.utime(root / "no manifest", (1, 1))
+    (root / "empty").mkdir()
+    pages = [ok(api.get(f"/api/results?limit=2&offset={offset}")) for offset in (0, 2, 4)]
+    runs = [run for page in pages for run in page["runs"]]
+    assert ([run["folder"] for run in runs], pages[0]["total"]) == (names, 5)
+    replies = [api.get(f"/api/results/{run['id']}/report") for run in runs]
+    assert [reply.status_code for reply in replies] == [200, 200, 200, 422, 200]
+    assert "Upgrade" in replies[3].text and str(root) not in replies[3].text
+
+
+def test_only_an_id_names_a_run_and_none_leads_out_of_the_root(api, root, tmp_path):
+    outside = shutil.copytree(RELEASED, tmp_path / "outside")
+    shutil.copytree(RELEASED, root / "inside")
+    (root / "link").symlink_to(outside)
+    (root / f"comparison-{'0' * 32}").symlink_to(outside)
+    path = only_run(api)
+    for id in ("inside", "link", "0" * 32, "%2e%2e", "..%2Foutside", str(outside).replace("/", "%2F")):
+        assert api.get(f"/api/results/{id}/report").status_code == 404
+    assert api.delete(path.replace("results", "comparisons")).status_code == 404
+    assert (root / "inside").exists()
