@@ -53,7 +53,7 @@ def site(tmp_path_factory, example_site, model):
 @pytest.fixture
 def page(browser):
     """Fails the test if the page logged an error that the test did not take out of `page.errors`."""
-    context = browser.new_context(viewport={"width": 1360, "height": 900})
+    context = browser.new_context(viewport={"width": 1360, "height": 900}, color_scheme="null")
     context.set_default_timeout(45_000)
     page = context.new_page()
     page.errors = []

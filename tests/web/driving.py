@@ -11,5 +11,9 @@ def control(page, name):
     return page.get_by_label(name, exact=True)
 
 
+def framed(page):
+    return page.frame_locator("iframe")
+
+
 def region(page, name):
     return page.get_by_role("region", name=name)

@@ -4,22 +4,25 @@ from playwright.sync_api import expect
 
 from tests.live_server import begin, live_server, ok
 from tests.model_server import Fault
-from tests.web.driving import MARKUP, control, press, region
+from tests.web.driving import MARKUP, control, framed, press, region
 
 
 def test_one_click_leads_to_a_verdict_and_on_to_a_disagreement(page, site, looks_right):
     page.goto(site.url)
     press(page, "Run a first comparison")
     expect(region(page, "Progress")).to_be_visible()
-    expect(region(page, "Verdict")).to_contain_text("on wins")
+    expect(framed(page).locator(".verdict")).to_contain_text("on wins")
+    control(page, "Slice by").select_option("trust_level")
     page.reload()
-    control(page, "Split by").select_option("trust_level")
-    expect(region(page, "Segments")).to_contain_text("Skeptical")
+    expect(framed(page).get_by_role("heading", name="By trust_level")).to_be_visible()
+    for theme, colour in (("Dark", "rgb(18, 21, 26)"), ("Light", "rgb(245, 246, 248)")):
+        press(page, f"{theme} theme")
+        expect(framed(page).locator("body")).to_have_css("background-color", colour)
     looks_right("compare")
-    region(page, "Where the arms disagreed").get_by_role("link", name="Lost").first.click()
+    region(page, "Disagreements to replay").get_by_role("link", name="Scored 0").first.click()
     expect(page.get_by_role("heading", name="Turn 1 of")).to_be_visible()
     page.get_by_role("link", name="Home").click()
-    expect(region(page, "Recent comparisons")).to_contain_text("baseline vs planner")
+    expect(region(page, "Recent runs")).to_contain_text("baseline vs planner")
     expect(region(page, "Installed plugins")).to_contain_text("kuhn")
     looks_right("home")
 
@@ -44,7 +47,7 @@ def test_a_comparison_is_read_by_the_chosen_reader_and_names_it(page, site, mode
     page.get_by_text("Simulator options").click()
     control(page, "Reader").select_option(label=model.model)
     press(page, "Start comparison")
-    expect(page.get_by_label("Verdict")).to_contain_text(f"Text was read by {model.model}")
+    expect(framed(page).locator(".verdict")).to_contain_text(f"Text was read by {model.model}")
 
 
 def test_the_log_shows_each_call_and_forks_into_a_game(page, site, model, looks_right):

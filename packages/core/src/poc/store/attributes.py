@@ -24,6 +24,14 @@ def stored_attributes(scores: Sequence[Score], fields: Sequence[str]) -> dict[st
     return attributes(described, fields)
 
 
+def attribute_names(scores: Sequence[Score]) -> list[str]:
+    """Fields to offer for slicing: the segments, and the other attributes of the first finished scenario."""
+    segments = {name for score in scores for name in score.segments}
+    scenario = next((_scenario(score) for score in scores if score.outcome != "error"), {})
+    others = [path for path, _ in _leaves(scenario) if path.rpartition(".")[2] not in segments]
+    return [*sorted(segments), *sorted(others)]
+
+
 def attributes(scenarios: Iterable[Described], fields: Sequence[str]) -> dict[str, dict[str, Any]]:
     """`{field: {scenario id: value}}`, with None where a scenario lacks the field.
 

@@ -8,18 +8,27 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, Response
 
+from poc.errors import BadInput
+from poc.store.attributes import attribute_names
 from poc_server.api.comparisons import REPORT_FILES, Comparison, report_file
 from poc_server.comparisons.jobs import Jobs
 from poc_server.errors import NotFound
 from poc_server.plugin_api.services import WithServices
 from poc_server.results.folders import Folder, find_folders
-from poc_server.results.reports import report_text
+from poc_server.results.reports import in_folder, report_of, report_text, saved_report, shown
 from poc_server.store.documents import Document
 from poc_server.web.replies import documented_errors
 
 router = APIRouter(prefix="/api/results", tags=["results"], responses=documented_errors(404, 503))
+
+# No script runs in the page. The app, which frames it, may read its height.
+_FRAMED = {
+    "Content-Security-Policy": "sandbox allow-same-origin allow-top-navigation-by-user-activation; "
+    "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'",
+    "Cache-Control": "no-store",
+}
 
 
 class Run(BaseModel):
@@ -49,6 +58,12 @@ class Run(BaseModel):
 class Runs(BaseModel):
     runs: list[Run]
     total: int
+
+
+class Contents(BaseModel):
+    problem: str | None = Field(None, description="Why there is no report.")
+    attributes: list[str] = Field([], description="What the report can be sliced by.")
+    questions: list[str] = Field([], description="The checks that a person can label.")
 
 
 @router.get("")
@@ -84,3 +99,34 @@ async def read_run_report(id: str, services: WithServices) -> dict[str, Any]:
 async def download_run_report(id: str, kind: Literal["html", "csv"], services: WithServices) -> Response:
     """The report, as `poc report --html` or `--csv` writes it."""
     return await report_file(services, id, kind)
+
+
+@router.get("/{id}/contents")
+async def read_contents(id: str, services: WithServices) -> Contents:
+    """Whether the run has a report, and what else can be done with it."""
+
+    def read(folder: Folder) -> Contents:
+        from poc.report.report import findings_of
+
+        findings = findings_of(report_of(folder))
+        checks = [check.info for check in findings.checks]
+        questions = [check.name for check in checks if check.question and check.yes_no]
+        return Contents(attributes=attribute_names(findings.scores), questions=questions)
+
+    try:
+        return Contents() if await saved_report(services, id) else await in_folder(services, id, read)
+    except (BadInput, NotFound) as error:
+        await read_run(id, services)
+        return Contents(problem=str(error))
+
+
+@router.get("/{id}/page", include_in_schema=False)
+async def report_page(id: str, services: WithServices, by: str = "") -> HTMLResponse:
+    """The HTML report for the app to frame."""
+
+    def render(folder: Folder) -> str:
+        report = report_of(folder)
+        return shown((report.by(by) if by else report).to_html(), folder)
+
+    saved = await saved_report(services, id)
+    return HTMLResponse(saved["html"] if saved else await in_folder(services, id, render), headers=_FRAMED)

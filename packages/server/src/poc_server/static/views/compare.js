@@ -1,4 +1,4 @@
-/** Orders a batch of episodes for any simulator. */
+/** Orders a batch of episodes for any simulator, and lists every run. */
 import {
   api,
   button,
@@ -16,9 +16,11 @@ import {
   remember,
   select,
 } from "../kit.js";
-import { comparisonTable } from "./lists.js";
+import { pager, runTable } from "./lists.js";
 import result from "./result.js";
 import { openSeats, playersFor, schemaFields } from "./schemas.js";
+
+const PAGE = 10;
 
 /**
  * By simulator. They outlive a visit, so that Back from a result finds the form as it was filled in.
@@ -104,9 +106,17 @@ function orderForm(simulator, models) {
 /** @param {import("../kit.js").Visit} visit */
 export default async function compare(visit) {
   if (visit.path[0]) return result(visit);
-  const [{ simulators }, { comparisons }, { models }] = await Promise.all(
-    ["simulators", "comparisons", "providers"].map((path) => api(`api/${path}`)),
-  );
+  const past = h("div", "stack");
+  const list = async (/** @type {number} */ offset) => {
+    const { runs, total } = await api(`api/results?limit=${PAGE}&offset=${offset}`);
+    if (!visit.signal.aborted) remember({ offset: offset || null });
+    fill(past, runTable(runs), pager(offset, PAGE, total, list));
+  };
+  const [{ simulators }, { models }] = await Promise.all([
+    api("api/simulators"),
+    api("api/providers"),
+    list(Number(visit.query.get("offset")) || 0),
+  ]);
   /** @type {Map<string, any>} */
   const byId = new Map(simulators.map((/** @type {any} */ one) => [one.id, one]));
   const order = h("div");
@@ -120,6 +130,6 @@ export default async function compare(visit) {
   return [
     heading("Compare", "Every arm plays the same scenarios and meets the same luck."),
     card("New comparison", field("Simulator", simulator), order),
-    card("Past comparisons", comparisonTable(comparisons)),
+    card("All runs", past),
   ];
 }

@@ -1,7 +1,7 @@
 /** What is installed, what happened lately, and one click to a first result. */
 import { api, badge, button, card, go, h, link, notice, table, url, words } from "../kit.js";
 import { usualOrder } from "./compare.js";
-import { comparisonTable, episodeTable } from "./lists.js";
+import { episodeTable, runTable } from "./lists.js";
 
 /** @type {(simulator: any, page: any) => HTMLElement} */
 const world = (simulator, page) =>
@@ -59,8 +59,8 @@ const pluginCard = (plugins) =>
   );
 
 export default async function home() {
-  const paths = ["plugins", "simulators", "providers", "episodes?limit=6", "comparisons"];
-  const [installed, { simulators }, models, { episodes }, { comparisons }] = await Promise.all(
+  const paths = ["plugins", "simulators", "providers", "episodes?limit=6", "results?limit=5"];
+  const [installed, { simulators }, models, { episodes }, { runs }] = await Promise.all(
     paths.map((path) => api(`api/${path}`)),
   );
   /** @type {any[]} */
@@ -88,7 +88,7 @@ export default async function home() {
       h(
         "div",
         "stack",
-        card("Recent comparisons", comparisonTable(comparisons.slice(0, 5))),
+        card("Recent runs", runTable(runs)),
         card("Recent episodes", episodeTable(episodes, "No episodes yet. Open a simulator and play one.")),
         pluginCard(installed.plugins),
       ),

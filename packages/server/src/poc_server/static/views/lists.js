@@ -1,15 +1,33 @@
-/** Tables of episodes and of comparisons, which several pages show. */
+/** Tables of episodes and of runs, which several pages show. */
 import { moment } from "../kit/text.js";
-import { badge, h, link, number, table, words } from "../kit.js";
+import { badge, button, h, link, number, table, words } from "../kit.js";
 
 /** @type {Record<string, import("../kit/parts.js").Tone>} */
 const TONES = { running: "accent", done: "good", failed: "bad" };
 
-/** @param {any} job */
-export const playedOn = ({ order }) => `${order.pack ?? order.simulator}${order.seat ? `, as ${order.seat}` : ""}`;
+/** @param {any} run */
+export function playedOn({ title, folder, comparison }) {
+  if (comparison) return `${title}${comparison.order.seat ? `, as ${comparison.order.seat}` : ""}`;
+  return title === folder ? title : `${title}, in ${folder}`;
+}
 
-/** @param {any} job */
-export const jobStatus = (job) => badge(words(job.status), TONES[job.status]);
+/** @param {any} run */
+export const runStatus = ({ comparison }) =>
+  comparison ? badge(words(comparison.status), TONES[comparison.status]) : badge("From a folder");
+
+/** @type {(offset: number, size: number, total: number, list: (offset: number) => unknown) => HTMLElement} */
+export const pager = (offset, size, total, list) =>
+  h(
+    "div",
+    "row",
+    h(
+      "span",
+      { class: "muted small", role: "status" },
+      offset < total && `${offset + 1} to ${Math.min(offset + size, total)} of ${total}`,
+    ),
+    offset > 0 && button("Newer", () => list(Math.max(0, offset - size))),
+    offset + size < total && button("Older", () => list(offset + size)),
+  );
 
 /**
  * The seat that an episode is about: a person's, else the first that is not the simulator's own.
@@ -42,16 +60,16 @@ export const episodeTable = (episodes, ifEmpty) =>
     ifEmpty,
   );
 
-/** @param {any[]} jobs */
-export const comparisonTable = (jobs) =>
+/** @param {any[]} runs */
+export const runTable = (runs) =>
   table(
-    "Comparisons",
+    "Runs",
     ["Arms", "On", "Status", "Begun"],
-    jobs.map((job) => [
-      h("a", { href: link(`compare/${job.id}`) }, job.order.arms.join(" vs ")),
-      playedOn(job),
-      jobStatus(job),
-      moment(job.created_at),
+    runs.map((run) => [
+      h("a", { href: link(`compare/${run.id}`) }, run.arms.join(" vs ") || run.title),
+      playedOn(run),
+      runStatus(run),
+      moment(run.started_at),
     ]),
-    "No comparisons yet.",
+    "No runs yet.",
   );

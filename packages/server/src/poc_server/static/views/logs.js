@@ -1,7 +1,7 @@
 /** Finds stored episodes. */
 import { search } from "../kit/routes.js";
-import { api, button, card, field, fill, h, heading, input, remember, select } from "../kit.js";
-import { episodeTable } from "./lists.js";
+import { api, card, field, fill, h, heading, input, remember, select } from "../kit.js";
+import { episodeTable, pager } from "./lists.js";
 import replay from "./replay.js";
 
 const PAGE = 25;
@@ -33,17 +33,7 @@ export default async function logs(visit) {
     fill(
       found,
       episodeTable(episodes, "No episode matches. Play one, or run a comparison."),
-      h(
-        "div",
-        "row",
-        h(
-          "span",
-          { class: "muted small", role: "status" },
-          total > 0 && `${offset + 1} to ${offset + episodes.length} of ${total}`,
-        ),
-        offset > 0 && button("Newer", () => list(Math.max(0, offset - PAGE))),
-        offset + PAGE < total && button("Older", () => list(offset + PAGE)),
-      ),
+      pager(offset, PAGE, total, list),
     );
   };
   await list(Number(query.get("offset")));
