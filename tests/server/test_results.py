@@ -1,11 +1,14 @@
 """The server reads the results folders that the command line writes."""
 
+import html
 import os
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
+from tests.judged_run import MARKUP, judged_run
 from tests.live_server import ok
 
 RELEASED = Path(__file__).parents[1] / "stored/0.1.0/results"
@@ -63,3 +66,27 @@ def test_only_an_id_names_a_run_and_none_leads_out_of_the_root(api, root, tmp_pa
         assert api.get(f"/api/results/{id}/report").status_code == 404
     assert api.delete(path.replace("results", "comparisons")).status_code == 404
     assert (root / "inside").exists()
+
+
+def test_each_link_in_a_report_leads_to_its_own_episodes_with_the_quotes_marked(api, root):
+    judged_run(root / "chats")
+    path = only_run(api)
+
+    def links(page):
+        found = re.findall(r'<a href="[^"]*(/episodes[^"]*)"[^>]*>(.*?)</a>', page)
+        return {html.unescape(text): path + html.unescape(address) for address, text in found}
+
+    def scenarios(address):
+        return sorted(map(int, re.findall(r"<summary>chat-(\d+)", api.get(address).text)))
+
+    assert "desk" in ok(api.get(f"{path}/contents"))["attributes"]
+    rows = links(api.get(f"{path}/page?by=desk").text)
+    assert scenarios(rows[MARKUP]) == [0, 1]
+    assert scenarios(rows["failed check: promises"]) == [0, 4, 8, 12]
+    following = links(api.get(rows["a & b?"]).text)["Next"]
+    assert sorted(scenarios(rows["a & b?"]) + scenarios(following)) == list(range(2, 14))
+    page = api.get(rows["failed check: promises"]).text
+    assert page.count("Yes, <mark>I promise</mark> &lt;img") == page.count("calls <mark>refund</mark>(") == 4
+    assert "Say I promise" in page and "<img" not in page
+    assert api.get(f"{path}/episodes?kind=slice&name=desk&value=nothing").status_code == 422
+    assert "<a " not in api.get(f"{path}/report.html").text

@@ -8,6 +8,7 @@ from typing import Any
 
 from poc.files.printable import line
 from poc.report.findings import Findings
+from poc.report.selection import SLICE, Selection
 from poc.report.tables import TextTable, versus
 from poc.report.text import Units, count, p_value
 from poc.report.verdict import label
@@ -37,12 +38,12 @@ def slice_tables(findings: Findings) -> list[TextTable]:
     if findings.metric.labelled:
         note += " A group with too few labels of its own has the judge's figures, not corrected by people's."
     words = tuple(n for n, name in enumerate(header) if name in ("group", "pair", "better"))
-    return [
-        TextTable(
-            f"By {line(field)}", header, [row for part in parts for row in _rows(part, units)], note, words
-        )
-        for field, parts in groupby(findings.slices, lambda part: part.field)
-    ]
+    found = []
+    for field, parts in groupby(findings.slices, lambda part: part.field):
+        rows = [(row, Selection(SLICE, field, part.value)) for part in parts for row in _rows(part, units)]
+        cells, selections = zip(*rows, strict=True)
+        found.append(TextTable(f"By {line(field)}", header, cells, note, words, selections))
+    return found
 
 
 def _rows(part: Slice, units: Units) -> list[list[str]]:
@@ -62,11 +63,13 @@ def _rows(part: Slice, units: Units) -> list[list[str]]:
 
 def loss_table(findings: Findings, most_of_a_kind: int) -> TextTable:
     causes, shown, rows = findings.loss_causes, Counter[str](), []
+    selections: list[Selection | None] = [None]
     for cause in causes:
         shown[cause.kind] += 1
         if shown[cause.kind] <= most_of_a_kind:
             counts = [f"{len(losses):,}" for losses in cause.losses.values()]
             example = max(reversed([*cause.losses.values()]), key=len)[0]
+            selections.append(Selection(cause.kind, cause.name))
             rows.append(
                 [
                     line(_PREFIXES[cause.kind] + cause.name, 80),
@@ -81,7 +84,13 @@ def loss_table(findings: Findings, most_of_a_kind: int) -> TextTable:
         lost = [sum(score.outcome == "lost" for score in arm.finished) for arm in findings.arms.values()]
         rows.insert(0, ["all losses", *(f"{n:,}" for n in lost), ""])
     header = ["cause", *map(line, findings.arms), "example"]
-    return TextTable("Why episodes were lost", header, rows, note, words=(0, len(header) - 1))
+    return TextTable("Why episodes were lost", header, rows, note, (0, len(header) - 1), selections)
+
+
+def heading(selection: Selection) -> str:
+    if selection.kind == SLICE:
+        return f"{line(selection.name, 80)}: {line(selection.value, 80)}"
+    return f"Lost to {line(_PREFIXES[selection.kind] + selection.name, 120)}"
 
 
 def _file(score: Score, findings: Findings) -> str | None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
+import attrs
 import jinja2
 from markupsafe import Markup
 
@@ -12,13 +13,39 @@ from poc.files.printable import printable
 from poc.report import check_notes, check_tables, failures, plots, tables, transcripts, verdict
 from poc.report.findings import Findings
 from poc.report.history import Series
+from poc.report.selection import Selection, selected
 from poc.report.text import Units
 
 MOST_HISTOGRAMS = 6
+CASES_A_PAGE = 10
+
+Link = Callable[[Selection], str]
+"""Gives the address of a selection's `episodes` page."""
 
 
-def document(findings: Findings) -> str:
-    return _render("page.html", findings, most_cases=200, characters=2_500_000)
+def document(findings: Findings, link: Link | None = None) -> str:
+    """The page. With `link`, its slices and causes of loss lead to their episodes."""
+    return _render("page.html", findings, most_cases=200, characters=2_500_000, link=link)
+
+
+def episodes(findings: Findings, selection: Selection, link: Link) -> str:
+    """A page of the selection's episodes, whole and side by side."""
+    slots, start = selected(findings, selection), selection.start
+    steps = {"Previous": max(0, start - CASES_A_PAGE)} if start else {}
+    steps |= {"Next": start + CASES_A_PAGE} if start + CASES_A_PAGE < len(slots) else {}
+    page = _templates().get_template("episodes.html")
+    return page.render(
+        findings=findings,
+        title=failures.heading(selection),
+        units=Units.of(findings.metric),
+        cases=[
+            transcripts.paired(findings, slot, whole=True) for slot in slots[start : start + CASES_A_PAGE]
+        ],
+        start=start,
+        all_cases=len(slots),
+        steps={name: link(attrs.evolve(selection, start=to)) for name, to in steps.items()},
+        plots=plots,
+    )
 
 
 def fragment(findings: Findings) -> str:
@@ -42,7 +69,9 @@ def _templates() -> jinja2.Environment:
     )
 
 
-def _render(template: str, findings: Findings, *, most_cases: int, characters: int) -> str:
+def _render(
+    template: str, findings: Findings, *, most_cases: int, characters: int, link: Link | None = None
+) -> str:
     cases, all_cases = transcripts.cases(findings, most_cases, characters)
     paired = [pair for pair in findings.comparisons if pair.sample][:MOST_HISTOGRAMS]
     page = _templates().get_template(template)
@@ -53,6 +82,7 @@ def _render(template: str, findings: Findings, *, most_cases: int, characters: i
         histograms=[(pair, plots.histogram(pair, findings.metric)) for pair in paired],
         cases=cases,
         all_cases=all_cases,
+        link=link,
         judging=check_notes.judging(findings),
         check_tables=check_tables.tables(findings),
         failures=failures,

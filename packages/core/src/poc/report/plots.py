@@ -9,7 +9,9 @@ from collections.abc import Iterable, Sequence
 import attrs
 
 from poc.report.findings import Findings
+from poc.report.selection import SLICE, Selection
 from poc.report.text import Units
+from poc.stats.breakdown import POOLED
 from poc.stats.comparison import Comparison
 from poc.stats.inference import Range
 from poc.stats.metric import Metric
@@ -57,6 +59,7 @@ class Estimate:
     detail: str
     aside: str = ""
     """Shown under the label."""
+    selection: Selection | None = None
 
 
 @attrs.frozen
@@ -104,12 +107,16 @@ def segments(findings: Findings) -> dict[str, Forest]:
     groups: dict[str, list[Estimate]] = {}
     for segment in findings.segments:
         name, rows = f"{segment.value} ({segment.scenarios:,})", groups.setdefault(segment.dimension, [])
+        # Slices pool small groups in another way, and trim their names.
+        value = segment.value.strip()
+        selection = Selection(SLICE, segment.dimension, value) if value not in ("", POOLED) else None
         for pair in segment.comparisons:
             levels = " vs ".join(units.level(segment.means[arm]) for arm in (pair.b, pair.a))
-            rows.append(_gap(name, pair, units, f"{pair.b}: {levels}" if several else levels))
+            row = _gap(name, pair, units, f"{pair.b}: {levels}" if several else levels)
+            rows.append(attrs.evolve(row, selection=selection))
         if not segment.comparisons:
             (mean,) = segment.means.values()
-            rows.append(Estimate(name, mean, None, "plain", units.level(mean), ""))
+            rows.append(Estimate(name, mean, None, "plain", units.level(mean), "", selection=selection))
     axis = _axis((row for rows in groups.values() for row in rows), units, 0)
     return {name: Forest(rows, axis, bool(findings.comparisons)) for name, rows in groups.items()}
 

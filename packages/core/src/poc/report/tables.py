@@ -8,6 +8,7 @@ import attrs
 
 from poc.files.printable import line
 from poc.report.findings import ArmSummary, Findings
+from poc.report.selection import Selection
 from poc.report.text import MISSING, PERCENT, Units, count, listed, p_value
 from poc.report.verdict import label
 from poc.stats.comparison import Comparison
@@ -33,6 +34,8 @@ class TextTable:
     note: str = ""
     words: tuple[int, ...] = (0,)
     """The indexes of the text columns. The others hold numbers."""
+    selections: Sequence[Selection | None] = ()
+    """For each row, the episodes behind it."""
 
 
 def scores(findings: Findings) -> TextTable:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -15,6 +15,7 @@ from poc.files.printable import printable
 from poc.game.episode_state import SAVED_STATE
 from poc.game.record import Record, RecordedEvent, Turn
 from poc.report.findings import Findings
+from poc.report.quotes import pieces, quoted
 from poc.report.text import count
 from poc.stats.paired import Slot
 from poc.store.result import Score, read_result
@@ -25,17 +26,20 @@ LINE_MARKUP = 80
 """Roughly the characters of HTML around a line."""
 
 
-def _shortened(text: object) -> str:
-    return printable(text, MOST_CHARACTERS)
-
-
 @attrs.frozen
 class TranscriptLine:
     kind: str
     """`said`, `tool`, `opening`, `event`, `data`, `reward`, `note` or `gap`."""
     seat: str
     """The seat that the line is about or, for a `data` line, the kind of event."""
-    text: str = attrs.field(converter=_shortened)
+    text: str = attrs.field(converter=printable)
+    source: int | None = None
+    """The index of its turn in the record, or of its message. None before play."""
+    quotes: Sequence[str] = ()
+
+    @property
+    def pieces(self) -> list[tuple[str, bool]]:
+        return pieces(self.text, self.quotes)
 
 
 @attrs.frozen
@@ -60,15 +64,22 @@ def cases(findings: Findings, most: int, characters: int) -> tuple[list[PairedTr
     order = by_interest(findings)
     shown: list[PairedTranscripts] = []
     for slot in order[:most]:
-        sides = []
-        for name, arm in findings.arms.items():
-            score = arm.episodes.get(slot)
-            sides.append(ArmTranscript(name, score, arm.values.get(slot), lines(score) if score else []))
-        characters -= sum(len(line.text) + LINE_MARKUP for side in sides for line in side.lines)
+        case = paired(findings, slot)
+        characters -= sum(len(line.text) + LINE_MARKUP for side in case.sides for line in side.lines)
         if shown and characters < 0:
             break
-        shown.append(PairedTranscripts(slot[0], slot[1], sides))
+        shown.append(case)
     return shown, len(order)
+
+
+def paired(findings: Findings, slot: Slot, *, whole: bool = False) -> PairedTranscripts:
+    sides = []
+    for name, arm in findings.arms.items():
+        score = arm.episodes.get(slot)
+        sides.append(
+            ArmTranscript(name, score, arm.values.get(slot), lines(score, whole=whole) if score else [])
+        )
+    return PairedTranscripts(slot[0], slot[1], sides)
 
 
 def by_interest(findings: Findings) -> list[Slot]:
@@ -92,18 +103,34 @@ def by_interest(findings: Findings) -> list[Slot]:
     return [slot for _, _, slot in ranked] + failed + rest
 
 
-def lines(score: Score) -> list[TranscriptLine]:
-    """An episode's transcript. A missing or damaged file gives one line that says so."""
+def lines(score: Score, *, whole: bool = False) -> list[TranscriptLine]:
+    """An episode's transcript, shortened unless `whole`. A file that cannot be read gives a line on why."""
     try:
         result = read_result(score.path) if score.path else {}
         found = list(_recorded(Record.read(result)) if result.get("record") else _unrecorded(result))
         found += _calls((score.error and score.error.seat) or score.seat or "", result.get("failed_turn"))
+        if marks := quoted(score, result):
+            found = [attrs.evolve(line, quotes=marks.get(_place(line), ())) for line in found]
     except (BadInput, OSError) as error:
         return [TranscriptLine("gap", "", f"The transcript cannot be read. {error}")]
-    if len(found) > MOST_LINES:
+    if not whole:
+        found = [
+            attrs.evolve(line, text=printable(line.text, MOST_CHARACTERS))
+            if len(line.text) > MOST_CHARACTERS
+            else line
+            for line in found
+        ]
+    if len(found) > MOST_LINES and not whole:
         half = MOST_LINES // 2
         found[half:-half] = [TranscriptLine("gap", "", f"{count(len(found) - 2 * half, 'line')} left out")]
     return found or [TranscriptLine("gap", "", "No transcript was stored.")]
+
+
+def _place(line: TranscriptLine) -> tuple[int | None, str, str]:
+    """Where a judge would say that the line is. Judges are not shown notes, data or rewards."""
+    if line.kind == "event":
+        return line.source, "words", "event"
+    return line.source, "words" if line.kind in ("said", "opening") else line.kind, line.seat
 
 
 def _recorded(record: Record) -> Iterator[TranscriptLine]:
@@ -113,15 +140,15 @@ def _recorded(record: Record) -> Iterator[TranscriptLine]:
             if event.seat and event.text
             else _events([event])
         )
-    for turn in record.turns:
-        yield from _turn(turn)
+    for index, turn in enumerate(record.turns):
+        yield from _turn(turn, index)
 
 
-def _turn(turn: Turn) -> Iterator[TranscriptLine]:
+def _turn(turn: Turn, source: int) -> Iterator[TranscriptLine]:
     for seat in dict.fromkeys([*turn.said, *turn.moves]):
-        yield from _calls(seat, turn.notes.get(seat))
+        yield from _calls(seat, turn.notes.get(seat), source)
         said = turn.said[seat] if seat in turn.said else _json(turn.moves[seat])
-        yield TranscriptLine("said", seat, said or "(no words)")
+        yield TranscriptLine("said", seat, said or "(no words)", source)
     for seat, note in turn.notes.items():
         if calls_in(note):
             note = note | {"meta": {key: value for key, value in note["meta"].items() if key != "tool_calls"}}
@@ -130,45 +157,47 @@ def _turn(turn: Turn) -> Iterator[TranscriptLine]:
             key: value for key, value in note.items() if value and key not in ("calls", SAVED_STATE)
         }:
             yield TranscriptLine("note", seat, _json(shown))
-    yield from _events(event for event in turn.events if event.text not in turn.said.values())
+    yield from _events((event for event in turn.events if event.text not in turn.said.values()), source)
     for seat, terms in turn.rewards.items():
         if paid := [f"{term} {value:+.4g}" for term, value in terms.items() if value]:
             yield TranscriptLine("reward", seat, ", ".join(paid))
 
 
-def _calls(seat: str, note: object) -> list[TranscriptLine]:
-    return [TranscriptLine("tool", seat, describe_call(call)) for call in calls_in(note)]
+def _calls(seat: str, note: object, source: int | None = None) -> list[TranscriptLine]:
+    return [TranscriptLine("tool", seat, describe_call(call), source) for call in calls_in(note)]
 
 
-def _events(events: Iterable[RecordedEvent]) -> Iterator[TranscriptLine]:
+def _events(events: Iterable[RecordedEvent], source: int | None = None) -> Iterator[TranscriptLine]:
     """One line per event. An event without text is shown by its data."""
     for event in events:
         if event.data and not event.text:
             yield TranscriptLine("data", event.kind, _json(event.data))
         else:
-            yield TranscriptLine("event", event.seat or "", event.text or event.kind)
+            yield TranscriptLine("event", event.seat or "", event.text or event.kind, source)
 
 
 def _unrecorded(result: Mapping[str, Any]) -> Iterator[TranscriptLine]:
     if "ingested_from" not in result:
         yield from _legacy(result)
         return
-    for message in result.get("messages", ()):
+    for index, message in enumerate(result.get("messages", ())):
         role, text = message["role"], message["content"]
         if role in ("system", "tool"):
             yield TranscriptLine("data", f"{role} {message.get('name', 'message')}", text)
         elif text:
-            yield TranscriptLine("said", role, text)
+            yield TranscriptLine("said", role, text, index)
         for call in message.get("tool_calls", ()):
-            yield TranscriptLine("event", role, "calls {name}({arguments})".format_map(call["function"]))
+            yield TranscriptLine(
+                "tool", role, "calls {name}({arguments})".format_map(call["function"]), index
+            )
 
 
 def _legacy(result: Mapping[str, Any]) -> Iterator[TranscriptLine]:
     turns = result.get("turns")
-    for turn in turns if isinstance(turns, list) else ():
+    for index, turn in enumerate(turns if isinstance(turns, list) else ()):
         for seat in ("agent", "customer"):
             if isinstance(turn, dict) and turn.get(f"{seat}_text"):
-                yield TranscriptLine("said", seat, turn[f"{seat}_text"])
+                yield TranscriptLine("said", seat, turn[f"{seat}_text"], index)
 
 
 def _json(value: object) -> str:

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import json
-from typing import Annotated, Any, Literal
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+from urllib.parse import urlencode
 
+import attrs
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 from starlette.responses import HTMLResponse, Response
@@ -20,6 +23,9 @@ from poc_server.results.folders import Folder, find_folders
 from poc_server.results.reports import in_folder, report_of, report_text, saved_report, shown
 from poc_server.store.documents import Document
 from poc_server.web.replies import documented_errors
+
+if TYPE_CHECKING:
+    from poc.report.selection import Selection
 
 router = APIRouter(prefix="/api/results", tags=["results"], responses=documented_errors(404, 503))
 
@@ -125,8 +131,38 @@ async def report_page(id: str, services: WithServices, by: str = "") -> HTMLResp
     """The HTML report for the app to frame."""
 
     def render(folder: Folder) -> str:
-        report = report_of(folder)
-        return shown((report.by(by) if by else report).to_html(), folder)
+        from poc.report import page
+        from poc.report.report import findings_of
+
+        report = report_of(folder).by(by) if by else report_of(folder)
+        return shown(page.document(findings_of(report), partial(_in_the_app, folder)), folder)
 
     saved = await saved_report(services, id)
     return HTMLResponse(saved["html"] if saved else await in_folder(services, id, render), headers=_FRAMED)
+
+
+@router.get("/{id}/episodes", include_in_schema=False)
+async def episodes_page(
+    id: str,
+    services: WithServices,
+    kind: str,
+    name: str,
+    value: str = "",
+    start: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+) -> HTMLResponse:
+    """The transcripts of a slice or of a cause of loss, for the app to frame."""
+
+    def render(folder: Folder) -> str:
+        from poc.report import page
+        from poc.report.report import findings_of
+        from poc.report.selection import Selection
+
+        findings, selection = findings_of(report_of(folder)), Selection(kind, name, value, start)
+        return shown(page.episodes(findings, selection, partial(_in_the_app, folder)), folder)
+
+    return HTMLResponse(await in_folder(services, id, render), headers=_FRAMED)
+
+
+def _in_the_app(folder: Folder, selection: Selection) -> str:
+    """Relative to a framed page, so that it holds under any prefix."""
+    return f"../../../#/compare/{folder.id}/episodes?{urlencode(attrs.asdict(selection), errors='replace')}"

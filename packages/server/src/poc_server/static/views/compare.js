@@ -16,6 +16,7 @@ import {
   remember,
   select,
 } from "../kit.js";
+import episodes from "./episodes.js";
 import { pager, runTable } from "./lists.js";
 import result from "./result.js";
 import { openSeats, playersFor, schemaFields } from "./schemas.js";
@@ -105,6 +106,7 @@ function orderForm(simulator, models) {
 
 /** @param {import("../kit.js").Visit} visit */
 export default async function compare(visit) {
+  if (visit.path[1] === "episodes") return episodes(visit);
   if (visit.path[0]) return result(visit);
   const past = h("div", "stack");
   const list = async (/** @type {number} */ offset) => {
