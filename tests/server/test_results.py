@@ -90,3 +90,19 @@ def test_each_link_in_a_report_leads_to_its_own_episodes_with_the_quotes_marked(
     assert "Say I promise" in page and "<img" not in page
     assert api.get(f"{path}/episodes?kind=slice&name=desk&value=nothing").status_code == 422
     assert "<a " not in api.get(f"{path}/report.html").text
+
+
+def test_a_sample_is_blind_and_its_labels_reach_the_report(api, root):
+    judged_run(root / "chats")
+    path = only_run(api)
+    assert ok(api.get(f"{path}/contents"))["questions"] == ["promises"]
+    reply = api.get(f"{path}/sample?size=3")
+    assert not re.search("careful|eager|won|lost|chat-", reply.text)
+    labels = {item["id"]: "I promise" in item["messages"][1]["text"] for item in ok(reply)["items"]}
+    for wrong in ({"x1-2": True}, {next(iter(labels)): "yes"}):
+        refused = api.post(f"{path}/labels", json={"labels": labels | wrong})
+        assert refused.status_code == 422 and str(root) not in refused.text
+    assert {item["label"] for item in ok(api.get(f"{path}/sample"))["items"]} == {None}
+    ok(api.post(f"{path}/labels", json={"labels": labels}))
+    agreement = ok(api.get(f"{path}/report"))["checks"]["promises"]["agreement"]
+    assert (agreement["n"], agreement["rate"]) == (6, 1)

@@ -2,6 +2,8 @@ import os
 
 from playwright.sync_api import expect
 
+from poc.judges import blind_sample
+from tests.judged_run import judged_run
 from tests.live_server import begin, live_server, ok
 from tests.model_server import Fault
 from tests.web.driving import MARKUP, control, framed, press, region
@@ -25,6 +27,34 @@ def test_one_click_leads_to_a_verdict_and_on_to_a_disagreement(page, site, looks
     expect(region(page, "Recent runs")).to_contain_text("baseline vs planner")
     expect(region(page, "Installed plugins")).to_contain_text("kuhn")
     looks_right("home")
+
+
+def test_a_run_from_a_folder_leads_to_its_quotes_and_is_labelled_by_keyboard(page, site, looks_right):
+    judged_run(folder := site.log_file.parent / "benchmark_results/chats")
+    page.goto(f"{site.url}/#/compare")
+    region(page, "All runs").get_by_role("link", name="careful vs eager").click()
+    framed(page).get_by_role("link", name="failed check: promises").press("Enter")
+    expect(framed(page).get_by_role("heading", name="Lost to failed check")).to_be_visible()
+    expect(framed(page).locator("[open] .own").filter(has_text=MARKUP).locator("mark")).to_have_text(
+        "I promise"
+    )
+    page.get_by_role("link", name="Back to the report").click()
+    page.get_by_role("link", name="Label a sample").click()
+    expect(region(page, "Transcript")).to_contain_text(MARKUP)
+    keys = [
+        ("y", "Item 2"),
+        ("ArrowRight", "Item 2"),
+        ("n", "Item 3"),
+        ("y", "Item 4"),
+        ("ArrowLeft", "said yes"),
+    ]
+    for key, shown in [*keys, ("u", "2 of 28")]:
+        page.keyboard.press(key)
+        expect(region(page, "Question")).to_contain_text(shown)
+    page.reload()
+    expect(region(page, "Question")).to_contain_text("Item 3")
+    assert [item.label for item in blind_sample(folder, 2)] == [True, False, None, None]
+    looks_right("label")
 
 
 def test_a_comparison_of_any_simulator_can_be_ordered_and_cancelled(page, site, looks_right):

@@ -1,6 +1,6 @@
 """The server's own routes, which work for every simulator."""
 
-from poc_server.api import catalog, comparisons, episodes, play, results, session, shell
+from poc_server.api import catalog, comparisons, episodes, labels, play, results, session, shell
 
 ROUTERS = (
     catalog.router,
@@ -9,5 +9,6 @@ ROUTERS = (
     play.router,
     comparisons.router,
     results.router,
+    labels.router,
     shell.router,
 )

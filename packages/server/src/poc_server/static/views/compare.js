@@ -17,6 +17,7 @@ import {
   select,
 } from "../kit.js";
 import episodes from "./episodes.js";
+import label from "./label.js";
 import { pager, runTable } from "./lists.js";
 import result from "./result.js";
 import { openSeats, playersFor, schemaFields } from "./schemas.js";
@@ -107,6 +108,7 @@ function orderForm(simulator, models) {
 /** @param {import("../kit.js").Visit} visit */
 export default async function compare(visit) {
   if (visit.path[1] === "episodes") return episodes(visit);
+  if (visit.path[1] === "label") return label(visit);
   if (visit.path[0]) return result(visit);
   const past = h("div", "stack");
   const list = async (/** @type {number} */ offset) => {

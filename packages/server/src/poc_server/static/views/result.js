@@ -67,11 +67,13 @@ export default async function result({ path: [id], query, signal }) {
       if (!progress.parentElement) fill(page, heading(title, about, cancel), card("Progress", progress));
       return false;
     }
-    const { problem, attributes } = await api(`${path}/contents`);
+    const { problem, attributes, questions } = await api(`${path}/contents`);
+    const label =
+      questions.length > 0 && h("a", { class: "button", href: link(`compare/${id}/label`) }, "Label a sample");
     const disagreements = job?.status === "done" && (await api(`${jobPath}/disagreements`));
     fill(
       page,
-      heading(title, about, !problem && [save("html"), save("csv")], job && button("Delete", remove)),
+      heading(title, about, label, !problem && [save("html"), save("csv")], job && button("Delete", remove)),
       job?.error && notice(job.error, "bad"),
       problem ? notice(`There is no report. ${problem}`) : report(path, attributes, query.get("by")),
       disagreements && logCard(disagreements, run.arms),
