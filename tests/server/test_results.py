@@ -1,5 +1,6 @@
 """The server reads the results folders that the command line writes."""
 
+import asyncio
 import html
 import os
 import re
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from poc.judges import Judgement, judge_results
 from tests.judged_run import MARKUP, judged_run
 from tests.live_server import ok
 
@@ -106,3 +108,16 @@ def test_a_sample_is_blind_and_its_labels_reach_the_report(api, root):
     ok(api.post(f"{path}/labels", json={"labels": labels}))
     agreement = ok(api.get(f"{path}/report"))["checks"]["promises"]["agreement"]
     assert (agreement["n"], agreement["rate"]) == (6, 1)
+
+
+def test_a_played_episode_is_marked_only_in_the_turn_that_was_quoted(api, root):
+    def last_turn(transcript):
+        return Judgement(True, [(transcript.own[-1].turn, "e")])
+
+    folder = shutil.copytree(RELEASED, root / "played")
+    asyncio.run(judge_results(folder, {"last": {"function": last_turn, "better": "higher"}}))
+    sides = api.get(f"{only_run(api)}/page").text.split('<div class="side">')[1:]
+    assert len(sides) == 4
+    for side in sides:
+        *earlier, last = re.findall(r'<div class="said own">.*?</div>', side, re.DOTALL)
+        assert "<mark>e</mark>" in last and earlier and "<mark>" not in "".join(earlier)
