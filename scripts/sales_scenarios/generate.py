@@ -10,7 +10,7 @@ import json
 import re
 import uuid
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, TypeVar
@@ -234,10 +234,11 @@ def generate(seed: int) -> list[dict[str, Any]]:
     ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Write the synthetic sales scenarios.")
+def run_script(generate: Callable[[int], list[dict[str, Any]]], kind: str, out: Path) -> None:
+    """Write what `generate` makes, with the command line's seed and file."""
+    parser = argparse.ArgumentParser(description=f"Write the synthetic {kind} scenarios.")
     parser.add_argument("--seed", type=int, default=SEED)
-    parser.add_argument("--out", type=Path, default=SCENARIO_FILE)
+    parser.add_argument("--out", type=Path, default=out)
     args = parser.parse_args()
     scenarios = generate(args.seed)
     args.out.write_text(json.dumps(scenarios, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
@@ -245,4 +246,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_script(generate, "sales", SCENARIO_FILE)

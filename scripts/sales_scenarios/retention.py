@@ -5,14 +5,10 @@ python scripts/sales_scenarios/retention.py [--seed N] [--out FILE]
 
 from __future__ import annotations
 
-import argparse
-import json
-from pathlib import Path
 from typing import Any
 
 from generate import (  # type: ignore[import-not-found]  # the script beside this one
     HERE,
-    SEED,
     Dealer,
     Objection,
     People,
@@ -20,6 +16,7 @@ from generate import (  # type: ignore[import-not-found]  # the script beside th
     _opaque_id,
     as_messages,
     draw_persona,
+    run_script,
 )
 
 from poc.files import Content
@@ -138,15 +135,5 @@ def generate(seed: int) -> list[dict[str, Any]]:
     ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Write the synthetic retention scenarios.")
-    parser.add_argument("--seed", type=int, default=SEED)
-    parser.add_argument("--out", type=Path, default=OUT)
-    args = parser.parse_args()
-    scenarios = generate(args.seed)
-    args.out.write_text(json.dumps(scenarios, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
-    print(f"Wrote {len(scenarios)} scenarios to {args.out}")
-
-
 if __name__ == "__main__":
-    main()
+    run_script(generate, "retention", OUT)
