@@ -36,7 +36,7 @@ class BoardSimulator(ReadingSimulator[BoardState, BoardView, Proposal]):
     """The CEO's return is the rise in the company's worth. A game with a return above 0 is won."""
 
     id = "boardsim"
-    rules_version = "2"
+    rules_version = "3"
     description = "Steer a startup through ten decisions, each of which needs the board's vote."
     state_model = BoardState
     view_model = BoardView

@@ -6,13 +6,14 @@ import poc
 from poc import Luck
 from poc_boardsim.rules.board.statements import PHRASES, topic_of, write_statement
 from poc_boardsim.rules.dice import roll
+from poc_boardsim.topics import TOPICS
 from tests.boardsim.builders import by_topic, option
 
 
 def statement(priorities=None, gain=1, runner_up=0, confidence=0.7, trust=0.5, seed=0):
     favourite, second = option("a", {"product": gain}), option("b", {"product": runner_up})
     cares = by_topic(**priorities or {"product": 1})
-    return write_statement(cares, favourite, second, confidence, trust, roll(Luck(seed)), 0)
+    return write_statement(cares, favourite, second, second, confidence, trust, roll(Luck(seed)), 0)
 
 
 def test_every_member_states_a_topic_and_a_vote_that_is_on_offer():
@@ -35,6 +36,28 @@ def test_members_raise_topics_in_proportion_to_their_priorities():
 )
 def test_a_topic_is_given_as_a_reason_only_if_the_favourite_helps_it_most(gain, runner_up, kind):
     assert statement(gain=gain, runner_up=runner_up).startswith(tuple(getattr(PHRASES, kind)["product"]))
+
+
+def test_a_stated_reason_fits_the_vote():
+    kinds = Counter()
+    for seed in range(40):
+        game = poc.make("boardsim", seed=seed)
+        while not game.done:
+            offers = game.state.agenda.offers
+            for said in game.state.agenda.statements:
+                text, topic = said.statement, topic_of(said.statement)
+                own = next(offer.impact for offer in offers if offer.id == said.vote)
+                rivals = [offer.impact for offer in offers if offer.id != said.vote]
+                lead = {name: own[at] - max(r[at] for r in rivals) for at, name in enumerate(TOPICS)}
+                named = [name for name, phrase in PHRASES.deciders.items() if phrase in text]
+                assert (PHRASES.conceded in text) == (lead[topic] < 0), text
+                if PHRASES.on_balance in text:
+                    assert max(lead.values()) <= 0, text
+                else:
+                    assert lead[named[0] if named else topic] > 0, text
+                kinds[(lead[topic] > 0) - (lead[topic] < 0)] += 1
+            game.step({"ceo": game.suggest("ceo", "random")})
+    assert min(kinds[-1], kinds[0], kinds[1]) > 50
 
 
 @pytest.mark.parametrize(

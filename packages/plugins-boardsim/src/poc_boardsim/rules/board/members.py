@@ -58,7 +58,8 @@ def preferences(
         best, second = _RANKINGS[a >= b, a >= c, b >= c]
         lead, favourite = liking[best] - liking[second], offers[best]
         confidence = int(50.5 + 50 * lead / (lead + _RULES.sure_margin)) / 100
-        text = write_statement(priorities, favourite, offers[second], confidence, trust, dice, at + 3)
+        last = offers[3 - best - second]
+        text = write_statement(priorities, favourite, offers[second], last, confidence, trust, dice, at + 3)
         likings.append(liking)
         statements.append(Statement(role, text, favourite.id, confidence))
         at += _DICE_EACH
