@@ -111,7 +111,7 @@ def test_a_remote_session_refuses_a_fork_or_a_replay_but_can_start_again(server)
     arm = configured(server, SESSION)
     episode = played(arm, 1)
     for branch in (episode.fork(), poc.replay(episode.record(), players={"agent": arm})):
-        with pytest.raises(poc.PlayerFailed, match="remote session, which a fork or a replay"):
+        with pytest.raises(poc.PlayerFailed, match=r"\(cannot_continue\).*remote session, which a fork"):
             branch.step()
     episode.fork(turn=0).step(turns=1)
     assert [request.body.get("session") for request in server.requests] == [None, None]
@@ -142,6 +142,10 @@ def test_a_restarted_server_continues_the_state_and_the_remote_session(server, t
 
         fork = ok(api.post(f"{remote}/fork"))["id"]
         assert "remote session" in api.post(f"/api/episodes/{fork}/step", json={}).text
+        refused = api.post(
+            "/api/episodes", json={"simulator": "sales", "players": {"agent": "remote[tools=x]"}}
+        )
+        assert "cannot give it parameters" in refused.text
         upload = ok(api.post("/api/episodes/import", content=api.get(f"{remote}/export").content))["id"]
         step(api, remote)
         step(api, f"/api/episodes/{upload}")

@@ -48,7 +48,11 @@ class EpisodeOver(PocError):
 
 
 class PlayerFailed(PocError):
-    """A player failed to move. `kind` is `crash`, `timeout`, `forfeit` or a `ProviderError` kind."""
+    """A player failed to move.
+
+    `kind` is `crash`, `timeout`, `forfeit`, `bad_tool_call`, a `ProviderError` kind, or `cannot_continue`
+    for an engine that refuses to go on from a fork or a replay.
+    """
 
     def __init__(self, seat: str, kind: str, message: str, note: dict[str, object] | None = None) -> None:
         super().__init__(seat, kind, message)

@@ -125,6 +125,11 @@ class Allowlist:
         if ".py" in name:
             raise Forbidden(f"A request cannot name a file as a player. {_ADVICE}")
         if not ENGINES.has(name):
+            if name in self._settings.arms:
+                raise Forbidden(
+                    f"The operator defines {name!r} in POC_ARMS, so a request cannot give it parameters. "
+                    f"Name it alone, as {name}."
+                )
             policies = [id for id, policy in simulator.policies.items() if may_sit(policy, seat)]
             known = [*policies, *(spec.id for spec in self.engines(simulator.id)), *self._settings.arms]
             raise Unknown.among("engine or policy", name, known)

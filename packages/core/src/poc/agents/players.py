@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from poc import providers
 from poc.agents.engine import CORRECTION, Engine
-from poc.agents.memory import Memory, Saved, keeps_state, owner_of
+from poc.agents.memory import CannotContinue, Memory, Saved, keeps_state, owner_of
 from poc.agents.own_usage import OwnUsage, charge, check_caps, read_usage
 from poc.agents.timeouts import OutOfTime, guarded, in_thread
 from poc.agents.tools.mapping import BadToolCall
@@ -266,6 +266,8 @@ def _failure(seat: str, error: Exception, timeout: float, note: dict[str, Any]) 
         kind = str(error.kind)
     elif isinstance(error, BadToolCall):
         kind = "bad_tool_call"
+    elif isinstance(error, CannotContinue) and error.__cause__ is None:
+        kind = "cannot_continue"
     else:
         kind = "forfeit" if isinstance(error, IllegalMove) else "crash"
     return PlayerFailed(seat, kind, clean_text(describe(error)[:_MAX_MESSAGE_CHARS]), note)
