@@ -185,7 +185,7 @@ class Sessions:
             )
             if due and not await self.services.runs.alive(name):
                 with suppress(Busy, Conflict):
-                    await self.services.runs.start(name, partial(self._tick, document.id))
+                    await self.services.runs.start(name, partial(self._tick, document.id), back_off=True)
 
     async def _tick(self, id: str) -> None:
         try:

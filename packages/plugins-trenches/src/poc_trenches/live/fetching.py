@@ -63,10 +63,16 @@ async def fetch(feed: Feed, conditions: Mapping[str, str]) -> Fetched:
         raise FeedFailed(f"The feed did not answer within {TIMEOUT_S:g} s.") from None
     except (aiohttp.ClientError, ValueError) as error:
         raise FeedFailed(f"The feed could not be fetched ({type(error).__name__}).") from None
-    items = await asyncio.to_thread(read_items, feed, bytes(body), reply.headers.get("Content-Type", ""))
-    return Fetched(
-        items, {ask: reply.headers[told] for told, ask in _VALIDATORS.items() if told in reply.headers}
-    )
+    try:
+        items = await asyncio.to_thread(read_items, feed, bytes(body), reply.headers.get("Content-Type", ""))
+    except FeedFailed:
+        raise
+    except Exception as error:
+        # feedparser has no error type of its own. It lets out whatever a malformed feed makes it raise.
+        raise FeedFailed(f"The feed could not be parsed ({type(error).__name__}).") from error
+    validators = {ask: reply.headers.get(told, "") for told, ask in _VALIDATORS.items()}
+    # One with other bytes could be neither stored nor sent back as it came.
+    return Fetched(items, {ask: value for ask, value in validators.items() if value and value.isascii()})
 
 
 def read_items(feed: Feed, body: bytes, content_type: str) -> list[Item]:

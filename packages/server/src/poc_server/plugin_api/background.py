@@ -5,20 +5,32 @@ from __future__ import annotations
 import asyncio
 import contextvars
 import logging
+import time
 import uuid
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
+import attrs
+
 from poc.errors import PocError
-from poc_server.errors import Conflict, Unavailable
+from poc_server.errors import Busy, Conflict, Unavailable
 from poc_server.store.leases import Leases
 
 T = TypeVar("T")
 
 _SHUTDOWN_S = 8.0
+_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 1.0, 60.0
 
 log = logging.getLogger(__name__)
+
+
+@attrs.frozen
+class _Pause:
+    """The wait after a failure. It doubles with each failure in a row."""
+
+    seconds: float
+    until: float
 
 
 class Runs:
@@ -29,14 +41,20 @@ class Runs:
         self._pool = pool
         self._limit = limit
         self._tasks: set[asyncio.Task[None]] = set()
+        self._pauses: dict[str, _Pause] = {}
 
-    async def start(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
+    async def start(
+        self, name: str, work: Callable[[], Awaitable[object]], *, back_off: bool = False
+    ) -> None:
         """Run `work()` in the background. Raises `Busy` at the limit, `Conflict` if `name` is running.
 
-        The work is cancelled when the server stops. Whatever else it raises is logged.
+        The work is cancelled when the server stops. Whatever else it raises is logged. A periodic task
+        passes `back_off`: after the work has failed, `name` is then `Busy` for a pause, as in `repeat`.
         """
+        if back_off and (left := self._pause_left(name)):
+            raise Busy(f"{name} has just failed. It can be started again in {left:.0f} s.")
         holder = await self._leases.take(name, pool=self._pool, limit=self._limit)
-        self._spawn(_logged(name, self._leases.keep_during(name, holder, work())))
+        self._spawn(self._attempt(name, self._leases.keep_during(name, holder, work())))
 
     async def run(self, work: Callable[[], Awaitable[T]]) -> T:
         """Await `work()` while it counts as a run. Raises `Busy` at the limit."""
@@ -49,12 +67,15 @@ class Runs:
         return await self._leases.held(name)
 
     def repeat(self, name: str, every_s: float, work: Callable[[], Awaitable[object]]) -> None:
-        """Call `work` every `every_s` seconds, on one worker at a time. It does not count as a run."""
+        """Call `work` every `every_s` seconds, on one worker at a time. It does not count as a run.
+
+        After a failure it pauses for longer: 1 s, doubling with each failure in a row, up to a minute.
+        """
 
         async def lead() -> None:
             while True:
-                await _logged(name, work())
-                await asyncio.sleep(every_s)
+                await self._attempt(name, work())
+                await asyncio.sleep(every_s + self._pause_left(name))
 
         async def stand_by() -> None:
             while True:
@@ -76,11 +97,23 @@ class Runs:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
+    async def _attempt(self, name: str, work: Awaitable[object]) -> None:
+        """Await `work`. If it fails, log that and begin a pause."""
+        try:
+            await work
+        except PocError as error:
+            log.warning("%s: %s", name, error)
+        except Exception:
+            log.exception("%s failed", name)
+        else:
+            self._pauses.pop(name, None)
+            return
+        now, last = time.monotonic(), self._pauses.get(name)
+        seconds = min(2 * last.seconds, _LONGEST_PAUSE_S) if last else _FIRST_PAUSE_S
+        # Forget the names that nobody has tried again.
+        self._pauses = {key: one for key, one in self._pauses.items() if one.until + _LONGEST_PAUSE_S > now}
+        self._pauses[name] = _Pause(seconds, now + seconds)
 
-async def _logged(name: str, work: Awaitable[object]) -> None:
-    try:
-        await work
-    except PocError as error:
-        log.warning("%s: %s", name, error)
-    except Exception:
-        log.exception("%s failed", name)
+    def _pause_left(self, name: str) -> float:
+        pause = self._pauses.get(name)
+        return max(0.0, pause.until - time.monotonic()) if pause else 0.0

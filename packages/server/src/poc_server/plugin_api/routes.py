@@ -24,7 +24,10 @@ RESERVED_NAMES = ("api", "docs", "health", "logs", "openenv", "pages", "static")
 
 @attrs.frozen
 class Periodic:
-    """A periodic task: `run(services)` is awaited every `every_s` seconds, on one worker at a time."""
+    """A periodic task: `run(services)` is awaited every `every_s` seconds, on one worker at a time.
+
+    A task that raises is logged, and pauses: 1 s, doubling with each failure in a row, up to a minute.
+    """
 
     name: str
     every_s: float
