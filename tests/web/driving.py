@@ -1,10 +1,12 @@
+from playwright.sync_api import expect
+
 MARKUP = '<img src=x onerror="alert(1)">'
 
 
 def press(page, name):
     """Clicks a button, and waits for its work to end."""
     page.get_by_role("button", name=name, exact=True).click()
-    page.locator("[aria-busy]").wait_for(state="detached")
+    expect(page.locator("[aria-busy]")).to_have_count(0)
 
 
 def control(page, name):

@@ -13,6 +13,7 @@ from .openenv.shapes import Game as Game
 from .openenv.shapes import OpenEnvShapes as OpenEnvShapes
 from .openenv.shapes import ResetRequest as ResetRequest
 from .plugin_api.current_episode import CurrentEpisode as CurrentEpisode
+from .plugin_api.once import Once as Once
 from .plugin_api.routes import Page as Page
 from .plugin_api.routes import Periodic as Periodic
 from .plugin_api.routes import Routes as Routes

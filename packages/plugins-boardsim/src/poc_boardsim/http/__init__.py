@@ -10,4 +10,5 @@ PAGE = Page(
     Path(__file__).with_name("page"),
     description="Steer a startup through ten board votes.",
     simulator="boardsim",
+    names={"boardsim": "BoardSim", "ceo": "CEO", "cfo": "CFO", "cto": "CTO"},
 )

@@ -50,6 +50,7 @@ class PageEntry(BaseModel):
     description: str
     simulator: str | None
     module: str = Field(description="Relative to the web app.")
+    names: dict[str, str] = Field(description="How to write words of ids for people.")
 
 
 class Installed(BaseModel):

@@ -3,7 +3,7 @@
 from contextlib import aclosing, nullcontext
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Query, WebSocket
+from fastapi import APIRouter, Depends, Query, WebSocket
 from pydantic_core import to_jsonable_python
 from starlette.requests import HTTPConnection
 
@@ -21,6 +21,7 @@ from poc_server.api.shapes import (
 )
 from poc_server.episodes.served import ANY_SEAT, Play, Stepped
 from poc_server.errors import Forbidden
+from poc_server.plugin_api.once import Once
 from poc_server.plugin_api.services import Services, WithServices
 from poc_server.seats import SeatEpisode, hiding_player_errors
 from poc_server.web.gate.callers import SEAT_TOKEN
@@ -84,16 +85,17 @@ async def step_episode(
     id: str,
     own: OwnSeat,
     services: WithServices,
+    once: Once,
     body: StepRequest | None = None,
-    idempotency_key: Annotated[str | None, Header(max_length=255)] = None,
 ) -> StepReply:
     """Play your moves, then the other players' until you must move again. With no move, they play on."""
     body = body or StepRequest()
     if own is not None and (body.moves, body.inputs, body.turns) != (None, None, None):
         raise Forbidden("A seat token sends its own `move`, and no `moves`, `inputs` or `turns`.")
     seat = _allowed_seat(own, body.seat)
+    body.at_turn = once.at_turn if body.at_turn is None else body.at_turn
     with nullcontext() if own is None else hiding_player_errors():
-        stepped = await _step(id, seat, body, body.idempotency_key or idempotency_key, services)
+        stepped = await _step(id, seat, body, body.idempotency_key or once.key, services)
     return StepReply(
         episode=shown_episode(stepped.episode, own),
         turns=shown_turns(stepped.turns, stepped.episode.turn - len(stepped.turns), own),

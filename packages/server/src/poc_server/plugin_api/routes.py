@@ -66,6 +66,8 @@ class Page:
     description: str = attrs.field(default="", kw_only=True)
     simulator: str | None = attrs.field(default=None, kw_only=True)
     """The simulator whose generic page this one replaces."""
+    names: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
+    """How every page writes a word of an id, or a whole id, such as `{"ceo": "CEO"}`."""
 
 
 def is_path_part(name: str) -> bool:

@@ -1,6 +1,7 @@
 /** The shell: sign-in, navigation, theme, and the page that the address names. */
 import { dismiss } from "./kit/failures.js";
 import { current } from "./kit/routes.js";
+import { learnNames } from "./kit/text.js";
 import { api, button, empty, field, fill, form, h, heading, input, link, notice, url } from "./kit.js";
 import compare from "./views/compare.js";
 import home from "./views/home.js";
@@ -19,12 +20,13 @@ let leaving = new AbortController();
 function assemble(offered) {
   /** @type {NonNullable<typeof pages>} */
   const all = new Map([["", { title: "Home", view: home }]]);
-  for (const { id, title, module } of offered) {
+  for (const { id, title, module, names } of offered) {
+    learnNames(names);
     all.set(id, { title, view: async (visit) => (await import(url(module))).default(visit) });
   }
   all.set("compare", { title: "Compare", view: compare });
   all.set("logs", { title: "Logs", view: logs });
-  return all.set("play", { title: "Play", view: play, unlisted: true });
+  return all.set("play", { title: "Play", view: (visit) => play(visit, offered), unlisted: true });
 }
 
 function signIn() {

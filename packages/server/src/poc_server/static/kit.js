@@ -2,10 +2,12 @@
 export { api, follow, poll, url } from "./kit/api.js";
 export { drawn, histogram, intervals, lines } from "./kit/charts.js";
 export { fill, h, svg } from "./kit/dom.js";
-export { button, check, field, form, input, select } from "./kit/forms.js";
+export { FieldError, plain } from "./kit/failures.js";
+export { button, check, field, form, input, jsonOf, select } from "./kit/forms.js";
+export { sendMove } from "./kit/moves.js";
 export { badge, bubble, card, details, empty, heading, logButton, meter, notice, stats, table } from "./kit/parts.js";
-export { go, link, remember } from "./kit/routes.js";
-export { number, percent, signed, words } from "./kit/text.js";
+export { go, link, playLink, remember } from "./kit/routes.js";
+export { apart, counted, moment, money, number, percent, phrase, signed, words } from "./kit/text.js";
 
 /**
  * What a page's default export receives. It returns the page's content.

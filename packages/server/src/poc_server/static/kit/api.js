@@ -1,5 +1,5 @@
 /** Talks to the server that served this file, under whatever prefix that is. */
-import { dismiss, failed } from "./failures.js";
+import { dismiss, failed, refusal } from "./failures.js";
 import { search } from "./routes.js";
 
 const BASE = new URL("../../", import.meta.url);
@@ -8,9 +8,7 @@ const RETRY_MS = 1500;
 /** @type {(path: string, query?: import("./routes.js").Query) => string} */
 export const url = (path, query = {}) => new URL(path + search(query), BASE).href;
 
-/** @param {any} detail */
-const reason = (detail) =>
-  Array.isArray(detail) ? detail.map((one) => `${one.loc?.at(-1)}: ${one.msg}`).join(". ") : detail;
+/** @typedef {Error & {status?: number}} Refused The status is 0 if no reply came. */
 
 /**
  * The JSON reply. A refusal is thrown with the server's reason.
@@ -18,15 +16,17 @@ const reason = (detail) =>
  * @param {object} [body]
  * @returns {Promise<any>}
  */
-export async function api(path, body, method = body ? "POST" : "GET") {
-  const sent = body && { body: JSON.stringify(body), headers: { "content-type": "application/json" } };
-  const reply = await fetch(url(path), { method, ...sent }).catch(() => {
-    throw new Error("The server does not answer.");
-  });
+export async function api(path, body, method = body ? "POST" : "GET", headers = {}) {
+  const sent = body && { body: JSON.stringify(body), headers: { "content-type": "application/json", ...headers } };
+  const lost = () => {
+    throw Object.assign(new Error("The server does not answer."), { status: 0 });
+  };
+  const reply = await fetch(url(path), { method, ...sent }).catch(lost);
+  const { status } = reply;
+  if (reply.ok) return status === 204 ? null : reply.json().catch(lost);
+  if (status === 401 && path !== "api/session") dispatchEvent(new Event("signedout"));
   const answer = await reply.json().catch(() => null);
-  if (reply.status === 401 && path !== "api/session") dispatchEvent(new Event("signedout"));
-  if (!reply.ok) throw new Error(reason(answer?.detail) ?? `The server answered ${reply.status}.`);
-  return answer;
+  throw Object.assign(refusal(answer?.detail ?? `The server answered ${status}.`), { status });
 }
 
 /**

@@ -2,9 +2,11 @@
 import { fill, h, svg } from "./dom.js";
 import { number } from "./text.js";
 
-/** @typedef {(value: number) => string} Format */
+/** @typedef {import("./text.js").Format} Format */
+/** @typedef {{xTitle?: string, yTitle?: string}} Titles */
 const COLOURS = 4;
-const LEFT = 40;
+const LEFT = 48;
+const RIGHT = 16;
 const BELOW = 22;
 
 /**
@@ -20,22 +22,26 @@ export function drawn(name, height, draw, role = "img") {
 }
 
 /**
- * Round ticks that span the values, and where a value lies between two pixels.
+ * Round ticks that span the values, no two of which read the same, and where a value lies between two pixels.
  * @param {number[]} values
  * @param {number} from
  * @param {number} to
+ * @param {Format} format
+ * @returns {{ticks: {at: number, text: string}[], at: (value: number) => number}}
  */
-function axis(values, from, to, leastStep = 0) {
-  const least = values.reduce((a, b) => Math.min(a, b));
-  const rough = (values.reduce((a, b) => Math.max(a, b)) - least || 1) / 4;
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = Math.max(leastStep, power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10));
+function axis(values, from, to, format = number, leastStep = 0) {
+  const [least, most] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
+  const rough = Math.max(leastStep, (most - least || 1) / 4, 1e-6);
+  const exponent = Math.floor(Math.log10(rough));
+  const step = 10 ** exponent * ([1, 2, 5].find((factor) => factor * 10 ** exponent >= rough) ?? 10);
   const low = Math.floor(least / step) * step;
-  const count = Math.max(1, Math.ceil(values.reduce((a, b) => Math.max(a, b)) / step - low / step - 1e-9));
-  return {
-    ticks: Array.from({ length: count + 1 }, (_, index) => low + index * step),
-    at: (/** @type {number} */ value) => from + ((value - low) / (count * step)) * (to - from),
-  };
+  const count = Math.max(1, Math.ceil(most / step - low / step - 1e-9));
+  const at = (/** @type {number} */ value) => from + ((value - low) / (count * step)) * (to - from);
+  const marks = Array.from({ length: count + 1 }, (_, index) => low + index * step);
+  const ticks = marks.map((value) => ({ at: at(value), text: format(value, Math.max(0, -exponent)) }));
+  // A format may keep to its own digits. Then the steps must grow until it can tell them apart.
+  const repeats = new Set(ticks.map(({ text }) => text)).size < ticks.length;
+  return repeats && step < 1e15 ? axis(values, from, to, format, 1.5 * step) : { ticks, at };
 }
 
 /** @type {(x: number, y: number, text: string, anchor?: string) => SVGElement} */
@@ -44,37 +50,48 @@ const label = (x, y, text, anchor = "middle") => svg("text", { x, y, "text-ancho
 /** @type {(x1: number, y1: number, x2: number, y2: number, kind: string) => SVGElement} */
 const line = (x1, y1, x2, y2, kind) => svg("line", { x1, y1, x2, y2, class: kind });
 
-/** @type {(plot: HTMLElement, names: string[]) => HTMLElement} */
-function keyed(plot, names) {
+/** @type {(x: ReturnType<typeof axis>, y: ReturnType<typeof axis>, width: number, height: number) => SVGElement[]} */
+const grid = (x, y, width, height) => [
+  ...y.ticks.flatMap(({ at, text }) => [
+    line(LEFT, at, width - RIGHT, at, "rule"),
+    label(LEFT - 6, at + 4, text, "end"),
+  ]),
+  ...x.ticks.map(({ at, text }) => label(at, height - 5, text)),
+];
+
+/** @type {(plot: HTMLElement, names: string[], titles: Titles) => HTMLElement} */
+function captioned(plot, names, { xTitle, yTitle }) {
   const keys = names.map((name, index) => h("span", `key series-${index % COLOURS}`, name));
-  return h("figure", "tight", plot, h("figcaption", "row small muted", keys));
+  return h(
+    "figure",
+    "tight",
+    yTitle && h("p", "axis-title", yTitle),
+    plot,
+    xTitle && h("p", "axis-title below", xTitle),
+    keys.length > 0 && h("figcaption", "row small muted", keys),
+  );
 }
 
 /**
  * Values over turns.
  * @param {string} name
  * @param {Record<string, number[][]>} series Each a list of `[turn, value]`.
- * @param {{include?: number[], format?: Format, height?: number}} more `include` widens the vertical axis.
+ * @param {Titles & {include?: number[], format?: Format, height?: number}} more `include` widens the vertical axis.
  */
-export function lines(name, series, { include = [], format = number, height = 170 } = {}) {
+export function lines(name, series, { include = [], format = number, height = 170, xTitle = "Turn", yTitle } = {}) {
   const all = Object.values(series).flat();
   const plot = drawn(name, height, (width) => {
-    const x = axis(all.length ? all.map(([turn]) => turn) : [0], LEFT, width - 12, 1);
-    const y = axis([...all.map(([, value]) => value), ...include], height - BELOW, 8);
+    const x = axis(all.length ? all.map(([turn]) => turn) : [0], LEFT, width - RIGHT, number, 1);
+    const y = axis([...all.map(([, value]) => value), ...include], height - BELOW, 8, format);
     const paths = Object.values(series).map((points, index) => {
       const placed = points.map(([turn, value]) => [x.at(turn), y.at(value)]);
       const dots = placed.slice(-1).map(([cx, cy]) => svg("circle", { cx, cy, r: 3.5, class: "fill" }));
       const path = svg("polyline", { points: placed.join(" "), class: "stroke" });
       return svg("g", { class: `series-${index % COLOURS}` }, path, dots);
     });
-    return [
-      y.ticks.map((tick) => line(LEFT, y.at(tick), width - 12, y.at(tick), "rule")),
-      y.ticks.map((tick) => label(LEFT - 6, y.at(tick) + 4, format(tick), "end")),
-      x.ticks.map((tick) => label(x.at(tick), height - 5, number(tick))),
-      paths,
-    ];
+    return [grid(x, y, width, height), paths];
   });
-  return keyed(plot, Object.keys(series));
+  return captioned(plot, Object.keys(series), { xTitle, yTitle });
 }
 
 /**
@@ -82,15 +99,16 @@ export function lines(name, series, { include = [], format = number, height = 17
  * @param {string} name
  * @param {{name: string, mean: number, ci: number[] | null}[]} rows
  * @param {Format} format
+ * @param {Titles} titles
  */
-export function intervals(name, rows, format = number) {
+export function intervals(name, rows, format = number, titles = {}) {
   const height = 40 * rows.length + BELOW;
   const said = rows.map(
     ({ mean, ci }) => `${format(mean)}${ci ? ` (${ci.map((end) => format(end)).join(" to ")})` : ""}`,
   );
   const spoken = rows.map((row, index) => `${row.name}: ${said[index]}`).join("; ");
-  return drawn(`${name}. ${spoken}`, height, (width) => {
-    const x = axis([0, ...rows.flatMap((row) => row.ci ?? [row.mean])], 20, width - 20);
+  const plot = drawn(`${name}. ${spoken}`, height, (width) => {
+    const x = axis([0, ...rows.flatMap((row) => row.ci ?? [row.mean])], 20, width - 20, format);
     const marks = rows.map(({ name, mean, ci }, index) => {
       const y = 40 * index + 26;
       return svg(
@@ -104,8 +122,9 @@ export function intervals(name, rows, format = number) {
         svg("circle", { cx: x.at(mean), cy: y, r: 4.5, class: "fill" }),
       );
     });
-    return [marks, x.ticks.map((tick) => label(x.at(tick), height - 5, format(tick)))];
+    return [marks, x.ticks.map(({ at, text }) => label(at, height - 5, text))];
   });
+  return captioned(plot, [], titles);
 }
 
 /**
@@ -113,16 +132,16 @@ export function intervals(name, rows, format = number) {
  * @param {string} name
  * @param {Record<string, number[]>} samples
  */
-export function histogram(name, samples, bins = 14, height = 170) {
+export function histogram(name, samples, bins = 14, height = 170, { xTitle = name, yTitle = "Count" } = {}) {
   const groups = Object.values(samples);
   const plot = drawn(name, height, (width) => {
-    const x = axis(groups.flat(), LEFT, width - 12);
-    const bin = (width - 12 - LEFT) / bins;
+    const x = axis(groups.flat(), LEFT, width - RIGHT);
+    const bin = (width - RIGHT - LEFT) / bins;
     const counts = groups.map((values) => {
       const places = values.map((value) => Math.min(bins - 1, Math.floor((x.at(value) - LEFT) / bin)));
       return Array.from({ length: bins }, (_, index) => places.filter((place) => place === index).length);
     });
-    const y = axis([0, ...counts.flat()], height - BELOW, 8, 1);
+    const y = axis([0, ...counts.flat()], height - BELOW, 8, number, 1);
     const bar = (bin - 3) / groups.length;
     const bars = counts.flatMap((row, group) =>
       row.map((count, index) => {
@@ -130,12 +149,7 @@ export function histogram(name, samples, bins = 14, height = 170) {
         return svg("rect", { ...box, rx: 2, class: `fill series-${group % COLOURS}` });
       }),
     );
-    return [
-      y.ticks.map((tick) => line(LEFT, y.at(tick), width - 12, y.at(tick), "rule")),
-      y.ticks.map((tick) => label(LEFT - 6, y.at(tick) + 4, number(tick), "end")),
-      x.ticks.map((tick) => label(x.at(tick), height - 5, number(tick))),
-      bars,
-    ];
+    return [grid(x, y, width, height), bars];
   });
-  return keyed(plot, Object.keys(samples));
+  return captioned(plot, Object.keys(samples), { xTitle, yTitle });
 }

@@ -1,6 +1,7 @@
 /** Labelled controls, and buttons that are busy while they work. A failure reaches the app's alert. */
 import { h } from "./dom.js";
-import { dismiss, failed } from "./failures.js";
+import { dismiss, FieldError, failed } from "./failures.js";
+import { words } from "./text.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -67,7 +68,44 @@ export function form(action, work, content, ...beside) {
   const whole = h("form", "stack", content, h("div", "row", submit, ...beside));
   whole.addEventListener("submit", (event) => {
     event.preventDefault();
-    busy(submit, work);
+    busy(submit, async () => {
+      mark(whole, []);
+      try {
+        await work();
+      } catch (error) {
+        if (error instanceof FieldError) mark(whole, error.fields);
+        throw error;
+      }
+    });
   });
+  whole.addEventListener("invalid", (event) => unfold(/** @type {Element} */ (event.target)), true);
   return whole;
+}
+
+/** @type {(control: Element) => void} */
+const unfold = (control) => control.closest("details")?.setAttribute("open", "");
+
+/** @type {(whole: HTMLFormElement, fields: string[]) => void} */
+function mark(whole, fields) {
+  const wanted = fields.map(words);
+  for (const control of [.../** @type {NodeListOf<HTMLInputElement>} */ (whole.querySelectorAll("[aria-label]"))]) {
+    const isWrong = wanted.includes(control.name ? words(control.name) : (control.ariaLabel ?? ""));
+    control.ariaInvalid = isWrong ? "true" : null;
+    if (!isWrong) continue;
+    unfold(control);
+    control.focus();
+  }
+}
+
+/**
+ * What a control holds, read as JSON. Blank is undefined.
+ * @param {HTMLInputElement | HTMLTextAreaElement} control One that `field` has labelled.
+ */
+export function jsonOf(control, example = '["a", "b"] or {"a": 1}') {
+  try {
+    return control.value.trim() ? JSON.parse(control.value) : undefined;
+  } catch {
+    const name = control.ariaLabel ?? "";
+    throw new FieldError(`${name}: write this as JSON, such as ${example}.`, control.name || name);
+  }
 }

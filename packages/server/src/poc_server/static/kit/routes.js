@@ -11,6 +11,12 @@ export function search(query) {
 /** @type {(path: string, query?: Query) => string} */
 export const link = (path, query = {}) => `#/${path}${search(query)}`;
 
+/**
+ * Where to play on in an episode: the world's own page if it opens this one, else the generic page.
+ * @type {(episode: {id: string, simulator: string}) => string}
+ */
+export const playLink = ({ id, simulator }) => link(`play/${simulator}`, { episode: id });
+
 /** @type {(path: string, query?: Query) => void} */
 export function go(path, query) {
   if (location.hash === link(path, query)) dispatchEvent(new Event("hashchange"));

@@ -17,7 +17,9 @@ import {
   logButton,
   number,
   select,
+  sendMove,
   stats,
+  url,
   words,
 } from "../kit.js";
 import { episodeStatus } from "./lists.js";
@@ -82,7 +84,11 @@ async function game(simulator, id) {
     const seat = episode.to_move[0] ?? people[0] ?? simulator.seats[0];
     const seen = await api(`${path}/view${search({ seat })}`);
     const step = async (/** @type {object} */ body) => {
-      await show((await api(`${path}/step`, { ...body, at_turn: episode.turn })).episode);
+      await sendMove(`${path}/step`, body, {
+        turn: episode.turn,
+        show: (reply) => show(reply.episode),
+        catchUp: async () => show(await api(path)),
+      });
       page.focus({ preventScroll: true });
     };
     const recent = episode.done && (await api(`${path}/turns${search({ after: episode.turn - 1 })}`)).turns;
@@ -102,16 +108,30 @@ async function game(simulator, id) {
         episode.done ? ending() : episode.to_move.length ? moving() : waiting(),
       ),
     );
+    return episode.turn;
   };
   await show(await api(path));
   return page;
 }
 
-/** @param {import("../kit.js").Visit} visit */
-export default async function play({ path: [id], query }) {
+/**
+ * The address of an episode on its world's own page, if there is one and it opens this episode.
+ * @type {(pages: any[], id: string) => Promise<string | undefined>}
+ */
+async function ownAddress(pages, id) {
+  const episode = await api(`api/episodes/${encodeURIComponent(id)}`);
+  const page = pages.find((one) => one.simulator === episode.simulator);
+  const query = page && (await (await import(url(page.module))).queryFor?.(episode));
+  return query ? link(page.id, query) : undefined;
+}
+
+/** @type {(visit: import("../kit.js").Visit, pages: any[]) => Promise<import("../kit/dom.js").Child>} */
+export default async function play({ path: [id], query, signal }, pages) {
   const simulator = (await api("api/simulators")).simulators.find((/** @type {any} */ one) => one.id === id);
   if (!simulator) throw new Error(`The simulator ${id} is not installed.`);
   const episode = query.get("episode");
+  const own = episode && (await ownAddress(pages, episode));
+  if (own) return void (signal.aborted || location.replace(own));
   const log = episode && logButton(episode);
   return [heading(words(id), simulator.description, log), episode ? await game(simulator, episode) : setUp(simulator)];
 }

@@ -1,5 +1,5 @@
 /** Controls made from a simulator's own declarations. */
-import { check, field, h, input, select, words } from "../kit.js";
+import { check, field, h, input, jsonOf, select, words } from "../kit.js";
 
 /**
  * The control for one property, and how to read it. A blank one reads as undefined, which JSON leaves out.
@@ -26,7 +26,7 @@ function control(schema, required) {
     return [box, () => (box.value ? box.valueAsNumber : undefined)];
   }
   const box = input("text", { required, placeholder: schema.type === "string" ? placeholder : "JSON" });
-  return [box, () => (box.value ? (schema.type === "string" ? box.value : JSON.parse(box.value)) : undefined)];
+  return [box, () => (schema.type === "string" ? box.value || undefined : jsonOf(box))];
 }
 
 /** @param {any} schema The JSON Schema of an object. */
