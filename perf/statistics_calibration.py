@@ -1,9 +1,9 @@
 """Checks the statistics against synthetic worlds whose truth is known.
 
-    python perf/statistics_calibration.py [--runs 1200] [--only level|power]
+    python perf/statistics_calibration.py [--runs 1200] [--only level|cost|power]
 
-Prints the tables of docs/statistics.md. Lists the figures that miss by more than three Monte Carlo standard
-errors, and exits 1 for a miss that the docs do not own up to.
+Prints the tables of docs/statistics.md. Lists any coverage under 93%, and other figures that miss by more
+than three Monte Carlo standard errors. Exits 1 for a miss that the docs do not own up to.
 Every run is scored by the code behind `Report`.
 """
 
@@ -73,6 +73,17 @@ def disasters(rng: Generator, means: Grid, shape: Shape) -> Grid:
     return np.where(means > 0.8, (means / 0.97 + usual) * (rng.random(shape) > 0.03), means + usual)
 
 
+def falls(rate: float, safe: float) -> Callable[[Generator, Grid, Shape], Grid]:
+    """Steady scores. Every arm whose mean is not `safe` scores 0 on the share `rate` of its episodes."""
+
+    def draw(rng: Generator, means: Grid, shape: Shape) -> Grid:
+        usual = rng.uniform(-0.02, 0.02, shape[1:]) + rng.uniform(-0.002, 0.002, shape)
+        risky = (means / (1 - rate) + usual) * (rng.random(shape) > rate)
+        return np.where(means == safe, means + usual, risky)
+
+    return draw
+
+
 @dataclass(frozen=True)
 class World:
     name: str
@@ -124,13 +135,30 @@ WORLDS = {
         World("lognormal returns", lognormal, (1, 1.5), (0, 1000)),
         World("lognormal noise", skewed_noise, (0, 0.5), (-1, 1000)),
         World("rare disasters", disasters, (0.8, 0.82)),
+        # With all but equal means, the risky arm is ahead on nearly every scenario and yet no better.
+        World("1% disasters that cancel a lead", falls(0.01, safe=0.7), (0.7, 0.7 + 1e-9)),
+        World("6% disasters that cancel a lead", falls(0.06, safe=0.7), (0.7, 0.7 + 1e-9)),
+        World("25% disasters that cancel a lead", falls(0.25, safe=0.7), (0.7, 0.7 + 1e-9)),
+        World("2% disasters of the first arm, 2 repeats", falls(0.02, safe=0.8), (0.75, 0.8), repeats=2),
+        World("steady returns", falls(0, safe=0.6), (0.6, 0.65)),
     )
 }
 LEVEL_WORLDS = [name for name in WORLDS if name != "lognormal noise"]
 # A power statement is about a shift that leaves the noise as it was.
 POWER_WORLDS = ["wins", "wins, 4 repeats", "normal returns", "normal returns, 3 arms", "lognormal noise"]
-KNOWN_MISSES = {"rare disasters (coverage)", "lognormal noise (power)"}
-"""Listed in the docs: a sample cannot speak for a kind of episode that it does not contain."""
+COST_WORLDS = [
+    "wins",
+    "wins, 4 repeats",
+    "margins of rare wins",
+    "exponential returns",
+    "lognormal returns",
+    "steady returns",
+    "normal returns",
+]
+LEAST_COVERAGE = 0.93
+MOST_PLAYED = 1000
+KNOWN_MISSES = {"lognormal noise (power)"}
+"""Listed in the docs: a small pilot understates a heavy tail."""
 
 
 def false_positives(world: World, n: int, runs: int) -> float:
@@ -152,6 +180,15 @@ def coverage(world: World, n: int, runs: int) -> tuple[float, float]:
     return means / runs, differences / runs
 
 
+def verdicts(world: World, n: int, runs: int) -> tuple[float, float]:
+    """How often the better of two arms is named, with the allowance for disasters and without."""
+    rng = world.rng(n)
+    pairs = [world.run(rng, n, world.means).comparisons[0] for _ in range(runs)]
+    ahead = [pair for pair in pairs if (pair.diff or 0) > 0]
+    named = sum(pair.winner == pair.b for pair in ahead)
+    return named / runs, (named + sum(pair.too_small for pair in ahead)) / runs
+
+
 def power(world: World, n: int, runs: int) -> tuple[float, float]:
     """How often a fresh run finds a true difference, after a pilot run of `n` scenarios.
 
@@ -170,7 +207,7 @@ def power(world: World, n: int, runs: int) -> tuple[float, float]:
         if stated.detectable:
             at_detectable.append(found(n, stated.detectable))
         # A pilot that happens to see almost no difference asks for more scenarios than is quick to play.
-        if stated.target and stated.needed and stated.needed <= 10 * n:
+        if stated.target and stated.needed and stated.needed <= MOST_PLAYED:
             at_needed.append(found(stated.needed, stated.target))
     return statistics.fmean(at_detectable), statistics.fmean(at_needed)
 
@@ -182,10 +219,10 @@ def slack(rate: float, runs: int) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--runs", type=int, default=1200, help="simulated runs per figure")
-    parser.add_argument("--only", choices=["level", "power"])
+    parser.add_argument("--only", choices=["level", "cost", "power"])
     options = parser.parse_args()
     runs, missed = options.runs, []
-    if options.only != "power":
+    if options.only in (None, "level"):
         print("| World | A/A false positives | Mean covered | Difference covered |\n|-|-|-|-|")
         for name in LEVEL_WORLDS:
             world = WORLDS[name]
@@ -193,10 +230,15 @@ def main() -> int:
             print(_row(name, cells), flush=True)
             if max(cell[0] for cell in cells) > 0.05 + slack(0.05, runs):
                 missed.append(f"{name} (false positives)")
-            if min(min(cell[1:]) for cell in cells) < 0.95 - slack(0.95, runs):
+            if min(min(cell[1:]) for cell in cells) < LEAST_COVERAGE:
                 missed.append(f"{name} (coverage)")
         print("\nPercent, at 10 / 50 / 200 scenarios.\n")
-    if options.only != "level":
+    if options.only in (None, "cost"):
+        print("| World | The better arm is named | With no allowance for disasters |\n|-|-|-|")
+        for name in COST_WORLDS:
+            print(_row(name, [verdicts(WORLDS[name], n, runs // 2) for n in (20, 50, 200)]), flush=True)
+        print("\nPercent, at 20 / 50 / 200 scenarios.\n")
+    if options.only in (None, "power"):
         print("| World | Power at the detectable difference | Power at the needed size |\n|-|-|-|")
         for name in POWER_WORLDS:
             powers = [power(WORLDS[name], n, runs // 2) for n in (30, 100)]

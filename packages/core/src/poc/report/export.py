@@ -99,6 +99,7 @@ def _comparison(pair: Comparison, findings: Findings) -> dict[str, Any]:
         "p": pair.p,
         "verdict": pair.winner or "inconclusive",
         "withheld": pair.withheld,
+        "too_small": pair.too_small,
         "test": pair.test,
         "p_unadjusted": pair.p_unadjusted,
         "ci_level": 1 - pair.alpha,

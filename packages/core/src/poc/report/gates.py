@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from poc.report.findings import ArmSummary, Findings
 
 Status = Literal["passed", "failed", "unchecked", "incomplete"]
-"""`unchecked`: there was nothing to check. `incomplete`: errors or unplayed episodes leave it open."""
+"""`unchecked`: there was nothing to check. `incomplete`: errors or too few episodes leave it open."""
 ONE_ARM = "Nothing to compare: there is one arm. Add a second, or compare two runs with `poc report OLD NEW`."
 _ROUNDING = 1e-9
 
@@ -94,9 +94,11 @@ def _drops(gate: Gate, arm: ArmSummary, findings: Findings) -> Iterator[GateResu
     found = f"{units.gap(pair.diff)}{' points' if units.percent else ''} ({units.gaps(pair.ci)})"
     if gate.fail_if_worse:
         evidence = f"{found}, p {p_value(pair.p)}{_blind_spot(pair, units)}"
-        yield GateResult(
-            arm.name, f"{name} not worse {than}", _status(pair.winner != pair.a, *both), evidence
-        )
+        status = _status(pair.winner != pair.a, *both)
+        if pair.too_small and (pair.diff or 0) * arm.metric.sign < 0:
+            status = "incomplete"
+            evidence = f"{found}: worse on the scores seen, but the run is too small for a verdict."
+        yield GateResult(arm.name, f"{name} not worse {than}", status, evidence)
     if gate.max_drop is not None:
         held = bool(pair.ci and min(end * arm.metric.sign for end in pair.ci) >= -gate.max_drop - _ROUNDING)
         if not pair.ci:

@@ -15,6 +15,7 @@ from poc.stats.power import MOST_SCENARIOS, POWER
 _EDGE = 0.05
 """Warn if every win rate is this close to 0 or to 1, over at least `_ENOUGH` episodes."""
 _ENOUGH = 5
+_TOO_SMALL = "the run is too small to rule out a rare disaster"
 
 
 def label(metric: Metric) -> str:
@@ -95,6 +96,12 @@ def _two_arms(pair: Comparison, metric: Metric, on: str) -> tuple[str, str]:
     test = f"(95% interval {units.gaps(ci)}, {p})" if ci else f"({p})"
     way = "higher" if metric.sign > 0 else "lower"
     evidence = f"The {label(metric)} of {ahead} is {units.size(diff)} {way} {over} {test}."
+    if pair.too_small:
+        better = pair.tally(metric)[diff * metric.sign > 0]
+        return (
+            f"Verdict withheld {on}: {_TOO_SMALL}.",
+            f"{evidence} It does better on {better:,} of them. {_unseen_disaster(metric, ahead)}",
+        )
     if pair.withheld:
         extremes = "the bounds" if metric.bounded else "the extremes seen"
         return (
@@ -112,6 +119,15 @@ def _two_arms(pair: Comparison, metric: Metric, on: str) -> tuple[str, str]:
     )
 
 
+def _unseen_disaster(metric: Metric, leader: str = "a leader") -> str:
+    """Why a lead that looks clear gets no verdict."""
+    worst = Units.of(metric).level(metric.worst_and_best[0])
+    return (
+        f"But the worst possible score is {worst}, and if {leader} fell to it on a few scenarios, too few to "
+        "have shown in a run this size, its lead would be gone. Play more scenarios."
+    )
+
+
 def _many_arms(findings: Findings, on: str) -> tuple[str, str]:
     pairs = findings.comparisons
     beaten = {
@@ -119,21 +135,29 @@ def _many_arms(findings: Findings, on: str) -> tuple[str, str]:
         for arm in findings.arms
     }
     ranked = sorted((arm for arm in beaten if beaten[arm]), key=lambda arm: -len(beaten[arm]))
-    withheld = [f"{line(pair.a)} against {line(pair.b)}" for pair in pairs if pair.withheld]
+    withheld, too_small = (
+        [f"{line(p.a)} against {line(p.b)}" for p in pairs if p.withheld and p.too_small == small]
+        for small in (False, True)
+    )
     if ranked and len(beaten[ranked[0]]) == len(beaten) - 1:
         headline = f"{line(ranked[0])} beats every other arm {on}."
     elif ranked:
         headline = f"No arm is shown to beat all the others {on}."
     elif withheld:
         headline = f"Verdict withheld {on}: errors could overturn it."
+    elif too_small:
+        headline = f"Verdict withheld {on}: {_TOO_SMALL}."
     else:
         headline = f"Inconclusive {on}: this run cannot tell the {len(beaten)} arms apart."
     evidence = [f"{line(arm)} beats {listed(beaten[arm])}." for arm in ranked]
     if withheld:
         evidence.append(f"Withheld because of errors: {'; '.join(withheld)}.")
+    if too_small:
+        evidence.append(f"Withheld, though one arm leads on the scores seen: {'; '.join(too_small)}.")
+        evidence.append(_unseen_disaster(findings.metric))
     if not evidence:
         evidence.append("No pair differs significantly. That does not show they are equal.")
-    elif undecided := sum(pair.leader is None for pair in pairs):
+    elif undecided := sum(not (pair.leader or pair.withheld) for pair in pairs):
         evidence.append(f"Inconclusive: {undecided} of {len(pairs)} pairs.")
     return headline, " ".join([*evidence, "Holm's correction is applied."])
 
@@ -143,8 +167,11 @@ def _two_runs(findings: Findings, on: str) -> tuple[str, str]:
     groups = {
         "Worse": [pair for pair in pairs if pair.winner == pair.a],
         "Better": [pair for pair in pairs if pair.winner == pair.b],
-        "Withheld because of errors": [pair for pair in pairs if pair.withheld],
-        "Inconclusive, which does not show that nothing changed": [p for p in pairs if not p.leader],
+        "Withheld because of errors": [pair for pair in pairs if pair.withheld and not pair.too_small],
+        f"Withheld because {_TOO_SMALL}": [pair for pair in pairs if pair.too_small],
+        "Inconclusive, which does not show that nothing changed": [
+            pair for pair in pairs if not (pair.leader or pair.withheld)
+        ],
     }
     named = {what: listed([line(pair.b) for pair in group]) for what, group in groups.items() if group}
     if change := next((what for what in ("Worse", "Better") if what in named), None):
@@ -163,7 +190,7 @@ def gates(findings: Findings) -> str:
     for status, did in (
         ("failed", "failed"),
         ("unchecked", "could not be checked"),
-        ("incomplete", "left open by errors or unplayed episodes"),
+        ("incomplete", "left open by errors, or by too few episodes"),
     ):
         if status in statuses:
             return f"{statuses.count(status)} of {count(len(statuses), 'gate')} {did}."

@@ -139,7 +139,8 @@ class _Forks:
                 self.on_fork(len(self.played), planned)
 
         await gather_or_cancel(work() for _ in range(_AT_ONCE))
-        judged_on, moves = Metric.of(metric, self.played), []
+        # A few forks could never rule out a rare disaster, and are asked only where the usual game was lost.
+        judged_on, moves = attrs.evolve(Metric.of(metric, self.played), unseen_disasters=False), []
         changes = compare_pairs([(STRONGER, PLAYED, sides) for sides in scores.values()], judged_on)
         for (turn, sides), change in zip(scores.items(), changes, strict=True):
             gaps = change.gaps

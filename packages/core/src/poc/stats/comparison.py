@@ -35,13 +35,16 @@ class Comparison:
     leader: str | None = None
     """The significantly better arm on the episodes that finished."""
     withheld: bool = False
+    """There is a lead but no verdict, because errors could overturn it or the run is `too_small`."""
+    too_small: bool = False
+    """The lead is significant on the scores seen, but a disaster too rare to have shown could undo it."""
 
     @classmethod
     def of(cls, a: str, b: str, first: Values, second: Values, metric: Metric) -> Comparison:
         gaps = metric.gaps(first, second)
         pairs = len(first.keys() & second.keys())
         mcnemar = metric.rate and pairs == len(gaps) and not metric.sequential
-        sample = metric.difference(list(gaps.values()), binary=mcnemar) if gaps else None
+        sample = metric.difference(list(gaps.values()), binary=mcnemar, first=first) if gaps else None
         p = sample.p_value() if sample else 1.0
         return cls(a, b, gaps, pairs, sample, mcnemar, p_unadjusted=p, p=p)
 
@@ -75,6 +78,14 @@ class Comparison:
         if not isinstance(self.sample, Sample):
             return power.Sensitivity()
         return (power.of_wins if self.mcnemar else power.of_means)(self.sample, self.strictest_alpha)
+
+    def without_leader(self) -> Comparison:
+        """This pair when `p` is too large for a verdict: withheld if only unseen disasters are in the way."""
+        sample = self.sample
+        too_small = (
+            isinstance(sample, Sample) and sample.as_seen().p_value() < self.alpha <= self.p_unadjusted
+        )
+        return attrs.evolve(self, leader=None, withheld=too_small, too_small=too_small)
 
     def tally(self, metric: Metric) -> tuple[int, int, int]:
         """Scenarios where `a` did better, where `b` did, and ties."""
@@ -112,6 +123,8 @@ def compare_pairs(
             else:
                 withheld = not _survives_errors(arms[leader], arms[other], metric, alpha)
             pair = attrs.evolve(pair, leader=leader, withheld=withheld)
+        else:
+            pair = pair.without_leader()
         found[index] = pair
     return found
 

@@ -51,6 +51,8 @@ def main_effects(grid: Grid, arms: Mapping[str, Episodes], metric: Metric) -> li
             again = _contrast(a, b, matched, filled, metric)
             holds = again.p < alpha and (again.diff or 0) * (pair.diff or 0) > 0
             pair = attrs.evolve(pair, leader=b if ahead else a, withheld=not holds)
+        else:
+            pair = pair.without_leader()
         effects.append(Effect(factor, pair, _varies(matched, values, metric, ALPHA / len(contrasts))))
     return effects
 
@@ -76,7 +78,7 @@ def _contrast(
         for side in zip(*matched, strict=True)
     )
     gaps = metric.gaps(first, second)
-    sample = metric.difference(list(gaps.values()), binary=False) if gaps else None
+    sample = metric.difference(list(gaps.values()), binary=False, first=first) if gaps else None
     p = sample.p_value() if sample else 1.0
     return Comparison(a, b, gaps, len(shared), sample, mcnemar=False, p_unadjusted=p, p=p)
 

@@ -20,6 +20,10 @@ ALPHA = 0.05
 Floats = NDArray[np.float64]
 Range = tuple[float, float]
 UNBOUNDED = (-math.inf, math.inf)
+NO_DISASTER = (math.inf, -math.inf)
+_DISASTER_SHARE = 0.85
+"""How much of the way to a disaster the imagined scenario goes. A run with no disaster in it can only miss
+on one side, so that side may use the whole 5%, which is about 0.025 ** 0.85."""
 
 
 @attrs.frozen(eq=False)
@@ -32,9 +36,17 @@ class Sample:
     """The lowest and highest value that is possible."""
     reach: Range
     """The imagined bad scenario is placed at least this far out, on the low and the high side."""
+    disaster: Range = NO_DISASTER
+    """The value of a scenario in which an arm falls to its worst bound, on the low and the high side."""
 
     @classmethod
-    def of(cls, data: Sequence[float], bounds: Range = UNBOUNDED, possible: Range | None = None) -> Sample:
+    def of(
+        cls,
+        data: Sequence[float],
+        bounds: Range = UNBOUNDED,
+        possible: Range | None = None,
+        disaster: Range = NO_DISASTER,
+    ) -> Sample:
         """A sample of the data. `possible` is a range that values are known to cover, if the data do not."""
         values, counts = np.unique(np.asarray(data, dtype=float), return_counts=True)
         low, high = float(values[0]), float(values[-1])
@@ -43,7 +55,7 @@ class Sample:
         low, high = low + min(lopsided, 0), high + max(lopsided, 0)
         if possible:
             low, high = min(low, possible[0]), max(high, possible[1])
-        return cls(values, counts.astype(float), bounds, (low, high))
+        return cls(values, counts.astype(float), bounds, (low, high), disaster)
 
     @property
     def n(self) -> float:
@@ -54,13 +66,18 @@ class Sample:
         return float(self.values @ self.counts / self.n)
 
     def mirrored(self) -> Sample:
-        bounds, reach = (-self.bounds[1], -self.bounds[0]), (-self.reach[1], -self.reach[0])
-        return Sample(-self.values[::-1], self.counts[::-1], bounds, reach)
+        ranges = ((-high, -low) for low, high in (self.bounds, self.reach, self.disaster))
+        return Sample(-self.values[::-1], self.counts[::-1], *ranges)
+
+    def as_seen(self) -> Sample:
+        """The sample with no allowance for a disaster that it does not contain."""
+        return attrs.evolve(self, disaster=NO_DISASTER)
 
     def p_above(self, mean: float) -> float:
         """The one-sided p-value for "the true mean is above `mean`"."""
         # Reflecting the best value about the mean keeps the test's level when two arms are equal.
-        worst = max(self.bounds[0], min(self.reach[0], 2 * mean - self.values[-1]))
+        worst = min(self.reach[0], 2 * mean - self.values[-1])
+        worst = max(self.bounds[0], min(worst, mean + _DISASTER_SHARE * (self.disaster[0] - mean)))
         if math.isinf(worst):
             return 1.0
         return _chance_not_positive(np.append(self.values, worst) - mean, np.append(self.counts, 1.0))

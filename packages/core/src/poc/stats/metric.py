@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
 
 import attrs
 
 from poc.errors import Unknown
-from poc.stats.inference import UNBOUNDED, Range, Sample
+from poc.stats.inference import NO_DISASTER, UNBOUNDED, Range, Sample
 from poc.stats.paired import Slot, has_winning
 from poc.stats.sequence import AnytimeSample
 from poc.store.judged import CheckInfo, Judged
@@ -37,6 +38,8 @@ class Metric:
     """The check whose judge gives the values, if it is one."""
     labelled: bool = False
     """People have labelled some episodes, so the judge's means are corrected where there are enough."""
+    unseen_disasters: bool = True
+    """Tests allow that an arm sometimes falls to the worst bound, even if it never did in this run."""
 
     @classmethod
     def of(cls, text: str, scores: Sequence[Score], *, anytime: bool = False) -> Metric:
@@ -125,7 +128,12 @@ class Metric:
     def level(self, values: Values) -> Sample:
         """The sample of an arm's per-scenario means. Its possible range is what any arm scored."""
         means = list(by_scenario(values.items()).values())
-        return Sample.of(means, self.bounds, self.bounds if min(means) == max(means) else self.seen)
+        possible = self.bounds if min(means) == max(means) else self.seen
+        worst = self.worst_and_best[0]
+        return Sample.of(means, self.bounds, possible, self._disaster(worst))
+
+    def _disaster(self, *values: float) -> Range:
+        return (min(values), max(values)) if self.bounded and self.unseen_disasters else NO_DISASTER
 
     def gaps(self, first: Values, second: Values) -> dict[str, float]:
         """Second minus first on each scenario, over the repeats that both arms finished.
@@ -137,20 +145,30 @@ class Metric:
         digits = 12 - math.ceil(math.log10(max(abs(self.seen[0]), abs(self.seen[1])) or 1))
         return {scenario: round(gap, digits) + 0.0 for scenario, gap in gaps.items()}
 
-    def difference(self, gaps: Sequence[float], *, binary: bool) -> Sample | AnytimeSample:
-        """The sample of per-scenario differences. `binary` means that each is -1, 0 or 1."""
+    def difference(
+        self, gaps: Sequence[float], *, binary: bool, first: Values | None = None
+    ) -> Sample | AnytimeSample:
+        """The sample of per-scenario differences. `binary` means that each is -1, 0 or 1.
+
+        `first` holds the first arm's values, which say how far an arm can fall. Without them, it is taken to
+        score the best that was seen.
+        """
         span = self.bounds[1] - self.bounds[0]
         if self.sequential:
             return AnytimeSample.of(gaps, span)
         bounds, low, high = (-span, span), min(gaps), max(gaps)
         if binary or low == high == 0:
             return Sample.of(gaps, bounds, bounds)
+        worst = self.worst_and_best[0]
+        usual = fmean(first.values()) if first else self.seen[self.sign > 0]
+        # The second arm falls to the worst bound while the first scores as usual, or the other way round.
+        disaster = self._disaster(worst - usual, usual + fmean(gaps) - worst)
         if low == high:
             # Identical gaps have no variance, so allow that the next one could have the opposite sign.
-            return Sample.of(gaps, bounds, (low - 2 * abs(low), low + 2 * abs(low)))
+            return Sample.of(gaps, bounds, (low - 2 * abs(low), low + 2 * abs(low)), disaster)
         # Arms that mostly tie show few real differences, so allow that the next could be large.
         unseen = (self.seen[1] - self.seen[0]) * (gaps.count(0) / len(gaps)) ** 2
-        return Sample.of(gaps, bounds, (-unseen, unseen) if unseen else None)
+        return Sample.of(gaps, bounds, (-unseen, unseen) if unseen else None, disaster)
 
 
 def by_scenario(values: Iterable[tuple[Slot, float]]) -> dict[str, float]:

@@ -72,8 +72,10 @@ def of_means(differences: Sample, alpha: float, planned: int | None = None) -> S
     """
     n, mean = differences.n, differences.mean
     if len(differences.values) == 1:
-        unanimous = _fewest(lambda n: 0.5**n < alpha / 2)
-        return Sensitivity(None, abs(mean), unanimous) if mean and n > 1 else Sensitivity()
+        if not mean or n < 2:
+            return Sensitivity()
+        unanimous = _fewest(lambda size: _resized(differences, size).p_value() < alpha)
+        return Sensitivity(None, abs(mean), unanimous)
     scale = float(np.ptp(differences.values))
     noise = (differences.values - mean) / scale
     kurtosis = n * float(noise**4 @ differences.counts) / float(noise**2 @ differences.counts) ** 2
@@ -83,20 +85,36 @@ def of_means(differences: Sample, alpha: float, planned: int | None = None) -> S
     shape = Sample(noise, differences.counts, UNBOUNDED, (low, high))
     bad_luck = float(stdtrit(n - 1, POWER)) * math.sqrt(float(noise**2 @ shape.counts) / n)
 
-    run = attrs.evolve(shape, counts=shape.counts * planned / n) if planned else shape
-    margin = -min(side.lower_limit(alpha / 2) for side in (run, run.mirrored()))
-    detectable = (margin + bad_luck / math.sqrt(run.n)) * scale
+    sides = [(shape, differences.disaster[0] / scale), (shape.mirrored(), -differences.disaster[1] / scale)]
+
+    def p_of(side: Sample, disaster: float, size: float, lead: float) -> float:
+        """The one-sided p of a run of this size whose mean difference comes out as `lead`."""
+        return attrs.evolve(_resized(side, size), disaster=(disaster - lead, -math.inf)).p_above(-lead)
+
+    def least_lead(side: Sample, disaster: float, size: float) -> float:
+        low = -_resized(side, size).lower_limit(alpha / 2)
+        if not math.isfinite(low) or not math.isfinite(disaster):
+            return low
+        high = 2 * low + abs(disaster) * ((alpha / 2) ** (-1 / size) - 1)
+        if p_of(side, disaster, size, low) <= alpha / 2:
+            return low
+        return root(lambda lead: 1 - p_of(side, disaster, size, lead) / (alpha / 2), low, high)
+
+    run = planned or n
+    detectable = (max(least_lead(*side, run) for side in sides) + bad_luck / math.sqrt(run)) * scale
     possible = math.isfinite(detectable) and detectable <= differences.bounds[1]
     target = abs(mean) or (detectable / 2 if possible else 0)
     if not target:
         return Sensitivity()
-    toward = shape if mean >= 0 else shape.mirrored()
 
     def enough(size: int) -> bool:
-        resized = attrs.evolve(toward, counts=toward.counts * size / n)
-        return resized.p_above(bad_luck / math.sqrt(size) - target / scale) < alpha / 2
+        return p_of(*sides[mean < 0], size, target / scale - bad_luck / math.sqrt(size)) < alpha / 2
 
     return Sensitivity(detectable if possible else None, target, _fewest(enough))
+
+
+def _resized(sample: Sample, size: float) -> Sample:
+    return attrs.evolve(sample, counts=sample.counts * size / sample.n)
 
 
 def _mcnemar_power(n: int, split: float, difference: float, alpha: float) -> float:
