@@ -40,7 +40,8 @@ HANDED_OUT = {
 INNER = {
     "ReadingSimulator": "chosen_reader",
     "Episode": "advance commit current reseed",
-    "ModelSession": "absorb charge check count price raise_if_stopped room_for settings sleep stop throttle",
+    "ModelSession": "absorb charge check count price raise_if_stopped room_for settings sleep stop throttle "
+    "warnings",
     "ServedEpisode": "pending played_under current seated setup version",
 }
 

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import poc
+from poc_sales.engines.strategist.lightrag import LightRag
 from tests.loopback import QuietHandler, serving
 
 
@@ -79,7 +80,7 @@ def test_a_source_that_is_not_configured_is_refused(source, setting):
 
 @pytest.fixture
 def lightrag(monkeypatch):
-    served = SimpleNamespace(status=200, requests=[])
+    served = SimpleNamespace(status=200, requests=[], response="Windscreens are covered.")
 
     class Handler(QuietHandler):
         def do_POST(self):
@@ -87,7 +88,7 @@ def lightrag(monkeypatch):
             served.requests.append((self.path, self.headers["X-API-Key"], body))
             self.send_response(served.status)
             self.end_headers()
-            self.wfile.write(b'{"response": "Windscreens are covered."}')
+            self.wfile.write(json.dumps({"response": served.response}).encode())
 
     with serving(Handler) as url:
         monkeypatch.setenv("LIGHTRAG_API_URL", url)
@@ -104,3 +105,13 @@ async def test_lightrags_passages_reach_the_model_and_its_failure_fails_the_turn
     lightrag.status = 403
     with pytest.raises(Exception, match="LIGHTRAG_API_KEY"):
         await engine.produce(*prompt("Is theft covered?"))
+
+
+async def test_lightrag_finding_nothing_is_told_from_its_failing_with_status_200(lightrag):
+    lightrag.response = "Sorry, I'm not able to provide an answer to that question.[no-context]"
+    assert await LightRag().passages("Is glass covered?", []) == ()
+    lightrag.response = '{"content": "It may say No relevant context found, or [no-context]."}'
+    assert len(await LightRag().passages("Is glass covered?", [])) == 1
+    lightrag.response = "No relevant context found for the query."
+    with pytest.raises(poc.PocError, match="could not run the query"):
+        await poc.StrategistEngine().produce(*prompt("Is glass covered?"))

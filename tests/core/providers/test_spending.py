@@ -161,7 +161,7 @@ async def test_failures_and_damaged_entries_are_asked_again(model_server, tmp_pa
 )
 def test_a_price_table_reads_the_same_however_it_was_saved(tmp_path, name, text):
     (tmp_path / name).write_bytes(text.encode())
-    assert read_prices(tmp_path / name) == {"openai/a": Price(0.15, 2)}
+    assert read_prices(tmp_path / name) == ({"openai/a": Price(0.15, 2)}, [])
 
 
 @pytest.mark.parametrize(
@@ -185,6 +185,6 @@ def test_a_doubtful_price_table_is_refused_with_the_place(tmp_path, content, wor
 
 
 def test_the_most_specific_price_wins_even_if_it_is_zero():
-    prices = read_prices({name: {"input": n, "output": 0} for n, name in enumerate(["x/a", "a", "x/*"])})
+    prices, _ = read_prices({name: {"input": n, "output": 0} for n, name in enumerate(["x/a", "a", "x/*"])})
     assert [price_of(name, prices).input for name in ("x/a", "y/a", "x/b")] == [0, 1, 2]
     assert price_of("y/b", prices) is None

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from poc import BadInput, Event, IllegalMove, Outcome, ReadingSimulator, Transition
 from poc.errors import describe_invalid
+from poc.files import misspelt_keys
 from poc_boardsim import text_layer
 from poc_boardsim.events.deck import Deck, bundled_deck
 from poc_boardsim.features import features
@@ -146,6 +147,9 @@ class BoardSimulator(ReadingSimulator[BoardState, BoardView, Proposal]):
 
     def check_scenario(self, scenario: Mapping[str, Any]) -> None:
         opening_company(scenario)
+
+    def play_warnings(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
+        return misspelt_keys(scenarios, ["company"], "the scenarios")
 
     def legal_moves(self, view: BoardView) -> Sequence[Proposal]:
         return [] if view.done_reason else [Proposal(decision=option.id) for option in view.options]

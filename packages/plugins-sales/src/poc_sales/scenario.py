@@ -21,6 +21,14 @@ def is_blank(value: object) -> bool:
     return value.strip().lower() in _BLANKS if isinstance(value, str) else value is None
 
 
+def is_zero(value: Any) -> bool:
+    """Whether a figure is 0, which exports write for a price that they lack."""
+    try:
+        return float(value) == 0
+    except (TypeError, ValueError, OverflowError):
+        return False
+
+
 def _none_if_blank(value: Any) -> Any:
     return None if is_blank(value) else value
 
@@ -89,6 +97,8 @@ class Scenario(_Part):
         cap = anchors.get(CAP_ANCHOR)
         if cap is not None and not is_blank(cap) and 0 < float(cap) < 1:
             raise ValueError(f"{CAP_ANCHOR} is {cap}, which looks like a fraction. Write 15 for 15%")
+        if QUOTE_ANCHOR in anchors and is_zero(anchors[QUOTE_ANCHOR]):
+            return {name: value for name, value in anchors.items() if name != QUOTE_ANCHOR}
         return anchors
 
     @model_validator(mode="before")

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from poc import BadInput, Event, Luck, Outcome, Prompt, ReadingSimulator, Transition, WorldTool
 from poc.errors import Unknown, describe_invalid
 from poc_trenches import text_layer
+from poc_trenches.content.replay import replay_warnings
 from poc_trenches.content.theatre import Scenario, Theatre
 from poc_trenches.features import features
 from poc_trenches.moves import Inputs, Move, Reading, Readings, Signal
@@ -47,6 +48,7 @@ class TrenchesSimulator(ReadingSimulator[TrenchesState, TrenchesView, Move]):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
+        self._replay_file = None if options.get("replay_data") else options.get("replay")
         self.setup = TrenchesSetup.of(self.options)
         self.theatre: Theatre = self.setup.theatre
         own_theatre = self.options.theatre_data
@@ -205,6 +207,9 @@ class TrenchesSimulator(ReadingSimulator[TrenchesState, TrenchesView, Move]):
 
     def check_scenario(self, scenario: Mapping[str, Any]) -> None:
         self.read_scenario(scenario)
+
+    def play_warnings(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
+        return replay_warnings(self._replay_file) if self._replay_file else ()
 
     def opening(self, state: TrenchesState) -> Sequence[Event]:
         start = Event("levels", data={"levels": dict(state.levels)})

@@ -13,11 +13,13 @@ from typing import Any
 import attrs
 
 from poc.agents.engine import Engine
+from poc.agents.llm import LlmEngine
 from poc.agents.outside.function import FunctionAgent, is_produce, takes_messages
 from poc.agents.players import DEFAULT_TIMEOUT_S, EnginePlayer, Player, PolicyPlayer
 from poc.agents.registry import ENGINES, EngineSpec
 from poc.agents.tools.toolbox import mapping_of
 from poc.errors import BadInput, PocError, Unknown, describe
+from poc.files.keys import without_keys
 from poc.files.pairs import parse_list
 from poc.files.python_files import file_of, load_named, module_of, names_python_file
 from poc.game.simulator import AnySimulator, Policy, known_seat
@@ -47,6 +49,11 @@ class Arm:
     """The name that a `file.py:Name` arm's file was loaded under."""
     built_in: bool = False
     """Whether it is one of the simulator's own policies, whose code `rules_version` covers."""
+
+    @property
+    def warnings(self) -> list[str]:
+        """What looks wrong in the files that its engine was given."""
+        return self.engine.warnings if isinstance(self.engine, LlmEngine) else []
 
     def player(self, timeout: float = DEFAULT_TIMEOUT_S) -> Player:
         if self.policy:
@@ -79,7 +86,7 @@ def _from_name(given: str, simulator: AnySimulator, seat: str) -> Arm:
         suited = [spec.id for spec in ENGINES.all() if simulator.id in (spec.simulators or [simulator.id])]
         policies = [id for id, policy in simulator.policies.items() if may_sit(policy, seat)]
         raise manager.unknown("engine or policy", name, suited + policies)
-    return attrs.evolve(arm, label=given.strip())
+    return attrs.evolve(arm, label=without_keys(given.strip()))
 
 
 def opponents(simulator: AnySimulator, taken: Collection[str], given: ArmLike | None) -> dict[str, Arm]:

@@ -46,6 +46,8 @@ class LlmEngine(ToolUser):
         self._instructions = (
             read_text(Path(prompt).expanduser(), MAX_PROMPT_BYTES).strip() if prompt else DEFAULT_PROMPT
         )
+        empty = f"The prompt file {prompt} is empty, so the model gets no instructions from it."
+        self.warnings = [] if self._instructions else [empty]
         self.fingerprint = {"instructions": self._instructions}
 
     def models_used(self) -> list[str]:

@@ -1,8 +1,8 @@
 """Runs a player's code under a time limit, and turns whatever it raises into an ordinary exception.
 
 Time for which one player blocks the event loop is not charged to the others. A player that never yields is
-interrupted by a signal, which works only on the main thread of a POSIX process: the command line, scripts
-and notebooks.
+interrupted, which works only on the main thread: the command line, scripts and notebooks. On Windows, a
+call that blocks outside Python, such as a sleep, is interrupted only once it returns.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ import signal
 import threading
 import time
 import types
+from _thread import interrupt_main
 from collections.abc import Awaitable, Callable, Generator
 from concurrent.futures import Future
 from contextlib import suppress
@@ -168,10 +169,11 @@ class Clock:
 
 
 class _Watchdog:
-    def __init__(self) -> None:
+    def __init__(self, number: int) -> None:
+        self._signal = number
         self.due: float | None = None
         self._awake = threading.Event()
-        signal.signal(signal.SIGURG, self._interrupt)
+        signal.signal(number, self._interrupt)
         threading.Thread(target=self._poll, args=[threading.get_ident()], daemon=True).start()
 
     def watch(self, due: float) -> None:
@@ -189,8 +191,10 @@ class _Watchdog:
             self._awake.clear()
             if self.due is not None:
                 self._awake.set()
-            if self._overdue():
-                signal.pthread_kill(main_thread, signal.SIGURG)
+            if self._overdue() and hasattr(signal, "pthread_kill"):
+                signal.pthread_kill(main_thread, self._signal)  # a real signal also ends a system call
+            elif self._overdue():
+                interrupt_main(signal.Signals(self._signal))
 
     def _interrupt(self, *_: object) -> None:
         if self._overdue():
@@ -199,17 +203,20 @@ class _Watchdog:
             raise Interrupted
 
 
+def _spare_signal() -> int:
+    """SIGURG, which almost nothing uses. Windows lacks it, and there no other process can send SIGABRT."""
+    return getattr(signal, "SIGURG", signal.SIGABRT)
+
+
 @cache
 def _watchdog() -> _Watchdog | None:
-    """Start the watchdog. It uses SIGURG, which almost nothing else uses and is ignored by default."""
-    if not hasattr(signal, "SIGURG") or signal.getsignal(signal.SIGURG) != signal.SIG_DFL:
-        return None
-    return _Watchdog()
+    """Start the watchdog, unless the program has its own use for the signal."""
+    return _Watchdog(_spare_signal()) if signal.getsignal(_spare_signal()) == signal.SIG_DFL else None
 
 
 def _forget_watchdog() -> None:
-    if isinstance(getattr(signal.getsignal(signal.SIGURG), "__self__", None), _Watchdog):
-        signal.signal(signal.SIGURG, signal.SIG_DFL)
+    if isinstance(getattr(signal.getsignal(_spare_signal()), "__self__", None), _Watchdog):
+        signal.signal(_spare_signal(), signal.SIG_DFL)
     _watchdog.cache_clear()
 
 

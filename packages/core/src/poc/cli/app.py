@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import gc
+import io
 import logging
 import os
 import sys
@@ -59,6 +60,10 @@ def script() -> NoReturn:
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Redirected output on Windows is in a code page, which lacks most characters.
+            stream.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="Warning: %(message)s")
     picked, rest = _picked_plugins(sys.argv[1:] if argv is None else argv)
     _warn_of_repeated_others(rest)

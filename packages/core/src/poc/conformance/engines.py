@@ -116,7 +116,7 @@ def _explain_forfeit(case: EngineCase, failure: PlayerFailed, advice: str) -> No
 def two_turns(case: EngineCase) -> None:
     """It answers two turns."""
     seat, engine = case.simulator.seats[0], case.seated.engine
-    notes, advice = list[dict[str, Any]](), list[str]()
+    notes, advice = list[dict[str, Any]](), [*case.seated.warnings]
     with watching() as case.exchanges[two_turns]:
         for episode in map(case.start, range(EPISODES)):
             while len(notes) < 2 and not episode.done and episode.turn < MAX_TURNS:

@@ -11,6 +11,7 @@ from poc.conformance.checks import CheckOptions, Failed, Warned, located
 from poc.errors import BadInput
 from poc.scenarios.files import fault_in, scenario_id
 from poc.scenarios.resolve import Target, resolve_target
+from poc.scenarios.warnings import play_warnings
 
 _LISTED = 10
 
@@ -39,8 +40,9 @@ def scenarios(case: PackCase) -> None:
 
 
 def advice(case: PackCase) -> None:
-    """The simulator is asked for warnings about the scenarios."""
-    if warnings := case.target.simulator.pack_warnings(case.target.scenarios()):
+    """No key is misspelt, and the simulator is asked for warnings about the scenarios."""
+    target, rows = case.target, case.target.scenarios()
+    if warnings := [*play_warnings(target, rows), *target.simulator.pack_warnings(rows)]:
         raise Warned(*warnings)
 
 

@@ -16,9 +16,10 @@ from poc.game.luck import whole_seed
 from poc.game.reading_simulator import load_reader
 from poc.game.record import Record
 from poc.game.simulator import SIMULATORS, AnySimulator
-from poc.scenarios.files import check_scenarios, warn_before_playing
+from poc.scenarios.files import check_scenarios
 from poc.scenarios.resolve import resolve_target
 from poc.scenarios.simulator_files import find_simulator
+from poc.scenarios.warnings import warn_before_playing
 
 
 class Diverged(BadInput):
@@ -43,7 +44,7 @@ def make(
     if scenario is None or isinstance(scenario, str):
         scenario = target.scenario(scenario)
     check_scenarios(target.simulator, [scenario], "The scenario")
-    warn_before_playing(target.simulator, [scenario], once=True)
+    warn_before_playing(target, [scenario], once=True)
     load_reader(target.simulator)
     seated = seat_players(target.simulator, players or {})
     episode = Episode(target.simulator, strict_json(scenario), whole_seed(seed), seated)

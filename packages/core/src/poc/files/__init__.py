@@ -3,5 +3,16 @@
 from poc.files.atomic import replacing
 from poc.files.json_values import clean_text
 from poc.files.load import Content, read_data, read_json_values, read_text
+from poc.files.separated import csv_rows
+from poc.files.spelling import misspelt_keys
 
-__all__ = ["Content", "clean_text", "read_data", "read_json_values", "read_text", "replacing"]
+__all__ = [
+    "Content",
+    "clean_text",
+    "csv_rows",
+    "misspelt_keys",
+    "read_data",
+    "read_json_values",
+    "read_text",
+    "replacing",
+]

@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import re
 import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from poc.errors import BadInput, describe_invalid
+from poc.files.spelling import near_misses
 
 MAX_DATA_BYTES = 4 * 2**20
 MAX_JSON_VALUES_BYTES = 512 * 2**20
@@ -26,6 +28,14 @@ class Content(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_key_that_was_meant(cls, given: Any) -> Any:
+        if isinstance(given, dict) and (known := _only_keys(cls)) and not known.issuperset(given):
+            for key, meant in near_misses(given, known):
+                raise ValueError(f"Unknown key {key!r}. Did you mean {meant!r}?")
+        return given
+
     @classmethod
     def read(cls, path: Path) -> Self:
         """Read and validate a file of up to 4 MiB. Raises `BadInput`, naming the file and the field."""
@@ -38,6 +48,15 @@ class Content(BaseModel):
     def beside(cls, module_file: str) -> Self:
         """Read the `.toml` file that has the same name as a module: `Tuning.beside(__file__)`."""
         return cls.read(Path(module_file).with_suffix(".toml"))
+
+
+@cache
+def _only_keys(model: type[BaseModel]) -> frozenset[str]:
+    """The keys that a model takes, or none if it takes any."""
+    if model.model_config.get("extra") != "forbid":
+        return frozenset()
+    fields = model.model_fields
+    return frozenset({*fields, *(field.alias for field in fields.values() if field.alias)})
 
 
 def read_text(path: Path, max_bytes: int = MAX_DATA_BYTES) -> str:

@@ -200,7 +200,7 @@ class Simulator(ABC, Generic[State, View, Move]):
         return ()
 
     def play_warnings(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
-        """Why these options will serve these scenarios badly. Shown before playing, and in the report."""
+        """Why these scenarios will not play as meant. Shown by `poc check`, `poc run` and the report."""
         return ()
 
     def legal_moves(self, view: View) -> Sequence[Move]:

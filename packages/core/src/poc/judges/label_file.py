@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import codecs
 import csv
-import io
 from collections.abc import Sequence
 from pathlib import Path
 
 from poc.errors import BadInput
-from poc.files import replacing
+from poc.files import csv_rows, replacing
 from poc.files.printable import printable
 from poc.judges.labels import LabelItem
 
@@ -76,8 +75,5 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
     wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = content.decode("utf-16" if wide else "utf-8-sig", errors="replace")
     first = next((line for line in text.splitlines() if line.strip()), "")
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t", key=first.count))
-    try:
-        return [(number, row) for number, row in enumerate(reader, 1) if any(map(str.strip, row))]
-    except csv.Error as error:
-        raise BadInput(f"{path}, line {reader.line_num}: not CSV ({error}).") from None
+    rows = csv_rows(text, max(",;\t", key=first.count), path)
+    return [(number, row) for number, (_, row) in enumerate(rows, 1) if any(map(str.strip, row))]

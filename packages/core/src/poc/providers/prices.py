@@ -14,7 +14,7 @@ from typing import Any
 import attrs
 
 from poc.errors import BadInput
-from poc.files import read_data, read_text
+from poc.files import csv_rows, misspelt_keys, read_data, read_text
 
 PRICES_FORMAT = 1
 MAX_FILE_BYTES = 5 * 2**20
@@ -66,15 +66,21 @@ def price_of(name: str, prices: Mapping[str, Price]) -> Price | None:
     return prices.get(f"{provider}/{model}") or prices.get(model) or prices.get(f"{provider}/*")
 
 
-def read_prices(source: Mapping[str, Any] | str | os.PathLike[str]) -> dict[str, Price]:
-    """Read a price table from a mapping, or a JSON, TOML or CSV file. Raises `BadInput` if it is invalid."""
+def read_prices(source: Mapping[str, Any] | str | os.PathLike[str]) -> tuple[dict[str, Price], list[str]]:
+    """A price table from a mapping, or a JSON, TOML or CSV file, and warnings about its labels.
+
+    Raises `BadInput` if it is invalid.
+    """
     name = "The price table" if isinstance(source, Mapping) else f"The price table {source}"
     prices: dict[str, Price] = {}
+    labels: list[dict[str, bool]] = []
     try:
         for where, fields in (
             _entries(source) if isinstance(source, Mapping) else _file(Path(source).expanduser())
         ):
-            model, price = _entry(where, fields)
+            pairs = list(fields)
+            labels.append({_field(label) or str(label): True for label, _ in pairs})
+            model, price = _entry(where, pairs)
             if prices.setdefault(model, price) != price:
                 raise ValueError(f"{where}: {model} is listed twice, with different prices.")
     except BadInput:
@@ -85,7 +91,7 @@ def read_prices(source: Mapping[str, Any] | str | os.PathLike[str]) -> dict[str,
         raise BadInput(f"{name} is wrong: {error}") from None
     if not prices:
         raise BadInput(f"{name} lists no model. {_EXPECTED}")
-    return prices
+    return prices, misspelt_keys(labels, {label.replace(" ", "_") for label in _FIELDS}, "the price table")
 
 
 def _file(path: Path) -> Iterator[_Row]:
@@ -97,7 +103,7 @@ def _file(path: Path) -> Iterator[_Row]:
     if path.suffix.lower() == ".json":
         # Unlike `read_data`, this allows a key to be repeated with the same value.
         return _entries(json.loads(text, object_pairs_hook=_without_conflicts))
-    return _csv_rows(text)
+    return _csv_rows(text, path)
 
 
 def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -122,23 +128,22 @@ def _entries(data: object) -> Iterator[_Row]:
             yield repr(model), [("model", model), *(fields.items() if isinstance(fields, Mapping) else ())]
 
 
-def _csv_rows(text: str) -> Iterator[_Row]:
+def _csv_rows(text: str, path: Path) -> Iterator[_Row]:
     """The rows of a CSV file. The separator is detected from the header, and lines above it are skipped."""
-    lines = text.splitlines()
+    lines = text.splitlines(keepends=True)
     for above, line in enumerate(lines):
         if unit := _OTHER_UNIT.search(line):
             raise ValueError(f"line {above + 1} says {unit[0]!r}. Give prices per million tokens.")
         for separator in ",;\t|":
             header = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             if {"model", "input", "output"} <= set(map(_field, header)):
-                return _rows(lines, above + 1, header, separator)
+                return _rows(csv_rows("".join(lines[above + 1 :]), separator, path, above + 2), header)
     raise ValueError("no line names the columns model, input and output. Prices are per million tokens.")
 
 
-def _rows(lines: list[str], start: int, header: list[str], separator: str) -> Iterator[_Row]:
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
-    for cells in reader:
-        where = f"line {start + reader.line_num}"
+def _rows(table: Iterable[tuple[int, list[str]]], header: list[str]) -> Iterator[_Row]:
+    for number, cells in table:
+        where = f"line {number}"
         if not "".join(cells).strip() or cells[0].startswith("#") or cells == header:
             continue
         if "".join(cells[len(header) :]).strip():

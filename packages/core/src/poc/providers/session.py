@@ -55,7 +55,7 @@ class ModelSession:
         self.max_tokens = max_tokens
         self.max_cost = max_cost
         self.stopped: ProviderError | None = None
-        self._prices = {} if prices is None else read_prices(prices)
+        self._prices, self._price_warnings = ({}, []) if prices is None else read_prices(prices)
         if model and max_cost is not None:
             self.price(model)
         self.cache = None if cache is None else ReplyCache(cache)
@@ -80,6 +80,10 @@ class ModelSession:
         """Raise `BadInput` if the model is misconfigured, or has no price although there is a cost cap."""
         check_model(bound(model, self))
         self.price(model)
+
+    def warnings(self) -> list[str]:
+        """What looks wrong in the price table."""
+        return self._price_warnings
 
     def spend(self) -> dict[str, Any]:
         """Totals so far. A cache hit counts only in `cached_calls`. `cost` is None if a call was unpriced."""

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import csv
 import io
 import json
+import logging
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import Any
 import attrs
 
 from poc.errors import BadInput, Unknown
-from poc.files import read_json_values, read_text
+from poc.files import csv_rows, misspelt_keys, read_json_values, read_text
 from poc.reading.question import Question
 
 MAX_CASES = 100_000
@@ -49,6 +49,8 @@ def read_cases(
     rows = list(_json_rows(path) if path.suffix.lower() in (".json", ".jsonl") else _csv_rows(path))
     if not 0 < len(rows) <= MAX_CASES:
         raise BadInput(f"{path} has {len(rows):,} cases. It needs from 1 to {MAX_CASES:,}.")
+    for warning in misspelt_keys((row for _, row in rows), ("context", "question"), str(path)):
+        logging.getLogger(__name__).warning("%s", warning)
     groups: dict[str, list[tuple[str, dict[str, Any]]]] = {}
     context = None
     for place, row in rows:
@@ -159,25 +161,19 @@ def _csv_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         for separator in _SEPARATORS:
             header = [_plain(cell).strip('"') for cell in line.split(separator)]
             if "text" in header and not set(header).isdisjoint(_LABEL_COLUMNS):
-                yield from _table_rows(
-                    path, header, csv.reader(lines, delimiter=separator, strict=True), above
-                )
+                yield from _table_rows(path, header, csv_rows(lines.read(), separator, path, above + 1))
                 return
     raise BadInput(f"{path} needs a header with the columns text and label.")
 
 
 def _table_rows(
-    path: Path, header: list[str], table: Any, above: int
+    path: Path, header: list[str], table: Iterator[tuple[int, list[str]]]
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    place = f"line {above + 1}"
-    try:
-        for cells in table:
-            if any(map(str.strip, cells[len(header) :])):
-                raise csv.Error("there are more cells than columns")
-            if any(map(str.strip, cells)):
-                yield place, dict(zip(header, cells, strict=False))
-            place = f"line {above + table.line_num + 1}"
-    except csv.Error as error:
-        raise BadInput(
-            f"{path}, {place}: {error}. Put a text in double quotes, and double any inside it."
-        ) from None
+    for number, cells in table:
+        if any(map(str.strip, cells[len(header) :])):
+            raise BadInput(
+                f"{path}, line {number}: there are more cells than columns. "
+                "Put a text in double quotes, and double any inside it."
+            )
+        if any(map(str.strip, cells)):
+            yield f"line {number}", dict(zip(header, cells, strict=False))

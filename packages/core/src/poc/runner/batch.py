@@ -56,13 +56,15 @@ async def run_plan(
     if not scheduler:
         load_reader(plan.simulator)
     concurrency = Concurrency.of(plan.config.concurrency, [bound(name, session) for name in models])
+    players = (*arms, *plan.others.values())
+    warnings = [*session.warnings(), *dict.fromkeys(note for arm in players for note in arm.warnings)]
     labels, metric = [arm.label for arm in arms], plan.metric
     manifest = Manifest(
         title=plan.title,
         metric=metric,
         planned=plan.episodes,
         arms=labels,
-        notes=[*plan.notes],
+        notes=[*plan.notes, *warnings],
         design=plan.design,
     )
     early_stop = None
@@ -78,7 +80,7 @@ async def run_plan(
             await _check_agents(plan, parts)
         _clear_outdated(parts, plan.config.overwrite)
         notes = [note for part in parts for note in part.notes()]
-        for note in notes:
+        for note in (*warnings, *notes):
             log.warning(note)
         if early_stop:
             manifest.counted = early_stop.counted
@@ -92,7 +94,9 @@ async def run_plan(
             await play_in_workers(plan, parts, models, progress.todo(), progress.keep, concurrency)
         else:
             await play_locally(plan, arms, progress.todo(), concurrency, progress.keep_result)
-    return Run(manifest.reported(progress.scores()), [*plan.notes, *notes], session.stopped, manifest)
+    return Run(
+        manifest.reported(progress.scores()), [*plan.notes, *warnings, *notes], session.stopped, manifest
+    )
 
 
 def _conclude(manifest: Manifest, early_stop: EarlyStop, plan: Plan, directory: Path) -> None:

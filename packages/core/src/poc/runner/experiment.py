@@ -15,6 +15,7 @@ from pydantic import Field, ValidationError
 
 from poc.agents.arms import parse_arm, split_label
 from poc.errors import BadInput, Unknown, describe_invalid
+from poc.files.keys import without_keys
 from poc.files.load import Content, read_data
 from poc.runner.config import RunConfig
 from poc.runner.plan import Plan
@@ -125,8 +126,10 @@ def _listed(value: Any) -> list[Any]:
 def _labelled(arms: Sequence[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for label, arm in map(split_label, arms):
-        if (label := label or arm) in found:
-            raise BadInput(f"Two arms are labelled {label!r}. Give each its own label, as in v1={arm}.")
+        if (label := label or without_keys(arm)) in found:
+            raise BadInput(
+                f"Two arms are labelled {label!r}. Give each its own label, as in v1={without_keys(arm)}."
+            )
         found[label] = arm
     return found
 
@@ -169,6 +172,8 @@ def _levels(factor: str, given: list[Any] | dict[str, Any]) -> dict[str, Any]:
     if isinstance(given, dict):
         return given
     texts = [_text(value) for value in given]
+    if any(without_keys(pair) != pair for pair in (f"[{factor}={text}]" for text in texts)):
+        raise BadInput(f"grid.{factor} holds a key, which would become a label. Use a table of named values.")
     if len(set(texts)) < len(texts):
         raise BadInput(f"grid.{factor} lists a value twice.")
     if not all(isinstance(value, str) for value in given):

@@ -17,6 +17,7 @@ from typing import Any
 from poc.agents.arms import Arm, FunctionEngine
 from poc.agents.outside.function import FunctionAgent
 from poc.files.json_values import digest, strict_json
+from poc.files.keys import without_keys
 from poc.files.python_files import file_of, is_from_file, module_of, names_python_file, neighbours
 from poc.game.simulator import AnySimulator
 from poc.store.config_diff import VARIES
@@ -61,6 +62,7 @@ def _stored_form(params: object) -> dict[str, Any]:
     for name, given in params.items() if isinstance(params, Mapping) else [("fingerprint", params)]:
         if not _SECRET.search(name):
             value = strict_json(given)
+            value = without_keys(value) if isinstance(value, str) and "://" in value else value
             text = _ADDRESS.sub("", json.dumps(value, sort_keys=True))
             shown[name] = json.loads(text) if len(text) <= _LONGEST_VALUE else f"hash {digest(text)}"
             with suppress(OSError, ValueError, RuntimeError):

@@ -15,8 +15,9 @@ from poc.game.reading_simulator import ReadingSimulator
 from poc.game.simulator import AnySimulator, known_seat
 from poc.reading.scores import known_scores
 from poc.runner.config import RunConfig
-from poc.scenarios.files import check_scenarios, scenario_id, warn_before_playing
+from poc.scenarios.files import check_scenarios, scenario_id
 from poc.scenarios.resolve import Target
+from poc.scenarios.warnings import warn_before_playing
 from poc.store.attributes import attributes
 from poc.store.design import Design
 from poc.store.result import ReadBy
@@ -99,7 +100,7 @@ def make_plan(target: Target, config: RunConfig) -> Plan:
     if config.until_decided:
         units.sort(key=lambda unit: Luck(seed).seed("order", unit.id))
     seated = opponents(simulator, [seat], config.others)
-    notes = [*warn_before_playing(simulator, scenarios[:count])]
+    notes = [*warn_before_playing(target, scenarios[:count])]
     notes += simulator.pack_notes(target.pack, scenarios) if target.pack else ()
     return Plan(target.name, simulator, units, seat, seated, config, notes, _read_by(simulator))
 

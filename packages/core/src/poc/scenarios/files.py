@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,14 +10,12 @@ from pydantic import ValidationError
 
 from poc.errors import BadInput, describe_invalid
 from poc.files.load import read_json_values
+from poc.files.spelling import near_misses
 
 if TYPE_CHECKING:
     from poc.game.simulator import AnySimulator
 
 _LIST_KEYS = ("scenarios", "rows")
-_LOGGED: set[str] = set()
-
-log = logging.getLogger(__name__)
 
 
 def read_scenarios(path: Path | str) -> list[dict[str, Any]]:
@@ -26,6 +23,11 @@ def read_scenarios(path: Path | str) -> list[dict[str, Any]]:
     path = Path(path)
     rows = read_json_values(path)
     if len(rows) == 1 and isinstance(rows[0], dict):
+        for key, meant in near_misses(rows[0], frozenset(_LIST_KEYS)):
+            if isinstance(rows[0][key], list) and rows[0].keys().isdisjoint(
+                (*_LIST_KEYS, "scenario_id", "opp_id")
+            ):
+                raise BadInput(f"{path}: Unknown key {key!r}. Did you mean {meant!r}?")
         rows = [rows[0][key] for key in _LIST_KEYS if key in rows[0]][:1] or rows
     if len(rows) == 1 and isinstance(rows[0], list):
         rows = rows[0]
@@ -66,15 +68,3 @@ def fault_in(simulator: AnySimulator, scenario: Mapping[str, Any]) -> str | None
     except BadInput as error:
         return str(error)
     return None
-
-
-def warn_before_playing(
-    simulator: AnySimulator, scenarios: Sequence[Mapping[str, Any]], *, once: bool = False
-) -> Sequence[str]:
-    """Log the simulator's warnings, and return them. With `once`, a process logs each only the first time."""
-    warnings = simulator.play_warnings(scenarios)
-    for warning in warnings:
-        if not (once and warning in _LOGGED):
-            log.warning("%s", warning)
-        _LOGGED.add(warning)
-    return warnings

@@ -14,6 +14,7 @@ from pydantic.fields import FieldInfo
 from poc.errors import BadInput, Unknown, describe_invalid
 from poc.files.load import read_json_values
 from poc.files.python_files import file_of, names_python_file
+from poc.files.spelling import misspelt_keys
 from poc.game.simulator import AnySimulator
 from poc.plugins.catalog import Catalog
 from poc.scenarios.files import read_scenarios
@@ -103,17 +104,18 @@ def pack_ids() -> list[str]:
 
 def read_pack(folder: Path) -> dict[str, Any]:
     """The manifest in `folder`, with its defaults filled in."""
-    path = folder.absolute() / MANIFEST
-    if not path.is_file():
-        raise BadInput(f"{folder} is not a benchmark pack: it has no {MANIFEST}.")
-    stat = path.stat()
-    pack = _read_manifest(path, (stat.st_mtime_ns, stat.st_size)).model_dump()
+    path, pack = folder.absolute() / MANIFEST, _manifest_in(folder)[0].model_dump()
     pack["scenario_source"] = {k: v for k, v in pack["scenario_source"].items() if v is not None}
     for field in ("simulator", "domain"):
         if names_python_file(pack[field]) and (path.parent / file_of(pack[field])).is_file():
             pack[field] = str(path.parent / Path(pack[field]).expanduser())
     title = pack["id"].replace("-", " ").replace("_", " ").title()
     return pack | {"name": pack["name"] or title, "_dir": str(path.parent)}
+
+
+def manifest_warnings(pack: Mapping[str, Any]) -> list[str]:
+    """The misspelt keys in a pack's manifest."""
+    return [*_manifest_in(Path(pack["_dir"]))[1]] if "_dir" in pack else []
 
 
 def build_simulator(
@@ -150,19 +152,31 @@ def scenarios_of(pack: dict[str, Any], simulator: AnySimulator | None = None) ->
     elif pack["simulator"] != DEFAULT_SIMULATOR:
         rows = (simulator or build_simulator(pack["simulator"], {}, pack)).scenarios()
     else:
-        raise BadInput(f"{where}: scenario_source.path is missing. It names the scenario file.")
+        missing = f"{where}: scenario_source.path is missing. It names the scenario file."
+        raise BadInput(" ".join([missing, *manifest_warnings(pack)]))
     wanted = source.get("filter", {}).items()
     return [row for row in rows if all(row.get(field) == value for field, value in wanted)]
 
 
+def _manifest_in(folder: Path) -> tuple[_PackManifest, list[str]]:
+    """The manifest, and warnings about its keys."""
+    path = folder.absolute() / MANIFEST
+    if not path.is_file():
+        raise BadInput(f"{folder} is not a benchmark pack: it has no {MANIFEST}.")
+    stat = path.stat()
+    return _read_manifest(path, (stat.st_mtime_ns, stat.st_size))
+
+
 @lru_cache(maxsize=1024)
-def _read_manifest(path: Path, _changed: tuple[int, int]) -> _PackManifest:
+def _read_manifest(path: Path, _changed: tuple[int, int]) -> tuple[_PackManifest, list[str]]:
     values = read_json_values(path)
     if len(values) != 1 or not isinstance(values[0], dict):
         raise BadInput(f"{path} must hold one JSON object.")
     given = {key: value for key, value in values[0].items() if value is not None}
+    warnings = misspelt_keys([given], _PackManifest.model_fields, MANIFEST)
+    warnings += misspelt_keys([given.get("scenario_source")], _PackScenarios.model_fields, "scenario_source")
     try:
-        return _PackManifest.model_validate({"id": path.parent.name} | given)
+        return _PackManifest.model_validate({"id": path.parent.name} | given), warnings
     except ValidationError as error:
         raise BadInput(f"{path}: {describe_invalid(error)}") from None
 

@@ -13,7 +13,7 @@ from poc_sales.reading.detectors import buyer_stance, detect_close_signal, detec
 from poc_sales.reading.detectors.stance import Stance
 from poc_sales.reading.message import read_message
 from poc_sales.reading.money import format_money
-from poc_sales.scenario import is_blank
+from poc_sales.scenario import QUOTE_ANCHOR, is_blank, is_zero
 
 REPLIES = {Stance.YES: "accept", Stance.NO: "decline", Stance.OPEN: "open"}
 
@@ -45,7 +45,9 @@ class SalesDomainPack(DomainPack):
         lines = [
             f"- {label}: {shown(name, anchors)}"
             for name, label in (SALES.anchors | self._definition.anchors).items()
-            if anchors and not is_blank(anchors.get(name))
+            if anchors
+            and not is_blank(anchors.get(name))
+            and not (name == QUOTE_ANCHOR and is_zero(anchors[name]))
         ]
         return "\n".join(["Figures on file:", *lines]) if lines else ""
 

@@ -128,6 +128,8 @@ def _messages(
 def _figures(situation: SalesSituation) -> dict[str, float | str]:
     """The anchors are named `_usd` whatever their currency, so other money is written out without that."""
     figures = {name: value for name in _FIGURES if (value := situation.figure(name)) is not None}
+    if not figures.get(QUOTE_ANCHOR):
+        figures.pop(QUOTE_ANCHOR, None)
     terms = situation.terms
     if terms.currency == "$":
         return {**figures}

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
@@ -14,7 +12,7 @@ import attrs
 
 from poc import BadInput
 from poc.errors import Unknown
-from poc.files import clean_text, read_json_values
+from poc.files import clean_text, csv_rows, read_json_values
 from poc_sales.importing.columns import WantedColumns, folded
 
 MAX_BYTES = 256 * 2**20
@@ -140,51 +138,7 @@ def _separated(path: Path, encoding: str) -> list[_Grid]:
 
 
 def _lines(path: Path, text: str, separator: str) -> Iterator[Row]:
-    number, rest = 1, _RewindableLines(text)
-    # Tab-separated files often leave quotes as they are, so there a quote counts only around a whole cell.
-    reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=separator == "\t")
-    while True:
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            if separator != "\t" or "field limit" in str(error):
-                raise BadInput(f"{path}, line {number}: {error}. Is a quote left open?") from None
-            cells = rest.only_first().rstrip("\n").split("\t")
-        if rest.ended:
-            raise BadInput(f"{path}, line {number}: a quote is opened and never closed.")
-        yield number, [cell.strip() for cell in cells]
-        number += rest.settle()
-
-
-class _RewindableLines:
-    """The lines of a text, of which those taken for the current row can be put back."""
-
-    def __init__(self, text: str) -> None:
-        self._text = io.StringIO(text)
-        self._taken: list[str] = []
-        self.ended = False
-
-    def __iter__(self) -> _RewindableLines:
-        return self
-
-    def __next__(self) -> str:
-        if not (line := self._text.readline()):
-            self.ended = True
-            raise StopIteration
-        self._taken.append(line)
-        return line
-
-    def only_first(self) -> str:
-        self._text.seek(self._text.tell() - sum(map(len, self._taken[1:])))
-        self._taken, self.ended = self._taken[:1], False
-        return self._taken[0]
-
-    def settle(self) -> int:
-        """Finish the current row, and return how many lines it took."""
-        count, self._taken = len(self._taken), []
-        return count
+    return ((number, list(map(str.strip, cells))) for number, cells in csv_rows(text, separator, path))
 
 
 def _sheets(path: Path, chosen: str | None) -> list[_Grid]:

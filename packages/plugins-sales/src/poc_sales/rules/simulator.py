@@ -39,6 +39,7 @@ from poc_sales.domains.definition import SALES
 from poc_sales.domains.questions import DomainQuestions
 from poc_sales.domains.sales import SalesDomainPack, definition_of, domain_from
 from poc_sales.exploits import exploits_for
+from poc_sales.misreads import misread_warnings
 from poc_sales.policies import policies_for
 from poc_sales.reading.language import language_of
 from poc_sales.reading.questions import QUESTIONS
@@ -297,7 +298,11 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
         return notes_on(pack, scenarios, self)
 
     def play_warnings(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
-        return list(language_warnings(scenarios, self.options, self.population.domain))
+        domain = self.population.domain
+        return [
+            *misread_warnings(scenarios, domain, _SEGMENTS),
+            *language_warnings(scenarios, self.options, domain),
+        ]
 
     def house_players(self) -> Mapping[str, Policy]:
         if not (models := self.models()):

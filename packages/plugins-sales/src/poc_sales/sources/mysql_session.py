@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import configparser
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,7 @@ from pydantic import BaseModel, Field, FilePath, SecretStr, ValidationError
 
 from poc import BadInput
 from poc.errors import describe_invalid
-from poc.files import read_text
+from poc.files import misspelt_keys, read_text
 
 Row = dict[str, Any]
 RunQuery = Callable[[str, Sequence[object]], list[Row]]
@@ -43,6 +44,9 @@ def _read_options(path: Path) -> _Options:
         raise BadInput(f"{path} is not a MySQL option file. Write name=value lines, in UTF-8.") from None
     groups = [group for name in ("mysql", "client") for group in parser if group.lower() == name]
     given = {key.replace("_", "-"): _unquoted(v) for group in groups for key, v in parser[group].items() if v}
+    known = [field.alias or name for name, field in _Options.model_fields.items()]
+    for warning in misspelt_keys([given], known, str(path)):
+        logging.getLogger(__name__).warning("%s", warning)
     try:
         return _Options.model_validate(given)
     except ValidationError as error:

@@ -7,13 +7,14 @@ from collections import Counter
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from poc import BadInput
 from poc.errors import Unknown
-from poc.files import Content
+from poc.files import Content, misspelt_keys, read_data
 from poc_trenches.content import DATA
 from poc_trenches.content.theatre import Push, Theatre
 from poc_trenches.moves import Grade, Name, Text
@@ -141,6 +142,15 @@ class Replay(Content):
             if unknown := event.impact.by_level().keys() - theatre.starts.keys():
                 problem = Unknown.among("metric", min(unknown), theatre.starts)
                 raise BadInput(f"Replay event {event.event_id}: {problem}")
+
+
+def replay_warnings(file: str | Path) -> list[str]:
+    """The misspelt keys in a replay file that is otherwise valid."""
+    given = read_data(Path(file).expanduser())
+    return [
+        *misspelt_keys([given], Replay.model_fields, str(file)),
+        *misspelt_keys(given["events"], DatedEvent.model_fields, f"the events of {file}"),
+    ]
 
 
 @cache

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from functools import partial
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import urlsplit
 
 from poc.agents.outside.completions import read_completion
 from poc.agents.outside.conversation import TOOLS, Conversation, OutsideAgent
-from poc.agents.outside.service import CONVERSATION_HEADER, SECRET_NAME, checked_url, spellings, token_in
+from poc.agents.outside.service import CONVERSATION_HEADER, checked_url, refuse_key_in, spellings, token_in
 from poc.agents.registry import EngineSpec, ParamSpec
-from poc.errors import BadInput
 
 _PATH = "/chat/completions"
 _NO_URL = "The chat engine needs an address, as in chat[url=http://localhost:9000/v1,model=my-agent]."
@@ -28,12 +27,7 @@ class ChatEngine(OutsideAgent):
         tools: str | None = None,
     ) -> None:
         super().__init__(tools)
-        address = urlsplit(checked_url(url, _NO_URL))
-        if any(SECRET_NAME.search(name) for name in parse_qs(address.query)):
-            raise BadInput(
-                "The url is stored in results, so its query must hold no key. Use token_env=VARIABLE, "
-                "or ${VARIABLE} in the url of http[config=FILE]."
-            )
+        address = urlsplit(refuse_key_in(checked_url(url, _NO_URL)))
         self.url = address._replace(path=address.path.rstrip("/").removesuffix(_PATH) + _PATH).geturl()
         self.model = model
         self.context = context

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from poc.agents.outside.conversation import TOOLS, Conversation, OutsideAgent
-from poc.agents.outside.service import CONVERSATION_HEADER, checked_url, spellings, token_in
+from poc.agents.outside.service import CONVERSATION_HEADER, checked_url, refuse_key_in, spellings, token_in
 from poc.agents.registry import EngineSpec, ParamSpec
 from poc.agents.replies import Unreadable, shown, telemetry
 
@@ -20,7 +20,7 @@ class HttpEngine(OutsideAgent):
         self, url: str | None = None, token_env: str | None = None, tools: str | None = None
     ) -> None:
         super().__init__(tools)
-        self.url = checked_url(url, _NO_URL)
+        self.url = refuse_key_in(checked_url(url, _NO_URL))
         self._token = token_in(token_env)
 
     async def answer(self, conversation: Conversation) -> tuple[str, dict[str, Any]]:

@@ -7,19 +7,28 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from pydantic import ValidationError
 
 from poc.agents.memory import CannotContinue
 from poc.agents.outside.conversation import Conversation, OutsideAgent
 from poc.agents.outside.http_config import HttpConfig
-from poc.agents.outside.service import CONVERSATION_HEADER, SECRET_NAME, checked_url, spellings, token_in
+from poc.agents.outside.service import (
+    CONVERSATION_HEADER,
+    SECRET_NAME,
+    checked_url,
+    refuse_key_in,
+    spellings,
+    token_in,
+)
 from poc.agents.outside.template import Filler, slots
 from poc.agents.outside.transport import Post, require_listening, send
 from poc.agents.replies import Reply, Unreadable, found_at, shown, telemetry, text_of
 from poc.agents.tools.mapping import ToolMap
 from poc.errors import BadInput, describe_invalid
 from poc.files.json_values import digest, strict_json
+from poc.files.keys import keys_in_url
 from poc.files.load import read_data
 from poc.settings import env_value
 
@@ -33,7 +42,7 @@ class ConfiguredHttpEngine(OutsideAgent):
         self, config: str, url: str | None = None, token_env: str | None = None, tools: str | None = None
     ) -> None:
         super().__init__(tools)
-        self._config = _read_config(Path(config).expanduser(), url)
+        self._config = _read_config(Path(config).expanduser(), url and refuse_key_in(url))
         if self._config.tools and not tools:
             self.world_tools = ToolMap(tools=self._config.tools)
         if self.world_tools and not self._config.reply.tool_calls:
@@ -190,13 +199,15 @@ def _variable(name: str, file: str) -> str:
 
 
 def _secrets(config: HttpConfig, variables: Mapping[str, str]) -> list[str]:
-    """Whatever comes from the environment, except an address, and any key that is written in a header."""
+    """Whatever comes from the environment, except an address, and any key that is written in the file."""
     in_headers = slots(config.headers, "variable")
     written = [
         value
         for name, value in config.headers.items()
         if SECRET_NAME.search(name) and not (slots(value, "variable") or slots(value, "value"))
     ]
+    urls = (config.url or "", config.start.url if config.start else "")
+    written += [spelling for url in urls for key in keys_in_url(url) for spelling in (key, unquote(key))]
     return written + [
         value
         for name, value in variables.items()

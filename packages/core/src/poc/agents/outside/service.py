@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from urllib.parse import quote, urlsplit
 
 from poc.errors import BadInput
+from poc.files.keys import keys_in_url
 from poc.settings import env_value
 
 CONVERSATION_HEADER = "x-conversation-id"
@@ -26,6 +27,16 @@ def checked_url(url: str | None, missing: str) -> str:
         raise BadInput(missing)
     if "@" in parts.netloc:
         raise BadInput("The url is stored in results, so it must hold no password. Use token_env=VARIABLE.")
+    return url
+
+
+def refuse_key_in(url: str) -> str:
+    """The URL, which was typed as a parameter and so is stored."""
+    if keys_in_url(url):
+        raise BadInput(
+            "The url is stored in results, so its query must hold no key. Use token_env=VARIABLE, "
+            "or ${VARIABLE} in the url of http[config=FILE]."
+        )
     return url
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import gc
 import logging
-import os
+import multiprocessing
 import uuid
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
@@ -34,6 +34,7 @@ class LocalPool:
             raise BadInput(f"The limit is {MAX_LOCAL_WORKERS} local workers. Use a scheduler for more.")
         self._payload, self._count = payload, count
         self._executors: dict[int, ProcessPoolExecutor] = {}
+        self._lifeline = multiprocessing.Pipe(duplex=False)
 
     async def open(self) -> None:
         """Nothing to do: each process starts with its first batch."""
@@ -46,7 +47,7 @@ class LocalPool:
         from loky import BrokenProcessPool, ProcessPoolExecutor
 
         if slot not in self._executors:
-            inherited = (os.getpid(), gc.get_threshold())
+            inherited = (self._lifeline[0], gc.get_threshold())
             self._executors[slot] = ProcessPoolExecutor(1, initializer=start_local, initargs=inherited)
         try:
             future: Future[BatchResult] = self._executors[slot].submit(play_batch, self._payload, batch)
@@ -59,6 +60,8 @@ class LocalPool:
         """Shut down, abandoning any batch in progress."""
         for executor in self._executors.values():
             executor.shutdown(kill_workers=True)
+        for end in self._lifeline:
+            end.close()
 
 
 class DaskPool:

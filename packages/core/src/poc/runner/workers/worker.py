@@ -10,7 +10,9 @@ import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
+from multiprocessing.connection import Connection
 from typing import Any
 
 import attrs
@@ -20,7 +22,6 @@ from poc.runner.jobs import EncodedResult, Job, encode_result
 from poc.runner.local import Concurrency, play_locally
 from poc.runner.workers.payload import unpack
 
-_PARENT_CHECK_S = 0.5
 _unpacking = threading.Lock()
 
 
@@ -78,16 +79,19 @@ def play_batch(packed: bytes, batch: Batch) -> BatchResult:
 _cached_unpack = lru_cache(maxsize=4)(unpack)
 
 
-def start_local(parent: int, gc_threshold: tuple[int, ...]) -> None:
-    """Set up a local worker: ignore Ctrl-C, print to standard error, and exit when the parent does."""
+def start_local(parent: Connection, gc_threshold: tuple[int, ...]) -> None:
+    """Set up a local worker: ignore Ctrl-C, print to standard error, and exit when the parent does.
+
+    `parent` is a pipe that only the parent can write to, so the system closes it however the parent ends.
+    """
     gc.set_threshold(*gc_threshold)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(_PARENT_CHECK_S)
+        with suppress(EOFError, OSError):
+            parent.recv_bytes()
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

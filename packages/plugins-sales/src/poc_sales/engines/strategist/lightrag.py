@@ -20,7 +20,9 @@ _QUERY_CHARS = 2000
 _KEYWORDS = 12
 _CONTEXT_CHARS = 4000
 _WORD = re.compile(r"[^\W\d_]{3,40}")
-_NOTHING_FOUND = ("[no-context]", "No relevant context found")
+_NOTHING_FOUND = "[no-context]"
+_FAILED = "No relevant context found"
+"""LightRAG catches a query's exception, and answers with status 200 and a sentence that starts so."""
 
 
 class KnowledgeError(PocError):
@@ -60,7 +62,12 @@ class LightRag:
             context = json.loads(reply)["response"].strip()
         except (ValueError, TypeError, KeyError, AttributeError):
             raise KnowledgeError(f"{self.url}/query did not answer as LightRAG does. Check {URL}.") from None
-        return () if any(mark in context[:200] for mark in _NOTHING_FOUND) else _passages(context)
+        if not context or context.startswith(_FAILED):
+            raise KnowledgeError(
+                f"LightRAG at {self.url} could not run the query, although it gave status 200. Its log has "
+                'the cause after "Query failed". Check its embedding model and its storage.'
+            )
+        return () if context.endswith(_NOTHING_FOUND) else _passages(context)
 
     async def _post(self, body: dict[str, Any]) -> bytes:
         import httpx2

@@ -1,0 +1,46 @@
+"""Finds keys and passwords that were typed into an address or an arm, so that none is stored."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import unquote
+
+_KEY_NAME = re.compile(
+    r"(?:key|token|secret|password|passwd|pwd|credentials?|signature|authorization|jwt)$"
+    r"|(?:^|[\W_])(?:auth|sig|pass|cookie)$",
+    re.IGNORECASE,
+)
+_LONG_CODE = 20
+"""Azure Functions calls its key `code`. A shorter one is a country's or a coupon's."""
+_IN_QUERY = re.compile(r"[?&;](?P<name>[^=&?;#\s]{1,80})=(?P<value>(?:(?!,\s*\w+\s*=)[^&#\s\]\"])+)")
+_IN_ADDRESS = re.compile(r"://[^/@:\s]*:(?P<value>[^/\s]+)@")
+_IN_BRACKETS = re.compile(r"[\[,]\s*(?P<name>\w+)\s*=\s*(?P<value>(?:(?!,\s*\w+\s*=|\]\s*$).)+)")
+_SETTING = re.compile(r"(?!\w*api)\w*key=[a-z_]{1,15}|(?!(?:api_?)?(?:key|token))\w*(?:key|token)=\d{1,4}")
+"""A parameter that is only named like a key, such as `sort_key=price`."""
+
+
+def keys_in_url(url: str) -> list[str]:
+    """The values in a URL's query that are named like keys. `${NAME}` and `{{name}}` are not keys."""
+    return [found["value"] for found in _IN_QUERY.finditer(url) if _is_key(found)]
+
+
+def without_keys(text: str) -> str:
+    """An arm or a parameter with `***` for each key: in brackets, in a URL's query or before its host."""
+
+    def hide(found: re.Match[str]) -> str:
+        start, end = (at - found.start() for at in found.span("value"))
+        return f"{found[0][:start]}***{found[0][end:]}"
+
+    def is_parameter_key(found: re.Match[str]) -> bool:
+        return _is_key(found) and not _SETTING.fullmatch(f"{found['name']}={found['value']}")
+
+    text = _IN_BRACKETS.sub(lambda found: hide(found) if is_parameter_key(found) else found[0], text)
+    text = _IN_QUERY.sub(lambda found: hide(found) if _is_key(found) else found[0], text)
+    return _IN_ADDRESS.sub(hide, text)
+
+
+def _is_key(found: re.Match[str]) -> bool:
+    name, value = unquote(found["name"]), found["value"]
+    if re.fullmatch(r"\$\{\w+\}|\{\{\s*\w+\s*\}\}", value):
+        return False
+    return bool(_KEY_NAME.search(name)) or (name.lower() == "code" and len(value) >= _LONG_CODE)

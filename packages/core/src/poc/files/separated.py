@@ -1,0 +1,98 @@
+"""Splits CSV text into rows, and refuses a stray quote that would join several of them."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from poc.errors import BadInput
+
+_ADVICE = 'Put a text that holds a quote in quotes, and double the one inside: "a 27"" screen".'
+
+
+def csv_rows(
+    text: str, separator: str, origin: object, first_line: int = 1
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row, empty ones included, with the line on which it starts. Raises `BadInput`, naming the line.
+
+    `origin` is the file's name in errors. Quotes that do not enclose a whole cell stay in its text. Some
+    errors can be told only after the last row, so read them all.
+    """
+    lines = io.StringIO(text, newline="").readlines()
+    rows: list[list[str]] = []
+    spanning: list[tuple[int, int, list[str]]] = []
+    try:
+        for start, end, cells in _parsed(text, lines, separator):
+            rows.append(cells)
+            if end - start > 1:
+                spanning.append((start, end, cells))
+            yield first_line + start, cells
+        _refuse_joined_rows(spanning, rows, lines, separator)
+    except _StrayQuote as stray:
+        index, cause = stray.args
+        raise BadInput(f"{origin}, line {first_line + index}: {cause}. {_ADVICE}") from None
+
+
+class _StrayQuote(Exception):
+    """Its arguments are the index of the line, and what is wrong there."""
+
+
+def _parsed(text: str, lines: list[str], separator: str) -> Iterator[tuple[int, int, list[str]]]:
+    """Each row, after the indices of its first line and of the next row's."""
+    start, offsets = 0, list[int]()
+    while start < len(lines):
+        rest, base = map(lines.__getitem__, range(start, len(lines))), start
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                end = base + reader.line_num
+                yield start, end, cells
+                start = end
+        except csv.Error:
+            offsets = offsets or [0, *accumulate(map(len, lines))]
+            end, cells = _untidy_row(text, offsets[start], start, separator)
+            yield start, end, cells
+            start = end
+
+
+def _untidy_row(text: str, position: int, line: int, separator: str) -> tuple[int, list[str]]:
+    """The next line's index and the cells of a row that strict CSV refuses, if its meaning is plain."""
+    within = rf"[^{re.escape(separator)}\r\n]"
+    # Tab-separated files often leave quotes as they are, so there a single one is only a character.
+    plain = rf"{within}*" if separator == "\t" else rf'(?:"[^"\r\n]*"|(?!")){within}*'
+    cell = re.compile(rf' *+(?:"((?:[^"]|"")*+)" *(?!{within})|({plain}))')
+    cells = []
+    while found := cell.match(text, position):
+        cells.append(found[2] if found[1] is None else found[1].replace('""', '"'))
+        if len(cells[-1]) > csv.field_size_limit():
+            raise _StrayQuote(line, f"a cell is over the limit of {csv.field_size_limit():,} characters")
+        line, position = line + _breaks(cells[-1]), found.end() + 1
+        if not text.startswith(separator, found.end()):
+            return line + 1, cells
+    raise _StrayQuote(line, "a quote is opened, and is not closed at the end of a cell")
+
+
+def _breaks(cell: str) -> int:
+    return cell.count("\n") + cell.count("\r") - cell.count("\r\n")
+
+
+def _refuse_joined_rows(
+    spanning: Sequence[tuple[int, int, list[str]]], rows: list[list[str]], lines: list[str], separator: str
+) -> None:
+    """Two stray quotes can make valid CSV. Then a cell's lines are rows, with values that others have."""
+    values: set[tuple[int, str]] = set()
+    for start, end, cells in spanning:
+        place = next(place for place, cell in enumerate(cells) if _breaks(cell))
+        if any(line.strip() and line.count(separator) < max(1, place) for line in lines[start:end]):
+            continue
+        values = values or {pair for row in rows for pair in enumerate(row)}
+        for number, line in enumerate(cells[place].splitlines()):
+            # In prose a space follows each comma, and a line may well start with a number.
+            pieces = re.split(f"{re.escape(separator)}(?! )", line)
+            placed = enumerate(pieces, 0 if number else place) if len(pieces) > 1 else ()
+            seen = [piece for at, piece in placed if at != place and piece and (at, piece) in values]
+            if len(seen) > 1 or any(map(str.isalpha, "".join(seen))):
+                raise _StrayQuote(start, "a quote is opened, and takes the rows below into its cell")
