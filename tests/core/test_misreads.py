@@ -100,7 +100,7 @@ def test_a_file_that_takes_no_other_keys_names_the_one_that_was_meant(tmp_path, 
         reply: Reply
 
     (tmp_path / "a.toml").write_text("[reply]\nsessionID = 'x'")
-    with pytest.raises(poc.BadInput, match=r"reply: Unknown key 'sessionID'. Did you mean 'session_id'\?"):
+    with pytest.raises(poc.BadInput, match=r"reply.sessionID: .*did you mean 'session_id'"):
         Config.read(tmp_path / "a.toml")
     (tmp_path / "a.json").write_text('{"scenarois": [{"scenario_id": "a"}]}')
     assert "Did you mean 'scenarios'?" in poc_cli("run", "a.json", "random", "--simulator", "boardsim").err

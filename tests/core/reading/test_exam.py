@@ -198,7 +198,7 @@ def test_questions_that_share_an_id_across_worlds_are_told_apart(exam):
         ("text,label\nHi,warm rude", (), "line 2: the question tone takes exactly one label"),
         ("text,label\n,warm", (), "line 2: every case needs a text"),
         ("text,label\nHi, you,warm", (), "line 2: there are more cells than columns"),
-        ('text,label\n"Hi,warm\nGo,rude', (), "line 2: unexpected end of data"),
+        ('text,label\n"Hi,warm\nGo,rude', (), "line 2: a quote is opened"),
         ("text,label\nHi,happy", (), "Choose with --question"),
         ("text,label,question\nHi,warm,tome", (), "Did you mean 'tone'"),
         ("text,label,question\nHi,warm,tone", ("--question", "offers"), "no cases for the question offers"),

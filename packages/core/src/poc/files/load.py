@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import PydanticCustomError
 
 from poc.errors import BadInput, describe_invalid
 from poc.files.spelling import near_misses
@@ -33,7 +34,11 @@ class Content(BaseModel):
     def _name_the_key_that_was_meant(cls, given: Any) -> Any:
         if isinstance(given, dict) and (known := _only_keys(cls)) and not known.issuperset(given):
             for key, meant in near_misses(given, known):
-                raise ValueError(f"Unknown key {key!r}. Did you mean {meant!r}?")
+                advice = "Extra inputs are not permitted (did you mean '{meant}'?)"
+                cause = PydanticCustomError("extra_forbidden", advice, {"meant": meant})
+                raise ValidationError.from_exception_data(
+                    cls.__name__, [{"type": cause, "loc": (key,), "input": given[key]}]
+                )
         return given
 
     @classmethod
