@@ -54,6 +54,7 @@ from .report import Report as Report
 from .runner import compare as compare
 from .runner import compare_runs as compare_runs
 from .runner import load_report as load_report
+from .runner import tournament as tournament
 from .scenario_source import JsonScenarioSource as JsonScenarioSource
 from .scenarios.domains import DomainPack as DomainPack
 from .scenarios.domains import active_domain as active_domain

@@ -72,10 +72,12 @@ def poc_commands() -> Iterable[Any]:
         replay,
         report,
         run,
+        tournament,
     )
 
     return [
         run.run,
+        tournament.tournament,
         report.report,
         judge.judge,
         history.history,

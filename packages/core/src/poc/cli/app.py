@@ -67,6 +67,10 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     logging.basicConfig(format="Warning: %(message)s")
     picked, rest = _picked_plugins(sys.argv[1:] if argv is None else argv)
     _warn_of_repeated_others(rest)
+    if rest[:1] == ["tournament"]:
+        from poc.cli.tournament import one_flag_per_opponent
+
+        rest = one_flag_per_opponent(rest)
     try:
         if picked is None:
             _app()(rest, prog_name="poc")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -31,10 +31,10 @@ _METAVARS = {
 }
 
 
-def _flag(setting: str) -> Any:
+def _flag(setting: str, help: str | None = None, *, hidden: bool = False) -> Any:
     """The command-line option for a field of `RunConfig`."""
-    name, help = f"--{setting.replace('_', '-')}", RunConfig.model_fields[setting].description
-    return Option(name, metavar=_METAVARS.get(setting), help=help)
+    name, help = f"--{setting.replace('_', '-')}", help or RunConfig.model_fields[setting].description
+    return Option(name, metavar=_METAVARS.get(setting), help=help, hidden=hidden)
 
 
 Seed = Annotated[int, _flag("seed")]
@@ -110,14 +110,21 @@ def checked_plan(
     return target, plan
 
 
-def with_run_settings(command: Callable[..., None]) -> Callable[..., None]:
+def with_run_settings(
+    command: Callable[..., None], hidden: Collection[str] = (), helps: Mapping[str, str] | None = None
+) -> Callable[..., None]:
     """Replace a command's `**settings` with one option for each field of `RunConfig`."""
     signature = inspect.signature(command, eval_str=True)
     target, arms, *own, _ = signature.parameters.values()
     only = inspect.Parameter.KEYWORD_ONLY
     settings = [
         inspect.Parameter(
-            name, only, default=field.default, annotation=Annotated[field.annotation, _flag(name)]
+            name,
+            only,
+            default=field.default,
+            annotation=Annotated[
+                field.annotation, _flag(name, (helps or {}).get(name), hidden=name in hidden)
+            ],
         )
         for name, field in RunConfig.model_fields.items()
         if name != "options"

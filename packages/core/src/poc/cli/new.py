@@ -22,17 +22,22 @@ def new(
     simulator: Annotated[
         str | None, typer.Option(help="The simulator a pack is for. Default: sales.")
     ] = None,
+    seats: Annotated[
+        int | None, typer.Option(metavar="1|2", help="How many play the simulator. Default: 1.")
+    ] = None,
 ) -> None:
     """Create a working plugin package with tests, or a domain.toml with a pack to try it on."""
     from poc.game.simulator import SIMULATORS
     from poc.scaffold.package import write_package
     from poc.scenarios.packs import DEFAULT_SIMULATOR
 
-    for path in write_package(kind, folder.expanduser(), simulator):
+    for path in write_package(kind, folder.expanduser(), simulator, seats):
         say(f"Wrote {path}")
     say("Next:", "bold")
     place = shlex.quote(str(folder.expanduser()))
     steps = [f"cd {place}", 'pip install -e ".[test]"', "pytest", f"poc check {folder.name}"]
+    if seats == 2:
+        steps.append(f"poc tournament {folder.name} random heuristic plus-one plus-two")
     if kind == "domain":
         steps = [f"poc check {place}", f"poc play {place}", f"poc run {place} baseline heuristic"]
     for command in steps:

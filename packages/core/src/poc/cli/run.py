@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 from rich.console import Console
@@ -18,16 +19,17 @@ from poc.cli.report import present, require_one_format
 from poc.errors import BadInput, PocError
 from poc.game.reading_simulator import load_reader
 from poc.providers import default_model
+from poc.runner.compare import RunStopped, report_on
+from poc.runner.config import RunConfig
 from poc.runner.experiment import Experiment
 from poc.runner.plan import Plan, make_plan
 from poc.scenarios.resolve import resolve_target
 
 if TYPE_CHECKING:
-    from poc.agents.arms import Arm
     from poc.report import Report
     from poc.store.result import Score
 
-_TARGET_HELP = "A pack, a simulator (id or file.py:Name), a scenario file or an experiment.toml."
+TARGET_HELP = "A pack, a simulator (id or file.py:Name), a scenario file or an experiment.toml."
 _ARMS_HELP = (
     "An engine, a policy or file.py:Name, with optional [name=value]. LABEL=ARM gives it a label. "
     "The first is the reference."
@@ -37,7 +39,7 @@ _DRY_RUN_HELP = "Play nothing. Estimate the episodes, calls, cost and the smalle
 
 @flags.with_run_settings
 def run(
-    target: Annotated[str, Argument(metavar="PACK_OR_FILE", help=_TARGET_HELP)],
+    target: Annotated[str, Argument(metavar="PACK_OR_FILE", help=TARGET_HELP)],
     arms: Annotated[list[str] | None, Argument(metavar="ARM...", help=_ARMS_HELP)] = None,
     *,
     context: typer.Context,
@@ -57,11 +59,8 @@ def run(
 ) -> None:
     """Play each arm on the same scenarios and say which is better. Run it again to resume."""
     require_one_format(as_json, markdown)
-    experiment = _experiment(target, arms or [])
-    # A flag that is typed beats the experiment file, even if its value is the default.
-    typed = {name: value for name, value in settings.items() if _is_typed(context, name)}
     options = flags.simulator_options(option, customer, reader, voice=voice, domain=domain)
-    config = experiment.config(**typed, options=options)
+    experiment, config = read_command(context, target, arms or [], settings, options)
     # What an engine prints must not end up among the JSON.
     with redirect_stdout(sys.stderr), config.session().active():
         plan = make_plan(resolve_target(experiment.target, config.simulator, config.options), config)
@@ -71,23 +70,35 @@ def run(
 
             raise BadInput(ONE_ARM)
         plan.check_attributes(by or ())
-        varied = [config.seed, default_model(), config.seat, config.others, config.options]
-        directory = config.out or _default_folder(target if _is_experiment(target) else plan.title, varied)
+        directory = config.out or folder_for(target, plan)
         if dry_run:
             from poc.runner.dry_run import DryRun
 
             estimate = DryRun(plan, seated, directory).as_dict()
         else:
-            report, stopped = _play(plan, seated, directory)
+            report, stopped = play_with_progress(
+                [plan], plan.episodes * len(seated), directory, partial(report_on, plan, seated)
+            )
     if dry_run:
         from poc.cli.dry_run import present_estimate
 
         present_estimate(estimate, as_json=as_json, markdown=markdown)
         return
-    report = report.by(*by) if by else report
-    code = present(
-        report, as_json=as_json, markdown=markdown, html=html, csv=csv, fail_if_worse=fail_if_worse
+    conclude(
+        report,
+        stopped,
+        by,
+        as_json=as_json,
+        markdown=markdown,
+        html=html,
+        csv=csv,
+        fail_if_worse=fail_if_worse,
     )
+
+
+def conclude(report: Report, stopped: PocError | None, by: list[str] | None, **formats: Any) -> NoReturn:
+    """Present the report, and exit with its code."""
+    code = present(report.by(*by) if by else report, **formats)
     if stopped:
         say(f"Error: {stopped}", "red", aside=True)
     raise typer.Exit(Exit.EPISODES_ERRORED if stopped else code)
@@ -97,12 +108,18 @@ def _is_experiment(target: str) -> bool:
     return target.lower().endswith(".toml")
 
 
-def _experiment(target: str, arms: list[str]) -> Experiment:
+def read_command(
+    context: typer.Context, target: str, arms: list[str], settings: dict[str, Any], options: dict[str, Any]
+) -> tuple[Experiment, RunConfig]:
     if _is_experiment(target):
-        return Experiment.read(Path(target).expanduser(), arms)
-    if not arms:
-        raise BadInput(f"Name one or more arms, as in: poc run {target} heuristic random")
-    return Experiment(target, arms)
+        experiment = Experiment.read(Path(target).expanduser(), arms)
+    elif arms:
+        experiment = Experiment(target, arms)
+    else:
+        raise BadInput(f"Name one or more arms, as in: poc {context.info_name} {target} heuristic random")
+    # A flag that is typed beats the experiment file, even if its value is the default.
+    typed = {name: value for name, value in settings.items() if _is_typed(context, name)}
+    return experiment, experiment.config(**typed, options=options)
 
 
 def _is_typed(context: typer.Context, name: str) -> bool:
@@ -110,17 +127,18 @@ def _is_typed(context: typer.Context, name: str) -> bool:
     return source is not None and source.name != "DEFAULT"
 
 
-def _play(plan: Plan, arms: list[Arm], directory: Path) -> tuple[Report, PocError | None]:
+def play_with_progress(
+    plans: Sequence[Plan], episodes: int, directory: Path, play: Callable[..., Coroutine[Any, Any, Report]]
+) -> tuple[Report, PocError | None]:
     """The report, and why the run stopped if it ended early."""
-    from poc.runner.compare import RunStopped, report_on
     from poc.runner.local import run_in_new_loop
 
     try:
-        if not plan.config.scheduler:
+        for plan in (plan for plan in plans if not plan.config.scheduler):
             # Before the progress bar starts, since it would garble the bar of a first download.
             load_reader(plan.simulator)
-        with _progress(plan.episodes * len(arms)) as (played, judged):
-            return run_in_new_loop(report_on(plan, arms, directory, played, judged)), None
+        with _progress(episodes) as (played, judged):
+            return run_in_new_loop(play(directory, played, judged)), None
     except RunStopped as error:
         return error.report, error
     except KeyboardInterrupt:
@@ -128,16 +146,18 @@ def _play(plan: Plan, arms: list[Arm], directory: Path) -> tuple[Report, PocErro
         raise typer.Exit(Exit.INTERRUPTED) from None
 
 
-def _default_folder(name: str, setup: list[Any]) -> Path:
+def folder_for(target: str, plan: Plan, suffix: str = "") -> Path:
     """The default results folder. Its name includes a hash of the settings, so different runs never clash."""
     from poc.files.json_values import digest
     from poc.store.filenames import Names
     from poc.store.folder import DEFAULT_RESULTS
 
+    config, name = plan.config, target if _is_experiment(target) else plan.title
+    setup = [config.seed, default_model(), config.seat, config.others, config.options]
     path = Path(name)
     # Many scenario files share a name such as scenarios.json.
     stem = f"{path.resolve().parent.name}-{path.stem}".lstrip("-") if path.is_file() else name
-    return Path(DEFAULT_RESULTS, Names().of(stem) + (f"-{digest(setup)[:6]}" if any(setup) else ""))
+    return Path(DEFAULT_RESULTS, Names().of(stem + suffix) + (f"-{digest(setup)[:6]}" if any(setup) else ""))
 
 
 @contextmanager

@@ -222,6 +222,10 @@ class Simulator(ABC, Generic[State, View, Move]):
         """Default players for the seats that are part of the environment, such as a customer."""
         return {}
 
+    def tournament_opponents(self) -> Mapping[str, Mapping[str, Any]]:
+        """Other house players for a tournament to try, as `{name: the options that make one}`."""
+        return {}
+
     def models(self) -> Sequence[str]:
         """The models that house players and `sense` will call, so that a run can check them first."""
         return ()

@@ -10,7 +10,7 @@ import attrs
 
 from poc.errors import BadInput
 from poc.store.judgements import content_digest, episode_key
-from poc.store.manifest import Manifest
+from poc.store.manifest import Manifest, require_one_run
 from poc.store.result import NewerFormat, Score, parse_json
 
 
@@ -26,6 +26,7 @@ class StoredEpisode:
 def result_files(directory: Path) -> list[Path]:
     if files := sorted(directory.glob("[!.]*/[!.]*.json"), key=str):
         return files
+    require_one_run(directory)
     raise BadInput(f"{directory} holds no results. Expected files at ARM/SCENARIO.json inside it.")
 
 

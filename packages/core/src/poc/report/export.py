@@ -46,18 +46,9 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "planned": findings.planned,
         "unplayed": findings.unplayed,
         **paired_summary(results),
-        "scores": {
-            name: {"mean": arm.mean, "ci": _limits(arm.ci), "n": len(arm.values), "errors": arm.errors}
-            for name, arm in findings.arms.items()
-        },
-        "comparisons": [_comparison(pair, findings) for pair in findings.comparisons],
-        "checks": {check.info.name: check_export.as_dict(check) for check in findings.checks},
-        "judging": check_notes.judging(findings),
-        "main_effects": [
-            {"factor": effect.factor, **_comparison(effect.pair, findings), "varies": effect.varies}
-            for effect in findings.effects
-        ],
-        "gates": [attrs.asdict(result) for result in findings.gates],
+        "scores": scores(findings),
+        "comparisons": [comparison(pair, findings) for pair in findings.comparisons],
+        **experiment_parts(findings),
         "details": {name: _details(arm) for name, arm in findings.arms.items()},
         **failures.as_dict(findings),
         "exploratory_segments": [
@@ -73,6 +64,26 @@ def as_dict(findings: Findings) -> dict[str, Any]:
     }
 
 
+def scores(findings: Findings) -> dict[str, Any]:
+    return {
+        name: {"mean": arm.mean, "ci": limits(arm.ci), "n": len(arm.values), "errors": arm.errors}
+        for name, arm in findings.arms.items()
+    }
+
+
+def experiment_parts(findings: Findings) -> dict[str, Any]:
+    """The checks, the main effects and the gates."""
+    return {
+        "checks": {check.info.name: check_export.as_dict(check) for check in findings.checks},
+        "judging": check_notes.judging(findings),
+        "main_effects": [
+            {"factor": effect.factor, **comparison(effect.pair, findings), "varies": effect.varies}
+            for effect in findings.effects
+        ],
+        "gates": [attrs.asdict(result) for result in findings.gates],
+    }
+
+
 def _reader(findings: Findings) -> dict[str, Any] | None:
     if not (reader := findings.read_by):
         return None
@@ -85,15 +96,15 @@ def _reader(findings: Findings) -> dict[str, Any] | None:
     }
 
 
-def _limits(interval: Range | None) -> list[float] | None:
+def limits(interval: Range | None) -> list[float] | None:
     return list(interval) if interval else None
 
 
 def _difference(pair: Comparison) -> dict[str, Any]:
-    return {"a": pair.a, "b": pair.b, "diff": pair.diff, "ci": _limits(pair.ci), "scenarios": len(pair.gaps)}
+    return {"a": pair.a, "b": pair.b, "diff": pair.diff, "ci": limits(pair.ci), "scenarios": len(pair.gaps)}
 
 
-def _comparison(pair: Comparison, findings: Findings) -> dict[str, Any]:
+def comparison(pair: Comparison, findings: Findings) -> dict[str, Any]:
     return {
         **_difference(pair),
         "p": pair.p,

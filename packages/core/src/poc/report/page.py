@@ -4,17 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
 import attrs
 import jinja2
 from markupsafe import Markup
 
 from poc.files.printable import printable
-from poc.report import check_notes, check_tables, failures, plots, tables, transcripts, verdict
+from poc.report import (
+    check_notes,
+    check_tables,
+    failures,
+    plots,
+    tables,
+    tournament_tables,
+    tournament_verdict,
+    transcripts,
+    verdict,
+)
 from poc.report.findings import Findings
 from poc.report.history import Series
 from poc.report.selection import Selection, selected
 from poc.report.text import Units
+
+if TYPE_CHECKING:
+    from poc.report.tournament import Pooled
 
 MOST_HISTOGRAMS = 6
 CASES_A_PAGE = 10
@@ -51,6 +65,28 @@ def episodes(findings: Findings, selection: Selection, link: Link) -> str:
 def fragment(findings: Findings) -> str:
     """The report for a notebook. It has fewer transcripts than the page, since notebooks store it."""
     return _render("report.html", findings, most_cases=10, characters=150_000)
+
+
+def tournament(findings: Pooled, *, whole: bool) -> str:
+    """A tournament's page or, unless `whole`, its fragment for a notebook."""
+    cases, all_cases = transcripts.cases(findings, *((50, 1_000_000) if whole else (5, 100_000)))
+    for index, case in enumerate(cases):
+        match = next(side.score.segments for side in case.sides if side.score)
+        name = f"{case.scenario_id}, as {match['seat']} against {match['opponent']}"
+        cases[index] = attrs.evolve(case, scenario_id=name)
+    page = _templates().get_template("page.html" if whole else "tournament.html")
+    return page.render(
+        body="tournament.html",
+        findings=findings,
+        title=findings.title or "Strategist tournament",
+        units=Units.of(findings.metric),
+        cases=cases,
+        all_cases=all_cases,
+        plots=plots,
+        gates=tables.gates(findings),
+        tables=tournament_tables,
+        verdict=tournament_verdict,
+    )
 
 
 def history(series: Sequence[Series], notes: Sequence[str]) -> str:

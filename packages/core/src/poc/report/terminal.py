@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rich import box
 from rich.cells import cell_len
@@ -21,11 +21,7 @@ NARROWEST_NAME = 12
 
 
 def render(findings: Findings, width: int) -> Iterator[RenderableType]:
-    """The parts of the report. Strings are wrapped in `Text`, so that rich does not read them as markup."""
-    yield Text.assemble((line(findings.title) or "Strategist report", "bold"), "\n", verdict.scope(findings))
-    if settings := verdict.settings(findings):
-        yield Text(settings, "dim")
-    for table in (
+    shown = [
         tables.players(findings),
         tables.usage(findings),
         *([] if findings.slices else [tables.segments(findings, SEGMENT_ROWS)]),
@@ -39,19 +35,44 @@ def render(findings: Findings, width: int) -> Iterator[RenderableType]:
         tables.comparisons(findings),
         tables.effects(findings),
         tables.gates(findings),
-    ):
+    ]
+    return laid_out(
+        findings,
+        width,
+        about=(verdict.scope(findings), verdict.settings(findings)),
+        shown=shown,
+        conclusion=verdict.verdict(findings),
+        remarks=[verdict.outlook(findings), verdict.reading(findings), check_notes.judging(findings)],
+        warnings=verdict.warnings(findings),
+        decided=any(pair.winner for pair in findings.comparisons),
+    )
+
+
+def laid_out(
+    findings: Findings,
+    width: int,
+    *,
+    about: tuple[str, str],
+    shown: Iterable[tables.TextTable],
+    conclusion: tuple[str, str],
+    remarks: Iterable[str],
+    warnings: Iterable[str],
+    decided: bool,
+) -> Iterator[RenderableType]:
+    """The parts of a report. Strings are wrapped in `Text`, so that rich does not read them as markup."""
+    (scope, settings), (headline, evidence) = about, conclusion
+    yield Text.assemble((line(findings.title) or "Strategist report", "bold"), "\n", scope)
+    if settings:
+        yield Text(settings, "dim")
+    for table in shown:
         if table.rows:
             yield Text()
             yield from titled(table, width)
-    headline, evidence = verdict.verdict(findings)
-    parts = [Text(headline, "bold") + Text("\n" + evidence, "not bold"), Text(verdict.outlook(findings))]
-    parts += [
+    parts = [
+        Text(headline, "bold") + Text("\n" + evidence, "not bold"),
         Text(verdict.gates(findings), "bold"),
-        Text(verdict.reading(findings)),
-        Text(check_notes.judging(findings)),
     ]
-    parts += [Text(f"Note: {warning}", "yellow") for warning in verdict.warnings(findings)]
-    decided = any(pair.winner for pair in findings.comparisons)
+    parts += [*map(Text, remarks), *(Text(f"Note: {warning}", "yellow") for warning in warnings)]
     yield Text()
     yield Panel(
         Text("\n\n").join(part for part in parts if part),

@@ -2,6 +2,7 @@
 
 from poc.runner.compare import compare
 from poc.runner.load import load_report
+from poc.runner.tournaments import tournament
 from poc.runner.two_runs import compare_runs
 
-__all__ = ["compare", "compare_runs", "load_report"]
+__all__ = ["compare", "compare_runs", "load_report", "tournament"]

@@ -21,7 +21,7 @@ from poc.runner.local import Concurrency, play_locally
 from poc.runner.plan import Plan
 from poc.runner.resume import ArmRun, DifferentSetup
 from poc.store.folder import arm_folders
-from poc.store.manifest import Manifest
+from poc.store.manifest import Manifest, require_one_run
 from poc.store.result import Score
 
 if TYPE_CHECKING:
@@ -47,14 +47,9 @@ async def run_plan(
     on_score: Callable[[Score], object] = lambda score: None,
 ) -> Run:
     """Play and store the missing episodes. `on_score` gets each stored result, resumed ones first."""
+    require_one_run(directory)
     workers, scheduler = plan.config.workers, plan.config.scheduler
-    session, model = current_session(), providers.default_model()
-    models = models_of(plan, arms, model)
-    # A cluster's workers hold the keys, and check them there.
-    for name in () if scheduler else models:
-        session.check(name)
-    if not scheduler:
-        load_reader(plan.simulator)
+    session, models = current_session(), _checked_models(plan, arms)
     concurrency = Concurrency.of(plan.config.concurrency, [bound(name, session) for name in models])
     players = (*arms, *plan.others.values())
     warnings = [*session.warnings(), *dict.fromkeys(note for arm in players for note in arm.warnings)]
@@ -74,11 +69,7 @@ async def run_plan(
         early_stop = EarlyStop(plan, len(arms), metric)
     with ExitStack() as stack, suppress(Halt):
         stack.enter_context(session.active())
-        folders = [stack.enter_context(folder.held()) for folder in arm_folders(directory, labels)]
-        parts = [ArmRun(plan, arm, folder, model) for arm, folder in zip(arms, folders, strict=True)]
-        if not scheduler:
-            await _check_agents(plan, parts)
-        _clear_outdated(parts, plan.config.overwrite)
+        parts = await _opened(plan, arms, directory, stack)
         notes = [note for part in parts for note in part.notes()]
         for note in (*warnings, *notes):
             log.warning(note)
@@ -97,6 +88,34 @@ async def run_plan(
     return Run(
         manifest.reported(progress.scores()), [*plan.notes, *warnings, *notes], session.stopped, manifest
     )
+
+
+async def prepare_plan(plan: Plan, arms: Sequence[Arm], directory: Path) -> None:
+    """Do what `run_plan` does before it plays: raise its refusals, and clear what it would overwrite."""
+    _checked_models(plan, arms)
+    with ExitStack() as stack:
+        await _opened(plan, arms, directory, stack)
+
+
+def _checked_models(plan: Plan, arms: Sequence[Arm]) -> set[str]:
+    models = models_of(plan, arms, providers.default_model())
+    # A cluster's workers hold the keys, and check them there.
+    if not plan.config.scheduler:
+        for name in models:
+            current_session().check(name)
+        load_reader(plan.simulator)
+    return models
+
+
+async def _opened(plan: Plan, arms: Sequence[Arm], directory: Path, stack: ExitStack) -> list[ArmRun]:
+    """Lock and read the arms' folders."""
+    labels, model = [arm.label for arm in arms], providers.default_model()
+    folders = [stack.enter_context(folder.held()) for folder in arm_folders(directory, labels)]
+    parts = [ArmRun(plan, arm, folder, model) for arm, folder in zip(arms, folders, strict=True)]
+    if not plan.config.scheduler:
+        await _check_agents(plan, parts)
+    _clear_outdated(parts, plan.config.overwrite)
+    return parts
 
 
 def _conclude(manifest: Manifest, early_stop: EarlyStop, plan: Plan, directory: Path) -> None:

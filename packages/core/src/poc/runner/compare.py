@@ -6,10 +6,11 @@ import inspect
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import nullcontext
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from poc.agents.arms import Arm, ArmLike
 from poc.errors import BadInput, PocError
@@ -23,6 +24,8 @@ from poc.store.result import Score
 
 if TYPE_CHECKING:
     from poc.report import Report
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 _KEYWORDS = [name for name in RunConfig.model_fields if name not in ("options", *SESSION_SETTINGS)]
 """The settings that `compare` takes by name. In Python, the others are given as a `ModelSession`."""
@@ -38,6 +41,24 @@ class RunStopped(PocError):
         self.report = report
 
 
+def with_keywords(without: Collection[str] = ()) -> Callable[[F], F]:
+    """Spell the settings out in a function's signature, for `help()` and for completion in notebooks."""
+
+    def spelled_out(function: F) -> F:
+        signature, only = inspect.signature(function), inspect.Parameter.KEYWORD_ONLY
+        *own, options = signature.parameters.values()
+        named = [
+            inspect.Parameter(name, only, default=RunConfig.model_fields[name].default)
+            for name in _KEYWORDS
+            if name not in without
+        ]
+        function.__signature__ = signature.replace(parameters=[*own, *named, options])  # type: ignore[attr-defined]
+        return function
+
+    return spelled_out
+
+
+@with_keywords()
 async def compare(
     target: TargetLike, arms: Iterable[ArmLike] | Mapping[str, ArmLike], **options: Any
 ) -> Report:
@@ -52,37 +73,36 @@ async def compare(
     """
     if isinstance(arms, str):
         raise BadInput(f"arms is a list, such as [{arms!r}].")
+    with configured(options) as config:
+        plan = make_plan(resolve_target(target, config.simulator, config.options), config)
+        return await kept_in(config.out, partial(report_on, plan, plan.arms(arms)))
+
+
+@contextmanager
+def configured(keywords: Mapping[str, Any]) -> Iterator[RunConfig]:
+    """The settings among a call's keywords, with their model session active. The rest are options."""
+    options = dict(keywords)
     settings = {name: options.pop(name) for name in _KEYWORDS if name in options}
     session = settings.pop("model") if isinstance(settings.get("model"), ModelSession) else None
     config = RunConfig.of(**settings, options=options)
-    session, out = config.session() if config.model else session, config.out
+    session = config.session() if config.model else session
     with session.active() if session else nullcontext():
-        plan = make_plan(resolve_target(target, config.simulator, options), config)
-        seated = plan.arms(arms)
-        directory = out or Path(tempfile.mkdtemp(prefix="poc-"))
-        try:
-            report = await report_on(plan, seated, directory)
-        except BaseException as error:
-            # A stopped run's message points to its folder.
-            if out is None and not isinstance(error, RunStopped):
-                shutil.rmtree(directory, ignore_errors=True)
-            raise
+        yield config
+
+
+async def kept_in(out: Path | None, play: Callable[[Path], Awaitable[Report]]) -> Report:
+    """Play into `out`, or else into a temporary folder that lasts as long as the report."""
+    directory = out or Path(tempfile.mkdtemp(prefix="poc-"))
+    try:
+        report = await play(directory)
+    except BaseException as error:
+        # A stopped run's message points to its folder.
+        if out is None and not isinstance(error, RunStopped):
+            shutil.rmtree(directory, ignore_errors=True)
+        raise
     if out is None:
         weakref.finalize(report, shutil.rmtree, directory, ignore_errors=True)
     return report
-
-
-def _with_keywords(signature: inspect.Signature) -> inspect.Signature:
-    """The signature with the settings spelled out, for `help()` and for completion in notebooks."""
-    target, arms, options = signature.parameters.values()
-    only = inspect.Parameter.KEYWORD_ONLY
-    named = [
-        inspect.Parameter(name, only, default=RunConfig.model_fields[name].default) for name in _KEYWORDS
-    ]
-    return signature.replace(parameters=[target, arms, *named, options])
-
-
-compare.__signature__ = _with_keywords(inspect.signature(compare))  # type: ignore[attr-defined]
 
 
 async def report_on(

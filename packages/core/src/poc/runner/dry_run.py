@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +23,7 @@ from poc.report.report import findings_of
 from poc.report.text import PERCENT, Units, count, listed
 from poc.runner.batch import models_of
 from poc.runner.load import load_report
+from poc.runner.matches import Tournament
 from poc.runner.plan import Plan
 from poc.runner.rehearsal import CHARACTERS_PER_TOKEN, LEAST_REPLY_TOKENS, Rehearsal, rehearse
 from poc.runner.resume import ArmRun
@@ -76,6 +77,40 @@ class _Unchecked(ModelSession):
 
     def check(self, model: object) -> None:
         pass
+
+
+def of_tournament(planned: Tournament, directory: Path) -> dict[str, Any]:
+    """The sum of the matches' estimates."""
+    parts = [DryRun(one.plan, one.arms, directory / one.match.folder).as_dict() for one in planned.matches]
+
+    def summed(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+        columns = {key: [row[key] for row in rows] for key in ("episodes", "to_play", *Spend().as_dict())}
+        return {key: None if None in column else sum(column) for key, column in columns.items()}
+
+    arms = {}
+    for label in planned.labels:
+        rows = [part["arms"][label] for part in parts]
+        arms[label] = summed(rows) | {"basis": ", ".join(sorted({row["basis"] for row in rows}))}
+    total = summed(parts)
+    caps = {"tokens": total["input_tokens"] + total["output_tokens"], "cost": total["cost"] or 0}
+    over = [
+        name for name, used in caps.items() if used > (getattr(current_session(), f"max_{name}") or math.inf)
+    ]
+    notes = [note for part in parts for note in part["notes"]]
+    notes += [
+        f"All matches together would pass --max-{name}, so the tournament would stop early." for name in over
+    ]
+    return (
+        parts[0]
+        | total
+        | {
+            "directory": str(directory),
+            "arms": arms,
+            "detectable_diff": None,
+            "power": f"Each arm plays every scenario in {len(parts):,} pairings of a seat and an opponent.",
+            "notes": list(dict.fromkeys(notes)),
+        }
+    )
 
 
 class DryRun:

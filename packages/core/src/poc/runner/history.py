@@ -19,6 +19,7 @@ from poc.runner.two_runs import edited_scenarios, game_of
 from poc.stats.comparison import compare
 from poc.stats.metric import Metric
 from poc.store.config_diff import differences
+from poc.store.manifest import Manifest
 
 DEPTH = 3
 """How far below a folder to look for runs, as in runs/2026/week-12."""
@@ -30,7 +31,8 @@ def find_runs(folder: Path, depth: int = DEPTH) -> Iterator[Path]:
     if arms:
         yield folder
     for inner in sorted(folder.glob("[!.]*/")) if depth else ():
-        if inner not in arms:
+        # A tournament's matches differ in their opponents, and are no history of anything.
+        if inner not in arms and not Manifest.read(inner).matches:
             yield from find_runs(inner, depth - 1)
 
 

@@ -12,7 +12,7 @@ from poc.errors import BadInput, Unknown
 from poc.store.config_diff import differences
 from poc.store.design import Design
 from poc.store.filenames import hashed_name
-from poc.store.folder import ArmFolder
+from poc.store.folder import ArmFolder, arm_folders
 from poc.store.manifest import Manifest
 from poc.store.result import Score, read_result
 
@@ -30,6 +30,8 @@ def load_report(
 
     directory = Path(directory)
     manifest = Manifest.read(directory)
+    if manifest.matches:
+        return _load_tournament(directory, manifest, arms or (), metric)
     found = stored_arms(directory)
     if not found:
         raise BadInput(f"{directory} holds no results. Expected files at ARM/SCENARIO.json inside it.")
@@ -44,8 +46,7 @@ def load_report(
             scores.append(score)
             if isinstance(config, dict) and score.outcome != "error":
                 setups[label] = config
-        if damaged := found[label].damaged:
-            notes.append(f"{label}: {len(damaged):,} files, such as {damaged[0].name}, are not results.")
+        notes += _damage(label, found[label])
     has_wins = all(score.outcome != "finished" for score in scores)
     return Report(
         manifest.reported(scores),
@@ -59,6 +60,37 @@ def load_report(
         # The gates were set for the experiment's own arms and reference.
         design=Design(grid=manifest.design.grid) if arms else manifest.design,
     )
+
+
+def _load_tournament(directory: Path, manifest: Manifest, arms: Sequence[str], metric: str | None) -> Report:
+    """An arm that is not picked is left out as an opponent too, unless no opponent would remain."""
+    from poc.report.tournament import TournamentReport
+
+    for label in set(arms) - set(manifest.arms):
+        raise Unknown.among("arm", label, manifest.arms)
+    labels = list(dict.fromkeys(arms or manifest.arms))
+    if len(labels) < 2:
+        raise BadInput(f"A tournament's report needs two or more of its arms: {', '.join(manifest.arms)}.")
+    dropped = set(manifest.arms) - set(labels)
+    matches = [m for m in manifest.matches if not (m.is_arm and m.opponent in dropped)] or manifest.matches
+    scores, notes = [], []
+    for match in matches:
+        folders = arm_folders(directory / match.folder, labels)
+        scores.append([score for folder in folders for score, _ in folder.read()])
+        notes += [note for one in folders for note in _damage(f"{match.folder}/{one.label}", one)]
+    picked = {
+        "arms": labels,
+        "matches": matches,
+        "metric": metric or manifest.metric,
+        "planned": (manifest.planned or 0) * len(matches) // len(manifest.matches),
+        "design": Design(grid=manifest.design.grid) if arms else manifest.design,
+    }
+    return TournamentReport(scores, manifest.model_copy(update=picked), directory, notes)
+
+
+def _damage(name: str, folder: ArmFolder) -> list[str]:
+    damaged = folder.damaged
+    return [f"{name}: {len(damaged):,} files, such as {damaged[0].name}, are not results."] if damaged else []
 
 
 def stored_arms(directory: Path) -> dict[str, ArmFolder]:

@@ -69,21 +69,27 @@ class Plan:
     def arms(self, given: Iterable[ArmLike] | Mapping[str, ArmLike]) -> list[Arm]:
         """Resolve and label the arms. A mapping or `LABEL=ARM` gives labels. A repeated arm is `label#2`."""
         pairs = list(given.items() if isinstance(given, Mapping) else map(split_label, given))
-        labels = [label for label, _ in pairs if label is not None]
-        if twice := [label for label in labels if labels.count(label) > 1]:
-            raise BadInput(f"Two arms are labelled {twice[0]!r}. Give each its own label.")
-        arms: dict[str, Arm] = {}
-        for chosen, arm_like in pairs:
-            arm = resolve_arm(arm_like, self.simulator, self.seat)
-            label = first = arm.label if chosen is None else clean_text(str(chosen))
-            number = 1
-            while label in arms or (chosen is None and label in labels):
-                number += 1
-                label = f"{first}#{number}"
-            arms[label] = attrs.evolve(arm, label=label)
-        if not arms or "" in arms:
-            raise BadInput("Name at least one arm, and give each a label that is not empty.")
-        return list(arms.values())
+        arms = [(chosen, resolve_arm(arm, self.simulator, self.seat)) for chosen, arm in pairs]
+        labels = unique_labels([(chosen, arm.label) for chosen, arm in arms])
+        return [attrs.evolve(arm, label=label) for label, (_, arm) in zip(labels, arms, strict=True)]
+
+
+def unique_labels(names: Sequence[tuple[str | None, str]]) -> list[str]:
+    """A label for each `(label chosen, arm's own name)`."""
+    taken = [chosen for chosen, _ in names if chosen is not None]
+    if twice := [label for label in taken if taken.count(label) > 1]:
+        raise BadInput(f"Two arms are labelled {twice[0]!r}. Give each its own label.")
+    labels: list[str] = []
+    for chosen, own in names:
+        label = first = own if chosen is None else clean_text(str(chosen))
+        number = 1
+        while label in labels or (chosen is None and label in taken):
+            number += 1
+            label = f"{first}#{number}"
+        labels.append(label)
+    if not labels or "" in labels:
+        raise BadInput("Name at least one arm, and give each a label that is not empty.")
+    return labels
 
 
 def make_plan(target: Target, config: RunConfig) -> Plan:

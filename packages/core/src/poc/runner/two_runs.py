@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from poc.errors import BadInput, Unknown
 from poc.runner.load import load_report, unequal_setups
+from poc.store.manifest import require_one_run
 from poc.store.result import Score
 
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ def compare_runs(
 
     if Path(old).resolve() == Path(new).resolve():
         raise BadInput(f"Nothing to compare: {old} and {new} are the same folder.")
+    for directory in (old, new):
+        require_one_run(Path(directory))
     before, after = findings_of(load_report(old)), findings_of(load_report(new))
     matches, notes = ([_named(arm, before, after) for arm in arms], []) if arms else _matched(before, after)
     sides: dict[str, list[Score]] = {}

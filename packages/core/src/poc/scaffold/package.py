@@ -22,9 +22,17 @@ _LONGEST_NAME = 40
 _SAMPLE_SCENARIOS = 3
 
 
-def write_package(kind: Kind, folder: Path, simulator: str | None = None) -> list[Path]:
+def write_package(
+    kind: Kind, folder: Path, simulator: str | None = None, seats: int | None = None
+) -> list[Path]:
     """Write the package, and return its files. The folder's name is the id. Nothing is overwritten."""
-    files = _files(kind, _checked_id(kind, folder.name), simulator)
+    if seats is not None and kind != "simulator":
+        raise BadInput("--seats is for a simulator.")
+    if seats not in (None, 1, 2):
+        raise BadInput(
+            f"--seats is 1 or 2, not {seats}. For more, start with 2 and add to SEATS and the rules."
+        )
+    files = _files(kind, _checked_id(kind, folder.name), simulator, seats or 1)
     try:
         if folder.exists() and (folder.is_file() or any(folder.iterdir())):
             raise BadInput(f"{folder} exists already. Pick another name, or remove it.")
@@ -52,7 +60,7 @@ def _checked_id(kind: Kind, name: str) -> str:
     return name
 
 
-def _files(kind: Kind, id: str, simulator: str | None) -> dict[str, str]:
+def _files(kind: Kind, id: str, simulator: str | None, seats: int) -> dict[str, str]:
     if simulator and kind != "pack" and (kind, simulator) != ("engine", DEFAULT_SIMULATOR):
         raise BadInput(
             "--simulator is for a pack. A new engine plays sales; its README says how to change that."
@@ -69,11 +77,12 @@ def _files(kind: Kind, id: str, simulator: str | None) -> dict[str, str]:
         "title": " ".join(words).capitalize(),
         "class_name": "".join(part[0].upper() + part[1:] for part in parts),
         "simulator": simulator,
+        "seats": seats,
     }
     templates = {
         "pyproject.toml": "pyproject.toml",
         "README.md": "README.md",
-        f"src/{module}/__init__.py": f"{kind}/plugin.py",
+        f"src/{module}/__init__.py": "simulator/two_seats.py" if seats == 2 else f"{kind}/plugin.py",
         f"tests/test_{module}.py": f"{kind}/tests.py",
     }
     if kind == "pack":

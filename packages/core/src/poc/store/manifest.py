@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
+from poc.errors import BadInput
 from poc.store.design import Design
 from poc.store.folder import write_atomically
 from poc.store.result import NewerFormat, Score
@@ -23,6 +24,17 @@ class _Versioned(BaseModel):
     format_version: int = _FORMAT
 
 
+class Match(BaseModel):
+    """One run of a tournament: every arm in one seat against one opponent."""
+
+    seat: str
+    opponent: str
+    is_arm: bool
+    """Whether the opponent is an arm in the other seats, and not a set of the simulator's options."""
+    folder: str = Field(pattern=r"^[^./\\:][^/\\:]*$")
+    """The name of its results folder, inside the tournament's."""
+
+
 class Manifest(_Versioned):
     """The facts about a run that its results do not hold. A folder without a manifest can still be read."""
 
@@ -34,6 +46,8 @@ class Manifest(_Versioned):
     counted: list[str] | None = None
     """For an `until_decided` run, the ids of the units that count towards the verdict."""
     design: Design = Field(default_factory=Design)
+    matches: list[Match] = Field(default_factory=list)
+    """For a tournament, its runs."""
 
     @classmethod
     def read(cls, directory: Path) -> Manifest:
@@ -56,7 +70,16 @@ class Manifest(_Versioned):
 
     def save(self, directory: Path) -> None:
         """Write the file. Several arms set the stored order; a single arm is added after those stored."""
-        earlier = Manifest.read(directory).arms
+        earlier = [] if self.matches else Manifest.read(directory).arms
         arms = [*self.arms, *earlier] if len(self.arms) > 1 else [*earlier, *self.arms]
         content = self.model_dump() | {"arms": list(dict.fromkeys(arms))}
         write_atomically(directory / MANIFEST, json.dumps(content).encode())
+
+
+def require_one_run(directory: Path) -> None:
+    """Raise `BadInput` if the folder holds a tournament."""
+    if matches := Manifest.read(directory).matches:
+        raise BadInput(
+            f"{directory} holds a tournament, and this needs the folder of one run. "
+            f"Each of its matches has one, such as {directory / matches[0].folder}."
+        )

@@ -314,6 +314,10 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
         voiced = partial(model_voice.speak, model, domain=domain, read_reply=self._decision_in)
         return {CUSTOMER: Policy(voiced, f"rules, worded by {model}", seats=(CUSTOMER,))}
 
+    def tournament_opponents(self) -> Mapping[str, Mapping[str, Any]]:
+        fitted = {name: {"profile": name} for name in ("craigslist", "persuasion-for-good")}
+        return {"hard": {"hard_customer": True}, **fitted}
+
     async def _decision_in(self, text: str, view: SalesView) -> str | None:
         if self.options.reader in ENGLISH_READERS and (
             view.language != "en" or language_of(line.text for line in view.dialog) != "en"

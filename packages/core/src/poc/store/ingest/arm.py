@@ -16,7 +16,7 @@ from poc.files.json_values import clean_text, digest, strict_json
 from poc.store.folder import ArmFolder, arm_folders
 from poc.store.ingest.formats import read_transcripts
 from poc.store.ingest.transcript import Transcript, Transcripts
-from poc.store.manifest import Manifest
+from poc.store.manifest import Manifest, require_one_run
 from poc.store.result import Failure, Score, Usage
 
 SEAT = "assistant"
@@ -62,6 +62,7 @@ def ingest(
     config: dict[str, Any] = {"simulator": read.format, "options": {**read.setup, "win_at": threshold}}
     config["ingested"] = digest([digest(result) for result in results])
 
+    require_one_run(directory)
     manifest = Manifest.read(directory)
     (folder,) = arm_folders(directory, [label])
     with folder.held():
