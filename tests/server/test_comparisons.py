@@ -33,6 +33,35 @@ def test_a_job_gives_the_command_lines_report_and_keeps_its_folder(api, poc_cli,
     assert (folder.exists(), ok(api.get("/api/results"))["total"]) == (False, 0)
 
 
+def test_a_tournament_is_a_job_with_the_command_lines_report(api, poc_cli, tmp_path):
+    path = start(api, simulator="kuhn", arms=["random", "heuristic"], limit=10, tournament=True)
+    job = ended(api, path)
+    assert (job["status"], job["played"], job["planned"]) == ("done", 80, 80), job
+    flags = ("--limit", 10, "--out", tmp_path / "benchmark_results" / "typed", "--json")
+    printed = poc_cli("tournament", "kuhn", "random", "heuristic", *flags).json
+    runs = ok(api.get("/api/results"))["runs"]
+    assert [run["tournament"] for run in runs] == [True, True]
+    for run in runs:
+        assert ok(api.get(f"/api/results/{run['id']}/report")) == printed | {"directory": None}
+        assert "Cross table" in api.get(f"/api/results/{run['id']}/page").text
+
+
+def test_a_tournaments_opponents_meet_the_allowlist_and_the_limit(tmp_path, examples):
+    sales = {"pack": "insurance-renewal", "arms": ["baseline", "planner"], "limit": 10, "tournament": True}
+    poker = {"simulator": "kuhn", "arms": ["random", "heuristic"], "limit": 2, "tournament": True}
+    refused = [
+        (sales, 413),
+        (sales | {"against": ["profile=mine.toml"]}, 403),
+        (sales | {"against": ["x=voice=openai/gpt-4o"]}, 403),
+        (sales | {"against": ["hard"], "tournament": False}, 422),
+        (poker | {"against": ["mine.py:Agent"]}, 403),
+        (poker | {"against": ["random"], "arms": ["random", "x=mine.py:Agent"]}, 403),
+    ]
+    with app_client(tmp_path, max_comparison_episodes=50) as api:
+        codes = [api.post("/api/comparisons", json=order).status_code for order, _ in refused]
+        assert codes == [code for _, code in refused]
+
+
 def test_a_job_shows_progress_and_frees_its_slot_when_cancelled(tmp_path):
     with app_client(tmp_path, max_comparisons=1) as api:
         path = start(api, **LONG)

@@ -62,6 +62,8 @@ def test_a_pack_for_another_simulator_starts_from_its_scenarios(poc_cli, tmp_pat
         (["pack", "sales"], "already"),
         (["pack", "mine", "--simulator", "chess"], "Unknown simulator"),
         (["simulator", "mine", "--simulator", "sales"], "is for a pack"),
+        (["simulator", "mine", "--seats", "3"], "1 or 2"),
+        (["engine", "mine", "--seats", "2"], "is for a simulator"),
         (["widget", "mine"], "engine"),
     ],
 )

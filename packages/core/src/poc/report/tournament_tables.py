@@ -79,14 +79,16 @@ def ratings(findings: Pooled) -> TextTable:
         rows.append([line(name), *figures, *(f"{n:,}" for n in (len(arm.values), arm.errors, arm.forfeits))])
     header = ["arm", "rating", "95% interval", label(findings.metric), "n", "errors", "forfeits"]
     if not findings.standings.by_games_won:
-        note = "The mean lead over the average arm in the same seat, scenario and company."
+        note = "The mean lead over the average arm on the same scenario, seat and opponent."
     elif findings.metric.rate:
         note = "Bradley-Terry points above the average arm: 400 are tenfold odds of winning."
     else:
         note = (
             "Bradley-Terry points above the average arm. The highest return is a win, and the lowest a loss."
         )
-    return TextTable("Ratings", header, rows, f"{note} Intervals resample scenarios.")
+    return TextTable(
+        "Ratings", header, rows, f"{note} Intervals resample scenarios; the verdict tests each pair."
+    )
 
 
 def rating_plot(findings: Pooled) -> plots.Forest:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from poc.report.tournament import Pooled
 
 MOST_CYCLES = 5
+MOST_FLIPS = 3
 
 
 def holds(findings: Pooled) -> bool:
@@ -44,47 +45,43 @@ def settings(findings: Pooled) -> str:
 
 def verdict(findings: Pooled) -> tuple[str, str]:
     """A headline that names the metric and says whether the order holds, and the evidence for it."""
-    standings = findings.standings
+    standings, on = findings.standings, f"on {line(findings.metric.name)}"
     headline, evidence = run_verdict.verdict(findings)
-    decided = any(pair.winner for pair in findings.comparisons)
-    flipped = _names(opponent for opponent, _ in standings.flips)
+    flips = f"The order flips against {_names(o for o, _ in standings.flips)}." if standings.flips else ""
+    average = f"Averaged over the opponents: {headline} {evidence}"
     if standings.cycles:
         first, *more = map(_cycle, standings.cycles[:MOST_CYCLES])
-        others = [f"Another cycle: {cycle}." for cycle in more]
+        said = [f"Another cycle: {cycle}." for cycle in more]
         if hidden := len(standings.cycles[MOST_CYCLES:]):
-            others.append(f"The JSON has {count(hidden, 'more cycle')}.")
-        average = (
-            f"Averaged over these opponents: {headline} {evidence}" if decided or findings.unplayed else ""
+            said.append(f"The JSON has {count(hidden, 'more cycle')}.")
+        said += ["A rating therefore depends on who else takes part.", flips, average]
+        return f"No single order {on}, but a cycle: {first}.", " ".join(filter(None, said))
+    if flips:
+        return (
+            f"Which arm is better {on} depends on the opponent. {flips}",
+            f"{_flips(standings.flips)} {average}",
         )
-        said = [
-            *others,
-            "A rating therefore depends on who else takes part.",
-            *_flips(standings.flips),
-            average,
-        ]
-        return f"No single order on {line(findings.metric.name)}. A cycle: {first}.", " ".join(said).strip()
-    if flipped:
-        lead = f"On average, {headline}" if decided and headline.startswith(_arms(findings)) else headline
-        if not decided:
-            lead = f"Which arm is better on {line(findings.metric.name)} depends on the opponent."
-            evidence = f"Averaged over the opponents: {evidence}"
-        return f"{lead} The order flips against {flipped}.", " ".join([evidence, *_flips(standings.flips)])
-    if not decided:
+    if not any(pair.winner for pair in findings.comparisons):
         return headline, evidence
-    if not holds(findings):
-        where = f"against {_names(standings.unchecked)}" if standings.unchecked else "against every opponent"
-        why = "the tournament is unfinished" if findings.unplayed else "too few episodes count"
-        return f"{headline} Whether the order holds {where} is not known: {why}.", evidence
-    if len(standings.opponents) == 1:
-        return headline, f"{evidence} There was one opponent. Name more with --against to test the order."
-    every = "both" if len(standings.opponents) == 2 else f"all {len(standings.opponents)}"
+    holding, why = _without_flips(findings)
+    return f"{headline} {holding}".strip(), f"{evidence} {why}".strip()
+
+
+def _without_flips(findings: Pooled) -> tuple[str, str]:
+    """How far an order that no opponent reversed is shown to hold, and why."""
+    standings, opponents = findings.standings, len(findings.standings.opponents)
+    if findings.unplayed:
+        return "Whether the order holds is not known yet.", ""
+    if standings.unchecked:
+        unknown = f"Whether the order holds against {_names(standings.unchecked)} is not known."
+        return unknown, "Errors or missing values there could hide a flip."
+    if opponents == 1:
+        return "", "There was one opponent. Name more with --against to test the order."
+    holding = f"The order holds against {'both' if opponents == 2 else f'all {opponents}'} opponents"
     if unsure := _names(opponent for opponent, _ in standings.unconfirmed):
-        return f"{headline} The order holds against {every} opponents, as far as this run can tell.", (
-            f"{evidence} No opponent is shown to reverse a pair, but not every lead is significant against "
-            f"{unsure} alone."
-        )
-    evidence += " Each lead is also significant against each opponent alone."
-    return f"{headline} The order holds against {every} opponents.", evidence
+        why = f"None is shown to reverse a pair, but not every lead is significant against {unsure} alone."
+        return f"{holding}, as far as this run can tell.", why
+    return f"{holding}.", "Each lead is also significant against each opponent alone."
 
 
 def instruments(findings: Pooled) -> list[str]:
@@ -105,10 +102,6 @@ def warnings(findings: Pooled) -> list[str]:
     return found
 
 
-def _arms(findings: Pooled) -> tuple[str, ...]:
-    return tuple(f"{line(arm)} beats" for arm in findings.arms)
-
-
 def _names(names: Iterable[str]) -> str:
     return listed([line(name) for name in dict.fromkeys(names)])
 
@@ -117,9 +110,10 @@ def _cycle(arms: Sequence[str]) -> str:
     return listed([f"{line(a)} beats {line(b)}" for a, b in itertools.pairwise([*arms, arms[0]])])
 
 
-def _flips(flips: Sequence[tuple[str, Comparison]]) -> list[str]:
-    return [
-        f"Against {line(opponent)}, "
-        f"{listed([f'{line(pair.winner)} does better than {line(loser(pair))}' for _, pair in found])}."
-        for opponent, found in itertools.groupby(flips, lambda flip: flip[0])
+def _flips(flips: Sequence[tuple[str, Comparison]]) -> str:
+    said = [
+        f"Against {line(opponent)}, {line(pair.winner)} does better than {line(loser(pair))}."
+        for opponent, pair in flips[:MOST_FLIPS]
     ]
+    hidden = len(flips) - len(said)
+    return " ".join([*said, f"The table has {count(hidden, 'more flip')}."] if hidden else said)

@@ -32,12 +32,16 @@ def paired_means(arms: Mapping[str, Values], metric: Metric) -> dict[str, Rating
     """Each arm's mean lead over the arms' average in the same seat, opponent, scenario and repeat."""
     scored = {arm: values for arm, values in arms.items() if values}
     shared = sorted(set.intersection(*map(set, scored.values()))) if scored else []
-    average = {slot: fmean(values[slot] for values in scored.values()) for slot in shared}
     ratings = dict.fromkeys(arms, Rating())
-    for arm, values in scored.items():
-        first, second = (average, values) if metric.sign > 0 else (values, average)
-        lead = Comparison.of("", "", first, second, metric)
-        ratings[arm] = Rating(lead.diff, lead.ci)
+    for arm, own in scored.items() if len(scored) > 1 else ():
+        rest = {
+            slot: fmean(values[slot] for other, values in scored.items() if other != arm) for slot in shared
+        }
+        lead = Comparison.of("", "", *((rest, own) if metric.sign > 0 else (own, rest)), metric)
+        # The average includes the arm itself, so its lead over that is a share of its lead over the rest.
+        share = 1 - 1 / len(scored)
+        if lead.diff is not None:
+            ratings[arm] = Rating(share * lead.diff, lead.ci and (share * lead.ci[0], share * lead.ci[1]))
     return ratings
 
 

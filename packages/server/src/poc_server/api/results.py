@@ -43,6 +43,7 @@ class Run(BaseModel):
     arms: list[str]
     folder: str | None = Field(description="Its path from the results root, if it has a folder.")
     started_at: float = Field(description="For a run that was resumed, the last start.")
+    tournament: bool
     comparison: Comparison | None = Field(description="Its job, if the server played it.")
 
     @classmethod
@@ -52,12 +53,24 @@ class Run(BaseModel):
             played = Comparison.of(job)
             title, arms = played.order.pack or played.simulator, played.order.arms
             return cls(
-                id=job.id, title=title, arms=arms, folder=name, started_at=job.created_at, comparison=played
+                id=job.id,
+                title=title,
+                arms=arms,
+                folder=name,
+                started_at=job.created_at,
+                tournament=played.order.tournament,
+                comparison=played,
             )
         assert folder
         title, arms = folder.title_and_arms()
         return cls(
-            id=folder.id, title=title, arms=arms, folder=name, started_at=folder.changed_at, comparison=None
+            id=folder.id,
+            title=title,
+            arms=arms,
+            folder=name,
+            started_at=folder.changed_at,
+            tournament=folder.is_tournament(),
+            comparison=None,
         )
 
 
@@ -115,7 +128,8 @@ async def read_contents(id: str, services: WithServices) -> Contents:
         from poc.report.report import findings_of
 
         findings = findings_of(report_of(folder))
-        checks = [check.info for check in findings.checks]
+        # Labels belong to one run's folder.
+        checks = [] if folder.is_tournament() else [check.info for check in findings.checks]
         questions = [check.name for check in checks if check.question and check.yes_no]
         return Contents(attributes=attribute_names(findings.scores), questions=questions)
 
@@ -135,6 +149,8 @@ async def report_page(id: str, services: WithServices, by: str = "") -> HTMLResp
         from poc.report.report import findings_of
 
         report = report_of(folder).by(by) if by else report_of(folder)
+        if folder.is_tournament():
+            return shown(report.to_html(), folder)
         return shown(page.document(findings_of(report), partial(_in_the_app, folder)), folder)
 
     saved = await saved_report(services, id)

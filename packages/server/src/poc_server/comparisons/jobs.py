@@ -21,7 +21,7 @@ from poc_server.comparisons.request import (
     JOBS,
     SAVED_REPORTS,
     ComparisonRequest,
-    plan_comparison,
+    checked_size,
 )
 from poc_server.errors import Conflict, NotFound, Unavailable
 from poc_server.plugin_api.services import Services
@@ -42,12 +42,12 @@ class Jobs:
         self._jobs = services.documents(JOBS)
 
     async def start(self, request: ComparisonRequest) -> Document:
-        plan, arms = await asyncio.to_thread(plan_comparison, request, self._services)
+        simulator, episodes = await asyncio.to_thread(checked_size, request, self._services)
         if request.model:
             check_model(request.model)
         id, stored = uuid.uuid4().hex, asyncio.Event()
-        data = {"format_version": FORMAT, "order": request.model_dump(), "simulator": plan.simulator.id}
-        data |= {"planned": plan.episodes * len(arms), **_NOT_STARTED}
+        data = {"format_version": FORMAT, "order": request.model_dump(), "simulator": simulator}
+        data |= {"planned": episodes, **_NOT_STARTED}
         # Take the lease first, so that a running job without a lease is known to have died.
         await self._services.comparisons.start(_lease(id), lambda: self._run_worker(id, request, stored))
         try:

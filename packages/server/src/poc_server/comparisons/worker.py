@@ -17,8 +17,15 @@ from poc.providers import ModelSession
 from poc.report import Report
 from poc.runner.compare import RunStopped, report_on
 from poc.runner.plan import Plan
+from poc.runner.tournaments import play_tournament
 from poc.store.result import Score, read_result
-from poc_server.comparisons.request import DISAGREEMENTS, FORMAT, ComparisonRequest, plan_comparison
+from poc_server.comparisons.request import (
+    DISAGREEMENTS,
+    FORMAT,
+    ComparisonRequest,
+    plan_comparison,
+    plan_requested_tournament,
+)
 from poc_server.episodes import transfer
 from poc_server.plugin_api.services import Services
 from poc_server.redact import redacted
@@ -63,11 +70,14 @@ async def _play(
         counts["errors"] += score.outcome == "error"
         send(**counts)
 
-    stopped = None
+    stopped, plan = None, None
     with ModelSession(request.model).active():
-        plan, arms = plan_comparison(request, services)
         try:
-            report = await report_on(plan, arms, folder, count)
+            if request.tournament:
+                report = await play_tournament(plan_requested_tournament(request, services), folder, count)
+            else:
+                plan, arms = plan_comparison(request, services)
+                report = await report_on(plan, arms, folder, count)
         except RunStopped as error:
             report, stopped = error.report, error
     await _store_disagreements(id, request, plan, report, services)
@@ -77,10 +87,12 @@ async def _play(
 
 
 async def _store_disagreements(
-    id: str, request: ComparisonRequest, plan: Plan, report: Report, services: Services
+    id: str, request: ComparisonRequest, plan: Plan | None, report: Report, services: Services
 ) -> None:
+    """A tournament has no one plan, and keeps none. Its report shows their transcripts."""
     cases, kept = report.disagreements(), []
-    for case in cases[:KEPT_DISAGREEMENTS]:
+    for case in cases[:KEPT_DISAGREEMENTS] if plan else ():
+        assert plan
         sides = {
             arm: {"value": value, "episode_id": await _store_episode(score, request, plan, services)}
             for arm, (score, value) in case.items()

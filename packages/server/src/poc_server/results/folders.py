@@ -30,11 +30,17 @@ class Folder:
     changed_at: float
 
     def title_and_arms(self) -> tuple[str, list[str]]:
-        try:
-            manifest = Manifest.read(self.path)
-        except BadInput:
-            manifest = Manifest()  # One from a later release is still listed. Opening it says why it fails.
+        manifest = self._manifest()
         return manifest.title or self.name, manifest.arms or list(stored_arms(self.path))
+
+    def is_tournament(self) -> bool:
+        return bool(self._manifest().matches)
+
+    def _manifest(self) -> Manifest:
+        try:
+            return Manifest.read(self.path)
+        except BadInput:
+            return Manifest()  # One from a later release is still listed. Opening it says why it fails.
 
 
 def results_root(settings: Settings) -> Path:

@@ -62,7 +62,10 @@ def report_of(folder: Folder) -> Report:
     """The folder's report. It is read again after anything was played, judged or labelled there."""
     stamps = []
     # A result is written by renaming, which changes the time of its arm's folder.
-    for path in sorted([*folder.path.glob("*"), *folder.path.glob(".judgements/*")]):
+    runs = ("", "*/") if folder.is_tournament() else ("",)
+    for path in sorted(
+        p for run in runs for part in ("*", ".judgements/*") for p in folder.path.glob(run + part)
+    ):
         with suppress(OSError):
             stat = path.stat()
             stamps.append((path.name, stat.st_mtime_ns, stat.st_size))
