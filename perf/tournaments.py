@@ -8,8 +8,10 @@ game score the same game, as they do when they play without chance.
 """
 
 import sys
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit, logit, ndtri
 
 from poc.stats.inference import ALPHA, Floats
@@ -36,7 +38,7 @@ def standings(games: list[list[list[list[Score]]]], metric: str, *, round_robin:
     return Standings(arms, matches, Metric.of(metric, [s for arm in arms.values() for s in arm.values()]))
 
 
-def as_wins(won: Floats) -> list[list[list[list[Score]]]]:
+def as_wins(won: NDArray[np.bool_]) -> list[list[list[list[Score]]]]:
     return np.array([LOST, WON], dtype=object)[won.astype(int)].tolist()  # type: ignore[no-any-return]
 
 
@@ -69,7 +71,7 @@ RETURNS = np.array(
 )
 
 
-def nobody_wins(leads: Floats, scenarios: int, seats: int = 3) -> Standings:
+def nobody_wins(leads: NDArray[np.int64], scenarios: int, seats: int = 3) -> Standings:
     """Skewed returns from 0 to 100, where arm i is `leads[i]` better in every seat."""
     arms = len(leads)
     shared = luck.integers(-10, 11, (arms, seats, scenarios))
@@ -82,7 +84,7 @@ def ladder(points: Floats) -> Floats:
 
 
 def equal_arms(runs: int) -> bool:
-    worlds = {
+    worlds: dict[str, Callable[[], Standings]] = {
         "2 arms, round robin, 100 scenarios": lambda: round_robin(np.full((2, 2), 0.5), 100),
         "5 arms, round robin, 30 scenarios": lambda: round_robin(np.full((5, 5), 0.5), 30),
         "3 arms, 4 customers, 60 scenarios": lambda: customers(np.tile([0.2, 0.4, 0.5, 0.8], (3, 1)), 60),
@@ -104,13 +106,13 @@ def equal_arms(runs: int) -> bool:
 def strengths(runs: int) -> bool:
     points, leads = np.array([250.0, 125, 0, -125, -250]), np.array([6, 0, -6])
     by_customer = expit(points[::2, None] / POINTS + logit([0.3, 0.5, 0.7]))
-    worlds = {
+    worlds: dict[str, tuple[Floats, Callable[[], Standings]]] = {
         "5 arms 125 points apart, 100 scenarios": (points, lambda: round_robin(ladder(points), 100)),
         "3 arms 250 points apart, 3 customers, 60 scenarios": (
             points[::2],
             lambda: customers(by_customer, 60),
         ),
-        "3 arms 6 of 100 apart, nobody wins, 100 scenarios": (leads, lambda: nobody_wins(leads, 100)),
+        "3 arms 6 of 100 apart, nobody wins, 100 scenarios": (leads * 1.0, lambda: nobody_wins(leads, 100)),
     }
     print(f"\n| Planted strengths, {runs:,} each | Right order | `holds` | Intervals cover | Mean error |")
     print("|-|-|-|-|-|")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -35,7 +35,7 @@ def scope(findings: Pooled) -> str:
 
 def settings(findings: Pooled) -> str:
     """The seed and the options, and how they differ from one opponent to another."""
-    by_opponent = {}
+    by_opponent: dict[str, dict[str, Any]] = {}
     for opponent, arms in findings.standings.against.items():
         if scores := [score for played in arms.values() for score in played.values()]:
             found = settings_of(scores, stored_config(scores))
@@ -86,7 +86,7 @@ def _without_flips(findings: Pooled) -> tuple[str, str]:
 
 def instruments(findings: Pooled) -> list[str]:
     """The exam score of each reader, and how far the judges can be trusted."""
-    readers = {}
+    readers: dict[str, None] = {}
     for arms in findings.standings.against.values():
         episodes = {name: attrs.evolve(findings.arms[name], episodes=played) for name, played in arms.items()}
         readers[run_verdict.reading(attrs.evolve(findings, arms=episodes))] = None

@@ -37,7 +37,8 @@ def paired_means(arms: Mapping[str, Values], metric: Metric) -> dict[str, Rating
         rest = {
             slot: fmean(values[slot] for other, values in scored.items() if other != arm) for slot in shared
         }
-        lead = Comparison.of("", "", *((rest, own) if metric.sign > 0 else (own, rest)), metric)
+        first, second = (rest, own) if metric.sign > 0 else (own, rest)
+        lead = Comparison.of("", "", first, second, metric)
         # The average includes the arm itself, so its lead over that is a share of its lead over the rest.
         share = 1 - 1 / len(scored)
         if lead.diff is not None:

@@ -12,8 +12,10 @@ import attrs
 
 from poc.stats.comparison import Comparison, compare, compare_pairs
 from poc.stats.metric import Episodes, Metric, by_scenario
+from poc.stats.paired import Slot
 from poc.stats.ratings import Rating, bradley_terry, paired_means
 from poc.store.manifest import Match
+from poc.store.result import Score
 
 
 @attrs.frozen(eq=False)
@@ -123,7 +125,7 @@ class Standings:
 
     def _split(self, places: Sequence[tuple[str, int]]) -> dict[str, dict[str, Episodes]]:
         """Group the episodes, given each match's group and its new index."""
-        groups = {name: {arm: {} for arm in self.arms} for name, _ in places}  # type: ignore[var-annotated]
+        groups = {name: {arm: dict[Slot, Score]() for arm in self.arms} for name, _ in places}
         for arm, episodes in self.arms.items():
             for (scenario, repeat, match), score in episodes.items():
                 name, index = places[match]
