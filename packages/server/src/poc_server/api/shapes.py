@@ -71,6 +71,7 @@ class EpisodeSummary(BaseModel):
     players: dict[str, str | None]
     turn: int
     done: bool
+    halted: str | None = Field(description="Why nobody is playing it, such as `stopped` or `failed`.")
     returns: dict[str, float]
     outcomes: dict[str, RecordedOutcome]
     parent_id: str | None

@@ -18,7 +18,7 @@ from poc_server.store.tables import episodes
 
 _AS_STORED = (
     *("id", "scenario_id", "players", "origin", "label", "created_at", "updated_at"),
-    *("parent_id", "parent_turn", "pending", "version"),
+    *("parent_id", "parent_turn", "pending", "version", "halted"),
 )
 
 

@@ -189,8 +189,8 @@ def new_episode(
     )
 
 
-def next_version(episode: ServedEpisode, **fields: Any) -> ServedEpisode:
-    return attrs.evolve(episode, version=episode.version + 1, updated_at=time.time(), **fields)
+def next_version(episode: ServedEpisode, *, halted: str | None = None, **fields: Any) -> ServedEpisode:
+    return attrs.evolve(episode, version=episode.version + 1, updated_at=time.time(), halted=halted, **fields)
 
 
 @contextmanager

@@ -51,6 +51,7 @@ class EpisodeRows(NamedTuple):
             "outcomes": episode.outcomes,
             "players": episode.players,
             "pending": episode.pending,
+            "halted": episode.halted,
             "updated_at": episode.updated_at,
             "head": episode.current.snapshot(simulator) | {"rules_version": episode.played_under},
         }

@@ -96,6 +96,8 @@ class ServedEpisode(EpisodeBase):
     parent_turn: int | None = None
     pending: Mapping[str, Mapping[str, Any]] = attrs.field(factory=dict)
     """Moves submitted for a simultaneous turn that still waits for other seats."""
+    halted: str | None = None
+    """Why an unfinished episode is not being played, such as `stopped`. Any later change clears it."""
     version: int = 1
     played_under: str
     """The rules version that produced `current`."""

@@ -89,6 +89,14 @@ class Episodes:
 
         return (await self._advance(id, advance)).episode
 
+    async def halt(self, id: str, reason: str) -> ServedEpisode:
+        """Note why nobody is playing this episode, such as `stopped`. It can still be played on."""
+
+        def advance(episode: ServedEpisode, _: threading.Event) -> Progress:
+            return Progress(next_version(episode, halted=reason))
+
+        return (await self._advance(id, advance)).episode
+
     async def fork(
         self,
         id: str,

@@ -1,4 +1,5 @@
 /** What a plugin's page may import, as `../../static/kit.js`. See docs/server-plugins.md. */
+export { adviser } from "./kit/adviser.js";
 export { api, follow, poll, url } from "./kit/api.js";
 export { drawn, histogram, intervals, lines } from "./kit/charts.js";
 export { fill, h, svg } from "./kit/dom.js";

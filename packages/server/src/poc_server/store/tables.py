@@ -38,8 +38,9 @@ episodes = Table(
     _column("pending", JSON),
     _column("created_at", Double),
     _column("updated_at", Double),
-    # The latest snapshot. Last, so that SQLite reads the other columns without paging through it.
+    # The latest snapshot. After what a step reads, so that SQLite finds that without paging through it.
     _column("head", JSON),
+    _column("halted", Text, nullable=True),
     Index("episodes_by_age", "created_at"),
 )
 

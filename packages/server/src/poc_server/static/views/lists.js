@@ -41,6 +41,7 @@ export function mainSeat({ players }) {
 /** @param {any} episode */
 export function episodeStatus(episode) {
   const outcome = episode.outcomes[mainSeat(episode)];
+  if (!outcome && episode.halted) return badge(words(episode.halted), "warn");
   return outcome ? badge(words(outcome.reason), outcome.won ? "good" : "") : badge("In play", "accent");
 }
 
