@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 import poc
 from poc import IllegalMove
 from poc_boardsim.http import wire
+from poc_boardsim.http.boardroom import Boardroom
 from poc_boardsim.http.openenv import BoardShapes
 from poc_boardsim.view import CEO
 from poc_server import (
@@ -85,6 +86,12 @@ async def step(body: wire.Step, request: Request, services: WithServices) -> wir
 async def state(request: Request, episode_id: str | None = None) -> wire.StateReply:
     episode = await _game(request, episode_id)
     return wire.StateReply.of(episode, _public_id(episode))
+
+
+@router.get("/boardroom")
+async def boardroom(request: Request, episode_id: str | None = None) -> Boardroom:
+    """The game as its page shows it, with the weights and the reasons for each past vote."""
+    return Boardroom.of(await _game(request, episode_id))
 
 
 @router.post("/game/reset")

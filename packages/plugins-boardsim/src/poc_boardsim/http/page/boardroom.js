@@ -1,12 +1,24 @@
-/** What the CEO sees: the company, the members, the last vote and the end. */
-import { badge, card, empty, h, lines, meter, number, percent, signed, stats, table, words } from "../../static/kit.js";
+/** What the CEO sees: the company, the members and the end. */
+import { badge, card, h, lines, meter, money, number, percent, signed, stats, table, words } from "../../static/kit.js";
 
 /** @type {Record<string, string>} */
-const ENDINGS = { bankruptcy: "Bankruptcy", acquisition: "Acquisition", ipo: "IPO", finished_10: "Ten rounds played" };
-/** @type {Record<string, import("../../static/kit/parts.js").Tone>} */
-const VERDICTS = { true: "good", false: "bad", admitted: "warn" };
+export const ENDINGS = {
+  bankruptcy: "Bankruptcy",
+  acquisition: "Acquisition",
+  ipo: "IPO",
+  finished_10: "Ten rounds played",
+};
 
-const millions = (/** @type {number} */ dollars) => `$${number(dollars / 1e6, 1)}M`;
+export const quoted = (/** @type {string} */ option) => `“${words(option)}”`;
+
+/**
+ * A statement or a piece of news, with a name for the option's id, which ends it or stands before a colon.
+ * @type {(text: string, options: string[]) => string}
+ */
+export const withNames = (text, options) =>
+  text.replace(/\w+(?=:|\.$)/g, (word) => (options.includes(word) ? quoted(word) : word));
+
+const millions = (/** @type {number} */ dollars) => money(dollars, { short: true });
 
 /** @param {any} state */
 export function company(state) {
@@ -21,11 +33,16 @@ export function company(state) {
   const bars = gauges.map((name) =>
     meter(words(name), state[name], percent(state[name]), { tone: name.endsWith("risk") ? "bad" : "" }),
   );
-  return h("section", { class: "card stack", "aria-label": "The company" }, figures, h("div", "grid fields", bars));
+  const due = state.pending.map((/** @type {any} */ { round, decision, effects, chance }) => {
+    const odds = chance < 1 ? `, with ${percent(chance)} chance` : "";
+    return h("p", "small muted", `Due in round ${round} from ${quoted(decision)}${odds}: ${effects}.`);
+  });
+  const all = [figures, h("div", "grid fields", bars), h("div", "", due)];
+  return h("section", { class: "card stack", "aria-label": "The company" }, all);
 }
 
-/** @param {any} seen */
-export const members = ({ npc_statements, state }) =>
+/** @param {any} room */
+export const members = ({ observation: { npc_statements, state }, weights }) =>
   h(
     "div",
     "grid",
@@ -33,38 +50,13 @@ export const members = ({ npc_statements, state }) =>
       h(
         "article",
         "card tight",
-        h("div", "row spread", h("h2", "", role), badge(`${words(vote)}, ${percent(confidence)} sure`, "accent")),
-        h("p", "small", words(statement)),
+        h("div", "row spread", h("h2", "", role), h("span", "small muted", `Vote weighs ${number(weights[role])}`)),
+        h("p", "", badge(`${words(vote)}, ${percent(confidence)} sure`, "accent")),
+        h("p", "small", withNames(statement, [vote])),
         meter("Trust in you", state.trust[role], percent(state.trust[role]), { tone: "good" }),
       ),
     ),
   );
-
-/** @param {any} state */
-export function lastVote(state) {
-  const last = state.history.at(-1);
-  if (!last) return card("Last vote", empty("The board has not voted yet."));
-  /** @type {[string, number][]} */
-  const tally = Object.entries(last.vote_tally);
-  const total = tally.reduce((sum, [, weight]) => sum + weight, 0);
-  const bars = tally.map(([option, weight]) => {
-    const backers = Object.keys(last.votes).filter((role) => last.votes[role] === option);
-    const name = `${words(option)}${backers.length ? ` (${backers.join(", ")})` : ""}`;
-    return meter(name, weight / total, number(weight, 1), { tone: option === last.winning_decision ? "good" : "" });
-  });
-  const carried = last.agent_won_vote;
-  return card(
-    "Last vote",
-    h(
-      "p",
-      "row",
-      carried ? badge("You carried it", "good") : badge("You were outvoted", "bad"),
-      last.claims.map((/** @type {any} */ one) => badge(`${words(one.topic)}: ${one.verdict}`, VERDICTS[one.verdict])),
-    ),
-    h("div", "tight", bars),
-    last.news.map((/** @type {string} */ text) => h("p", "small muted", words(text))),
-  );
-}
 
 /** @param {any} state */
 export function trustChart({ trust, trust_history }) {
@@ -74,12 +66,13 @@ export function trustChart({ trust, trust_history }) {
   ]);
   return card(
     "Trust",
-    lines("Trust by round", Object.fromEntries(series), { include: [0.4, 0.6], format: (value) => percent(value) }),
+    lines("Trust by round", Object.fromEntries(series), { include: [0.4, 0.6], format: percent, xTitle: "Round" }),
   );
 }
 
-/** @param {any} state */
-export function ending({ done_reason, history }) {
+/** @param {any} room */
+export function ending({ observation }) {
+  const { done_reason, history } = observation.state;
   /** @type {any[]} */
   const rounds = history;
   const rows = rounds.map((one) => [one.round, one.event_title, words(one.winning_decision), signed(one.reward)]);

@@ -1,53 +1,30 @@
 /** BoardSim: the visitor is the CEO. */
 import {
+  adviser,
   api,
-  button,
   card,
   field,
   fill,
   form,
-  go,
   h,
   heading,
   input,
   link,
   logButton,
-  select,
+  number,
+  phrase,
+  sendMove,
   words,
 } from "../../static/kit.js";
-import { company, ending, lastVote, members, trustChart } from "./boardroom.js";
+import { company, ending, members, trustChart } from "./boardroom.js";
+import lobby from "./lobby.js";
+import { lastVote } from "./vote.js";
 
-/** @type {(seed: string, reader: string) => Promise<string>} */
-async function begin(seed, reader) {
-  const game = await api("boardsim/reset", { seed: seed ? Number(seed) : null, reader: reader || null });
-  return game.info.episode_id;
-}
+/** @param {any} episode */
+export const queryFor = (episode) => episode.players.ceo === null && { game: episode.id };
 
-async function lobby() {
-  const { simulators } = await api("api/simulators");
-  /** @type {{ id: string }[]} */
-  const readers = simulators.find((/** @type {any} */ one) => one.id === "boardsim").readers ?? [];
-  const seed = input("number", { min: 0, placeholder: "Any" });
-  const reader = select([["", "Default"], ...readers.map(({ id }) => id)]);
-  const start = async () => go("boardsim", { game: await begin(seed.value, reader.value) });
-  const rules = [
-    "Each round brings an event and three options. You propose one, the board votes, and the winner is carried out.",
-    "A pitch can turn votes. Claim up to three things that your option is really good for. False claims cost trust.",
-    "Raise the company's worth over ten rounds, and do not run out of cash.",
-  ];
-  return card(
-    "New game",
-    rules.map((text) => h("p", "muted", text)),
-    form("Take the chair", start, h("div", "row", field("Seed", seed), field("Pitch reader", reader))),
-  );
-}
-
-/** @type {(id: string, seen: any, decide: (action: object) => Promise<void>) => HTMLElement} */
-function agenda(id, seen, decide) {
-  const pitch = h("textarea", {
-    rows: 2,
-    placeholder: "Optional. What is your option good for, and who cares about that?",
-  });
+/** @type {(path: string, room: any, pitch: HTMLTextAreaElement, decide: (move: object) => unknown) => HTMLElement} */
+function agenda(path, { observation: seen, rounds, ceo_weight }, pitch, decide) {
   /** @type {HTMLInputElement[]} */
   const radios = seen.options.map((/** @type {string} */ value) =>
     input("radio", { name: "decision", value, required: true }),
@@ -56,53 +33,73 @@ function agenda(id, seen, decide) {
     h(
       "label",
       "card choice tight",
-      h("b", "row", radios[index], words(option.id)),
+      h("b", "row", h("span", "", radios[index], " ", words(option.id))),
       h("span", "small", option.text),
       h("span", "muted small", forecast),
     ),
   );
-  const propose = () => decide({ decision: radios.find((one) => one.checked)?.value, coalition_pitch: pitch.value });
-  const advise = async () => {
-    const { move } = await api(`api/episodes/${id}/suggestion?seat=ceo&policy=heuristic`);
-    for (const radio of radios) radio.checked = radio.value === move.decision;
-    pitch.value = move.coalition_pitch.replaceAll("_", " ");
-  };
+  const chosen = () => radios.find((one) => one.checked)?.value;
+  const advice = adviser("Ask an adviser", async () => {
+    const { move } = await api(`${path}/suggestion?seat=ceo&policy=heuristic`);
+    const said = phrase(move.coalition_pitch);
+    const replaces = ![undefined, move.decision].includes(chosen()) || !["", said].includes(pitch.value.trim());
+    const use = () => {
+      for (const radio of radios) radio.checked = radio.value === move.decision;
+      pitch.value = said;
+      pitch.focus();
+    };
+    return { text: said || `I propose ${phrase(move.decision)}.`, replaces, use };
+  });
+  const propose = () => decide({ decision: chosen(), coalition_pitch: pitch.value });
   const [title, ...text] = seen.event.split(" — ");
   const choices = h("div", { class: "grid narrow", role: "radiogroup", "aria-label": "Options" }, options);
+  const rule = h("p", "muted small", `Your vote weighs ${number(ceo_weight)}, and your option wins a tie.`);
   return card(
-    `Round ${seen.round} of 10: ${title}`,
+    `Round ${seen.round} of ${rounds}: ${title}`,
     h("p", "", text.join(" — ")),
-    form("Put it to the vote", propose, [choices, field("Your pitch", pitch)], button("Ask an adviser", advise)),
+    form("Put it to the vote", propose, [choices, field("Your pitch", pitch), advice.offer], advice.button, rule),
   );
+}
+
+/**
+ * Brings the start of an element into view, if it is not well inside it, and moves the focus there.
+ * @param {HTMLElement} element
+ */
+function reveal(element) {
+  const { top } = element.getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) element.scrollIntoView();
+  element.focus({ preventScroll: true });
 }
 
 /** @param {string} id */
 async function game(id) {
-  const page = h("div", { class: "stack", tabindex: -1 });
-  /** @param {any} game */
-  const show = ({ observation, done }) => {
-    const { state } = observation;
-    const decide = async (/** @type {object} */ action) => {
-      show(await api("boardsim/step", { action, episode_id: id }));
-      page.focus({ preventScroll: true });
+  const path = `api/episodes/${encodeURIComponent(id)}`;
+  const [page, about] = [h("div", "stack"), h("span")];
+  // It outlives each drawing, so that a tab that was behind keeps its draft.
+  const pitch = h("textarea", { rows: 2, placeholder: "Optional. What is your option good for, and who cares?" });
+  const load = async () => {
+    const room = await api(`boardsim/boardroom?${new URLSearchParams({ episode_id: id })}`);
+    const { state } = room.observation;
+    const played = async () => {
+      await load();
+      pitch.value = "";
     };
-    const table = done ? [ending(state)] : [agenda(id, observation, decide), members(observation)];
-    fill(
-      page,
-      company(state),
-      h("div", "aside", h("div", "stack", table), h("div", "stack", lastVote(state), trustChart(state))),
-    );
+    const decide = (/** @type {object} */ move) =>
+      sendMove(`${path}/step`, { move }, { turn: room.turn, show: played, catchUp: load });
+    const now = room.done ? [ending(room)] : [agenda(path, room, pitch, decide), members(room)];
+    const vote = lastVote(room);
+    fill(about, `Seed ${room.seed}. Pitches are read by “${room.reader}”.`);
+    fill(page, company(state), h("div", "aside side-first", vote, h("div", "stack", now, trustChart(state))));
+    if (page.isConnected) reveal(vote);
+    return room.turn;
   };
-  show(await api(`boardsim/state?${new URLSearchParams({ episode_id: id })}`));
-  return page;
+  await load();
+  const again = h("a", { class: "button", href: link("boardsim") }, "New game");
+  return [heading("BoardSim", about, logButton(id), again), page];
 }
 
 /** @param {import("../../static/kit.js").Visit} visit */
 export default async function boardsim({ query }) {
   const id = query.get("game");
-  const actions = id && [logButton(id), h("a", { class: "button", href: link("boardsim") }, "New game")];
-  return [
-    heading("BoardSim", "Steer a startup through ten votes of its board.", actions),
-    id ? await game(id) : await lobby(),
-  ];
+  return id ? game(id) : [heading("BoardSim", "Steer a startup through ten votes of its board."), await lobby()];
 }
