@@ -1,10 +1,14 @@
 import json
+from typing import get_args
 
 import pytest
 
 import poc
 from poc.reading import ReaderSpec, register_reader
-from tests.live_server import app_client, eventually, live_server, ok
+from poc_sales.customer.tuning import TUNING
+from poc_sales.http.explaining import _WORDS
+from poc_sales.reading.recorded import Manner
+from tests.live_server import app_client, begin, eventually, live_server, ok
 from tests.model_server import Fault
 
 
@@ -110,6 +114,28 @@ def test_the_seed_depth_and_the_hard_customer_are_the_callers(api):
     assert ok(api.get(f"/api/episodes/{session['episodes']['left']}"))["options"]["hard_customer"] is True
 
 
+def test_a_request_names_a_bundled_profile_and_never_a_file(api, tmp_path):
+    for entry in ok(api.get("/api/profiles"))["profiles"]:
+        assert run(api, "ret-001", profile=entry["id"])["profile"] == entry["id"]
+    assert (run(api)["profile"], run(api, "ret-001")["profile"]) == ("default", "custom")
+    (file := tmp_path / "mine.toml").write_text("[interest]\nshare = 1")
+    assert api.post("/api/run/ins-001", json={"profile": str(file)}).status_code == 403
+
+
+def test_every_reading_and_ending_is_put_into_words(api):
+    assert {*get_args(Manner), "goodbye", "refusal"} == {*_WORDS.welcome, *_WORDS.unwelcome}
+    assert {*TUNING.missteps} - {"unheard"} <= {*_WORDS.displeased}
+    path = begin(api, "sales", seed=1, options={"max_turns": 2})
+    for text in ("Only a fool would turn this down.", "Okay."):
+        ok(api.post(f"{path}/step", json={"move": text}))
+    said = ok(api.get(path.replace("episodes", "conversations")))
+    played = [line for line in said["lines"] if line["role"] == "agent" and not line["seed"]]
+    assert "Rude" in [remark["text"] for remark in played[0]["read"]]
+    assert played[1]["read"] == [{"text": "No answer, offer or question", "tone": "warn"}]
+    assert "Why it was lost" in said["ending"]["text"]
+    assert api.get(begin(api, "boardsim").replace("episodes", "conversations")).status_code == 404
+
+
 def test_the_socket_takes_ping_speed_and_stop(api):
     with api.websocket_connect(f"/ws/{run(api, speed='1x')['session_id']}") as socket:
         socket.send_json({"action": "ping"})
@@ -118,6 +144,10 @@ def test_the_socket_takes_ping_speed_and_stop(api):
         assert "instant" in until(socket, "error")[-1]["message"]
         socket.send_json({"action": "stop"})
         assert until(socket, "session_complete")[-1]["left_outcome"] == "stopped"
+    stopped = ok(api.get("/api/episodes"))["episodes"]
+    assert [episode["halted"] for episode in stopped] == ["stopped"] * 2
+    played_on = ok(api.post(f"/api/episodes/{stopped[0]['id']}/step", json={"turns": 1}))
+    assert played_on["episode"]["halted"] is None
     with api.websocket_connect("/ws/none") as socket:
         assert socket.receive_json()["event"] == "error"
 
@@ -127,6 +157,7 @@ def test_a_provider_fault_is_an_error_and_no_loss(tmp_path, model_server, monkey
     model_server.respond_with(lambda request: Fault(400))
     with app_client(tmp_path) as api:
         assert watch(api, run(api))[-1]["left_outcome"] == "error"
+        assert ok(api.get("/api/episodes"))["episodes"][0]["halted"] == "failed"
 
 
 def test_a_match_goes_on_after_a_crash_without_repeating_itself(tmp_path):

@@ -16,6 +16,11 @@ from poc_sales.domains.definition import Table
 DEFAULT = "default"
 BARGAINING = ("bids", "limit", "accept")
 """The tables that the default customer takes from the profile `craigslist`."""
+FITTED = {
+    "craigslist": "Fitted to people haggling over classified ads.",
+    "persuasion-for-good": "Fitted to people who were asked for a donation.",
+}
+"""The bundled profiles besides the default, each a file in `profiles/`."""
 _FOLDER = Path(__file__).with_name("profiles")
 _Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -94,11 +99,10 @@ class Profile(Table):
     def bundled(cls, name: str) -> Self:
         if name == DEFAULT:
             return cls(**_defaults(), fitted_on=cls.bundled("craigslist").fitted_on)
-        known = {path.stem: path for path in _FOLDER.glob("*.toml")}
-        if name not in known:
-            unknown = Unknown.among("profile", name, {DEFAULT, *known})
+        if name not in FITTED:
+            unknown = Unknown.among("profile", name, {DEFAULT, *FITTED})
             raise Unknown(f"{unknown} Or name a .toml file that `poc fit` wrote.")
-        return cls.read(known[name])
+        return cls.read(_FOLDER / f"{name}.toml")
 
 
 @cache

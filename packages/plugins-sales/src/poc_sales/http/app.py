@@ -8,12 +8,13 @@ from fastapi import FastAPI, Query, WebSocket
 import poc
 from poc import benchmark_packs as packs
 from poc import get_scenario_source
-from poc_sales.http import match, shapes, traces
+from poc_sales.customer.profile import FITTED
+from poc_sales.http import explaining, match, shapes, traces
 from poc_sales.http.library import ScenarioLibrary
 from poc_sales.http.panels import offered_engines
 from poc_sales.http.socket import serve_match
 from poc_sales.sources import MySqlScenarioSource
-from poc_server import Periodic, Routes, Services, WithServices, documented_errors
+from poc_server import NotFound, Periodic, Routes, Services, WithServices, documented_errors
 
 _RESUME_EVERY_S = 2.0
 
@@ -28,6 +29,7 @@ def routes() -> Routes:
     library = ScenarioLibrary()
     _add_catalog(app, library)
     _add_matches(app, library)
+    app.get("/api/conversations/{episode_id}")(read_conversation)
 
     def check() -> dict[str, Any]:
         source = get_scenario_source()
@@ -41,6 +43,14 @@ def routes() -> Routes:
     return Routes(
         "sales", app, health=health, tasks=[Periodic("matches", _RESUME_EVERY_S, match.resume_abandoned)]
     )
+
+
+async def read_conversation(episode_id: str, services: WithServices) -> shapes.Conversation:
+    """A sales episode's chat, with how each message was read and, at the end, why it ended so."""
+    episode = await services.episodes.get(episode_id)
+    if episode.simulator.id != "sales":
+        raise NotFound(f"That is an episode of {episode.simulator.id}, not of sales.")
+    return explaining.conversation(episode, await services.episodes.turns(episode_id, limit=episode.turn))
 
 
 def _add_catalog(app: FastAPI, library: ScenarioLibrary) -> None:
@@ -64,6 +74,12 @@ def _add_catalog(app: FastAPI, library: ScenarioLibrary) -> None:
                 for domain in poc.all_domains()
             ]
         )
+
+    @app.get("/api/profiles")
+    def list_profiles() -> shapes.Profiles:
+        """The customer profiles that a request may name. Only the operator can set one from a file."""
+        listed = [shapes.ProfileEntry(id=id, description=text) for id, text in FITTED.items()]
+        return shapes.Profiles(profiles=listed)
 
     @app.get("/api/benchmarks")
     def list_benchmarks(simulator: str = "sales") -> shapes.Benchmarks:

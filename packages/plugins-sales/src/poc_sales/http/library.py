@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 import threading
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from poc_sales.sources.records import table_of
 from poc_server import NotFound
 
 _FRESH_S = 10
+_OPENING_CHARS = 300
 _LISTED = ("tenant", "diversity_bucket", "real_outcome", "anchor_real")
 _PROFILE = {
     "motivator": "primary_motivator",
@@ -43,7 +45,17 @@ class ListedScenario(NamedTuple):
             "attributes": table_of(self.scenario, "attributes"),
             "is_sentinel": str(self.scenario.get("is_sentinel")).strip().lower() in ("true", "yes", "1"),
             "pack": self.pack,
+            "product": table_of(self.scenario, "anchors").get("product"),
+            "opening": self._opening(),
         }
+
+    def _opening(self) -> str:
+        """A scenario is listed unchecked, so its messages may have any shape."""
+        messages = self.scenario.get("seed_messages")
+        for message in messages if isinstance(messages, list) else ():
+            if isinstance(message, dict) and message.get("direction") == "outbound" and message.get("text"):
+                return textwrap.shorten(str(message["text"]), _OPENING_CHARS, placeholder="…")
+        return ""
 
     def detailed(self) -> dict[str, Any]:
         """The listed fields, plus statistics that the sales detectors read from the recording."""

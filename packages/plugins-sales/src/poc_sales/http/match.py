@@ -20,7 +20,7 @@ from poc_sales.http.panels import DEFAULTS, panel_for
 from poc_sales.http.shapes import PAUSES_S, RunReply, RunRequest
 from poc_sales.http.traces import SESSIONS, log_name
 from poc_sales.rules.view import AGENT
-from poc_server import Busy, Conflict, Play, ServedEpisode, Services, Start, Unavailable, redacted
+from poc_server import Busy, Conflict, NotFound, Play, ServedEpisode, Services, Start, Unavailable, redacted
 
 FORMAT = 1
 RUNNING = "running"
@@ -34,16 +34,20 @@ async def begin(entry: ListedScenario, request: RunRequest, services: Services) 
     try:
         for side, panel in zip(DEFAULTS, (left, right), strict=True):
             episodes[side] = await services.episodes.create(_start(entry, request, panel.arm, side))
-        warnings = left.warnings + right.warnings
+        warnings, options = left.warnings + right.warnings, episodes["left"].simulator.options
         reply = RunReply(
             session_id=id,
             opp_id=entry.opp_id,
+            scenario_id=entry.id,
+            pack=entry.pack,
+            seed=request.seed,
             engine=right.engine,
             engine_left=left.engine,
             engine_params=right.params,
             engine_params_left=left.params,
-            hard_customer=episodes["left"].setup.options["hard_customer"],
-            reader=episodes["left"].simulator.options.reader,
+            hard_customer=options.hard_customer,
+            reader=options.reader,
+            profile=options.profile if isinstance(options.profile, str) else "custom",
             seed_end_override=request.seed_end_override,
             planner_envelope=str(right.params.get("planner_envelope", "off")),
             episodes={side: episode.id for side, episode in episodes.items()},
@@ -83,7 +87,7 @@ def _start(entry: ListedScenario, request: RunRequest, arm: str, side: str) -> S
         options={
             "hard_customer": request.hard_customer,
             "seed_depth": request.seed_end_override,
-            **({"reader": request.reader} if request.reader else {}),
+            **{name: value for name in ("reader", "profile") if (value := getattr(request, name))},
         },
         players={AGENT: arm},
         origin="sales match",
@@ -131,6 +135,7 @@ class _Match:
         emit_end = partial(self._emit, f"{side} end")
         while not episode.done and f"{side} end" not in self._emitted:
             if (await self._sessions.get(self._id)).data.get("stop"):
+                await episodes.halt(episode.id, "stopped")
                 await emit_end(*narrator.stopped())
                 return
             try:
@@ -138,6 +143,8 @@ class _Match:
             except Unavailable:
                 raise
             except PocError as error:
+                with suppress(NotFound, Conflict):
+                    await episodes.halt(episode.id, "failed")
                 await emit_end(*narrator.failed(error))
                 return
             episode = stepped.episode

@@ -9,6 +9,8 @@ from poc import PlayerFailed, PocError, Turn
 from poc.agents import calls_in, describe_call
 from poc_sales.customer.recording import engagement
 from poc_sales.engines.graph import bundled_graph
+from poc_sales.http.explaining import ending_for, ending_of, reaction_to, reading_of
+from poc_sales.http.shapes import Ending
 from poc_sales.rules.view import AGENT, CUSTOMER
 from poc_server import ServedEpisode, redacted
 
@@ -31,6 +33,7 @@ class Narrator:
         self.side = side
         self._seed = [event for event in episode.setup.opening if event.kind == "message"]
         self._max_turns = episode.setup.options["max_turns"]
+        self._terms = episode.state.setting.terms
         self._turn = len(self._seed)
         self._phase: str | None = None
         self._branch: str | None = None
@@ -53,14 +56,16 @@ class Narrator:
         note, happened = turn.notes.get(seat, {}), {event.kind: event.data for event in turn.events}
         calls = [call.get("purpose") or seat for call in note.get("calls", ())]
         said = self._event("{}_msg", role=seat, text=turn.moves[seat]["text"], model_calls=calls)
+        said["read"] = [remark.model_dump() for remark in reading_of(turn, self._terms)]
         if seat == CUSTOMER:
-            self._score = happened["score"]["score"]
-            return [
-                said | {"sim_mode": happened["score"]["sim_mode"]},
-                self._event("{}_score", **happened["score"]),
-            ]
+            score = happened["score"]
+            self._score = score["score"]
+            said["reaction"] = [remark.model_dump() for remark in reaction_to(score["reason"])]
+            return [said | {"sim_mode": score["sim_mode"]}, self._event("{}_score", **score)]
         meta = note.get("meta", {})
         said |= {"voice": meta.get("voice"), "offer": happened.get("offer")}
+        # A directive says what was meant. A check may have replaced that move by this one.
+        said["move"] = move if isinstance(move := meta.get("primary_strategy"), str) else None
         if used := calls_in(note):
             said["tool_calls"] = [describe_call(call) for call in used]
             said["findings"] = [
@@ -79,7 +84,9 @@ class Narrator:
         if outcome.won:
             events.append(self._event("won", score=1.0, commitment=5))
         more = {"deal": episode.state.deal, "margin_kept": episode.returns[AGENT]}
-        return events + self._end("won" if outcome.won else "lost", outcome.reason, **more)
+        return events + self._end(
+            "won" if outcome.won else "lost", outcome.reason, ending_of(episode.state), **more
+        )
 
     def stopped(self) -> list[Event]:
         return self._end("stopped", STOPPED)
@@ -90,8 +97,9 @@ class Narrator:
             return self._end("lost", "agent_empty")
         return [self._event("error", message=redacted(str(error))), *self._end("error", "error")]
 
-    def _end(self, outcome: str, reason: str, **more: Any) -> list[Event]:
+    def _end(self, outcome: str, reason: str, ending: Ending | None = None, **more: Any) -> list[Event]:
         fields = {"outcome": outcome, "reason": _REASONS.get(reason, reason), "end_reason": reason}
+        more["ending"] = (ending or ending_for(reason)).model_dump()
         return [self._event(name, **fields, **more, score=self._score) for name in ("end", "{}_complete")]
 
     def _plan(self, meta: Mapping[str, Any]) -> Iterator[Event]:

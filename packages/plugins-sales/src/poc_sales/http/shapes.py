@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 Speed = Literal["1x", "5x", "instant"]
+Tone = Literal["", "good", "warn", "bad", "accent"]
 PAUSES_S: dict[str, float] = {"1x": 0.8, "5x": 0.16, "instant": 0.05}
 
 
@@ -18,6 +19,9 @@ class RunRequest(BaseModel):
     hard_customer: bool | None = Field(None, description="Default: POC_HARD_CUSTOMER.")
     reader: str | None = Field(
         None, description="What reads the messages: see `readers` in /api/simulators. Default: `words`."
+    )
+    profile: str | None = Field(
+        None, description="The customer's numbers: see /api/profiles. Default: the pack's or the operator's."
     )
     seed_end_override: int | None = Field(
         0,
@@ -34,12 +38,16 @@ class RunRequest(BaseModel):
 class RunReply(BaseModel):
     session_id: str
     opp_id: str
+    scenario_id: str
+    pack: str | None
+    seed: int
     engine: str
     engine_left: str
     engine_params: dict[str, Any]
     engine_params_left: dict[str, Any]
     hard_customer: bool
     reader: str
+    profile: str = Field(description="Its name, or `custom` for numbers from a pack or the operator.")
     seed_end_override: int | None
     planner_envelope: str
     episodes: dict[str, str] = Field(description="By side, for /api/episodes.")
@@ -71,6 +79,15 @@ class Domains(BaseModel):
     domains: list[Domain]
 
 
+class ProfileEntry(BaseModel):
+    id: str
+    description: str
+
+
+class Profiles(BaseModel):
+    profiles: list[ProfileEntry]
+
+
 class Benchmark(BaseModel):
     id: str
     name: str
@@ -94,6 +111,8 @@ class ScenarioEntry(BaseModel):
     is_sentinel: bool
     anchor_real: Any
     pack: str | None
+    product: Any
+    opening: str = Field(description="The start of the agent's first recorded message.")
 
 
 class ScenarioDetail(ScenarioEntry):
@@ -111,6 +130,30 @@ class ScenarioDetail(ScenarioEntry):
     profile: dict[str, str | None]
 
 
+class Remark(BaseModel):
+    text: str
+    tone: Tone = ""
+
+
+class ChatLine(BaseModel):
+    role: str
+    text: str
+    seed: bool = Field(False, description="Whether it was recorded before the episode.")
+    read: list[Remark] = Field([], description="What the reader and the rules found in it.")
+
+
+class Ending(BaseModel):
+    title: str
+    text: str
+    tone: Tone = "warn"
+
+
+class Conversation(BaseModel):
+    turn: int
+    lines: list[ChatLine]
+    ending: Ending | None
+
+
 class TraceEntry(BaseModel):
     """A match's summary. It also has `L_*` and `R_*` scores for each side and `r_msg_*` word counts."""
 
@@ -118,6 +161,9 @@ class TraceEntry(BaseModel):
 
     session_id: str
     opp_id: str
+    scenario_id: str
+    engine_left: str
+    engine: str
     started_at: str
     duration_s: float
     n_events: int

@@ -57,16 +57,19 @@ async def trace_of(session: Document, services: Services) -> dict[str, Any]:
 
 async def entry_of(session: Document, services: Services) -> dict[str, Any]:
     """The match's row in the list of traces. A finished match has it stored."""
+    meta = session.data["scenario"] | session.data["run"]
+    played = {name: meta[name] for name in ("scenario_id", "engine_left", "engine")}
     if "entry" in session.data:
-        return dict(session.data["entry"])
+        return played | dict(session.data["entry"])
     trace = await trace_of(session, services)
-    meta, summary, events = trace["scenario_meta"], trace["summary"], trace["events"]
+    summary, events = trace["summary"], trace["events"]
     sides = {
         f"{s}_{name}": value for side, s in _SIDES.items() for name, value in _figures(events, side).items()
     }
     said = [e for e in events if e["event"] == "right_msg" and e["role"] == "agent" and not e.get("seed")]
     words = [len(event["text"].split()) for event in said]
     return {
+        **played,
         **{name: trace[name] for name in ("session_id", "opp_id", "started_at")},
         **{name: summary[name] for name in ("duration_s", "n_events")},
         "n_llm_calls": sum(summary["llm_by_stage"].values()),

@@ -1,5 +1,9 @@
-/** A conversation that follows its newest line, and the terms it is about. */
-import { bubble, h } from "../../static/kit.js";
+/** A conversation, how each message was read, and the terms and customer that it is about. */
+import { badge, bubble, h, words } from "../../static/kit.js";
+
+const MOST_TRAITS = 12;
+/** Within this many pixels of the end, the visitor is not reading back. */
+const NEAR_END = 24;
 
 /**
  * A sum as the chat's own messages write it: $3,150, $49.50, 1,200 CHF, or 2.610 € in German.
@@ -25,15 +29,55 @@ export function money({ currency, language = "en" }, amount) {
     .join("");
 }
 
-/** @param {string} name */
+/** @param {Record<string, unknown>} attributes */
+export function traits(attributes) {
+  const shown = Object.entries(attributes).filter(([, value]) => value != null && typeof value !== "object");
+  return h(
+    "div",
+    "row",
+    shown.slice(0, MOST_TRAITS).map(([name, value]) => badge(`${words(name)}: ${value}`)),
+  );
+}
+
+/** @typedef {{text: string, tone: import("../../static/kit/parts.js").Tone}} Remark */
+
+/** @type {(title: string, remarks: Remark[], kind: string) => HTMLElement} */
+const remarked = (title, remarks, kind) =>
+  h(
+    "p",
+    `row remarks ${kind}`,
+    title,
+    remarks.map(({ text, tone }) => badge(text, tone)),
+  );
+
+/**
+ * It follows its newest line, unless the visitor has scrolled back.
+ * @param {string} name
+ */
 export function chat(name) {
   const element = h("div", { class: "chat", role: "log", tabindex: 0, "aria-label": name });
+  let [follows, last] = [true, 0];
+  const follow = () => follows && element.scrollTo(0, element.scrollHeight);
+  // New lines move the end away too, so only a scroll upwards counts as reading back.
+  element.addEventListener("scroll", () => {
+    const { scrollHeight, scrollTop, clientHeight } = element;
+    follows = scrollHeight - scrollTop - clientHeight < NEAR_END || (follows && scrollTop >= last);
+    last = scrollTop;
+  });
+  new ResizeObserver(follow).observe(element);
   const add = (/** @type {HTMLElement} */ line) => {
     element.append(line);
-    requestAnimationFrame(() => element.scrollTo(0, element.scrollHeight));
+    requestAnimationFrame(follow);
   };
-  /** @param {{role: string, text: string, seed?: boolean}} line */
-  const say = ({ role, text, seed }) =>
-    add(bubble(seed ? `${role}, recorded` : role, text, `${role === "agent" ? "mine" : ""} ${seed ? "past" : ""}`));
-  return { element, add, say };
+  /** @param {{role: string, text: string, seed?: boolean, read?: Remark[], reaction?: Remark[]}} line */
+  const say = ({ role, text, seed, read = [], reaction = [] }) => {
+    const kind = role === "agent" ? "mine" : "";
+    add(bubble(`${words(role)}${seed ? ", recorded" : ""}`, text, `${kind} ${seed ? "past" : ""}`));
+    if (reaction.length) add(remarked("Reaction", reaction, kind));
+    if (read.length) add(remarked("Read as", read, kind));
+  };
+  const toEnd = () => {
+    follows = true;
+  };
+  return { element, add, say, toEnd };
 }

@@ -1,15 +1,19 @@
 /** The sales arena: two engines on one customer, or the visitor as the agent. */
-import { h, heading, link } from "../../static/kit.js";
+import { heading } from "../../static/kit.js";
 import match from "./match.js";
+import recentMatches from "./recent.js";
 import selling from "./selling.js";
 import setUp from "./setup.js";
+
+/** @param {any} episode */
+export const queryFor = ({ id, players, done, to_move }) =>
+  players.agent === null && players.customer !== null && (done || to_move.includes("agent")) && { episode: id };
 
 /** @param {import("../../static/kit.js").Visit} visit */
 export default async function arena({ query, signal }) {
   const [matchId, episodeId] = [query.get("match"), query.get("episode")];
-  const kept = [...query].filter(([name]) => name !== "match" && name !== "episode");
-  const back = h("a", { class: "button", href: link("sales", Object.fromEntries(kept)) }, "New match");
-  if (matchId) return match(matchId, signal, back);
-  if (episodeId) return selling(episodeId, back);
-  return [heading("Sales arena", "Two engines meet the same customer, side by side."), await setUp(query)];
+  if (matchId) return match(matchId, query, signal);
+  if (episodeId) return selling(episodeId, query);
+  const parts = await Promise.all([setUp(query), recentMatches()]);
+  return [heading("Sales arena", "Two engines meet the same customer, side by side."), ...parts];
 }

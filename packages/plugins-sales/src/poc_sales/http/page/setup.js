@@ -1,39 +1,25 @@
 /** Picks the customer and the two engines. */
-import {
-  api,
-  badge,
-  button,
-  card,
-  check,
-  empty,
-  field,
-  fill,
-  form,
-  go,
-  h,
-  input,
-  select,
-  words,
-} from "../../static/kit.js";
-import { SPEEDS } from "./match.js";
+import { api, button, card, check, field, fill, form, go, h, input, link, select } from "../../static/kit.js";
+import { named, SPEEDS, STARTS } from "./choices.js";
+import scenarioPicker from "./scenarios.js";
 
-const TRAITS = ["primary_resistance", "primary_motivator", "decision_logic", "trust_level", "communication_style"];
-
-/** @type {(side: string, engines: any[], chosen: string) => {element: HTMLElement, id: () => string, params: () => object}} */
-function enginePicker(side, engines, chosen) {
+/** @type {(side: "Left" | "Right", engines: any[], usual: string, query: URLSearchParams) => any} */
+function enginePicker(side, engines, usual, query) {
+  const key = side.toLowerCase();
   const about = h("div", "stack");
   /** @type {[string, () => unknown][]} */
   let readers = [];
   /** @param {any} param */
   const control = (param) => {
+    const kept = list.value === query.get(key) ? query.get(`${key}.${param.name}`) : null;
     if (param.type === "bool") {
-      const box = input("checkbox", { checked: param.default, title: param.help });
+      const box = input("checkbox", { checked: kept ? kept === "true" : param.default, title: param.help });
       readers.push([param.name, () => box.checked]);
       return check(param.label, box);
     }
     const box = param.choices.length
-      ? select(param.choices.map(String), String(param.default))
-      : input("text", { placeholder: param.default });
+      ? select(param.choices.map(String), kept ?? String(param.default))
+      : input("text", { placeholder: param.default, value: kept });
     readers.push([param.name, () => box.value || undefined]);
     return h("div", "tight", field(param.label, box), h("p", "muted small", param.help));
   };
@@ -42,135 +28,99 @@ function enginePicker(side, engines, chosen) {
     readers = [];
     fill(about, h("p", "muted small", engine.description), engine.params.map(control));
   };
-  const list = select(
-    engines.map((one) => [one.id, one.name]),
-    chosen,
-    choose,
-  );
+  const names = engines.map((one) => [one.id, one.name]);
+  const list = select(names, query.get(key) ?? usual, choose);
   for (const option of list.options) option.disabled = !engines[option.index].runnable;
   choose(list.value);
+  const params = () => Object.fromEntries(readers.map(([name, read]) => [name, read()]));
   return {
     element: card(`${side} panel`, field(`${side} engine`, list), about),
     id: () => list.value,
-    params: () => Object.fromEntries(readers.map(([name, read]) => [name, read()])),
+    params,
+    choices: () => ({
+      [key]: list.value,
+      ...Object.fromEntries(readers.map(([name, read]) => [`${key}.${name}`, read()])),
+    }),
   };
 }
 
-/** @param {URLSearchParams} query */
-async function scenarioPicker(query) {
-  const { benchmarks } = await api("sales/api/benchmarks");
-  const packs = benchmarks.map((/** @type {any} */ one) => [one.id, `${one.name} (${one.n_scenarios})`]);
-  const pack = select([["", "All scenarios"], ...packs], query.get("pack"));
-  const text = input("search", { placeholder: "skeptical price" });
-  const list = h("select", { size: 7, required: true });
-  const persona = h("div", "row");
-  /** @type {any[]} */
-  let scenarios = [];
-  const describe = () => {
-    const traits = Object.entries(scenarios.find((one) => one.key === list.value)?.attributes ?? {});
-    const shown = traits.slice(0, 14).map(([name, value]) => badge(`${words(name)}: ${value}`));
-    fill(persona, list.value ? shown : empty("No scenario matches."));
-  };
-  const filter = () => {
-    const wanted = text.value.toLowerCase().split(/\s+/);
-    const chosen = list.value || query.get("scenario");
-    const options = scenarios.flatMap(({ key, scenario_id, tenant, attributes }) => {
-      const name = [scenario_id, tenant, ...TRAITS.map((trait) => attributes[trait])].filter(Boolean).join(" · ");
-      const all = `${name} ${attributes.objection_pattern}`.toLowerCase();
-      return wanted.every((word) => all.includes(word))
-        ? [h("option", { value: key, selected: key === chosen }, name)]
-        : [];
-    });
-    fill(list, options).selectedIndex = Math.max(0, list.selectedIndex);
-    describe();
-  };
-  const load = async () => {
-    /** @type {any[]} */
-    const listed = await api(`sales/api/scenarios${pack.value && `?${new URLSearchParams({ pack: pack.value })}`}`);
-    // An opportunity's id leads to its first scenario, so any later one goes by its own id.
-    const firsts = new Map([...listed].reverse().map((one) => [one.opp_id, one]));
-    scenarios = listed.map((one) => ({ ...one, key: firsts.get(one.opp_id) === one ? one.opp_id : one.scenario_id }));
-    filter();
-  };
-  pack.addEventListener("change", load);
-  text.addEventListener("input", filter);
-  list.addEventListener("change", describe);
-  await load();
-  return {
-    fields: [h("div", "grid fields", field("Pack", pack), field("Search", text)), field("Scenario", list), persona],
-    pack: () => pack.value || undefined,
-    chosen: () => scenarios.find((one) => one.key === list.value),
-  };
-}
-
-/** @param {URLSearchParams} query */
-async function readerPicker(query) {
-  const { simulators } = await api("api/simulators");
-  const sales = simulators.find((/** @type {any} */ one) => one.id === "sales");
-  /** @type {{id: string, description: string}[]} */
-  const offered = sales.readers;
+/** @type {(name: string, offered: {id: string, name?: string, description: string}[], chosen: string | null) => any} */
+function explainedPicker(name, offered, chosen) {
   const about = h("p", "muted small");
   const describe = (/** @type {string} */ id) => fill(about, offered.find((one) => one.id === id)?.description);
-  const list = select(
-    offered.map((one) => [one.id, one.id]),
-    query.get("reader") ?? sales.options_schema.properties.reader.default,
-    describe,
-  );
+  const names = offered.map((one) => [one.id, one.name ?? named(one.id)]);
+  const list = select(names, chosen, describe);
   describe(list.value);
-  return { element: h("div", "tight", field("Reader", list), about), id: () => list.value };
+  return { element: h("div", "tight", field(name, list), about), id: () => list.value || undefined };
 }
 
 /** @param {URLSearchParams} query The last match's choices. */
 export default async function setUp(query) {
-  const [{ engines }, customer, reader] = await Promise.all([
+  const [{ engines }, { profiles }, { simulators }, customer] = await Promise.all([
     api("sales/api/engines"),
+    api("sales/api/profiles"),
+    api("api/simulators"),
     scenarioPicker(query),
-    readerPicker(query),
   ]);
-  const left = enginePicker("Left", engines, query.get("left") ?? "baseline");
-  const right = enginePicker("Right", engines, query.get("right") ?? "strategist");
-  const start = select([
-    ["", "As the scenario is cut"],
-    ["0", "Warm: at peak engagement"],
-    ["1", "Cold: first message"],
-  ]);
+  const sales = simulators.find((/** @type {any} */ one) => one.id === "sales");
+  const reader = explainedPicker(
+    "Reader",
+    sales.readers,
+    query.get("reader") ?? sales.options_schema.properties.reader.default,
+  );
+  const usual = {
+    id: "",
+    name: "Default",
+    description: "How the customer bargains, as the pack or this server sets it.",
+  };
+  const profile = explainedPicker("Customer profile", [usual, ...profiles], query.get("profile"));
+  const left = enginePicker("Left", engines, "baseline", query);
+  const right = enginePicker("Right", engines, "strategist", query);
+  const start = select(STARTS, query.get("start"));
   const speed = select(SPEEDS, query.get("speed"));
-  const hard = input("checkbox");
+  const hard = input("checkbox", { checked: query.has("hard") });
   const depth = () => (start.value ? Number(start.value) : null);
-  const choices = () => ({
-    pack: customer.pack(),
-    scenario: customer.chosen().key,
-    left: left.id(),
-    right: right.id(),
-    reader: reader.id(),
-    speed: speed.value,
-  });
+  const options = () => ({ hard_customer: hard.checked, reader: reader.id(), profile: profile.id() });
+  /** Leaves the choices in this page's address too, for the browser's Back button. @param {object} opened */
+  const leave = (opened) => {
+    const { pack, scenario_id: scenario } = customer.chosen();
+    const others = { ...left.choices(), ...right.choices(), speed: speed.value };
+    const customers = {
+      pack,
+      scenario,
+      start: depth(),
+      hard: hard.checked ? 1 : null,
+      reader: reader.id(),
+      profile: profile.id(),
+    };
+    history.replaceState(null, "", link("sales", { ...customers, ...others }));
+    go("sales", { ...others, ...opened });
+  };
   const run = async () => {
-    const match = await api(`sales/api/run/${encodeURIComponent(customer.chosen().key)}`, {
-      pack: customer.pack(),
+    const { key, pack } = customer.chosen();
+    const match = await api(`sales/api/run/${encodeURIComponent(key)}`, {
+      ...options(),
+      pack,
       engine_left: left.id(),
       engine_params_left: left.params(),
       engine: right.id(),
       engine_params: right.params(),
-      hard_customer: hard.checked,
-      reader: reader.id(),
       seed_end_override: depth(),
       speed: speed.value,
     });
-    go("sales", { ...choices(), match: match.session_id });
+    leave({ match: match.session_id });
   };
   const sell = async () => {
     if (!whole.reportValidity()) return;
-    const options = { hard_customer: hard.checked, seed_depth: depth(), reader: reader.id() };
-    const scenario = customer.chosen().scenario_id;
-    const episode = await api("api/episodes", { simulator: "sales", pack: customer.pack(), scenario, options });
-    go("sales", { ...choices(), episode: episode.id });
+    const { scenario_id: scenario, pack } = customer.chosen();
+    const asked = { simulator: "sales", pack, scenario, options: { ...options(), seed_depth: depth() } };
+    leave({ episode: (await api("api/episodes", asked)).id });
   };
   const terms = h("div", "grid fields", field("Start", start), field("Speed", speed), check("Hard customer", hard));
   const content = h(
     "div",
     "aside",
-    card("Customer", customer.fields, terms, reader.element),
+    card("Customer", customer.fields, terms, h("div", "grid", reader.element, profile.element)),
     h("div", "stack", left.element, right.element),
   );
   const whole = form("Start the match", run, content, button("Play the agent yourself", sell));
