@@ -27,6 +27,7 @@ class _PromptText(Content):
 
 
 _WORDING = _PromptText.read(DATA / "prompt.toml")
+ACTION_MEANINGS = _WORDING.actions
 _THOUGHTS = re.compile(r"\A.*</think>", re.DOTALL)
 _SPELLINGS = "|".join(action.replace("_", "[ _-]") for action in ACTIONS)
 # A full stop after a lone letter is part of a name, as in U.S.

@@ -4,14 +4,14 @@ import re
 from typing import Any, Literal
 
 from fastapi import APIRouter, FastAPI, Request, Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 import poc
 from poc import BadInput
 from poc_server import Cors, Periodic, Routes, Services, WithServices, documented_errors, error_reply
 from poc_trenches.content.replay import bundled_replays
 from poc_trenches.content.theatre import Theatre
-from poc_trenches.http import health, replies, session_routes, study_routes
+from poc_trenches.http import health, replies, seat_routes, session_routes, study_routes
 from poc_trenches.http.openenv import TrenchesShapes
 from poc_trenches.http.sessions import Sessions
 from poc_trenches.live.feeds import Feeds
@@ -41,6 +41,7 @@ class Capabilities(BaseModel):
     cors: CorsSettings
     model_bindings: dict[str, replies.Binding]
     replays: list[str]
+    live_feed_count: int = Field(description="How many feeds a live session follows.")
 
 
 class ScenarioEntry(BaseModel):
@@ -61,7 +62,7 @@ def routes() -> Routes:
         exception_handlers={BadInput: _refused},
     )
     app.state.feeds, app.state.cors = Feeds(), _own_cors()
-    for part in (router, session_routes.router, study_routes.router):
+    for part in (router, session_routes.router, seat_routes.router, study_routes.router):
         app.include_router(part)
     live = Periodic("live", _LIVE_EVERY_S, lambda services: Sessions(services, app.state.feeds).run_live())
     shapes = [TrenchesShapes("trenches")]
@@ -85,6 +86,7 @@ def capabilities(request: Request, services: WithServices) -> Capabilities:
         ),
         model_bindings={actor.id: health.binding(actor) for actor in _theatre(services).actors},
         replays=list(bundled_replays()),
+        live_feed_count=len(request.app.state.feeds.active(live=True)),
     )
 
 

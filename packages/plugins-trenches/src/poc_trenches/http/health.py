@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from poc_server import redacted
 from poc_trenches.content.theatre import NEWS, Actor
@@ -56,6 +58,8 @@ class AgentSources(BaseModel):
     available_live_packet_count: int
     delivered_training_brief_count: int
     delivered_live_brief_count: int
+    received_report_count: int = Field(description="Every report so far. The briefs are those still in view.")
+    new_report_count: int = Field(description="The reports of the last turn.")
     missing_training_sources: list[str] = []
     missing_live_sources: list[str] = []
     unbundled_training_sources: list[str] = []
@@ -173,8 +177,11 @@ def live(session: ServedSession) -> replies.Live:
     }
 
 
-def monitor(session: ServedSession) -> Monitor:
-    agents = [_sources_of(session, actor) for actor in session.simulator.theatre.actors]
+def monitor(session: ServedSession, reports_by_turn: Sequence[Counter[str]]) -> Monitor:
+    agents = [
+        _sources_of(session, actor, [new[actor.id] for new in reports_by_turn])
+        for actor in session.simulator.theatre.actors
+    ]
     totals = SourceTotals(
         **{
             f"{status}_agents": sum(a.status == status for a in agents)
@@ -211,7 +218,7 @@ def _model_status(seat: str, bound: SeatModel) -> replies.ModelStatus:
     }
 
 
-def _sources_of(session: ServedSession, actor: Actor) -> AgentSources:
+def _sources_of(session: ServedSession, actor: Actor, reports_by_turn: Sequence[int]) -> AgentSources:
     view, feeds = session.episode.view(actor.id), live_packets(session, actor.id)
     own = observations.observation(session.simulator.theatre, view)["training_source_packets"]
     ok, pending, failed = (
@@ -243,6 +250,8 @@ def _sources_of(session: ServedSession, actor: Actor) -> AgentSources:
         available_live_packet_count=sum(bool(packet["sample_items"]) for packet in feeds),
         delivered_training_brief_count=len(view.reports) - from_news,
         delivered_live_brief_count=from_news,
+        received_report_count=sum(reports_by_turn),
+        new_report_count=reports_by_turn[-1],
         stale_sources=stale,
         error_sources=[packet["source_name"] for packet in failed],
         pending_sources=[packet["source_name"] for packet in pending],

@@ -16,8 +16,15 @@ from poc_trenches.state import Reaction, TurnLog
 
 STAMP = "_at"
 """The key in a move's metadata that holds when a session played it."""
+RECEIPT = "_receipt"
+"""The key that holds a digest of the request that played it, if that had an idempotency key."""
 _SCORES = ("topic_score", "actor_score", "target_score", "timing_score", "severity_score")
 _SHARED_TERMS = ("coalition_stability", "escalation_penalty", "market_gain", "behavioral_consistency")
+
+
+def turn_shown(turn: int, *, is_news: bool) -> int:
+    """News breaks between two turns. The rules date it to the earlier one, and replies to the later."""
+    return turn + is_news
 
 
 def actions(
@@ -29,7 +36,7 @@ def actions(
             "type": move.type,
             "summary": move.summary,
             "target": move.target,
-            "metadata": {key: value for key, value in metadata.get(seat, {}).items() if key != STAMP},
+            "metadata": {k: v for k, v in metadata.get(seat, {}).items() if k not in (STAMP, RECEIPT)},
         }
         for seat, move in moves.items()
     }

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from poc_trenches import text_layer
-from poc_trenches.content.theatre import DIRECT, INTEL, Actor, Theatre
+from poc_trenches.content.theatre import DIRECT, INTEL, NEWS, Actor, Theatre
 from poc_trenches.http import replies
 from poc_trenches.rules.fog import sources_of
 from poc_trenches.state import Asset, Report
@@ -46,7 +46,7 @@ def observation(
         "source_packets": [*packets, *live],
         "training_source_packets": packets,
         "live_source_packets": list(live),
-        "projection": _projection(view),
+        "projection": _projection(theatre, view),
         "public_brief": [_brief(report) for report in public[:_PUBLIC_BRIEFS]],
         "private_brief": [_brief(report) for report in private[:_PRIVATE_BRIEFS]],
         "perceived_tension": view.gauges["tension"],
@@ -81,6 +81,7 @@ def beliefs(view: TrenchesView) -> replies.Beliefs:
                 "status": belief.status,
                 "source": belief.source,
                 "suspected_agents": [belief.suspect] if belief.suspect else [],
+                "affected_agents": list(belief.targets),
                 "related_event_ids": [belief.event_id],
                 "confirmation_count": belief.confirmations,
                 "contradiction_count": belief.contradictions,
@@ -113,6 +114,15 @@ def own_assets(actor: Actor, assets: Sequence[Asset], habits: dict[str, float]) 
     ]
 
 
+def source_name(theatre: Theatre, id: str) -> str:
+    names = {source.id: source.name for source in theatre.sources} | _OWN_SOURCES
+    return names.get(id) or f"News ({id.removeprefix(NEWS)})"
+
+
+def said(report: Report) -> str:
+    return f"Denied: {report.summary}" if report.denies else report.summary
+
+
 def _prompt(theatre: Theatre, view: TrenchesView) -> str:
     situation, dialog, rules = text_layer.render(theatre, view)
     lines = "\n".join(f"{line['role']}: {line['text']}" for line in dialog)
@@ -131,7 +141,7 @@ def _sources(theatre: Theatre, view: TrenchesView) -> tuple[list[replies.Source]
     listed += [(id, name, "structured", "Always at hand.", []) for id, name in _OWN_SOURCES.items()]
     sources, packets = [], []
     for id, name, kind, rationale, topics in listed:
-        samples = [_said(report) for report in view.reports[::-1] if report.source == id][:_SAMPLES]
+        samples = [said(report) for report in view.reports[::-1] if report.source == id][:_SAMPLES]
         packet: replies.Packet = {
             "source_id": id,
             "source_name": name,
@@ -162,11 +172,11 @@ def _source(packet: replies.Packet, rationale: str, tags: list[str]) -> replies.
     }
 
 
-def _projection(view: TrenchesView) -> replies.Projection:
+def _projection(theatre: Theatre, view: TrenchesView) -> replies.Projection:
     found = view_quality(view)
     notes = {
-        "Late": found.delayed_sources,
-        "Contested": found.contested_sources,
+        "Late": [source_name(theatre, id) for id in found.delayed_sources],
+        "Contested": [source_name(theatre, id) for id in found.contested_sources],
         "No fresh figure": view.obscured,
     }
     return {
@@ -183,15 +193,11 @@ def _projection(view: TrenchesView) -> replies.Projection:
     }
 
 
-def _said(report: Report) -> str:
-    return f"Denied: {report.summary}" if report.denies else report.summary
-
-
 def _brief(report: Report) -> replies.Brief:
     return {
         "source": report.source,
         "category": report.topic,
-        "summary": _said(report),
+        "summary": said(report),
         "confidence": report.reliability,
     }
 

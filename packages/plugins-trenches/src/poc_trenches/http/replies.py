@@ -175,6 +175,7 @@ class Belief(TypedDict):
     status: BeliefStatus
     source: str
     suspected_agents: list[str]
+    affected_agents: list[str]
     related_event_ids: list[str]
     confirmation_count: int
     contradiction_count: int
@@ -307,6 +308,7 @@ class Replay(TypedDict):
 class Episode(TypedDict):
     max_turns: int
     training_stage: str
+    reader: str
     scenario_id: str
     scenario_name: str
     scenario_description: str

@@ -133,6 +133,10 @@ class Fork(BaseModel):
     seed: Seed | None = Field(None, description="A new seed for the turns after the fork.")
 
 
+class Open(BaseModel):
+    episode_id: str = Field(max_length=255)
+
+
 class WhatIf(BaseModel):
     turn: TurnNumber | None = Field(None, description="Default: the latest.")
     signals: list[Signal] = Field([], max_length=MAX_SIGNALS)

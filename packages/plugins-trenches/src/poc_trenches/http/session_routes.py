@@ -1,17 +1,20 @@
 """The routes that create, step and read sessions, and the legacy `/reset`, `/step` and `/state`."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from poc import BadInput
-from poc_server import CurrentEpisode, WithServices
-from poc_trenches.http import health, replies, requests, session_replies
+from poc import BadInput, PocError
+from poc_server import CurrentEpisode, Once, WithServices
+from poc_trenches.http import health, replies, requests, session_replies, world_state
+from poc_trenches.http.report_counts import reports_by_turn
 from poc_trenches.http.session_replies import full_session, json_reply
 from poc_trenches.http.sessions import LIVE, SESSIONS, Sessions
 from poc_trenches.options import MAX_TURNS
+from poc_trenches.simulator import as_trenches
 
 _CURRENT = CurrentEpisode("trenches")
 
@@ -23,6 +26,15 @@ async def _sessions(request: Request, services: WithServices) -> Sessions:
 
 
 WithSessions = Annotated[Sessions, Depends(_sessions)]
+AtTurn = Annotated[int | None, Query(ge=0, le=MAX_TURNS, description="Default: the latest.")]
+
+
+class Progress(BaseModel):
+    turn: int
+    seed: int
+    done_reason: str | None
+    forked_at_turn: int | None
+    episode: replies.Episode
 
 
 class SessionEntry(BaseModel):
@@ -30,6 +42,7 @@ class SessionEntry(BaseModel):
     episode_id: str
     live: bool
     created_at: float
+    progress: Progress | None = Field(None, description="Null if its episode is deleted or cannot be opened.")
 
 
 @router.post("/sessions", response_model=replies.Session)
@@ -44,18 +57,33 @@ async def list_sessions(
     offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
 ) -> list[SessionEntry]:
     """List sessions, newest first."""
-    return [
+    entries = [
         SessionEntry(
             session_id=s.id, episode_id=s.data["episode_id"], live=s.status == LIVE, created_at=s.created_at
         )
         for s in await services.documents(SESSIONS).list(limit=limit, offset=offset)
     ]
+    for entry in entries:
+        with suppress(PocError):
+            episode = await services.episodes.get(entry.episode_id)
+            entry.progress = Progress(
+                turn=episode.turn,
+                seed=episode.seed,
+                done_reason=episode.state.end_reason,
+                forked_at_turn=episode.parent_turn,
+                episode=world_state.settings(as_trenches(episode.simulator).setup, episode),
+            )
+    return entries
+
+
+@router.post("/sessions/open", response_model=replies.Session)
+async def open_session(body: requests.Open, sessions: WithSessions) -> Response:
+    """The session of a stored episode, such as a fork made in the logs. It is created if there is none."""
+    return await json_reply(full_session, await sessions.open(body.episode_id))
 
 
 @router.get("/sessions/{session_id}", response_model=replies.Session)
-async def read_session(
-    session_id: str, sessions: WithSessions, turn: Annotated[int | None, Query(ge=0, le=MAX_TURNS)] = None
-) -> Response:
+async def read_session(session_id: str, sessions: WithSessions, turn: AtTurn = None) -> Response:
     """The whole session, now or as it was after `turn` turns."""
     return await json_reply(full_session, await sessions.get(session_id, turn))
 
@@ -84,20 +112,20 @@ async def fork_session(
 
 @router.post("/sessions/{session_id}/step", response_model=replies.Stepped)
 async def step_session(
-    session_id: str, sessions: WithSessions, body: requests.Step | None = None
+    session_id: str, sessions: WithSessions, once: Once, body: requests.Step | None = None
 ) -> Response:
-    return await json_reply(session_replies.stepped, await sessions.step(session_id, body or requests.Step()))
+    session = await sessions.step(session_id, body or requests.Step(), at_turn=once.at_turn, key=once.key)
+    return await json_reply(session_replies.stepped, session)
 
 
 @router.post("/sessions/{session_id}/news", response_model=replies.Reacted)
-async def break_news(session_id: str, body: requests.News, sessions: WithSessions) -> Response:
+async def break_news(session_id: str, body: requests.News, sessions: WithSessions, once: Once) -> Response:
     """Deliver news, let the entities react, and play one turn."""
     if not body.signals or not all(signal.headline.strip() for signal in body.signals):
         raise BadInput("Send at least one signal, and give each a headline.")
     step = requests.Step(external_signals=body.signals)
-    return await json_reply(
-        session_replies.reacted, await sessions.step(session_id, step, body.agent_ids or ())
-    )
+    session = await sessions.step(session_id, step, body.agent_ids or (), at_turn=once.at_turn, key=once.key)
+    return await json_reply(session_replies.reacted, session)
 
 
 @router.get("/sessions/{session_id}/reactions", response_model=list[replies.Reaction])
@@ -124,8 +152,11 @@ async def refresh_sources(session_id: str, sessions: WithSessions) -> Response:
 
 
 @router.get("/sessions/{session_id}/sources/monitor")
-async def monitor_sources(session_id: str, sessions: WithSessions) -> health.Monitor:
-    return await run_in_threadpool(health.monitor, await sessions.get(session_id))
+async def monitor_sources(session_id: str, sessions: WithSessions, turn: AtTurn = None) -> health.Monitor:
+    """Each entity's sources. `turn` dates the reports, and the feeds' status is always the latest."""
+    session = await sessions.get(session_id, turn)
+    reports = await reports_by_turn(sessions.services, session.episode)
+    return await run_in_threadpool(health.monitor, session, reports)
 
 
 @router.post("/reset", response_model=session_replies.TupleReset)

@@ -7,16 +7,18 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
+from hashlib import blake2b
 from weakref import WeakValueDictionary
 
 import attrs
 from pydantic import BaseModel, Field
+from pydantic_core import to_json
 
 from poc import BadInput, EpisodeOver, PocError
 from poc_server import Busy, Conflict, Document, NotFound, Play, ServedEpisode, Services
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.http import requests
-from poc_trenches.http.logs import STAMP
+from poc_trenches.http.logs import RECEIPT, STAMP
 from poc_trenches.live.bindings import binding_for
 from poc_trenches.live.feeds import Feed, Feeds
 from poc_trenches.live.fetching import FeedFailed
@@ -29,6 +31,8 @@ from poc_trenches.state import Reaction
 SESSIONS = "trenches.session"
 LIVE = "live"
 MAX_LIVE = 100
+_SEARCHED = 1000
+"""How many of the newest sessions are searched for the one that an episode belongs to."""
 
 _STEP_LOCKS: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -70,6 +74,13 @@ class ServedSession:
         played = [by_turn[turn] for turn in sorted(by_turn) if turn <= self.episode.turn]
         return played[-TUNING.logs.reactions :]
 
+    def turn_played_by(self, receipt: str) -> int | None:
+        """The recent turn whose moves bear this receipt."""
+        for entry in self.episode.state.log:
+            if any(notes.get(RECEIPT) == receipt for notes in entry.metadata.values()):
+                return int(entry.turn)
+        return None
+
 
 class Sessions:
     def __init__(self, services: Services, feeds: Feeds) -> None:
@@ -79,6 +90,16 @@ class Sessions:
 
     async def create(self, request: requests.Create) -> ServedSession:
         return await self._new_session(await self._new_episode(request))
+
+    async def open(self, episode_id: str) -> ServedSession:
+        """The session that points at the episode, or else a new one."""
+        episode = await self.services.episodes.get(episode_id)
+        if not isinstance(episode.simulator, TrenchesSimulator):
+            raise BadInput(f"This is an episode of {episode.simulator.id}, not of trenches.")
+        for document in await self._documents.list(limit=_SEARCHED):
+            if document.data["episode_id"] == episode.id:
+                return self._session(document, episode)
+        return await self._new_session(episode)
 
     async def fork(self, id: str, request: requests.Fork) -> ServedSession:
         parent = await self.get(id)
@@ -106,18 +127,34 @@ class Sessions:
             await self.services.episodes.delete(document.data["episode_id"])
 
     async def step(
-        self, id: str, request: requests.Step, reacting: Sequence[str] | None = None
+        self,
+        id: str,
+        request: requests.Step,
+        reacting: Sequence[str] | None = None,
+        *,
+        at_turn: int | None = None,
+        key: str | None = None,
     ) -> ServedSession:
-        """Play one turn. `/news` passes `reacting`: the entities that move, or empty for all."""
+        """Play one turn. `/news` passes `reacting`: the entities that move, or empty for all.
+
+        A request that repeats a recent one, `key` included, gets that one's turn and asks no model again.
+        """
+        receipt = key and blake2b(to_json([key, request, reacting]), digest_size=12).hexdigest()
         async with _STEP_LOCKS.setdefault(id, asyncio.Lock()):
             session = await self.get(id)
+            if receipt and (played := session.turn_played_by(receipt)):
+                return await self.get(id, played)
+            if at_turn not in (None, session.episode.turn):
+                raise Conflict(
+                    f"The session is at turn {session.episode.turn}, not {at_turn}. Read it again."
+                )
             if session.episode.done:
                 raise EpisodeOver("The session is over. Reset it, or fork it at an earlier turn.")
             queued = session.stored.newsroom.next_signals() if reacting is None else []
             queued = queued[: MAX_SIGNALS - len(request.external_signals)]
             signals = [*(signal.for_rules() for signal in request.external_signals), *queued]
             choices, readings = await self._choices(session, request, signals, reacting or ())
-            play = play_of(session.simulator, choices, signals, readings)
+            play = play_of(session.simulator, _stamped(choices, receipt), signals, readings)
             after = (
                 await self.services.episodes.step(session.episode.id, play, at_turn=session.episode.turn)
             ).episode
@@ -218,10 +255,7 @@ class Sessions:
                 state = await asyncio.to_thread(simulator.with_news, state, signals, readings)
             bindings = {seat: binding_for(seat) for seat in seats if seat not in choices}
             choices |= await choose(simulator, state, bindings, self.services.settings.move_timeout)
-        stamp = {STAMP: datetime.now(UTC).isoformat()}
-        merged = requests.with_predictions(choices, request.predictions)
-        stamped = {seat: attrs.evolve(one, metadata=one.metadata | stamp) for seat, one in merged.items()}
-        return stamped, readings
+        return requests.with_predictions(choices, request.predictions), readings
 
     async def _new_episode(self, request: requests.Create) -> ServedEpisode:
         start, _ = await asyncio.to_thread(request.start, self.services)
@@ -261,6 +295,12 @@ async def _unwanted(session: ServedSession, results: Results) -> set[Signal]:
         readings = await simulator.read_signals(batch)
         unwanted.update(signal for signal, reading in zip(batch, readings, strict=True) if not reading)
     return unwanted
+
+
+def _stamped(choices: Mapping[str, ChosenMove], receipt: str | None) -> dict[str, ChosenMove]:
+    """The moves with their time and receipt, which are thus stored in the same write as the turn."""
+    stamp = {STAMP: datetime.now(UTC).isoformat()} | ({RECEIPT: receipt} if receipt else {})
+    return {seat: attrs.evolve(one, metadata=one.metadata | stamp) for seat, one in choices.items()}
 
 
 def _reaction_to(signals: Sequence[Signal], episode: ServedEpisode) -> Reaction:

@@ -32,6 +32,7 @@ class PastTurn(BaseModel):
     delta: history.TurnDelta
     actions: dict[str, replies.Action]
     signals: list[Signal]
+    news: list[history.NewsResult] = Field(description="How each signal was read, and what came of it.")
 
 
 class History(BaseModel):
@@ -59,9 +60,8 @@ async def read_history(
             delta = history.turn_delta(turn, number)
             moves = {seat: Move.model_validate(turn.moves[seat]) for seat in delta.moves}
             actions = logs.actions(moves, turn.inputs.get("metadata", {}))
-            shown.append(
-                PastTurn(turn=number, delta=delta, actions=actions, signals=turn.inputs.get("signals", []))
-            )
+            signals, news = turn.inputs.get("signals", []), history.news_in(turn)
+            shown.append(PastTurn(turn=number, delta=delta, actions=actions, signals=signals, news=news))
         return shown
 
     more = after + limit if after + limit < episode.turn else None

@@ -10,6 +10,7 @@ from poc_trenches.content.theatre import Theatre
 from poc_trenches.http import logs, observations, replies
 from poc_trenches.options import TrenchesSetup
 from poc_trenches.rules import public
+from poc_trenches.simulator import as_trenches
 from poc_trenches.state import LatentEvent, TrenchesState
 
 _ACTIVE_EVENTS = 12
@@ -54,6 +55,7 @@ def settings(setup: TrenchesSetup, episode: ServedEpisode) -> replies.Episode:
     return {
         "max_turns": setup.max_turns,
         "training_stage": episode.setup.options["training_stage"],
+        "reader": as_trenches(episode.simulator).options.reader,
         "scenario_id": episode.scenario_id,
         "scenario_name": scenario.get("name") or episode.scenario_id,
         "scenario_description": scenario.get("description", ""),
@@ -94,6 +96,7 @@ def _by_actor(theatre: Theatre, levels: Mapping[str, float]) -> dict[str, dict[s
 
 def _latent(theatre: Theatre, state: TrenchesState, event: LatentEvent) -> replies.LatentEvent:
     narratives: list[Any] = [told._asdict() for told in public.narratives(theatre, event)]
+    started = logs.turn_shown(event.started, is_news=event.origin == "news")
     return {
         "event_id": event.id,
         "topic": event.topic,
@@ -106,8 +109,8 @@ def _latent(theatre: Theatre, state: TrenchesState, event: LatentEvent) -> repli
         "affected_agents": list(event.targets),
         "affected_assets": list(event.assets),
         "linked_event_ids": public.linked_ids(state, event),
-        "started_at_turn": event.started,
-        "last_updated_turn": event.updated,
+        "started_at_turn": started,
+        "last_updated_turn": max(started, event.updated),
         "narratives": narratives,
         "summary": event.summary,
         "direction": event.direction,

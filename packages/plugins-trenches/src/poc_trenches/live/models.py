@@ -82,8 +82,9 @@ async def choose(
 
     async def one(seat: str, binding: SeatModel) -> ChosenMove:
         if not binding.ready:
-            reason = binding.problem or "No model is configured."
-            return ChosenMove(_explained(fallbacks[seat]), {"mode": FALLBACK, "fallback_reason": reason})
+            why = {"mode": FALLBACK, "fallback_reason": binding.problem or "No model is configured."}
+            unusable = {"error_class": "config"} if binding.problem else {}
+            return ChosenMove(_explained(fallbacks[seat]), why | unusable)
         started, kind, reason = time.perf_counter(), "", ""
         with providers.recording() as calls:
             try:

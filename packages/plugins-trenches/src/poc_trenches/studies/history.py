@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from poc import BadInput, Record, RecordedEvent, Turn
 from poc.errors import Unknown
+from poc_trenches.content.theatre import bundled_theatre
 
 _ENDINGS = ("faded", "contained", "displaced")
 _KINDS = {
@@ -41,6 +42,20 @@ class TurnDelta:
     damaged_assets: tuple[str, ...]
     oversight: str
     rewards: dict[str, float]
+
+
+@dataclass(frozen=True)
+class NewsResult:
+    """How one headline was read, and what came of it."""
+
+    headline: str
+    source: str
+    reading: dict[str, Any] | None
+    effect: Literal["unrelated", "opened", "merged", "repeated"]
+    """It opened an event, merged into a live one, or repeated a live story and added only a report."""
+    event_id: str | None
+    tension: float
+    """What it added to tension at once. The rest of the turn's change had other causes."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +107,26 @@ def turn_delta(turn: Turn, number: int) -> TurnDelta:
     )
 
 
+def news_in(turn: Turn) -> list[NewsResult]:
+    """The turn's headlines, in the order of its signals."""
+    ledger = _of_kind(turn.events, "changes")[0].data["causes"]
+    results, changes = [], {}
+    for event in turn.events:
+        data = event.data
+        if event.kind == "event":
+            changes[data["id"]] = data["change"]
+        elif event.kind == "news":
+            # The rules note what a headline did to an event just before they note the headline.
+            change = changes.pop(data["event_id"], None)
+            is_new = change in ("opened", "merged")
+            effect: Any = change if is_new else "repeated" if data["reading"] else "unrelated"
+            tension = ledger.get(data["cause"], {}).get("tension", 0.0) if is_new else 0.0
+            results.append(
+                NewsResult(event.text, data["source"], data["reading"], effect, data["event_id"], tension)
+            )
+    return results
+
+
 def event_archive(record: Record) -> list[dict[str, Any]]:
     """Every latent event there has been, oldest first, as it stood when it opened or last merged.
 
@@ -115,6 +150,9 @@ def _updated(old: dict[str, Any], new: dict[str, Any], number: int) -> dict[str,
     return {
         **old,
         **{name: value for name, value in new.items() if name != "change"},
+        # The rules date news to the turn before, since it breaks between two turns.
+        "started": old.get("started", number),
+        "updated": old.get("updated", number) if ending else number,
         "causes": list(dict.fromkeys([*old.get("causes", ()), *new.get("causes", ())])),
         "peak_severity": max(old.get("peak_severity", 0.0), new.get("severity", 0.0)),
         "contained_by": old.get("contained_by", []),
@@ -157,28 +195,41 @@ class _CauseFinder:
 
     def __init__(self, record: Record) -> None:
         self.events = {event["id"]: event for event in event_archive(record)}
+        self._names = _names_in(record)
         self._texts: dict[str, str] = {}
         self._expanded: set[str] = set()
         for number, turn in enumerate(record.turns, 1):
             for news in _of_kind(turn.events, "news"):
                 self._texts.setdefault(news.data["cause"], f"Headline ({news.data['source']}): {news.text}")
             for seat, move in _moves_made(turn).items():
-                words = " ".join(filter(None, move.values()))
-                self._texts[f"move:{number}:{seat}"] = f"Move by {seat} in turn {number}: {words}"
+                words = ", ".join(map(self._name, filter(None, move.values())))
+                self._texts[f"move:{number}:{seat}"] = f"Move by {self._name(seat)} in turn {number}: {words}"
+
+    def _name(self, id: str) -> str:
+        return self._names.get(id) or id.replace("_", " ")
 
     def cause(self, name: str, amount: float | None = None, depth: int = 0) -> Cause:
         """Merging can make an event its own ancestor, so each one's causes are given only once."""
         event = self.events.get(name)
         if event is None:
             kind, _, detail = name.partition(":")
-            return Cause(name, self._texts.get(name) or _KINDS.get(kind, name).format(detail), (), amount)
-        text = f"{event['summary']} ({event['topic']}, from turn {event['started']})"
+            return Cause(
+                name, self._texts.get(name) or _KINDS.get(kind, name).format(self._name(detail)), (), amount
+            )
+        text = f"{event['summary']} ({self._name(event['topic'])}, from turn {event['started']})"
         if name in self._expanded or depth == self._DEEPEST:
             return Cause(name, text, (), amount)
         self._expanded.add(name)
         return Cause(
             name, text, tuple(self.cause(cause, None, depth + 1) for cause in event["causes"]), amount
         )
+
+
+def _names_in(record: Record) -> dict[str, str]:
+    """The names of the entities and their assets, by id."""
+    theatre = record.options.get("theatre_data") or bundled_theatre().model_dump(include={"actors"})
+    named = [one for actor in theatre["actors"] for one in (actor, *actor.get("assets", ()))]
+    return {one["id"]: one["name"] for one in named}
 
 
 def _moves_made(turn: Turn) -> dict[str, dict[str, Any]]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from poc import BadInput, Episode, EpisodeOver, Luck, read_move
 from poc_trenches.content.tuning import TUNING
-from poc_trenches.moves import HOLD, Inputs, Move, Signal
+from poc_trenches.moves import HOLD, Inputs, Move, Readings, Signal
 from poc_trenches.simulator import TrenchesSimulator
 from poc_trenches.state import GAUGES, TurnLog
 from poc_trenches.studies.scorecards import play_turns, total_reward
@@ -50,6 +50,10 @@ class WhatIf:
     baseline: Outcomes
     injected: Outcomes
     effects: dict[str, Effect]
+    readings: Readings = ()
+    """How each signal was read. None is unrelated news, which changes nothing."""
+    overridden_runs: int = 0
+    """The injected runs in which oversight overrode a forced move."""
 
 
 def what_if(
@@ -86,9 +90,11 @@ def what_if(
     news = _read_once(simulator, start, signals)
     forks = [start.fork(seed=Luck(int(seed)).seed("what if", run)) for run in range(runs)]
     baseline = _outcomes([play_turns(fork.fork(), turns) for fork in forks])
-    injected = _outcomes([_play_injected(simulator, fork, turns, news, forced) for fork in forks])
+    played = [_play_injected(simulator, fork, turns, news, forced) for fork in forks]
+    injected = _outcomes(played)
     effects = {name: _effect(values, injected.measures[name]) for name, values in baseline.measures.items()}
-    return WhatIf(start.turn, runs, turns, baseline, injected, effects)
+    overridden = sum(not forced.keys().isdisjoint(log[0].verdict.overrides) for log in played)
+    return WhatIf(start.turn, runs, turns, baseline, injected, effects, news.readings or (), overridden)
 
 
 def _read_once(simulator: TrenchesSimulator, start: Episode, signals: Sequence[Any]) -> Inputs:

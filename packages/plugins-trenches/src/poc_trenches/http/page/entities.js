@@ -1,74 +1,98 @@
-/** The actors: all six as the operator sees them, or the world as one of them does. */
-import { badge, card, details, h, meter, number, percent, signed, table, words } from "../../static/kit.js";
+/** The actors as the operator sees them: what each did, and what it believes beside the truth. */
+import {
+  badge,
+  card,
+  counted,
+  field,
+  fill,
+  h,
+  meter,
+  number,
+  percent,
+  select,
+  signed,
+  table,
+  words,
+} from "../../static/kit.js";
+import { actionText, mover, nameOf, namesOf, seatChoices } from "./moves.js";
 
-/** @typedef {import("../../static/kit/parts.js").Tone} Tone */
-/** @type {Record<string, Tone>} */
+export const GAUGES = { tension: "tension_level", market_stress: "market_stress", oil_pressure: "oil_pressure" };
+/** @type {Record<string, import("../../static/kit/parts.js").Tone>} */
 const BELIEFS = { confirmed: "good", active: "accent", contested: "warn", disconfirmed: "bad" };
 
-/** @type {(session: any, seat: string) => string} */
-export const nameOf = (session, seat) => session.observations[seat]?.entity_profile.display_name ?? words(seat);
+/** @param {any[]} beliefs */
+export const firmestFirst = (beliefs) => [...beliefs].sort((a, b) => b.confidence - a.confidence);
 
-/** @type {(session: any, action: any) => string} */
-export const actionText = (session, { type, target }) =>
-  `${words(type)}${target ? `: ${nameOf(session, target)}` : ""}`;
+/** @type {(theatre: any, belief: any) => import("../../static/kit/dom.js").Leaf[][]} */
+export function beliefCells(theatre, { summary, suspected_agents: [suspect], affected_agents, status, confidence }) {
+  const parties = [
+    affected_agents.length > 0 && `Affects ${namesOf(theatre, affected_agents)}. `,
+    suspect && `Suspects ${nameOf(theatre, suspect)}.`,
+  ];
+  return [
+    [summary, h("p", "muted small", parties)],
+    [badge(percent(confidence), BELIEFS[status]), h("p", "muted small", words(status))],
+  ];
+}
 
-/** @type {(session: any, seat: string) => any[]} */
-const beliefsOf = (session, seat) =>
-  [...session.belief_state[seat].beliefs].sort((a, b) => b.confidence - a.confidence);
-
-/** @type {(session: any, seat: string) => HTMLElement[]} */
-const metrics = ({ observations, world }, seat) =>
-  Object.entries(world.latent_state[seat]).map(([name, truth]) => {
-    const { strategic_state, projection } = observations[seat];
-    const [felt, stale] = [strategic_state[name], projection.obscured_metrics.includes(name)];
-    const text = `${stale ? "about " : ""}${number(felt, 0)}, truly ${number(truth, 0)}`;
-    return meter(words(name), felt / 100, text, { mark: truth / 100, tone: stale ? "warn" : "" });
-  });
+/** @type {(theatre: any, seat: string, metric: string) => string} */
+export const metricName = (theatre, seat, metric) =>
+  words(metric) + (theatre.entities[seat].lower_is_better.includes(metric) ? " (lower is better)" : "");
 
 /** @param {any} projection */
-const uncertainty = (projection) =>
+export const uncertainty = ({ worldview_reliability, delayed_source_count: late, contested_source_count: contested }) =>
   h(
     "p",
     "row",
-    badge(`Picture ${percent(projection.worldview_reliability)} reliable`),
-    projection.delayed_source_count > 0 && badge(`${projection.delayed_source_count} delayed`, "warn"),
-    projection.contested_source_count > 0 && badge(`${projection.contested_source_count} contested`, "warn"),
+    badge(`Picture ${percent(worldview_reliability)} reliable`),
+    late > 0 && badge(`${counted(late, "source")} late`, "warn"),
+    contested > 0 && badge(`${contested} contested`, "warn"),
   );
 
-/** @param {any} provider */
-const playedBy = (provider) =>
-  provider.ready_for_inference
-    ? badge(
-        `${provider.model_name}, ${number(provider.last_latency_ms, 0)} ms`,
-        provider.consecutive_failures ? "bad" : "good",
-      )
-    : badge("Heuristic");
+/**
+ * A true level. What the actor believes is added only where it differs.
+ * @type {(name: string, truth: number, believed: number) => HTMLElement}
+ */
+function level(name, truth, believed) {
+  const [real, felt] = [number(truth, 0), number(believed, 0)];
+  if (real === felt) return meter(name, truth / 100, real);
+  return meter(name, truth / 100, `${real}, believes ${felt}`, { mark: believed / 100 });
+}
 
-/** @type {(session: any, providers: any[]) => HTMLElement} */
-export function entityCards(session, providers) {
+/** @type {(theatre: any, trace: any, seat: string) => import("../../static/kit/dom.js").Leaf[]} */
+function lastMove(theatre, trace, seat) {
+  const action = trace?.actions[seat];
+  if (!action) return [badge(trace ? `Sat out turn ${trace.turn}` : "No move yet")];
+  const { action_override, affected_agents } = trace.oversight;
+  const text = actionText(theatre, action);
+  if (action_override[seat]) return [badge(h("s", "", text)), badge(`Overridden in turn ${trace.turn}`, "bad")];
+  return [
+    badge(text, action.type === "strike" ? "bad" : "accent"),
+    affected_agents.includes(seat) && badge(`Warned in turn ${trace.turn}`, "warn"),
+  ];
+}
+
+/** @type {(theatre: any, session: any) => HTMLElement} */
+export function entityCards(theatre, session) {
+  const trace = session.recent_traces.at(-1);
   const cards = Object.entries(session.observations).map(([seat, seen]) => {
-    const action = session.world.last_actions.find((/** @type {any} */ one) => one.actor === seat);
-    const beliefs = beliefsOf(session, seat).slice(0, 2);
+    const action = trace?.actions[seat];
+    const rewards = `Reward ${signed(session.rewards[seat].total)}, in all ${signed(session.returns[seat] ?? 0)}`;
     return h(
       "article",
-      { class: "card tight", "aria-label": nameOf(session, seat) },
-      h(
-        "div",
-        "row spread",
-        h("h2", "", nameOf(session, seat)),
-        playedBy(providers.find((one) => one.agent_id === seat)),
+      { class: "card tight", "aria-label": nameOf(theatre, seat) },
+      h("div", "row spread", h("h2", "", nameOf(theatre, seat)), action && mover(action)),
+      h("p", "row spread small", h("span", "row", lastMove(theatre, trace, seat)), trace && rewards),
+      action?.metadata.error_class && h("p", "small muted", action.metadata.fallback_reason),
+      Object.entries(session.world.latent_state[seat]).map(([metric, truth]) =>
+        level(metricName(theatre, seat, metric), truth, seen.strategic_state[metric]),
       ),
-      h(
-        "p",
-        "row spread small",
-        action ? badge(actionText(session, action), action.type === "strike" ? "bad" : "accent") : badge("No move yet"),
-        `Reward ${signed(session.rewards[seat].total)}, in all ${signed(session.returns[seat] ?? 0)}`,
-      ),
-      metrics(session, seat),
       uncertainty(seen.projection),
-      beliefs.map((one) =>
-        h("p", "small muted", badge(percent(one.confidence), BELIEFS[one.status]), " ", one.summary),
-      ),
+      firmestFirst(session.belief_state[seat].beliefs)
+        .slice(0, 2)
+        .map((one) =>
+          h("p", "small muted", badge(`${percent(one.confidence)} sure`, BELIEFS[one.status]), " ", one.summary),
+        ),
     );
   });
   return h("div", { class: "grid", "--least": "23rem" }, cards);
@@ -76,63 +100,36 @@ export function entityCards(session, providers) {
 
 /**
  * What really lies behind a belief. An event that has ended is no longer in the session.
- * @type {(session: any, belief: any) => HTMLElement}
+ * @type {(theatre: any, world: any, belief: any) => HTMLElement}
  */
-function truthOf(session, belief) {
-  const event = session.world.latent_events.find((/** @type {any} */ one) =>
-    belief.related_event_ids.includes(one.event_id),
-  );
-  const liar = session.world.planted_stories[belief.related_event_ids[0]];
-  if (liar) return badge(`Planted by ${nameOf(session, liar)}`, "bad");
+function truthOf(theatre, world, { related_event_ids: [id] }) {
+  const event = world.latent_events.find((/** @type {any} */ one) => one.event_id === id);
+  const liar = world.planted_stories[id];
+  if (liar) return badge(`Planted by ${nameOf(theatre, liar)}`, "bad");
   if (!event) return badge("Not under way", "warn");
-  return badge(`Real${event.author ? `, by ${nameOf(session, event.author)}` : ""}`, "good");
+  return badge(`Real${event.author ? `, by ${nameOf(theatre, event.author)}` : ""}`, "good");
 }
 
-/** @type {(session: any, seat: string) => HTMLElement} */
-export function throughEyes(session, seat) {
-  const seen = session.observations[seat];
-  const beliefs = beliefsOf(session, seat).map((one) => [
-    one.summary,
-    badge(`${words(one.status)}, ${percent(one.confidence)}`, BELIEFS[one.status]),
-    one.suspected_agents.map((/** @type {string} */ suspect) => nameOf(session, suspect)).join(", "),
-    truthOf(session, one),
-  ]);
-  const reports = [...seen.private_brief, ...seen.public_brief].map((one) => [
-    one.summary,
-    words(one.source),
-    percent(one.confidence),
-  ]);
-  const assets = seen.strategic_assets.map((/** @type {any} */ one) =>
-    meter(one.name, one.health / 100, words(one.status), { tone: "good" }),
-  );
-  return h(
-    "div",
-    "aside",
-    h(
-      "div",
-      "stack",
-      card(
-        "Belief beside truth",
-        table(
-          "Beliefs",
-          ["It believes", "How firmly", "It suspects", "The truth"],
-          beliefs,
-          "It believes nothing yet.",
-        ),
-      ),
-      card(
-        "Reports it received",
-        table("Reports", ["Report", "Source", "Confidence"], reports, "No report has arrived."),
-      ),
-    ),
-    card(
-      nameOf(session, seat),
-      h("p", "muted small", seen.entity_profile.doctrine),
-      h("div", "tight", metrics(session, seat)),
-      uncertainty(seen.projection),
-      seen.projection.notes.map((/** @type {string} */ text) => h("p", "muted small", text)),
-      h("div", "tight", assets),
-      details("Its prompt", h("pre", "", seen.decision_prompt)),
-    ),
-  );
+/** @param {any} theatre */
+export function beliefBesideTruth(theatre) {
+  const [gauges, beliefs] = [h("div", "tight"), h("div")];
+  /** @type {any} */
+  let shown;
+  const draw = (session = shown) => {
+    shown = session;
+    const [seat, { world }] = [whose.value, session];
+    const rows = firmestFirst(session.belief_state[seat].beliefs).map((one) => [
+      ...beliefCells(theatre, one),
+      truthOf(theatre, world, one),
+    ]);
+    const felt = session.observations[seat].perceived_gauges;
+    fill(beliefs, table("Beliefs", ["It believes", "How firmly", "The truth"], rows, "It believes nothing yet."));
+    fill(
+      gauges,
+      Object.entries(GAUGES).map(([name, key]) => level(words(name), world[key], felt[name])),
+    );
+  };
+  const whose = select(seatChoices(theatre), null, () => draw());
+  const content = h("div", "aside lead", h("div", "stack", field("Whose beliefs", whose), gauges), beliefs);
+  return { element: card("Belief beside truth", content), draw };
 }

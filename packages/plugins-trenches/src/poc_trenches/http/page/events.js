@@ -3,6 +3,7 @@ import { api, badge, card, drawn, empty, fill, h, percent, svg, words } from "..
 
 const ROW = 38;
 const NAMES = 92;
+const DIGIT = 7;
 
 /** @type {(node: any) => HTMLElement} */
 const causeTree = (node) => h("li", "", node.text, node.causes.length > 0 && h("ul", "", node.causes.map(causeTree)));
@@ -19,6 +20,7 @@ export function eventGraph(path, session) {
   const explain = async (event) => {
     const causes = await api(`${path}/events/${encodeURIComponent(event.event_id)}/causes`);
     const traits = [
+      `turn ${event.started_at_turn}`,
       event.topic,
       event.status,
       event.visibility,
@@ -76,17 +78,15 @@ export function eventGraph(path, session) {
         svg("text", { x: 0, y: y + 4 }, words(topic)),
       ];
     });
-    const turns = order.flatMap((one, index) =>
-      one.started_at_turn === order[index - 1]?.started_at_turn
-        ? []
-        : [
-            svg(
-              "text",
-              { x: NAMES + (index + 0.5) * gap, y: height - 3, "text-anchor": "middle" },
-              one.started_at_turn,
-            ),
-          ],
-    );
+    const began = order.map((one) => one.started_at_turn);
+    const turns = [...new Set(began)].flatMap((turn) => {
+      const [left, right] = [began.indexOf(turn), began.lastIndexOf(turn) + 1].map((index) => NAMES + index * gap);
+      const fits = right - left >= DIGIT * String(turn).length;
+      return [
+        svg("line", { x1: left, x2: left, y1: 0, y2: height, class: "rule" }),
+        fits && svg("text", { x: (left + right) / 2, y: height - 3, "text-anchor": "middle" }, turn),
+      ];
+    });
     return [rows, turns, curves, nodes];
   };
   const key = h(
@@ -94,7 +94,7 @@ export function eventGraph(path, session) {
     "row small muted",
     h("span", "key bad", "Escalating"),
     h("span", "key good", "Calming"),
-    "· Dashed: not public. Size: severity. Curves: causes and spillover. Below: the turn it began.",
+    "· Dashed: not public. Size: severity. Curves: causes and spillover. Columns: the turn it began.",
   );
   return card(
     "Latent events",

@@ -1,147 +1,133 @@
-/** One session: the controls that stay, and the panels that are drawn again for each turn shown. */
+/** One session: the controls that stay, and under them the operator's view or one seat's. */
 import {
   api,
   badge,
   button,
-  card,
   field,
   fill,
   go,
   h,
   heading,
   input,
-  lines,
   logButton,
-  meter,
-  notice,
-  number,
   poll,
   remember,
   select,
+  sendMove,
   words,
 } from "../../static/kit.js";
-import { entityCards, nameOf, throughEyes } from "./entities.js";
-import { eventGraph } from "./events.js";
-import { health } from "./health.js";
-import { moveForm, newsForm, timeline } from "./turns.js";
-import { whatIf } from "./whatif.js";
+import { seatChoices } from "./moves.js";
+import { operatorView } from "./operator.js";
+import { seatView } from "./seat.js";
 
-const GAUGES = { tension: "tension_level", market_stress: "market_stress", oil_pressure: "oil_pressure" };
+/**
+ * What a view is given.
+ * @typedef {object} Room
+ * @property {string} path
+ * @property {any} theatre
+ * @property {(route: string, body: object, played?: () => void) => Promise<void>} play Plays one turn.
+ * @property {(session: any) => Promise<unknown>} moveOn Shows a newer reply of the session.
+ *
+ * The turn that a view is to show.
+ * @typedef {{turn: number, present: boolean, playable: boolean, now: any}} Moment
+ *
+ * @typedef {object} View
+ * @property {HTMLElement} [play] The button that stands with the controls, if the view has one.
+ * @property {HTMLElement[]} top What stands beside the controls.
+ * @property {HTMLElement[]} panels
+ * @property {(moment: Moment) => Promise<() => void>} load Returns what draws it, since a later load may win.
+ */
+
+/** @type {Record<string, string>} */
+export const STAGES = { stage_3_sparse: "Fog and oversight", stage_2_partial: "Fog", stage_1_dense: "No fog" };
+/** @type {Record<string, string>} */
+const ENDINGS = { tension_threshold: "catastrophe", max_turns: "last turn played", replay_complete: "replay ended" };
 const LIVE_EVERY_MS = 3000;
-const CHART_TURNS = 60;
 
-/** @type {(session: any, seat: string) => HTMLElement[]} */
-const gauges = ({ world, observations }, seat) =>
-  Object.entries(GAUGES).map(([name, key]) => {
-    const [truth, felt] = [world[key], observations[seat]?.perceived_gauges[name]];
-    if (felt == null) return meter(words(name), truth / 100, number(truth, 0), { tone: truth > 70 ? "bad" : "" });
-    return meter(words(name), felt / 100, `believed ${number(felt, 0)}, truly ${number(truth, 0)}`, {
-      mark: truth / 100,
-    });
-  });
+/** @param {string} reason */
+export const ending = (reason) =>
+  badge(`Over: ${ENDINGS[reason] ?? words(reason)}`, reason === "tension_threshold" ? "bad" : "");
 
-/** @type {(path: string, turn: number) => Promise<HTMLElement>} */
-async function course(path, turn) {
-  if (!turn) return h("p", "muted small", "Play a turn to see the course of the crisis.");
-  const after = Math.max(0, turn - CHART_TURNS);
-  const { turns } = await api(`${path}/history?after=${after}&limit=${turn - after}`);
-  const series = Object.keys(GAUGES).map((name) => [
-    words(name),
-    turns.map((/** @type {any} */ one) => [one.turn, one.delta.gauges[name]]),
-  ]);
-  return lines("The true gauges by turn", Object.fromEntries(series), { height: 130, include: [30, 60] });
-}
+/** @param {any} session */
+const progressOf = ({ world, live }) => [world.turn, live.enabled, live.last_source_sync_at].join();
 
 /** @param {import("../../static/kit.js").Visit} visit */
 export default async function room({ query, signal }) {
   const path = `trenches/sessions/${encodeURIComponent(query.get("session") ?? "")}`;
-  let now = await api(path);
-  const seats = Object.keys(now.observations).map((seat) => [seat, nameOf(now, seat)]);
-  const eyes = select([["", "The operator's truth"], ...seats], query.get("eyes"));
+  let [now, theatre] = await Promise.all([api(path), api(`${path}/theatre`)]);
+  const eyes = select([["", "The operator, who sees all"], ...seatChoices(theatre)], query.get("eyes"));
   const turn = input("range", { min: 0, max: now.world.turn, value: query.get("turn") ?? now.world.turn });
-  const [status, bars, chart, seat, world, reactions, sources] = Array.from({ length: 7 }, () => h("div", "stack"));
-  let [latest, seated] = [0, ""];
+  const [status, actions, beside, panels] = ["row", "row", "grid", "stack"].map((kind) => h("div", kind));
+  /** @type {Map<string, View>} Each is built once, so that a move or a headline being written is kept. */
+  const views = new Map();
+  /** @type {View | undefined} */
+  let shown;
+  let latest = 0;
 
   const show = async () => {
     if (signal.aborted) return;
-    const [asked, at] = [++latest, turn.valueAsNumber];
+    const [asked, at, seat] = [++latest, turn.valueAsNumber, eyes.value];
     const present = at === now.world.turn;
-    remember({ eyes: eyes.value, turn: present ? null : at });
-    const [session, plot, checks] = await Promise.all([
-      present ? now : api(`${path}?turn=${at}`),
-      course(path, at),
-      health(path, now, refresh),
-    ]);
+    remember({ eyes: seat, turn: present ? null : at });
+    const view = views.get(seat) ?? (seat ? seatView(shared, seat) : operatorView(shared));
+    views.set(seat, view);
+    const draw = await view.load({ turn: at, present, playable: present && !now.done, now });
     if (asked !== latest) return;
-    const verdict = session.recent_traces.at(-1)?.oversight;
-    const marks = [
-      badge(`Turn ${at}`, "accent"),
-      !present && badge("Replay", "warn"),
-      !present && "Fork here to play on from this turn.",
-      now.live.enabled && badge("Live", "good"),
-    ];
-    fill(status, h("p", "row", marks, session.done && badge(`Over: ${words(session.done_reason)}`, "bad")));
-    fill(bars, gauges(session, eyes.value));
-    fill(chart, plot, !eyes.value && verdict?.triggered && notice(verdict.reason));
-    const sitter = present && !now.done ? eyes.value : "";
-    // Drawn only when the seat changes, so that a live turn does not wipe a move being written.
-    if (sitter !== seated)
-      fill(seat, sitter && moveForm(now, sitter, (actions) => act("step", { actions, autofill: true })));
-    seated = sitter;
+    draw();
     fill(
-      world,
-      eyes.value
-        ? throughEyes(session, eyes.value)
-        : [entityCards(session, checks.providers), eventGraph(path, session)],
+      status,
+      badge(`Turn ${at}`, "accent"),
+      !present && [badge("Replay", "warn"), "Fork here to play on from this turn."],
+      now.live.enabled && badge("Live", "good"),
+      present && now.done && ending(now.done_reason),
+      !seat && logButton(now.episode_id),
     );
-    fill(reactions, timeline(session));
-    fill(sources, checks.element);
-    advance.disabled = now.done || !present;
-    news.toggleAttribute("inert", advance.disabled);
+    if (view === shown) return;
+    shown = view;
+    fill(actions, view.play, fork);
+    fill(beside, view.top);
+    fill(panels, view.panels);
   };
   /** @param {any} session */
-  const moveOn = (session) => {
+  const moveOn = async (session) => {
     now = session;
     turn.max = now.world.turn;
     turn.value = turn.max;
-    return show();
+    await show();
+    return now.world.turn;
   };
-  const refresh = async () => moveOn(await api(path));
-  /** @type {(route: string, body: object) => Promise<void>} */
-  const act = async (route, body) => moveOn((await api(`${path}/${route}`, body)).session);
-  const news = newsForm(seats, (body) => act("news", body));
-  const advance = button("Play a turn", () => act("step", { autofill: true }), "primary");
-  const fork = async () =>
-    go("trenches", { session: (await api(`${path}/fork`, { turn: turn.valueAsNumber })).session_id });
+  /** @type {Room} */
+  const shared = {
+    path,
+    theatre,
+    moveOn,
+    play: (route, body, played) =>
+      sendMove(`${path}/${route}`, body, {
+        turn: now.world.turn,
+        show: (reply) => {
+          played?.();
+          return moveOn(reply.session);
+        },
+        catchUp: async () => moveOn(await api(path)),
+      }),
+  };
+  const fork = button("Fork here", async () => {
+    const { session_id } = await api(`${path}/fork`, { turn: turn.valueAsNumber });
+    go("trenches", { session: session_id, eyes: eyes.value });
+  });
   const watch = async () => {
-    if (!now.live.enabled || turn.valueAsNumber !== now.world.turn) return false;
-    const session = await api(path);
-    if (session.world.turn > now.world.turn) await moveOn(session);
+    const known = now;
+    const isFollowing = () => now === known && now.live.enabled && turn.valueAsNumber === now.world.turn;
+    const session = isFollowing() && (await api(path));
+    if (session && isFollowing() && progressOf(session) !== progressOf(now)) await moveOn(session);
     return false;
   };
   eyes.addEventListener("change", show);
   turn.addEventListener("input", show);
   await show();
   poll(watch, signal, LIVE_EVERY_MS);
-  const log = logButton(now.episode_id);
-  const controls = h(
-    "div",
-    "stack",
-    field("Seen through", eyes),
-    field("Turn", turn),
-    h("div", "row", advance, button("Fork here", fork)),
-  );
-  return [
-    heading(`Trenches: ${now.episode.scenario_name}`, now.episode.scenario_description, status, log),
-    h("div", "card grid", controls, bars, chart),
-    seat,
-    world,
-    h(
-      "div",
-      "grid",
-      card("News and reactions", news, reactions),
-      whatIf(path, () => turn.valueAsNumber, seats),
-    ),
-    sources,
-  ];
+  const { scenario_name, scenario_description, training_stage, reader } = now.episode;
+  const about = `${scenario_description} ${STAGES[training_stage]}, seed ${now.seed}, news read by ${reader}.`;
+  const controls = h("div", "stack", field("Seen through", eyes), field("Turn", turn), actions);
+  return [heading(`Trenches: ${scenario_name}`, about, status), h("div", "card aside lead", controls, beside), panels];
 }
