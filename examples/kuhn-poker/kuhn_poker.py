@@ -87,6 +87,9 @@ class KuhnPoker(poc.Simulator[State, View, Move]):
     def outcome(self, state: State, seat: str) -> poc.Outcome:
         return poc.Outcome("fold" if _folded(state) else "showdown", won=seat == _winner(state))
 
+    def known_metrics(self, scenarios: object) -> list[str]:
+        return ["wins"]
+
     def render(self, view: View) -> poc.Prompt:
         roles = ("agent", "opponent") if view.seat == "first" else ("opponent", "agent")
         dialog = [{"role": roles[i % 2], "text": action.upper()} for i, action in enumerate(view.actions)]

@@ -1,3 +1,5 @@
+import csv
+
 from tests.live_server import app_client, eventually, live_server, ok
 
 LONG = {"pack": "trenches", "arms": ["random", "heuristic"], "limit": 5000}
@@ -26,8 +28,16 @@ def test_a_job_gives_the_command_lines_report_and_keeps_its_folder(api, poc_cli,
     folder = tmp_path / "benchmark_results" / run["folder"]
     assert (run["comparison"], poc_cli("report", folder, "--json").json["scores"]) == (job, report["scores"])
 
-    side = ok(api.get(f"{path}/disagreements"))["disagreements"][0]["arms"]["heuristic"]
+    found = ok(api.get(f"{path}/disagreements"))
+    rows = list(csv.DictReader(api.get(f"{path}/report.csv").text.lstrip("\ufeff").splitlines()))
+    returns = {(row["arm"], row["scenario_id"]): float(row["return"]) for row in rows}
+    ahead = sum(value > returns["random", scenario] for (_, scenario), value in returns.items())
+    assert found["leads"] == {"heuristic": ahead, "random": found["disagreed"] - ahead}
+    assert f"heuristic led in {ahead}" in api.get(f"{path}/report.html").text
+    side = found["disagreements"][0]["arms"]["heuristic"]
     assert ok(api.get(f"/api/episodes/{side['episode_id']}"))["returns"]["first"] == side["value"]
+    ok(api.delete(f"/api/episodes/{side['episode_id']}"))
+    assert side["episode_id"] not in api.get(f"{path}/disagreements").text
     ok(api.delete(path))
     assert ok(api.get("/api/episodes"))["total"] == 0
     assert (folder.exists(), ok(api.get("/api/results"))["total"]) == (False, 0)
@@ -83,12 +93,10 @@ def test_a_job_that_is_deleted_while_it_runs_leaves_no_folder(api, tmp_path):
 def test_a_bad_order_is_refused_before_it_starts(api):
     assert "Did you mean" in api.post("/api/comparisons", json=LONG | {"arms": ["heuristc"]}).text
     assert api.post("/api/comparisons", json=LONG | {"limit": 10**9}).status_code == 413
+    assert (
+        "Unknown trenches metric 'wins'" in api.post("/api/comparisons", json=LONG | {"metric": "wins"}).text
+    )
     assert ok(api.get("/api/comparisons")) == {"comparisons": []}
-
-
-def test_a_metric_that_the_episodes_lack_fails_the_job_at_once(api):
-    job = ended(api, start(api, **LONG, metric="luck"))
-    assert (job["status"], "luck" in job["error"], job["played"] < 10) == ("failed", True, True)
 
 
 def test_a_job_that_a_crash_cut_off_is_not_left_running(tmp_path):

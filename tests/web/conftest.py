@@ -39,14 +39,17 @@ def model():
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory, example_site, model):
-    """With the example plugins, one model that nothing uses by default, and no feeds."""
+    """With the example plugins, one model that nothing uses by default, a set of checks, and no feeds."""
+    folder = tmp_path_factory.mktemp("site")
+    (folder / "checks.toml").write_text("[checks.promises]\npattern = 'I promise'\nbetter = 'lower'\n")
     env = {
         "PYTHONPATH": os.pathsep.join([str(example_site), os.environ["PYTHONPATH"]]),
         "CUSTOM_BASE_URL": model.base_url,
         "POC_MODELS": model.model,
+        "POC_CHECKS": '{"policy": "checks.toml"}',
         "TRENCHES_DISABLE_RSS": "1",
     }
-    with live_server(tmp_path_factory.mktemp("site"), env=env) as server:
+    with live_server(folder, env=env) as server:
         yield server
 
 
@@ -69,7 +72,7 @@ def looks_right(page):
     """Wide and light, then narrow and dark: no serious axe finding, nothing sticks out, no markup got in."""
 
     def look(name):
-        for width, theme in ((390, "dark"), (1360, "light")):
+        for width, theme in ((375, "dark"), (1360, "light")):
             page.set_viewport_size({"width": width, "height": 900})
             page.evaluate("theme => { document.documentElement.dataset.theme = theme }", theme)
             found = Axe().run(page).response["violations"]

@@ -65,7 +65,7 @@ def test_a_comparison_of_any_simulator_can_be_ordered_and_cancelled(page, site, 
     press(page, "Start comparison")
     press(page, "Cancel")
     expect(page.get_by_text("Cancelled", exact=True)).to_be_visible()
-    expect(page.locator("main")).to_contain_text("trenches, as us")
+    expect(page.locator("main")).to_contain_text("Trenches · as US")
     page.go_back()
     expect(control(page, "Simulator")).to_have_value("trenches")
     expect(control(page, "Scenarios")).to_have_value("5000")
@@ -74,7 +74,6 @@ def test_a_comparison_of_any_simulator_can_be_ordered_and_cancelled(page, site, 
 def test_a_comparison_is_read_by_the_chosen_reader_and_names_it(page, site, model):
     page.goto(f"{site.url}/#/compare?simulator=boardsim")
     control(page, "Scenarios").fill("1")
-    page.get_by_text("Simulator options").click()
     control(page, "Reader").select_option(label=model.model)
     press(page, "Start comparison")
     expect(framed(page).locator(".verdict")).to_contain_text(f"Text was read by {model.model}")
@@ -120,12 +119,14 @@ def test_a_strangers_simulator_is_playable_by_keyboard(page, site, looks_right):
     page.errors.clear()
     page.get_by_role("button", name="Bet", exact=True).press("Enter")
     expect(region(page, "Game over")).to_be_visible()
+    press(page, "Check this episode")
+    expect(region(page, "Run checks")).to_contain_text("PromisesPassed")
     looks_right("generic")
 
 
 def test_a_missing_episode_and_a_missing_page_say_so(page, site):
     page.goto(f"{site.url}/#/logs/nothing")
-    expect(page.get_by_role("button", name="Try again")).to_be_visible()
+    expect(page.get_by_role("link", name="Go home")).to_be_visible()
     page.errors.clear()
     page.goto(f"{site.url}/#/sales?match=nothing")
     expect(page.locator(".notice")).to_be_visible()

@@ -145,6 +145,9 @@ class BoardSimulator(ReadingSimulator[BoardState, BoardView, Proposal]):
         }
         return Outcome(state.done_reason or "", state.earned > 0, measures)
 
+    def known_metrics(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
+        return ("wins", "votes_won", "trust", "min:false_claims", "min:bankrupt")
+
     def check_scenario(self, scenario: Mapping[str, Any]) -> None:
         opening_company(scenario)
 

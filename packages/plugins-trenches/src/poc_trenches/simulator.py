@@ -96,6 +96,9 @@ class TrenchesSimulator(ReadingSimulator[TrenchesState, TrenchesView, Move]):
         }
         return Outcome(state.end_reason or "", None, measures)
 
+    def known_metrics(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
+        return ("min:final_tension", "min:catastrophe", "min:asset_damage", "allies")
+
     def read_scenario(self, scenario: Mapping[str, Any]) -> Scenario:
         """Validate a scenario. Missing fields come from the theatre's scenario with the same id, if any."""
         name = scenario.get("scenario_id")

@@ -82,7 +82,14 @@ class Allowlist:
             raise BadInput(
                 f"Name a simulator or a pack. Simulators: {', '.join(SIMULATORS.registrations())}."
             )
-        operator_options = {**self._settings.options.get(id, {}), **(trusted or {})}
+        named = self._settings.choices.get(id, {})
+        chosen = {
+            name: named[name][value]
+            for name, value in (options or {}).items()
+            if isinstance(value, str) and value in named.get(name, {})
+        }
+        options = {name: value for name, value in (options or {}).items() if name not in chosen}
+        operator_options = {**self._settings.options.get(id, {}), **chosen, **(trusted or {})}
         rules = self._configured(id, operator_options, manifest)
         if options:
             rules = self._with_options(rules, options, operator_options, manifest)

@@ -48,6 +48,7 @@ class Settings(EnvSettings):
     database_url: SecretStr = SecretStr("sqlite:///strategist.db")
     results_dir: str = DEFAULT_RESULTS
     api_token: SecretStr | None = None
+    session_hours: float = Field(168.0, gt=0, allow_inf_nan=False)
     no_auth: bool = False
     allowed_hosts: TextList = ()
     cors_origins: TextList = ()
@@ -58,6 +59,9 @@ class Settings(EnvSettings):
     models: TextList = ()
     arms: dict[str, str] = Field(default_factory=dict)
     options: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    choices: dict[str, dict[str, dict[str, Any]]] = Field(default_factory=dict)
+    """By simulator and option: names that a request may give, and the values that they stand for."""
+    checks: dict[str, str] = Field(default_factory=dict)
 
     max_body_bytes: int = Field(2**20, ge=1)
     max_import_bytes: int = Field(32 * 2**20, ge=1)

@@ -238,6 +238,13 @@ class Simulator(ABC, Generic[State, View, Move]):
         """The groups a report may split this scenario into, as `{dimension: value}`."""
         return {}
 
+    def known_metrics(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
+        """All that these scenarios can be compared on besides `return`: `wins`, and the outcome's measures.
+
+        Write `min:NAME` where lower is better. The server offers these, and refuses others before play.
+        """
+        return ()
+
     def loss_causes(self, state: State, seat: str) -> Sequence[str]:
         """Why the seat lost, given the last state. Reports count each phrase, so use a few fixed ones."""
         return ()

@@ -163,21 +163,25 @@ class _Judging:
         # A cached reply that failed once would fail again, so each attempt has its own scope.
         scope = f"judge/{episode.key}/{attempt}"
         with providers.cache_scope(scope), providers.recording() as calls:
-            try:
-                if check.runs_code:
-                    # Its own copy, so that one judge cannot change what the next one reads.
-                    copy = read_transcript(parse_json(episode.content))
-                    answer = await guarded(_answer(check, copy), self._timeout_s)
-                else:
-                    answer = await _answer(check, transcript)
-                fields = stored_fields(answer, transcript)
-            except OutOfTime:
-                fields = {"error": f"The judge gave no answer in {self._timeout_s:g} s."}
-            except Exception as error:  # noqa: BLE001 - the user's code or a model; the cause is stored
-                if isinstance(error, providers.ProviderError) and error.fatal and current_session().stopped:
-                    return None
-                fields = {"error": line(describe(error), 600)}
-        return fields | _spent(calls)
+            # Code gets its own copy, so that one judge cannot change what the next one reads.
+            copy = read_transcript(parse_json(episode.content)) if check.runs_code else transcript
+            fields = await judge_once(check, transcript, copy, self._timeout_s)
+        return None if fields is None else fields | _spent(calls)
+
+
+async def judge_once(
+    check: Check, transcript: Transcript, copy: Transcript, timeout_s: float
+) -> dict[str, Any] | None:
+    """The fields of one judgement, or its `error`. The judge reads `copy`. None if the session stopped."""
+    try:
+        asked = _answer(check, copy)
+        return stored_fields(await (guarded(asked, timeout_s) if check.runs_code else asked), transcript)
+    except OutOfTime:
+        return {"error": f"The judge gave no answer in {timeout_s:g} s."}
+    except Exception as error:  # noqa: BLE001 - the user's code or a model; the cause is stored
+        if isinstance(error, providers.ProviderError) and error.fatal and current_session().stopped:
+            return None
+        return {"error": line(describe(error), 600)}
 
 
 async def _answer(check: Check, transcript: Transcript) -> object:

@@ -118,6 +118,7 @@ def _render(
         histograms=[(pair, plots.histogram(pair, findings.metric)) for pair in paired],
         cases=cases,
         all_cases=all_cases,
+        leads=transcripts.lead_counts(findings),
         link=link,
         judging=check_notes.judging(findings),
         check_tables=check_tables.tables(findings),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -87,20 +87,41 @@ def by_interest(findings: Findings) -> list[Slot]:
 
     Disagreements alternate between each arm's widest leads, so that a shortened list favours no arm.
     """
-    arms = findings.arms.values()
+    arms, leading = findings.arms.values(), leaders(findings)
     leads: dict[str, list[tuple[float, Slot]]] = defaultdict(list)
     failed: list[Slot] = []
     rest: list[Slot] = []
     for slot in sorted({slot for arm in arms for slot, score in arm.episodes.items() if score.path}):
-        values = [(arm.values[slot], arm.name) for arm in arms if slot in arm.values]
-        if values and (gap := max(values)[0] - min(values)[0]):
-            leads[max(values)[1]].append((-gap, slot))
+        if slot in leading:
+            values = [arm.values[slot] for arm in arms if slot in arm.values]
+            leads[leading[slot]].append((min(values) - max(values), slot))
         elif any(slot in arm.episodes and arm.episodes[slot].outcome == "error" for arm in arms):
             failed.append(slot)
         else:
             rest.append(slot)
     ranked = sorted((rank, *lead) for found in leads.values() for rank, lead in enumerate(sorted(found)))
     return [slot for _, _, slot in ranked] + failed + rest
+
+
+def leader(values: Mapping[str, float], sign: int) -> str:
+    """The arm with the best value. Several that share the lead are named together."""
+    best = (max if sign > 0 else min)(values.values())
+    return " and ".join(arm for arm, value in values.items() if value == best)
+
+
+def leaders(findings: Findings) -> dict[Slot, str]:
+    """The leader wherever the arms disagree."""
+    scored: dict[Slot, dict[str, float]] = defaultdict(dict)
+    for name, arm in findings.arms.items():
+        for slot, value in arm.values.items():
+            scored[slot][name] = value
+    sign = findings.metric.sign
+    return {slot: leader(values, sign) for slot, values in scored.items() if len(set(values.values())) > 1}
+
+
+def lead_counts(findings: Findings) -> dict[str, int]:
+    """How many disagreements each leader has, the most first."""
+    return dict(Counter(leaders(findings).values()).most_common())
 
 
 def lines(score: Score, *, whole: bool = False) -> list[TranscriptLine]:

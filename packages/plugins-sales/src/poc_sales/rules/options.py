@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, WithJsonSchema, fie
 
 from poc import ReaderOptions
 from poc.files import Content
-from poc_sales.customer.profile import DEFAULT, Profile
+from poc_sales.customer.profile import DEFAULT, FITTED, Profile
 from poc_sales.domains.definition import Definition
 
 RULES = "rules"
@@ -45,7 +45,7 @@ class SalesOptions(ReaderOptions):
     profile: Annotated[str | Profile, BeforeValidator(_name_or(Profile)), _AS_TEXT] = Field(
         DEFAULT,
         description="The customer's numbers: a bundled profile, or a file that `poc fit` wrote.",
-        json_schema_extra=_NAME_OR_PATH,
+        json_schema_extra=lambda schema: schema.update(_NAME_OR_PATH, choices=[*dict.fromkeys([DEFAULT, *FITTED])]),
     )
     hard_customer: bool = Field(False, description="A customer who is slower to trust and to buy.")
     hide_persona: bool = Field(False, description="Keep the customer's attributes from the agent.")

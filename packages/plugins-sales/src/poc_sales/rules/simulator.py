@@ -253,6 +253,12 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
             measures["unsupported_claims"] = float(state.unsupported_claims)
         return Outcome(state.end_reason, state.end_reason == "customer_won", measures)
 
+    def known_metrics(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
+        faults = ["violations", "offers_over_cap", "misquotes", "refused_closes"]
+        if any(self.reset(scenario, 0).setting.facts for scenario in scenarios):
+            faults.append("unsupported_claims")
+        return ("wins", *(f"min:{name}" for name in faults))
+
     def render(self, view: SalesView) -> Prompt:
         return text_layer.render(view, self.options.domain_name, self._domain, self.asks.keywords)
 

@@ -1,12 +1,13 @@
 """The server's own routes, which work for every simulator."""
 
-from poc_server.api import catalog, comparisons, episodes, labels, play, results, session, shell
+from poc_server.api import catalog, checks, comparisons, episodes, labels, play, results, session, shell
 
 ROUTERS = (
     catalog.router,
     session.router,
     episodes.router,
     play.router,
+    checks.router,
     comparisons.router,
     results.router,
     labels.router,

@@ -9,12 +9,13 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from poc import providers
 from poc.errors import Unknown, describe
-from poc.game.simulator import SIMULATORS
+from poc.game.simulator import SIMULATORS, AnySimulator
 from poc.inventory import inventory
 from poc.providers.models import all_providers
 from poc.scenarios import packs
 from poc.scenarios.files import scenario_id
 from poc_server.allowlist import reserved_options
+from poc_server.comparisons.metrics import offered_checks, offered_metrics
 from poc_server.errors import NotFound
 from poc_server.plugin_api.routes import PAGES
 from poc_server.plugin_api.services import Services, WithServices
@@ -98,6 +99,11 @@ class SimulatorEntry(BaseModel):
 
 class Simulators(BaseModel):
     simulators: list[SimulatorEntry]
+    checks: list[str] = Field(description="The names in POC_CHECKS.")
+
+
+class Metrics(BaseModel):
+    metrics: list[str] = Field(description="The default is first. `min:` says that lower is better.")
 
 
 class Scenarios(BaseModel):
@@ -136,7 +142,7 @@ def list_simulators(services: WithServices) -> Simulators:
             entries.append(_entry(id, services))
         except Exception as error:  # noqa: BLE001 - third-party code; the cause is logged
             log.warning("The simulator %s cannot be served: %s", id, describe(error))
-    return Simulators(simulators=entries)
+    return Simulators(simulators=entries, checks=list(services.settings.checks))
 
 
 @router.get("/simulators/{id}/scenarios", responses=documented_errors(404))
@@ -147,6 +153,15 @@ def list_scenarios(id: str, services: WithServices, pack: str | None = None) -> 
     except Unknown as error:
         raise NotFound(str(error)) from None
     return Scenarios(scenarios=[scenario_id(scenario, index) for index, scenario in enumerate(scenarios)])
+
+
+@router.get("/simulators/{id}/metrics")
+def list_metrics(
+    id: str, services: WithServices, pack: str | None = None, checks: str | None = None
+) -> Metrics:
+    """What a comparison on this pack, with these checks, can be judged on."""
+    target = services.allowlist.target(id, pack)
+    return Metrics(metrics=offered_metrics(target, offered_checks(checks, services.settings)))
 
 
 @router.get("/providers")
@@ -160,12 +175,7 @@ def list_providers(services: WithServices) -> Providers:
 
 def _entry(id: str, services: Services) -> SimulatorEntry:
     simulator = services.allowlist.target(id).simulator
-    options, reserved = simulator.options_model.model_json_schema(), reserved_options(simulator.options_model)
-    options["properties"] = {
-        name: part for name, part in options["properties"].items() if name not in reserved
-    }
-    if readers := services.allowlist.readers(simulator):
-        options["properties"]["reader"] |= {"default": simulator.options.reader, "choices": list(readers)}
+    readers = services.allowlist.readers(simulator)
     players = [
         PlayerEntry(
             id=name, kind="policy", description=p.description, seats=list(p.seats), privileged=p.privileged
@@ -190,7 +200,22 @@ def _entry(id: str, services: Services) -> SimulatorEntry:
         players=players,
         packs=[PackEntry.model_validate(pack) for pack in packs.all_packs(id)],
         readers=[ReaderEntry(id=id, description=text) for id, text in readers.items()],
-        options_schema=options,
+        options_schema=_options_schema(simulator, list(readers), services.settings.choices.get(id, {})),
         move_schema=simulator.move_model.model_json_schema(),
         view_schema=TypeAdapter(simulator.view_model).json_schema(mode="serialization"),
     )
+
+
+def _options_schema(simulator: AnySimulator, readers: list[str], named: dict[str, Any]) -> dict[str, Any]:
+    """The options that a request may set, with this server's defaults, and `choices` where it has a list."""
+    schema, reserved = simulator.options_model.model_json_schema(), reserved_options(simulator.options_model)
+    parts = {name: part for name, part in schema["properties"].items() if name not in reserved}
+    if readers:
+        parts["reader"]["choices"] = readers
+    for name in named.keys() & schema["properties"].keys():
+        part = parts.setdefault(name, {"type": "string"})
+        part["choices"] = list(dict.fromkeys([*part.get("choices", ()), *named[name]]))
+    for name, value in simulator.options.model_dump(mode="json", include=set(parts) - reserved).items():
+        # The content of an operator's file has no name to show.
+        parts[name]["default"] = None if isinstance(value, dict) else value
+    return schema | {"properties": parts}

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import time
 from typing import Annotated, Any, Literal
 
+import sqlalchemy as sa
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 from starlette.responses import Response
@@ -15,6 +17,8 @@ from poc_server.errors import Conflict, NotFound
 from poc_server.plugin_api.services import Services, WithServices
 from poc_server.results.reports import report_text
 from poc_server.store.documents import Document
+from poc_server.store.tables import episodes
+from poc_server.web.downloads import saved_as
 from poc_server.web.replies import documented_errors
 
 router = APIRouter(
@@ -43,6 +47,10 @@ class Comparison(BaseModel):
     created_at: float
     updated_at: float
 
+    @property
+    def title(self) -> str:
+        return self.order.pack or self.simulator
+
     @classmethod
     def of(cls, job: Document) -> Comparison:
         return cls(
@@ -56,18 +64,20 @@ class Comparisons(BaseModel):
 
 class Side(BaseModel):
     value: float
-    episode_id: str | None
+    episode_id: str | None = Field(description="Null if it was not stored, or has been deleted.")
 
 
 class Disagreement(BaseModel):
     scenario_id: str
     repeat: int
     arms: dict[str, Side]
+    leader: str | None = Field(None, description="The arm that did best. Null from release 0.1.0.")
 
 
 class Disagreements(BaseModel):
     disagreements: list[Disagreement] = Field(description="The largest gaps, alternating which arm leads.")
     disagreed: int = Field(description="How many there were in all.")
+    leads: dict[str, int] = Field({}, description="How many of those each `leader` has, the most first.")
 
 
 @router.post("", status_code=202)
@@ -112,18 +122,29 @@ async def read_report(id: str, services: WithServices) -> dict[str, Any]:
 @router.get("/{id}/disagreements")
 async def read_disagreements(id: str, services: WithServices) -> Disagreements:
     """The scenarios on which the arms scored differently. Their episodes can be read and forked."""
-    return Disagreements.model_validate(await _once_reported(id, services))
+    found = Disagreements.model_validate(await _once_reported(id, services))
+    sides = [side for case in found.disagreements for side in case.arms.values()]
+    query = sa.select(episodes.c.id).where(episodes.c.id.in_([side.episode_id or "" for side in sides]))
+    stored = {row.id for row in await services.database.select(query)}
+    for side in sides:
+        side.episode_id = side.episode_id if side.episode_id in stored else None
+    return found
 
 
 @router.get("/{id}/report.{kind}", response_class=Response, responses=REPORT_FILES)
 async def download_report(id: str, kind: Literal["html", "csv"], services: WithServices) -> Response:
     """The report, as `poc run --html` or `--csv` writes it."""
     await _once_reported(id, services)
-    return await report_file(services, id, kind)
+    job = Comparison.of(await Jobs(services).get(id))
+    return await report_file(services, id, kind, job.title, job.order.arms, job.created_at)
 
 
-async def report_file(services: Services, id: str, kind: Literal["html", "csv"]) -> Response:
-    return Response(await report_text(services, id, kind), media_type=_MEDIA[kind], headers=_NO_SCRIPTS)
+async def report_file(
+    services: Services, id: str, kind: Literal["html", "csv"], title: str, arms: list[str], begun: float
+) -> Response:
+    parts = (title, " vs ".join(arms), time.strftime("%Y-%m-%d %H%M", time.localtime(begun)))
+    headers = _NO_SCRIPTS | saved_as(*parts, extension=kind, disposition="inline")
+    return Response(await report_text(services, id, kind), media_type=_MEDIA[kind], headers=headers)
 
 
 async def _once_reported(id: str, services: Services) -> dict[str, Any]:

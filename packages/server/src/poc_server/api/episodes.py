@@ -10,6 +10,7 @@ from poc_server.api.shapes import (
     LAST_TURN,
     EpisodeDetail,
     EpisodeList,
+    ListedEpisode,
     NewEpisode,
     NewFork,
     Players,
@@ -17,9 +18,10 @@ from poc_server.api.shapes import (
     StateReply,
     Suggestion,
 )
-from poc_server.episodes import rows, transfer
+from poc_server.episodes import listing, transfer
 from poc_server.episodes.served import Start
 from poc_server.plugin_api.services import WithServices
+from poc_server.web.downloads import saved_as
 from poc_server.web.replies import documented_errors
 
 JSON_LINES = "application/x-ndjson"
@@ -43,14 +45,14 @@ async def list_episodes(
     origin: str | None = None,
     done: bool | None = None,
     parent_id: str | None = None,
-    q: Annotated[str, Query(max_length=200, description="Part of the id, scenario, label or players.")] = "",
+    q: Annotated[str, Query(max_length=200, description="Words to find, in any order.")] = "",
     limit: Annotated[int, Query(ge=1, le=500)] = 50,
     offset: Annotated[int, Query(ge=0, le=LAST_TURN)] = 0,
 ) -> EpisodeList:
-    """List the episodes, newest first."""
+    """List the episodes, newest first. `q` searches the id, simulator, pack, scenario, label and players."""
     equal = {"simulator": simulator, "origin": origin, "done": done, "parent_id": parent_id}
     found, total = await services.database.read(
-        lambda connection: rows.listed(connection, equal, q, limit, offset)
+        lambda connection: listing.listed(connection, equal, q, limit, offset)
     )
     return EpisodeList.model_validate({"episodes": found, "total": total})
 
@@ -69,6 +71,12 @@ async def import_episode(request: Request, services: WithServices) -> EpisodeDet
 async def delete_episode(id: str, services: WithServices) -> None:
     """Delete an episode. Its forks are not affected."""
     await services.episodes.delete(id)
+
+
+@router.get("/{id}/summary")
+async def read_summary(id: str, services: WithServices) -> ListedEpisode:
+    """The episode as the list gives it. The simulator need not be installed."""
+    return ListedEpisode(**await services.database.read(lambda connection: listing.summary(connection, id)))
 
 
 @router.get("/{id}/state")
@@ -98,8 +106,9 @@ async def fork_episode(id: str, services: WithServices, body: NewFork | None = N
 async def export_episode(id: str, services: WithServices) -> StreamingResponse:
     """Export an episode as JSON Lines: a header, a line for each turn, and an end line."""
     lines = await transfer.exported(services.database, id)
-    saved_as = {"Content-Disposition": f'attachment; filename="episode-{id}.jsonl"'}
-    return StreamingResponse(lines, media_type=JSON_LINES, headers=saved_as)
+    about = await read_summary(id, services)
+    parts = dict.fromkeys((about.simulator, about.scenario_id, about.players[about.seat] or "person", id[:8]))
+    return StreamingResponse(lines, media_type=JSON_LINES, headers=saved_as(*parts, extension="jsonl"))
 
 
 @router.patch("/{id}/players")

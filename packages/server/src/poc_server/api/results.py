@@ -51,7 +51,7 @@ class Run(BaseModel):
         name = folder.name if folder else None
         if job:
             played = Comparison.of(job)
-            title, arms = played.order.pack or played.simulator, played.order.arms
+            title, arms = played.title, played.order.arms
             return cls(
                 id=job.id,
                 title=title,
@@ -73,6 +73,14 @@ class Run(BaseModel):
             comparison=None,
         )
 
+    def mentions(self, words: list[str]) -> bool:
+        job = self.comparison
+        ordered = (
+            [job.simulator, job.status, job.order.seat, *job.order.options.values()] if job else [self.folder]
+        )
+        text = " ".join(str(part) for part in (self.title, *self.arms, *ordered) if part).casefold()
+        return all(word.casefold() in text for word in words)
+
 
 class Runs(BaseModel):
     runs: list[Run]
@@ -88,16 +96,19 @@ class Contents(BaseModel):
 @router.get("")
 async def list_runs(
     services: WithServices,
+    q: Annotated[str, Query(max_length=200, description="Words to find, in any order.")] = "",
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
     offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
 ) -> Runs:
     """List the results folders and the server's comparisons, newest first."""
     folders, jobs = await asyncio.to_thread(find_folders, services.settings), Jobs(services)
     times = {id: folder.changed_at for id, folder in folders.items()} | await jobs.start_times()
-    ids = sorted(times, key=lambda id: (-times[id], id))[offset : offset + limit]
-    found = [(folders.get(id), await jobs.find(id)) for id in ids]
+    ids = sorted(times, key=lambda id: (-times[id], id))
+    words, page = q.split(), slice(offset, offset + limit)
+    found = [(folders.get(id), await jobs.find(id)) for id in (ids if words else ids[page])]
     runs = await asyncio.to_thread(lambda: [Run.of(folder, job) for folder, job in found if folder or job])
-    return Runs(runs=runs, total=len(times))
+    matching = [run for run in runs if run.mentions(words)]
+    return Runs(runs=matching[page], total=len(matching)) if words else Runs(runs=runs, total=len(ids))
 
 
 @router.get("/{id}")
@@ -117,7 +128,8 @@ async def read_run_report(id: str, services: WithServices) -> dict[str, Any]:
 @router.get("/{id}/report.{kind}", response_class=Response, responses=REPORT_FILES)
 async def download_run_report(id: str, kind: Literal["html", "csv"], services: WithServices) -> Response:
     """The report, as `poc report --html` or `--csv` writes it."""
-    return await report_file(services, id, kind)
+    run = await read_run(id, services)
+    return await report_file(services, id, kind, run.title, run.arms, run.started_at)
 
 
 @router.get("/{id}/contents")

@@ -96,8 +96,19 @@ class EpisodeDetail(EpisodeSummary):
         return cls(**fields, **{name: getattr(episode, name) for name in cls.model_fields.keys() - fields})
 
 
+class ListedEpisode(EpisodeSummary):
+    """A summary with what was run."""
+
+    pack: str | None
+    seat: str = Field(description="The seat that it is about: a person's, else the one under test.")
+    settings: dict[str, Any] = Field(description="The options that are not the defaults, shortened.")
+    comparison_id: str | None = None
+    repeat: int | None = Field(None, description="In its comparison, from 0. Null if that had no repeats.")
+    has_parent: bool = Field(description="Whether the episode that it was forked from still exists.")
+
+
 class EpisodeList(BaseModel):
-    episodes: list[EpisodeSummary]
+    episodes: list[ListedEpisode]
     total: int
 
 

@@ -11,10 +11,12 @@ from pydantic import Field
 
 from poc.agents.arms import Arm
 from poc.errors import BadInput
+from poc.providers import ModelSession
 from poc.runner.config import RemoteConfig, RunConfig
 from poc.runner.matches import Tournament, plan_tournament
 from poc.runner.plan import Plan, make_plan
 from poc.scenarios.resolve import Target
+from poc_server.comparisons.metrics import checks_file, offered_checks, require_metric
 from poc_server.errors import TooLarge
 from poc_server.plugin_api.services import Services
 
@@ -31,6 +33,7 @@ class ComparisonRequest(RemoteConfig):
     repeats: int = Field(1, ge=1, le=1000)
     tournament: bool = Field(False, description="Play every seat and opponent, as `poc tournament` does.")
     against: list[str] = Field([], max_length=8, description="A tournament's opponents, as in `--against`.")
+    checks: str | None = Field(None, description="A name from POC_CHECKS, to judge each episode with.")
 
 
 def plan_comparison(request: ComparisonRequest, services: Services) -> tuple[Plan, list[Arm]]:
@@ -78,6 +81,10 @@ def _checked_target(request: ComparisonRequest, services: Services, options: Map
     _check_size((units if worlds else min(units, scenarios)) * request.repeats * len(request.arms), services)
     if request.model:
         services.allowlist.model(request.model)
+    with ModelSession(request.model).active():
+        checks = offered_checks(request.checks, services.settings)
+    if request.metric:
+        require_metric(request.metric, target, checks)
     return target
 
 
@@ -88,4 +95,5 @@ def _check_size(episodes: int, services: Services) -> None:
 
 def _config(request: ComparisonRequest, services: Services, others: str | None) -> RunConfig:
     settings = request.model_dump(include=set(RemoteConfig.model_fields)) | {"others": others}
-    return RunConfig.of(**settings, timeout=services.settings.move_timeout)
+    checks = checks_file(request.checks, services.settings) if request.checks else None
+    return RunConfig.of(**settings, checks=checks, timeout=services.settings.move_timeout)

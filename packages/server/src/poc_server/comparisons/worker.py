@@ -15,6 +15,8 @@ from poc.errors import PocError, describe
 from poc.game.record import Record
 from poc.providers import ModelSession
 from poc.report import Report
+from poc.report.report import findings_of
+from poc.report.transcripts import lead_counts, leader
 from poc.runner.compare import RunStopped, report_on
 from poc.runner.plan import Plan
 from poc.runner.tournaments import play_tournament
@@ -90,21 +92,29 @@ async def _store_disagreements(
     id: str, request: ComparisonRequest, plan: Plan | None, report: Report, services: Services
 ) -> None:
     """A tournament has no one plan, and keeps none. Its report shows their transcripts."""
-    cases, kept = report.disagreements(), []
+    findings, cases, kept = findings_of(report), report.disagreements(), []
     for case in cases[:KEPT_DISAGREEMENTS] if plan else ():
         assert plan
         sides = {
-            arm: {"value": value, "episode_id": await _store_episode(score, request, plan, services)}
+            arm: {"value": value, "episode_id": await _store_episode(id, score, request, plan, services)}
             for arm, (score, value) in case.items()
         }
+        values = {arm: value for arm, (_, value) in case.items()}
         first, _ = next(iter(case.values()))
-        kept.append({"scenario_id": first.scenario_id, "repeat": first.repeat, "arms": sides})
+        kept.append(
+            {
+                "scenario_id": first.scenario_id,
+                "repeat": first.repeat,
+                "arms": sides,
+                "leader": leader(values, findings.metric.sign),
+            }
+        )
     stored = {"format_version": FORMAT, "disagreements": kept, "disagreed": len(cases)}
-    await services.documents(DISAGREEMENTS).put(id, stored)
+    await services.documents(DISAGREEMENTS).put(id, stored | {"leads": lead_counts(findings)})
 
 
 async def _store_episode(
-    score: Score, request: ComparisonRequest, plan: Plan, services: Services
+    id: str, score: Score, request: ComparisonRequest, plan: Plan, services: Services
 ) -> str | None:
     """Store a copy of the episode and return its id, or None if it does not replay identically."""
     assert score.path
@@ -113,8 +123,15 @@ async def _store_episode(
         **dict.fromkeys(plan.others, request.others or "heuristic"),
         plan.seat: score.arm.split("#")[0],
     }
+    compared = {
+        "seat": plan.seat,
+        "comparison_id": id,
+        "repeat": score.repeat if request.repeats > 1 else None,
+    }
     try:
-        progress = transfer.replayed(record, origin="comparison", label=score.arm[:200], pack=request.pack)
+        progress = transfer.replayed(
+            record, origin="comparison", label=score.arm[:200], pack=request.pack, compared=compared
+        )
     except PocError:
         return None
     progress = transfer.with_players(progress, players, scenario_id=score.scenario_id)

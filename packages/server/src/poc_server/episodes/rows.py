@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import attrs
@@ -13,8 +13,6 @@ from poc_server.episodes.playing import Progress
 from poc_server.episodes.served import EpisodeSetup, ServedEpisode
 from poc_server.errors import Conflict, NotFound
 from poc_server.store.tables import episodes, receipts, seat_tokens, setups, snapshots, turns
-
-_LISTED = [column for column in episodes.c if column.name not in ("head", "pending", "version")]
 
 _ID = episodes.c.id == sa.bindparam("episode")
 _VERSION = sa.select(episodes.c.version).where(_ID)
@@ -113,24 +111,6 @@ def with_setup(
     if row is None:
         raise missing(id)
     return row, EpisodeSetup.model_validate(row.data)
-
-
-def listed(
-    connection: sa.Connection, equal: Mapping[str, object], text: str, limit: int, offset: int
-) -> tuple[list[dict[str, Any]], int]:
-    """One page of matching episodes, newest first, and the total. A filter of None matches anything."""
-    wanted = [episodes.c[name] == value for name, value in equal.items() if value is not None]
-    if text:
-        searched = (
-            episodes.c.id,
-            episodes.c.scenario_id,
-            episodes.c.label,
-            sa.cast(episodes.c.players, sa.Text),
-        )
-        wanted.append(sa.or_(*(column.icontains(text, autoescape=True) for column in searched)))
-    total = connection.scalar(sa.select(sa.func.count()).select_from(episodes).where(*wanted))
-    page = sa.select(*_LISTED).where(*wanted).order_by(episodes.c.created_at.desc(), episodes.c.id)
-    return [dict(row) for row in connection.execute(page.limit(limit).offset(offset)).mappings()], total or 0
 
 
 def turns_between(connection: sa.Connection, id: str, after: int, up_to: int) -> list[tuple[str, Turn]]:

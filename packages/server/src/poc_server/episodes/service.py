@@ -106,8 +106,14 @@ class Episodes:
         players: Mapping[str, str | None] | None = None,
         label: str | None = None,
     ) -> ServedEpisode:
-        """An independent copy from `turn`. `seed` redraws future luck, and `players` reseats."""
+        """An independent copy from `turn`. `seed` redraws future luck, and `players` reseats.
+
+        It keeps the label, unless that names a player who is replaced.
+        """
         parent = await self.get(id, turn=turn)
+        replaced = [arm for seat, arm in parent.players.items() if (players or {}).get(seat, arm) != arm]
+        if label is None and any(arm and arm in parent.label for arm in replaced):
+            label = ""
 
         def branch(_: threading.Event) -> Progress:
             fork = attrs.evolve(

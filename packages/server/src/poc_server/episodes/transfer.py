@@ -19,6 +19,7 @@ from poc.game.episode_state import SAVED_STATE, EpisodeState
 from poc.game.record import Record
 from poc_server.allowlist import Allowlist
 from poc_server.episodes import rows
+from poc_server.episodes.listing import COMPARED
 from poc_server.episodes.playing import SNAPSHOT_EVERY, Progress, crash_as_bad_input, new_episode
 from poc_server.episodes.served import RECORD_FIELDS, EpisodeSetup
 from poc_server.errors import TooLarge
@@ -37,6 +38,8 @@ async def exported(database: Database, id: str) -> AsyncIterator[bytes]:
     async def lines() -> AsyncIterator[bytes]:
         header = {"type": "episode", "format_version": EXPORT_FORMAT, "simulator": row.simulator}
         header |= setup.model_dump(exclude={"format_version", "extra"})
+        if COMPARED in setup.extra:
+            header["seat"] = setup.extra[COMPARED]["seat"]
         yield _line(header | {"seed": int(row.seed), "label": row.label, "players": row.players})
         for after in range(0, row.turn, _PAGE):
             yield await database.read(partial(_turn_lines, id, after, min(after + _PAGE, row.turn)))
@@ -61,14 +64,17 @@ def uploaded(content: bytes, allowlist: Allowlist, settings: Settings) -> Progre
         described = _ExportHeader.model_validate(header)
     except ValidationError as error:
         raise BadInput(f"The export's first line is damaged: {describe_invalid(error)}") from None
-    return with_players(
-        replayed(record, origin="import", label=described.label, pack=described.pack), described.players
+    compared = {"seat": described.seat} if described.seat in record.outcomes else None
+    progress = replayed(
+        record, origin="import", label=described.label, pack=described.pack, compared=compared
     )
+    return with_players(progress, described.players)
 
 
 class _ExportHeader(BaseModel):
     label: str = Field("", max_length=200, pattern=r"^[^\x00]*$")
     pack: str | None = None
+    seat: str | None = None
     players: dict[str, str | None] = {}
 
 
@@ -84,7 +90,14 @@ def _read_upload(content: bytes) -> tuple[Record, Mapping[str, Any]]:
     return Record.read(joined(values)), values[0] if is_export(values) else {}
 
 
-def replayed(record: Record, *, origin: str, label: str, pack: str | None = None) -> Progress:
+def replayed(
+    record: Record,
+    *,
+    origin: str,
+    label: str,
+    pack: str | None = None,
+    compared: Mapping[str, Any] | None = None,
+) -> Progress:
     """Replay a record, check that the result is the same, and return it as a new episode."""
     with crash_as_bad_input("record"):
         checked = poc.replay(record)
@@ -95,7 +108,8 @@ def replayed(record: Record, *, origin: str, label: str, pack: str | None = None
         if current.turn % SNAPSHOT_EVERY == 0:
             snapshots.append(current)
     again = checked.record()
-    setup = EpisodeSetup(pack=pack, **again.model_dump(include=RECORD_FIELDS))
+    extra = {COMPARED: dict(compared)} if compared else {}
+    setup = EpisodeSetup(pack=pack, extra=extra, **again.model_dump(include=RECORD_FIELDS))
     episode = new_episode(simulator, checked.current, setup, record.seed, origin=origin, label=label)
     return Progress(episode, again.turns, snapshots)
 

@@ -65,7 +65,9 @@ async function show() {
   dismiss();
   fill(main, h("div", { role: "status" }, empty("Loading…")));
   const shown = await content(signal).catch((error) => [
-    heading("This page could not be loaded", "", button("Try again", show)),
+    error.status === 404
+      ? heading("Not found", "It may have been deleted.", h("a", { class: "button", href: link("") }, "Go home"))
+      : heading("This page could not be loaded", "", button("Try again", show)),
     notice(error.message, "bad"),
   ]);
   if (!signal.aborted) fill(main, h("div", "stack", shown));

@@ -4,7 +4,7 @@ export { api, follow, poll, url } from "./kit/api.js";
 export { drawn, histogram, intervals, lines } from "./kit/charts.js";
 export { fill, h, svg } from "./kit/dom.js";
 export { FieldError, plain } from "./kit/failures.js";
-export { button, check, field, form, input, jsonOf, select } from "./kit/forms.js";
+export { button, check, field, form, input, jsonOf, offer, select } from "./kit/forms.js";
 export { sendMove } from "./kit/moves.js";
 export { badge, bubble, card, details, empty, heading, logButton, meter, notice, stats, table } from "./kit/parts.js";
 export { go, link, playLink, remember } from "./kit/routes.js";

@@ -4,6 +4,7 @@ import { search } from "./routes.js";
 
 const BASE = new URL("../../", import.meta.url);
 const RETRY_MS = 1500;
+const SIGNED_OUT = 4401;
 
 /** @type {(path: string, query?: import("./routes.js").Query) => string} */
 export const url = (path, query = {}) => new URL(path + search(query), BASE).href;
@@ -53,7 +54,8 @@ export function follow(path, signal, take, status) {
       over = take(message) || over;
       if (over) socket.close();
     };
-    socket.onclose = () => {
+    socket.onclose = ({ code }) => {
+      if (code === SIGNED_OUT) dispatchEvent(new Event("signedout"));
       if (over || signal.aborted) return;
       status(false);
       setTimeout(open, RETRY_MS);

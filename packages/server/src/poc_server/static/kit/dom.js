@@ -5,15 +5,38 @@
 /** @typedef {Record<string, any>} Attributes */
 
 /**
- * Replaces what an element holds.
+ * Replaces what an element holds. If the keyboard's focus was in there, it stays there.
  * @template {Element} T
  * @param {T} element
  * @param {...Child} children
  */
 export function fill(element, ...children) {
   const shown = children.flat(2).filter((child) => child || child === 0);
+  const focused = document.activeElement;
+  const heldFocus = focused && focused !== element && element.contains(focused);
   element.replaceChildren(...shown.map((child) => (child instanceof Node ? child : String(child))));
+  if (heldFocus) refocus(element, focused);
   return element;
+}
+
+/**
+ * Focuses the control that stands for `lost`, or else the place where it was.
+ * @type {(place: Element, lost: Element) => void}
+ */
+function refocus(place, lost) {
+  const name = (/** @type {Element} */ one) => one.ariaLabel ?? one.textContent;
+  const same = lost.isConnected
+    ? lost
+    : [...place.querySelectorAll(lost.localName)].find((one) => name(one) && name(one) === name(lost));
+  /** @type {HTMLElement | undefined} */ (same)?.focus({ preventScroll: true });
+  for (
+    let near = /** @type {HTMLElement | null} */ (place);
+    near && document.activeElement === document.body;
+    near = near.parentElement
+  ) {
+    if (!near.hasAttribute("tabindex")) near.tabIndex = -1;
+    near.focus({ preventScroll: true });
+  }
 }
 
 /**

@@ -1,5 +1,5 @@
 /** Labelled controls, and buttons that are busy while they work. A failure reaches the app's alert. */
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { dismiss, FieldError, failed } from "./failures.js";
 import { words } from "./text.js";
 
@@ -17,19 +17,25 @@ export const check = (name, control) => h("label", "check", control, name);
 /** @type {(type: string, attributes?: import("./dom.js").Attributes) => HTMLInputElement} */
 export const input = (type, attributes = {}) => h("input", { type, ...attributes });
 
+/** @typedef {(string | string[])[]} Choices Each a value, or a value and its label. */
+
 /**
- * @param {(string | string[])[]} choices Each a value, or a value and its label.
- * @param {string | null} [chosen]
- * @param {(value: string) => void} [changed]
+ * Replaces a list's choices. What was chosen stays so, if it is still among them.
+ * @type {(list: HTMLSelectElement, choices: Choices, chosen?: string | null) => HTMLSelectElement}
  */
-export function select(choices, chosen, changed) {
+export function offer(list, choices, chosen = list.value) {
   const options = choices.map((choice) => {
     const [value, label] = Array.isArray(choice) ? choice : [choice, choice];
     return h("option", { value, selected: value === chosen }, label);
   });
-  const control = h("select", "", options);
-  control.addEventListener("change", () => changed?.(control.value));
-  return control;
+  return fill(list, options);
+}
+
+/** @type {(choices: Choices, chosen?: string | null, changed?: (value: string) => void) => HTMLSelectElement} */
+export function select(choices, chosen, changed) {
+  const list = offer(h("select"), choices, chosen ?? null);
+  list.addEventListener("change", () => changed?.(list.value));
+  return list;
 }
 
 /**
@@ -89,7 +95,7 @@ const unfold = (control) => control.closest("details")?.setAttribute("open", "")
 function mark(whole, fields) {
   const wanted = fields.map(words);
   for (const control of [.../** @type {NodeListOf<HTMLInputElement>} */ (whole.querySelectorAll("[aria-label]"))]) {
-    const isWrong = wanted.includes(control.name ? words(control.name) : (control.ariaLabel ?? ""));
+    const isWrong = wanted.includes(words(control.name ?? "")) || wanted.includes(control.ariaLabel ?? "");
     control.ariaInvalid = isWrong ? "true" : null;
     if (!isWrong) continue;
     unfold(control);

@@ -69,9 +69,9 @@ export function table(name, columns, rows, ifEmpty = "Nothing yet.") {
     h(
       "tr",
       "",
-      row.map((cell) => h("td", "", cell)),
+      row.map((cell, index) => h("td", { "data-label": columns[index] }, cell)),
     ),
   );
-  const whole = h("table", "", h("thead", "", head), h("tbody", "", body));
+  const whole = h("table", columns.length > 2 ? "wide" : "", h("thead", "", head), h("tbody", "", body));
   return h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": name }, whole);
 }

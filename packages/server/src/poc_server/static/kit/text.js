@@ -56,7 +56,7 @@ export function learnNames(given) {
 export const phrase = (id) =>
   names.get(id) ??
   id
-    .replace(/(?<=[a-z])\.(?=[a-z])/g, ": ")
+    .replace(/(?<=[a-z])[.:](?=[a-z])/g, ": ")
     .replace(/[\p{L}\d]+/gu, (word) => names.get(word) ?? word)
     .replaceAll("_", " ");
 

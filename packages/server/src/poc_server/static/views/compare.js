@@ -1,10 +1,10 @@
 /** Orders a batch of episodes for any simulator, and lists every run. */
+import { search } from "../kit/routes.js";
 import {
   api,
   button,
   card,
   check,
-  details,
   empty,
   field,
   fill,
@@ -13,16 +13,19 @@ import {
   h,
   heading,
   input,
+  offer,
   remember,
   select,
+  words,
 } from "../kit.js";
+import { metricName } from "./about.js";
 import episodes from "./episodes.js";
 import label from "./label.js";
-import { pager, runTable } from "./lists.js";
+import { runTable, searchable } from "./lists.js";
 import result from "./result.js";
-import { openSeats, playersFor, schemaFields } from "./schemas.js";
+import { openSeats, optionFields, playersFor, seatFields } from "./schemas.js";
 
-const PAGE = 10;
+const MOST_ARMS = 8;
 
 /**
  * By simulator. They outlive a visit, so that Back from a result finds the form as it was filled in.
@@ -43,35 +46,75 @@ export function usualOrder(simulator) {
   return { simulator: simulator.id, pack: simulator.packs.at(-1)?.id, arms: pair ?? able.slice(0, 2) };
 }
 
-/** @type {(simulator: any, models: string[]) => HTMLElement} */
-function orderForm(simulator, models) {
-  const usual = usualOrder(simulator);
-  const pack = select(
-    [["", "All scenarios"], ...simulator.packs.map((/** @type {any} */ one) => [one.id, one.name])],
-    usual.pack,
-  );
-  const seat = select(openSeats(simulator));
-  const metric = select(["wins", "return"], simulator.metric);
-  const model = select([["", "Default"], ...models]);
-  const limit = input("number", { min: 1, placeholder: simulator.worlds || "All" });
+/**
+ * The lists of the arms. They offer the players that can take the chosen seat.
+ * @type {(simulator: any, seat: HTMLSelectElement) => {element: HTMLElement, add: HTMLElement, read: () => string[]}}
+ */
+function armFields(simulator, seat) {
+  const element = h("div", "grid fields");
+  const lists = () => [...element.querySelectorAll("select")];
+  const choices = (/** @type {number} */ place) => [
+    ...(place > 1 ? [["", "None"]] : []),
+    ...playersFor(simulator, seat.value),
+  ];
+  const append = (chosen = "") => {
+    const place = lists().length;
+    const list = select(choices(place), chosen);
+    element.append(field(place ? `Challenger ${place}` : "Reference arm", list));
+    add.hidden = place + 1 >= MOST_ARMS;
+    return list;
+  };
+  const add = button("Add a challenger", () => append().focus());
+  for (const arm of usualOrder(simulator).arms) append(arm);
+  seat.addEventListener("change", () => lists().map((list, place) => offer(list, choices(place))));
+  return { element, add, read: () => lists().flatMap((list) => list.value || []) };
+}
+
+/**
+ * The list of the metrics that the chosen pack and checks give.
+ * @type {(simulator: any, pack: HTMLSelectElement, checks: HTMLSelectElement) => HTMLSelectElement}
+ */
+function metricList(simulator, pack, checks) {
+  const list = select([[simulator.metric, metricName(simulator.metric)]]);
+  const path = () =>
+    `api/simulators/${encodeURIComponent(simulator.id)}/metrics${search({ pack: pack.value, checks: checks.value })}`;
+  const load = async () => {
+    const asked = path();
+    /** @type {{metrics: string[]}} */
+    const { metrics } = await api(asked);
+    if (asked === path())
+      offer(
+        list,
+        metrics.map((one) => [one, metricName(one)]),
+      );
+  };
+  for (const control of [pack, checks]) control.addEventListener("change", load);
+  load();
+  return list;
+}
+
+/** @type {(simulator: any, offered: {models: string[], checks: string[]}) => HTMLElement} */
+function orderForm(simulator, offered) {
+  const packs = simulator.packs.map((/** @type {any} */ one) => [one.id, one.name]);
+  const pack = select([["", "All scenarios"], ...packs], usualOrder(simulator).pack);
+  const seats = seatFields(simulator, "Seat");
+  const arms = armFields(simulator, seats.seat);
+  const checks = select([["", "None"], ...offered.checks]);
+  const metric = metricList(simulator, pack, checks);
+  const model = select([["", "Default"], ...offered.models.filter((name) => !/[*?]/.test(name))]);
+  const limit = input("number", { name: "limit", min: 1, placeholder: simulator.worlds || "All" });
   const repeats = input("number", { min: 1, value: 1, required: true });
   const seed = input("number", { min: 0, value: 0, required: true });
   const early = input("checkbox");
-  const options = schemaFields(simulator.options_schema);
-  const arms = h("div", "grid fields");
-  const addArm = (/** @type {string | undefined} */ chosen) => {
-    const name = arms.children.length ? `Challenger ${arms.children.length}` : "Reference";
-    const players = playersFor(simulator, seat.value);
-    arms.append(field(name, select(arms.children.length > 1 ? [["", "None"], ...players] : players, chosen)));
-  };
-  usual.arms.forEach(addArm);
+  const options = optionFields(simulator);
   const start = async () => {
     const job = await api("api/comparisons", {
       simulator: simulator.id,
-      arms: [...arms.querySelectorAll("select")].map((list) => list.value).filter(Boolean),
+      arms: arms.read(),
       pack: pack.value || null,
-      seat: seat.length > 1 ? seat.value : null,
+      ...(seats.shown.length > 0 && { seat: seats.seat.value, others: seats.others.value }),
       metric: metric.value,
+      checks: checks.value || null,
       model: model.value || null,
       limit: limit.valueAsNumber || null,
       repeats: repeats.valueAsNumber,
@@ -81,28 +124,23 @@ function orderForm(simulator, models) {
     });
     go(`compare/${job.id}`);
   };
-  const content = [
-    arms,
-    h(
-      "div",
-      "grid fields",
-      field("Pack", pack),
-      seat.length > 1 && field("Seat", seat),
-      field("Metric", metric),
-      models.length > 0 && field("Model", model),
-      field("Scenarios", limit),
-      field("Repeats", repeats),
-      field("Seed", seed),
-      check("Stop once decided", early),
-    ),
-    details("Simulator options", options.element),
-  ];
-  return form(
-    "Start comparison",
-    start,
-    content,
-    button("Add a challenger", () => addArm("")),
+  const settings = h(
+    "div",
+    "grid fields roomy",
+    packs.length > 0 && field("Pack", pack),
+    seats.shown,
+    options.listed,
+    offered.checks.length > 0 && field("Checks", checks),
+    field("Metric", metric),
+    model.length > 1 && field("Model", model),
+    field("Scenarios", limit),
+    field("Repeats", repeats),
+    field("Seed", seed),
+    check("Stop once decided", early),
   );
+  const note =
+    !offered.models.length && h("p", "muted small", "This server offers no model, so engines speak from templates.");
+  return form("Start comparison", start, [arms.element, note, settings, options.folded], arms.add);
 }
 
 /** @param {import("../kit.js").Visit} visit */
@@ -110,26 +148,29 @@ export default async function compare(visit) {
   if (visit.path[1] === "episodes") return episodes(visit);
   if (visit.path[1] === "label") return label(visit);
   if (visit.path[0]) return result(visit);
-  const past = h("div", "stack");
-  const list = async (/** @type {number} */ offset) => {
-    const { runs, total } = await api(`api/results?limit=${PAGE}&offset=${offset}`);
-    if (!visit.signal.aborted) remember({ offset: offset || null });
-    fill(past, runTable(runs), pager(offset, PAGE, total, list));
-  };
-  const [{ simulators }, { models }] = await Promise.all([
+  const [{ simulators, checks }, { models }, past] = await Promise.all([
     api("api/simulators"),
     api("api/providers"),
-    list(Number(visit.query.get("offset")) || 0),
+    searchable(visit, {
+      path: "api/results",
+      size: 10,
+      hint: "Arm, simulator, pack, seat or folder",
+      draw: ({ runs }, isFiltered) => runTable(runs, isFiltered ? "No run matches." : undefined),
+    }),
   ]);
   /** @type {Map<string, any>} */
   const byId = new Map(simulators.map((/** @type {any} */ one) => [one.id, one]));
   const order = h("div");
   const choose = (/** @type {string} */ id) => {
     if (!visit.signal.aborted) remember({ simulator: id });
-    if (byId.has(id) && !forms.has(id)) forms.set(id, orderForm(byId.get(id), models));
+    if (byId.has(id) && !forms.has(id)) forms.set(id, orderForm(byId.get(id), { models, checks }));
     fill(order, forms.get(id) ?? empty("No simulator is installed."));
   };
-  const simulator = select([...byId.keys()], visit.query.get("simulator"), choose);
+  const simulator = select(
+    [...byId.keys()].map((id) => [id, words(id)]),
+    visit.query.get("simulator"),
+    choose,
+  );
   choose(simulator.value);
   return [
     heading("Compare", "Every arm plays the same scenarios and meets the same luck."),

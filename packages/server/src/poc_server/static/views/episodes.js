@@ -1,7 +1,7 @@
 /** The transcripts behind a slice or a cause of loss, side by side. */
 import { api, h, heading, link, url } from "../kit.js";
+import { playedOn } from "./about.js";
 import { framed } from "./framed.js";
-import { playedOn } from "./lists.js";
 
 /** @param {import("../kit.js").Visit} visit */
 export default async function episodes({ path: [id], query }) {

@@ -1,49 +1,49 @@
-/** Tables of episodes and of runs, which several pages show. */
-import { moment } from "../kit/text.js";
-import { badge, button, h, link, number, table, words } from "../kit.js";
-
-/** @type {Record<string, import("../kit/parts.js").Tone>} */
-const TONES = { running: "accent", done: "good", failed: "bad" };
-
-/** @param {any} run */
-export function playedOn({ title, folder, comparison }) {
-  if (comparison) return `${title}${comparison.order.seat ? `, as ${comparison.order.seat}` : ""}`;
-  return title === folder ? title : `${title}, in ${folder}`;
-}
-
-/** @param {any} run */
-export const runStatus = ({ comparison }) =>
-  comparison ? badge(words(comparison.status), TONES[comparison.status]) : badge("From a folder");
-
-/** @type {(offset: number, size: number, total: number, list: (offset: number) => unknown) => HTMLElement} */
-export const pager = (offset, size, total, list) =>
-  h(
-    "div",
-    "row",
-    h(
-      "span",
-      { class: "muted small", role: "status" },
-      offset < total && `${offset + 1} to ${Math.min(offset + size, total)} of ${total}`,
-    ),
-    offset > 0 && button("Newer", () => list(Math.max(0, offset - size))),
-    offset + size < total && button("Older", () => list(offset + size)),
-  );
+/** Tables of episodes and of runs, and the search and paging around them. */
+import { search } from "../kit/routes.js";
+import { api, button, field, fill, h, input, link, moment, number, remember, table } from "../kit.js";
+import { episodeSetup, episodeStatus, episodeTitle, playedOn, playerIn, runStatus } from "./about.js";
 
 /**
- * The seat that an episode is about: a person's, else the first that is not the simulator's own.
- * @param {any} episode
+ * A list of the server's, a page at a time, with a search box. The address keeps its state.
+ * @param {import("../kit.js").Visit} visit
+ * @param {object} list
+ * @param {string} list.path
+ * @param {number} list.size
+ * @param {string} list.hint What can be searched for.
+ * @param {[name: string, label: string, control: HTMLSelectElement][]} [list.filters]
+ * @param {(reply: any, isFiltered: boolean) => HTMLElement} list.draw
  */
-export function mainSeat({ players }) {
-  const seats = Object.keys(players);
-  return seats.find((seat) => !players[seat]) ?? seats.find((seat) => players[seat] !== "house") ?? seats[0];
+export async function searchable({ query, signal }, { path, size, hint, filters = [], draw }) {
+  const found = h("div", "stack paged");
+  const text = input("search", { value: query.get("q"), placeholder: hint, maxlength: 200 });
+  let latest = 0;
+  /** @type {(offset?: number) => Promise<void>} */
+  const show = async (offset = 0) => {
+    const asked = ++latest;
+    const given = { ...Object.fromEntries(filters.map(([name, , { value }]) => [name, value])), q: text.value.trim() };
+    const reply = await api(path + search({ ...given, offset, limit: size }));
+    if (asked !== latest || signal.aborted) return;
+    if (offset && offset >= reply.total) return show();
+    remember({ ...given, offset: offset || null });
+    const shown = reply.total > 0 && `${offset + 1} to ${Math.min(offset + size, reply.total)} of ${reply.total}`;
+    const pager = h(
+      "div",
+      "row",
+      h("span", { class: "muted small", role: "status" }, shown),
+      offset > 0 && button("Newer", () => show(Math.max(0, offset - size))),
+      offset + size < reply.total && button("Older", () => show(offset + size)),
+    );
+    fill(found, draw(reply, Object.values(given).some(Boolean)), pager);
+  };
+  await show(Number(query.get("offset")) || 0);
+  const fields = [...filters.map(([, label, control]) => field(label, control)), field("Search", text)];
+  return [h("div", { class: "grid fields", oninput: () => show() }, fields), found];
 }
 
-/** @param {any} episode */
-export function episodeStatus(episode) {
-  const outcome = episode.outcomes[mainSeat(episode)];
-  if (!outcome && episode.halted) return badge(words(episode.halted), "warn");
-  return outcome ? badge(words(outcome.reason), outcome.won ? "good" : "") : badge("In play", "accent");
-}
+/** @type {(href: string, title: string, about: string) => HTMLElement[]} */
+const entry = (href, title, about) => [h("a", { href }, title), h("div", "muted small", about)];
+
+const begun = (/** @type {number} */ seconds) => h("time", "", moment(seconds));
 
 /** @type {(episodes: any[], ifEmpty: string) => HTMLElement} */
 export const episodeTable = (episodes, ifEmpty) =>
@@ -51,26 +51,25 @@ export const episodeTable = (episodes, ifEmpty) =>
     "Episodes",
     ["Episode", "Player", "Turns", "Return", "Status", "Begun"],
     episodes.map((one) => [
-      h("a", { href: link(`logs/${one.id}`) }, one.label || `${one.simulator} · ${one.scenario_id}`),
-      one.players[mainSeat(one)] ?? "a person",
+      entry(link(`logs/${one.id}`), episodeTitle(one), episodeSetup(one)),
+      playerIn(one, one.seat),
       one.turn,
-      number(one.returns[mainSeat(one)]),
+      number(one.returns[one.seat]),
       episodeStatus(one),
-      moment(one.created_at),
+      begun(one.created_at),
     ]),
     ifEmpty,
   );
 
 /** @param {any[]} runs */
-export const runTable = (runs) =>
+export const runTable = (runs, ifEmpty = "No runs yet.") =>
   table(
     "Runs",
-    ["Arms", "On", "Status", "Begun"],
+    ["Run", "Status", "Begun"],
     runs.map((run) => [
-      h("a", { href: link(`compare/${run.id}`) }, run.arms.join(" vs ") || run.title),
-      playedOn(run),
+      entry(link(`compare/${run.id}`), run.arms.join(" vs ") || run.title, playedOn(run)),
       runStatus(run),
-      moment(run.started_at),
+      begun(run.started_at),
     ]),
-    "No runs yet.",
+    ifEmpty,
   );

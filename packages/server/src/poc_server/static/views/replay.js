@@ -3,31 +3,40 @@ import { search } from "../kit/routes.js";
 import {
   api,
   button,
-  card,
   empty,
   field,
   fill,
-  go,
   h,
   heading,
   input,
   link,
   notice,
   number,
+  phrase,
+  playLink,
   remember,
   select,
   stats,
   url,
+  words,
 } from "../kit.js";
-import { episodeStatus, mainSeat } from "./lists.js";
+import { episodeSetup, episodeStatus, episodeTitle, peopleIn, playerIn } from "./about.js";
+import { checksCard } from "./checks.js";
 import { seatView, turnDetail } from "./turns.js";
+
+/** @type {(text: string, href: string) => HTMLElement} */
+const linked = (text, href) => h("a", { class: "button", href }, text);
 
 /** @param {import("../kit.js").Visit} visit */
 export default async function replay({ path: [id], query }) {
   const path = `api/episodes/${encodeURIComponent(id)}`;
-  const episode = await api(path);
+  const [detail, summary, { checks }] = await Promise.all([api(path), api(`${path}/summary`), api("api/simulators")]);
+  const episode = { ...detail, ...summary };
   const seats = Object.keys(episode.players);
-  const seat = select(seats, query.get("seat") ?? mainSeat(episode));
+  const seat = select(
+    seats.map((one) => [one, words(one)]),
+    query.get("seat") ?? episode.seat,
+  );
   const turn = input("range", { min: 0, max: episode.turn, value: query.get("turn") ?? Math.min(1, episode.turn) });
   const [played, known] = [h("div", "stack"), h("div", "tight")];
   let latest = 0;
@@ -45,10 +54,14 @@ export default async function replay({ path: [id], query }) {
       played,
       h("h2", "", `Turn ${at} of ${episode.turn}`),
       at
-        ? turnDetail(turns[0])
+        ? turnDetail(turns[0], seat.value)
         : [opening.map((/** @type {any} */ one) => h("p", "", one.text)), empty("No move yet.")],
     );
-    fill(known, seen instanceof Error ? notice(seen.message) : seatView(seen));
+    fill(
+      known,
+      h("h2", "", `What ${phrase(seat.value)} knows after it`),
+      seen instanceof Error ? notice(seen.message) : seatView(seen),
+    );
   };
   const move = (/** @type {number} */ by) => () => {
     turn.stepUp(by);
@@ -56,25 +69,22 @@ export default async function replay({ path: [id], query }) {
   };
   const fork = async () => {
     const copy = await api(`${path}/fork`, { turn: turn.valueAsNumber, players: taken(episode, seat.value) });
-    go(`play/${episode.simulator}`, { episode: copy.id });
+    location.assign(playLink(copy));
   };
-  const remove = () => confirm("Delete this episode?") && api(path, undefined, "DELETE").then(() => go("logs"));
+  const remove = () =>
+    confirm("Delete this episode? Forks of it are kept.") &&
+    api(path, undefined, "DELETE").then(() => location.replace(link("logs")));
   turn.addEventListener("input", show);
   seat.addEventListener("change", show);
   await show();
   return [
     heading(
-      episode.label || `${episode.simulator} · ${episode.scenario_id}`,
-      [
-        `Seed ${episode.seed} `,
-        episodeStatus(episode),
-        episode.parent_id &&
-          h("a", { href: link(`logs/${episode.parent_id}`) }, ` Forked at turn ${episode.parent_turn}`),
-      ],
-      !episode.done &&
-        seats.filter((one) => !episode.players[one]).length < 2 &&
-        h("a", { class: "button", href: link(`play/${episode.simulator}`, { episode: id }) }, "Continue"),
-      h("a", { class: "button", href: url(`${path}/export`), download: `${id}.jsonl` }, "Export"),
+      episodeTitle(episode),
+      [`${episodeSetup(episode)} · seed ${episode.seed} `, episodeStatus(episode)],
+      episode.has_parent && linked("The original", link(`logs/${episode.parent_id}`)),
+      episode.comparison_id && linked("Its comparison", link(`compare/${episode.comparison_id}`)),
+      !episode.done && linked("Continue", playLink(episode)),
+      h("a", { class: "button", href: url(`${path}/export`), download: true }, "Export"),
       button("Delete", remove),
     ),
     h(
@@ -82,13 +92,14 @@ export default async function replay({ path: [id], query }) {
       "card stack",
       stats(
         Object.fromEntries(
-          seats.map((one) => [`${one}: ${episode.players[one] ?? "a person"}`, number(episode.returns[one])]),
+          seats.map((one) => [`Return of ${phrase(one)} (${playerIn(episode, one)})`, number(episode.returns[one])]),
         ),
       ),
-      field("Turn", turn),
+      h("div", "grid fields", field("Turn", turn), field("Seat to view or fork", seat)),
       h("div", "row", button("Back", move(-1)), button("Forward", move(1)), button("Fork from here", fork, "primary")),
     ),
-    h("div", "grid", h("section", "card", played), card("What a seat knows after it", field("Seat", seat), known)),
+    h("div", "grid", h("section", "card", played), h("section", "card", known)),
+    checksCard(path, checks, () => seat.value),
   ];
 }
 
@@ -97,7 +108,6 @@ export default async function replay({ path: [id], query }) {
  * @param {any} episode
  * @param {string} seat
  */
-function taken({ players }, seat) {
-  const others = Object.keys(players).filter((one) => !players[one]);
-  return { ...Object.fromEntries(others.map((one) => [one, "heuristic"])), [seat]: null };
+function taken(episode, seat) {
+  return { ...Object.fromEntries(peopleIn(episode).map((one) => [one, "heuristic"])), [seat]: null };
 }

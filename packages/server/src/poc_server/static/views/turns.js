@@ -1,5 +1,5 @@
 /** One recorded turn, and one seat's prompt. */
-import { badge, bubble, details, h, number, signed, table, words } from "../kit.js";
+import { badge, bubble, details, h, number, phrase, signed, table, words } from "../kit.js";
 
 const MOST_FACTS = 10;
 
@@ -41,6 +41,12 @@ const modelCall = (call) =>
 /** @type {(value: unknown) => string} */
 const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 
+/** @type {(value: unknown) => string} */
+function figure(value) {
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  return typeof value === "number" && !Number.isInteger(value) ? number(value) : String(value).replace(/^\w+$/, phrase);
+}
+
 /** @type {(call: any) => string} */
 function written(call) {
   const given = call?.arguments ?? {};
@@ -65,19 +71,55 @@ function toolCall(call) {
   );
 }
 
-/** @param {any} turn */
-export function turnDetail(turn) {
+/**
+ * A move as a few words, such as "Strike, target: Iran". Empty if it has nothing to show.
+ * @param {object} move
+ */
+export function moveName(move) {
+  const given = Object.entries(move).filter(([, value]) => value || value === 0);
+  const parts = given.map(([name, value], index) => {
+    if (value === true) return phrase(name);
+    const text = typeof value === "string" && /^\w+$/.test(value) ? phrase(value) : shown(value);
+    return index || typeof value !== "string" ? `${phrase(name)}: ${text}` : text;
+  });
+  return parts.join(", ").replace(/^./, (first) => first.toUpperCase());
+}
+
+/**
+ * A move that was written as JSON, in words. Text that says anything but the `played` move stays as it is.
+ * @type {(said: string, played?: Record<string, unknown>) => string}
+ */
+function readable(said, played) {
+  try {
+    const move = JSON.parse(said);
+    const isMove = said[0] === "{" && Object.keys(move).every((name) => !played || played[name] === move[name]);
+    return (isMove && moveName(move)) || said;
+  } catch {
+    return said;
+  }
+}
+
+/**
+ * @param {any} turn
+ * @param {string} own The seat whose rewards are unfolded.
+ */
+export function turnDetail(turn, own) {
   const moves = Object.entries(turn.said).map(([seat, said]) => {
     const { calls = [], ...notes } = turn.notes[seat] ?? {};
     // An engine may store anything under this name. The notes below show all of it.
     const used = [notes.meta?.tool_calls].flat().filter((call) => typeof call?.name === "string");
-    const spoken = bubble(seat, said || "(no words)");
-    return h("div", "tight", used.map(toolCall), spoken, calls.map(modelCall), data(`Notes of ${seat}`, notes));
+    const spoken = bubble(
+      words(seat),
+      readable(said, turn.moves[seat] ?? {}) || "(no words)",
+      seat === own ? "mine" : "",
+    );
+    return h("div", "tight", used.map(toolCall), spoken, calls.map(modelCall), data(`Notes of ${phrase(seat)}`, notes));
   });
   const rewards = Object.entries(turn.rewards).map(([seat, terms]) => {
     const earned = Object.entries(terms).filter(([, value]) => Math.abs(value) >= 0.005);
     const badges = earned.map(([term, value]) => badge(`${words(term)} ${signed(value)}`, value > 0 ? "good" : "bad"));
-    return badges.length > 0 && h("p", "row small", `Reward of ${seat}`, badges);
+    const title = `Reward of ${phrase(seat)}: ${signed(Object.values(terms).reduce((a, b) => a + b, 0))}`;
+    return badges.length > 0 && Object.assign(details(title, h("p", "row", badges)), { open: seat === own });
   });
   const events = turn.events.map((/** @type {any} */ one) =>
     one.text ? h("p", "small", badge(words(one.kind)), " ", one.text) : data(words(one.kind), one.data),
@@ -88,7 +130,11 @@ export function turnDetail(turn) {
 /** @param {any} seen A reply of the view route. */
 export function seatView({ prompt, view }) {
   const history = prompt.dialog_history.map((/** @type {any} */ line) =>
-    bubble(line.role, line.text, line.role === "agent" ? "mine" : ""),
+    bubble(
+      words(line.role),
+      line.role === "agent" ? readable(line.text) : line.text,
+      line.role === "agent" ? "mine" : "",
+    ),
   );
   const chat = h(
     "div",
@@ -102,7 +148,7 @@ export function seatView({ prompt, view }) {
   const facts = h(
     "p",
     "row",
-    plain.slice(0, MOST_FACTS).map(([name, value]) => badge(`${words(name)}: ${value}`)),
+    plain.slice(0, MOST_FACTS).map(([name, value]) => badge(`${words(name)}: ${figure(value)}`)),
   );
   const all = data("Facts in the prompt", prompt.opp_meta);
   // Where nobody else has spoken, the facts are the whole situation.

@@ -14,7 +14,6 @@ from starlette.requests import HTTPConnection
 
 from poc_server.settings import Settings
 
-SESSION_COOKIE = "poc_session"
 SEAT_TOKEN = "poc.seat_token"
 """The key in a request's scope under which the gate leaves a seat token."""
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via")
@@ -68,19 +67,9 @@ def presented_token(connection: HTTPConnection) -> str | None:
     return connection.query_params.get("token") if connection.scope["type"] == "websocket" else None
 
 
-def session_value(settings: Settings) -> str:
-    """The session cookie's value, derived from the API token. Changing the token ends every session."""
-    token = settings.api_token.get_secret_value() if settings.api_token else ""
-    return hmac.new(token.encode(), b"browser session", "sha256").hexdigest()
-
-
-def is_operator(connection: HTTPConnection, token: str | None, settings: Settings) -> bool:
+def has_access(token: str | None, settings: Settings) -> bool:
+    """Whether this is the API token, or the server needs none."""
     if settings.api_token is None:
         return True
-    if token is not None and _same(token, settings.api_token.get_secret_value()):
-        return True
-    return _same(connection.cookies.get(SESSION_COOKIE, ""), session_value(settings))
-
-
-def _same(given: str, expected: str) -> bool:
-    return hmac.compare_digest(given.encode(errors="replace"), expected.encode())
+    expected = settings.api_token.get_secret_value().encode()
+    return token is not None and hmac.compare_digest(token.encode(errors="replace"), expected)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import codecs
 import re
 from functools import partial
@@ -18,6 +19,7 @@ from poc_server.errors import Busy, Forbidden, Refusal, TooLarge, Unauthorized
 from poc_server.plugin_api.services import SERVICES, Services
 from poc_server.settings import Cors
 from poc_server.web.gate import callers
+from poc_server.web.gate.sessions import Sessions
 from poc_server.web.gate.strict import read_json
 from poc_server.web.replies import error_reply
 from poc_server.web.site import Destination, Site
@@ -39,6 +41,7 @@ class GuardedApp:
         self.services = services
         self._settings = services.settings
         self._cors = services.settings.cors
+        self._sessions = Sessions(services)
         self._sockets = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -63,7 +66,9 @@ class GuardedApp:
         connection, is_socket = HTTPConnection(scope), scope["type"] == "websocket"
         try:
             self._check_source(connection, destination.cors or self._cors)
-            self._check_caller(connection, path)
+            needs_session = self._needs_session(connection, path)
+            if needs_session and not await self._sessions.is_open(connection):
+                raise Unauthorized("Send the API token, as in: Authorization: Bearer TOKEN.")
             if "\0" in path or b"%00" in scope["query_string"]:
                 raise Refusal("The URL holds a NUL character.")
             if is_socket and self._sockets >= self._settings.max_sockets:
@@ -77,11 +82,33 @@ class GuardedApp:
             return
         self._sockets += is_socket
         try:
-            await destination.app(scope, receive, send if is_socket else partial(_with_safe_headers, send))
+            if is_socket and needs_session:
+                await self._while_signed_in(destination.app, connection, receive, send)
+            else:
+                await destination.app(
+                    scope, receive, send if is_socket else partial(_with_safe_headers, send)
+                )
         except WebSocketDisconnect:
             pass
         finally:
             self._sockets -= is_socket
+
+    async def _while_signed_in(
+        self, app: ASGIApp, connection: HTTPConnection, receive: Receive, send: Send
+    ) -> None:
+        """Serve a socket, and close it when its session ends."""
+        serving = asyncio.ensure_future(app(connection.scope, receive, send))
+        ending = asyncio.create_task(self._sessions.until_ended(connection))
+        try:
+            await asyncio.wait([serving, ending], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            serving.cancel()
+            ending.cancel()
+            await asyncio.wait([serving, ending])
+        if serving.cancelled():
+            await send({"type": "websocket.close", "code": 4000 + Unauthorized.status})
+        else:
+            serving.result()
 
     def _check_source(self, connection: HTTPConnection, cors: Cors) -> None:
         settings, headers = self._settings, connection.headers
@@ -96,10 +123,11 @@ class GuardedApp:
         if not cors.allows(origin) and not callers.same_origin(origin, connection, settings.allowed_hosts):
             raise Forbidden(f"Pages from {origin[:80]!r} may not call this server. See POC_CORS_ORIGINS.")
 
-    def _check_caller(self, connection: HTTPConnection, path: str) -> None:
+    def _needs_session(self, connection: HTTPConnection, path: str) -> bool:
+        """Whether only a cookie can let this request in. Raises if it is beyond its seat token."""
         token, method = callers.presented_token(connection), connection.scope.get("method")
         if self.site.is_public(method, path):
-            return
+            return False
         is_own = self._settings.api_token and token == self._settings.api_token.get_secret_value()
         if token and token.startswith(SEAT_TOKEN_PREFIX) and not is_own:
             allowed = _SEAT_MOVES if method == "POST" else _SEAT_READS
@@ -107,8 +135,8 @@ class GuardedApp:
                 raise Forbidden("A seat token can only step, and read its episode, view, turns and stream.")
             # The route checks that the token is valid.
             connection.scope[callers.SEAT_TOKEN] = token
-        elif not callers.is_operator(connection, token, self._settings):
-            raise Unauthorized("Send the API token, as in: Authorization: Bearer TOKEN.")
+            return False
+        return not callers.has_access(token, self._settings)
 
     async def _checked_body(self, request: Request, path: str) -> Receive:
         """Reads the body within its limit, checks it if it is JSON, and returns a way to read it again."""

@@ -1,0 +1,87 @@
+"""Lists episodes with what was run in each: the pack, the seat under test, the settings and the repeat."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic_core import to_jsonable_python
+
+from poc.errors import PocError
+from poc.game.simulator import SIMULATORS
+from poc.store.config_diff import short_form
+from poc_server.episodes.rows import missing
+from poc_server.store.tables import episodes, setups
+
+COMPARED = "compared"
+"""The key in an episode's `extra` for its `seat` and, from a comparison, its `repeat` and `comparison_id`."""
+
+_MOST_WORDS = 12
+_parents = episodes.alias()
+_LISTED = sa.select(
+    *(column for column in episodes.c if column.name not in ("head", "pending", "version")),
+    *(setups.c.data[name].label(name) for name in ("pack", "options")),
+    setups.c.data["extra", COMPARED].label(COMPARED),
+    _parents.c.id.is_not(None).label("has_parent"),
+).select_from(episodes.join(setups).outerjoin(_parents, _parents.c.id == episodes.c.parent_id))
+_SEARCHED = (
+    *(episodes.c[name] for name in ("id", "simulator", "scenario_id", "label")),
+    sa.cast(episodes.c.players, sa.Text),
+    *(setups.c.data[name].as_string() for name in ("pack", "scenario")),
+)
+
+
+def listed(
+    connection: sa.Connection, equal: Mapping[str, object], text: str, limit: int, offset: int
+) -> tuple[list[dict[str, Any]], int]:
+    """One page of the episodes that have every word of `text`, newest first, and the total.
+
+    A filter of None matches anything.
+    """
+    wanted = [episodes.c[name] == value for name, value in equal.items() if value is not None]
+    words = text.split()[:_MOST_WORDS]
+    wanted += [sa.or_(*(column.icontains(word, autoescape=True) for column in _SEARCHED)) for word in words]
+    source = episodes.join(setups) if words else episodes
+    total = connection.scalar(sa.select(sa.func.count()).select_from(source).where(*wanted))
+    newest = (episodes.c.created_at.desc(), episodes.c.id)
+    # The ids come first, so that only this page's setups are parsed.
+    ids = sa.select(episodes.c.id).select_from(source).where(*wanted).order_by(*newest)
+    page = _LISTED.where(episodes.c.id.in_(connection.scalars(ids.limit(limit).offset(offset)).all()))
+    return [_described(row) for row in connection.execute(page.order_by(*newest)).mappings()], total or 0
+
+
+def summary(connection: sa.Connection, id: str) -> dict[str, Any]:
+    if not (row := connection.execute(_LISTED.where(episodes.c.id == id)).mappings().first()):
+        raise missing(id)
+    return _described(row)
+
+
+def _described(row: sa.RowMapping) -> dict[str, Any]:
+    compared = row[COMPARED] or {}
+    # A fork inherits `extra`, but is no part of the comparison.
+    return dict(row) | {
+        **({} if row["parent_id"] else compared),
+        "seat": _main_seat(row["players"], compared.get("seat") or None, row["label"]),
+        "settings": _changed(row["simulator"], row["options"]),
+    }
+
+
+def _main_seat(players: Mapping[str, str | None], compared: str | None, label: str) -> str:
+    """A person's seat, else the one under test. A comparison by release 0.1.0 tells that by its label."""
+
+    def rank(seat: str) -> tuple[bool, ...]:
+        player = players[seat]
+        return player is None, seat == compared, player == label, player != "house"
+
+    return max(players, key=rank)
+
+
+def _changed(simulator: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that are not the simulator's defaults. All of them, if it is not installed."""
+    try:
+        fields = SIMULATORS.get(simulator).options_model.model_fields
+    except PocError:
+        fields = {}
+    usual = to_jsonable_python({name: field.default for name, field in fields.items()}, fallback=str)
+    return {name: short_form(value) for name, value in options.items() if value != usual.get(name)}
