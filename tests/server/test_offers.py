@@ -29,6 +29,7 @@ def test_a_request_names_the_operators_checks_and_profiles_and_never_their_files
         catalog = api.get("/api/simulators")
         assert str(tmp_path) not in catalog.text and catalog.json()["checks"] == ["policy"]
         assert ok(api.get("/api/simulators/sales/metrics?checks=policy"))["metrics"][-1] == "min:promises"
+        assert ok(api.get("/sales/api/profiles"))["profiles"][-1]["id"] == "ours"
         path = begin(api, "sales", options={"profile": "ours"})
         assert ok(api.get(path))["options"]["profile"]["interest"]["share"] == 0.5
         ok(api.post(f"{path}/step", json={"move": "I promise that it helps."}))

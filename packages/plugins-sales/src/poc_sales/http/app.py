@@ -76,9 +76,13 @@ def _add_catalog(app: FastAPI, library: ScenarioLibrary) -> None:
         )
 
     @app.get("/api/profiles")
-    def list_profiles() -> shapes.Profiles:
+    def list_profiles(services: WithServices) -> shapes.Profiles:
         """The customer profiles that a request may name. Only the operator can set one from a file."""
         listed = [shapes.ProfileEntry(id=id, description=text) for id, text in FITTED.items()]
+        named = services.settings.choices.get("sales", {}).get("profile", {})
+        listed += [
+            shapes.ProfileEntry(id=id, description="Set up by this server's operator.") for id in named
+        ]
         return shapes.Profiles(profiles=listed)
 
     @app.get("/api/benchmarks")

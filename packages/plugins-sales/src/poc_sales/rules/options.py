@@ -45,7 +45,9 @@ class SalesOptions(ReaderOptions):
     profile: Annotated[str | Profile, BeforeValidator(_name_or(Profile)), _AS_TEXT] = Field(
         DEFAULT,
         description="The customer's numbers: a bundled profile, or a file that `poc fit` wrote.",
-        json_schema_extra=lambda schema: schema.update(_NAME_OR_PATH, choices=[*dict.fromkeys([DEFAULT, *FITTED])]),
+        json_schema_extra=lambda schema: schema.update(
+            _NAME_OR_PATH, choices=[*dict.fromkeys([DEFAULT, *FITTED])]
+        ),
     )
     hard_customer: bool = Field(False, description="A customer who is slower to trust and to buy.")
     hide_persona: bool = Field(False, description="Keep the customer's attributes from the agent.")

@@ -10,5 +10,5 @@ PAGE = Page(
     Path(__file__).with_name("page"),
     description="Six actors in a crisis, each acting on what it believes.",
     simulator="trenches",
-    names={"us": "US"} | {seat: seat.title() for seat in ("israel", "iran", "hezbollah", "gulf")},
+    names={"us": "US"} | {name: name.title() for name in ("israel", "iran", "hezbollah", "gulf", "hormuz")},
 )
