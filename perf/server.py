@@ -1,35 +1,55 @@
 """The server's speed and memory, on SQLite, with the client on the same machine.
 
-    python perf/server.py [--openenv PYTHON] [--silence SECONDS]    # exits 1 on a miss
+    python perf/server.py [--release PYTHON] [--openenv PYTHON] [--only PART] [--silence SECONDS]
 
-PYTHON has `openenv` installed. `--silence` only checks that a socket outlasts a model that thinks that long.
+Each PYTHON has the peer installed: release 0.1.0, or `openenv`. Peers run in turn with this server, in several
+rounds. `--silence` only checks that a socket outlasts a model that thinks that long. Exits 1 on a miss.
 """
 
 import argparse
 import asyncio
 import http.client
 import json
+import os
 import socket
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, contextmanager, suppress
+from contextlib import AsyncExitStack, ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 from websockets.asyncio.client import connect
 
 Measurement = tuple[str, bool]
 """A line to print, and whether it met its target."""
+Server = tuple[int, psutil.Process]
+ROUNDS = 5
+HERE = Path(__file__).resolve().parent
+SERVE = ("-m", "poc", "serve", "--port")
+
+
+class Speed(NamedTuple):
+    per_second: float
+    cpu_s: float
+    """The server's CPU time for a step, with a share of the resets. Other load changes it least."""
+
+    def __str__(self) -> str:
+        return f"{self.per_second:,.0f} steps/s, {self.cpu_s * 1e6:,.0f} µs of server CPU each"
+
+    def against(self, peer: "Speed", target: float) -> Measurement:
+        ratio = self.per_second / peer.per_second
+        return f"{self}: x{ratio:.2f}, and x{peer.cpu_s / self.cpu_s:.2f} by CPU", ratio >= target
 
 
 @contextmanager
-def serving(*command: str) -> Iterator[tuple[int, psutil.Process]]:
+def serving(*command: str) -> Iterator[Server]:
     """Start a server, passing a free port as its last argument. Yields the port and the process."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -66,10 +86,25 @@ class Client:
         return json.loads(text)
 
 
-async def socket_speed(
-    url: str, act: Callable[[Any], object], silence: float = 0, steps: int = 5000
-) -> float:
-    """Steps a second, one at a time. The time of resets counts too."""
+def in_turn(work: Mapping[str, tuple[Server, Callable[[int], int]]]) -> dict[str, Speed]:
+    """Each server's median speed. Its function takes the port, plays, and returns the number of steps."""
+    rounds: dict[str, list[Speed]] = {name: [] for name in work}
+    for _ in range(1 + ROUNDS):
+        for name, ((port, process), play) in work.items():
+            started, used = time.perf_counter(), sum(process.cpu_times()[:2])
+            steps = play(port)
+            seconds, used = time.perf_counter() - started, sum(process.cpu_times()[:2]) - used
+            rounds[name].append(Speed(steps / seconds, used / steps))
+    # The first round warms the server up.
+    return {name: Speed(*map(statistics.median, zip(*all[1:], strict=True))) for name, all in rounds.items()}
+
+
+def socket_steps(path: str, act: Callable[[Any], object], port: int, silence: float = 0) -> int:
+    return asyncio.run(_socket_steps(f"ws://127.0.0.1:{port}{path}", act, silence))
+
+
+async def _socket_steps(url: str, act: Callable[[Any], object], silence: float, steps: int = 2000) -> int:
+    """Play one step at a time, with a reset whenever a game ends."""
     async with connect(url, ping_interval=None, proxy=None) as peer:
 
         async def say(kind: str, data: object) -> Any:
@@ -81,18 +116,17 @@ async def socket_speed(
 
         seen = await say("reset", {"seed": 0})
         time.sleep(silence)  # noqa: ASYNC251 - a blocked client answers no ping either
-        started = time.perf_counter()
         for step in range(steps):
             seen = await say("reset", {"seed": step}) if seen["done"] else seen
             seen = await say("step", act(seen["observation"]))
-        return steps / (time.perf_counter() - started)
+        return steps
 
 
 def first_option(seen: Any) -> object:
     return {"decision": seen["options"][0]}
 
 
-def stored_steps(port: int, clients: int = 16, games: int = 30) -> Measurement:
+def stored_steps(port: int, clients: int = 16, games: int = 6) -> int:
     def play(number: int) -> int:
         ask, steps = Client(port), 0
         for game in range(games):
@@ -105,10 +139,8 @@ def stored_steps(port: int, clients: int = 16, games: int = 30) -> Measurement:
                 reply, steps = ask("/boardsim/step", move), steps + 1
         return steps
 
-    started = time.perf_counter()
     with ThreadPoolExecutor(clients) as pool:
-        speed = sum(pool.map(play, range(clients))) / (time.perf_counter() - started)
-    return f"Stored HTTP steps, {clients} clients: {speed:,.0f}/s", speed >= 400
+        return sum(pool.map(play, range(clients)))
 
 
 def trenches(port: int) -> list[Measurement]:
@@ -153,39 +185,61 @@ def memory_under_load(port: int, process: psutil.Process) -> Measurement:
     return f"1,000 sockets in play and over 10,000 stored episodes: {memory:.0f} MB", memory < 400
 
 
-def against_openenv(peer: str, boardsim: float) -> Iterator[Measurement]:
-    here = Path(__file__).resolve().parent
-    with serving(peer, str(here / "openenv_trivial.py")) as (port, _):
-        theirs = asyncio.run(socket_speed(f"ws://127.0.0.1:{port}/ws", lambda seen: {}))
-    with serving(sys.executable, str(here / "echo_game.py"), "serve", "--port") as (port, _):
-        ours = asyncio.run(
-            socket_speed(f"ws://127.0.0.1:{port}/echo/openenv/ws", lambda seen: {"text": "Hi"})
-        )
-    yield f"openenv's server on a trivial environment: {theirs:,.0f} steps/s", True
-    yield f"Ours on a trivial one: {ours:,.0f} steps/s, x{ours / theirs:.2f}", ours >= theirs
-    yield f"Ours on BoardSim: x{boardsim / theirs:.2f}", boardsim >= theirs
-
-
-def measure(peer: str | None, silence: float) -> Iterator[Measurement]:
-    with serving(sys.executable, "-m", "poc", "serve", "--port") as (port, process):
-        ours = asyncio.run(socket_speed(f"ws://127.0.0.1:{port}/boardsim/openenv/ws", first_option, silence))
-        yield f"An OpenEnv socket on BoardSim, after {silence:.0f} s of silence: {ours:,.0f} steps/s", True
-        if silence:
-            return
+def against_openenv(ours: Server, peer: str | None) -> Iterator[Measurement]:
+    work = {"boardsim": (ours, partial(socket_steps, "/boardsim/openenv/ws", first_option))}
+    with ExitStack() as servers:
         if peer:
-            yield from against_openenv(peer, ours)
-        yield stored_steps(port)
-        yield from trenches(port)
-        yield health_in_a_batch(port)
-        yield memory_under_load(port, process)
+            theirs = servers.enter_context(serving(peer, str(HERE / "openenv_trivial.py")))
+            echo = servers.enter_context(serving(sys.executable, str(HERE / "echo_game.py"), *SERVE[2:]))
+            work["theirs"] = theirs, partial(socket_steps, "/ws", lambda seen: {})
+            work["echo"] = echo, partial(socket_steps, "/echo/openenv/ws", lambda seen: {"text": "Hi"})
+        speeds = in_turn(work)
+    if not peer:
+        yield f"An OpenEnv socket on BoardSim: {speeds['boardsim']}", True
+        return
+    yield f"openenv's server on a trivial environment: {speeds['theirs']}", True
+    for name, title in (("echo", "a trivial one"), ("boardsim", "BoardSim")):
+        line, met = speeds[name].against(speeds["theirs"], 1)
+        yield f"Ours on {title}: {line}", met
+
+
+def against_release(ours: Server, release: str | None) -> Iterator[Measurement]:
+    work = {"ours": (ours, stored_steps)}
+    with ExitStack() as servers:
+        if release:
+            work["release"] = servers.enter_context(serving(release, *SERVE)), stored_steps
+        speeds = in_turn(work)
+    line, met = speeds["ours"].against(speeds["release"], 3) if release else (str(speeds["ours"]), True)
+    if release:
+        yield f"Stored HTTP steps, 16 clients, in the release: {speeds['release']}", True
+    yield f"Stored HTTP steps, 16 clients: {line}", met
+
+
+def measure(given: argparse.Namespace) -> Iterator[Measurement]:
+    with serving(sys.executable, *SERVE) as (port, process):
+        if given.silence:
+            socket_steps("/boardsim/openenv/ws", first_option, port, given.silence)
+            yield f"An OpenEnv socket played on after {given.silence:.0f} s of silence", True
+            return
+        if given.only in (None, "socket"):
+            yield from against_openenv((port, process), given.openenv)
+        if given.only in (None, "stored"):
+            yield from against_release((port, process), given.release)
+        if given.only is None:
+            yield from trenches(port)
+            yield health_in_a_batch(port)
+            yield memory_under_load(port, process)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Time the server.")
-    parser.add_argument("--openenv", metavar="PYTHON")
+    # Servers start in folders of their own, where a relative path would mean something else.
+    parser.add_argument("--release", type=os.path.abspath, metavar="PYTHON")
+    parser.add_argument("--openenv", type=os.path.abspath, metavar="PYTHON")
+    parser.add_argument("--only", choices=["socket", "stored"])
     parser.add_argument("--silence", type=float, default=0, metavar="SECONDS")
-    given, missed = parser.parse_args(), False
-    for line, met in measure(given.openenv, given.silence):
+    missed = False
+    for line, met in measure(parser.parse_args()):
         print(line, "" if met else "  MISSED", flush=True)
         missed |= not met
     sys.exit(missed)
