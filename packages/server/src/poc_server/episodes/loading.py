@@ -37,14 +37,13 @@ class Loader:
         with self._lock:
             self._recent.pop(id, None)
 
-    def cached(self, connection: sa.Connection, id: str) -> ServedEpisode | None:
-        """The cached episode, if the database has the same version. Another worker may have stepped it."""
+    def recent(self, id: str) -> ServedEpisode | None:
+        """The cached episode. Check its version, since another worker may have stepped it."""
         with self._lock:
-            known = self._recent.get(id)
-        return known if known and known.version == rows.version(connection, id) else None
+            return self._recent.get(id)
 
     def latest(self, connection: sa.Connection, id: str) -> ServedEpisode:
-        if known := self.cached(connection, id):
+        if (known := self.recent(id)) and known.version == rows.version(connection, id):
             return known
         row, setup = rows.with_setup(connection, id, episodes.c)
         try:

@@ -12,12 +12,24 @@ from poc.game.record import Turn
 from poc_server.episodes.playing import Progress
 from poc_server.episodes.served import EpisodeSetup, ServedEpisode
 from poc_server.errors import Conflict, NotFound
+from poc_server.store.prepared import Prepared
 from poc_server.store.tables import episodes, receipts, seat_tokens, setups, snapshots, turns
 
 _ID = episodes.c.id == sa.bindparam("episode")
-_VERSION = sa.select(episodes.c.version).where(_ID)
-_ADVANCE = episodes.update().where(_ID, episodes.c.version == sa.bindparam("previous"))
-_ADD_TURNS = turns.insert()
+_CHANGING = ("version", "turn", "done", "returns", "outcomes", "players", "pending", "updated_at", "head")
+
+VERSION = Prepared(sa.select(episodes.c.version).where(_ID))
+HAS_RECEIPT = Prepared(
+    sa.select(receipts.c.key).where(
+        receipts.c.episode_id == sa.bindparam("episode"), receipts.c.key == sa.bindparam("key")
+    )
+)
+_ADVANCE = Prepared(
+    episodes.update()
+    .where(_ID, episodes.c.version == sa.bindparam("previous"))
+    .values({name: sa.bindparam(name, type_=episodes.c[name].type) for name in _CHANGING})
+)
+_ADD = {table: Prepared(table.insert()) for table in (episodes, setups, turns, snapshots, receipts)}
 
 
 @attrs.frozen
@@ -68,8 +80,8 @@ class EpisodeRows(NamedTuple):
         names = ("id", "scenario_id", "origin", "label", "parent_id", "parent_turn", "created_at")
         fixed = {name: getattr(episode, name) for name in names}
         fixed |= {"simulator": episode.simulator.id, "seed": str(episode.seed)}
-        connection.execute(episodes.insert(), fixed | self.changing_columns)
-        connection.execute(setups.insert(), {"episode_id": episode.id, "data": episode.setup})
+        _ADD[episodes].write(connection, fixed | self.changing_columns)
+        _ADD[setups].write(connection, {"episode_id": episode.id, "data": episode.setup})
         if episode.parent_id is not None:
             _copy_history(connection, episode)
         self._add_history(connection)
@@ -77,19 +89,19 @@ class EpisodeRows(NamedTuple):
     def advance(self, connection: sa.Connection, receipt: Receipt | None = None) -> None:
         """Update the stored episode. Raises `Conflict` if it has changed since it was loaded."""
         which = {"episode": self.episode.id, "previous": self.episode.version - 1}
-        if not connection.execute(_ADVANCE, which | self.changing_columns).rowcount:
+        if not _ADVANCE.write(connection, which | self.changing_columns):
             raise Conflict("Another request moved this episode first. Read it again before you move.")
         self._add_history(connection)
         if receipt:
-            connection.execute(receipts.insert(), {"episode_id": self.episode.id, **attrs.asdict(receipt)})
+            _ADD[receipts].write(connection, {"episode_id": self.episode.id, **attrs.asdict(receipt)})
 
     def _add_history(self, connection: sa.Connection) -> None:
         if self.turns:
-            connection.execute(_ADD_TURNS, self.turns)
+            _ADD[turns].write(connection, *self.turns)
         if self.snapshots:
             numbers = snapshots.c.turn.in_([row["turn"] for row in self.snapshots])
             connection.execute(snapshots.delete().where(snapshots.c.episode_id == self.episode.id, numbers))
-            connection.execute(snapshots.insert(), self.snapshots)
+            _ADD[snapshots].write(connection, *self.snapshots)
 
 
 def missing(id: str) -> NotFound:
@@ -97,7 +109,7 @@ def missing(id: str) -> NotFound:
 
 
 def version(connection: sa.Connection, id: str) -> int:
-    found: int | None = connection.scalar(_VERSION, {"episode": id})
+    found: int | None = connection.scalar(VERSION.statement, {"episode": id})
     if found is None:
         raise missing(id)
     return found

@@ -9,6 +9,7 @@ import secrets
 import threading
 import time
 import uuid
+from collections import defaultdict
 from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -23,6 +24,7 @@ from poc.game.simulator import known_seat
 from poc_server.allowlist import Allowlist
 from poc_server.episodes import rows
 from poc_server.episodes.loading import Loader
+from poc_server.episodes.pace import Pace, only_computes, only_the_caller
 from poc_server.episodes.playing import EpisodeRunner, Progress, next_version
 from poc_server.episodes.rows import EpisodeRows, Receipt
 from poc_server.episodes.served import RECORD_FIELDS, Play, ServedEpisode, Start, Stepped
@@ -36,7 +38,7 @@ SEAT_TOKEN_PREFIX = "seat_"
 _ATTEMPTS = 20
 _LAST_TURN = 2**31 - 1
 
-Advance = Callable[[ServedEpisode, threading.Event], Progress]
+Advance = Callable[[ServedEpisode, threading.Event | None], Progress]
 
 
 class Episodes:
@@ -51,6 +53,7 @@ class Episodes:
         self._loader = Loader(allowlist, settings.cached_episodes)
         self._watcher = RowWatcher(database, episodes.c.id, episodes.c.turn)
         self._step_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._paces: dict[str, Pace] = defaultdict(partial(Pace, self.runner))
 
     async def create(self, start: Start) -> ServedEpisode:
         """Store a new episode, played up to the caller's first move (turn 0 if the caller has no seat)."""
@@ -72,7 +75,8 @@ class Episodes:
         play = play or Play()
         arms = {seat: arm for seat, arm in play.players.items() if isinstance(arm, str | None)}
         asked = (play.moves, play.inputs, play.turns, arms)
-        return await self._advance(id, partial(self.runner.play, play), at_turn, key and f"/{key}", asked)
+        advance = partial(self.runner.play, play)
+        return await self._advance(id, advance, at_turn, key and f"/{key}", asked, play)
 
     async def submit(
         self, id: str, seat: str, move: object, *, at_turn: int | None = None, key: str | None = None
@@ -84,7 +88,7 @@ class Episodes:
     async def reseat(self, id: str, players: Mapping[str, str | None]) -> ServedEpisode:
         """Give seats to other players from now on."""
 
-        def advance(episode: ServedEpisode, _: threading.Event) -> Progress:
+        def advance(episode: ServedEpisode, _: threading.Event | None) -> Progress:
             return Progress(next_version(self.runner.reseated(episode, players)))
 
         return (await self._advance(id, advance)).episode
@@ -206,8 +210,12 @@ class Episodes:
         known_seat((await self.get(id)).simulator, seat)
         await self._database.write(lambda connection: rows.set_seat_token(connection, id, seat, digest))
 
-    async def _cached(self, id: str) -> ServedEpisode | None:
-        return await self._database.read_by_key(lambda connection: self._loader.cached(connection, id))
+    async def _cached(self, id: str, key: str | None = None) -> ServedEpisode | None:
+        """The cached episode, if no worker has changed it since, and the idempotency `key` is unused."""
+        known, look_up = self._loader.recent(id), self._database.look_up
+        if not known or known.version != await look_up(rows.VERSION, {"episode": id}):
+            return None
+        return None if key and await look_up(rows.HAS_RECEIPT, {"episode": id, "key": key}) else known
 
     async def _advance(
         self,
@@ -216,11 +224,12 @@ class Episodes:
         at_turn: int | None = None,
         key: str | None = None,
         asked: object = None,
+        play: Play | None = None,
     ) -> Stepped:
         request = _digest(json.dumps(to_jsonable_python(asked), sort_keys=True)) if key else ""
         async with self._step_locks.setdefault(id, asyncio.Lock()):
             for _ in range(_ATTEMPTS):
-                found: ServedEpisode | Stepped | None = None if key else await self._cached(id)
+                found: ServedEpisode | Stepped | None = await self._cached(id, key)
                 if found is None:
                     found = await self._database.read(partial(self._before_step, id, key, request))
                 if isinstance(found, Stepped):
@@ -229,7 +238,9 @@ class Episodes:
                     raise Conflict(f"The episode is at turn {found.turn}, not {at_turn}. Read it again.")
                 # Retry only if the worker that wrote first played no turn: the step then still applies.
                 at_turn = found.turn
-                progress, made = await self.runner.run_in_thread(partial(_play_to_rows, advance, found))
+                brief = play and only_the_caller(found, play) and only_computes(found, play)
+                run = self._paces[found.simulator.id].run if brief else self.runner.run_in_thread
+                progress, made = await run(partial(_play_to_rows, advance, found))
                 receipt = Receipt(key, request, found.turn, made.episode.turn) if key else None
                 with suppress(Conflict):
                     await self._database.write(partial(made.advance, receipt=receipt))
@@ -254,7 +265,7 @@ class Episodes:
 
 
 def _play_to_rows(
-    advance: Advance, episode: ServedEpisode, abandoned: threading.Event
+    advance: Advance, episode: ServedEpisode, abandoned: threading.Event | None
 ) -> tuple[Progress, EpisodeRows]:
     progress = advance(episode, abandoned)
     return progress, EpisodeRows.of(progress)

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import threading
-import time
 import uuid
 from functools import partial
 from typing import Any
 
 import attrs
 
-from poc.agents.players import PolicyPlayer
 from poc.errors import BadInput, EpisodeOver
-from poc.game.reading_simulator import reader_of
-from poc.reading.reader import WORDS
 from poc_server.episodes import rows
+from poc_server.episodes.pace import Pace, only_computes
 from poc_server.episodes.playing import Progress
 from poc_server.episodes.served import Play, ServedEpisode, Stepped
 from poc_server.openenv.shapes import Game, OpenEnvShapes, ResetRequest
@@ -22,8 +19,6 @@ from poc_server.plugin_api.services import Services
 from poc_server.seats import hiding_player_errors
 
 ORIGIN = "openenv"
-_QUICK_S = 0.005
-_THREADED_AFTER_SLOW = 20
 
 
 async def begin(shapes: OpenEnvShapes, request: ResetRequest, services: Services, *, stored: bool) -> Game:
@@ -69,43 +64,12 @@ async def step_stored(game: Game, play: Play, key: str | None = None) -> tuple[G
     return _after(game, stepped)
 
 
-class SocketStepper:
-    """Plays a socket's steps in memory: on the event loop while they are quick, else in a thread.
-
-    The trip to a thread takes longer than most steps do, but a slow step must not hold up other clients.
-    """
-
-    def __init__(self) -> None:
-        self._threaded_steps = 1
-        """How many quick steps must pass in a thread before the loop is used."""
-
-    async def step(self, game: Game, play: Play) -> tuple[Game, Stepped]:
-        timed = partial(self._timed, game, play)
-        with hiding_player_errors():
-            if self._threaded_steps or _may_wait(game.episode, play):
-                progress = await game.services.episodes.runner.run_in_thread(timed)
-            else:
-                progress = timed(None)
-        return _after(game, Stepped(progress.episode, progress.turns))
-
-    def _timed(self, game: Game, play: Play, abandoned: threading.Event | None) -> Progress:
-        started = time.perf_counter()
-        try:
-            return game.services.episodes.runner.play(play, game.episode, abandoned)
-        finally:
-            quick = time.perf_counter() - started < _QUICK_S
-            self._threaded_steps = max(self._threaded_steps - 1, 0) if quick else _THREADED_AFTER_SLOW
-
-
-def _may_wait(episode: ServedEpisode, play: Play) -> bool:
-    """Whether an engine, a model or a reader other than `words` takes part. Those may block."""
-    players = [*episode.seated.values(), *(p for p in play.players.values() if p is not None)]
-    policies = episode.simulator.policies
-    only_policies = all(
-        isinstance(p, PolicyPlayer) or (isinstance(p, str) and p in policies) for p in players
-    )
-    reader = reader_of(episode.simulator)
-    return not only_policies or bool(episode.simulator.models()) or bool(reader and reader.name != WORDS)
+async def step_in_memory(game: Game, play: Play, pace: Pace) -> tuple[Game, Stepped]:
+    runner = game.services.episodes.runner
+    run = pace.run if only_computes(game.episode, play) else runner.run_in_thread
+    with hiding_player_errors():
+        progress = await run(partial(runner.play, play, game.episode))
+    return _after(game, Stepped(progress.episode, progress.turns))
 
 
 def _after(game: Game, stepped: Stepped) -> tuple[Game, Stepped]:

@@ -12,6 +12,7 @@ from pydantic_core import to_json
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketDisconnected
 
 from poc.errors import BadInput, IllegalMove, PocError, describe_invalid
+from poc_server.episodes.pace import Pace
 from poc_server.errors import Conflict, Forbidden
 from poc_server.openenv import games
 from poc_server.openenv.shapes import EnvState, Game, OpenEnvShapes
@@ -71,7 +72,7 @@ class _Connection:
         self._shapes = shapes
         self._services = services
         self._game: Game | None = None
-        self._stepper = games.SocketStepper()
+        self._pace = Pace(services.episodes.runner)
 
     async def answer(self, frame: str | bytes) -> dict[str, Any] | None:
         """The reply to one frame, or None for `close`. An error leaves the game unchanged."""
@@ -100,8 +101,10 @@ class _Connection:
                 if self._game is None:
                     raise Conflict("Send a reset before the first step.")
                 play = games.read_action(shapes, self._game, data)
-                advance = games.step_stored if self._game.request.store else self._stepper.step
-                game, stepped = await advance(self._game, play)
+                if self._game.request.store:
+                    game, stepped = await games.step_stored(self._game, play)
+                else:
+                    game, stepped = await games.step_in_memory(self._game, play, self._pace)
             case "reset":
                 request = shapes.reset_model.model_validate({} if data is None else data)
                 game = await games.begin(shapes, request, self._services, stored=request.store)

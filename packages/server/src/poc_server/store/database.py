@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import sqlite3
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -13,11 +14,13 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from filelock import FileLock
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 from sqlalchemy.dialects import postgresql, sqlite
 
 from poc.errors import BadInput
 from poc_server.errors import Conflict, Unavailable
+from poc_server.store.group_commit import GroupCommit
+from poc_server.store.prepared import Prepared, json_text
 
 T = TypeVar("T")
 
@@ -39,10 +42,12 @@ class Database:
         self._engine = self._connect()
         self._threads = ThreadPoolExecutor(CONNECTIONS, "poc-store")
         # SQLite has one writer at a time. Those that wait should not use up the readers' threads.
-        self._writers = ThreadPoolExecutor(1, "poc-writer") if self._file else self._threads
+        self._writer = GroupCommit(self.writing)
         # SQLite makes a second writer sleep and poll. A lock hands over at once.
         self._write_lock: AbstractContextManager[object] = threading.Lock() if self._file else nullcontext()
         self._inode: int | None = None
+        self._lookups: sa.PoolProxiedConnection | None = None
+        self._lookup_lock = threading.Lock()
 
     def migrate(self) -> None:
         """Bring the tables up to date. Workers that start together take turns."""
@@ -85,17 +90,23 @@ class Database:
             yield connection
 
     async def read(self, work: Callable[[sa.Connection], T]) -> T:
-        return await self._in_thread(self._threads, self.reading, work)
+        return await self._in_thread(self.reading, work)
 
-    async def read_by_key(self, work: Callable[[sa.Connection], T]) -> T:
-        """Like `read`, for one lookup by key. On SQLite it skips the thread, since readers never wait."""
+    async def look_up(self, query: Prepared, key: Mapping[str, Any]) -> Any:
+        """One number or text by its key, or None. On SQLite it needs no thread, since readers never wait."""
         if not self._file:
-            return await self.read(work)
-        with self.reading() as connection:
-            return work(connection)
+            return await self.read(lambda connection: connection.scalar(query.statement, key))
+        with self._translating_errors(), self._lookup_lock:
+            self._lookups = self._lookups or self._engine.raw_connection()
+            driver: Any = self._lookups.driver_connection
+            found = driver.execute(query.for_sqlite[0], key).fetchall()
+        return found[0][0] if found else None
 
     async def write(self, work: Callable[[sa.Connection], T]) -> T:
-        return await self._in_thread(self._writers, self.writing, work)
+        """Run `work` and commit: all of it or none. It may run twice, so it must change nothing else."""
+        if self._file:
+            return await self._writer.write(work)
+        return await self._in_thread(self.writing, work)
 
     async def select(self, query: sa.Executable) -> Sequence[Any]:
         return await self.read(lambda connection: connection.execute(query).all())
@@ -121,12 +132,14 @@ class Database:
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
-        self._writers.shutdown(cancel_futures=True)
+        self._writer.close()
+        if self._lookups:
+            self._lookups.close()
+            self._lookups = None
         self._engine.dispose()
 
     async def _in_thread(
         self,
-        threads: ThreadPoolExecutor,
         opened: Callable[[], AbstractContextManager[sa.Connection]],
         work: Callable[[sa.Connection], T],
     ) -> T:
@@ -134,7 +147,7 @@ class Database:
             with opened() as connection:
                 return work(connection)
 
-        return await asyncio.get_running_loop().run_in_executor(threads, run)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, run)
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:
@@ -143,11 +156,11 @@ class Database:
             if self._file and self._inode and self._file.stat().st_ino != self._inode:
                 raise FileNotFoundError("the database file was replaced")
             yield
-        except sa.exc.IntegrityError as error:
+        except (sa.exc.IntegrityError, sqlite3.IntegrityError) as error:
             raise Conflict("Another request changed this first. Read it again, then retry.") from error
-        except (sa.exc.DataError, OverflowError) as error:
+        except (sa.exc.DataError, sqlite3.DataError, OverflowError) as error:
             raise BadInput("A value is out of the range that can be stored.") from error
-        except (sa.exc.DBAPIError, sa.exc.TimeoutError, FileNotFoundError) as error:
+        except (sa.exc.DBAPIError, sqlite3.Error, sa.exc.TimeoutError, FileNotFoundError) as error:
             if self._inode or not self._file:
                 log.error("The database failed: %s", _cause(error))
             raise Unavailable("The database is full or out of reach. Try again later.") from error
@@ -156,13 +169,13 @@ class Database:
         try:
             engine = sa.create_engine(
                 self.url,
-                pool_size=CONNECTIONS + 2 * bool(self._file),  # For the writer, and for `read_by_key`.
+                pool_size=CONNECTIONS + 2 * bool(self._file),  # For the writer, and for `look_up`.
                 max_overflow=0,
                 pool_timeout=_TIMEOUT_S,
                 pool_pre_ping=not self._file,
                 hide_parameters=True,
                 connect_args={"timeout": _TIMEOUT_S} if self._file else _POSTGRES_LIMITS,
-                json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
+                json_serializer=json_text,
                 json_deserializer=from_json,
             )
         except ImportError:

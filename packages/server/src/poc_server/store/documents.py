@@ -7,6 +7,7 @@ import random
 import time
 import uuid
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import attrs
@@ -15,6 +16,7 @@ import sqlalchemy as sa
 from poc.files.json_values import strict_json
 from poc_server.errors import Conflict, NotFound
 from poc_server.store.database import Database
+from poc_server.store.prepared import Prepared
 from poc_server.store.tables import documents
 
 _ATTEMPTS = 50
@@ -54,15 +56,10 @@ class Documents:
 
     async def put(self, id: str, data: Mapping[str, Any], *, status: str = "") -> None:
         """Create or overwrite, whatever the stored version."""
-        changes = {"status": status, "updated_at": time.time(), "data": strict_json(data)}
-        statement = (
-            self._database.upsert(documents)
-            .values(collection=self._collection, id=id, version=1, created_at=time.time(), **changes)
-            .on_conflict_do_update(
-                index_elements=documents.primary_key, set_={"version": documents.c.version + 1, **changes}
-            )
-        )
-        await self._database.execute(statement)
+        statement, now = _put(self._database), time.time()
+        row = {"collection": self._collection, "id": id, "version": 1, "status": status}
+        row |= {"created_at": now, "updated_at": now, "data": strict_json(data)}
+        await self._database.write(lambda connection: statement.write(connection, row))
 
     async def get(self, id: str) -> Document:
         """The document with this id. Raises `NotFound`."""
@@ -113,3 +110,11 @@ class Documents:
     async def delete(self, id: str) -> None:
         """Delete the document, if it exists."""
         await self._database.execute(documents.delete().where(self._in_collection, documents.c.id == id))
+
+
+@lru_cache(maxsize=1)
+def _put(database: Database) -> Prepared:
+    insert = database.upsert(documents)
+    changes = {name: insert.excluded[name] for name in ("status", "updated_at", "data")}
+    newer = {"version": documents.c.version + sa.literal_column("1")}
+    return Prepared(insert.on_conflict_do_update(index_elements=documents.primary_key, set_=changes | newer))
