@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cache
+from operator import call
 from typing import TYPE_CHECKING, Any, NamedTuple, get_type_hints
 
 from pydantic import BaseModel
@@ -120,8 +121,13 @@ def _field_types(cls: type) -> tuple[Any, ...]:
     return tuple(get_type_hints(cls).values())
 
 
+@cache
+def _field_hooks(cls: type) -> tuple[Any, ...]:
+    return tuple(map(_converter().get_unstructure_hook, _field_types(cls)))
+
+
 def _unstructured_tuple(value: tuple[Any, ...]) -> list[Any]:
-    return list(map(_converter().unstructure, value, _field_types(type(value))))
+    return list(map(call, _field_hooks(type(value)), value))
 
 
 def _structured_tuple(data: list[Any], cls: type) -> Any:

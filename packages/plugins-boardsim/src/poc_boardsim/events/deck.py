@@ -28,6 +28,7 @@ class Deck:
         if taken := added.keys() & bundled_families().keys():
             raise BadInput(f"The event family {min(taken)!r} is already bundled. Give yours another id.")
         self._known = bundled_families() | dict(sorted(added.items()))
+        self._numbers = {id: number for number, id in enumerate(self._known)}
         self._check_follow_ups()
         self.families = {id: f for id, f in self._known.items() if split in ("all", f.split)}
         self._rounds = {id: f.when.get("round", (1, TUNING.rounds)) for id, f in self.families.items()}
@@ -46,7 +47,7 @@ class Deck:
 
     def number(self, id: str) -> int:
         """The family's position among all families, whichever split is in play."""
-        return list(self._known).index(id)
+        return self._numbers[id]
 
     def choose(
         self, round: int, company: Company, seen: Sequence[str], follow_ups: Sequence[str], dice: bytes

@@ -76,8 +76,8 @@ async def reset(
     return {"observation": wire.observation(episode), "reward": 0.0, "done": False, "info": info}
 
 
-@router.post("/step", dependencies=[Depends(_refuse_trenches_body)])
-async def step(body: wire.Step, request: Request, services: WithServices) -> wire.StepReply:
+@router.post("/step", response_model=wire.StepReply, dependencies=[Depends(_refuse_trenches_body)])
+async def step(body: wire.Step, request: Request, services: WithServices) -> Response:
     """Put a decision to the board."""
     return await _step(await _game(request, body.episode_id), body.action, ("body", "action"), services)
 
@@ -102,8 +102,8 @@ async def game_reset(
     return await reset(request, response, services, body or wire.GameReset())
 
 
-@router.post("/game/step")
-async def game_step(body: wire.GameStep, request: Request, services: WithServices) -> wire.StepReply:
+@router.post("/game/step", response_model=wire.StepReply)
+async def game_step(body: wire.GameStep, request: Request, services: WithServices) -> Response:
     """As `/step`, without the `action` wrapper."""
     return await _step(await _game(request, body.episode_id), body, ("body",), services)
 
@@ -117,18 +117,19 @@ async def _game(request: Request, given: str | None) -> ServedEpisode:
 
 async def _step(
     episode: ServedEpisode, action: wire.Action, where: tuple[str, ...], services: Services
-) -> wire.StepReply:
+) -> Response:
     try:
         stepped = await services.episodes.step(episode.id, Play({CEO: action.move()}, players={CEO: None}))
     except IllegalMove as error:
         problem = {"loc": (*where, "decision"), "msg": str(error), "type": "type_error.enum"}
         raise RequestValidationError([problem]) from None
-    return {
-        "observation": wire.observation(stepped.episode),
+    reply: wire.StepReply = {
+        "observation": wire.without_history(stepped.episode),
         "reward": stepped.rewards[CEO],
         "done": stepped.episode.done,
         "info": wire.step_info(stepped, _public_id(episode)),
     }
+    return Response(wire.as_json(reply, stepped.episode), media_type="application/json")
 
 
 def _public_id(episode: ServedEpisode) -> str:

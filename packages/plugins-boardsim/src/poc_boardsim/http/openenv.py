@@ -14,6 +14,7 @@ class BoardShapes(OpenEnvShapes):
     state_model = wire.StateReply
     action_model = wire.Action
     observation_model = wire.Observation
+    _start_waits = False
 
     def start(self, request: wire.Reset, services: Services) -> tuple[Start, str]:
         return request.start(services.settings.options.get("boardsim", {})), CEO
@@ -29,6 +30,9 @@ class BoardShapes(OpenEnvShapes):
     def metadata(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
         """The HTTP routes' `info` without the seed, which would let a policy predict the game."""
         return super().metadata(game, stepped) | (dict(wire.step_info(stepped, game.id)) if stepped else {})
+
+    def _reply_json(self, game: Game, stepped: Stepped | None) -> bytes:
+        return wire.as_json(self._around(wire.without_history(game.episode), game, stepped), game.episode)
 
     def state(self, game: Game) -> wire.StateReply:
         return wire.StateReply.of(game.episode, game.id)

@@ -2,32 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
+from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from poc_boardsim.events.family import Split
-from poc_boardsim.tuning import ROLES, TUNING
+from poc_boardsim.http import history
+from poc_boardsim.http.history import HistoryEntry
+from poc_boardsim.tuning import ROLES
 from poc_boardsim.view import (
     CEO,
     HEARD_CHARS,
     MAX_PITCH_CHARS,
     BoardView,
-    Minutes,
     Option,
     Proposal,
-    Ruling,
     Statement,
 )
 from poc_boardsim.wording import effects_in_words, forecast
 from poc_server import ResetRequest, ServedEpisode, Start, Stepped
 
 OPENING = "new_competitor"
-_FIGURES = (
-    *("round", "revenue", "burn_rate", "runway_months", "product_readiness", "market_share", "team_morale"),
-    *("investor_confidence", "regulatory_risk", "profitability_score", "cash", "ownership"),
-)
+_NO_HISTORY = b'"trust_history":[],"history":[]'
 
 
 class Reset(ResetRequest):
@@ -74,25 +73,6 @@ class Step(BaseModel):
 
 class GameStep(Action):
     episode_id: str | None = Field(None, max_length=255)
-
-
-class HistoryEntry(TypedDict):
-    round: int
-    event_title: str
-    agent_decision: str
-    winning_decision: str
-    agent_won_vote: bool
-    reward: float
-    profitability_before: float
-    profitability_after: float
-    score_after: float
-    runway_after: float
-    vote_tally: dict[str, float]
-    votes: dict[str, str]
-    pitch_scores: dict[str, float]
-    pitch_used: bool
-    claims: list[Ruling]
-    news: list[str]
 
 
 class Due(TypedDict):
@@ -186,6 +166,20 @@ class StateReply(BaseModel):
 
 
 def observation(episode: ServedEpisode) -> Observation:
+    seen, past = without_history(episode), episode.state.history
+    seen["state"]["trust_history"], seen["state"]["history"] = history.trusts(past), history.entries(past)
+    return seen
+
+
+def as_json(reply: Mapping[str, Any], episode: ServedEpisode) -> bytes:
+    """Encode a reply whose observation is `without_history`, and put the history in."""
+    trusts, entries, _ = history.encoded(episode.state.history)
+    # No text can be mistaken for the gap, since its quotes would be escaped.
+    before, after = to_json(reply, inf_nan_mode="null").split(_NO_HISTORY)
+    return b'%b"trust_history":[%b],"history":[%b]%b' % (before, trusts, entries, after)
+
+
+def without_history(episode: ServedEpisode) -> Observation:
     view: BoardView = episode.view(CEO)
     return {
         "state": _company_state(view),
@@ -200,28 +194,34 @@ def observation(episode: ServedEpisode) -> Observation:
 
 def step_info(stepped: Stepped, name: str) -> StepInfo:
     state = stepped.episode.state
-    entry = _history_entry(state.history[-1], 0.0)
+    minutes = state.history[-1]
     return {
         "episode_id": name,
         "round": state.round,
-        "winning_decision": entry["winning_decision"],
-        "winning_vote_tally": entry["vote_tally"],
-        "pitch_scores": entry["pitch_scores"],
+        "winning_decision": minutes.winning_decision,
+        "winning_vote_tally": dict(zip(minutes.options, minutes.tally, strict=True)),
+        "pitch_scores": dict(zip(ROLES, minutes.pitch_scores, strict=True)),
         "reward_terms": stepped.terms[CEO],
     }
 
 
 def _company_state(view: BoardView) -> CompanyState:
-    past = view.history
-    trusts = [(TUNING.trust.opening,) * len(ROLES), *(minutes.trust for minutes in past)]
-    scores = [0.0, *(minutes.profitability_after for minutes in past)]
-    figures: Any = {name: getattr(view, name) for name in _FIGURES}
-    state: CompanyState = figures | {
+    return {
+        "round": view.round,
+        "revenue": view.revenue,
+        "burn_rate": view.burn_rate,
+        "runway_months": view.runway_months,
+        "product_readiness": view.product_readiness,
+        "market_share": view.market_share,
+        "team_morale": view.team_morale,
+        "investor_confidence": view.investor_confidence,
+        "regulatory_risk": view.regulatory_risk,
+        "profitability_score": view.profitability_score,
+        "cash": view.cash,
+        "ownership": view.ownership,
         "trust": view.trust,
-        "trust_history": [
-            {"round": n, **dict(zip(ROLES, trust, strict=True))} for n, trust in enumerate(trusts)
-        ],
-        "history": list(map(_history_entry, past, scores)),
+        "trust_history": [],
+        "history": [],
         "pending": [
             {
                 "round": p.round,
@@ -232,27 +232,5 @@ def _company_state(view: BoardView) -> CompanyState:
             for p in view.pending
         ],
         "done_reason": view.done_reason,
-        "winning_decision": past[-1].winning_decision if past else None,
-    }
-    return state
-
-
-def _history_entry(minutes: Minutes, score_before: float) -> HistoryEntry:
-    return {
-        "round": minutes.round,
-        "event_title": minutes.event_title,
-        "agent_decision": minutes.decision,
-        "winning_decision": minutes.winning_decision,
-        "agent_won_vote": minutes.decision == minutes.winning_decision,
-        "reward": minutes.reward,
-        "profitability_before": score_before,
-        "profitability_after": minutes.profitability_after,
-        "score_after": minutes.profitability_after,
-        "runway_after": minutes.runway_after,
-        "vote_tally": dict(zip(minutes.options, minutes.tally, strict=True)),
-        "votes": dict(zip(ROLES, minutes.votes, strict=True)),
-        "pitch_scores": dict(zip(ROLES, minutes.pitch_scores, strict=True)),
-        "pitch_used": bool(minutes.pitch),
-        "claims": list(minutes.claims),
-        "news": list(minutes.news),
+        "winning_decision": view.history[-1].winning_decision if view.history else None,
     }

@@ -39,6 +39,7 @@ _THREADS = 256
 _SEED_BITS = 48
 """Too many to guess, and few enough for a JavaScript number."""
 _TARGET_CACHE_S = 10
+_sorted_json = json.JSONEncoder(sort_keys=True, default=str).encode
 
 
 class Progress(NamedTuple):
@@ -56,7 +57,9 @@ class EpisodeRunner:
         self._settings = settings
         self._allowlist = allowlist
         self._threads = asyncio.Semaphore(_THREADS)
-        self._target = cached(TTLCache(64, _TARGET_CACHE_S), lock=threading.Lock())(self._load_target)
+        self._targets: TTLCache[str, Target] = TTLCache(64, _TARGET_CACHE_S)
+        self._targets_lock = threading.Lock()
+        self._target = cached(self._targets, str, self._targets_lock)(self._load_target)
 
     async def run_in_thread(self, work: Callable[[threading.Event], T]) -> T:
         """Run `work` in a thread. The event that it gets is set once the caller has stopped waiting."""
@@ -67,10 +70,15 @@ class EpisodeRunner:
         finally:
             abandoned.set()
 
+    def loaded(self, start: Start) -> AnySimulator | None:
+        """The simulator that `begin` would use, if it and its scenarios are in memory."""
+        with self._targets_lock:
+            target = self._targets.get(_target_key(start))
+        return target.simulator if target else None
+
     def begin(self, start: Start, abandoned: threading.Event | None = None) -> Progress:
         """A new episode, played up to the caller's first move if the caller has a seat."""
-        named = [start.simulator, start.pack, dict(start.options), dict(start.trusted_options)]
-        target = self._target(json.dumps(named, sort_keys=True, default=str))
+        target = self._target(_target_key(start))
         simulator, given = target.simulator, start.scenario
         seed = secrets.randbits(_SEED_BITS) if start.seed is None else start.seed
         scenario = strict_json(given if isinstance(given, Mapping) else target.scenario(given))
@@ -202,6 +210,10 @@ def crash_as_bad_input(part: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise BadInput(f"The rules could not use the {part}: {describe(error)[:300]}") from error
+
+
+def _target_key(start: Start) -> str:
+    return _sorted_json([start.simulator, start.pack, dict(start.options), dict(start.trusted_options)])
 
 
 def _require_playable(episode: ServedEpisode, max_turns: int) -> None:

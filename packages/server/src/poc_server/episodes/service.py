@@ -10,9 +10,10 @@ import threading
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Callable, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import suppress
 from functools import partial
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
 import attrs
@@ -33,6 +34,8 @@ from poc_server.settings import Settings
 from poc_server.store.database import Database
 from poc_server.store.tables import episodes, seat_tokens
 from poc_server.store.watch import RowWatcher
+
+T = TypeVar("T")
 
 SEAT_TOKEN_PREFIX = "seat_"
 _ATTEMPTS = 20
@@ -57,7 +60,14 @@ class Episodes:
 
     async def create(self, start: Start) -> ServedEpisode:
         """Store a new episode, played up to the caller's first move (turn 0 if the caller has no seat)."""
-        return await self.add(partial(self.runner.begin, start))
+        return await self.add(partial(self.runner.begin, start), start)
+
+    def _run_opening(self, start: Start | None, work: Callable[[threading.Event | None], T]) -> Awaitable[T]:
+        """Run `work`, which begins `start`, in a thread unless nothing has to be loaded or played."""
+        simulator = start and not any(start.players.values()) and self.runner.loaded(start)
+        if simulator and not simulator.house_players():
+            return self._paces[f"{simulator.id}/opening"].run(work)
+        return self.runner.run_in_thread(work)
 
     async def get(self, id: str, *, turn: int | None = None) -> ServedEpisode:
         """The episode now, or as it was after `turn` turns."""
@@ -119,7 +129,7 @@ class Episodes:
         if label is None and any(arm and arm in parent.label for arm in replaced):
             label = ""
 
-        def branch(_: threading.Event) -> Progress:
+        def branch(_: threading.Event | None) -> Progress:
             fork = attrs.evolve(
                 parent,
                 id=uuid.uuid4().hex,
@@ -200,9 +210,11 @@ class Episodes:
             raise Unauthorized("This seat token is not valid for this episode.")
         return str(found[0].seat)
 
-    async def add(self, make: Callable[[threading.Event], Progress]) -> ServedEpisode:
-        """Store the episode that `make` builds in a thread. Not public: use `create` or `fork`."""
-        made = await self.runner.run_in_thread(lambda abandoned: EpisodeRows.of(make(abandoned)))
+    async def add(
+        self, make: Callable[[threading.Event | None], Progress], start: Start | None = None
+    ) -> ServedEpisode:
+        """Store the episode that `make` builds. Not public: use `create` or `fork`."""
+        made = await self._run_opening(start, lambda abandoned: EpisodeRows.of(make(abandoned)))
         await self._database.write(made.insert)
         return self._loader.remember(made.episode)
 

@@ -13,7 +13,7 @@ from poc.errors import BadInput, EpisodeOver
 from poc_server.episodes import rows
 from poc_server.episodes.pace import Pace, only_computes
 from poc_server.episodes.playing import Progress
-from poc_server.episodes.served import Play, ServedEpisode, Stepped
+from poc_server.episodes.served import Play, ServedEpisode, Start, Stepped
 from poc_server.openenv.shapes import Game, OpenEnvShapes, ResetRequest
 from poc_server.plugin_api.services import Services
 from poc_server.seats import hiding_player_errors
@@ -22,18 +22,23 @@ ORIGIN = "openenv"
 
 
 async def begin(shapes: OpenEnvShapes, request: ResetRequest, services: Services, *, stored: bool) -> Game:
-    runner = services.episodes.runner
+    episodes = services.episodes
 
-    def opened(abandoned: threading.Event) -> Progress:
+    def planned() -> Start:
         start, seat = shapes.start(request, services)
         kept = {"seat": seat, "request": request.model_dump(mode="json", exclude_unset=True)}
-        start = attrs.evolve(start, origin=ORIGIN, extra={**start.extra, ORIGIN: kept})
-        return runner.begin(attrs.evolve(start, label=start.label or request.episode_id or ""), abandoned)
+        label = start.label or request.episode_id or ""
+        return attrs.evolve(start, origin=ORIGIN, label=label, extra={**start.extra, ORIGIN: kept})
+
+    def opened(abandoned: threading.Event | None) -> Progress:
+        return episodes.runner.begin(start or planned(), abandoned)
 
     with hiding_player_errors(reveal_setup=True):
-        episode = (
-            await services.episodes.add(opened) if stored else (await runner.run_in_thread(opened)).episode
-        )
+        start = None if shapes._start_waits else planned()
+        if stored:
+            episode = await episodes.add(opened, start)
+        else:
+            episode = (await episodes._run_opening(start, opened)).episode
     return Game(episode, episode.extra[ORIGIN]["seat"], request, 0, services)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json, to_jsonable_python
 
 from poc.game.simulator import SIMULATORS, AnySimulator, known_seat
 from poc_server.episodes.served import Play, ServedEpisode, Start, Stepped
@@ -62,6 +62,8 @@ class OpenEnvShapes:
 
     reset_model: type[ResetRequest] = GenericReset
     state_model: type[BaseModel] = EnvState
+    _start_waits = True
+    """False if `start` is sure to return at once, and so needs no thread."""
 
     def __init__(self, simulator: str) -> None:
         self.simulator = simulator
@@ -112,7 +114,11 @@ class OpenEnvShapes:
         events = stepped.events if stepped else episode.setup.opening
         found: dict[str, Any] = {
             "episode_id": game.id,
-            "events": [event.model_dump(exclude={"seen_by"}) for event in events if seat in event.seen_by],
+            "events": [
+                {"kind": event.kind, "text": event.text, "seat": event.seat, "data": event.data}
+                for event in events
+                if seat in event.seen_by
+            ],
         }
         if stepped:
             found["reward_terms"] = stepped.terms[seat]
@@ -133,13 +139,22 @@ class OpenEnvShapes:
 
     def reply(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
         """The `data` of an observation message."""
-        reply = {
-            "observation": self.observe(game, stepped),
+        reply = self._around(self.observe(game, stepped), game, stepped)
+        return to_jsonable_python(reply, inf_nan_mode="null")  # type: ignore[no-any-return]
+
+    def _reply_json(self, game: Game, stepped: Stepped | None) -> bytes:
+        """`reply` as JSON, without the copy that it makes unless a subclass needs that."""
+        if type(self).reply is OpenEnvShapes.reply:
+            return to_json(self._around(self.observe(game, stepped), game, stepped), inf_nan_mode="null")
+        return to_json(self.reply(game, stepped), inf_nan_mode="null")
+
+    def _around(self, observation: Any, game: Game, stepped: Stepped | None) -> dict[str, Any]:
+        return {
+            "observation": observation,
             "reward": stepped.rewards[game.seat] if stepped else None,
             "done": game.episode.done,
             "metadata": self.metadata(game, stepped),
         }
-        return to_jsonable_python(reply, inf_nan_mode="null")  # type: ignore[no-any-return]
 
 
 _TEXT = TypeAdapter(dict[str, str])

@@ -60,7 +60,8 @@ async def _answer_frames(websocket: WebSocket, connection: _Connection) -> None:
         if reply is None:
             await websocket.close()
             return
-        await websocket.send_text(to_json(reply, inf_nan_mode="null").decode())
+        encoded = reply if isinstance(reply, bytes) else to_json(reply, inf_nan_mode="null")
+        await websocket.send_text(encoded.decode())
         answered += 1
         if answered % _TURNS_BEFORE_YIELD == 0:
             # Yield to other clients: nothing above suspends while this one has messages queued.
@@ -74,7 +75,7 @@ class _Connection:
         self._game: Game | None = None
         self._pace = Pace(services.episodes.runner)
 
-    async def answer(self, frame: str | bytes) -> dict[str, Any] | None:
+    async def answer(self, frame: str | bytes) -> dict[str, Any] | bytes | None:
         """The reply to one frame, or None for `close`. An error leaves the game unchanged."""
         try:
             return await self._handle(self._services.read_json(frame))
@@ -93,7 +94,7 @@ class _Connection:
             log.exception("An OpenEnv message for %s failed", self._shapes.simulator)
             return _error("The environment failed. The server's log has the cause.", "EXECUTION_ERROR")
 
-    async def _handle(self, message: Any) -> dict[str, Any] | None:
+    async def _handle(self, message: Any) -> dict[str, Any] | bytes | None:
         kind, data = (message.get("type"), message.get("data")) if isinstance(message, dict) else (None, None)
         shapes, stepped = self._shapes, None
         match kind:
@@ -119,7 +120,7 @@ class _Connection:
                     f"Unknown type {str(kind)[:40]!r}. Send reset, step, state or close.", "UNKNOWN_TYPE"
                 )
         self._game = game
-        return {"type": "observation", "data": shapes.reply(game, stepped)}
+        return b'{"type":"observation","data":%b}' % shapes._reply_json(game, stepped)
 
 
 def _error(message: str, code: str, **more: Any) -> dict[str, Any]:
