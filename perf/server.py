@@ -2,7 +2,7 @@
 
     python perf/server.py [--release PYTHON] [--openenv PYTHON] [--only PART] [--silence SECONDS]
 
-Each PYTHON has the peer installed: release 0.1.0, or `openenv`. Peers run in turn with this server, in several
+Each PYTHON has a peer installed: release 0.1.0, or `openenv`. Peers run in turn with this server, in several
 rounds. `--silence` only checks that a socket outlasts a model that thinks that long. Exits 1 on a miss.
 """
 

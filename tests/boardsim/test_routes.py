@@ -100,3 +100,21 @@ def test_a_request_may_choose_the_reader_but_only_a_model_on_offer(api):
     assert ok(api.get(f"/api/episodes/{game}"))["options"]["reader"] == "words"
     assert "wrods" in api.post("/reset", json={"reader": "wrods"}).text
     assert api.post("/reset", json={"reader": "ollama/unlisted"}).status_code == 403
+
+
+def test_a_reply_with_cached_history_equals_one_built_afresh(api):
+    pitch = 'It improves product quality. "trust_history":[],"history":[]'
+    games = [ok(api.post("/reset", json={"seed": 9, "episode_id": name})) for name in (pitch, "other")]
+    with api.websocket_connect("/boardsim/openenv/ws") as socket:
+        socket.send_json({"type": "reset", "data": {"seed": 9}})
+        assert socket.receive_json()["data"]["observation"] == games[0]["observation"]
+        while not games[0]["done"]:
+            move = {"decision": games[0]["observation"]["options"][1], "coalition_pitch": pitch}
+            games[0] = ok(api.post("/step", json={"action": move, "episode_id": pitch}))
+            games[1] = games[1] if games[1]["done"] else step(api, games[1])
+            socket.send_json({"type": "step", "data": move})
+            assert socket.receive_json()["data"]["observation"] == games[0]["observation"]
+            for game in games:
+                state = ok(api.get("/state", params={"episode_id": game["info"]["episode_id"]}))
+                assert state["observation"] == game["observation"]
+    assert len(games[0]["observation"]["state"]["history"]) > 2

@@ -6,8 +6,8 @@ The trip to a thread takes longer than most steps do, but a slow step must not h
 from __future__ import annotations
 
 import threading
-import time
 from collections.abc import Callable
+from time import perf_counter
 from typing import TypeVar
 
 from poc.agents.players import PolicyPlayer
@@ -36,10 +36,10 @@ class Pace:
         return await self._runner.run_in_thread(lambda abandoned: self._timed(step, abandoned))
 
     def _timed(self, step: Callable[[threading.Event | None], T], abandoned: threading.Event | None) -> T:
-        started = time.perf_counter()
+        started = perf_counter()
         # A step that is refused is over at once, and says nothing of how long the next will take.
         result = step(abandoned)
-        took, mean = time.perf_counter() - started, self._mean_s
+        took, mean = perf_counter() - started, self._mean_s
         self._mean_s = took if mean is None else mean + _WEIGHT * (took - mean)
         return result
 
