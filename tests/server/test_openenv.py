@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from websockets.sync.client import connect
 
+from poc_server import OpenEnvShapes
 from poc_server.web import serving
 from tests.live_server import eventually, live_server, ok
 
@@ -41,6 +42,29 @@ def test_seeds_decide_the_world_and_sockets_store_nothing_unless_asked(api):
         ask(socket, "reset", store=True)
         assert ask(socket, "step", action="bet")["done"]
     assert ok(api.get("/api/episodes"))["episodes"][0]["done"]
+
+
+@pytest.mark.parametrize("pack", [None, "insurance-renewal"])
+def test_a_seed_draws_the_sales_scenario_unless_one_is_named(api, pack):
+    def dealt(**reset):
+        begun = ok(api.post("/sales/openenv/reset", json={"pack": pack, **reset}))
+        episode = ok(api.get(f"/api/episodes/{begun['metadata']['episode_id']}"))
+        return episode["scenario_id"], episode["seed"], json.dumps(begun["observation"])
+
+    games = [dealt(seed=seed) for seed in range(10)]
+    assert len({id for id, _, _ in games}) >= 6
+    assert dealt(seed=3) == dealt(seed=3, scenario=games[3][0]) == games[3]
+    assert dealt(seed=4, scenario=games[3][0])[0] == games[3][0] != games[4][0]
+    unseeded = dealt()
+    assert dealt(seed=unseeded[1]) == unseeded
+
+
+def test_a_subclass_that_overrides_reply_is_heard_on_the_socket():
+    class Brief(OpenEnvShapes):
+        def reply(self, game, stepped):
+            return {"observation": "mine"}
+
+    assert json.loads(Brief("kuhn")._reply_json(None, None)) == {"observation": "mine"}
 
 
 def test_an_error_leaves_the_socket_and_the_game_usable(api):

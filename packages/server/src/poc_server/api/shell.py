@@ -27,5 +27,6 @@ class RevalidatedFiles(StaticFiles):
 
 @router.get("/")
 @router.get("/logs")
+@router.get("/web")  # Where `openenv push` points a Space.
 async def page() -> FileResponse:
     return FileResponse(WEB / "index.html", headers=_HEADERS)

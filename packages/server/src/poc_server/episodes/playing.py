@@ -70,6 +70,10 @@ class EpisodeRunner:
         finally:
             abandoned.set()
 
+    def target(self, start: Start) -> Target:
+        """The simulator and its scenarios. It reads files, unless they were read a moment ago."""
+        return self._target(_target_key(start))
+
     def loaded(self, start: Start) -> AnySimulator | None:
         """The simulator that `begin` would use, if it and its scenarios are in memory."""
         with self._targets_lock:
@@ -78,9 +82,9 @@ class EpisodeRunner:
 
     def begin(self, start: Start, abandoned: threading.Event | None = None) -> Progress:
         """A new episode, played up to the caller's first move if the caller has a seat."""
-        target = self._target(_target_key(start))
+        target = self.target(start)
         simulator, given = target.simulator, start.scenario
-        seed = secrets.randbits(_SEED_BITS) if start.seed is None else start.seed
+        seed = random_seed() if start.seed is None else start.seed
         scenario = strict_json(given if isinstance(given, Mapping) else target.scenario(given))
         with crash_as_bad_input("scenario") if isinstance(given, Mapping) else nullcontext():
             check_scenarios(simulator, [scenario], "The scenario")
@@ -195,6 +199,10 @@ def new_episode(
         updated_at=now,
         played_under=simulator.rules_version,
     )
+
+
+def random_seed() -> int:
+    return secrets.randbits(_SEED_BITS)
 
 
 def next_version(episode: ServedEpisode, *, halted: str | None = None, **fields: Any) -> ServedEpisode:

@@ -9,7 +9,10 @@ import attrs
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from pydantic_core import to_json, to_jsonable_python
 
+from poc.game.luck import Luck
 from poc.game.simulator import SIMULATORS, AnySimulator, known_seat
+from poc.scenarios.files import scenario_id
+from poc_server.episodes.playing import random_seed
 from poc_server.episodes.served import Play, ServedEpisode, Start, Stepped
 from poc_server.plugin_api.services import Services
 
@@ -28,7 +31,9 @@ class ResetRequest(BaseModel):
 
 class GenericReset(ResetRequest):
     pack: str | None = None
-    scenario: str | dict[str, Any] | None = Field(None, description="An id or a whole scenario.")
+    scenario: str | dict[str, Any] | None = Field(
+        None, description="An id or a whole scenario. Default: the seed draws one."
+    )
     options: dict[str, Any] = Field(default_factory=dict)
     seat: str | None = Field(None, description="The seat you play. Default: the first.")
     others: str | None = Field(None, description="Who plays the other seats. Default: `heuristic`.")
@@ -83,20 +88,20 @@ class OpenEnvShapes:
 
     def start(self, request: Any, services: Services) -> tuple[Start, str]:
         """How the episode begins, and the seat whose reward the client gets. It runs in a thread."""
-        simulator = services.allowlist.target(self.simulator, request.pack, request.options).simulator
+        seed = random_seed() if request.seed is None else request.seed
+        start = Start(self.simulator, pack=request.pack, seed=seed, options=request.options)
+        target = services.episodes.runner.target(start)
+        simulator, scenario = target.simulator, request.scenario
+        if scenario is None:
+            scenarios = target.scenarios()
+            drawn = Luck(seed).choice(range(len(scenarios)), "scenario")
+            scenario = scenario_id(scenarios[drawn], drawn)
         seat = known_seat(simulator, request.seat or simulator.seats[0])
         others = request.others or ("heuristic" if "heuristic" in simulator.policies else "random")
         rest = [other for other in simulator.seats if other != seat]
         free = [other for other in rest if other not in simulator.house_players()]
-        start = Start(
-            self.simulator,
-            pack=request.pack,
-            scenario=request.scenario,
-            seed=request.seed,
-            options=request.options,
-            players={**dict.fromkeys(free or (rest if request.others else ()), others), seat: None},
-        )
-        return start, seat
+        players = {**dict.fromkeys(free or (rest if request.others else ()), others), seat: None}
+        return attrs.evolve(start, scenario=scenario, players=players), seat
 
     def play(self, game: Game, action: dict[str, Any]) -> Play:
         """The step that an action stands for. Raise pydantic's `ValidationError` or `IllegalMove`."""

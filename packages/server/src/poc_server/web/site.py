@@ -41,7 +41,7 @@ class Site:
             root_route for destination in self.roots for root_route in _root_routes(destination)
         ]
         places = {"", *(destination.mount for destination in mounts)}
-        self._open = {"/", "/logs", *(f"{place}/{page}" for place in places for page in _OPEN_PAGES)}
+        self._open = {"/", "/logs", "/web", *(f"{place}/{page}" for place in places for page in _OPEN_PAGES)}
 
     def destination(self, kind: str, method: str | None, path: str) -> Destination:
         for destination in self.mounts:
