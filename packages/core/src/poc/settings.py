@@ -2,16 +2,41 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
 from functools import cache, lru_cache
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationError, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from poc.errors import BadInput
+from poc.files.pairs import split_outside_brackets
 
-__all__ = ["EnvSettings", "env_value"]
+__all__ = ["EnvSettings", "TextList", "env_value"]
+
+_SEPARATOR = re.compile(r"[\s,;]+")
+_MEANT_AS_JSON = re.compile(r"""\[\s*["']|\[(?![\da-f.]*:[\da-f:.]+\]).*\]$""", re.IGNORECASE | re.DOTALL)
+"""In brackets, but no IPv6 address. A shell may have taken the quotes."""
+
+
+def _listed(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if not _MEANT_AS_JSON.match(value):
+        # A comma between brackets belongs to the item, as in a model's settings.
+        return [item for item in split_outside_brackets(value, _SEPARATOR) if item]
+    try:
+        return [text for item in json.loads(value) if (text := str.strip(item))]
+    except (ValueError, TypeError):
+        raise ValueError(
+            """write the list as a,b or as JSON, which a shell needs as '["a", "b"]'"""
+        ) from None
+
+
+TextList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_listed)]
+"""The type of a variable that holds a list: JSON, or items separated by commas, semicolons or spaces."""
 
 
 class EnvSettings(BaseSettings):
@@ -43,7 +68,7 @@ class EnvSettings(BaseSettings):
 class CoreSettings(EnvSettings):
     """The environment variables of core."""
 
-    plugins: str | None = None
+    plugins: TextList = ()
     benchmarks_dir: str | None = None
     domain: str | None = None
     model: str | None = None

@@ -8,17 +8,17 @@ from typing import Self
 from pydantic import TypeAdapter, ValidationError
 
 from poc import BadInput
-from poc.settings import EnvSettings, env_value
+from poc.settings import EnvSettings, TextList, env_value
 
 _SWITCH = TypeAdapter(bool)
 
 
 class TrenchesSettings(EnvSettings, env_prefix="TRENCHES_"):
-    feeds: str = ""
-    """The path of a feed file, or a list of URLs."""
+    feeds: str | tuple[str, ...] = ""
+    """The path of a feed file, or URLs, which may be a JSON list."""
     disable_rss: bool = False
     openenv_operator: bool = False
-    cors_allow_origins: str = ""
+    cors_allow_origins: TextList = ()
     cors_allow_origin_regex: re.Pattern[str] | None = None
     cors_allow_credentials: bool | None = None
     hf_routing_policy: str = ""

@@ -3,25 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar
 
 import attrs
-from pydantic import BeforeValidator, Field, SecretStr, field_validator, model_validator
-from pydantic_settings import NoDecode
+from pydantic import Field, SecretStr, field_validator, model_validator
 
-from poc.files.pairs import split_outside_brackets
-from poc.settings import EnvSettings
+from poc.settings import EnvSettings, TextList
 from poc.store.folder import DEFAULT_RESULTS
-
-
-def _split(value: object) -> object:
-    """Commas between brackets belong to the item, as in a model's settings."""
-    if not isinstance(value, str):
-        return value
-    return [item for item in split_outside_brackets(value, re.compile(r"[\s,;]+")) if item]
-
-
-TextList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 
 
 @attrs.frozen

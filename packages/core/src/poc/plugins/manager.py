@@ -159,7 +159,7 @@ def current() -> Plugins:
     """The process's plugins: all that are installed, or those named in `POC_PLUGINS`."""
     global _current
     if _current is None:
-        _current = Plugins(split_names(CoreSettings.read().plugins))
+        _current = Plugins(CoreSettings.read().plugins or None)
     return _current
 
 
@@ -184,7 +184,7 @@ def using(only: Iterable[str] | None = None, **inline: object) -> Iterator[Plugi
     """
     global _current
     outer = _current
-    _current = Plugins(split_names(CoreSettings.read().plugins) if only is None else only, inline)
+    _current = Plugins((CoreSettings.read().plugins or None) if only is None else only, inline)
     try:
         yield _current
     finally:

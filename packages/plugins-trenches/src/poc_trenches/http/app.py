@@ -1,6 +1,5 @@
 """Builds the Trenches app, with its health, capabilities and scenario routes."""
 
-import re
 from typing import Any, Literal
 
 from fastapi import APIRouter, FastAPI, Request, Response
@@ -110,6 +109,6 @@ def _own_cors() -> Cors | None:
     pattern, credentials = settings.cors_allow_origin_regex, settings.cors_allow_credentials
     if not (settings.cors_allow_origins or pattern) and credentials is None:
         return None
-    origins = tuple(origin.rstrip("/") for origin in re.findall(r"[^\s,;]+", settings.cors_allow_origins))
+    origins = tuple(origin.rstrip("/") for origin in settings.cors_allow_origins)
     regex = pattern.pattern if pattern else None if origins else Cors.LOCAL
     return Cors(origins, regex, credentials is not False and "*" not in origins)

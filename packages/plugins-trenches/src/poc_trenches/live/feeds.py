@@ -51,9 +51,9 @@ def operator_feeds() -> tuple[Feed, ...] | None:
         return ()
     if not (given := settings.feeds):
         return None
-    if "://" not in given:
+    if isinstance(given, str) and "://" not in given:
         return FeedList.read(Path(given).expanduser()).feeds
-    urls = re.split(r"[\s,;]+(?=\w+://)", given.strip(",;"))
+    urls = re.split(r"[\s,;]+(?=\w+://)", given.strip(",;")) if isinstance(given, str) else given
     try:
         return FeedList.model_validate(
             {"feeds": [{"id": f"feed_{n}", "url": u} for n, u in enumerate(urls, 1)]}
