@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 import attrs
@@ -16,18 +17,12 @@ from poc_server.store.prepared import Prepared
 from poc_server.store.tables import episodes, receipts, seat_tokens, setups, snapshots, turns
 
 _ID = episodes.c.id == sa.bindparam("episode")
-_CHANGING = ("version", "turn", "done", "returns", "outcomes", "players", "pending", "updated_at", "head")
 
 VERSION = Prepared(sa.select(episodes.c.version).where(_ID))
 HAS_RECEIPT = Prepared(
     sa.select(receipts.c.key).where(
         receipts.c.episode_id == sa.bindparam("episode"), receipts.c.key == sa.bindparam("key")
     )
-)
-_ADVANCE = Prepared(
-    episodes.update()
-    .where(_ID, episodes.c.version == sa.bindparam("previous"))
-    .values({name: sa.bindparam(name, type_=episodes.c[name].type) for name in _CHANGING})
 )
 _ADD = {table: Prepared(table.insert()) for table in (episodes, setups, turns, snapshots, receipts)}
 
@@ -89,7 +84,7 @@ class EpisodeRows(NamedTuple):
     def advance(self, connection: sa.Connection, receipt: Receipt | None = None) -> None:
         """Update the stored episode. Raises `Conflict` if it has changed since it was loaded."""
         which = {"episode": self.episode.id, "previous": self.episode.version - 1}
-        if not _ADVANCE.write(connection, which | self.changing_columns):
+        if not _advance(*self.changing_columns).write(connection, which | self.changing_columns):
             raise Conflict("Another request moved this episode first. Read it again before you move.")
         self._add_history(connection)
         if receipt:
@@ -102,6 +97,14 @@ class EpisodeRows(NamedTuple):
             numbers = snapshots.c.turn.in_([row["turn"] for row in self.snapshots])
             connection.execute(snapshots.delete().where(snapshots.c.episode_id == self.episode.id, numbers))
             _ADD[snapshots].write(connection, *self.snapshots)
+
+
+@cache
+def _advance(*columns: str) -> Prepared:
+    values = {name: sa.bindparam(name, type_=episodes.c[name].type) for name in columns}
+    return Prepared(
+        episodes.update().where(_ID, episodes.c.version == sa.bindparam("previous")).values(values)
+    )
 
 
 def missing(id: str) -> NotFound:

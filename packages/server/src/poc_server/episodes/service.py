@@ -106,7 +106,7 @@ class Episodes:
     async def halt(self, id: str, reason: str) -> ServedEpisode:
         """Note why nobody is playing this episode, such as `stopped`. It can still be played on."""
 
-        def advance(episode: ServedEpisode, _: threading.Event) -> Progress:
+        def advance(episode: ServedEpisode, _: threading.Event | None) -> Progress:
             return Progress(next_version(episode, halted=reason))
 
         return (await self._advance(id, advance)).episode
