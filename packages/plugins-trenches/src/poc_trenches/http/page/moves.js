@@ -1,5 +1,5 @@
 /** Choosing a move, and saying which was made and by whom. `theatre` is the reply of the route of that name. */
-import { badge, field, fill, h, select, words } from "../../static/kit.js";
+import { badge, field, fill, h, offer, select, words } from "../../static/kit.js";
 
 /** The `mode` in the metadata of a move that was chosen on this page. */
 const PERSON = "person";
@@ -39,27 +39,23 @@ export function movePicker(theatre, seat, actionLabel = "Action", targetLabel = 
   const { moves } = theatre.entities[seat];
   const [target, meaning] = [select([]), h("p", "muted small")];
   /** @param {string} action */
-  const offer = (action) => {
+  const aim = (action) => {
     /** @type {string[][]} */
     const targets = moves[action].map((/** @type {string | null} */ one) =>
       one ? [one, nameOf(theatre, one)] : ["", "No target"],
     );
     // A move that needs a target never gets one that the visitor did not pick.
     target.required = !moves[action].includes(null);
-    const offered = target.required ? [["", "Choose…"], ...targets] : targets;
-    fill(
-      target,
-      offered.map(([value, name]) => h("option", { value, selected: value === target.value }, name)),
-    );
+    offer(target, target.required ? [["", "Choose…"], ...targets] : targets);
     target.disabled = target.length === 1;
     fill(meaning, `${words(action)}: ${theatre.actions[action]}.`);
   };
   const type = select(
     Object.keys(moves).map((id) => [id, words(id)]),
     null,
-    offer,
+    aim,
   );
-  offer(type.value);
+  aim(type.value);
   return {
     fields: [field(actionLabel, type), field(targetLabel, target)],
     meaning,
