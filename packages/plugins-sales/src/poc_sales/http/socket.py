@@ -20,16 +20,19 @@ async def serve_match(websocket: WebSocket, session_id: str, after: int, service
     sessions = services.documents(SESSIONS)
     await websocket.accept()
     try:
-        await sessions.get(session_id)
+        scenario = (await sessions.get(session_id)).data["scenario"]
     except NotFound as error:
         await websocket.send_json({"event": "error", "message": str(error)})
         await websocket.close(4404)
         return
+    # The first event of a match from an earlier version does not name its scenario.
+    played = {name: scenario[name] for name in ("scenario_id", "pack")}
 
     async def send() -> None:
         async with aclosing(services.logs.follow(log_name(session_id), after=after)) as entries:
             async for entry in entries:
-                await websocket.send_json(entry.data | {"seq": entry.seq})
+                known = played if entry.data["event"] == "session_ready" else {}
+                await websocket.send_json(known | entry.data | {"seq": entry.seq})
         await asyncio.sleep(LINGER_S)
 
     async def obey(frame: str | bytes) -> None:

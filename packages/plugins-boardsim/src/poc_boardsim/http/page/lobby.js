@@ -50,7 +50,7 @@ function row(game) {
     [h("a", { href }, `Seed ${game.seed}${game.parent_id ? ", a fork" : ""}`), h("p", "small muted", about)],
     outcomes.ceo
       ? badge(ENDINGS[outcomes.ceo.reason], outcomes.ceo.won ? "good" : "bad")
-      : badge(`In round ${game.turn + 1}`, "accent"),
+      : badge(`Round ${game.turn + 1}`, "accent"),
     signed(game.returns.ceo),
   ];
 }
@@ -62,7 +62,7 @@ export default async function lobby() {
   ]);
   const games = card(
     "Games",
-    table("Recent games", ["Game", "Status", "Worth"], episodes.map(row), "No games yet."),
+    table("Recent games", ["Game", "Status", "Worth gained"], episodes.map(row), "No games yet."),
     total > LISTED && h("a", { href: link("logs", { simulator: "boardsim" }) }, `All ${total} games`),
   );
   return h("div", "grid", newGame(simulators.find((/** @type {any} */ one) => one.id === "boardsim").readers), games);

@@ -23,7 +23,7 @@ export function ofMatch(run) {
     Object.entries(given).map(([name, value]) => [`${side}.${name}`, value]);
   return {
     pack: run.pack,
-    scenario: run.scenario_id ?? run.opp_id,
+    scenario: run.scenario_id,
     start: run.seed_end_override,
     hard: run.hard_customer ? 1 : null,
     reader: run.reader,
