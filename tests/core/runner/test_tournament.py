@@ -137,6 +137,7 @@ def test_customers_are_named_or_given_as_options(poc_cli, tmp_path):
     against = ("--against", "default", "profile=craigslist", "curt=hard_customer=true,max_turns=2")
     found = poc_cli("tournament", *arms, *against, "--out", "t").json
     assert (found["seats"], found["opponents"]) == (["agent"], ["default", "profile=craigslist", "curt"])
+    assert found["played_by"]["arms"] == {"baseline": ["templates"], "heuristic": ["policy heuristic"]}
     stored = json.loads(next((tmp_path / "t").glob("agent-vs-curt/baseline/*.json")).read_text())
     assert (stored["config"]["options"]["hard_customer"], stored["config"]["options"]["max_turns"]) == (
         True,

@@ -137,6 +137,7 @@ class TournamentReport(Report):
             "head_to_head": [*map(compared, standings.head_to_head)],
             **export.experiment_parts(findings),
             **failures.as_dict(findings),
+            "played_by": tournament_tables.who_played(findings),
             "usage": {name: arm.usage.model_dump() for name, arm in findings.arms.items()},
             "matches": [match.model_dump() for match in findings.matches],
         }

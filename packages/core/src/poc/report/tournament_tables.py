@@ -28,6 +28,7 @@ def main(findings: Pooled) -> list[TextTable]:
 
 def details(findings: Pooled) -> list[TextTable]:
     return [
+        players(findings),
         tables.usage(findings),
         *check_tables.tables(findings),
         *failures.slice_tables(findings),
@@ -36,6 +37,29 @@ def details(findings: Pooled) -> list[TextTable]:
         attrs.evolve(tables.comparisons(findings), title="Paired differences, over all seats and opponents"),
         by_seat(findings),
     ]
+
+
+def who_played(findings: Pooled) -> dict[str, dict[str, list[str]]]:
+    """What chose the moves of each arm and of each opponent, such as a model or a privileged policy."""
+    found: dict[str, dict[str, dict[str, None]]] = {"arms": {}, "opponents": {}}
+    for score in findings.scores:
+        for seat, player in score.played_by.items():
+            side, name = (
+                ("arms", score.arm) if seat == score.seat else ("opponents", score.segments["opponent"])
+            )
+            found[side].setdefault(name, {})[player] = None
+    return {side: {name: [*seen] for name, seen in names.items()} for side, names in found.items()}
+
+
+def players(findings: Pooled) -> TextTable:
+    arms, opponents = who_played(findings).values()
+    rows = [[line(name), line(", ".join(seen), 200)] for name, seen in arms.items()]
+    rows += [
+        [f"opponent {line(name)}", line(", ".join(seen), 200)]
+        for name, seen in opponents.items()
+        if seen != arms.get(name)
+    ]
+    return TextTable("Who played", ["name", "played by"], rows, words=(0, 1))
 
 
 def columns(findings: Pooled) -> list[str]:
@@ -76,8 +100,14 @@ def ratings(findings: Pooled) -> TextTable:
     for name, rating in findings.standings.ratings.items():
         arm = findings.arms[name]
         figures = points.gap(rating.value), points.gaps(rating.ci), units.level(arm.mean)
-        rows.append([line(name), *figures, *(f"{n:,}" for n in (len(arm.values), arm.errors, arm.forfeits))])
-    header = ["arm", "rating", "95% interval", label(findings.metric), "n", "errors", "forfeits"]
+        rows.append(
+            [
+                line(name),
+                *figures,
+                *(f"{n:,}" for n in (len(arm.values), arm.errors, arm.forfeits, arm.attempts)),
+            ]
+        )
+    header = ["arm", "rating", "95% interval", label(findings.metric), "n", "errors", "forfeits", "attempts"]
     if not findings.standings.by_games_won:
         note = "The mean lead over the average arm on the same scenario, seat and opponent."
     elif findings.metric.rate:

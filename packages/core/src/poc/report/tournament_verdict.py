@@ -74,7 +74,7 @@ def _without_flips(findings: Pooled) -> tuple[str, str]:
         return "Whether the order holds is not known yet.", ""
     if standings.unchecked:
         unknown = f"Whether the order holds against {_names(standings.unchecked)} is not known."
-        return unknown, "Errors or missing values there could hide a flip."
+        return unknown, "Too few episodes there have a score to confirm or rule out a flip."
     if opponents == 1:
         return "", "There was one opponent. Name more with --against to test the order."
     holding = f"The order holds against {'both' if opponents == 2 else f'all {opponents}'} opponents"

@@ -19,7 +19,7 @@ from poc.runner.two_runs import edited_scenarios, game_of
 from poc.stats.comparison import compare
 from poc.stats.metric import Metric
 from poc.store.config_diff import differences
-from poc.store.manifest import Manifest
+from poc.store.manifest import Manifest, require_one_run
 
 DEPTH = 3
 """How far below a folder to look for runs, as in runs/2026/week-12."""
@@ -40,6 +40,8 @@ def read_history(
     folders: Sequence[Path], arms: Sequence[str] = (), metric: str | None = None
 ) -> tuple[list[Series], list[str]]:
     """Each arm's runs, oldest first, and notes on the runs left out. An arm gets a series for each game."""
+    for folder in folders:
+        require_one_run(folder)
     runs = {run.resolve(): run for folder in folders for run in find_runs(folder)}
     labels = {run: list(stored_arms(run)) for run in runs.values()}
     if not (known := {label for found in labels.values() for label in found}):

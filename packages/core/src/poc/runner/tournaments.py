@@ -45,6 +45,7 @@ async def play_tournament(
     on_judged: Callable[[], object] = lambda: None,
 ) -> Report:
     """Run each match in a folder of its own, and build the report. Raises `RunStopped` if it ended early."""
+    from poc.judges.checks import load_checks
     from poc.providers.session import current_session
     from poc.report.report import findings_of
     from poc.report.tournament import TournamentReport
@@ -67,6 +68,8 @@ async def play_tournament(
     # One session for all matches, so that they share its caps.
     with (session := current_session()).active():
         # A missing key or a changed setup in the last match is found before the first is paid for.
+        if planned.plan.config.checks is not None:
+            load_checks(planned.plan.config.checks)
         for one in planned.matches:
             await prepare_plan(one.plan, one.arms, directory / one.match.folder)
         manifest.save(directory)

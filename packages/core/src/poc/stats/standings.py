@@ -103,7 +103,7 @@ class Standings:
 
     @cached_property
     def unchecked(self) -> list[str]:
-        """The opponents for which errors or unplayed episodes could hide a flip."""
+        """The opponents against which a pair could not be tested, or its flip is withheld."""
         untested = [opponent for opponent, pair in self._of_decided if not pair.sample]
         withheld = [opponent for opponent, pair in self._reversed if pair.withheld]
         return list(dict.fromkeys([*untested, *withheld]))
@@ -120,8 +120,13 @@ class Standings:
 
     @cached_property
     def _reversed(self) -> list[tuple[str, Comparison]]:
-        behind = {(p.a, p.b): p.a if (p.diff or 0) * self.metric.sign > 0 else p.b for p in self.overall}
-        return [(opponent, p) for opponent, p in self.by_opponent if p.leader == behind[p.a, p.b]]
+        """The pairs in which the arm that trails overall is ahead, significantly or not."""
+
+        def ahead(pair: Comparison) -> str:
+            return pair.b if (pair.diff or 0) * self.metric.sign > 0 else pair.a
+
+        overall = {(pair.a, pair.b): ahead(pair) for pair in self.overall}
+        return [(opponent, p) for opponent, p in self.by_opponent if ahead(p) != overall[p.a, p.b]]
 
     def _split(self, places: Sequence[tuple[str, int]]) -> dict[str, dict[str, Episodes]]:
         """Group the episodes, given each match's group and its new index."""
