@@ -14,6 +14,12 @@ DUEL = "duel/src/duel_simulator/__init__.py:DuelSimulator"
 CIRCLE = ["heuristic", "plus-one", "plus-two"]
 
 
+@pytest.fixture(autouse=True)
+def _few_resamples(monkeypatch):
+    """For speed. perf/tournaments.py measures the intervals' coverage."""
+    monkeypatch.setattr("poc.stats.ratings.RESAMPLES", 60)
+
+
 @pytest.fixture
 def duel(poc_cli):
     assert poc_cli("new", "simulator", "duel", "--seats", 2).code == 0
