@@ -71,6 +71,19 @@ def test_a_comparison_of_any_simulator_can_be_ordered_and_cancelled(page, site, 
     expect(control(page, "Scenarios")).to_have_value("5000")
 
 
+def test_a_tournament_is_ordered_and_shows_its_cross_table(page, site, looks_right):
+    page.goto(f"{site.url}/#/compare?simulator=sales")
+    control(page, "Scenarios").fill("2")
+    page.get_by_label("Stop once decided").check()
+    page.get_by_label("Tournament: every seat and opponent").check()
+    control(page, "Tournament opponents").fill(" hard  profile=craigslist")
+    looks_right("tournament-order")
+    press(page, "Start comparison")
+    expect(framed(page).locator(".cross th")).to_have_text(["arm", "hard", "profile=craigslist"])
+    expect(page.locator("main")).to_contain_text("Tournament · Sales")
+    looks_right("tournament")
+
+
 def test_a_comparison_is_read_by_the_chosen_reader_and_names_it(page, site, model):
     page.goto(f"{site.url}/#/compare?simulator=boardsim")
     control(page, "Scenarios").fill("1")

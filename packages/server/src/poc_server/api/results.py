@@ -78,7 +78,8 @@ class Run(BaseModel):
         ordered = (
             [job.simulator, job.status, job.order.seat, *job.order.options.values()] if job else [self.folder]
         )
-        text = " ".join(str(part) for part in (self.title, *self.arms, *ordered) if part).casefold()
+        kind = self.tournament and "tournament"
+        text = " ".join(str(part) for part in (kind, self.title, *self.arms, *ordered) if part).casefold()
         return all(word.casefold() in text for word in words)
 
 

@@ -20,14 +20,16 @@ export const metricName = (metric) =>
   words(metric.replace(/^(min|max):/, "")) + (metric.startsWith("min:") ? " (lower is better)" : "");
 
 /** @param {any} run */
-export function playedOn({ title, folder, comparison }) {
-  if (!comparison) return title === folder ? title : `${title}, in ${folder}`;
-  const { pack, seat, others, limit, repeats, seed, metric, model, checks, options } = comparison.order;
+export function playedOn({ title, folder, tournament, comparison }) {
+  if (!comparison) return joined(tournament && "Tournament", title === folder ? title : `${title}, in ${folder}`);
+  const { pack, seat, others, against, limit, repeats, seed, metric, model, checks, options } = comparison.order;
   return joined(
+    tournament && "Tournament",
     words(comparison.simulator),
     pack !== comparison.simulator && pack,
     seat && `as ${phrase(seat)}`,
     others && `against ${others}`,
+    against.length > 0 && `against ${against.join(", ")}`,
     limit && `up to ${counted(limit, "scenario")}`,
     repeats > 1 && `${repeats} repeats`,
     `seed ${seed}`,

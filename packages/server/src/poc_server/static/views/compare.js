@@ -93,6 +93,24 @@ function metricList(simulator, pack, checks) {
   return list;
 }
 
+/**
+ * The choice of a tournament, and its opponents. While it is on, the `replaced` controls are off.
+ * @param {(HTMLInputElement | HTMLSelectElement)[]} replaced
+ */
+function tournamentFields(replaced) {
+  const chosen = input("checkbox");
+  const against = input("text", { name: "against", disabled: true, placeholder: "Default, or: name name" });
+  chosen.addEventListener("change", () => {
+    against.disabled = !chosen.checked;
+    for (const control of replaced) control.disabled = chosen.checked;
+  });
+  const order = { tournament: true, seat: null, others: null, until_decided: false };
+  return {
+    shown: [check("Tournament: every seat and opponent", chosen), field("Tournament opponents", against)],
+    read: () => chosen.checked && { ...order, against: against.value.match(/(?:\[.*?\]|\S)+/g) ?? [] },
+  };
+}
+
 /** @type {(simulator: any, offered: {models: string[], checks: string[]}) => HTMLElement} */
 function orderForm(simulator, offered) {
   const packs = simulator.packs.map((/** @type {any} */ one) => [one.id, one.name]);
@@ -107,6 +125,7 @@ function orderForm(simulator, offered) {
   const seed = input("number", { min: 0, value: 0, required: true });
   const early = input("checkbox");
   const options = optionFields(simulator);
+  const tournament = tournamentFields([seats.seat, seats.others, early]);
   const start = async () => {
     const job = await api("api/comparisons", {
       simulator: simulator.id,
@@ -121,6 +140,7 @@ function orderForm(simulator, offered) {
       seed: seed.valueAsNumber,
       until_decided: early.checked,
       options: options.read(),
+      ...tournament.read(),
     });
     go(`compare/${job.id}`);
   };
@@ -137,6 +157,7 @@ function orderForm(simulator, offered) {
     field("Repeats", repeats),
     field("Seed", seed),
     check("Stop once decided", early),
+    tournament.shown,
   );
   const note =
     !offered.models.length && h("p", "muted small", "This server offers no model, so engines speak from templates.");
