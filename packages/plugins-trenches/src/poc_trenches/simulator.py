@@ -42,6 +42,7 @@ class TrenchesSimulator(ReadingSimulator[TrenchesState, TrenchesView, Move]):
     move_model = Move
     options_model = TrenchesOptions
     worlds = 60
+    packs_records = True
     questions = bundled_questions().listed
     reads_moves = False
     options: TrenchesOptions

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from poc.episodes.jsonl import read_episode
 from poc.errors import BadInput, Unknown
 from poc.files.json_values import strict_json
 from poc.game.luck import whole_seed
+from poc.game.packed import same_events
 from poc.game.reading_simulator import load_reader
 from poc.game.record import Record
 from poc.game.simulator import SIMULATORS, AnySimulator
@@ -80,8 +82,9 @@ def replay(
     for number, recorded in enumerate(record.turns[:turn], 1):
         current, played = episode.current.after_recorded(game, recorded)
         again = played.stored(game)
-        for part in ("rewards", "events"):
-            if getattr(again, part) != getattr(recorded, part):
+        same = same_events if game.packs_records else operator.eq
+        for part, equal in (("rewards", operator.eq), ("events", same)):
+            if not equal(getattr(again, part), getattr(recorded, part)):
                 raise Diverged(f"Turn {number} replays with different {part} from those in the record.")
         episode.commit(current, played)
     episode.current = episode.current.branched()

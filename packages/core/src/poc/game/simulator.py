@@ -102,6 +102,8 @@ class Simulator(ABC, Generic[State, View, Move]):
     """The default metric of a comparison: `wins` or `return`."""
     worlds: ClassVar[int] = 0
     """How many seed-generated worlds a comparison plays by default. 0 plays each scenario once."""
+    packs_records: ClassVar[bool] = False
+    """Compress the turns in result files, and leave out the events' `data`, which a replay gives back."""
 
     seats: tuple[str, ...]
     """The first is the one a comparison tests by default."""

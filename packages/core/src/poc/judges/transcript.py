@@ -12,6 +12,7 @@ import attrs
 
 from poc.agents.tools.recorded import calls_in
 from poc.errors import BadInput, describe
+from poc.game.packed import unpacked
 from poc.game.record import Record
 
 
@@ -95,7 +96,7 @@ def read_transcript(result: Mapping[str, Any]) -> Transcript:
     """
     seat = str(result.get("seat") or "agent")
     if result.get("record"):
-        entries = _from_record(result["record"], seat, result.get("failed_turn"))
+        entries = _from_record(unpacked(result["record"]), seat, result.get("failed_turn"))
     elif result.get("messages"):
         entries, seat = _from_messages(result["messages"]), "assistant"
     elif result.get("turns"):

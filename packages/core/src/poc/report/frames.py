@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from poc.errors import PocError
+from poc.game.packed import unpacked
 from poc.game.record import Record
 from poc.report.export import episode_rows
 from poc.report.findings import Findings
@@ -45,7 +46,7 @@ def turns(findings: Findings) -> DataFrame:
 def _turns(result: Mapping[str, Any]) -> Iterator[Sequence[object]]:
     """The `_TURN` columns. A seat that is paid without moving gets a row too, so rewards add up."""
     if result.get("record"):
-        for number, turn in enumerate(Record.read(result).turns, 1):
+        for number, turn in enumerate(Record.read(unpacked(result)).turns, 1):
             for seat in dict.fromkeys([*turn.said, *turn.moves, *turn.rewards]):
                 reward = sum(turn.rewards.get(seat, {}).values())
                 if reward or seat in turn.said or seat in turn.moves:

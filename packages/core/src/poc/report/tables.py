@@ -110,7 +110,7 @@ def measures(findings: Findings) -> TextTable:
     for name in dict.fromkeys(["wins", "return", *(name for arm in arms for name in arm.measures)]):
         if any(name == check.info.name for check in findings.checks):
             continue
-        means = [arm.measures.get(name, arm.mean_of(name)) for arm in arms]
+        means = [arm.measures[name] if name in arm.measures else arm.mean_of(name) for arm in arms]
         if name != findings.metric.name and any(mean is not None for mean in means):
             units = PERCENT if name == "wins" else Units.fitting(*means)
             rows.append(["win rate" if name == "wins" else line(name), *map(units.level, means)])

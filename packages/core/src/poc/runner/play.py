@@ -17,6 +17,7 @@ from poc.episodes.playout import Playout, play_out
 from poc.errors import PlayerFailed, describe
 from poc.files.json_values import clean_text
 from poc.game.luck import Luck
+from poc.game.packed import packed
 from poc.game.record import Record
 from poc.game.simulator import bounded_return
 from poc.reading import ReaderFailed
@@ -57,7 +58,7 @@ async def play(plan: Plan, arm: Arm, unit: Unit, repeat: int) -> dict[str, Any]:
             own = [turn.get(plan.seat) for turn in notes] if plan.simulator.tools(plan.seat) else []
             if unmapped := unmapped_warnings(own, arm.label):
                 result["caveats"] = [*unmapped, *result.get("caveats", ())]
-            return {**result, "record": record}
+            return {**result, "record": packed(record) if plan.simulator.packs_records else record}
         except Exception as error:  # noqa: BLE001 - a plugin's rules; the cause is stored
             return scored(**errored("simulator", clean_text(describe(error))))
 

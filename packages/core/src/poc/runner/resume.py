@@ -76,8 +76,10 @@ class ArmRun:
             changes = []
             # An error is played again anyway, and fixing its cause usually changes the settings.
             if isinstance(config, dict) and score.outcome != "error":
-                content, unit = config.pop("scenario", None), units.get(score.scenario_id)
-                changes = differences(config, wanted)
+                content, unit = config.get("scenario"), units.get(score.scenario_id)
+                changes = differences(
+                    config, wanted | {"scenario": content} if "scenario" in config else wanted
+                )
                 if unit and content != unit.digest:
                     changes.append(f"the scenario {unit.id!r} has changed")
             if changes and score.path:

@@ -11,6 +11,7 @@ import attrs
 
 from poc.stats.comparison import Comparison
 from poc.stats.metric import Episodes, Metric, Values, by_scenario
+from poc.stats.paired import Slot
 
 MOST_K = 10
 MOST_GROUPS = 12
@@ -60,11 +61,13 @@ def segments(arms: Mapping[str, Episodes], metric: Metric) -> list[Segment]:
         kept = sorted(sizes, key=lambda value: (-sizes[value], value))[:MOST_GROUPS]
         group = {scenario: value if value in kept else POOLED for scenario, value in label.items()}
         sizes = Counter(group.values())
-        parts: dict[str, dict[str, Values]] = {value: {} for value in [*kept, POOLED] if sizes[value]}
-        for value, part in parts.items():
-            for arm, scored in values.items():
-                part[arm] = {slot: x for slot, x in scored.items() if group.get(slot[0]) == value}
-            found.append(_segment(dimension, value, sizes[value], part, metric))
+        parts: dict[str, dict[str, dict[Slot, float]]]
+        parts = {value: {arm: {} for arm in values} for value in [*kept, POOLED] if sizes[value]}
+        for arm, scored in values.items():
+            for slot, x in scored.items():
+                if slot[0] in group:
+                    parts[group[slot[0]]][arm][slot] = x
+        found += [_segment(dimension, value, sizes[value], part, metric) for value, part in parts.items()]
     return found
 
 

@@ -173,6 +173,9 @@ class Metric:
 
 def by_scenario(values: Iterable[tuple[Slot, float]]) -> dict[str, float]:
     """The mean over each scenario's repeats. They are not independent, so a scenario counts once."""
+    values = list(values)
+    if len(single := {slot[0]: value for slot, value in values}) == len(values):
+        return single
     groups = defaultdict(list)
     for slot, value in values:
         groups[slot[0]].append(value)

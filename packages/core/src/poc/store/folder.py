@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 from poc.errors import BadInput, PocError
 from poc.files.atomic import PARTIAL, WriteError, replacing
 from poc.store.filenames import Names, hashed_name
-from poc.store.result import NewerFormat, Score, read_result
+from poc.store.result import NewerFormat, Score, read_score_fields
 
 DEFAULT_RESULTS = "benchmark_results"
 """The folder under which runs are kept, unless another is named."""
@@ -31,7 +32,7 @@ class ArmFolder:
         """Each result with its config (None in a legacy file). Unreadable files are added to `damaged`."""
         for path in self._files():
             try:
-                result = {"scenario_id": path.stem, **read_result(path), "arm": self.label}
+                result = {"scenario_id": path.stem, **read_score_fields(path), "arm": self.label}
                 yield Score.of(result, path), result.get("config")
             except NewerFormat:
                 raise
@@ -70,7 +71,12 @@ class ArmFolder:
             lock.release()
 
     def _files(self) -> list[Path]:
-        return sorted(path for path in self.path.glob("[!.]*.json") if path.is_file())
+        try:
+            with os.scandir(self.path) as entries:
+                names = [entry.name for entry in entries if entry.name.endswith(".json") and entry.is_file()]
+        except OSError:
+            return []
+        return [self.path / name for name in sorted(names) if not name.startswith(".")]
 
 
 def arm_folders(directory: Path, labels: Sequence[str]) -> list[ArmFolder]:

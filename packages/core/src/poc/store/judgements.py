@@ -15,7 +15,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict, StrictBool, ValidationError
+import msgspec
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from poc.errors import BadInput
 from poc.files.json_values import digest
@@ -36,15 +37,16 @@ class _Index(_Versioned):
     checks: list[CheckInfo]
 
 
-class _Line(_Versioned):
+class _Line(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    format_version: int = JUDGEMENTS_FORMAT
     episode: str
     """The result's file, as `ARM/SCENARIO.json`."""
     digest: str
     """Of that file's content, so that an episode which is played again does not inherit the line."""
 
 
-class JudgementLine(_Line):
-    value: StrictBool | float | None = None
+class JudgementLine(_Line, frozen=True, kw_only=True):
+    value: bool | float | None = None
     quotes: tuple[Quote, ...] = ()
     reason: str = ""
     error: str = ""
@@ -53,7 +55,7 @@ class JudgementLine(_Line):
     cost: float | None = None
 
 
-class LabelLine(_Line):
+class LabelLine(_Line, frozen=True, kw_only=True):
     label: bool | None
     """None takes an earlier label back."""
 
@@ -126,20 +128,20 @@ class JudgementStore:
         return self._folder / f"{digest([check.name, check.question])}.labels.jsonl"
 
 
-def _require_known_format(found: _Versioned, path: Path) -> None:
+def _require_known_format(found: _Versioned | _Line, path: Path) -> None:
     if found.format_version > JUDGEMENTS_FORMAT:
         raise NewerFormat(f"{path} has format {found.format_version}. Upgrade Strategist to read it.")
 
 
 def _read(path: Path, model: type[L]) -> dict[str, L]:
     """Each episode's last line. One that a crash cut short is skipped, so its episode is judged again."""
-    lines = {}
+    lines, decoder = {}, msgspec.json.Decoder(model)
     try:
         with path.open("rb") as file:
             for text in file:
                 try:
-                    line = model.model_validate_json(text)
-                except ValidationError:
+                    line = decoder.decode(text)
+                except ValueError:
                     continue
                 _require_known_format(line, path)
                 lines[line.episode] = line
@@ -153,7 +155,7 @@ def _read(path: Path, model: type[L]) -> dict[str, L]:
 def _append(path: Path, lines: Iterable[_Line]) -> None:
     # The newline comes first, so that a line cut short by a crash cannot swallow the next.
     content = "".join(
-        "\n" + json.dumps({"format_version": line.format_version} | line.model_dump(exclude_defaults=True))
+        "\n" + json.dumps({"format_version": line.format_version} | msgspec.to_builtins(line))
         for line in lines
     )
     try:
@@ -174,7 +176,7 @@ def with_judgements(scores: Iterable[Score]) -> list[Score]:
     # The last folder's check counts for all, so that two judges' answers are never paired.
     checks = {check.name: check for store, _ in stores for check in store.checks()}
     identities = {index: (episode_key(path), _digest_of(path)) for index, path in due.items() if checks}
-    answers: dict[int, list[Judged]] = defaultdict(list)
+    answers: dict[int, tuple[Judged, ...]] = defaultdict(tuple)
     for check in checks.values():
         stored = [store.judgements(check) for store, _ in stores]
         numbers = any(type(line.value) is float for lines in stored for line in lines.values())
@@ -183,11 +185,12 @@ def with_judgements(scores: Iterable[Score]) -> list[Score]:
             labels = store.labels(check)
             for index in indexes:
                 key, current = identities[index]
-                answers[index].append(_judged(info, current, lines.get(key), labels.get(key)))
+                answers[index] += (_judged(info, current, lines.get(key), labels.get(key)),)
+    identities.clear()
     for index, judged in answers.items():
         values = {one.check.name: one.value for one in judged if one.value is not None}
         score = found[index]
-        found[index] = dataclasses.replace(score, judged=tuple(judged), measures=score.measures | values)
+        found[index] = dataclasses.replace(score, judged=judged, measures=score.measures | values)
     return found
 
 

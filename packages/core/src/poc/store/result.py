@@ -6,9 +6,11 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import field
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import msgspec
 from pydantic import AliasPath, BaseModel, ConfigDict, Field, SkipValidation, TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass
 from pydantic_core import from_json
@@ -170,3 +172,26 @@ def read_result(path: Path) -> dict[str, Any]:
     if not isinstance(result, dict):
         raise BadInput(f"{path} is not a result: it holds no JSON object.")
     return result
+
+
+_SPLIT = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_PARTS: dict[str, type[_ResultPart]] = {"usage": Usage, "read_by": ReadBy}
+_SCORE_KEYS = {*Score.__dataclass_fields__, "return", "config"}
+
+
+def read_score_fields(path: Path) -> dict[str, Any]:
+    """The keys of a result file that `Score.of` reads. Values are shared between files: do not change them.
+
+    The rest, which is most of the file, is checked to be JSON but not loaded.
+    """
+    try:
+        spans = _SPLIT.decode(path.read_bytes())
+        return {key: _shared_value(key, bytes(span)) for key, span in spans.items() if key in _SCORE_KEYS}
+    except (OSError, ValueError, RecursionError):
+        return read_result(path)
+
+
+@lru_cache(maxsize=4096)
+def _shared_value(key: str, content: bytes) -> Any:
+    value = from_json(content)
+    return _PARTS[key].model_validate(value) if key in _PARTS and value is not None else value

@@ -16,6 +16,7 @@ import poc
 from poc.episodes.jsonl import EXPORT_FORMAT, is_export, joined
 from poc.errors import BadInput, describe_invalid
 from poc.game.episode_state import SAVED_STATE, EpisodeState
+from poc.game.packed import unpacked
 from poc.game.record import Record
 from poc_server.allowlist import Allowlist
 from poc_server.episodes import rows
@@ -27,6 +28,8 @@ from poc_server.settings import Settings
 from poc_server.store.database import Database
 from poc_server.store.tables import episodes
 from poc_server.web.gate.strict import check_value
+
+_MAX_UNPACKED_BYTES = 16 * 2**20
 
 _PAGE = 200
 
@@ -85,6 +88,8 @@ def _read_upload(content: bytes) -> tuple[Record, Mapping[str, Any]]:
         values = [from_json(content, allow_inf_nan=False)]
     except ValueError:
         values = [_parsed(line, n) for n, line in enumerate(content.splitlines(), 1) if line.strip()]
+    # Unpacked here, so that no rules run before the allowlist has seen the record's options.
+    values = [unpacked(value, _MAX_UNPACKED_BYTES) for value in values[:1]] + values[1:]
     for value in values:
         check_value(value)
     return Record.read(joined(values)), values[0] if is_export(values) else {}
