@@ -11,6 +11,7 @@ from poc_sales.rules.view import AGENT, CUSTOMER
 from poc_sales.scenario import Scenario
 from poc_sales.settings import SalesSettings
 
+_COPIED = frozenset({"opp_id", "tenant", "real_outcome", "is_sentinel", "rng_seed"})
 _NO_MODEL = (
     "With template agents or the rule-based customer, a verdict demonstrates the tool "
     "and does not predict real sales."
@@ -36,7 +37,7 @@ def sim_mode(options: SalesOptions, had_reference: bool) -> str:
 
 def result_fields(options: SalesOptions, record: Record, result: Mapping[str, Any]) -> dict[str, Any]:
     """The sales fields of a result. `record` may be unfinished, after an error or a forfeit."""
-    scenario = Scenario.model_validate({**record.scenario, "seed_messages": []})
+    scenario = Scenario.model_validate({k: v for k, v in record.scenario.items() if k in _COPIED})
     turns = _turns(record)
     fields = {
         "opp_id": record.scenario["opp_id"],

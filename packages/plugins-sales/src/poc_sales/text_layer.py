@@ -84,9 +84,8 @@ def _business(domain: Definition, keywords: Sequence[Keywords]) -> dict[str, Any
     return {"concerns": concerns, "phrases": phrases, "deal": win.deal, "go": win.go}
 
 
-@lru_cache(maxsize=512)
 def _facts_shown(facts: tuple[Fact, ...]) -> str:
-    return "\n".join([_FACTS, *(f"- {fact.text}" for fact in facts)]) if facts else ""
+    return "\n- ".join([_FACTS, *[fact.text for fact in facts]]) if facts else ""
 
 
 def parse(view: SalesView, text: str) -> Message:

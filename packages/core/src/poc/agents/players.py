@@ -17,7 +17,7 @@ from poc import providers
 from poc.agents.engine import CORRECTION, Engine
 from poc.agents.memory import CannotContinue, Memory, Saved, keeps_state, owner_of
 from poc.agents.own_usage import OwnUsage, charge, check_caps, read_usage
-from poc.agents.timeouts import OutOfTime, guarded, in_thread
+from poc.agents.timeouts import OutOfTime, guarded, guarded_call, in_thread, never_awaits
 from poc.agents.tools.mapping import BadToolCall
 from poc.agents.tools.toolbox import Toolbox, ToolUser, mapping_of
 from poc.errors import BadInput, IllegalMove, PlayerFailed, describe
@@ -27,7 +27,7 @@ from poc.game.luck import Luck
 from poc.game.moves import MAX_MOVE_CHARS, read_move
 from poc.game.simulator import AnySimulator, Policy, Prompt
 from poc.providers.thinking import without_thinking
-from poc.sync import wait_for
+from poc.sync import run_inline, wait_for
 
 DEFAULT_TIMEOUT_S = 180.0
 _MAX_MESSAGE_CHARS = 2000
@@ -107,7 +107,8 @@ class EnginePlayer:
 
     async def _move(self, situation: Situation, note: dict[str, Any]) -> BaseModel:
         if self.engine is None:
-            self.engine = await guarded(self._built(), self.timeout)
+            assert self.build
+            self.engine = await guarded_call(self.build, self.timeout)
         if stateful := keeps_state(self.engine):
             await guarded(self.memory.restore(self.engine, situation.saved), self.timeout)
         simulator, state, seat, *_ = situation
@@ -125,10 +126,6 @@ class EnginePlayer:
         if stateful:
             note[SAVED_STATE] = await guarded(self.memory.save(self.engine), self.timeout)
         return move
-
-    async def _built(self) -> Engine:
-        assert self.build
-        return self.build()
 
     async def _ask(
         self, situation: Situation, toolbox: Toolbox, note: dict[str, Any], correction: str
@@ -157,7 +154,7 @@ class EnginePlayer:
         usage, started = None, time.perf_counter()
         with providers.recording() as calls:
             try:
-                text, meta = await guarded(self._produce(prompt, toolbox), self.timeout)
+                text, meta = await self._produce(prompt, toolbox)
             finally:
                 if not calls and meta.get("voice") != "templates":
                     usage = read_usage(meta) if "usage" in meta else None
@@ -168,21 +165,31 @@ class EnginePlayer:
 
     async def _produce(self, prompt: Prompt, toolbox: Toolbox) -> tuple[str, dict[str, Any]]:
         assert self.engine is not None
-        produce: Callable[..., Any] = self.engine.produce
-        reply: Any
+        engine = self.engine
         try:
-            if isinstance(self.engine, ToolUser):
-                reply = self.engine.produce_with(prompt, toolbox)
-            else:
-                reply = (
-                    produce(*prompt) if inspect.iscoroutinefunction(produce) else in_thread(produce, *prompt)
-                )
-            while inspect.isawaitable(reply):
-                reply = await reply
+            if isinstance(engine, ToolUser) or not never_awaits(engine.produce):
+                return await guarded(_settled(lambda: _asked(engine, prompt, toolbox)), self.timeout)
+            reply = await guarded_call(lambda: run_inline(engine.produce(*prompt)), self.timeout)
+            if type(reply) is tuple:
+                return _unpacked(reply)
+            return await guarded(_settled(lambda: reply), self.timeout)
         except IllegalMove as error:
             # Only the rules may call a move illegal; from the engine's own code this is a crash.
             raise RuntimeError(str(error)) from error
-        return _unpacked(reply)
+
+
+def _asked(engine: Engine, prompt: Prompt, toolbox: Toolbox) -> Any:
+    if isinstance(engine, ToolUser):
+        return engine.produce_with(prompt, toolbox)
+    produce: Callable[..., Any] = engine.produce
+    return produce(*prompt) if inspect.iscoroutinefunction(produce) else in_thread(produce, *prompt)
+
+
+async def _settled(ask: Callable[[], Any]) -> tuple[str, dict[str, Any]]:
+    reply = ask()
+    while inspect.isawaitable(reply):
+        reply = await reply
+    return _unpacked(reply)
 
 
 def forked(player: Player, rewound: bool) -> Player:

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import asyncio
 import contextvars
+import dis
+import inspect
 import os
 import signal
 import threading
@@ -18,11 +20,13 @@ from _thread import interrupt_main
 from collections.abc import Awaitable, Callable, Generator
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
+_BRIEF_S = 0.001
+"""After holding the event loop for longer than this, a call lets other tasks run."""
 _GRACE_S = 1.0
 """How long cancelled code has to clean up before it is cancelled again."""
 
@@ -38,6 +42,35 @@ class Escaped(Exception):
 async def guarded(work: Awaitable[T], timeout: float) -> T:
     """Await `work`. Raises `OutOfTime` after `timeout` seconds, and only ever raises an `Exception`."""
     return await _TimedCall(work, timeout).result()
+
+
+async def guarded_call(function: Callable[[], T], timeout: float) -> T:
+    """Like `guarded`, for code that never awaits. It needs no task or timer, which is far quicker."""
+    clock, started = Clock(timeout), time.monotonic()
+    try:
+        with clock:
+            value = contextvars.copy_context().run(function)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # noqa: BLE001 - raised again as an ordinary exception
+        raise _contained(error)  # noqa: B904 - it is usually the same error, whose cause must stay
+    if clock.left() < 0:
+        raise OutOfTime
+    if time.monotonic() - started > _BRIEF_S:
+        await asyncio.sleep(0)
+    return value
+
+
+def never_awaits(function: object) -> bool:
+    """Whether it is an `async def` with no `await`, `async with` or `async for` in it."""
+    return inspect.iscoroutinefunction(function) and _has_no_await(getattr(function, "__code__", None))
+
+
+@lru_cache(maxsize=256)
+def _has_no_await(code: object) -> bool:
+    if not isinstance(code, types.CodeType) or not code.co_flags & inspect.CO_COROUTINE:
+        return False
+    return all(step.opname != "YIELD_VALUE" for step in dis.get_instructions(code))
 
 
 def in_thread(function: Callable[..., T], *args: Any) -> Awaitable[T]:

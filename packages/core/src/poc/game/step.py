@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import attrs
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from poc.game.record import RecordedEvent, Turn
 from poc.game.simulator import AnySimulator, Event
+
+_EVENTS = TypeAdapter(list[RecordedEvent])
 
 
 class PlayedTurn(NamedTuple):
@@ -35,11 +37,17 @@ class PlayedTurn(NamedTuple):
 
 
 def stored_events(events: Sequence[Event]) -> list[RecordedEvent]:
-    return [RecordedEvent.model_validate(to_jsonable_python(_fields(event))) for event in events]
+    return _EVENTS.validate_python(to_jsonable_python(list(map(_fields, events))))
 
 
 def _fields(event: Event) -> dict[str, Any]:
-    return {**attrs.asdict(event, recurse=False), "data": dict(event.data)}
+    return {
+        "kind": event.kind,
+        "text": event.text,
+        "seat": event.seat,
+        "data": dict(event.data),
+        "seen_by": event.seen_by,
+    }
 
 
 @attrs.frozen

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
+from functools import lru_cache
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, JsonValue
@@ -35,7 +36,7 @@ class WorldTool(BaseModel):
     @classmethod
     def tool_name(cls) -> str:
         """The name that models and mappings call it by."""
-        return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
+        return _snake_case(cls.__name__)
 
     @classmethod
     def parameters(cls, view: Any) -> dict[str, Any]:
@@ -52,3 +53,8 @@ class WorldTool(BaseModel):
 def description_of(tool: type[WorldTool]) -> str:
     """Its own docstring, on one line."""
     return " ".join(inspect.cleandoc(tool.__doc__ or "").split())
+
+
+@lru_cache(maxsize=256)
+def _snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()

@@ -38,6 +38,8 @@ _BEFORE_ANSWER = re.compile(
 _AROUND_ANSWER = re.compile(
     r"<\|(?:begin|start|end)_(?:of_)?(?:solution|response)\|>|\[END FINAL RESPONSE\]", re.IGNORECASE
 )
+_ANY_SIGN = re.compile(r"[<\[◁`]|\Aanalysis|\AHere is my thought")
+"""Every pattern above needs one of these, and most replies have none."""
 _DECODER = json.JSONDecoder(strict=False)
 _NOT_JSON = object()
 
@@ -45,6 +47,8 @@ _NOT_JSON = object()
 def without_thinking(text: str) -> str:
     """The answer alone. A block of thinking is removed even if it lacks its opening or its closing mark."""
     text = text.strip()
+    if not _ANY_SIGN.search(text):
+        return text
     if _parsed(text) is _NOT_JSON:
         text = _BEFORE_ANSWER.sub("", _final_channel(text))
         text = _AROUND_ANSWER.sub("", _outside_marks(text)).strip()

@@ -22,7 +22,7 @@ from poc.game.record import Record
 from poc.game.simulator import bounded_return
 from poc.reading import ReaderFailed
 from poc.runner.plan import Plan, Unit
-from poc.store.result import Failure, Score, Usage
+from poc.store.result import NO_USAGE, Failure, Score, Usage
 
 Notes = Sequence[Mapping[str, Mapping[str, Any]]]
 """Each turn's notes, by seat."""
@@ -148,6 +148,8 @@ def _used(calls: Sequence[Mapping[str, Any]], players: Mapping[str, Player], not
 
 
 def _usage(calls: Sequence[Mapping[str, Any]]) -> Usage:
+    if not calls:
+        return NO_USAGE
     sent = [call for call in calls if not call["cached"] and call["attempts"]]
     costs = [call["cost"] for call in sent if call["input_tokens"] or call["output_tokens"]]
     return Usage(

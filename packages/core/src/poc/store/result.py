@@ -52,6 +52,9 @@ class Usage(_ResultPart):
 
     @classmethod
     def total(cls, parts: Sequence[Usage]) -> Usage:
+        parts = [part for part in parts if part is not NO_USAGE]
+        if len(parts) < 2:
+            return parts[0] if parts else NO_USAGE
         sums = {name: sum(getattr(u, name) for u in parts) for name in cls.model_fields if name != "cost"}
         costs = [u.cost for u in parts if u.input_tokens or u.output_tokens or u.cost is not None]
         cost = math.fsum(cost or 0 for cost in costs) if costs and None not in costs else None
@@ -69,7 +72,7 @@ class ReadBy(_ResultPart):
     """`(right, cases)` for each of the world's questions on which it has been examined."""
 
 
-_NO_USAGE = Usage()
+NO_USAGE = Usage()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, config=_CONFIG | {"validate_by_name": True})
@@ -94,7 +97,7 @@ class Score:
     seat: str = ""
     seed: SkipValidation[int | None] = None
     return_bounds: tuple[float, float] | None = None
-    usage: Usage = _NO_USAGE
+    usage: Usage = NO_USAGE
     usage_by_seat: dict[str, Usage] = field(default_factory=dict)
     """Only the seats that used anything. The rest of `usage`, such as a reader's, belongs to no seat."""
     elapsed_s: SkipValidation[float | None] = None

@@ -21,9 +21,9 @@ from poc_sales.reading.questions import AGREEMENT, CLAIM, ENDING, MANNER
 from poc_sales.reading.recorded import Opening, checked
 from poc_sales.reading.repeats import likeness, own_words, shares_a_word, word_count
 from poc_sales.rules.deal import agreed_price
-from poc_sales.rules.fact_check import Sheet, sheet_of
+from poc_sales.rules.fact_check import Sheet
 from poc_sales.rules.opening import Read, read_opening, surest
-from poc_sales.rules.state import SalesState, question_on_screen
+from poc_sales.rules.state import SalesState, copied_table, question_on_screen
 from poc_sales.rules.terms import Terms
 from poc_sales.rules.view import CUSTOMER, Message
 
@@ -40,13 +40,18 @@ _SHORT_ITEM = re.compile(r"[.:!]?\n{1,3} {0,8}(?:[-*•]|\d[.)]) ((?:\S+ ){0,5}\
 
 
 class Senses:
-    """With `hints`, the reader is told which concern is on the table. What is `given` is not read."""
+    """What is `given` is not read. Only `words` is told the concern on the table, which would sway others."""
 
     def __init__(
-        self, read: Read, domain: DomainPack, questions: DomainQuestions, population: Population, hints: bool
+        self,
+        read: Read,
+        domain: DomainPack,
+        questions: DomainQuestions,
+        population: Population,
+        by_words: bool,
     ) -> None:
         self._read, self._domain, self._questions = read, domain, questions
-        self._population, self._hints, self._detectors = population, hints, own_detectors(domain)
+        self._population, self._by_words, self._detectors = population, by_words, own_detectors(domain)
 
     def agent(self, state: SalesState, text: str, given: Inputs) -> Any:
         """Read the agent's message, and on the first turn the opening too."""
@@ -61,7 +66,12 @@ class Senses:
 
         if "opening" in given:
             return then(given["opening"])
-        return read_opening(self._read, state, self._domain, self._questions, then)
+        if not self._by_words or self._detectors:
+            return read_opening(self._read, state, self._domain, self._questions, then)
+        known = state.setting.openings
+        if (read := known.get(state.dialog)) is None:
+            read = known[state.dialog] = read_opening(self._read, state, self._domain, self._questions, dict)
+        return then(copied_table(read))
 
     def customer(self, state: SalesState, move: Message, given: Inputs) -> Any:
         """Read the customer's message, where neither the move nor the domain pack's own detectors decide."""
@@ -103,8 +113,8 @@ class Senses:
         if price is None and gives_up(text, self._population.domain):
             return found | {"answer": {}, "ending": "goodbye"}
         concern = mind.concerns[0] if mind.concerns and mind.voiced else None
-        answer = self._questions.hinted[concern] if self._hints and concern else self._questions.answer
-        sheet = sheet_of(setting.facts, setting.company_rules) if setting.facts else None
+        answer = self._questions.hinted[concern] if self._by_words and concern else self._questions.answer
+        sheet = setting.sheet
         texts = [own] if own else []
         claims = sheet.parts(own) if sheet and "answer" not in given else []
         doubtful = [part for part in claims if sheet and not sheet.quotes(part)]

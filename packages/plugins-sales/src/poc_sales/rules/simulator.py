@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import inspect
+import marshal
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,7 @@ from poc_sales.reading.recorded import FirstPitch, Pitch, Reply, checked
 from poc_sales.rules import losses, sensing
 from poc_sales.rules.language_warnings import ENGLISH_READERS, language_warnings
 from poc_sales.rules.options import RULES, TEMPLATES, SalesOptions, names_a_file
-from poc_sales.rules.state import SalesState, opening_state, view_of
+from poc_sales.rules.state import SalesState, Start, opening_state, start_of, view_of
 from poc_sales.rules.tool_effects import effects_of
 from poc_sales.rules.view import AGENT, CUSTOMER, Line, Message, SalesView
 from poc_sales.scenario import Scenario, is_blank
@@ -59,6 +60,7 @@ _WORDS = "words"
 _END_REASONS = {"goodbye": "agent_graceful_close", "refusal": "agent_refused", "continues": ""}
 _UNREAD = Reply()
 _SEGMENTS = (*TUNING.traits, "communication_style", "opp_type")
+_MOST_KEPT_BYTES = 2**16
 
 
 class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
@@ -97,12 +99,21 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
 
     @cached_property
     def _senses(self) -> sensing.Senses:
-        # Only `words` needs the concern on the table. Another reader would only be swayed by it.
-        hints = self.options.reader == _WORDS
-        return sensing.Senses(self.read, self.domain, self.asks, self.population, hints)
+        by_words = self.options.reader == _WORDS
+        return sensing.Senses(self.read, self.domain, self.asks, self.population, by_words)
 
     def reset(self, scenario: Mapping[str, Any], seed: int) -> SalesState:
-        return opening_state(Scenario.model_validate(scenario), seed, self.options, self.population)
+        return opening_state(self._start(scenario), seed, self.options, self.population)
+
+    def _start(self, scenario: Mapping[str, Any]) -> Start:
+        """A scenario is read once, for as long as its content stays the same."""
+        try:
+            content = marshal.dumps(scenario, 2)  # type: ignore[arg-type]
+        except ValueError:
+            content = None
+        if content and len(content) <= _MOST_KEPT_BYTES:
+            return _kept_start(self, content)
+        return start_of(Scenario.model_validate(scenario), self.options, self.population.domain)
 
     def to_move(self, state: SalesState) -> tuple[str, ...]:
         return (state.speaker,) if state.speaker else ()
@@ -363,6 +374,12 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
 
     def result_fields(self, record: Record, result: Mapping[str, Any]) -> Mapping[str, Any]:
         return results.result_fields(self.options, record, result)
+
+
+@lru_cache(maxsize=256)
+def _kept_start(simulator: SalesSimulator, content: bytes) -> Start:
+    scenario = Scenario.model_validate(marshal.loads(content))
+    return start_of(scenario, simulator.options, simulator.population.domain)
 
 
 def _is_unread(state: SalesState, moves: Mapping[str, Message], inputs: Mapping[str, Any]) -> bool:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import copy
-from typing import Any
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -16,6 +18,7 @@ from poc_sales.domains.definition import SALES, Definition
 from poc_sales.domains.sales import shown
 from poc_sales.fact_sheet import Fact, facts_in
 from poc_sales.leaks import key_leaks, public_id
+from poc_sales.rules.fact_check import Sheet, sheet_of
 from poc_sales.rules.options import SalesOptions
 from poc_sales.rules.terms import Terms, terms_of
 from poc_sales.rules.tool_effects import ToolUse
@@ -41,6 +44,24 @@ class Setting:
     """The recorded replies that came after the opening."""
     facts: tuple[Fact, ...] = ()
 
+    @cached_property
+    def sheet(self) -> Sheet | None:
+        return sheet_of(self.facts, self.company_rules) if self.facts else None
+
+    @cached_property
+    def openings(self) -> dict[tuple[Line, ...], dict[str, Any]]:
+        """What the reader `words` made of the opening messages. It would say the same in every episode."""
+        return {}
+
+
+class Start(NamedTuple):
+    """All that an episode takes from its scenario. Every arm and repeat shares it."""
+
+    setting: Setting
+    dialog: tuple[Line, ...]
+    persona: Mapping[str, str]
+    luck_key: tuple[str, int]
+
 
 @attrs.frozen
 class SalesState:
@@ -63,8 +84,8 @@ def recording_of(scenario: Scenario) -> list[Line]:
     return [Line(message.role, message.text or "") for message in scenario.seed_messages]
 
 
-def opening_state(scenario: Scenario, seed: int, options: SalesOptions, population: Population) -> SalesState:
-    recording, domain = recording_of(scenario), population.domain
+def start_of(scenario: Scenario, options: SalesOptions, domain: Definition) -> Start:
+    recording = recording_of(scenario)
     depth = scenario.depth if options.seed_depth is None else options.seed_depth or peak_depth(recording)
     dialog = tuple([line for line in recording[:depth] if line.text.strip()])
     terms = terms_of(scenario, depth, currency=domain.currency, language=domain.language)
@@ -81,9 +102,13 @@ def opening_state(scenario: Scenario, seed: int, options: SalesOptions, populati
         references=references,
         facts=_facts(scenario, domain, terms),
     )
-    luck = Luck(seed, scenario.opp_id, scenario.rng_seed or 0)
-    mind, leanings = draw_mind(scenario.persona, terms, options.hard_customer, population, luck)
-    return SalesState(seed, setting, dialog, mind, leanings=leanings)
+    return Start(setting, dialog, scenario.persona, (scenario.opp_id, scenario.rng_seed or 0))
+
+
+def opening_state(start: Start, seed: int, options: SalesOptions, population: Population) -> SalesState:
+    luck = Luck(seed, *start.luck_key)
+    mind, leanings = draw_mind(start.persona, start.setting.terms, options.hard_customer, population, luck)
+    return SalesState(seed, start.setting, start.dialog, mind, leanings=leanings)
 
 
 def view_of(state: SalesState, seat: str, options: SalesOptions) -> SalesView:
