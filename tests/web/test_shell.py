@@ -114,8 +114,9 @@ def test_the_log_shows_each_call_and_forks_into_a_game(page, site, model, looks_
     expect(page.get_by_role("heading", name="Turn 2 of 2")).to_be_visible()
     page.reload()
     expect(page.get_by_role("heading", name="Turn 2 of 2")).to_be_visible()
+    press(page, "Back")
     press(page, "Fork from here")
-    control(page, "Your move as text").fill("Is it the price?")
+    control(page, "Your message").fill("Is it the price?")
     press(page, "Send")
     expect(page.get_by_role("log")).to_contain_text("Is it the price?")
 

@@ -68,7 +68,12 @@ export default async function replay({ path: [id], query }) {
     return show();
   };
   const fork = async () => {
+    if (episode.done && turn.valueAsNumber === episode.turn) {
+      throw new Error("The episode is over after this turn. Go back a turn to fork it.");
+    }
     const copy = await api(`${path}/fork`, { turn: turn.valueAsNumber, players: taken(episode, seat.value) });
+    // The others play up to the person's turn. If one fails, the game's page offers to try again.
+    if (!copy.done && !copy.to_move.length) await api(`api/episodes/${copy.id}/step`, {}).catch(() => {});
     location.assign(playLink(copy));
   };
   const remove = () =>
