@@ -3,13 +3,13 @@
 python perf/judge_speed.py [EPISODES]
 """
 
-import json
 import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from itertools import cycle, islice
 from pathlib import Path
 
 CHECKS = r"""
@@ -37,11 +37,11 @@ if __name__ == "__main__":
         checks.write_text(CHECKS)
         python("-m", "poc", "run", "insurance-renewal", *arms, "--out", played)
         for arm in arms:
-            results = [json.loads(path.read_bytes()) for path in sorted((played / arm).glob("*.json"))]
+            results = {path.stem: path.read_bytes() for path in sorted((played / arm).glob("*.json"))}
             (copies / arm).mkdir(parents=True)
-            for number in range(episodes // len(arms)):
-                result = results[number % len(results)] | {"scenario_id": f"s{number}"}
-                (copies / arm / f"s{number}.json").write_text(json.dumps(result))
+            for number, id in enumerate(islice(cycle(results), episodes // len(arms))):
+                content = results[id].replace(f'"{id}"'.encode(), f'"s{number}"'.encode(), 1)
+                (copies / arm / f"s{number}.json").write_bytes(content)
         for name, command in (
             ("Report before judging", ["-m", "poc", "report", copies]),
             ("Judging alone", ["-c", JUDGE_ALONE, copies, checks]),

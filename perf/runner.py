@@ -1,7 +1,8 @@
 """The runner's speed and memory, each case in a process of its own, with results on disk.
 
-    python perf/runner.py [--inspect PYTHON]    # PYTHON has inspect-ai installed; exits 1 on a miss
+    python perf/runner.py [--inspect PYTHON] [--release PYTHON]    # exits 1 on a miss
 
+The first PYTHON has inspect-ai installed, and the second an earlier release of Strategist.
 The idle engine says the same line every turn of a sales chat, so the rule customer's work is counted too.
 The loop alone is that engine in `echo_game`, whose rules do as little as the solver given to Inspect.
 """
@@ -26,6 +27,7 @@ from poc import providers
 
 ROOT = Path(__file__).resolve().parents[1]
 CHATS, TURNS, CALLS = 112, 12, 2
+LATENCY_S = 0.05
 
 INSPECT_LOOP = """
 import sys, time
@@ -105,22 +107,26 @@ def output(*command: object, **env: str) -> Any:
     return json.loads(ran.stdout.splitlines()[-1])
 
 
-def measured(name: str, repeats: int, **env: str) -> Any:
+def measured(name: str, repeats: int, python: str = sys.executable, **env: str) -> Any:
     with tempfile.TemporaryDirectory() as folder:
-        return output(sys.executable, __file__, "--case", name, repeats, folder, **env)
+        return output(python, __file__, "--case", name, repeats, folder, **env)
 
 
-def with_a_model() -> Any:
-    serve = [sys.executable, "-m", "tests.model_server", "--latency", "0.05"]
+def with_a_model(python: str = sys.executable) -> Any:
+    serve = [sys.executable, "-m", "tests.model_server", "--latency", str(LATENCY_S)]
     with subprocess.Popen(serve, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
-            return measured("caller", 1, CUSTOM_BASE_URL=server.stdout.readline().strip())
+            return measured("caller", 1, python, CUSTOM_BASE_URL=server.stdout.readline().strip())
         finally:
             server.terminate()
 
 
-def main(inspect: str | None) -> int:
+def over_floor(run: Any) -> float:
+    return float(run["seconds"] / (TURNS * CALLS * LATENCY_S))
+
+
+def main(inspect: str | None, release: str | None) -> int:
     timer = "import time; t = time.perf_counter(); import poc; print(time.perf_counter() - t)"
     imported = statistics.median(output(sys.executable, "-c", timer) for _ in range(5))
     small, large, model = measured("idle", 18), measured("idle", 90), with_a_model()
@@ -140,13 +146,24 @@ def main(inspect: str | None) -> int:
             f"time an episode, {large['episodes']:,} against {small['episodes']:,}: x{growth:.2f}",
             growth < 1.2,
         ),
-        (f"{model['calls']:,} calls of a 50 ms model: {model['seconds']:.1f} s", model["seconds"] <= 8),
+        (
+            f"{model['calls']:,} calls of a 50 ms model: {over_floor(model):.1f} times the floor",
+            over_floor(model) <= 2.5,
+        ),
     ]
+    once = measured("idle", 1)
+    lines.append((f"sales, each scenario met once: {once['turns'] / once['seconds']:,.0f} turns/s", True))
+    if release:
+        old = measured("idle", 18, release)
+        lines.append((f"the release in sales: {old['turns'] / old['seconds']:,.0f} turns/s", True))
+        lines.append(
+            (f"the release with the model: {over_floor(with_a_model(release)):.1f} times the floor", True)
+        )
     if inspect:
         with tempfile.TemporaryDirectory() as folder:
             theirs = output(inspect, "-c", INSPECT_LOOP, folder)
         for name, ours in (("the loop alone", loop), ("sales", speed)):
-            lines.append((f"Inspect: {theirs:.0f} turns/s, {name} x{ours / theirs:.1f}", ours >= 20 * theirs))
+            lines.append((f"Inspect: {theirs:.0f} turns/s, {name} x{ours / theirs:.1f}", ours >= 25 * theirs))
     for line, met in lines:
         print(line, "" if met else "  MISSED")
     return not all(met for _, met in lines)
@@ -155,9 +172,10 @@ def main(inspect: str | None) -> int:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Time the runner.")
     parser.add_argument("--inspect", metavar="PYTHON")
+    parser.add_argument("--release", metavar="PYTHON")
     parser.add_argument("--case", nargs=3, help=argparse.SUPPRESS)
     given = parser.parse_args()
     if given.case:
         print(json.dumps(case(given.case[0], int(given.case[1]), Path(given.case[2]))))
     else:
-        sys.exit(main(given.inspect))
+        sys.exit(main(given.inspect, given.release))

@@ -33,11 +33,14 @@ def clean_text(text: str) -> str:
 
 
 def _copy(value: Any, parents: tuple[int, ...]) -> Any:
+    kind = type(value)
+    if (kind is str and value.isascii()) or (kind is float and math.isfinite(value)):
+        return value
     if isinstance(value, str):
         return clean_text(value)
     if value is None or isinstance(value, bool):
         return value
-    if isinstance(value, int | float | numbers.Real):
+    if kind is not dict and kind is not list and isinstance(value, int | float | numbers.Real):
         return _number(value)
     if id(value) in parents or len(parents) >= _MAX_DEPTH:
         return "<circular or too deep>"
@@ -69,6 +72,8 @@ def _plain(value: Any) -> Any:
 
 
 def _text(value: object) -> str:
+    if type(value) is str:
+        return clean_text(value)
     with suppress(Exception):
         return clean_text(str(value))
     return f"<{type(value).__name__}>"

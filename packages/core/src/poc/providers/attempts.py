@@ -8,7 +8,6 @@ import time
 from typing import Any
 
 import attrs
-import tenacity
 
 from poc.errors import describe
 from poc.providers import adapting, prompts
@@ -60,14 +59,14 @@ class Attempts:
         self._made: list[adapting.Change] = []
 
     async def run(self, connection: Connection) -> Reply:
-        retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_exception(lambda _: self._wait is not None),
-            wait=lambda _: self._wait or 0.0,
-            sleep=self._session.sleep,
-        )
         with self._session.rejections(self._model).watching():
-            reply: Reply = await retrying(self._attempt, connection)
-        return reply
+            while True:
+                try:
+                    return await self._attempt(connection)
+                except ProviderError:
+                    if self._wait is None:
+                        raise
+                await self._session.sleep(self._wait)
 
     @property
     def price_notes(self) -> tuple[str, ...]:

@@ -48,8 +48,10 @@ def load_report(
                 setups[label] = config
         notes += _damage(label, found[label])
     has_wins = all(score.outcome != "finished" for score in scores)
+    # Handed over one by one, so that a score with its judgements takes the place of the one without.
+    scores = manifest.reported(scores)[::-1]
     return Report(
-        manifest.reported(scores),
+        (scores.pop() for _ in range(len(scores))),
         arms=labels,
         metric=metric or manifest.metric or ("wins" if has_wins else "return"),
         title=manifest.title or directory.resolve().name,
