@@ -121,7 +121,9 @@ def domain_from(option: str | Definition) -> DomainPack:
 
 def _overrides(domain: DomainPack, detector: str, *bundled: type[DomainPack]) -> bool:
     function = getattr(getattr(domain, detector), "__func__", None)
-    return all(function is not getattr(pack, detector) for pack in (DomainPack, SalesDomainPack, *bundled))
+    return function is not getattr(SalesDomainPack, detector) and all(
+        function is not getattr(pack, detector) for pack in (DomainPack, *bundled)
+    )
 
 
 def _key(name: str | None) -> str:

@@ -57,6 +57,12 @@ class WantedColumns:
         found = self.find(header)
         return [name for name in self.required if name not in found]
 
+    def outranking(self, header: Sequence[str]) -> set[str]:
+        """The usual names that would win a field from the column that has it in this header."""
+        found = {name: folded(header[place]) for name, place in self.find(header).items()}
+        usual = {name: _KNOWN_NAMES.columns[name] for name in found.keys() - self.named.keys()}
+        return {rival for name, names in usual.items() for rival in names[: names.index(found[name])]}
+
     def advice(self, name: str) -> str:
         if name in self.named:
             return f"no column {self.named[name]!r} (given as --{name})"

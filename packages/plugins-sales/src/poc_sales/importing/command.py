@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -28,10 +31,22 @@ def _values(means: str) -> Any:
     return Option(metavar="VALUE", help=f"A value that means {means}; repeatable.")
 
 
+@contextmanager
+def _collector_off() -> Iterator[None]:
+    """An import makes millions of objects and no cycles, so looking for those only takes time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()  # or it would search them all at once, now and again on exit
+        if was_on:
+            gc.enable()
+
+
+@_collector_off()
 def import_(
-    messages: Annotated[
-        Path, Argument(metavar="FILE", help="CSV, TSV, xlsx or JSON Lines: a message a row.")
-    ],
+    messages: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, xlsx, JSON or JSON Lines.")],
     outcomes: Annotated[Path | None, Option(metavar="FILE", help="A conversation's outcome a row.")] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The pack. Default: benchmarks/<file name>.")
@@ -115,7 +130,7 @@ def import_(
     )
     export, masks = read_export(messages, outcomes, layout), Counter[str]()
     scenarios = pack.scenarios_of(export, business, masks)
-    warnings = pack_warnings(scenarios, business.domain, masked=True)
+    warnings = export.warnings + pack_warnings(scenarios, business.domain, imported=True)
     pack.write_pack(
         folder, scenarios, Path(domain).expanduser() if names_a_file(domain) else chosen.name, messages.name
     )
@@ -136,7 +151,7 @@ def import_(
 def _anchors(given: dict[str, str | None], columns: dict[str, str | None]) -> dict[str, float]:
     """The anchors that were given as numbers. The others name a column, and are added to `columns`."""
     from poc_sales.reading.figures import read_sum
-    from poc_sales.scenario import QUOTE_ANCHOR
+    from poc_sales.scenario import QUOTE_ANCHOR, is_zero
 
     figures = {}
     for anchor, value in given.items():
@@ -144,6 +159,8 @@ def _anchors(given: dict[str, str | None], columns: dict[str, str | None]) -> di
         if value and anchor == QUOTE_ANCHOR and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", value):
             whole = value.replace(".", "")
             raise BadInput(f"{value!r} may be {value} or {whole}. Write it with two decimals or none.")
+        if value and anchor == QUOTE_ANCHOR and is_zero(figure.value if figure else value):
+            raise BadInput("--price must be above 0. Leave it out to take each chat's first quote.")
         if figure and anchor == QUOTE_ANCHOR:
             figures[anchor] = figure.value
         elif value and not any(map(str.isalpha, value)):

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import attrs
 
 from poc import BadInput
+from poc.files import misspelt_keys
 from poc_sales.importing import meanings
 from poc_sales.importing.columns import VALUES, WantedColumns, folded
+from poc_sales.importing.markup import without_markup
 from poc_sales.importing.ordering import in_order, written_times
 from poc_sales.importing.tables import ExportTable, read_table
 from poc_sales.scenario import CAP_ANCHOR, KNOWN_ANCHORS, QUOTE_ANCHOR, is_blank
@@ -19,6 +22,7 @@ from poc_sales.sources.mysql import PERSONA_COLUMNS
 FINAL_PRICE = "final_price"
 AMOUNTS = (QUOTE_ANCHOR, CAP_ANCHOR, *KNOWN_ANCHORS, FINAL_PRICE)
 NO_COLUMN = "none"
+_USUAL_TITLES = {"time": "timestamp", "order": "sequence_number", "day": ""}
 
 
 @attrs.frozen
@@ -41,8 +45,7 @@ class Layout:
     sheet: str | None = None
 
 
-@attrs.frozen
-class ExportMessage:
+class ExportMessage(NamedTuple):
     direction: str
     text: str
     time: str
@@ -64,6 +67,7 @@ class Export:
     columns: dict[str, str]
     """The column that each field was read from."""
     left_out: Counter[str]
+    warnings: list[str] = attrs.field(factory=list)
 
 
 def read_export(messages: Path, outcomes: Path | None, layout: Layout) -> Export:
@@ -78,12 +82,14 @@ def read_export(messages: Path, outcomes: Path | None, layout: Layout) -> Export
     wanted = WantedColumns(("conversation", "role", "text"), optional, named)
     table = read_table(messages, wanted, encoding=layout.encoding, sheet=layout.sheet)
     export = _gather(table, layout)
+    export.warnings += _misspelt_columns(table, optional)
     by_id = {conversation.id: conversation for conversation in export.conversations}
     if outcomes is not None:
         table.fields.pop("outcome", None)
     _add_details(by_id, table, layout, export, is_sure="outcome" in named)
     if outcomes is not None:
         ledger = _read_outcomes(outcomes, table, about, named, layout)
+        export.warnings += _misspelt_columns(ledger, about)
         strangers = set(ledger.column("conversation")) - by_id.keys() - {""}
         if by_id.keys().isdisjoint(ledger.column("conversation")):
             raise BadInput(
@@ -96,6 +102,13 @@ def read_export(messages: Path, outcomes: Path | None, layout: Layout) -> Export
         raise BadInput(f"There is no column {absent[0]!r}. {messages} has {', '.join(table.header[:20])}.")
     export.left_out = +export.left_out
     return export
+
+
+def _misspelt_columns(table: ExportTable, fields: Sequence[str]) -> list[str]:
+    """Warnings about unused columns that look like a field for which there is none."""
+    unused = {title: True for place, title in enumerate(table.header) if place not in table.fields.values()}
+    absent = [_USUAL_TITLES.get(name, name) for name in fields if name not in table.fields]
+    return misspelt_keys([unused], {*absent} - {""}, f"the header of {table.path.name}")
 
 
 def _attribute_fields(layout: Layout) -> dict[str, str]:
@@ -114,7 +127,13 @@ def _traits(layout: Layout) -> dict[str, str]:
 
 
 def _gather(table: ExportTable, layout: Layout) -> Export:
+    place = table.fields["text"]
+    for _, cells in table.rows:
+        cells[place] = without_markup(cells[place])
     directions = meanings.directions(table, layout.agent, layout.customer)
+    for index in meanings.private_notes(table):
+        if directions[index] == meanings.OUTBOUND:
+            directions[index] = None
     texts, times = table.column("text"), written_times(table)
     groups: dict[str, list[int]] = {}
     left_out: Counter[str] = Counter()
@@ -122,23 +141,22 @@ def _gather(table: ExportTable, layout: Layout) -> Export:
     for index, (name, own_id) in enumerate(
         zip(table.column("conversation"), table.column("message_id"), strict=True)
     ):
-        identity = (name, own_id, directions[index], texts[index])
+        identity = own_id and (name, own_id, directions[index], texts[index])
         if directions[index] is None:
             left_out["system messages and notes" if texts[index] else "rows without text"] += 1
         elif not name:
             raise BadInput(
                 f"{table.where(index)}: {table.title('conversation')} is empty. Fill it in on every row."
             )
-        elif own_id and identity in seen:
+        elif identity and identity in seen:
             left_out["repeats of a message id"] += 1
         else:
             seen.add(identity)
             groups.setdefault(name, []).append(index)
     _check_groups(table, groups)
+    messages = list(map(ExportMessage._make, zip(directions, texts, times, strict=True)))
     conversations = [
-        Conversation(
-            name, [ExportMessage(str(directions[index]), texts[index], times[index]) for index in rows]
-        )
+        Conversation(name, [messages[index] for index in rows])
         for name, rows in in_order(table, groups, layout.dates).items()
     ]
     used = [name for name in ("conversation", "role", "text", "order", "day", "time") if name in table.fields]

@@ -58,6 +58,25 @@ def directions(table: ExportTable, agent: Collection[str], customer: Collection[
     return _each(table, "role", spoken, direction, advice)
 
 
+def private_notes(table: ExportTable) -> set[int]:
+    """The rows that some column marks as a note for colleagues. One that marks all says something else."""
+    notes: set[int] = set()
+    for place, title in enumerate(map(folded, table.header)):
+        if any(title in VALUES[kind] for kind in ("note_if_true", "note_if_false", "kind")):
+            cells = [cells[place] for _, cells in table.rows]
+            marks = {cell for cell in set(cells) if _marks_a_note(title, cell)}
+            if len(marks) < len(set(cells)):
+                notes.update(index for index, cell in enumerate(cells) if cell in marks)
+    return notes
+
+
+def _marks_a_note(title: str, cell: str) -> bool:
+    if title not in VALUES["kind"]:
+        return _key(cell) in ((*_TRUE, "t") if title in VALUES["note_if_true"] else (*_FALSE, "f"))
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", cell)}
+    return not words.isdisjoint(VALUES["note"]) or (title == "visibility" and "private" in words)
+
+
 def outcomes(
     table: ExportTable, won: Collection[str], lost: Collection[str], *, amounts: bool
 ) -> list[str | None]:
@@ -118,14 +137,15 @@ def _each(
     table: ExportTable, name: str, cells: list[str | None], read: Callable[[str], str | None], advice: str
 ) -> list[str | None]:
     meaning: dict[str | None, str | None] = {None: None}
-    for index, cell in enumerate(cells):
-        if cell is not None and cell not in meaning:
+    for cell in dict.fromkeys(cells):
+        if cell is not None:
             try:
                 meaning[cell] = read(cell)
             except LookupError:
                 said = f"{cell[:40]!r}, which is not a known {name}" if cell else "empty"
-                raise BadInput(f"{table.where(index)}: {table.title(name)} is {said}. {advice}") from None
-    return [meaning[cell] for cell in cells]
+                where = table.where(cells.index(cell))
+                raise BadInput(f"{where}: {table.title(name)} is {said}. {advice}") from None
+    return list(map(meaning.__getitem__, cells))
 
 
 def _listed(values: Collection[str]) -> str:

@@ -6,8 +6,9 @@ import re
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
-from itertools import pairwise
+from datetime import datetime, timedelta
+from itertools import pairwise, repeat
+from operator import itemgetter, sub
 
 from poc import BadInput
 from poc_sales.importing.tables import ExportTable
@@ -20,6 +21,7 @@ _NUMERIC_DATE = re.compile(
 _DAY_OR_MONTH = re.compile(r"\d\d?[./-]\d\d?[./-]\d")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d[\d:.,]*[a-z ]*(?:[+-][\d:]+)?", re.IGNORECASE)
 _SHORTEST_DATED = 12  # characters; a shorter cell has no room for both a day and a time
+_EPOCH = datetime(1970, 1, 1)
 _NO_DATE = datetime(2000, 1, 1)  # completes a bare time of day
 
 Groups = Mapping[str, Sequence[int]]
@@ -33,16 +35,17 @@ def in_order(table: ExportTable, groups: Groups, dates: str | None = None) -> di
     steps = _steps(table)
     cells = written_times(table)
     used = [index for rows in groups.values() for index in rows]
+    written = set(map(cells.__getitem__, used)) - {""}
     readings = [dates == "dmy"] if dates else [False, True]
-    if not dates and not any(_DAY_OR_MONTH.match(cells[index]) for index in used):
+    if not dates and not any(map(_DAY_OR_MONTH.match, written)):
         readings = [False]
     orders, unread = [], []
     for day_first in readings:
-        times = {cell: _moment(cell, day_first) for cell in {cells[index] for index in used} if cell}
-        if bad := [index for index in used if cells[index] and times[cells[index]] is None]:
-            unread.append(min(bad))
+        times = _moments(written, day_first)
+        if None in times.values():
+            unread.append(min(index for index in used if cells[index] and times[cells[index]] is None))
         else:
-            keys = [(step, times.get(cell)) for step, cell in zip(steps, cells, strict=True)]
+            keys = list(zip(steps, map(times.get, cells), strict=True))
             orders.append({name: _sorted(rows, keys) for name, rows in groups.items()})
     if not orders:
         index = max(unread)
@@ -62,6 +65,8 @@ def in_order(table: ExportTable, groups: Groups, dates: str | None = None) -> di
 
 def written_times(table: ExportTable) -> list[str]:
     """Each row's time as text, joined with its day if that is in a separate column."""
+    if "day" not in table.fields:
+        return table.column("time")
     pairs = zip(table.column("day"), table.column("time"), strict=True)
     return [_with_day(day, time) if day else time for day, time in pairs]
 
@@ -72,6 +77,8 @@ def _with_day(day: str, time: str) -> str:
 
 
 def _steps(table: ExportTable) -> list[float | None]:
+    if "order" not in table.fields:
+        return [None] * len(table.rows)
     cells = table.column("order")
     if not all(_NUMBER.fullmatch(cell) for cell in cells if cell):
         return [None] * len(cells)  # such a column holds something else, like a job title or an id
@@ -79,6 +86,10 @@ def _steps(table: ExportTable) -> list[float | None]:
 
 
 def _sorted(rows: Sequence[int], keys: Sequence[tuple[float | None, float | None]]) -> list[int]:
+    own = [keys[index] for index in rows]
+    with suppress(TypeError):  # a row lacks a key that another has
+        if own == sorted(own):
+            return list(rows)
     filled, step, time = [], 0.0, 0.0
     for index in rows:
         # A row without a key stays behind the row above it.
@@ -87,23 +98,37 @@ def _sorted(rows: Sequence[int], keys: Sequence[tuple[float | None, float | None
         filled.append(((step, time), index))
     if filled[0][0] > filled[-1][0] and all(a[0] >= b[0] for a, b in pairwise(filled)):
         filled.reverse()  # newest first, so messages of the same minute are too
-    return [index for _, index in sorted(filled, key=lambda pair: pair[0])]
+    return [index for _, index in sorted(filled, key=itemgetter(0))]
+
+
+def _moments(cells: set[str], day_first: bool) -> dict[str, float | None]:
+    # Most exports have ISO times without a zone throughout, which can be read in bulk.
+    with suppress(ValueError, TypeError):
+        if all(":" in cell for cell in cells):
+            since = map(sub, map(datetime.fromisoformat, cells), repeat(_EPOCH))
+            return dict(zip(cells, map(timedelta.total_seconds, since), strict=True))
+    return {cell: _moment(cell, day_first) for cell in cells}
 
 
 def _moment(cell: str, day_first: bool) -> float | None:
-    if _NUMBER.fullmatch(cell):
+    if ":" not in cell and _NUMBER.fullmatch(cell):
         return float(cell.replace(",", "."))
     try:
         moment = _parsed(cell, day_first)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
     except (ValueError, OverflowError):
         return None
 
 
 def _parsed(cell: str, day_first: bool) -> datetime:
-    """Parse a date and time. dateutil is the last resort: it is slow, and may swap day and month."""
-    with suppress(ValueError):
+    try:
         return datetime.fromisoformat(cell.removesuffix(" UTC"))
+    except ValueError:
+        return _parsed_loosely(cell, day_first)
+
+
+def _parsed_loosely(cell: str, day_first: bool) -> datetime:
+    """dateutil is the last resort: it is slow, and may swap day and month."""
     if found := _NUMERIC_DATE.fullmatch(cell):
         first, second, year, hour, minute, seconds = (int(part or 0) for part in found.groups()[:6])
         day, month = (first, second) if day_first else (second, first)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import attrs
+from pydantic_core import to_json
 
 from poc import BadInput, DomainPack
 from poc.files import replacing
@@ -40,35 +41,41 @@ class PackDefaults:
 
 def scenarios_of(export: Export, business: PackDefaults, masks: Counter[str]) -> list[dict[str, Any]]:
     """Convert the conversations. Counts masked data in `masks`, and skipped ones in `export.left_out`."""
-    scenarios = []
-    for conversation in export.conversations:
-        if scenario := _scenario(conversation, business, masks):
-            scenarios.append(scenario)
-        else:
-            export.left_out["conversations decided by their first message"] += 1
+    # Each step runs over all the conversations, so that its patterns stay in the processor's cache.
+    chats = [_lines(conversation, masks) for conversation in export.conversations]
+    cuts = [cut_of(lines, business.domain) for lines in chats]
+    scenarios = [
+        _scenario(conversation, lines, cut, business, masks)
+        for conversation, lines, cut in zip(export.conversations, chats, cuts, strict=True)
+        if cut is not None
+    ]
+    export.left_out += Counter({"conversations decided by their first message": cuts.count(None)})
     if not scenarios:
         raise BadInput("Every conversation is decided by its first message. Are the two sides swapped?")
-    return checked(scenarios, "The export")
+    # The messages were built here. Any other field may hold what the export had.
+    checked([scenario | {"seed_messages": []} for scenario in scenarios], "The export")
+    return scenarios
+
+
+def _lines(conversation: Conversation, masks: Counter[str]) -> list[Line]:
+    said = [(message.direction == OUTBOUND, message.text) for message in conversation.messages]
+    roles = [AGENT if is_agent else CUSTOMER for is_agent, _ in said]
+    return list(map(Line, roles, masked_chat(said, masks)))
 
 
 def _scenario(
-    conversation: Conversation, business: PackDefaults, masks: Counter[str]
-) -> dict[str, Any] | None:
+    conversation: Conversation, lines: list[Line], cut: int, business: PackDefaults, masks: Counter[str]
+) -> dict[str, Any]:
     said = conversation.messages
-    texts = list(masked_chat(((message.direction == OUTBOUND, message.text) for message in said), masks))
-    lines = [
-        Line(AGENT if m.direction == OUTBOUND else CUSTOMER, text)
-        for m, text in zip(said, texts, strict=True)
-    ]
-    cut = cut_of(lines, business.domain)
-    if cut is None:
-        return None
     # An id may encode the outcome in ways that cannot be recognised, so engines get a digest. The text is
     # part of it, or a phone number could be found again by trying them all.
     opp_id = str(uuid.uuid5(_NAMESPACE, ascii([conversation.id, *(message.text for message in said[:2])])))
     if is_personal := is_personal_id(conversation.id):
         masks["id"] += 1
-    anchors, language = {**business.anchors, **conversation.anchors}, language_of(texts)
+    anchors, language = (
+        {**business.anchors, **conversation.anchors},
+        language_of([line.text for line in lines]),
+    )
     found = {"real_price": anchors.pop(FINAL_PRICE, None), "language": language != "en" and language}
     return {
         "scenario_id": opp_id if is_personal else conversation.id,
@@ -104,7 +111,7 @@ def write_pack(folder: Path, scenarios: Sequence[Mapping[str, Any]], domain: str
         "simulator": "sales",
         "scenario_source": {"type": "json", "path": SCENARIO_FILE},
     }
-    rows = ",\n".join(json.dumps(scenario, ensure_ascii=False) for scenario in scenarios)
+    rows = b",\n".join(map(to_json, scenarios))
     with replacing(folder / MANIFEST) as described, replacing(folder / SCENARIO_FILE) as listed:
-        listed.write_text(f"[\n{rows}\n]\n", encoding="utf-8")
+        listed.write_bytes(b"[\n%b\n]\n" % rows)
         described.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")

@@ -1,15 +1,18 @@
-"""Masks emails, phone numbers and card digits, and finds the personal data that is left."""
+"""Masks emails, phone numbers, IBANs and card digits, and finds the personal data that is left."""
 
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from poc.files import Content
+from poc_sales.reading.screened import Screened, ScreenedField, any_of
 
-EMAIL, PHONE, CARD = "[EMAIL]", "[PHONE]", "[CARD]"
-_DIGIT = re.compile(r"\d")
+EMAIL, PHONE, CARD, IBAN = "[EMAIL]", "[PHONE]", "[CARD]", "[IBAN]"
+_SEVEN_DIGITS = Screened(r"(?:\d\D?\D?\D?){6}\d")
+_IBAN_LENGTHS, _IBAN_DIGITS = range(15, 35), 10
 _NOT_A_DIGIT = re.compile(r"\D")
 _CARD_DIGITS = range(13, 20)
 _SHORTEST_PHONE = 7
@@ -19,9 +22,10 @@ _REACH = 40  # characters around a number that can say what it is
 
 class _Patterns(Content):
     email: re.Pattern[str]
+    iban: ScreenedField
     card: re.Pattern[str]
-    card_parts: list[re.Pattern[str]]
-    asks_for_digits: re.Pattern[str]
+    card_parts: list[ScreenedField]
+    asks_for_digits: ScreenedField
     short_number: re.Pattern[str]
     long_number: re.Pattern[str]
     local_phone: re.Pattern[str]
@@ -29,19 +33,30 @@ class _Patterns(Content):
     other_before: re.Pattern[str]
     other_after: re.Pattern[str]
     not_a_phone: re.Pattern[str]
-    unmasked: dict[str, re.Pattern[str]]
+    names: list[ScreenedField]
+    foreign_name: ScreenedField
+    not_a_name: re.Pattern[str]
+    unmasked: dict[str, ScreenedField]
 
 
 _PATTERNS = _Patterns.beside(__file__)
+_MARKS = Screened(r"@|(?i:at)[\])]|\[CARD\]")
+_may_need_a_mask = any_of([_MARKS, _SEVEN_DIGITS, _PATTERNS.iban, *_PATTERNS.card_parts])
+_may_hold_a_name = any_of([*_PATTERNS.names, _PATTERNS.foreign_name])
+_may_hold_other_data = any_of(_PATTERNS.unmasked.values())
 
 
 def masked(text: str, found: Counter[str] | None = None, *, digits_asked: bool = False) -> str:
-    """Replace emails, phone numbers and card digits with labels, counting them in `found`.
+    """Replace emails, phone numbers, IBANs and card digits with labels, counting them in `found`.
 
     Pass `digits_asked` if the text answers a request for card digits, so that short numbers are masked too.
     """
-    found = Counter() if found is None else found
+    if not (digits_asked or _may_need_a_mask(text)):
+        return text
+    return _masked(text, Counter() if found is None else found, digits_asked)
 
+
+def _masked(text: str, found: Counter[str], digits_asked: bool) -> str:
     def mask(label: str) -> str:
         found[label] += 1
         return label
@@ -49,13 +64,17 @@ def masked(text: str, found: Counter[str] | None = None, *, digits_asked: bool =
     def mask_digits(match: re.Match[str]) -> str:
         return match[0][: match.start("digits") - match.start()] + mask(CARD)
 
+    def mask_iban(match: re.Match[str]) -> str:
+        end = _iban_end(match[0])
+        return mask(IBAN) + match[0][end:] if end else match[0]
+
     lowered = text.lower()
     if "@" in text or "at]" in lowered or "at)" in lowered:
         text = _PATTERNS.email.sub(lambda _: mask(EMAIL), text)
-    if not _DIGIT.search(text):
-        return text
-    text = _PATTERNS.card.sub(lambda match: mask(CARD) if _is_card(match) else match[0], text)
-    text = _PATTERNS.long_number.sub(lambda match: mask(PHONE) if _is_phone(match) else match[0], text)
+    text = _PATTERNS.iban.sub(mask_iban, text)
+    if _SEVEN_DIGITS.may_match(text):
+        text = _PATTERNS.card.sub(lambda match: mask(CARD) if _is_card(match) else match[0], text)
+        text = _PATTERNS.long_number.sub(lambda match: mask(PHONE) if _is_phone(match) else match[0], text)
     for pattern in _PATTERNS.card_parts:
         text = pattern.sub(mask_digits, text)
     if digits_asked or CARD in text:
@@ -79,10 +98,39 @@ def is_personal_id(name: str) -> bool:
     return EMAIL in hidden or hidden.rpartition(":")[2] == PHONE
 
 
-def unmasked_kinds(messages: Sequence[str]) -> list[str]:
+def unmasked_kinds(messages: Sequence[str], *, is_english: bool = True) -> list[str]:
     """The kinds of personal data in the messages that `masked` leaves, such as `street addresses`."""
-    text = "\n".join(messages)  # One message may ask for what the next one gives.
-    return [kind for kind, pattern in _PATTERNS.unmasked.items() if pattern.search(text)]
+    # One message may ask for what the next one gives.
+    text = unicodedata.normalize("NFC", "\n".join(messages)).replace("’", "'")
+    others = _PATTERNS.unmasked if _may_hold_other_data(text) else {}
+    kinds = [kind for kind, pattern in others.items() if pattern.search(text)]
+    if not _may_hold_a_name(text):
+        return kinds
+    patterns = [*_PATTERNS.names, _PATTERNS.foreign_name] if is_english else _PATTERNS.names
+    found = (match for one in patterns if one.may_match(text) for match in one.pattern.finditer(text))
+    return ["names", *kinds] if any(_is_name(match["name"]) for match in found) else kinds
+
+
+def _is_name(words: str) -> bool:
+    """Whether each word is a capital and then small letters, or in a script that has no capitals."""
+    return all(
+        not word[0].islower() and not word.isupper() and not _PATTERNS.not_a_name.fullmatch(word)
+        for word in words.split()
+    )
+
+
+def _iban_end(candidate: str) -> int | None:
+    """Where the IBAN ends, since the words after one look like more of it. A mistyped one is private too."""
+    ends = [group.end() for group in re.finditer(r"[^\W_]+", candidate)]
+    spellings = {end: re.sub(r"\W", "", candidate[:end]) for end in reversed(ends)}
+    spellings = {end: iban for end, iban in spellings.items() if len(iban) in _IBAN_LENGTHS}
+    for end, iban in spellings.items():
+        if int("".join(str(int(sign, 36)) for sign in iban[4:] + iban[:4])) % 97 == 1:
+            return end
+    for end, iban in spellings.items():
+        if iban.isupper() and iban[-1].isdigit() and sum(map(str.isdigit, iban)) >= _IBAN_DIGITS:
+            return end
+    return None
 
 
 def _is_card(match: re.Match[str]) -> bool:

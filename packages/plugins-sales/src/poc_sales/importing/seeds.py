@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from itertools import islice
 
@@ -11,12 +10,13 @@ from poc.files import Content
 from poc_sales.customer.recording import decisions
 from poc_sales.domains.donation import DonationDomainPack
 from poc_sales.domains.sales import SalesDomainPack
+from poc_sales.reading.screened import ScreenedField
 from poc_sales.rules.view import AGENT, CUSTOMER, Line
 
 
 class _Rules(Content):
     deepest: int
-    confirmation: re.Pattern[str]
+    confirmation: ScreenedField
 
 
 _RULES = _Rules.beside(__file__)

@@ -14,6 +14,7 @@ from poc import BadInput
 from poc.errors import Unknown
 from poc.files import clean_text, csv_rows, read_json_values
 from poc_sales.importing.columns import WantedColumns, folded
+from poc_sales.importing.nested import conversations_in, messages_in
 
 MAX_BYTES = 256 * 2**20
 _HEADER_WITHIN = 30  # rows
@@ -65,15 +66,17 @@ def read_table(
         if suffix in _WORKBOOKS:
             grids = _sheets(path, sheet)
         else:
-            grids = [_records(path)] if suffix in _JSON else _separated(path, encoding)
+            grids = [_records(path, wanted.named)] if suffix in _JSON else _separated(path, encoding)
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror or error}.") from None
     seen: list[list[str]] = []
-    found = [(grid, header) for grid in grids if (header := _header(grid, wanted, seen))]
+    strays: list[BadInput] = []
+    headed = ((grid, header) for grid in grids if (header := _header(grid, wanted, seen, strays)))
+    found = list(islice(headed, 2 if suffix in _WORKBOOKS else 1))
     if not found:
-        raise _no_header(path, wanted, seen)
-    if len(found) > 1 and suffix in _WORKBOOKS:
-        places = " and ".join(grid.place.removesuffix(", row") for grid, _ in found[:2])
+        raise BadInput(" ".join(map(str, [_no_header(path, wanted, seen), *strays[:1]])))
+    if len(found) > 1:
+        places = " and ".join(grid.place.removesuffix(", row") for grid, _ in found)
         raise BadInput(f"{places} both have the columns. Pick one with --sheet NAME.")
     grid, header = found[0]
     rows = list(_body(grid, header, is_text=suffix not in (*_WORKBOOKS, *_JSON)))
@@ -87,15 +90,17 @@ def _check_size(path: Path, size: int) -> None:
         raise BadInput(f"{path} holds more than the limit of {MAX_BYTES // 2**20} MiB. Split it.")
 
 
-def _header(grid: _Grid, wanted: WantedColumns, seen: list[list[str]]) -> list[str] | None:
+def _header(
+    grid: _Grid, wanted: WantedColumns, seen: list[list[str]], strays: list[BadInput]
+) -> list[str] | None:
     """Find the header row, and advance `grid.rows` past it. Rows that are not it are added to `seen`."""
     try:
         for _, cells in islice(grid.rows, _HEADER_WITHIN):
             if not wanted.missing(cells):
                 return cells
             seen.append(cells)
-    except BadInput:
-        pass  # quotes that make no sense under this separator
+    except BadInput as error:
+        strays.append(error)  # unless the quotes make sense under another separator
     return None
 
 
@@ -114,14 +119,18 @@ def _body(grid: _Grid, header: list[str], *, is_text: bool) -> Iterator[Row]:
     width = len(header)
     while not header[width - 1]:
         width -= 1
-    for number, cells in grid.rows:
-        if is_text and any(cells[len(header) :]):
-            raise BadInput(
-                f"{grid.place} {number} has {len(cells)} cells under a header of {len(header)}. "
-                "Put quotes around text that holds the separator."
-            )
-        if any(cells) and cells[:width] != header[:width]:
-            yield number, cells + [""] * (width - len(cells))
+    titles = header[:width]
+    for row in grid.rows:
+        number, cells = row
+        if len(cells) != width:
+            if is_text and any(cells[len(header) :]):
+                raise BadInput(
+                    f"{grid.place} {number} has {len(cells)} cells under a header of {len(header)}. "
+                    "Put quotes around text that holds the separator."
+                )
+            cells += [""] * (width - len(cells))
+        if any(cells) and (cells[0] != titles[0] or cells[:width] != titles):
+            yield row
 
 
 def _separated(path: Path, encoding: str) -> list[_Grid]:
@@ -163,45 +172,24 @@ def _sheets(path: Path, chosen: str | None) -> list[_Grid]:
     ]
 
 
-def _records(path: Path) -> _Grid:
-    values = read_json_values(path)
+def _records(path: Path, named: Mapping[str, str]) -> _Grid:
+    own = {name: named[name] for name in ("role", "text", "time") if name in named}
+    spoken, values = WantedColumns(("role", "text"), ("time",), own), read_json_values(path)
     records: list[tuple[int, dict[str, Any]]] = []
-    for number, value in enumerate(
-        values[0] if len(values) == 1 and isinstance(values[0], list) else values, 1
-    ):
+    for number, value in enumerate([one for page in values for one in _listed(page, spoken)], 1):
         if not isinstance(value, dict):
             raise BadInput(f"{path}, record {number}: expected an object, found {repr(value)[:40]}.")
-        records += [(number, message) for message in _messages_in(value, number)]
+        records += [(number, message) for message in messages_in(value, number, spoken)]
     header = {folded(key): key for _, record in reversed(records) for key in record}
     by_name = ((number, {folded(key): cell for key, cell in record.items()}) for number, record in records)
     rows = ((number, [_text(record.get(name)) for name in header]) for number, record in by_name)
     return _Grid(f"{path}, record", chain([(0, list(header.values()))], rows))
 
 
-def _messages_in(record: Mapping[str, Any], number: int) -> list[dict[str, Any]]:
-    """A record is a message, or a whole conversation with its messages in a list."""
-    lists = (v for v in record.values() if isinstance(v, list) and v and all(isinstance(m, dict) for m in v))
-    spoken = WantedColumns(("role", "text"))
-    nested = next((messages for messages in lists if not spoken.missing(list(messages[0]))), None)
-    if nested is None:
-        return [_flat(record)]
-    shared = _flat(record)
-    key = WantedColumns(("conversation",)).find(list(shared)).get("conversation")
-    name = number if key is None else list(shared.values())[key]
-    return [{**shared, **_flat(message), "conversation_id": name} for message in nested]
-
-
-def _flat(record: Mapping[str, Any]) -> dict[str, Any]:
-    """`{"author": {"type": ...}}` becomes the column `author.type`."""
-    flat: dict[str, Any] = {}
-    for key, value in record.items():
-        if isinstance(value, dict):
-            flat |= {f"{key}.{inner}": cell for inner, cell in value.items()}
-        elif not isinstance(value, list):
-            flat[key] = value
-        elif parts := [part["text"] for part in value if isinstance(part, dict) and "text" in part]:
-            flat[key] = "\n".join(map(str, parts))
-    return flat
+def _listed(value: Any, spoken: WantedColumns) -> list[Any]:
+    if isinstance(value, list):
+        return value
+    return conversations_in(value, spoken) if isinstance(value, dict) else [value]
 
 
 def _numbered(rows: Iterable[Iterable[Any]]) -> Iterator[Row]:

@@ -20,9 +20,10 @@ SIGNS = "$¢£¤¥֏৳฿៛\u20a0-\u20c0"
 """Unicode's currency signs, for use in a character class."""
 MARK = "¤"
 """Put before a currency code that could be taken for a word once it is in lower case, such as TRY."""
+CODES = "usd|eur|gbp|ils|nis|cad|aud|chf|inr|jpy|sek|nok|dkk|pln|kr|zł|kč|rs|rp"
 UNIT = (
     rf"{MARK}[a-z]{{3}}|(?:(?<![a-z])(?:us|ca?|au?|nz|hk|mx|nt|cn|jp|[rs]))?[{SIGNS}]"
-    r"|(?<![^\W\d])(?:usd|eur|gbp|ils|nis|cad|aud|chf|inr|jpy|sek|nok|dkk|pln|kr|zł|kč|rs|rp)(?![^\W\d])"
+    rf"|(?<![^\W\d])(?:{CODES})(?![^\W\d])"
 )
 """A pattern for a currency, in lower case, that may stand on either side of its number."""
 NAMES = 'dollars?|bucks|euros?|pounds?|quid|shekels?|rupees?|yen|francs?|franken|dólares|kr|zł|ש"ח'

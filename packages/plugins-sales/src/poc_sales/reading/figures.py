@@ -10,7 +10,8 @@ from typing import NamedTuple
 from text_to_num import Token, alpha2digit, find_numbers  # type: ignore[import-untyped]
 
 from poc.files import Content
-from poc_sales.reading.currencies import MARK, NAMES, SIGNS, UNIT, is_code
+from poc_sales.reading.currencies import CODES, MARK, NAMES, SIGNS, UNIT, is_code
+from poc_sales.reading.screened import Screened
 from poc_sales.word_sets import Words
 
 
@@ -59,6 +60,16 @@ _UNIT_HINTS = (
     *("cent", " off", "ments", "months", "parts", "hundred", "thousand"),
 )
 """Finding spelled numbers is slow, so it is tried only on a text that has one of these."""
+_HAS_UNIT_HINT = Screened("|".join(_UNIT_HINTS)).may_match
+_NUMBER_WORDS = (
+    "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thir|fif|twent|fort|hundred|thousand"
+)
+"""A word of every spelled number from 1 up starts with one of these, or ends in -illion."""
+_HAS_NUMBER_WORD = Screened(f"(?:^|[^a-z])(?:{_NUMBER_WORDS})|illion").may_match
+may_hold_money = Screened(
+    rf"[$*\\]|[^\x00-\x7f‘’]|[A-Z]{{3}}|(?i:{NAMES}|(?:^|[^a-z]|\dk)(?:{CODES})(?:[^a-z]|$))"
+).may_match
+"""A quick test of text that `plain` has not prepared. If it is false, no figure has a currency."""
 _SENTENCE_END = re.compile(r"\s*(?:[.!?]|$)")
 
 
@@ -108,7 +119,7 @@ def plain(text: str) -> str:
 @lru_cache(maxsize=2048)
 def read_figures(text: str) -> list[Figure]:
     """The figures in text that `plain` has prepared, in order. The result is cached, so do not change it."""
-    if any(map(text.__contains__, _UNIT_HINTS)) and alpha2digit(text, "en", 0) != text:
+    if _HAS_UNIT_HINT(text) and _HAS_NUMBER_WORD(text) and alpha2digit(text, "en", 0) != text:
         text = _in_digits(text)
     if " off" in text or "half" in text:
         text = _FRACTION_OFF.sub(lambda found: f"{_PERCENT_OF[found[1]]}% off", text)

@@ -13,6 +13,8 @@ _READ_CHARS = 600
 _LEAST_WORDS = 8
 _ENGLISH_GRAMMAR = 0.2
 """A text with this share of English grammar words is English, which spares loading the identifier."""
+_PLAINLY_ENGLISH = 0.3
+"""The share that is enough among the pieces between spaces, which are quicker to count."""
 _LEAST_CONFIDENCE = 0.95
 _LANGUAGES = "ar cs da de el en es fi fr he hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi zh"
 
@@ -20,8 +22,11 @@ _LANGUAGES = "ar cs da de el en es fi fr he hi hu id it ja ko nl no pl pt ro ru 
 def language_of(texts: Iterable[str]) -> str:
     """The ISO 639-1 code. English unless the texts plainly show another language."""
     text = " ".join(texts)[:_READ_CHARS]
+    pieces = text.lower().split()
+    if sum(map(FUNCTION_WORDS.__contains__, pieces)) >= max(_LEAST_WORDS, _PLAINLY_ENGLISH * len(pieces)):
+        return "en"
     words = [word for word in tokens(text) if word[0].isalpha()]
-    if sum(word in FUNCTION_WORDS for word in words) >= _ENGLISH_GRAMMAR * len(words):
+    if sum(map(FUNCTION_WORDS.__contains__, words)) >= _ENGLISH_GRAMMAR * len(words):
         return "en"
     if len(words) < _LEAST_WORDS and text.isascii():
         return "en"

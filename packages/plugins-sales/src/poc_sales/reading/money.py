@@ -13,7 +13,7 @@ from typing import NamedTuple
 from poc.files import Content
 from poc_sales.reading.currencies import currency_symbol
 from poc_sales.reading.currencies import format_money as format_money
-from poc_sales.reading.figures import Figure, plain, read_figures
+from poc_sales.reading.figures import Figure, may_hold_money, plain, read_figures
 from poc_sales.word_sets import Words
 
 
@@ -89,6 +89,8 @@ def read_amounts(text: str) -> list[float]:
 
 def read_currency(text: str) -> str | None:
     """The symbol of the first sum of money in `text`, whatever it stands for."""
+    if not may_hold_money(text):
+        return None
     units = (figure.unit for figure in read_figures(plain(text)) if figure.unit not in ("", "%"))
     return next(
         (currency_symbol(unit) for unit in units if not unit.startswith("pound")), None
@@ -97,6 +99,8 @@ def read_currency(text: str) -> str | None:
 
 def read_quote(text: str) -> tuple[list[float], str]:
     """The prices that a message quotes where no list price is known, and their currency."""
+    if not may_hold_money(text):
+        return [], "$"
     prices = [
         figure
         for figure in read_figures(plain(text))

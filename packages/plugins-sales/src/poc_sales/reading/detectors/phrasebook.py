@@ -12,6 +12,7 @@ from pydantic import Field
 
 from poc import BadInput
 from poc.files import Content
+from poc_sales.reading.screened import Screened
 
 _REFERENCE = re.compile(r"(?<!\?P)<([a-z_]+)>")
 
@@ -42,6 +43,13 @@ class Phrasebook:
 
     def compile(self, template: str) -> re.Pattern[str]:
         return re.compile(rf"(?<![^ ])(?:{self.source(template)})(?![^ ])")
+
+    def screened(self, template: str) -> Screened:
+        """As `compile`, for a pattern that most texts lack."""
+        source = self.source(template)
+        return Screened(
+            rf"(?<![^ ])(?:{source})(?![^ ])", f"(?:^| )(?:{source})(?: |$)".replace("[^ ]", r"[^ \n]")
+        )
 
     def _any_of(self, name: str) -> str:
         if name not in self._lists:

@@ -6,6 +6,7 @@ is negated, hedged, reported, asked about or made conditional. Of those that sta
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
@@ -52,6 +53,9 @@ _PLAIN_CUES = {
     "refuse_request": _Sign.REFUSE,
 }
 _CUES = (*_PLAIN_CUES, "commit_request", "balk", "refuse", "commit", "approve")
+_RARE_CUES = ("retract", "parting", "refuse_request", "commit_request", "balk", "approve")
+"""These share a screen. With `commit` and `refuse`, they are all the cues that can decide."""
+_REMAINING_CUES = tuple(kind for kind in _CUES if kind not in _RARE_CUES)
 
 
 class _Grammar(Content):
@@ -72,15 +76,31 @@ class StanceReader:
     def __init__(self, vocabulary: Vocabulary) -> None:
         grammar = _Grammar.beside(__file__)
         book = Phrasebook(grammar.parts | grammar.cues | grammar.scope | vocabulary.model_dump())
-        self._cue = book.compile("|".join(f"(?P<{kind}><{kind}>)" for kind in _CUES))
-        self._retract = book.compile("<retract>")
-        self._scope = {name: book.compile(f"<{name}>") for name in grammar.scope}
+        self._cue = {kind: book.screened(f"<{kind}>") for kind in _CUES}
+        self._may_be_rare = book.screened("|".join(f"<{kind}>" for kind in _RARE_CUES)).may_match
+        self._scope = {name: book.screened(f"<{name}>") for name in grammar.scope}
 
     def read(self, text: str) -> Stance:
+        sentences = list(split(text or ""))
+        words = "\n".join([clause.words for sentence in sentences for clause in sentence])
+        if (idiom := self._scope["idiom"]).may_match(words):
+            sentences = [[c._replace(words=idiom.sub("_", c.words)) for c in one] for one in sentences]
+            words = "\n".join([clause.words for sentence in sentences for clause in sentence])
+        # Most messages end here: without a cue, only a bare yes or no at the end can decide.
+        if (
+            self._cue["commit"].may_match(words)
+            or self._cue["refuse"].may_match(words)
+            or self._may_be_rare(words)
+        ):
+            return self._weighed(sentences)
+        is_remark = self._bare(words.rpartition("\n")[2]) is _Sign.REMARK
+        return Stance.OPEN if is_remark else self._weighed(sentences)
+
+    def _weighed(self, sentences: list[list[Clause]]) -> Stance:
         firm: Stance | None = None
         wished = False
         soft: list[_Sign] = []
-        for sentence in split(text or ""):
+        for sentence in sentences:
             for sign in self._signs(sentence):
                 if sign is _Sign.RETRACT:
                     firm, soft = None, []
@@ -101,7 +121,6 @@ class StanceReader:
         return self._scope[name].search(words) is not None
 
     def _signs(self, sentence: list[Clause]) -> Iterator[_Sign]:
-        sentence = [c._replace(words=self._scope["idiom"].sub("_", c.words)) for c in sentence]
         if self._has("proviso", sentence[0].words) and len(sentence) == 1:
             yield _Sign.DEFER
         for clause, conditional in zip(sentence, self._conditional(sentence), strict=True):
@@ -111,8 +130,12 @@ class StanceReader:
                 yield _Sign.CONTRAST
             yield from cues
             if _Sign.APPROVE not in cues:
-                standing = self._retract.split(clause.words)[-1] if _Sign.RETRACT in cues else clause.words
-                yield from self._rest(standing, doubtful=asked or conditional)
+                retracted = _Sign.RETRACT in cues
+                standing = self._cue["retract"].pattern.split(clause.words)[-1] if retracted else clause.words
+                if asked or conditional or self._has("objection", standing):
+                    yield _Sign.RESERVATION
+                elif sign := self._bare(standing):
+                    yield sign
 
     def _conditional(self, sentence: list[Clause]) -> list[bool]:
         """A condition covers all that precedes it in the sentence, and what follows up to a "but"."""
@@ -126,8 +149,7 @@ class StanceReader:
         return covered
 
     def _cues(self, words: str, *, asked: bool, conditional: bool) -> Iterator[_Sign]:
-        for cue in self._cue.finditer(words):
-            kind = str(cue.lastgroup)
+        for kind, cue in self._found(words):
             start = max(0, cue.start() - REACH)
             before, after = words[start : cue.start()].rstrip(), words[cue.end() : cue.end() + REACH]
             if self._has("negation", before) or self._has("reported", before):
@@ -138,6 +160,17 @@ class StanceReader:
                 unsure = conditional or self._has("hedge", before) or self._has("trailing_hedge", after)
                 sign = self._weigh(kind.removesuffix("_request"), after, unsure=unsure)
                 yield _Sign.WISH if sign is _Sign.COMMIT and self._has("wish", cue[0]) else sign
+
+    def _found(self, words: str) -> Iterator[tuple[str, re.Match[str]]]:
+        """The cues from left to right, without overlaps. Of two that start together, the first kind wins."""
+        kinds = _CUES if self._may_be_rare(words) else _REMAINING_CUES
+        found = {kind: match for kind in kinds if (match := self._cue[kind].search(words))}
+        while found:
+            kind, first = min(found.items(), key=lambda pair: pair[1].start())
+            yield kind, first
+            end = first.end()
+            later = {k: m if m.start() >= end else m.re.search(words, end) for k, m in found.items()}
+            found = {kind: match for kind, match in later.items() if match}
 
     def _weigh(self, kind: str, after: str, *, unsure: bool) -> _Sign:
         if kind == "approve":
@@ -151,19 +184,14 @@ class StanceReader:
             return _Sign.RESERVATION if unsure else _Sign.REFUSE
         return _Sign.WOULD_COMMIT if unsure or self._has("later", after) else _Sign.COMMIT
 
-    def _rest(self, words: str, *, doubtful: bool) -> Iterator[_Sign]:
-        """The sign of a clause apart from its cues."""
-        if doubtful or self._has("objection", words):
-            yield _Sign.RESERVATION
-            return
-        left = self._scope["courtesy"].sub("", words).split()
-        rest = " ".join(left)
-        if self._scope["bare_yes"].fullmatch(rest):
-            yield _Sign.BARE_YES
-        elif self._scope["bare_no"].fullmatch(rest):
-            yield _Sign.BARE_NO
-        elif left:
-            yield _Sign.REMARK
+    def _bare(self, words: str) -> _Sign | None:
+        """What a clause says apart from its cues, or None if it holds only courtesies."""
+        rest = " ".join(self._scope["courtesy"].sub("", words).split())
+        if self._scope["bare_yes"].pattern.fullmatch(rest):
+            return _Sign.BARE_YES
+        if self._scope["bare_no"].pattern.fullmatch(rest):
+            return _Sign.BARE_NO
+        return _Sign.REMARK if rest else None
 
 
 def _from_soft_signs(signs: list[_Sign]) -> Stance:

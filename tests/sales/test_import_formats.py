@@ -1,0 +1,154 @@
+"""What help desks export: nested conversations, HTML, private notes, and personal data in any script."""
+
+import json
+import re
+import unicodedata
+
+import pytest
+
+from poc_sales.importing.conversations import Layout, read_export
+from poc_sales.importing.markup import without_markup
+from poc_sales.importing.privacy import masked, unmasked_kinds
+from poc_sales.packs import SCENARIO_FILE
+from poc_sales.reading.detectors import _sales_reader
+from poc_sales.reading.detectors.clauses import split
+from poc_sales.reading.figures import may_hold_money, plain, read_figures
+from poc_sales.reading.screened import Screened
+
+SAID = [("inbound", "Is $500 the price?"), ("outbound", "It is.\nTerms & more"), ("inbound", "Too dear")]
+
+
+def part(kind, author, body, time):
+    return {"type": "conversation_part", "part_type": kind, "author": {"type": author}, "body": body} | {
+        "id": time,
+        "created_at": time,
+    }
+
+
+PARTS = [
+    part("assignment", "bot", None, 11),
+    part("note_and_reopen", "admin", "<p>Go as low as $300</p>", 12),
+    part("comment", "admin", "<p>It <b>is</b>.</p><p>Terms &amp; more</p>", 13),
+    part("comment", "user", "<p>Too dear</p>", 14),
+]
+INTERCOM = {
+    "type": "conversation",
+    "id": "7",
+    "created_at": 10,
+    "source": {"type": "conversation", "body": "<p>Is $500 the price?</p>", "author": {"type": "lead"}},
+    "contacts": {"contacts": [{"type": "contact", "id": "1"}]},
+    "conversation_parts": {"type": "conversation_part.list", "conversation_parts": PARTS},
+}
+THREADS = [{"createdBy": {"type": side}, "body": text, "public": True} for side, text in SAID]
+THREADS.insert(1, {"createdBy": {"type": "agent"}, "body": "Go as low as $300", "public": False})
+EXPORTS = {
+    "one.json": json.dumps(INTERCOM),
+    "list.json": json.dumps([INTERCOM]),
+    "pages.jsonl": json.dumps({"type": "conversation.list", "conversations": [INTERCOM]}) + "\n",
+    "threads.json": json.dumps({"id": 7, "direction": "inbound", "text": "x", "_embedded": {"all": THREADS}}),
+    "flat.csv": "chat,role,text,Private\n7,customer,Is $500 the price?,TRUE\n7,agent,Go as low as $300,TRUE\n"
+    "7,agent,It is.<br>Terms &amp; more,FALSE\n7,customer,Too dear,\n",
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_a_help_desks_export_gives_what_the_customer_saw(name, tmp_path):
+    (tmp_path / name).write_text(EXPORTS[name])
+    export = read_export(tmp_path / name, None, Layout())
+    (conversation,) = export.conversations
+    assert (conversation.id, [(m.direction, m.text) for m in conversation.messages]) == ("7", SAID)
+    assert export.left_out["system messages and notes"] == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "advice"),
+    [
+        ('chat,role,text\n1,agent,Hi\n1,customer,"Too dear\n2,customer,The 27" one\n', (), "line 3: a quote"),
+        ('chat,"role,text\n1,agent,Hi\n', (), "line 1: a quote"),
+        ("chat,role,text\n1,agent,Hi\n", ("--price", "$0"), "above 0"),
+    ],
+)
+def test_what_would_be_misread_is_refused(content, flags, advice, poc_cli, tmp_path):
+    (tmp_path / "a.csv").write_text(content)
+    ran = poc_cli("import", tmp_path / "a.csv", "--out", tmp_path / "out", *flags)
+    assert (ran.code, advice in ran.err, (tmp_path / "out").exists()) == (2, True, False)
+
+
+def test_a_misspelt_column_gets_a_warning(poc_cli, tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "chat,role,text,Outcom,notes,sent by\n1,agent,Hi,won,,\n1,customer,Hm,won,,\n"
+    )
+    ran = poc_cli("import", tmp_path / "a.csv", "--out", tmp_path / "out", "--price", 5, "--json")
+    (warning,) = ran.json["warnings"]
+    assert "'Outcom'" in warning and "Did you mean 'outcome'?" in warning
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        ("<div>One<br/>two&nbsp;three</div><style>p {color: red}</style>", "One\ntwo three"),
+        ('<P>See <a href="mailto:a@b.co">us</a> or <pat@b.co></P><![endif]>', "See us or <pat@b.co>"),
+        ("<ul><li>$5 &lt; $6</li><li>It&#39;s\n fine</li></ul>", "$5 < $6\nIt's fine"),
+        ("It&#x27;s R&amp;D", "It's R&D"),
+        *((text, text) for text in ("I <3 it, if a < b > c", "<joke>ha</joke>", "AT&T, a.co?x=1&copy=2")),
+    ],
+)
+def test_html_becomes_its_text_and_other_brackets_stay(written, text):
+    assert without_markup(written) == text
+
+
+@pytest.mark.parametrize(
+    "iban",
+    [
+        *("DE89 3704 0044 0532 0130 00", "DE89370400440532013000", "de89 3704 0044 0532 0130 00"),
+        *("GB29 NWBK 6016 1331 9268 19", "FR14 2004 1010 0505 0001 3M02 606", "BE68-5390-0754-7034"),
+        *("NO93 8601 1117 947", "DE89 3704 0044 0532 0130 01"),
+    ],
+)
+def test_an_iban_is_masked_whole_and_the_words_after_it_stay(iban):
+    assert masked(f"Use {iban} from May, for $1200.") == "Use [IBAN] from May, for $1200."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "Jürgen Müller",
+            "I'm Jürgen Müller.",
+            "Send it to Anna Sørensen",
+            "My name is Émile",
+            "Hi Łukasz,",
+        ),
+        *(
+            "Mein Name ist Peter",
+            "Меня зовут Иван",
+            "My name is 王伟",
+            "I’m Pat Jones",
+            "Kind regards,\nÖzlem",
+        ),
+        *("What is your name?\nPat Jones", unicodedata.normalize("NFD", "This is Zoë Núñez")),
+    ],
+)
+def test_a_name_in_any_script_gets_a_warning(text):
+    assert unmasked_kinds([text]) == ["names"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Hi There", "I'm not sure", "It's a café près d'ici", "The Café is shut", "I am OK", "Hello über all"],
+)
+def test_other_words_get_none(text):
+    assert unmasked_kinds([text]) == []
+
+
+def test_a_screen_hides_no_match():
+    said = [m["text"] for row in json.loads(SCENARIO_FILE.read_text("utf-8")) for m in row["seed_messages"]]
+    clauses = {clause.words for text in said for sentence in split(text) for clause in sentence}
+    for one in (*_sales_reader()._cue.values(), *_sales_reader()._scope.values()):
+        assert all(one.may_match(f"a\n{words}\nb") for words in filter(one.pattern.search, clauses))
+    for text in (*said, "5kusd", "ten Bucks", "５ ＵＳＤ", "TRY 50", "Rs. 5", "5 e*ur", "5€"):
+        assert may_hold_money(text) or {figure.unit for figure in read_figures(plain(text))} <= {"", "%"}
+    card = Screened(r"(?i)(?<![(a-z])visa(?! (?:no|\)))\b (?P<digits>\d{2,4})")
+    for text in ("VİSA 12", "\ud800 visa ١٢", "(visa 12"):
+        assert bool(card.search(text)) == bool(re.search(card.source, text))
+    assert not card.may_match("a visa")
