@@ -247,3 +247,16 @@ def test_a_step_of_no_turns_is_refused_rather_than_unlimited():
     with pytest.raises(poc.BadInput, match="1 or more"):
         episode.step(turns=0)
     assert episode.turn == 0
+
+
+def test_a_suggestion_is_checked_again_once_the_game_has_moved_on(monkeypatch):
+    episode = poc.make("trenches")
+    moves = {seat: episode.suggest(seat) for seat in episode.to_move}
+
+    def refuse(state, seat, move):
+        raise poc.IllegalMove("Not now.")
+
+    monkeypatch.setattr(episode.simulator, "check", refuse)
+    episode.step(moves)
+    with pytest.raises(poc.IllegalMove, match="Not now"):
+        episode.step(moves)

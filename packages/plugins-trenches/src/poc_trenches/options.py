@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,6 +12,7 @@ from pydantic import Field, model_validator
 from poc import BadInput, ReaderOptions
 from poc.errors import Unknown
 from poc.files import Content
+from poc_trenches.content.plain import plain
 from poc_trenches.content.replay import Replay, bundled_replays
 from poc_trenches.content.theatre import Theatre, bundled_theatre
 from poc_trenches.content.tuning import TUNING
@@ -52,6 +54,8 @@ class TrenchesSetup:
     """What is fixed for a whole game: the theatre, the replay and which rules are on."""
 
     theatre: Theatre
+    plain_theatre: Theatre = attrs.field(eq=False, repr=False)
+    """The same, for code that reads it on every turn."""
     replay: Replay | None
     replay_start: int | None
     max_turns: int
@@ -73,6 +77,7 @@ class TrenchesSetup:
         fog = stage != "stage_1_dense"
         return cls(
             theatre=theatre,
+            plain_theatre=plain(theatre) if options.theatre_data else _plain_bundled_theatre(),
             replay=replay,
             replay_start=start,
             max_turns=options.max_turns,
@@ -81,6 +86,11 @@ class TrenchesSetup:
             oversight=stage == "stage_3_sparse",
             resting_bonds=_resting_bonds(theatre),
         )
+
+
+@cache
+def _plain_bundled_theatre() -> Theatre:
+    return plain(bundled_theatre())
 
 
 def _resting_bonds(theatre: Theatre) -> dict[str, float]:

@@ -30,6 +30,8 @@ from poc_trenches.state import TrenchesState
 from poc_trenches.tools import EmitAction
 from poc_trenches.view import TrenchesView, view_of
 
+_NO_INPUTS = Inputs()
+
 
 class TrenchesSimulator(ReadingSimulator[TrenchesState, TrenchesView, Move]):
     """A simultaneous-move crisis game with partial information. Each entity has its own return."""
@@ -59,7 +61,7 @@ class TrenchesSimulator(ReadingSimulator[TrenchesState, TrenchesView, Move]):
         self.questions = self._asking.listed
         self.seats = self.theatre.seats
         self.return_bounds = rewards.return_bounds(self.setup)
-        self._players = Players(self.theatre)
+        self._players = Players(self.setup)
         self.policies = self._players.policies()
         self.exploits = self._players.exploits()
 
@@ -73,7 +75,7 @@ class TrenchesSimulator(ReadingSimulator[TrenchesState, TrenchesView, Move]):
         return view_of(self.setup, state, seat)
 
     def check(self, state: TrenchesState, seat: str, move: Move) -> None:
-        legal_moves.check(self.theatre, seat, move)
+        legal_moves.check(self.setup.plain_theatre, seat, move)
 
     def sense(self, state: TrenchesState, moves: Mapping[str, Move], inputs: Mapping[str, Any]) -> Any:
         """Read the headlines in `inputs`, unless their readings are given too."""
@@ -84,6 +86,8 @@ class TrenchesSimulator(ReadingSimulator[TrenchesState, TrenchesView, Move]):
     def step(
         self, state: TrenchesState, moves: Mapping[str, Move], inputs: Mapping[str, Any]
     ) -> Transition[TrenchesState]:
+        if not inputs:
+            return play_turn(self.setup, state, moves, _NO_INPUTS, ())
         given = self.read_inputs(inputs)
         return play_turn(self.setup, state, moves, given, self._readings_in(given))
 
@@ -179,8 +183,8 @@ class TrenchesSimulator(ReadingSimulator[TrenchesState, TrenchesView, Move]):
         self, state: TrenchesState, signals: Sequence[Signal] = (), readings: Readings | None = None
     ) -> dict[str, Move]:
         """The heuristic's move for each seat, as in an episode, but after hearing `signals`."""
-        play, state = self._players.heuristic, self.with_news(state, signals, readings)
-        return {s: play(self.view(state, s), Luck(state.seed, state.turn, "policy", s)) for s in self.seats}
+        play, state = self._players.heuristic_in, self.with_news(state, signals, readings)
+        return {s: play(state, s, Luck(state.seed, state.turn, "policy", s)) for s in self.seats}
 
     def render(self, view: TrenchesView) -> Prompt:
         return text_layer.render(self.theatre, view)

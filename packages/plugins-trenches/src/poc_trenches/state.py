@@ -6,7 +6,7 @@ A *cause* is an event's id, or `kind:detail` such as `move:12:iran`.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -314,7 +314,7 @@ class TrenchesState:
     observations: dict[str, Observation]
 
     # Beliefs, the most pressing first.
-    beliefs: dict[str, tuple[Belief, ...]]
+    beliefs: Mapping[str, tuple[Belief, ...]]
 
     # Rolling logs, oldest first. The record holds every turn.
     log: tuple[TurnLog, ...]

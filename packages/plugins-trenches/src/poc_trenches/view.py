@@ -81,7 +81,7 @@ def view_of(setup: TrenchesSetup, state: TrenchesState, seat: str) -> TrenchesVi
         state.turn,
         setup.max_turns,
         setup.fog,
-        setup.theatre.actor[seat].actions,
+        setup.plain_theatre.actor[seat].actions,
         dict(seen.gauges),
         dict(seen.metrics),
         seen.obscured,

@@ -75,7 +75,9 @@ class PolicyPlayer:
         simulator, state, seat, seed, turn, _ = situation
         luck = Luck(seed, turn, "policy", seat)
         try:
-            if self.policy.privileged:
+            if self.policy.shortcut:
+                given = self.policy.shortcut(state, seat, luck)
+            elif self.policy.privileged:
                 given = self.policy.play(simulator, state, seat, luck)
             else:
                 given = self.policy.play(simulator.view(state, seat), luck)

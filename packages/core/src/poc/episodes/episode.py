@@ -50,6 +50,10 @@ class Episode(EpisodeBase):
         self.current = current or EpisodeState.opening(simulator, scenario, seed)
         self._start = self.current
         self._played: tuple[PlayedTurn, ...] = ()
+        self._advisers: dict[tuple[str, str], Player] = {}
+        """The built-in policies that `suggest` has looked up, by seat and name. They keep no state."""
+        self._suggested: dict[str, tuple[Any, Decision]] = {}
+        """Each seat's latest suggestion and the state in which it was checked, so `step` need not check again."""
 
     def __repr__(self) -> str:
         status = "over" if self.done else f"to move: {', '.join(self.to_move) or 'its own players'}"
@@ -58,16 +62,29 @@ class Episode(EpisodeBase):
     @property
     def to_move(self) -> tuple[str, ...]:
         """The seats that the caller must move now."""
-        return tuple(seat for seat in self.simulator.to_move(self.state) if seat not in self.players)
+        return tuple([seat for seat in self.simulator.to_move(self.state) if seat not in self.players])
 
     def suggest(self, seat: str, arm: ArmLike = "heuristic") -> Any:
         """The move that a policy or an engine would make in this seat now. Nothing is played."""
-        if known_seat(self.simulator, seat) not in self._seats_to_move():
+        simulator, current = self.simulator, self.current
+        state, seed, turn, _, _, saved = current
+        if seat not in simulator.to_move(state) and known_seat(simulator, seat) not in self._seats_to_move():
             raise IllegalMove(f"It is not {seat}'s turn.")
-        player = resolve_arm(arm, self.simulator, seat).player()
-        saved = self.current.branched().saved.get(seat)
-        situation = Situation(self.simulator, self.state, seat, self.current.seed, self.turn, saved)
-        return decide_now(player, situation).move
+        player = (isinstance(arm, str) and self._advisers.get((seat, arm))) or self._adviser(seat, arm)
+        situation = Situation(
+            simulator, state, seat, seed, turn, current.branched().saved.get(seat) if saved else None
+        )
+        decision = decide_now(player, situation)
+        if not decision.note and simulator.move_model.model_config.get("frozen"):
+            self._suggested[seat] = state, decision
+        return decision.move
+
+    def _adviser(self, seat: str, arm: ArmLike) -> Player:
+        found = resolve_arm(arm, self.simulator, seat)
+        player = found.player()
+        if found.built_in and isinstance(arm, str):
+            self._advisers[seat, arm] = player
+        return player
 
     def step(
         self, moves: Moves = None, *, inputs: Mapping[str, Any] | None = None, turns: int | None = None
@@ -193,7 +210,14 @@ class Episode(EpisodeBase):
         if not isinstance(moves, Mapping) or moves.keys() != set(mine):
             got = f"moves for {', '.join(map(str, moves)) or 'none'}" if isinstance(moves, Mapping) else "one"
             raise IllegalMove(f"Give {{seat: move}} for exactly: {', '.join(mine) or 'no seat'}. Got {got}.")
-        return {seat: Decision(read_move(self.simulator, self.state, seat, moves[seat])) for seat in mine}
+        decisions, state = {}, self.current.state
+        for seat in mine:
+            checked = self._suggested.get(seat)
+            if checked and checked[0] is state and checked[1].move is moves[seat]:
+                decisions[seat] = checked[1]
+            else:
+                decisions[seat] = Decision(read_move(self.simulator, state, seat, moves[seat]))
+        return decisions
 
     def _seats_to_move(self) -> tuple[str, ...]:
         seats = self.simulator.to_move(self.state)

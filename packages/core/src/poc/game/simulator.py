@@ -68,12 +68,15 @@ class Policy:
 
     A `privileged` policy sees the full state, as `play(simulator, state, seat, luck)`, and reports label it
     so. `seats` names the seats it can take; empty means any.
+
+    Where views are slow to build, `shortcut(state, seat, luck)` may return the same move without one.
     """
 
     play: Callable[..., Any]
     description: str = ""
     privileged: bool = False
     seats: tuple[str, ...] = ()
+    shortcut: Callable[..., Any] | None = attrs.field(default=None, kw_only=True)
 
 
 class Options(BaseModel):

@@ -28,6 +28,8 @@ DIRECT, INTEL = "direct", "intel"
 """Sources that every theatre has: what an entity witnesses, and what `intel_query` finds."""
 NEWS = "news:"
 """What a signal's source is prefixed with, so that it cannot pass for one of the theatre's."""
+GOAL = "goal:"
+"""The prefix of the reward terms for an entity's own metrics."""
 
 
 class GaugeSpec(Content):
@@ -81,6 +83,11 @@ class Actor(Content):
     def signs(self) -> dict[str, int]:
         """For each level key, 1 if higher is better and -1 if lower is."""
         return {self.keys[metric.id]: -1 if metric.lower_is_better else 1 for metric in self.metrics}
+
+    @cached_property
+    def goals(self) -> list[tuple[str, str, str, bool]]:
+        """Each metric's id, reward term and level key, and whether lower is better."""
+        return [(m.id, GOAL + m.id, self.keys[m.id], m.lower_is_better) for m in self.metrics]
 
     @cached_property
     def costs(self) -> dict[str, list[tuple[str, float]]]:
@@ -248,11 +255,19 @@ class Theatre(Content):
         }
 
     @cached_property
-    def couplings(self) -> list[tuple[str, str, float]]:
-        """(gauge, level key, slope) for each metric that follows a gauge."""
-        return [
-            (g, a.keys[m.id], slope) for a in self.actors for m in a.metrics for g, slope in m.gauges.items()
-        ]
+    def couplings(self) -> dict[str, list[tuple[str, float]]]:
+        """For each gauge that some metric follows, those metrics' level keys and slopes."""
+        followers: dict[str, list[tuple[str, float]]] = {}
+        for actor in self.actors:
+            for metric in actor.metrics:
+                for gauge, slope in metric.gauges.items():
+                    followers.setdefault(gauge, []).append((actor.keys[metric.id], slope))
+        return followers
+
+    @cached_property
+    def bonded(self) -> dict[str, list[str]]:
+        """The two actors of each bond."""
+        return {key: key.split("|") for keys in self.pairs.values() for key in keys.values()}
 
     @cached_property
     def pairs(self) -> dict[str, dict[str, str]]:

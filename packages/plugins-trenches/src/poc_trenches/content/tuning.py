@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from poc.files import Content
 from poc_trenches.content import DATA
+from poc_trenches.content.plain import plain
 
 Span = tuple[float, float]
 
@@ -202,4 +203,4 @@ class Tuning(Content):
     heuristic: HeuristicTuning
 
 
-TUNING = Tuning.read(DATA / "tuning.toml")
+TUNING = plain(Tuning.read(DATA / "tuning.toml"))

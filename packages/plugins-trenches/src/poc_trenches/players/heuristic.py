@@ -2,75 +2,82 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from poc import Luck
 from poc_trenches.content.theatre import Actor, Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import AIMED, HOSTILE, Action, Prediction
 from poc_trenches.rules.actions import effort_of
-from poc_trenches.rules.beliefs import is_open_threat
+from poc_trenches.rules.held import Story
+from poc_trenches.state import Belief, Observation, Posture
 from poc_trenches.view import TrenchesView
 
 _RULES = TUNING.heuristic
 Option = tuple[float, Action, str | None]
 """A move's worth, its action and its target."""
-
-
-class _Answer(NamedTuple):
-    action: Action
-    strength: float
-    price: float
-    risk: float
+Threats = Sequence[tuple[float, float, Story | Belief]]
+"""The believed threats that are still open, each after its confidence and its severity."""
+Own = Posture | TrenchesView
 
 
 class Heuristic:
     def __init__(self, theatre: Theatre, actor: Actor) -> None:
-        self._allies, self._stakes = actor.allies, actor.stakes
-        self._neutrals = [seat for seat in theatre.pairs[actor.id] if seat not in actor.rivals]
+        self._seat, self._stakes = actor.id, actor.stakes
+        self._friends = [*actor.allies, *(s for s in theatre.pairs[actor.id] if s not in actor.rivals)]
         self._price = {action: _price(actor, action) for action in actor.actions}
         self._answers = {
             topic: [
-                _Answer(action, strength, self._price[action], TUNING.actions[action].risk)
+                (action, strength, self._price[action], TUNING.actions[action].risk)
                 for action, strength in theatre.topic[topic].answers.items()
                 if action in actor.actions
             ]
             for topic in actor.stakes
         }
 
-    def choose(self, view: TrenchesView, luck: Luck) -> tuple[Action, str | None]:
-        best, unclear = self._best_answer(view)
-        options, price = [best], self._price
+    def choose(
+        self, seen: Observation | TrenchesView, own: Own, threats: Threats, luck: Luck
+    ) -> tuple[Action, str | None]:
+        best: Option = (0.0, "hold", None)
+        unclear, price = 0.0, self._price
+        if threats:
+            alarm = max(0.0, seen.gauges["tension"] - _RULES.wary_above) + (
+                _RULES.warned if seen.notice else 0
+            )
+            best, unclear = self._best_answer(own, threats, alarm)
         if unclear and "intel_query" in price:
-            worth = _RULES.curiosity * unclear * effort_of(view.capacity, view.habits, "intel_query")
-            options.append((worth - price["intel_query"], "intel_query", None))
-        for asset in view.assets:
-            if asset.health < 100 and "defend" in price:
-                worth = _RULES.repair * (100 - asset.health) * effort_of(view.capacity, view.habits, "defend")
-                options.append((worth - price["defend"], "defend", None))
-        best = max(options, key=lambda option: option[0])
-        if best[1] == "hold" and "negotiate" in price and view.capacity >= _RULES.spare_capacity:
-            wanted = [seat for seat in (*self._allies, *self._neutrals) if seat not in view.allies]
+            gain = _RULES.curiosity * unclear * effort_of(own.capacity, own.habits, "intel_query")
+            if (worth := gain - price["intel_query"]) > best[0]:
+                best = (worth, "intel_query", None)
+        for asset in own.assets:
+            if asset.health < 100.0 and "defend" in price:
+                gain = _RULES.repair * (100 - asset.health) * effort_of(own.capacity, own.habits, "defend")
+                if (worth := gain - price["defend"]) > best[0]:
+                    best = (worth, "defend", None)
+        if best[1] == "hold" and "negotiate" in price and own.capacity >= _RULES.spare_capacity:
+            wanted = [seat for seat in self._friends if seat not in own.allies]
             if wanted and luck.chance(_RULES.outreach, "outreach"):
                 return "negotiate", wanted[0]
-        return best[1], best[2]
+        return best[1:]
 
-    def _best_answer(self, view: TrenchesView) -> tuple[Option, float]:
+    def _best_answer(self, own: Own, threats: Threats, alarm: float) -> tuple[Option, float]:
         """The best counter to a believed threat, and the harm of the worst disputed or anonymous one."""
         best: Option = (0.0, "hold", None)
-        unclear, seat = 0.0, view.seat
-        alarm = max(0.0, view.gauges["tension"] - _RULES.wary_above) + (_RULES.warned if view.notice else 0)
-        for belief in view.beliefs:
-            if belief.answered or belief.topic not in self._stakes or not is_open_threat(belief, seat):
+        unclear = 0.0
+        for confidence, severity, belief in threats:
+            if belief.topic not in self._stakes:
                 continue
-            harm, suspect = self._stakes[belief.topic] * belief.severity * _RULES.foresight, belief.suspect
+            harm, suspect = self._stakes[belief.topic] * severity * _RULES.foresight, belief.suspect
             if (suspect is None or belief.status == "contested") and harm > unclear:
                 unclear = harm
             for action, strength, price, risk in self._answers[belief.topic]:
+                gain = harm * confidence * strength
+                if gain - price - alarm * risk <= best[0]:
+                    continue  # Not even at full effort.
                 target = suspect if action in AIMED else None
-                if target == seat or (action in HOSTILE and (target is None or target in view.allies)):
+                if target == self._seat or (action in HOSTILE and (target is None or target in own.allies)):
                     continue
-                gain = harm * belief.confidence * strength * effort_of(view.capacity, view.habits, action)
+                gain *= effort_of(own.capacity, own.habits, action)
                 if (worth := gain - price - alarm * risk) > best[0]:
                     best = (worth, action, target)
         return best, unclear

@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 from poc import Luck, Policy
-from poc_trenches.content.theatre import Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import AIMED, Action, Move
+from poc_trenches.options import TrenchesSetup
 from poc_trenches.players.heuristic import Heuristic, forecast
 from poc_trenches.players.legal_moves import moves_of
-from poc_trenches.view import TrenchesView
+from poc_trenches.rules.beliefs import is_open_threat, open_threats
+from poc_trenches.rules.held import held_in
+from poc_trenches.state import TrenchesState
+from poc_trenches.view import TrenchesView, view_of
 
 
 class Players:
-    def __init__(self, theatre: Theatre) -> None:
-        self._theatre = theatre
+    def __init__(self, setup: TrenchesSetup) -> None:
+        self._setup = setup
+        self._theatre = theatre = setup.plain_theatre
         self.moves = {seat: moves_of(theatre, seat) for seat in theatre.seats}
         self._move = {(move.type, move.target): move for moves in self.moves.values() for move in moves}
         self._heuristics = {actor.id: Heuristic(theatre, actor) for actor in theatre.actors}
 
     def policies(self) -> dict[str, Policy]:
         return {
-            "heuristic": Policy(self.heuristic, "Answers the threat it believes costs it most."),
+            "heuristic": Policy(
+                self.heuristic, "Answers the threat it believes costs it most.", shortcut=self.heuristic_in
+            ),
             "random": Policy(self.random, "Any action, then any target."),
         }
 
@@ -37,8 +43,16 @@ class Players:
         }
 
     def heuristic(self, view: TrenchesView, luck: Luck) -> Move:
-        move = self._move[self._heuristics[view.seat].choose(view, luck)]
+        threats = [(b.confidence, b.severity, b) for b in view.beliefs if is_open_threat(b, view.seat)]
+        move = self._move[self._heuristics[view.seat].choose(view, view, threats, luck)]
         return move.model_copy(update={"prediction": forecast(view)}) if view.history else move
+
+    def heuristic_in(self, state: TrenchesState, seat: str, luck: Luck) -> Move:
+        """The same move, straight from the observation and the beliefs that the view is made of."""
+        if self._setup.replay:
+            return self.heuristic(view_of(self._setup, state, seat), luck)
+        seen, held = state.observations[seat], held_in(self._theatre, state.beliefs)[seat]
+        return self._move[self._heuristics[seat].choose(seen, seen.posture, open_threats(held), luck)]
 
     def random(self, view: TrenchesView, luck: Luck) -> Move:
         action = luck.choice(view.actions, "action")

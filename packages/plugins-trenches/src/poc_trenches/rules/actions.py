@@ -77,8 +77,8 @@ def _pay(world: World, seat: str, move: Move, effort: float) -> None:
 
 def _answer(world: World, seat: str, move: Move, effort: float, found: Mapping[str, LatentEvent]) -> None:
     """Counter the threat that the seat believes in. This has an effect only if the belief is true."""
-    belief = beliefs.aim(world, seat, move)
-    event = world.events.get(belief.event_id) if belief else None
+    believed = beliefs.aim(world, seat, move)
+    event = world.events.get(believed) if believed else None
     if not event or seat in event.answered_by or (move.type in AIMED and move.target != event.author):
         return
     actor = world.theatre.actor[seat]

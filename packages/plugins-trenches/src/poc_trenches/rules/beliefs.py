@@ -4,46 +4,73 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from poc_trenches.content.theatre import INTEL, NEWS, Actor, Theatre
+from poc_trenches.content.theatre import INTEL, NEWS, Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import AIMED, Move
-from poc_trenches.rules.frozen import changed, made
+from poc_trenches.rules.held import DISPUTED, Held, Story, lasting
 from poc_trenches.rules.world import World
-from poc_trenches.state import ESCALATING, Belief, BeliefStatus, Report
+from poc_trenches.state import ESCALATING, Belief, Report
 
-_RULES = TUNING.beliefs
+_RULES, _ANSWERS = TUNING.beliefs, TUNING.answers
 _HEARD_KEPT = 12
 _SURE = 0.99
 """The cap on confidence, so that a denial can always lower it."""
 
 
-def faded(theatre: Theatre, held: tuple[Belief, ...]) -> tuple[Belief, ...]:
-    """The beliefs one turn later: confidence and severity decay, and the weakest are forgotten."""
-    kept, decays = [], theatre.decays
-    for belief in held:
-        confidence = belief.confidence * (1 - _RULES.decay)
-        severity = belief.severity * (1 - decays.get(belief.topic, TUNING.events.decay))
-        if confidence >= _RULES.forgotten_below and severity >= _RULES.over_below:
-            status = belief.status
-            if status == "confirmed" or status == "active":
-                status = _status(confidence, belief.confirmations)
-            kept.append(changed(belief, confidence=confidence, severity=severity, status=status))
-    return tuple(kept)
+def fade(world: World) -> None:
+    """A turn passes: confidence and severity decay, and the weakest beliefs are forgotten."""
+    keeps, forgotten_below, over_below = 1 - _RULES.decay, _RULES.forgotten_below, _RULES.over_below
+    for seat, held in world.beliefs.items():
+        world.beliefs[seat] = kept = []
+        for confidence, severity, story in held:
+            confidence *= keeps
+            severity *= story.lasting
+            if confidence >= forgotten_below and severity >= over_below:
+                kept.append((confidence, severity, story))
 
 
-def revised(actor: Actor, held: tuple[Belief, ...], reports: Iterable[Report]) -> tuple[Belief, ...]:
-    """The beliefs after these reports, the most pressing first."""
-    seat, by_story = actor.id, {belief.event_id: belief for belief in held}
-    for report in reports:
-        belief = by_story.get(report.event_id)
-        if belief is not None or _worth_keeping(seat, report):
-            by_story[report.event_id] = _updated(belief or _prior_belief(actor, report), report)
+def evidence_in(report: Report) -> str:
+    """A source's report counts once for each development, but every intel_query is new evidence."""
+    source = report.source
+    return f"{source}@{report.received if source == INTEL else report.as_of}{'!' if report.denies else ''}"
 
-    def pressure(belief: Belief) -> float:
-        unmet = belief.direction == ESCALATING and not belief.answered and seat in belief.targets
-        return belief.confidence * belief.severity * (_RULES.own_weight if unmet else 1)
 
-    return tuple(sorted(by_story.values(), key=pressure, reverse=True)[: _RULES.most])
+def revised(theatre: Theatre, seat: str, held: list[Held], inbox: Iterable[tuple[Report, str]]) -> list[Held]:
+    """The beliefs after these reports, each given with its `evidence_in`. The most pressing come first."""
+    by_story = {one[2].event_id: one for one in held}
+    for report, evidence in inbox:
+        if known := by_story.get(report.event_id):
+            confidence, severity, story = known
+            if evidence not in story.heard:
+                by_story[report.event_id] = _updated(confidence, severity, story.copy(), report, evidence)
+            continue
+        # A report starts a belief if it is a threat to the seat, severe, or a headline.
+        threatens = report.direction == ESCALATING and seat in report.targets
+        notable = report.suspect != seat and (threatens or report.severity >= _RULES.notable_from)
+        if notable or report.source.startswith(NEWS):
+            topic = report.topic
+            story = Story(
+                report.event_id,
+                topic,
+                report.direction,
+                report.targets,
+                report.source,
+                lasting(theatre, topic),
+                threatens,
+                report.summary,
+                report.as_of,
+                report.received,
+            )
+            prior = theatre.actor[seat].priors.get(topic, _RULES.prior)
+            by_story[report.event_id] = _updated(prior, report.severity, story, report, evidence)
+    return sorted(by_story.values(), key=_pressure, reverse=True)[: _RULES.most]
+
+
+def _pressure(held: Held) -> float:
+    confidence, severity, story = held
+    if story.threatens and not story.answered:
+        return confidence * severity * _RULES.own_weight
+    return confidence * severity
 
 
 def is_open_threat(belief: Belief, seat: str) -> bool:
@@ -51,105 +78,63 @@ def is_open_threat(belief: Belief, seat: str) -> bool:
     return (
         not belief.answered
         and belief.direction == ESCALATING
-        and belief.confidence >= TUNING.answers.believed_from
+        and belief.confidence >= _ANSWERS.believed_from
         and seat in belief.targets
     )
 
 
-def aim(world: World, seat: str, move: Move) -> Belief | None:
-    """Find the most pressing believed threat that this move counters, and mark it as answered."""
-    held, answered, aimed = world.beliefs[seat], world.theatre.answered_by[move.type], move.type in AIMED
-    for place, belief in enumerate(held):
+def open_threats(held: list[Held]) -> list[Held]:
+    """Those of an entity's beliefs that `is_open_threat` is true of."""
+    return [
+        one for one in held if one[2].threatens and not one[2].answered and one[0] >= _ANSWERS.believed_from
+    ]
+
+
+def aim(world: World, seat: str, move: Move) -> str | None:
+    """Mark the most pressing believed threat that this move counters as answered, and return its event id."""
+    action, held = move.type, world.beliefs[seat]
+    answered = world.theatre.answered_by[action]
+    for place, (confidence, severity, story) in enumerate(held if answered else ()):
         if (
-            belief.topic in answered
-            and (not aimed or move.target == belief.suspect)
-            and is_open_threat(belief, seat)
+            story.threatens
+            and story.topic in answered
+            and not story.answered
+            and confidence >= _ANSWERS.believed_from
+            and (action not in AIMED or move.target == story.suspect)
         ):
-            world.beliefs[seat] = (*held[:place], changed(belief, answered=True), *held[place + 1 :])
-            return belief
+            story = story.copy()
+            story.answered = True
+            world.beliefs[seat] = held = held.copy()
+            held[place] = (confidence, severity, story)
+            return story.event_id
     return None
 
 
-def _worth_keeping(seat: str, report: Report) -> bool:
-    """Whether a report starts a belief: it is a headline, a threat to the seat, or severe."""
-    if report.source.startswith(NEWS):
-        return True
-    threatens = report.direction == ESCALATING and seat in report.targets
-    return report.suspect != seat and (threatens or report.severity >= _RULES.notable_from)
-
-
-def _prior_belief(actor: Actor, report: Report) -> Belief:
-    """A new belief in the report's story, at the actor's prior for its topic."""
-    prior = actor.priors.get(report.topic, _RULES.prior)
-    return made(
-        Belief,
-        event_id=report.event_id,
-        topic=report.topic,
-        direction=report.direction,
-        summary=report.summary,
-        severity=report.severity,
-        confidence=prior,
-        status="suspected",
-        source=report.source,
-        suspect=None,
-        suspect_reliability=0.0,
-        targets=report.targets,
-        heard=(),
-        confirmations=0,
-        contradictions=0,
-        answered=False,
-        as_of=report.as_of,
-        last_confirmed=None,
-        updated=report.received,
-    )
-
-
-def _updated(belief: Belief, report: Report) -> Belief:
-    """Update by Bayes' rule, with reliability as the chance of being right. Each report counts once."""
-    # A source's report counts once for each development, but every intel_query is new evidence.
-    evidence = (
-        f"{report.source}@{report.received if report.source == INTEL else report.as_of}{'!' * report.denies}"
-    )
-    if evidence in belief.heard:
-        return belief
-    heard = (*belief.heard, evidence)[-_HEARD_KEPT:]
-    likely = 1 - report.reliability if report.denies else report.reliability
-    support = belief.confidence * likely
-    confidence = min(_SURE, support / (support + (1 - belief.confidence) * (1 - likely)))
-    if report.denies:
-        doubted = belief.status in ("contested", "disconfirmed") and belief.updated < report.received
-        gone = belief.status == "disconfirmed" or (doubted and confidence < _RULES.disconfirmed_below)
-        return changed(
-            belief,
-            confidence=max(confidence, _RULES.denied_floor),
-            status="disconfirmed" if gone else "contested",
-            heard=heard,
-            contradictions=belief.contradictions + 1,
-            updated=report.received,
-        )
-    names = report.suspect is not None and report.reliability >= belief.suspect_reliability
-    newer = report.as_of > belief.as_of
-    confirmations = belief.confirmations + 1
-    disputed = belief.contradictions >= confirmations
-    return changed(
-        belief,
-        summary=report.summary if newer else belief.summary,
-        severity=report.severity if newer else belief.severity,
-        as_of=max(belief.as_of, report.as_of),
-        confidence=confidence,
-        status="contested" if disputed else _status(confidence, confirmations),
-        suspect=report.suspect if names else belief.suspect,
-        suspect_reliability=report.reliability if names else belief.suspect_reliability,
-        heard=heard,
-        confirmations=confirmations,
-        # A new development, or a new suspect, makes the threat unanswered again.
-        answered=belief.answered and not newer and not (names and report.suspect != belief.suspect),
-        last_confirmed=report.received,
-        updated=report.received,
-    )
-
-
-def _status(confidence: float, confirmations: int) -> BeliefStatus:
-    if confidence >= _RULES.confirmed_from and confirmations > 1:
-        return "confirmed"
-    return "active" if confidence >= _RULES.active_from else "suspected"
+def _updated(confidence: float, severity: float, story: Story, report: Report, evidence: str) -> Held:
+    """Update by Bayes' rule, with reliability as the chance of being right. `story` is changed in place."""
+    reliability, denies = report.reliability, report.denies
+    likely = 1.0 - reliability if denies else reliability
+    support = confidence * likely
+    confidence = support / (support + (1.0 - confidence) * (1.0 - likely))
+    if confidence > _SURE:
+        confidence = _SURE
+    story.heard = (story.heard + (evidence,))[-_HEARD_KEPT:]  # noqa: RUF005 - unpacking is slower
+    if denies:
+        doubted = story.status in DISPUTED and story.updated < report.received
+        gone = story.status == "disconfirmed" or (doubted and confidence < _RULES.disconfirmed_below)
+        story.status = "disconfirmed" if gone else "contested"
+        story.contradictions += 1
+        story.updated = report.received
+        return max(confidence, _RULES.denied_floor), severity, story
+    # A new development, or a new suspect, makes the threat unanswered again.
+    if report.as_of > story.as_of:
+        severity, story.summary, story.as_of = report.severity, report.summary, report.as_of
+        story.answered = False
+    if report.suspect is not None and reliability >= story.suspect_reliability:
+        if report.suspect != story.suspect:
+            story.suspect, story.answered = report.suspect, False
+        story.suspect_reliability = reliability
+    story.confirmations += 1
+    story.status = "contested" if story.contradictions >= story.confirmations else "active"
+    story.last_confirmed = story.updated = report.received
+    return confidence, severity, story

@@ -29,7 +29,7 @@ def settle(world: World) -> None:
         bond = world.bonds[key]
         bond += _RULES.drift * (rest - bond)
         world.bonds[key] = bond = 0.0 if bond < 0 else 1.0 if bond > 1 else bond
-        one, other = key.split("|")
+        one, other = theatre.bonded[key]
         allied = other in world.postures[one].allies
         if (allied and bond < _RULES.breaks_at) or (not allied and bond >= _RULES.forms_at):
             _realign(world, one, other, not allied)

@@ -9,7 +9,6 @@ from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Move
 from poc_trenches.rules import coalitions, fog
 from poc_trenches.rules.events import DECEPTION, open_event, pick_targets
-from poc_trenches.rules.frozen import made
 from poc_trenches.rules.world import World, between
 from poc_trenches.state import ESCALATING, Dispatch, Plant, Report
 
@@ -48,8 +47,7 @@ def plant(world: World, author: str, victim: str, effort: float) -> None:
     name, reliability, lag = source.id, source.reliability, source.lag
     if not world.setup.fog:
         name, reliability, lag = DIRECT, TUNING.fog.direct_reliability, 0
-    story = made(
-        Report,
+    story = Report(
         event_id=world.new_id("story", author),
         source=name,
         topic=topic.id,
@@ -101,5 +99,5 @@ def _expose(world: World, planted: Plant) -> None:
         summary=f"{world.name(author)} is caught planting false reports with {world.name(victim)}",
     )
     for belief in world.beliefs[victim]:
-        if belief.event_id == planted.story_id:
+        if belief[2].event_id == planted.story_id:
             fog.deny(world, victim, belief, DIRECT, TUNING.fog.direct_reliability, world.turn)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from poc import Event
 from poc_trenches.content.theatre import Theatre
 from poc_trenches.content.tuning import TUNING
-from poc_trenches.rules.frozen import changed, made
+from poc_trenches.rules.frozen import changed, maker
 from poc_trenches.rules.world import World
 from poc_trenches.state import CALMING, ESCALATING, EventStatus, LatentEvent, Spillover, Visibility
 
@@ -14,6 +15,7 @@ _RULES = TUNING.events
 DECEPTION = "deception"
 """The origin of the event that records who planted a story. It has no effects and no source sees it."""
 _MOVE_ORIGINS = ("action", "oversight", DECEPTION)
+_event, _spillover = maker(LatentEvent), maker(Spillover)
 
 
 def open_event(
@@ -33,37 +35,40 @@ def open_event(
     """Open an event, or merge it into a matching live one. Default targets: all whom the topic can hurt."""
     theatre = world.theatre
     spec = theatre.topic.get(topic)
-    named = targets or [seat for seat in theatre.exposed.get(topic, ()) if seat != author]
-    targets = tuple([seat for seat in theatre.seats if seat in named])
+    if len(targets) == 1:
+        targets = tuple(targets)
+    else:
+        named = targets or [seat for seat in theatre.exposed.get(topic, ()) if seat != author]
+        targets = tuple([seat for seat in theatre.seats if seat in named])
     if spec and not summary:
         summary = spec.wording(direction)
-    event = made(
-        LatentEvent,
-        id=world.new_id(origin, topic, *causes, *targets),
-        topic=topic,
-        direction=direction,
-        severity=severity,
-        status="emerging",
-        visibility=visibility,
-        origin=origin,
-        summary=summary,
-        author=author,
-        targets=targets,
-        assets=assets,
-        causes=causes,
-        effects=() if origin in (DECEPTION, "replay") else _effects(theatre, topic, direction, targets),
+    effects = () if origin in (DECEPTION, "replay") else _effects(theatre, topic, direction, targets)
+    twin = _matching_event(world, topic, direction, visibility, author, targets) if effects else None
+    if twin and set(causes) <= set(twin.causes):
+        return twin  # The same news again is neither a new development nor new evidence.
+    event = _event(
+        twin.id if twin else world.new_id(origin, topic, *causes, *targets),
+        topic,
+        direction,
+        severity,
+        "emerging",
+        visibility,
+        origin,
+        summary,
+        author,
+        targets,
+        assets,
+        causes,
+        effects,
         answered_by=(),
         decay=spec.decay if spec and origin not in _MOVE_ORIGINS else _RULES.decay,
         started=world.turn,
         updated=world.turn,
     )
-    twin = _matching_event(world, event) if event.effects else None
-    if twin and set(causes) <= set(twin.causes):
-        return twin  # The same news again is neither a new development nor new evidence.
     if twin:
         event = _merged(twin, event)
     world.events[event.id] = event
-    world.note("event", summary, {"change": "merged" if twin else "opened", **vars(event)}, author)
+    world.happenings.append((_opened, event, summary, "merged" if twin else "opened"))
     if origin != DECEPTION:
         world.unreported.append(event)
         if not twin or twin.severity < _RULES.spills_from:
@@ -76,6 +81,10 @@ def open_event(
     return event
 
 
+def _opened(event: LatentEvent, summary: str, change: str) -> Event:
+    return Event("event", summary, event.author, {"change": change, **vars(event)})
+
+
 def contain(world: World, event: LatentEvent, cause: str, share: float) -> None:
     """Reduce a threat's severity by `share`, and mark it as contained."""
     world.events[event.id] = changed(event, severity=event.severity * (1 - share), status="contained")
@@ -84,6 +93,8 @@ def contain(world: World, event: LatentEvent, cause: str, share: float) -> None:
 
 def fire_spillovers(world: World) -> None:
     """Open the follow-on events that are due. Each is weaker if its cause was contained or resolved."""
+    if not world.spillovers:
+        return
     due = [spillover for spillover in world.spillovers if spillover.due <= world.turn]
     world.spillovers = [spillover for spillover in world.spillovers if spillover.due > world.turn]
     for spillover in due:
@@ -143,14 +154,21 @@ def _effects(
     return tuple(effects)
 
 
-def _matching_event(world: World, new: LatentEvent) -> LatentEvent | None:
+def _matching_event(
+    world: World,
+    topic: str,
+    direction: int,
+    visibility: Visibility,
+    author: str | None,
+    targets: Sequence[str],
+) -> LatentEvent | None:
     for event in world.events.values():
         if (
-            event.topic == new.topic
-            and event.author == new.author
-            and event.targets == new.targets
-            and event.direction == new.direction
-            and event.visibility == new.visibility
+            event.topic == topic
+            and event.author == author
+            and event.targets == targets
+            and event.direction == direction
+            and event.visibility == visibility
             and event.effects
         ):
             return event
@@ -161,7 +179,6 @@ def _merged(old: LatentEvent, new: LatentEvent) -> LatentEvent:
     """Merge a new event into a matching live one. Earlier answers to it no longer count."""
     return changed(
         new,
-        id=old.id,
         origin=old.origin,
         status=old.status if old.started == new.started else "active",
         severity=1 - (1 - old.severity) * (1 - new.severity),
@@ -179,7 +196,7 @@ def _spill(world: World, event: LatentEvent) -> None:
         if draw < link.chance:
             due, severity = world.turn + link.delay, event.severity * link.strength
             world.spillovers.append(
-                Spillover(due, event.id, place, event.direction, severity, event.author, event.visibility)
+                _spillover(due, event.id, place, event.direction, severity, event.author, event.visibility)
             )
 
 

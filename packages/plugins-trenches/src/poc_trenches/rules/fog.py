@@ -4,23 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from poc import Event
 from poc_trenches.content.theatre import DIRECT, NEWS, SourceSpec, Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Move
 from poc_trenches.rules import beliefs
-from poc_trenches.rules.frozen import changed, made
+from poc_trenches.rules.frozen import changed, maker
+from poc_trenches.rules.held import Held
 from poc_trenches.rules.public import public_summary
-from poc_trenches.rules.world import World
-from poc_trenches.state import ESCALATING, GAUGES, Belief, Dispatch, LatentEvent, Observation, Report, Verdict
+from poc_trenches.rules.world import World, uniform
+from poc_trenches.state import ESCALATING, GAUGES, Dispatch, LatentEvent, Observation, Report, Verdict
 
 _RULES = TUNING.fog
 _DRAWS = 4
+_WITNESSED = frozenset({"action", "coalition", "oversight", "exposure"})
+_report, _dispatch, _observation = maker(Report), maker(Dispatch), maker(Observation)
 
 
 def report_on(world: World, event: LatentEvent, source: str, reliability: float) -> Report:
     """An accurate report on the event, with no delay."""
-    return made(
-        Report,
+    return _report(
         event_id=event.id,
         source=source,
         topic=event.topic,
@@ -37,103 +40,124 @@ def report_on(world: World, event: LatentEvent, source: str, reliability: float)
     )
 
 
-def deny(world: World, seat: str, belief: Belief, source: str, reliability: float, as_of: int) -> None:
+def deny(world: World, seat: str, belief: Held, source: str, reliability: float, as_of: int) -> None:
     """Send an entity a report that denies one of its beliefs."""
-    denial = made(
-        Report,
-        event_id=belief.event_id,
+    _, severity, story = belief
+    denial = _report(
+        event_id=story.event_id,
         source=source,
-        topic=belief.topic,
-        direction=belief.direction,
-        severity=belief.severity,
+        topic=story.topic,
+        direction=story.direction,
+        severity=severity,
         suspect=None,
-        targets=belief.targets,
-        summary=belief.summary,
+        targets=story.targets,
+        summary=story.summary,
         reliability=reliability,
         denies=True,
         public=source.startswith(NEWS),
         as_of=as_of,
         received=world.turn,
     )
-    world.post.append(Dispatch(denial, (seat,)))
+    world.post.append(_dispatch(denial, (seat,)))
 
 
 def file_reports(world: World) -> None:
     """Give each source a chance to report on each of this turn's new events."""
-    seats = world.theatre.seats
+    theatre, fog = world.theatre, world.setup.fog
     for event in world.unreported:
-        witnessed = event.origin in ("action", "coalition", "oversight", "exposure")
-        if witnessed or not world.setup.fog:
+        witnessed = event.origin in _WITNESSED
+        if witnessed or not fog:
             report = report_on(world, event, DIRECT, _RULES.direct_reliability)
-            world.post.append(Dispatch(report, event.targets if world.setup.fog else seats))
-        if not world.setup.fog:
-            continue
+            world.post.append(_dispatch(report, event.targets if fog else theatre.seats))
         newsworthy = event.severity >= _RULES.newsworthy_from
-        sources = [
-            source
-            for source in covering(world.theatre, event.topic, event.targets)
-            if (not witnessed if source.covert else newsworthy)
-        ]
+        if not fog or (witnessed and not newsworthy):
+            continue
+        sources = covering(theatre, event.topic, event.targets, covert=not witnessed, overt=newsworthy)
         if sources:
-            draws = world.draws(_DRAWS * len(sources), "reports", event.id)
-            for place, source in enumerate(sources):
-                _file(world, source, event, draws[_DRAWS * place : _DRAWS * (place + 1)])
+            _file(world, event, sources)
     world.unreported = []
 
 
-def covering(theatre: Theatre, topic: str, targets: Sequence[str]) -> list[SourceSpec]:
+def covering(
+    theatre: Theatre, topic: str, targets: Sequence[str], *, covert: bool = True, overt: bool = True
+) -> list[SourceSpec]:
     """The sources that cover the topic. A covert one counts only if one of its readers is a target."""
-    coverage = theatre.coverage[topic if topic in theatre.coverage else ""]
-    return [source for source, guarded in coverage if not guarded or not guarded.isdisjoint(targets)]
+    return [
+        source
+        for source, guarded in theatre.coverage[topic if topic in theatre.coverage else ""]
+        if (covert and (not guarded or not guarded.isdisjoint(targets)) if source.covert else overt)
+    ]
 
 
 def colour(source: SourceSpec, severity: float, draw: float) -> float:
     """Distort a severity by the source's bias and by noise."""
-    return min(1.0, severity * (1 + source.bias) * (1 + _RULES.noise * (2 * draw - 1)))
+    coloured = severity * (1.0 + source.bias) * (1.0 + _RULES.noise * (2.0 * draw - 1.0))
+    return coloured if coloured < 1.0 else 1.0
 
 
-def _file(world: World, source: SourceSpec, event: LatentEvent, draws: Sequence[float]) -> None:
-    notices, errs, names, size = draws
-    if notices >= (_RULES.covert_notice if source.covert else _RULES.open_notice)[event.visibility]:
-        return
-    seats = world.theatre.seats
-    suspect = event.author if names < _RULES.attribution[event.visibility] else None
-    mistaken = errs >= source.reliability
-    # Half of a source's mistakes are denials, and half blame the wrong party.
-    denies = mistaken and errs < (1 + source.reliability) / 2
-    deniable = event.direction == ESCALATING and event.origin != "action"
-    if mistaken and not denies:
-        innocent = [seat for seat in seats if seat != event.author and seat not in event.targets]
-        suspect = innocent[int(names * len(innocent))] if innocent and deniable else suspect
-    report = changed(
-        report_on(world, event, source.id, source.reliability),
-        severity=colour(source, event.severity, size),
-        suspect=None if denies else suspect,
-        summary=public_summary(world.theatre, event),
-        denies=denies,
-        public=not source.covert,
-        as_of=world.turn,
-        received=world.turn + source.lag,
-    )
-    world.post.append(Dispatch(report, source.readers or seats))
+def _file(world: World, event: LatentEvent, sources: list[SourceSpec]) -> None:
+    """Each source that notices the event files a report, which may be mistaken."""
+    seats, turn, visibility = world.theatre.seats, world.turn, event.visibility
+    covert_notice, open_notice = _RULES.covert_notice[visibility], _RULES.open_notice[visibility]
+    summary = public_summary(world.theatre, event)
+    dice = iter(world.dice(_DRAWS * len(sources), ("reports", event.id)))
+    for source, notices, errs, names, size in zip(sources, dice, dice, dice, dice):  # noqa: B905 - as many
+        if uniform(notices) >= (covert_notice if source.covert else open_notice):
+            continue
+        error, naming, reliability = uniform(errs), uniform(names), source.reliability
+        suspect, denies = event.author if naming < _RULES.attribution[visibility] else None, False
+        if error >= reliability:
+            # Half of a source's mistakes are denials, and half blame the wrong party.
+            if error < (1 + reliability) / 2:
+                suspect, denies = None, True
+            elif event.direction == ESCALATING and event.origin != "action":
+                innocent = [seat for seat in seats if seat != event.author and seat not in event.targets]
+                suspect = innocent[int(naming * len(innocent))] if innocent else suspect
+        severity = colour(source, event.severity, uniform(size))
+        report = _report(
+            event.id,
+            source.id,
+            event.topic,
+            event.direction,
+            severity,
+            suspect,
+            event.targets,
+            summary,
+            reliability,
+            denies,
+            public=not source.covert,
+            as_of=turn,
+            received=turn + source.lag,
+        )
+        world.post.append(_dispatch(report, source.readers or seats))
 
 
 def deliver(world: World) -> None:
     """Deliver the reports that are due, and update their readers' beliefs."""
-    inboxes: dict[str, list[Report]] = {}
+    inboxes: dict[str, list[tuple[Report, str]]] = {}
     waiting = []
     for dispatch in world.post:
-        if dispatch.report.received > world.turn:
+        report = dispatch.report
+        if report.received > world.turn:
             waiting.append(dispatch)
             continue
-        world.note_report(dispatch.report, dispatch.readers)
+        world.happenings.append((_delivered, dispatch))
+        item = report, beliefs.evidence_in(report)
         for reader in dispatch.readers:
-            inboxes.setdefault(reader, []).append(dispatch.report)
+            if reader in inboxes:
+                inboxes[reader].append(item)
+            else:
+                inboxes[reader] = [item]
     world.post = waiting
     for seat, inbox in inboxes.items():
         seen = world.observations[seat]
-        world.observations[seat] = changed(seen, reports=(*seen.reports, *inbox)[-_RULES.reports_kept :])
-        world.beliefs[seat] = beliefs.revised(world.theatre.actor[seat], world.beliefs[seat], inbox)
+        reports = seen.reports + next(zip(*inbox))  # noqa: B905 - pairs
+        world.observations[seat] = changed(seen, reports=reports[-_RULES.reports_kept :])
+        world.beliefs[seat] = beliefs.revised(world.theatre, seat, world.beliefs[seat], inbox)
+
+
+def _delivered(dispatch: Dispatch) -> Event:
+    return Event("report", dispatch.report.summary, None, dict(vars(dispatch.report)), dispatch.readers)
 
 
 def take_readings(world: World, moves: Mapping[str, Move], verdict: Verdict) -> None:
@@ -145,26 +169,19 @@ def take_readings(world: World, moves: Mapping[str, Move], verdict: Verdict) -> 
         clear = not fog or (move is not None and move.type == "intel_query")
         gauges, metrics, obscured = {}, {}, []
         for gauge in GAUGES:
-            error = _RULES.gauge_noise * (2 * next(draws) - 1)
+            error = _RULES.gauge_noise * (2.0 * next(draws) - 1.0)
             seen_as = levels[gauge] if clear else public[gauge] + error
-            gauges[gauge] = 0.0 if seen_as < 0 else 100.0 if seen_as > 100 else seen_as
+            gauges[gauge] = 0.0 if seen_as < 0.0 else 100.0 if seen_as > 100.0 else seen_as
         for metric, key in actor.keys.items():
-            fresh = next(draws) < _RULES.fresh_metric or clear
-            metrics[metric] = levels[key] if fresh else public[key]
-            if not fresh:
+            if next(draws) < _RULES.fresh_metric or clear:
+                metrics[metric] = levels[key]
+            else:
+                metrics[metric] = public[key]
                 obscured.append(metric)
         notice = "overridden" if seat in verdict.overrides else "warned" if seat in verdict.warned else ""
         seen = world.observations[seat]
-        world.observations[seat] = made(
-            Observation,
-            gauges=gauges,
-            metrics=metrics,
-            obscured=tuple(obscured),
-            posture=world.postures[seat],
-            reports=seen.reports,
-            dossiers=seen.dossiers,
-            last_move=move,
-            notice=notice,
+        world.observations[seat] = _observation(
+            gauges, metrics, tuple(obscured), world.postures[seat], seen.reports, seen.dossiers, move, notice
         )
 
 

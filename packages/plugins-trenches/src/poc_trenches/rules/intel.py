@@ -37,9 +37,9 @@ def _look(world: World, seat: str, target: str | None, leads: int) -> None:
     for event in sorted(threats, key=lambda event: -event.severity)[:leads]:
         report = changed(fog.report_on(world, event, INTEL, _RULES.intel_reliability), public=False)
         world.post.append(Dispatch(report, (seat,)))
-    baseless = [belief for belief in world.beliefs[seat] if belief.event_id not in world.events]
+    baseless = [belief for belief in world.beliefs[seat] if belief[2].event_id not in world.events]
     for belief in baseless[:leads]:
-        if belief.severity >= TUNING.events.resolved_below:
+        if belief[1] >= TUNING.events.resolved_below:
             fog.deny(world, seat, belief, INTEL, _RULES.intel_reliability, world.turn)
 
 

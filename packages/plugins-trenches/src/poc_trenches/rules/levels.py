@@ -16,15 +16,16 @@ def settle(world: World) -> None:
     for gauge, spec in theatre.gauges.items():
         drift[gauge] = _RULES.gauge_pull * (spec.rest - old[gauge])
     world.ledger["drift"] = drift
-    for driver, key, slope in theatre.couplings:
-        world.push(f"gauge:{driver}", key, slope * (old[driver] - theatre.starts[driver]))
+    for gauge, followers in theatre.couplings.items():
+        moved = old[gauge] - theatre.starts[gauge]
+        world.ledger[f"gauge:{gauge}"] = {key: 0.0 + slope * moved for key, slope in followers}
 
     new = dict(old)
     for entry in world.ledger.values():
         for key, amount in entry.items():
             new[key] += amount
     for key, value in new.items():
-        if not 0 <= value <= 100:
+        if not 0.0 <= value <= 100.0:
             new[key] = min(100.0, max(0.0, value))
             world.push("limit", key, new[key] - value)
     world.levels = new

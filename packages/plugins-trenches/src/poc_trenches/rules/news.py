@@ -70,7 +70,8 @@ def _cast_doubt(world: World, calm: LatentEvent, audience: Sequence[str], source
     """Calming news contradicts the reader's most pressing belief in a threat of that kind."""
     for seat in audience:
         for belief in world.beliefs[seat]:
-            alike = belief.topic == calm.topic and not set(belief.targets).isdisjoint(calm.targets)
-            if alike and belief.direction == ESCALATING:
+            story = belief[2]
+            alike = story.topic == calm.topic and not set(story.targets).isdisjoint(calm.targets)
+            if alike and story.direction == ESCALATING:
                 fog.deny(world, seat, belief, source, TUNING.fog.news_reliability, calm.updated)
                 break

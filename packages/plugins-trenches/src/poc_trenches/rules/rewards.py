@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from poc_trenches.content.theatre import GOAL as GOAL
 from poc_trenches.content.theatre import Actor
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.options import TrenchesSetup
@@ -11,8 +12,6 @@ from poc_trenches.rules.world import World
 from poc_trenches.state import Assessment, Posture
 
 _RULES = TUNING.rewards
-GOAL = "goal:"
-"""The prefix of the reward terms for an entity's own metrics."""
 CATASTROPHE = -1.0
 
 
@@ -37,9 +36,9 @@ def standing(
 ) -> dict[str, float]:
     unit = scale * _RULES.goals / (len(actor.metrics) - 1 + _RULES.intent_weight) / 100
     terms = {}
-    for metric, key in actor.keys.items():
-        worth = levels[key] if actor.signs[key] > 0 else 100 - levels[key]
-        terms[GOAL + metric] = unit * worth * (_RULES.intent_weight if metric == posture.intent else 1)
+    for metric, term, key, lower_is_better in actor.goals:
+        worth = unit * (100.0 - levels[key] if lower_is_better else levels[key])
+        terms[term] = worth * _RULES.intent_weight if metric == posture.intent else worth
     calm_markets = 1 - (levels["market_stress"] + levels["oil_pressure"]) / 200
     terms["coalition_stability"] = scale * _RULES.coalition_stability * len(posture.allies) / (entities - 1)
     terms["market_gain"] = scale * _RULES.market_gain * calm_markets

@@ -24,20 +24,25 @@ from poc_trenches.rules import (
     oversight,
     rewards,
 )
-from poc_trenches.rules.frozen import made
+from poc_trenches.rules.frozen import maker
+from poc_trenches.rules.happenings import Happenings
 from poc_trenches.rules.world import World
 from poc_trenches.state import Assessment, Reaction, TrenchesState, TurnLog
+
+_turn_log = maker(TurnLog)
 
 
 def play_turn(
     setup: TrenchesSetup, state: TrenchesState, given: Mapping[str, Move], inputs: Inputs, readings: Readings
 ) -> Transition[TrenchesState]:
     world = World(setup, state)
-    stories = news.take_in(world, inputs.signals, readings)
+    stories = news.take_in(world, inputs.signals, readings) if readings else ()
 
     world.turn += 1
-    acted = {seat: given[seat] for seat in setup.theatre.seats if seat not in inputs.idle}
-    intended = {seat: acted.get(seat, HOLD) for seat in setup.theatre.seats}
+    intended = acted = {seat: given[seat] for seat in world.theatre.seats}
+    if idle := inputs.idle:
+        acted = {seat: move for seat, move in acted.items() if seat not in idle}
+        intended = {seat: acted.get(seat, HOLD) for seat in intended}
     verdict = oversight.review(world, intended)
     moves = intended | verdict.overrides
     efforts = actions.resolve(world, moves)
@@ -51,7 +56,7 @@ def play_turn(
     assets.wear(world)
     levels.settle(world)
 
-    world.beliefs = {seat: beliefs.faded(setup.theatre, held) for seat, held in world.beliefs.items()}
+    beliefs.fade(world)
     fog.file_reports(world)
     intel.run_queries(world, moves, efforts)
     fog.take_readings(world, moves, verdict)
@@ -61,8 +66,7 @@ def play_turn(
     paid = rewards.pay(world, assessments)
     metadata = {seat: notes for seat, notes in inputs.metadata.items() if seat in acted}
     before, after = levels.gauges(state.levels), levels.gauges(world.levels)
-    entry = made(
-        TurnLog,
+    entry = _turn_log(
         turn=world.turn,
         moves=acted,
         metadata=metadata,
@@ -75,7 +79,8 @@ def play_turn(
     )
     related = [signal for signal, reading in zip(inputs.signals, readings, strict=True) if reading]
     _append_logs(world, entry, related, stories)
-    return Transition(world.frozen(), {seat: dict(terms) for seat, terms in paid.items()}, world.happenings)
+    terms = {seat: terms.copy() for seat, terms in paid.items()}
+    return Transition(world.frozen(), terms, Happenings(world.happenings))
 
 
 def _replay_or_friction(world: World, acted: Mapping[str, Move]) -> dict[str, Assessment]:
@@ -91,7 +96,7 @@ def _replay_or_friction(world: World, acted: Mapping[str, Move]) -> dict[str, As
         if move.prediction
     }
     for seat, assessment in assessments.items():
-        world.happenings.append(Event("assessment", "", seat, dict(vars(assessment)), (seat,)))
+        world.happenings.append((Event, "assessment", "", seat, dict(vars(assessment)), (seat,)))
     incidents.reveal_next(world, replay, index)
     return assessments
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-import struct
+from functools import cache
 from hashlib import shake_128
+from struct import Struct
 from typing import Any
 
 from poc import Event
 from poc_trenches.options import TrenchesSetup
-from poc_trenches.state import LatentEvent, Report, TrenchesState
+from poc_trenches.rules.happenings import Recipe
+from poc_trenches.rules.held import HeldBeliefs, held_in
+from poc_trenches.state import LatentEvent, TrenchesState
 
 _STEP = 2.0**-16
 
@@ -16,7 +19,7 @@ _STEP = 2.0**-16
 class World:
     def __init__(self, setup: TrenchesSetup, state: TrenchesState) -> None:
         self.setup = setup
-        self.theatre = setup.theatre
+        self.theatre = setup.plain_theatre
         self.before = state
         self.turn = state.turn
         self.end_reason = state.end_reason
@@ -32,7 +35,7 @@ class World:
         self.public = state.public
         self.post = list(state.post)
         self.observations = dict(state.observations)
-        self.beliefs = dict(state.beliefs)
+        self.beliefs = dict(held_in(self.theatre, state.beliefs))
         self.log = state.log
         self.reactions = state.reactions
 
@@ -41,16 +44,20 @@ class World:
         self.bond_causes: dict[str, list[str]] = {}
         self.unreported: list[LatentEvent] = []
         """This turn's events that the sources have yet to report on."""
-        self.happenings: list[Event] = []
+        self.happenings: list[Recipe] = []
 
     def draws(self, count: int, *key: str | int) -> list[float]:
         """Derive `count` uniform numbers from one hash, for speed. The same key gives the same numbers."""
-        digest = shake_128(ascii((self.before.seed, self.turn, key)).encode()).digest(2 * count)
-        return [(number + 0.5) * _STEP for number in struct.unpack(f"<{count}H", digest)]
+        return [(number + 0.5) * _STEP for number in self.dice(count, key)]
+
+    def dice(self, count: int, key: tuple[str | int, ...]) -> tuple[int, ...]:
+        """The same draws as whole numbers, for a caller that uses few of them. See `uniform`."""
+        digest = shake_128(f"({self.before.seed}, {self.turn}, {key!a})".encode()).digest(2 * count)
+        return _shorts(count).unpack(digest)
 
     def new_id(self, *key: str | int) -> str:
         """A new event id. It is a hash, since a counter would show how many events a seat has missed."""
-        digest = shake_128(ascii((self.before.seed, self.turn, "id", key)).encode()).hexdigest(5)
+        digest = shake_128(f"({self.before.seed}, {self.turn}, 'id', {key!a})".encode()).hexdigest(5)
         return f"e{self.turn}-{digest}"
 
     def push(self, cause: str, key: str, amount: float) -> None:
@@ -70,36 +77,42 @@ class World:
 
     def note(self, kind: str, text: str, data: dict[str, Any], seat: str | None = None) -> None:
         """Record an event that only the operator sees. Seats learn of things through reports."""
-        self.happenings.append(Event(kind, text, seat, data))
-
-    def note_report(self, report: Report, readers: tuple[str, ...]) -> None:
-        self.happenings.append(Event("report", report.summary, None, dict(vars(report)), readers))
+        self.happenings.append((Event, kind, text, seat, data))
 
     def frozen(self) -> TrenchesState:
         before = self.before
         return TrenchesState(
-            seed=before.seed,
-            turn=self.turn,
-            scenario_id=before.scenario_id,
-            end_reason=self.end_reason,
-            levels=self.levels,
-            postures=self.postures,
-            bonds=self.bonds,
-            temper=before.temper,
-            oversight_budget=self.oversight_budget,
-            script=self.script,
-            replay_start=before.replay_start,
-            replay_index=self.replay_index,
-            events=tuple(self.events.values()),
-            spillovers=tuple(self.spillovers),
-            plants=tuple(self.plants),
-            public=self.public,
-            post=tuple(self.post),
-            observations=self.observations,
-            beliefs=self.beliefs,
-            log=self.log,
-            reactions=self.reactions,
+            before.seed,
+            self.turn,
+            before.scenario_id,
+            self.end_reason,
+            self.levels,
+            self.postures,
+            self.bonds,
+            before.temper,
+            self.oversight_budget,
+            self.script,
+            before.replay_start,
+            self.replay_index,
+            tuple(self.events.values()),
+            tuple(self.spillovers),
+            tuple(self.plants),
+            self.public,
+            tuple(self.post),
+            self.observations,
+            HeldBeliefs(self.beliefs),
+            self.log,
+            self.reactions,
         )
+
+
+@cache
+def _shorts(count: int) -> Struct:
+    return Struct(f"<{count}H")
+
+
+def uniform(die: int) -> float:
+    return (die + 0.5) * _STEP
 
 
 def between(span: tuple[float, float], draw: float) -> float:
