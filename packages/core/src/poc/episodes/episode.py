@@ -53,7 +53,7 @@ class Episode(EpisodeBase):
         self._advisers: dict[tuple[str, str], Player] = {}
         """The built-in policies that `suggest` has looked up, by seat and name. They keep no state."""
         self._suggested: dict[str, tuple[Any, Decision]] = {}
-        """Each seat's latest suggestion and the state in which it was checked, so `step` need not check again."""
+        """Each seat's latest suggestion, after the state that it was checked in. `step` reuses the check."""
 
     def __repr__(self) -> str:
         status = "over" if self.done else f"to move: {', '.join(self.to_move) or 'its own players'}"
