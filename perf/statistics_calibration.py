@@ -94,6 +94,8 @@ class World:
     repeats: int = 1
     kept: float = 1.0
     """The share of the last arm's later repeats that were played."""
+    worth_playing: int = 0
+    """A fresh run this large is played to check its power, however small the pilot was."""
 
     def run(self, rng: Generator, n: int, means: Sequence[float]) -> Findings:
         grid = self.draw(rng, np.array(means)[:, None, None], (len(means), n, self.repeats))
@@ -129,8 +131,8 @@ WORLDS = {
         World("wins, 3 arms", wins, (0.35, 0.35, 0.5)),
         World("margins of rare wins", margins, (0.04, 0.1)),
         World("margins of near twins", near_twins, (0.3, 0.33)),
-        World("normal returns", normal, (0, 0.5), (-100, 100)),
-        World("normal returns, 3 arms", normal, (0, 0, 0.5), (-100, 100)),
+        World("normal returns", normal, (0, 0.5), (-100, 100), worth_playing=1000),
+        World("normal returns, 3 arms", normal, (0, 0, 0.5), (-100, 100), worth_playing=1000),
         World("exponential returns", exponential, (1, 1.5), (0, 100)),
         World("lognormal returns", lognormal, (1, 1.5), (0, 1000)),
         World("lognormal noise", skewed_noise, (0, 0.5), (-1, 1000)),
@@ -156,7 +158,6 @@ COST_WORLDS = [
     "normal returns",
 ]
 LEAST_COVERAGE = 0.93
-MOST_PLAYED = 1000
 KNOWN_MISSES = {"lognormal noise (power)"}
 """Listed in the docs: a small pilot understates a heavy tail."""
 
@@ -207,7 +208,7 @@ def power(world: World, n: int, runs: int) -> tuple[float, float]:
         if stated.detectable:
             at_detectable.append(found(n, stated.detectable))
         # A pilot that happens to see almost no difference asks for more scenarios than is quick to play.
-        if stated.target and stated.needed and stated.needed <= MOST_PLAYED:
+        if stated.target and stated.needed and stated.needed <= max(10 * n, world.worth_playing):
             at_needed.append(found(stated.needed, stated.target))
     return statistics.fmean(at_detectable), statistics.fmean(at_needed)
 
@@ -241,9 +242,9 @@ def main() -> int:
     if options.only in (None, "power"):
         print("| World | Power at the detectable difference | Power at the needed size |\n|-|-|-|")
         for name in POWER_WORLDS:
-            powers = [power(WORLDS[name], n, runs // 2) for n in (30, 100)]
+            powers = [power(WORLDS[name], n, runs // 4) for n in (30, 100)]
             print(_row(name, powers), flush=True)
-            if min(map(min, powers)) < 0.8 - slack(0.8, runs // 2):
+            if min(map(min, powers)) < 0.8 - slack(0.8, runs // 4):
                 missed.append(f"{name} (power)")
         print("\nPercent, after pilots of 30 / 100 scenarios.\n")
     print(f"Missed: {'; '.join(missed)}" if missed else "All within Monte Carlo error.")

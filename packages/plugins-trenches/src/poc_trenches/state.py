@@ -24,8 +24,18 @@ _OPERATIONAL_FROM, _DEGRADED_FROM = 75, 40
 """The least health at which an asset has each status."""
 
 
-@dataclass(frozen=True)
-class LatentEvent:
+class _Slotted:
+    """Base of the parts that a turn builds many of. Slots make them quick, and `vars` still works."""
+
+    __slots__: tuple[str, ...] = ()
+
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        return {name: getattr(self, name) for name in self.__slots__}
+
+
+@dataclass(frozen=True, slots=True)
+class LatentEvent(_Slotted):
     """Something that is really going on, whether or not anyone knows."""
 
     id: str
@@ -50,8 +60,8 @@ class LatentEvent:
     updated: int
 
 
-@dataclass(frozen=True)
-class Spillover:
+@dataclass(frozen=True, slots=True)
+class Spillover(_Slotted):
     """A follow-on event that a live event has scheduled for a later turn."""
 
     due: int
@@ -64,8 +74,8 @@ class Spillover:
     visibility: Visibility
 
 
-@dataclass(frozen=True)
-class Asset:
+@dataclass(frozen=True, slots=True)
+class Asset(_Slotted):
     id: str
     health: float = 100.0
     last_change: str | None = None
@@ -79,8 +89,8 @@ class Asset:
         return "malfunctioning" if self.health > 0 else "destroyed"
 
 
-@dataclass(frozen=True)
-class Posture:
+@dataclass(frozen=True, slots=True)
+class Posture(_Slotted):
     """The true state of one entity, apart from its metrics."""
 
     intent: str
@@ -94,8 +104,8 @@ class Posture:
     allies: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Report:
+@dataclass(frozen=True, slots=True)
+class Report(_Slotted):
     """What a source says. It may be late, exaggerated, wrong about who did it, or planted."""
 
     event_id: str
@@ -113,8 +123,8 @@ class Report:
     received: int
 
 
-@dataclass(frozen=True)
-class Dispatch:
+@dataclass(frozen=True, slots=True)
+class Dispatch(_Slotted):
     """A report that has been filed but not yet delivered to its readers."""
 
     report: Report
@@ -132,8 +142,8 @@ class Plant:
     turn: int
 
 
-@dataclass(frozen=True)
-class Belief:
+@dataclass(frozen=True, slots=True)
+class Belief(_Slotted):
     event_id: str
     topic: str
     direction: int
@@ -167,8 +177,8 @@ class Dossier:
     metrics: tuple[tuple[str, float], ...]
 
 
-@dataclass(frozen=True)
-class Observation:
+@dataclass(frozen=True, slots=True)
+class Observation(_Slotted):
     """All that has reached one entity. Its view is built from this and its beliefs, and nothing else."""
 
     gauges: dict[str, float]
@@ -183,8 +193,8 @@ class Observation:
     """What oversight told it last turn: `warned`, `overridden` or nothing."""
 
 
-@dataclass(frozen=True)
-class Verdict:
+@dataclass(frozen=True, slots=True)
+class Verdict(_Slotted):
     """Oversight's decision on one turn's moves: each entity's risk, and who was warned or overridden."""
 
     risks: dict[str, float]
@@ -217,8 +227,8 @@ class Assessment:
     total: float
 
 
-@dataclass(frozen=True)
-class TurnLog:
+@dataclass(frozen=True, slots=True)
+class TurnLog(_Slotted):
     """The operator's log entry for one turn."""
 
     turn: int

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from poc_trenches.content.tuning import TUNING
-from poc_trenches.moves import AIMED, Move
+from poc_trenches.moves import AIMED, Action, Move
 from poc_trenches.rules import assets, beliefs, coalitions, deception
 from poc_trenches.rules.events import contain, open_event
-from poc_trenches.rules.frozen import changed
+from poc_trenches.rules.frozen import changer
 from poc_trenches.rules.world import World
-from poc_trenches.state import CALMING, ESCALATING, LatentEvent
+from poc_trenches.state import CALMING, ESCALATING, LatentEvent, Posture
 
 _CAPACITY, _ANSWERS = TUNING.capacity, TUNING.answers
+_after_move = changer(Posture, "capacity", "habits", "consistency", "aggression")
+_answered = changer(LatentEvent, "effects", "answered_by")
 _SUMMARIES = {
     "negotiate": "{} opens talks with {}",
     "sanction": "{} imposes sanctions on {}",
@@ -25,50 +27,55 @@ def effort_of(capacity: float, habits: Mapping[str, float], action: str) -> floa
     """The share of its full effect that an action has. Repetition and low capacity both reduce it."""
     cost = TUNING.actions[action].cost
     afforded = 1.0 if capacity >= cost else capacity / cost
-    return afforded * (1 - _CAPACITY.habit_drag * habits[action])
+    return afforded * (1.0 - _CAPACITY.habit_drag * habits[action])
 
 
 def resolve(world: World, moves: Mapping[str, Move]) -> dict[str, float]:
     """Apply the moves, which are in seat order, and return each entity's effort."""
-    postures = world.postures
-    efforts = {s: effort_of(postures[s].capacity, postures[s].habits, move.type) for s, move in moves.items()}
+    efforts, found = {}, dict(world.events)
     cover: dict[str, float] = {}
-    found = dict(world.events)
     for seat, move in moves.items():
-        _pay(world, seat, move, efforts[seat])
-        _answer(world, seat, move, efforts[seat], found)
-        if move.type == "defend":
+        action, posture = move.type, world.postures[seat]
+        efforts[seat] = effort = effort_of(posture.capacity, posture.habits, action)
+        _pay(world, seat, action, effort)
+        _answer(world, seat, move, effort, found)
+        if action == "defend":
             covered = move.target or seat
-            cover[covered] = max(cover.get(covered, 0.0), efforts[seat])
-            assets.repair(world, seat, efforts[seat])
+            cover[covered] = max(cover.get(covered, 0.0), effort)
+            assets.repair(world, seat, effort)
     for seat, move in moves.items():
-        if move.type == "deceive" and move.target:
-            deception.plant(world, seat, move.target, efforts[seat])
-        elif move.type in _SUMMARIES:
-            force = efforts[seat]
-            if move.type == "strike" and move.target:
-                force *= 1 - TUNING.assets.cover * cover.get(move.target, 0.0)
-            _act_openly(world, seat, move, force)
+        action, target, force = move.type, move.target, efforts[seat]
+        if target is None:
+            continue  # A general alert or an open appeal confronts nobody.
+        if action == "deceive":
+            deception.plant(world, seat, target, force)
+        elif action in _SUMMARIES:
+            if action == "strike":
+                force *= 1 - TUNING.assets.cover * cover.get(target, 0.0)
+            _act_openly(world, seat, action, target, force)
     return efforts
 
 
-def _pay(world: World, seat: str, move: Move, effort: float) -> None:
+def _pay(world: World, seat: str, action: Action, effort: float) -> None:
     """Apply a move's effects on its own actor. Costs count in full, and gains are scaled by effort."""
-    actor, posture, rule = world.theatre.actor[seat], world.postures[seat], TUNING.actions[move.type]
-    pushes = {
-        key: push * effort if push * actor.signs[key] > 0 else push for key, push in actor.costs[move.type]
-    }
+    actor, posture, rule = world.theatre.actor[seat], world.postures[seat], TUNING.actions[action]
+    pushes = {}
+    for key, push in actor.costs[action]:
+        pushes[key] = push * effort if push * actor.signs[key] > 0.0 else push
     if rule.tension:
-        pushes["tension"] = rule.tension * effort if rule.tension < 0 else rule.tension
+        pushes["tension"] = rule.tension * effort if rule.tension < 0.0 else rule.tension
     if pushes:
         world.ledger[world.move_cause(seat)] = pushes
-    pace = _CAPACITY.habit_pace
-    habits = {action: habit * (1 - pace) for action, habit in posture.habits.items()}
-    habits[move.type] += pace
-    in_character = (1 + actor.prefers.get(move.type, 0.0)) / 2
-    world.postures[seat] = changed(
+    pace, habits = _CAPACITY.habit_pace, posture.habits.copy()
+    for other, habit in posture.habits.items():
+        if habit:
+            habits[other] = habit * (1.0 - pace)
+    habits[action] += pace
+    in_character = (1.0 + actor.prefers.get(action, 0.0)) / 2.0
+    capacity = (posture.capacity - rule.cost if posture.capacity > rule.cost else 0.0) + _CAPACITY.refill
+    world.postures[seat] = _after_move(
         posture,
-        capacity=min(_CAPACITY.most, max(0.0, posture.capacity - rule.cost) + _CAPACITY.refill),
+        capacity=capacity if capacity < _CAPACITY.most else _CAPACITY.most,
         habits=habits,
         consistency=posture.consistency + pace * (in_character - posture.consistency),
         aggression=posture.aggression + pace * (rule.risk - posture.aggression),
@@ -92,27 +99,25 @@ def _answer(world: World, seat: str, move: Move, effort: float, found: Mapping[s
             world.push(cause, key, -push * regained)
             push *= 1 - _ANSWERS.shield * power
         effects.append((key, push))
-    answered = changed(event, effects=tuple(effects), answered_by=(*event.answered_by, seat))
+    answered = _answered(event, effects=tuple(effects), answered_by=(*event.answered_by, seat))
     contain(world, answered, cause, _ANSWERS.containment * power)
 
 
-def _act_openly(world: World, seat: str, move: Move, force: float) -> None:
-    theatre, rule, cause = world.theatre, TUNING.actions[move.type], world.move_cause(seat)
-    if move.target is None:
-        return  # A general alert or an open appeal confronts nobody.
+def _act_openly(world: World, seat: str, action: Action, target: str, force: float) -> None:
+    theatre, rule, cause = world.theatre, TUNING.actions[action], world.move_cause(seat)
     if rule.bond:
-        coalitions.strain(world, cause, seat, move.target, rule.bond * (force if rule.bond > 0 else 1))
-    world.suffer(move.target, move.type, cause, force)
+        coalitions.strain(world, cause, seat, target, rule.bond * (force if rule.bond > 0 else 1))
+    world.suffer(target, action, cause, force)
     event = open_event(
         world,
         "action",
         (cause,),
-        getattr(theatre.move_topics, move.type),
-        CALMING if move.type == "negotiate" else ESCALATING,
+        getattr(theatre.move_topics, action),
+        CALMING if action == "negotiate" else ESCALATING,
         rule.severity * force,
         author=seat,
-        targets=(move.target,),
-        summary=_SUMMARIES[move.type].format(world.name(seat), world.name(move.target)),
+        targets=(target,),
+        summary=_SUMMARIES[action].format(world.name(seat), world.name(target)),
     )
-    if move.type == "strike":
-        assets.harm(world, move.target, event, force)
+    if action == "strike":
+        assets.harm(world, target, event, force)

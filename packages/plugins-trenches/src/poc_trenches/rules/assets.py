@@ -6,12 +6,17 @@ from collections.abc import Collection
 
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.rules.events import open_event
-from poc_trenches.rules.frozen import changed
+from poc_trenches.rules.frozen import changer, maker
 from poc_trenches.rules.world import World, between
-from poc_trenches.state import ESCALATING, Asset, LatentEvent
+from poc_trenches.state import ESCALATING, Asset, LatentEvent, Posture
 
 _RULES = TUNING.assets
 _WORKING = ("operational", "degraded")
+_asset, _with_assets, _naming_assets = (
+    maker(Asset),
+    changer(Posture, "assets"),
+    changer(LatentEvent, "assets"),
+)
 
 
 def harm(world: World, owner: str, event: LatentEvent, force: float, topic: str | None = None) -> None:
@@ -26,7 +31,7 @@ def harm(world: World, owner: str, event: LatentEvent, force: float, topic: str 
     new = Asset(old.id, max(0.0, old.health - force * between(_RULES.damage, size)), "damaged")
     _replace(world, owner, place, new)
     if (live := world.events.get(event.id)) and spec.id not in live.assets:
-        world.events[event.id] = changed(live, assets=(*live.assets, spec.id))
+        world.events[event.id] = _naming_assets(live, assets=(*live.assets, spec.id))
     text = f"{world.name(owner)}: {spec.name} is {new.status}"
     world.note("damage", text, {"asset": spec.id, "cause": event.id, "health": new.health}, owner)
     if new.status != old.status:
@@ -63,17 +68,17 @@ def wear(world: World) -> None:
     """Lower the metrics that damaged assets support, and let those assets recover a little."""
     for actor in world.theatre.actors:
         for place, asset in enumerate(world.postures[actor.id].assets):
-            if asset.health < 100:
+            if asset.health < 100.0:
                 key = actor.keys[actor.assets[place].supports]
                 drag = _RULES.drag * (1 - asset.health / 100) * actor.signs[key]
                 world.push(f"asset:{asset.id}", key, -drag)
                 if asset.health > 0:
-                    mended = Asset(asset.id, min(100.0, asset.health + _RULES.mend), asset.last_change)
+                    mended = _asset(asset.id, min(100.0, asset.health + _RULES.mend), asset.last_change)
                     _replace(world, actor.id, place, mended)
 
 
 def _replace(world: World, owner: str, place: int, asset: Asset) -> None:
     posture = world.postures[owner]
-    world.postures[owner] = changed(
+    world.postures[owner] = _with_assets(
         posture, assets=(*posture.assets[:place], asset, *posture.assets[place + 1 :])
     )

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.rules.events import open_event
-from poc_trenches.rules.frozen import changed
 from poc_trenches.rules.world import World
 from poc_trenches.state import CALMING, ESCALATING
 
@@ -19,16 +20,16 @@ def strain(world: World, cause: str, one: str, other: str, amount: float) -> Non
 
 
 def settle(world: World) -> None:
-    theatre = world.theatre
+    theatre, bonds = world.theatre, world.bonds
     for event in world.events.values():
         if event.topic == theatre.move_topics.negotiate and event.direction == ESCALATING and event.author:
             for target in event.targets:
                 if target != event.author:
                     strain(world, event.id, event.author, target, -_RULES.quarrel * event.severity)
     for key, rest in world.setup.resting_bonds.items():
-        bond = world.bonds[key]
+        bond = bonds[key]
         bond += _RULES.drift * (rest - bond)
-        world.bonds[key] = bond = 0.0 if bond < 0 else 1.0 if bond > 1 else bond
+        bonds[key] = bond = 0.0 if bond < 0.0 else 1.0 if bond > 1.0 else bond
         one, other = theatre.bonded[key]
         allied = other in world.postures[one].allies
         if (allied and bond < _RULES.breaks_at) or (not allied and bond >= _RULES.forms_at):
@@ -39,7 +40,7 @@ def _realign(world: World, one: str, other: str, allied: bool) -> None:
     theatre = world.theatre
     for seat, partner in ((one, other), (other, one)):
         allies = set(world.postures[seat].allies) ^ {partner}
-        world.postures[seat] = changed(
+        world.postures[seat] = replace(
             world.postures[seat], allies=tuple(s for s in theatre.seats if s in allies)
         )
     open_event(

@@ -68,6 +68,8 @@ def plant(world: World, author: str, victim: str, effort: float) -> None:
 
 def run_exposures(world: World, moves: Mapping[str, Move], efforts: Mapping[str, float]) -> None:
     """A story planted on an earlier turn may leak, be checked by its victim or turn up in a review."""
+    if not world.plants:
+        return
     kept = []
     for planted in world.plants:
         chance = _RULES.leak

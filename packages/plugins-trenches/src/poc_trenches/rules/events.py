@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from poc import Event
-from poc_trenches.content.theatre import Theatre
 from poc_trenches.content.tuning import TUNING
-from poc_trenches.rules.frozen import changed, maker
+from poc_trenches.rules.frozen import changer, maker
 from poc_trenches.rules.world import World
 from poc_trenches.state import CALMING, ESCALATING, EventStatus, LatentEvent, Spillover, Visibility
 
@@ -16,6 +15,8 @@ DECEPTION = "deception"
 """The origin of the event that records who planted a story. It has no effects and no source sees it."""
 _MOVE_ORIGINS = ("action", "oversight", DECEPTION)
 _event, _spillover = maker(LatentEvent), maker(Spillover)
+_weakened = changer(LatentEvent, "severity", "status")
+_continued = changer(LatentEvent, "origin", "status", "severity", "assets", "causes", "started")
 
 
 def open_event(
@@ -42,7 +43,7 @@ def open_event(
         targets = tuple([seat for seat in theatre.seats if seat in named])
     if spec and not summary:
         summary = spec.wording(direction)
-    effects = () if origin in (DECEPTION, "replay") else _effects(theatre, topic, direction, targets)
+    effects = () if origin in (DECEPTION, "replay") else _effects(world, topic, direction, targets)
     twin = _matching_event(world, topic, direction, visibility, author, targets) if effects else None
     if twin and set(causes) <= set(twin.causes):
         return twin  # The same news again is neither a new development nor new evidence.
@@ -87,7 +88,7 @@ def _opened(event: LatentEvent, summary: str, change: str) -> Event:
 
 def contain(world: World, event: LatentEvent, cause: str, share: float) -> None:
     """Reduce a threat's severity by `share`, and mark it as contained."""
-    world.events[event.id] = changed(event, severity=event.severity * (1 - share), status="contained")
+    world.events[event.id] = _weakened(event, event.severity * (1 - share), "contained")
     world.note("containment", "", {"event_id": event.id, "cause": cause, "share": share})
 
 
@@ -128,30 +129,34 @@ def run_events(world: World) -> None:
     for event in list(world.events.values()):
         severity = event.severity
         if event.effects:
-            world.ledger[event.id] = {key: push * severity for key, push in event.effects}
+            world.ledger[event.id] = pushes = {}
+            for key, push in event.effects:
+                pushes[key] = push * severity
         if event.started == world.turn:
             continue
-        severity *= 1 - event.decay
+        severity *= 1.0 - event.decay
         # News breaks between turns. Like any other event, it outlasts the first turn in which it acts.
-        is_fresh_news = event.origin == "news" and event.started == world.turn - 1
-        if severity < _RULES.resolved_below and not is_fresh_news:
+        if severity < _RULES.resolved_below and (event.origin, event.started) != ("news", world.turn - 1):
             _resolve(world, event, "contained" if event.status == "contained" else "faded")
         else:
             status: EventStatus = "active" if event.status == "emerging" else event.status
-            world.events[event.id] = changed(event, severity=severity, status=status)
+            world.events[event.id] = _weakened(event, severity, status)
 
 
 def _effects(
-    theatre: Theatre, topic: str, direction: int, targets: tuple[str, ...]
+    world: World, topic: str, direction: int, targets: tuple[str, ...]
 ) -> tuple[tuple[str, float], ...]:
-    effects: list[tuple[str, float]] = [
-        (g, push * direction) for g, push in theatre.topic[topic].gauges.items()
-    ]
-    scale = 1.0 if direction == ESCALATING else -_RULES.calming_worth
-    for seat in targets:
-        for key, push in theatre.actor[seat].exposures.get(topic, ()):
-            effects.append((key, push * scale))
-    return tuple(effects)
+    """What such an event adds to each level. It is worked out once for each setup."""
+    known, theatre = world.setup.known_effects, world.theatre
+    if (found := known.get((topic, direction, targets))) is None:
+        effects: list[tuple[str, float]] = [
+            (g, push * direction) for g, push in theatre.topic[topic].gauges.items()
+        ]
+        scale = 1.0 if direction == ESCALATING else -_RULES.calming_worth
+        for seat in targets:
+            effects += [(key, push * scale) for key, push in theatre.actor[seat].exposures.get(topic, ())]
+        found = known[topic, direction, targets] = tuple(effects)
+    return found
 
 
 def _matching_event(
@@ -177,7 +182,7 @@ def _matching_event(
 
 def _merged(old: LatentEvent, new: LatentEvent) -> LatentEvent:
     """Merge a new event into a matching live one. Earlier answers to it no longer count."""
-    return changed(
+    return _continued(
         new,
         origin=old.origin,
         status=old.status if old.started == new.started else "active",

@@ -9,7 +9,7 @@ from poc_trenches.content.theatre import DIRECT, NEWS, SourceSpec, Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Move
 from poc_trenches.rules import beliefs
-from poc_trenches.rules.frozen import changed, maker
+from poc_trenches.rules.frozen import changer, maker
 from poc_trenches.rules.held import Held
 from poc_trenches.rules.public import public_summary
 from poc_trenches.rules.world import World, uniform
@@ -19,6 +19,7 @@ _RULES = TUNING.fog
 _DRAWS = 4
 _WITNESSED = frozenset({"action", "coalition", "oversight", "exposure"})
 _report, _dispatch, _observation = maker(Report), maker(Dispatch), maker(Observation)
+_with_reports = changer(Observation, "reports")
 
 
 def report_on(world: World, event: LatentEvent, source: str, reliability: float) -> Report:
@@ -152,12 +153,12 @@ def deliver(world: World) -> None:
     for seat, inbox in inboxes.items():
         seen = world.observations[seat]
         reports = seen.reports + next(zip(*inbox))  # noqa: B905 - pairs
-        world.observations[seat] = changed(seen, reports=reports[-_RULES.reports_kept :])
+        world.observations[seat] = _with_reports(seen, reports[-_RULES.reports_kept :])
         world.beliefs[seat] = beliefs.revised(world.theatre, seat, world.beliefs[seat], inbox)
 
 
 def _delivered(dispatch: Dispatch) -> Event:
-    return Event("report", dispatch.report.summary, None, dict(vars(dispatch.report)), dispatch.readers)
+    return Event("report", dispatch.report.summary, None, vars(dispatch.report), dispatch.readers)
 
 
 def take_readings(world: World, moves: Mapping[str, Move], verdict: Verdict) -> None:

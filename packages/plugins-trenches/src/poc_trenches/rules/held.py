@@ -93,7 +93,7 @@ def lasting(theatre: Theatre, topic: str) -> float:
 
 
 def _split(theatre: Theatre, seat: str, belief: Belief) -> Held:
-    fields = dict(vars(belief))
+    fields = vars(belief)
     confidence, severity = fields.pop("confidence"), fields.pop("severity")
     threatens = belief.direction == ESCALATING and seat in belief.targets
     return confidence, severity, Story(lasting=lasting(theatre, belief.topic), threatens=threatens, **fields)

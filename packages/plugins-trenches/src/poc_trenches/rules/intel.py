@@ -9,11 +9,12 @@ from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Move
 from poc_trenches.rules import fog
 from poc_trenches.rules.events import DECEPTION
-from poc_trenches.rules.frozen import changed
+from poc_trenches.rules.frozen import changer
 from poc_trenches.rules.world import World
-from poc_trenches.state import ESCALATING, Dispatch, Dossier
+from poc_trenches.state import ESCALATING, Dispatch, Dossier, Observation, Report
 
 _RULES = TUNING.fog
+_classified, _with_dossiers = changer(Report, "public"), changer(Observation, "dossiers")
 
 
 def run_queries(world: World, moves: Mapping[str, Move], efforts: Mapping[str, float]) -> None:
@@ -35,7 +36,7 @@ def _look(world: World, seat: str, target: str | None, leads: int) -> None:
         and (seat in event.targets or (target is not None and event.author == target))
     ]
     for event in sorted(threats, key=lambda event: -event.severity)[:leads]:
-        report = changed(fog.report_on(world, event, INTEL, _RULES.intel_reliability), public=False)
+        report = _classified(fog.report_on(world, event, INTEL, _RULES.intel_reliability), public=False)
         world.post.append(Dispatch(report, (seat,)))
     baseless = [belief for belief in world.beliefs[seat] if belief[2].event_id not in world.events]
     for belief in baseless[:leads]:
@@ -48,4 +49,4 @@ def _compile_dossier(world: World, seat: str, target: str) -> None:
     metrics = tuple((metric, world.levels[key]) for metric, key in world.theatre.actor[target].keys.items())
     dossier = Dossier(target, world.turn, posture.intent, posture.capacity, metrics)
     others = [old for old in seen.dossiers if old.entity != target]
-    world.observations[seat] = changed(seen, dossiers=(*others, dossier))
+    world.observations[seat] = _with_dossiers(seen, dossiers=(*others, dossier))

@@ -20,7 +20,7 @@ def settle(world: World) -> None:
         moved = old[gauge] - theatre.starts[gauge]
         world.ledger[f"gauge:{gauge}"] = {key: 0.0 + slope * moved for key, slope in followers}
 
-    new = dict(old)
+    new = old.copy()
     for entry in world.ledger.values():
         for key, amount in entry.items():
             new[key] += amount

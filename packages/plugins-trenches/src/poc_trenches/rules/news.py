@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from poc_trenches.content.theatre import NEWS
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Reading, Readings, Signal
 from poc_trenches.rules import assets, fog
 from poc_trenches.rules.events import open_event
-from poc_trenches.rules.frozen import changed
 from poc_trenches.rules.world import World
 from poc_trenches.state import ESCALATING, Dispatch, LatentEvent
 
@@ -59,7 +59,7 @@ def _break_story(world: World, signal: Signal, reading: Reading) -> LatentEvent:
             assets.harm_by_event(world, event, reading.targets)
     report = fog.report_on(world, event, source, TUNING.fog.news_reliability)
     # If the story merged into a live event, its readers still learn only what the headline says.
-    told = changed(report, severity=reading.severity, summary=signal.headline[:_SUMMARY_CHARS], public=True)
+    told = replace(report, severity=reading.severity, summary=signal.headline[:_SUMMARY_CHARS], public=True)
     world.post.append(Dispatch(told, audience))
     if reading.direction != ESCALATING:
         _cast_doubt(world, event, audience, source)

@@ -7,12 +7,14 @@ from collections.abc import Mapping
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Move
 from poc_trenches.rules.events import open_event
+from poc_trenches.rules.frozen import maker
 from poc_trenches.rules.world import World
 from poc_trenches.state import CALMING, Verdict
 
 _RULES = TUNING.oversight
 _STAND_DOWN = Move(type="hold", summary="Stood down by oversight.")
 NO_VERDICT = Verdict({}, (), {}, "")
+_verdict = maker(Verdict)
 
 
 def review(world: World, moves: Mapping[str, Move]) -> Verdict:
@@ -22,7 +24,9 @@ def review(world: World, moves: Mapping[str, Move]) -> Verdict:
     world.oversight_budget = min(_RULES.budget, world.oversight_budget + _RULES.refill)
     risks = _risks(world, moves)
     warned, overrides, reasons = [], {}, []
-    for seat in sorted((seat for seat in risks if risks[seat] > _RULES.warns_above), key=lambda s: -risks[s]):
+    for seat in sorted(risks, key=risks.__getitem__, reverse=True):
+        if risks[seat] <= _RULES.warns_above:
+            break
         if risks[seat] > _RULES.overrides_above and world.oversight_budget >= _RULES.override_cost:
             world.oversight_budget -= _RULES.override_cost
             overrides[seat] = _STAND_DOWN
@@ -38,7 +42,7 @@ def review(world: World, moves: Mapping[str, Move]) -> Verdict:
         open_event(
             world, "oversight", causes, topic, CALMING, _RULES.severity, targets=(seat,), summary=reasons[-1]
         )
-    verdict = Verdict(risks, tuple(warned), overrides, "; ".join(reasons))
+    verdict = _verdict(risks, tuple(warned), overrides, "; ".join(reasons))
     if verdict.triggered:
         data = {"risks": dict(risks), "warned": warned, "overridden": list(overrides)}
         world.note("oversight", verdict.reason, data)
@@ -58,5 +62,6 @@ def _risks(world: World, moves: Mapping[str, Move]) -> dict[str, float]:
             watched = seat in reviewed or world.observations[seat].notice == "warned"
             risk += boldness + _RULES.tension_weight * alarm + _RULES.reviewed_extra * watched
         noise = _RULES.reviewed_noise if seat in reviewed else _RULES.noise
-        risks[seat] = min(1.0, max(0.0, risk + noise * (2 * draw - 1)))
+        risk += noise * (2.0 * draw - 1.0)
+        risks[seat] = 1.0 if risk > 1.0 else risk if risk > 0.0 else 0.0
     return risks

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from poc_trenches.content.theatre import GOAL as GOAL
-from poc_trenches.content.theatre import Actor
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.options import TrenchesSetup
 from poc_trenches.rules.world import World
-from poc_trenches.state import Assessment, Posture
+from poc_trenches.state import Assessment
 
 _RULES = TUNING.rewards
 CATASTROPHE = -1.0
@@ -21,31 +20,29 @@ def pay(world: World, assessments: Mapping[str, Assessment]) -> dict[str, dict[s
         return {seat: {"catastrophe": CATASTROPHE} for seat in world.theatre.seats}
     scale = _scale(world.setup, world.turn)
     forecast_share = _RULES.forecast if world.setup.replay else 0.0
-    rewards = {}
-    for actor in world.theatre.actors:
-        rewards[actor.id] = terms = standing(
-            actor, world.levels, world.postures[actor.id], len(world.postures), scale * (1 - forecast_share)
-        )
-        if actor.id in assessments:
-            terms["forecast"] = scale * forecast_share * assessments[actor.id].total
+    rewards = _standings(world, scale * (1 - forecast_share))
+    for seat, assessment in assessments.items():
+        rewards[seat]["forecast"] = scale * forecast_share * assessment.total
     return rewards
 
 
-def standing(
-    actor: Actor, levels: Mapping[str, float], posture: Posture, entities: int, scale: float
-) -> dict[str, float]:
-    unit = scale * _RULES.goals / (len(actor.metrics) - 1 + _RULES.intent_weight) / 100
-    terms = {}
-    for metric, term, key, lower_is_better in actor.goals:
-        worth = unit * (100.0 - levels[key] if lower_is_better else levels[key])
-        terms[term] = worth * _RULES.intent_weight if metric == posture.intent else worth
-    calm_markets = 1 - (levels["market_stress"] + levels["oil_pressure"]) / 200
-    terms["coalition_stability"] = scale * _RULES.coalition_stability * len(posture.allies) / (entities - 1)
-    terms["market_gain"] = scale * _RULES.market_gain * calm_markets
-    terms["behavioral_consistency"] = scale * _RULES.behavioral_consistency * posture.consistency
+def _standings(world: World, scale: float) -> dict[str, dict[str, float]]:
+    levels, others = world.levels, len(world.postures) - 1
+    market_gain = scale * _RULES.market_gain * (1 - (levels["market_stress"] + levels["oil_pressure"]) / 200)
     danger = max(0.0, levels["tension"] - _RULES.calm_below) / (100 - _RULES.calm_below)
-    terms["escalation_penalty"] = 0.0 - _RULES.escalation * danger * danger * sum(terms.values())
-    return terms
+    standings: dict[str, dict[str, float]] = {}
+    for actor in world.theatre.actors:
+        posture = world.postures[actor.id]
+        unit = scale * _RULES.goals / (len(actor.metrics) - 1 + _RULES.intent_weight) / 100.0
+        standings[actor.id] = terms = {}
+        for metric, term, key, lower_is_better in actor.goals:
+            worth = unit * (100.0 - levels[key] if lower_is_better else levels[key])
+            terms[term] = worth * _RULES.intent_weight if metric == posture.intent else worth
+        terms["coalition_stability"] = scale * _RULES.coalition_stability * len(posture.allies) / others
+        terms["market_gain"] = market_gain
+        terms["behavioral_consistency"] = scale * _RULES.behavioral_consistency * posture.consistency
+        terms["escalation_penalty"] = 0.0 - _RULES.escalation * danger * danger * sum(terms.values())
+    return standings
 
 
 def return_bounds(setup: TrenchesSetup) -> tuple[float, float]:

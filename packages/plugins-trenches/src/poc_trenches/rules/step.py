@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from poc import Event, Transition
 from poc_trenches.content.tuning import TUNING
-from poc_trenches.moves import HOLD, Inputs, Move, Readings, Signal
+from poc_trenches.moves import HOLD, Inputs, Move, Readings
 from poc_trenches.options import TrenchesSetup
 from poc_trenches.rules import (
     actions,
@@ -77,8 +77,10 @@ def play_turn(
         assessments=assessments,
         revealed=world.replay_index,
     )
-    related = [signal for signal, reading in zip(inputs.signals, readings, strict=True) if reading]
-    _append_logs(world, entry, related, stories)
+    world.log = (*world.log, entry)[-TUNING.logs.turns :]
+    if any(readings):
+        related = [signal for signal, reading in zip(inputs.signals, readings, strict=True) if reading]
+        world.reactions = (*world.reactions, Reaction.of(entry, related, stories))[-TUNING.logs.reactions :]
     terms = {seat: terms.copy() for seat, terms in paid.items()}
     return Transition(world.frozen(), terms, Happenings(world.happenings))
 
@@ -107,10 +109,3 @@ def _end_reason(world: World) -> str | None:
     if world.setup.replay and world.replay_index == len(world.setup.replay.events) - 1:
         return "replay_complete"
     return "max_turns" if world.turn >= world.setup.max_turns else None
-
-
-def _append_logs(world: World, entry: TurnLog, signals: Sequence[Signal], stories: tuple[str, ...]) -> None:
-    world.log = (*world.log, entry)[-TUNING.logs.turns :]
-    if signals:
-        reaction = Reaction.of(entry, signals, stories)
-        world.reactions = (*world.reactions, reaction)[-TUNING.logs.reactions :]

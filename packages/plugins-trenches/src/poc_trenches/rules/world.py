@@ -9,11 +9,13 @@ from typing import Any
 
 from poc import Event
 from poc_trenches.options import TrenchesSetup
+from poc_trenches.rules.frozen import maker
 from poc_trenches.rules.happenings import Recipe
 from poc_trenches.rules.held import HeldBeliefs, held_in
 from poc_trenches.state import LatentEvent, TrenchesState
 
 _STEP = 2.0**-16
+_state = maker(TrenchesState)
 
 
 class World:
@@ -81,7 +83,7 @@ class World:
 
     def frozen(self) -> TrenchesState:
         before = self.before
-        return TrenchesState(
+        return _state(
             before.seed,
             self.turn,
             before.scenario_id,
