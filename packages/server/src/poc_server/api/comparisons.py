@@ -71,7 +71,7 @@ class Disagreement(BaseModel):
     scenario_id: str
     repeat: int
     arms: dict[str, Side]
-    leader: str | None = Field(None, description="The arm that did best. Null from release 0.1.0.")
+    leader: str | None = Field(None, description="The arm that did best. Absent from release 0.1.0.")
 
 
 class Disagreements(BaseModel):
@@ -119,7 +119,7 @@ async def read_report(id: str, services: WithServices) -> dict[str, Any]:
     return dict(json.loads(await report_text(services, id, "json")))
 
 
-@router.get("/{id}/disagreements")
+@router.get("/{id}/disagreements", response_model_exclude_unset=True)
 async def read_disagreements(id: str, services: WithServices) -> Disagreements:
     """The scenarios on which the arms scored differently. Their episodes can be read and forked."""
     found = Disagreements.model_validate(await _once_reported(id, services))

@@ -29,7 +29,7 @@ import { framed } from "./framed.js";
  * The stored disagreements, under the arm that did best. Each arm has about as many here, so the counts are stated.
  * @type {(found: any) => HTMLElement | false}
  */
-function logCard({ disagreements, disagreed, leads }) {
+function logCard({ disagreements, disagreed, leads = {} }) {
   /** @type {Map<string | null, any[]>} */
   const groups = new Map(Object.keys(leads).map((leader) => [leader, []]));
   for (const one of disagreements) groups.set(one.leader, [...(groups.get(one.leader) ?? []), one]);
