@@ -54,10 +54,11 @@ def report(
 def _names_a_run(word: str, directory: Path) -> bool:
     """Whether the word is a second folder. An arm of the first folder wins over a folder of that name."""
     from poc.runner.load import stored_arms
+    from poc.store.manifest import Manifest
 
     is_folder = os.path.isdir(word)  # noqa: PTH112 - never raises for an odd name
     is_path = "/" in word and not any(sign in word for sign in ":[")
-    return (is_folder or is_path) and word not in stored_arms(directory)
+    return (is_folder or is_path) and word not in (*stored_arms(directory), *Manifest.read(directory).arms)
 
 
 def require_one_format(as_json: bool, markdown: bool) -> None:
