@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cache
 from operator import call
-from typing import TYPE_CHECKING, Any, NamedTuple, get_type_hints
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel
 
@@ -112,7 +112,18 @@ def _converter() -> Converter:
     converter.register_structure_hook(BaseModel, lambda data, model: model.model_validate(data))
     converter.register_unstructure_hook_func(is_namedtuple, _unstructured_tuple)
     converter.register_structure_hook_func(is_namedtuple, _structured_tuple)
+    converter.register_unstructure_hook_func(_is_list_of_scalars, list)
     return converter
+
+
+def _is_list_of_scalars(kind: Any) -> bool:
+    """Whether one call can copy it. cattrs would make a call for each item."""
+    origin, items = get_origin(kind), get_args(kind)
+    return (
+        origin in (list, tuple)
+        and bool(items)
+        and all(item in (str, int, float, bool, ...) for item in items)
+    )
 
 
 # cattrs does not resolve the postponed annotations of a named tuple, and would pass its fields through.

@@ -1,9 +1,11 @@
 """BoardSim's routes."""
 
+from collections.abc import Callable, Coroutine
 from typing import Any
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 
 import poc
 from poc import IllegalMove
@@ -31,7 +33,21 @@ _TRENCHES_KEYS = frozenset(
     | {"actions", "external_signals", "predictions"}
 )
 
-router = APIRouter()
+
+class _SharedRoute(APIRoute):
+    """A route whose path Trenches claims too. As a dependency, the check would cost more at every step."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def checked(request: Request) -> Response:
+            await _refuse_trenches_body(request)
+            return await handle(request)
+
+        return checked
+
+
+shared, router = APIRouter(route_class=_SharedRoute), APIRouter()
 
 
 def routes() -> Routes:
@@ -43,6 +59,7 @@ def routes() -> Routes:
         exception_handlers={RequestValidationError: _reject_invalid_body},
     )
     shapes = BoardShapes("boardsim")
+    app.include_router(shared)
     app.include_router(router)
     add_openenv(app, shapes)
     return Routes("boardsim", app, openenv=[shapes])
@@ -64,7 +81,7 @@ async def _refuse_trenches_body(request: Request) -> None:
         )
 
 
-@router.post("/reset", dependencies=[Depends(_refuse_trenches_body)])
+@shared.post("/reset")
 async def reset(
     request: Request, response: Response, services: WithServices, body: wire.Reset | None = None
 ) -> wire.ResetReply:
@@ -76,7 +93,7 @@ async def reset(
     return {"observation": wire.observation(episode), "reward": 0.0, "done": False, "info": info}
 
 
-@router.post("/step", response_model=wire.StepReply, dependencies=[Depends(_refuse_trenches_body)])
+@shared.post("/step", response_model=wire.StepReply)
 async def step(body: wire.Step, request: Request, services: WithServices) -> Response:
     """Put a decision to the board."""
     return await _step(await _game(request, body.episode_id), body.action, ("body", "action"), services)
@@ -127,7 +144,7 @@ async def _step(
         "observation": wire.without_history(stepped.episode),
         "reward": stepped.rewards[CEO],
         "done": stepped.episode.done,
-        "info": wire.step_info(stepped, _public_id(episode)),
+        "info": wire.step_info(stepped.episode, _public_id(episode), stepped.terms[CEO]),
     }
     return Response(wire.as_json(reply, stepped.episode), media_type="application/json")
 

@@ -29,7 +29,10 @@ class BoardShapes(OpenEnvShapes):
 
     def metadata(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
         """The HTTP routes' `info` without the seed, which would let a policy predict the game."""
-        return super().metadata(game, stepped) | (dict(wire.step_info(stepped, game.id)) if stepped else {})
+        found = super().metadata(game, stepped)
+        if stepped:
+            found |= wire.step_info(stepped.episode, game.id, found["reward_terms"])
+        return found
 
     def _reply_json(self, game: Game, stepped: Stepped | None) -> bytes:
         return wire.as_json(self._around(wire.without_history(game.episode), game, stepped), game.episode)

@@ -23,7 +23,7 @@ from poc_boardsim.view import (
     Statement,
 )
 from poc_boardsim.wording import effects_in_words, forecast
-from poc_server import ResetRequest, ServedEpisode, Start, Stepped
+from poc_server import ResetRequest, ServedEpisode, Start
 
 OPENING = "new_competitor"
 _NO_HISTORY = b'"trust_history":[],"history":[]'
@@ -192,8 +192,8 @@ def without_history(episode: ServedEpisode) -> Observation:
     }
 
 
-def step_info(stepped: Stepped, name: str) -> StepInfo:
-    state = stepped.episode.state
+def step_info(episode: ServedEpisode, name: str, terms: dict[str, float]) -> StepInfo:
+    state = episode.state
     minutes = state.history[-1]
     return {
         "episode_id": name,
@@ -201,7 +201,7 @@ def step_info(stepped: Stepped, name: str) -> StepInfo:
         "winning_decision": minutes.winning_decision,
         "winning_vote_tally": dict(zip(minutes.options, minutes.tally, strict=True)),
         "pitch_scores": dict(zip(ROLES, minutes.pitch_scores, strict=True)),
-        "reward_terms": stepped.terms[CEO],
+        "reward_terms": terms,
     }
 
 

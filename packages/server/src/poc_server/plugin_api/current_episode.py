@@ -33,7 +33,9 @@ class CurrentEpisode:
 
     async def find(self, request: HTTPConnection, given: str | None = None) -> str:
         """The id from `given` (the body), the query, a header or the cookie; on loopback, else the latest."""
-        sent = (given, request.query_params.get("episode_id"), *map(request.headers.get, _HEADERS))
+        if given:
+            return given
+        sent = (request.query_params.get("episode_id"), *map(request.headers.get, _HEADERS))
         if found := next(filter(None, sent), None) or request.cookies.get(self._cookie):
             return found
         if is_direct_loopback(request):

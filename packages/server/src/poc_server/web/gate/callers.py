@@ -16,7 +16,9 @@ from poc_server.settings import Settings
 
 SEAT_TOKEN = "poc.seat_token"
 """The key in a request's scope under which the gate leaves a seat token."""
-_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via")
+_PROXY_HEADERS = frozenset(
+    (b"forwarded", b"x-forwarded-for", b"x-forwarded-host", b"x-forwarded-proto", b"x-real-ip", b"via")
+)
 
 
 @lru_cache(maxsize=1024)
@@ -30,8 +32,9 @@ def is_loopback(host: str) -> bool:
 
 def is_direct_loopback(connection: HTTPConnection) -> bool:
     """Whether the client is on this machine. A request that came through a proxy never counts."""
-    proxied = any(name in connection.headers for name in _PROXY_HEADERS)
-    return not proxied and connection.client is not None and is_loopback(connection.client.host)
+    proxied = not _PROXY_HEADERS.isdisjoint(dict(connection.scope["headers"]))
+    client = connection.scope.get("client")
+    return not proxied and client is not None and is_loopback(client[0])
 
 
 @lru_cache(maxsize=1024)
