@@ -103,7 +103,7 @@ def test_a_request_may_choose_the_reader_but_only_a_model_on_offer(api):
 
 
 def test_a_reply_with_cached_history_equals_one_built_afresh(api):
-    pitch = 'It improves product quality. "trust_history":[],"history":[]'
+    pitch = 'It improves product quality. "Truly", café.'
     games = [ok(api.post("/reset", json={"seed": 9, "episode_id": name})) for name in (pitch, "other")]
     with api.websocket_connect("/boardsim/openenv/ws") as socket:
         socket.send_json({"type": "reset", "data": {"seed": 9}})

@@ -11,6 +11,7 @@ from poc_server.episodes.pace import Pace
 from poc_server.episodes.playing import EpisodeRunner
 from poc_server.store.database import Database
 from poc_server.store.tables import logs
+from tests.live_server import ok
 
 
 @pytest.fixture
@@ -66,6 +67,12 @@ async def test_a_refused_write_stores_nothing_and_fails_no_other(database):
     assert on_disk(database) == {"a", "d"}
 
 
+def test_a_step_is_not_acknowledged_once_the_file_is_deleted(api, tmp_path):
+    id = ok(api.post("/reset", json={"seed": 1}))["info"]["episode_id"]
+    (tmp_path / "strategist.db").unlink()
+    assert api.post("/step", json={"action": {"decision": "cut_prices"}, "episode_id": id}).status_code == 503
+
+
 async def test_steps_leave_the_loop_while_they_are_slow(monkeypatch):
     now, loop_thread = [0.0], threading.current_thread()
     monkeypatch.setattr("poc_server.episodes.pace.perf_counter", lambda: now[0])
@@ -80,3 +87,6 @@ async def test_steps_leave_the_loop_while_they_are_slow(monkeypatch):
 
     assert [await on_the_loop(s) for s in (0.001, 0.001, 1, 1, 0.001)] == [False, True, True, False, False]
     assert [await on_the_loop(0.001) for _ in range(40)][-1]
+    assert [await on_the_loop(s) for s in [0.1] * 4][::3] == [True, False]
+    assert [await on_the_loop(0.001) for _ in range(40)][-1]
+    assert [await on_the_loop(s) for s in (0.1, 0.001)] == [True, True]

@@ -19,6 +19,7 @@ from .plugin_api.routes import Periodic as Periodic
 from .plugin_api.routes import Routes as Routes
 from .plugin_api.services import Services as Services
 from .plugin_api.services import WithServices as WithServices
+from .plugin_api.services import services_of as services_of
 from .redact import redacted as redacted
 from .settings import Cors as Cors
 from .settings import Settings as Settings

@@ -1,11 +1,13 @@
 """BoardSim's routes."""
 
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Any
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
+from pydantic import ValidationError
 
 import poc
 from poc import IllegalMove
@@ -25,6 +27,7 @@ from poc_server import (
     add_openenv,
     documented_errors,
     invalid_reply,
+    services_of,
 )
 
 _CURRENT = CurrentEpisode("boardsim")
@@ -34,20 +37,27 @@ _TRENCHES_KEYS = frozenset(
 )
 
 
-class _SharedRoute(APIRoute):
-    """A route whose path Trenches claims too. As a dependency, the check would cost more at every step."""
+class _StepRoute(APIRoute):
+    """Calls `step` directly for a valid body, which saves FastAPI's work on the parameters.
+
+    Any other body goes through FastAPI, which words the error.
+    """
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
-        async def checked(request: Request) -> Response:
+        async def direct(request: Request) -> Response:
             await _refuse_trenches_body(request)
-            return await handle(request)
+            body = None
+            if request.headers.get("content-type") == "application/json":
+                with suppress(ValidationError):
+                    body = wire.Step.model_validate_json(await request.body())
+            return await (step(body, request, await services_of(request)) if body else handle(request))
 
-        return checked
+        return direct
 
 
-shared, router = APIRouter(route_class=_SharedRoute), APIRouter()
+router = APIRouter()
 
 
 def routes() -> Routes:
@@ -59,7 +69,9 @@ def routes() -> Routes:
         exception_handlers={RequestValidationError: _reject_invalid_body},
     )
     shapes = BoardShapes("boardsim")
-    app.include_router(shared)
+    app.router.add_api_route(
+        "/step", step, methods=["POST"], response_model=wire.StepReply, route_class_override=_StepRoute
+    )
     app.include_router(router)
     add_openenv(app, shapes)
     return Routes("boardsim", app, openenv=[shapes])
@@ -81,7 +93,7 @@ async def _refuse_trenches_body(request: Request) -> None:
         )
 
 
-@shared.post("/reset")
+@router.post("/reset", dependencies=[Depends(_refuse_trenches_body)])
 async def reset(
     request: Request, response: Response, services: WithServices, body: wire.Reset | None = None
 ) -> wire.ResetReply:
@@ -93,7 +105,6 @@ async def reset(
     return {"observation": wire.observation(episode), "reward": 0.0, "done": False, "info": info}
 
 
-@shared.post("/step", response_model=wire.StepReply)
 async def step(body: wire.Step, request: Request, services: WithServices) -> Response:
     """Put a decision to the board."""
     return await _step(await _game(request, body.episode_id), body.action, ("body", "action"), services)
@@ -141,12 +152,12 @@ async def _step(
         problem = {"loc": (*where, "decision"), "msg": str(error), "type": "type_error.enum"}
         raise RequestValidationError([problem]) from None
     reply: wire.StepReply = {
-        "observation": wire.without_history(stepped.episode),
+        "observation": wire.for_encoding(stepped.episode),
         "reward": stepped.rewards[CEO],
         "done": stepped.episode.done,
         "info": wire.step_info(stepped.episode, _public_id(episode), stepped.terms[CEO]),
     }
-    return Response(wire.as_json(reply, stepped.episode), media_type="application/json")
+    return Response(wire.as_json(reply), media_type="application/json")
 
 
 def _public_id(episode: ServedEpisode) -> str:

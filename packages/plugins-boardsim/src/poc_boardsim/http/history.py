@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import OrderedDict
 from typing import NamedTuple
 
-from pydantic_core import to_json
+from msgspec.json import encode
 from typing_extensions import TypedDict
 
 from poc_boardsim.tuning import ROLES, TUNING
@@ -66,9 +66,9 @@ def _taken(past: tuple[Minutes, ...]) -> Encoded:
         return _OPENING
     if found := _by_last_round.pop(id(past[-1]), None):
         return found
-    before, entry = _taken(past[:-1]), to_json(_last_entry(past))
+    before, entry = _taken(past[:-1]), encode(_last_entry(past))
     joined = b"%b,%b" % (before.entries, entry) if before.entries else entry
-    return Encoded(b"%b,%b" % (before.trusts, to_json(_last_trust(past))), joined, past[-1])
+    return Encoded(b"%b,%b" % (before.trusts, encode(_last_trust(past))), joined, past[-1])
 
 
 def _last_trust(past: tuple[Minutes, ...]) -> dict[str, int | float]:
@@ -98,5 +98,5 @@ def _last_entry(past: tuple[Minutes, ...]) -> HistoryEntry:
     }
 
 
-_OPENING = Encoded(to_json(_last_trust(())), b"")
+_OPENING = Encoded(encode(_last_trust(())), b"")
 _by_last_round: OrderedDict[int, Encoded] = OrderedDict()

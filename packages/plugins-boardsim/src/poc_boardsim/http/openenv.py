@@ -35,7 +35,7 @@ class BoardShapes(OpenEnvShapes):
         return found
 
     def _reply_json(self, game: Game, stepped: Stepped | None) -> bytes:
-        return wire.as_json(self._around(wire.without_history(game.episode), game, stepped), game.episode)
+        return wire.as_json(self._around(wire.for_encoding(game.episode), game, stepped))
 
     def state(self, game: Game) -> wire.StateReply:
         return wire.StateReply.of(game.episode, game.id)

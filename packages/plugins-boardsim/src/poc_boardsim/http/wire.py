@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any, Literal
 
+from msgspec import Raw
+from msgspec.json import Encoder
 from pydantic import BaseModel, Field
-from pydantic_core import to_json
+from pydantic_core import to_jsonable_python
 from typing_extensions import TypedDict
 
 from poc_boardsim.events.family import Split
@@ -26,7 +27,7 @@ from poc_boardsim.wording import effects_in_words, forecast
 from poc_server import ResetRequest, ServedEpisode, Start
 
 OPENING = "new_competitor"
-_NO_HISTORY = b'"trust_history":[],"history":[]'
+as_json = Encoder(enc_hook=to_jsonable_python).encode
 
 
 class Reset(ResetRequest):
@@ -166,20 +167,20 @@ class StateReply(BaseModel):
 
 
 def observation(episode: ServedEpisode) -> Observation:
-    seen, past = without_history(episode), episode.state.history
+    seen, past = _without_history(episode), episode.state.history
     seen["state"]["trust_history"], seen["state"]["history"] = history.trusts(past), history.entries(past)
     return seen
 
 
-def as_json(reply: Mapping[str, Any], episode: ServedEpisode) -> bytes:
-    """Encode a reply whose observation is `without_history`, and put the history in."""
+def for_encoding(episode: ServedEpisode) -> Any:
+    """`observation`, with its history as ready JSON. Only `as_json` can take it."""
+    seen: Any = _without_history(episode)
     trusts, entries, _ = history.encoded(episode.state.history)
-    # No text can be mistaken for the gap, since its quotes would be escaped.
-    before, after = to_json(reply, inf_nan_mode="null").split(_NO_HISTORY)
-    return b'%b"trust_history":[%b],"history":[%b]%b' % (before, trusts, entries, after)
+    seen["state"]["trust_history"], seen["state"]["history"] = Raw(b"[%b]" % trusts), Raw(b"[%b]" % entries)
+    return seen
 
 
-def without_history(episode: ServedEpisode) -> Observation:
+def _without_history(episode: ServedEpisode) -> Observation:
     view: BoardView = episode.view(CEO)
     return {
         "state": _company_state(view),

@@ -19,6 +19,8 @@ from poc_server.episodes.served import Play, ServedEpisode
 T = TypeVar("T")
 
 _QUICK_S = 0.005
+_HICCUP_S = 0.25
+"""One quick step in a while takes up to this long, when the machine is busy. It counts for less."""
 _WEIGHT = 1 / 8
 """The latest step's share of the running mean."""
 
@@ -40,6 +42,7 @@ class Pace:
         # A step that is refused is over at once, and says nothing of how long the next will take.
         result = step(abandoned)
         took, mean = perf_counter() - started, self._mean_s
+        took = min(took, 4 * _QUICK_S) if took < _HICCUP_S else took
         self._mean_s = took if mean is None else mean + _WEIGHT * (took - mean)
         return result
 

@@ -48,6 +48,7 @@ class Services:
 
 
 async def services_of(connection: HTTPConnection) -> Services:
+    """The services for a request or a socket, where a `WithServices` parameter cannot be used."""
     services: Services = connection.scope[SERVICES]
     return services
 

@@ -96,7 +96,7 @@ class Database:
         """One number or text by its key, or None. On SQLite it needs no thread, since readers never wait."""
         if not self._file:
             return await self.read(lambda connection: connection.scalar(query.statement, key))
-        with self._translating_errors(), self._lookup_lock:
+        with self._translating_errors(check_file=False), self._lookup_lock:
             self._lookups = self._lookups or self._engine.raw_connection()
             driver: Any = self._lookups.driver_connection
             found = driver.execute(query.for_sqlite[0], key).fetchall()
@@ -150,10 +150,10 @@ class Database:
         return await asyncio.get_running_loop().run_in_executor(self._threads, run)
 
     @contextmanager
-    def _translating_errors(self) -> Iterator[None]:
+    def _translating_errors(self, *, check_file: bool = True) -> Iterator[None]:
         try:
             # SQLite would go on writing to a deleted file, and every turn would be acknowledged and lost.
-            if self._file and self._inode and self._file.stat().st_ino != self._inode:
+            if check_file and self._file and self._inode and self._file.stat().st_ino != self._inode:
                 raise FileNotFoundError("the database file was replaced")
             yield
         except (sa.exc.IntegrityError, sqlite3.IntegrityError) as error:
