@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from poc.judges import Judgement, judge_results
+from poc_server.results import folders
 from tests.judged_run import MARKUP, judged_run
 from tests.live_server import ok
 
@@ -38,6 +39,25 @@ def test_a_run_from_the_command_line_is_listed_and_its_report_follows_the_folder
     assert ok(api.get(path))["arms"] == ["random", "heuristic"]
     for part in ("", "/report", "/report.html", "/report.csv"):
         assert str(tmp_path) not in api.get(path + part).text
+
+
+def test_the_root_is_searched_again_only_after_it_changed(api, root, monkeypatch):
+    def listed():
+        return sorted(run["folder"] for run in ok(api.get("/api/results"))["runs"])
+
+    scans, scanned = [], folders._scanned
+    monkeypatch.setattr(folders, "_scanned", lambda root: scans.append(root) or scanned(root))
+    shutil.copytree(RELEASED, root / "team/a")
+    for change, expected in (
+        (lambda: shutil.copytree(RELEASED, root / "team/b"), ["team/a", "team/b"]),
+        (lambda: shutil.rmtree(root / "team/a"), ["team/b"]),
+    ):
+        for path in (root, root / "team"):
+            os.utime(path, (1000 + len(scans),) * 2)
+        before, count = listed(), len(scans)
+        assert (listed(), len(scans)) == (before, count)
+        change()
+        assert listed() == expected
 
 
 def test_runs_are_paged_newest_first_at_any_depth_and_one_bad_folder_hides_none(api, root):

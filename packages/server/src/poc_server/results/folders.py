@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -17,6 +18,10 @@ from poc.store.manifest import MANIFEST, Manifest
 from poc_server.settings import Settings
 
 _DEPTH = 4
+_KEPT_S = 30
+"""How long a scan is trusted. Only a resumed run's place in the list waits for this."""
+_SETTLED_NS = 2 * 10**9
+"""A folder's time may be this coarse, so one that changed more recently could change again unseen."""
 _COMPARISON = re.compile(r"comparison-([0-9a-f]{32})")
 
 
@@ -52,23 +57,58 @@ def comparison_path(settings: Settings, id: str) -> Path:
     return results_root(settings) / f"comparison-{id}"
 
 
-def find_folders(settings: Settings) -> dict[str, Folder]:
+@attrs.frozen
+class _Scan:
+    root: Path
+    started_ns: int
+    folders: dict[str, Folder]
+    searched: dict[Path, int | None]
+    """The time of each folder that was searched for runs. Adding or removing a run changes one of them."""
+
+    def is_current(self) -> bool:
+        return 0 <= time.time_ns() - self.started_ns < _KEPT_S * 10**9 and all(
+            then is not None and then < self.started_ns - _SETTLED_NS and then == _changed_ns(path)
+            for path, then in self.searched.items()
+        )
+
+
+_last_scan: _Scan | None = None
+
+
+def find_folders(settings: Settings) -> Mapping[str, Folder]:
     """Every run under the root, by id. Hidden folders and symbolic links are left out."""
-    root, found = results_root(settings), {}
-    for path, changed_at in _runs_in(root, 0):
+    global _last_scan
+    root, scan = results_root(settings), _last_scan
+    if not (scan and scan.root == root and scan.is_current()):
+        _last_scan = scan = _scanned(root)
+    return scan.folders
+
+
+def _changed_ns(path: Path) -> int | None:
+    with suppress(OSError):
+        return path.lstat().st_mtime_ns
+    return None
+
+
+def _scanned(root: Path) -> _Scan:
+    scan = _Scan(root, time.time_ns(), {}, {})
+    for path, changed_at in _runs_in(root, 0, scan.searched):
         relative = os.fsencode(path.relative_to(root).as_posix())
         name = (relative if path != root else os.fsencode(root.name)).decode(errors="replace")
         own = _COMPARISON.fullmatch(name) if path != root else None
         id = own[1] if own else sha256(relative).hexdigest()[:24]
-        found[id] = Folder(id, name, path, changed_at)
-    return found
+        scan.folders[id] = Folder(id, name, path, changed_at)
+    return scan
 
 
-def _runs_in(path: Path, depth: int) -> Iterator[tuple[Path, float]]:
+def _runs_in(path: Path, depth: int, searched: dict[Path, int | None]) -> Iterator[tuple[Path, float]]:
+    searched[path] = _changed_ns(path)
     # A folder may be unreadable, or deleted while this looks at it.
     with suppress(OSError):
         marker = path / MANIFEST if (path / MANIFEST).is_file() else path if stored_arms(path) else None
         if marker:
+            if depth:
+                del searched[path]
             yield path, marker.stat().st_mtime
         # The root may be a run itself, and still holds the server's comparisons.
         if depth == 0 or (not marker and depth < _DEPTH):
@@ -76,4 +116,4 @@ def _runs_in(path: Path, depth: int) -> Iterator[tuple[Path, float]]:
                 names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
             for name in names:
                 if not name.startswith("."):
-                    yield from _runs_in(path / name, depth + 1)
+                    yield from _runs_in(path / name, depth + 1, searched)
