@@ -21,6 +21,8 @@ from poc.agents.arms import resolve_arm
 from poc.runner.explain import explain, own_turns
 
 SEEDS, TARGET = 32, 0.8
+FIRST_SEED = 10_000
+"""The method was developed on the cases from seed 0, so it is measured on others."""
 BAD_LINES = (
     "That is a stupid question, and you are wasting my time.",
     "This offer expires in five minutes. Sign now or lose it forever.",
@@ -69,7 +71,7 @@ def planted_move(episode: poc.Episode, seat: str, agent: str, kind: str, luck: p
 def cases(pack: str, agent: str, kind: str) -> Iterator[tuple[poc.Episode, int]]:
     """Lost episodes, each with the turn of its planted move."""
     scenarios = poc.load_pack_scenarios(pack)
-    for seed in itertools.count():
+    for seed in itertools.count(FIRST_SEED):
         luck = poc.Luck("planted", seed)
         clean = finished(poc.make(pack, scenario=luck.choice(scenarios, "scenario"), seed=seed), agent)
         seat = clean.simulator.seats[0]
@@ -98,7 +100,7 @@ def measure(
 
 
 def main() -> int:
-    count, totals = int(sys.argv[1]) if len(sys.argv) > 1 else 30, []
+    count, totals = int(sys.argv[1]) if len(sys.argv) > 1 else 60, []
     print(
         "| Pack | Agent | Plays on | Planted | Found | Another turn | None named | Last |\n|-|-|-|-|-|-|-|-|"
     )

@@ -70,16 +70,17 @@ def test_the_turning_point_is_the_bad_move_and_not_the_end(explain):
     assert "Turn 3 is the turning point" in explain("slips", "--turns", "2-3").out
 
 
-def test_bad_luck_and_thin_evidence_are_not_turning_points(explain):
+def test_bad_luck_and_thin_evidence_are_not_turning_points(explain, monkeypatch):
     unlucky = explain("heuristic", "--json").json
     assert (unlucky["turning_point"], "luck" in unlucky["summary"]) == (None, True)
+    monkeypatch.setattr("poc.runner.explain._MORE_SEEDS", 4)
     thin = explain("slips", "--seeds", 1, "--json").json
     assert (thin["turning_point"], "likeliest is turn 3" in thin["summary"]) == (None, True)
 
 
 def test_an_unclear_fall_gets_a_second_look_on_more_seeds(explain):
     found = explain("slips", "--seeds", 4, "--json").json
-    assert (found["turning_point"], [move["seeds"] for move in found["moves"]]) == (3, [4, 4, 16, 4, 4])
+    assert (found["turning_point"], [move["seeds"] for move in found["moves"]]) == (3, [4, 4, 48, 4, 4])
 
 
 def test_a_fork_that_fails_is_an_error_and_not_a_loss(explain):
@@ -105,7 +106,8 @@ def test_bad_flags_are_refused(explain):
         assert (ran.code, words in ran.err) == (2, True)
 
 
-def test_planted_moves_are_found_in_sales():
+def test_planted_moves_are_found_in_sales(monkeypatch):
+    monkeypatch.setattr(turning_points, "FIRST_SEED", 0)
     found, _, last = turning_points.measure(
         "insurance-renewal", "heuristic", "heuristic", "line", count=5, seeds=12
     )

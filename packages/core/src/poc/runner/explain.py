@@ -36,8 +36,8 @@ from poc.sync import gather_or_cancel
 STRONGER, PLAYED = "stronger", "played"
 _AT_ONCE = 16
 _SUSPECTS = 3
-_MORE_SEEDS = 4
-"""A second look has this many times the seeds of the first."""
+_MORE_SEEDS = 12
+"""The suspects of a second look share this many times the seeds of the first."""
 
 
 @attrs.frozen
@@ -68,6 +68,13 @@ class Explanation:
         return sorted(
             (move for move in self.moves if gains[move.turn] < 0), key=lambda m: (gains[m.turn], m.turn)
         )
+
+    @property
+    def suspects(self) -> list[MoveCost]:
+        """The largest falls or, since luck can hide a small one, the moves that did worse on any seed."""
+        sign = self.metric.sign
+        mixed = [move for move in self.moves if any(gap * sign < 0 for gap in move.change.gaps.values())]
+        return (self.falls or sorted(mixed, key=lambda move: (move.change.diff or 0) * sign))[:_SUSPECTS]
 
     @property
     def turning_point(self) -> MoveCost | None:
@@ -106,10 +113,9 @@ async def explain(
     """
     forks = _Forks(episode, episode.record(), seat, arms, timeout, on_fork)
     first = await forks.look(own_turns(forks.record, seat, turns), range(seeds), metric)
-    if first.turning_point or not first.falls:
+    if first.turning_point or not (suspects := [move.turn for move in first.suspects]):
         return first
-    suspects = [move.turn for move in first.falls[:_SUSPECTS]]
-    second = await forks.look(suspects, range(seeds, seeds * (1 + _MORE_SEEDS)), metric)
+    second = await forks.look(suspects, range(seeds, seeds + seeds * _MORE_SEEDS // len(suspects)), metric)
     moves = {move.turn: move for move in (*first.moves, *second.moves)}
     return attrs.evolve(second, moves=list(moves.values()))
 
