@@ -65,6 +65,8 @@ def test_a_half_filled_file_from_a_spreadsheet_gives_agreement_but_no_correction
 ):
     poc_cli("judge", "out", "--sample", "sample.csv")
     fill_in(10, encoding, delimiter)
+    filled = Path("sample.csv").read_bytes().decode(encoding)
+    Path("sample.csv").write_bytes(f"Labels, week 1\r\n{filled}".encode(encoding))
     report = poc_cli("judge", "out", "--labels", "sample.csv", "--json").json
     assert report["checks"]["solved"]["agreement"]["n"] == 10
     assert report["checks"]["solved"]["comparisons"][0]["corrected"] is None

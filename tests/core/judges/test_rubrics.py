@@ -39,6 +39,9 @@ def test_the_transcript_is_sent_as_data_once_for_each_rubric(store, judge, model
     [
         (answer("that's YOUR  problem"), True),
         (answer("Well, that\u2019s your problem.", turn=1), True),
+        (answer("Well, that ... your problem"), True),
+        (answer("your problem \u2026 Well, that"), False),
+        (answer("Well, that ... your own fault"), False),
         (answer("Well"), True),
         (answer("Well", turn=1), False),
         (answer("e"), False),

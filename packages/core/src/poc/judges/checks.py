@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import attrs
-from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from poc.errors import BadInput, Unknown, describe, describe_invalid
 from poc.files import Content, python_files, read_data
@@ -41,7 +41,14 @@ _KINDS = {
 """The key that gives a check its kind, with the keys that only some kinds take."""
 _EXAMPLE = "[checks.NAME] with, for example, pattern = 'refund' and better = \"lower\""
 
-_Text = Annotated[str, Field(pattern=r"\S")]
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is empty. Write something, or remove the key")
+    return text
+
+
+_Text = Annotated[str, AfterValidator(_not_blank)]
 _Tools = Annotated[
     list[_Text], BeforeValidator(lambda v: [v] if isinstance(v, str) else v), Field(min_length=1)
 ]

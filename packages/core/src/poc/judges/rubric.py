@@ -36,6 +36,7 @@ _FIELDS = {
 }
 _SCHEMA = {"type": "object", "properties": _FIELDS, "required": list(_FIELDS), "additionalProperties": False}
 _ASK_AGAIN = "That quote is not in the transcript. Answer again, and copy a passage exactly from one turn."
+_ELLIPSIS = re.compile(r"\.{3}|\u2026")
 _SHORTEST_QUOTE = 8
 """In letters and digits. A shorter quote proves nothing, unless it is whole words."""
 
@@ -75,11 +76,17 @@ class Rubric:
 def _find_quote(answer: dict[str, Any], transcript: Transcript) -> tuple[int, str] | None:
     """The turn that holds the quote, and the quote in the turn's own spelling.
 
-    Case, spacing and punctuation may differ. The named turn is tried first, since models miscount.
+    Case, spacing and punctuation may differ, and "..." may stand for words of the same turn. The named
+    turn is tried first, since models miscount.
     """
     quote = answer["quote"].strip()
     words = re.findall(r"\w+", quote)
     passage = r"\W+".join(map(re.escape, words)) or re.escape(quote)
+    parts = [found for part in _ELLIPSIS.split(quote) if (found := re.findall(r"\w+", part))]
+    if len(parts) > 1 and all(len("".join(part)) >= _SHORTEST_QUOTE for part in parts):
+        # Atomic groups, so that a text which repeats the parts cannot make the search backtrack.
+        first, *rest = (r"\W+".join(map(re.escape, part)) for part in parts)
+        passage = first + "".join(f"(?>(?s:.*?){part})" for part in rest)
     if len("".join(words)) < _SHORTEST_QUOTE:
         # A word or two could be found anywhere, so they count only in the turn that was named.
         candidates = [message for message in transcript.messages if message.turn == answer["turn"]]
