@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 
 from poc.errors import BadInput
 from poc.report import Report
+from poc.report.markdown import escaped
 from poc.store.design import Design
 from poc.store.result import Score
 
@@ -29,7 +30,10 @@ def report_of(arms, grid=None, **settings):
     [
         ("L" * 40, {"fail_if_worse": True}, "failed", "-100.0 points"),
         ("W" * 38 + "LL", {"fail_if_worse": True}, "passed", "-5.0 points"),
-        ("LLL", {"fail_if_worse": True}, "passed", "cannot fail"),
+        ("LLL", {"fail_if_worse": True}, "unchecked", "cannot fail on 3 scenarios: it needs at least 6"),
+        ("LLL" + "E" * 37, {"fail_if_worse": True}, "incomplete", "cannot fail"),
+        ("W" * 6, {"fail_if_worse": True}, "passed", "0.0 points"),
+        ("L" * 6, {"fail_if_worse": True}, "failed", "-100.0 points"),
         ("-" * 40 + "W", {"fail_if_worse": True}, "unchecked", "no scenario in common"),
         ("E" * 40, {"fail_if_worse": True}, "incomplete", "ended in an error"),
         ("W" * 39 + "E", {"fail_if_worse": True}, "incomplete", "0.0 points"),
@@ -52,8 +56,28 @@ def test_a_gate_passes_only_on_evidence(new, gate, status, found):
     assert found in result["found"]
 
 
-def test_an_unfinished_run_does_not_pass():
-    report = report_of({"old": "W" * 40, "new": "W" * 8}, planned=40)
+@pytest.mark.parametrize("settings", [{}, {"anytime": True}])
+@pytest.mark.parametrize("others", ["", "xyz"])
+def test_a_gate_is_unchecked_exactly_while_the_worst_results_would_pass_it(settings, others):
+    def status(size, new):
+        arms = {"old": "W" * size, "new": new * size} | dict.fromkeys(others, "W" * size)
+        report = report_of(arms, **settings)
+        report.add_gate(fail_if_worse=True, arms=["new"])
+        return report.to_dict()["gates"][0]["status"]
+
+    found = {(status(size, "W"), status(size, "L")) for size in range(4, 15)}
+    assert found == {("unchecked", "unchecked"), ("passed", "failed")}
+
+
+def test_a_gate_says_when_its_reference_leaves_no_room_to_fall():
+    report = report_of({"old": "WW" + "L" * 38, "new": "L" * 40})
+    report.add_gate(fail_if_worse=True)
+    assert report.to_markdown().startswith("### 1 gate passed, but 1 could not have failed.")
+
+
+@pytest.mark.parametrize("played", [3, 8])
+def test_an_unfinished_run_does_not_pass(played):
+    report = report_of({"old": "W" * 40, "new": "W" * played}, planned=40)
     report.add_gate(fail_if_worse=True)
     assert report.to_dict()["gates"][0]["status"] == "incomplete"
 
@@ -93,6 +117,20 @@ def test_a_label_stays_text_in_markdown():
     html = MarkdownIt().enable("table").render(report_of({label: "W" * 8, "z": "L" * 8}).to_markdown())
     assert "a|b &lt;img src=x&gt; [c](d) *e* _f_ `g` @\u200bteam</td>" in html
     assert not any(markup in html for markup in ("<img", "<a ", "<em>", "@team"))
+
+
+@pytest.mark.parametrize("text", ["# a", "- a", "+ a", "1. a", "12) a", "---", "-5.0", "1.5", "#1", "a - b"])
+def test_text_that_starts_a_paragraph_starts_no_block(text):
+    assert MarkdownIt().render(escaped(text)).replace("\u200b", "") == f"<p>{text}</p>\n"
+
+
+@pytest.mark.parametrize(
+    "text", ["www.example.com", "https://example.com", "me@example.com", "GH-1", ":tada:"]
+)
+def test_what_github_would_link_or_replace_is_broken_up(text):
+    shown = MarkdownIt().renderInline(escaped(text))
+    assert text not in shown
+    assert shown.replace("\u200b", "") == text
 
 
 def test_frames_say_what_to_install(monkeypatch):

@@ -105,6 +105,11 @@ def test_gates_decide_the_exit_code_of_the_run_and_of_later_reports(poc_cli):
         ("pack = 'kuhn'\narms = ['random']\n[[gates]]\nfail_if_worse = true", "Nothing to compare"),
         ("pack = 'kuhn'\narms = ['random']\n[[gates]]\narms = ['randon']\nat_most = 1", "Did you mean"),
         ("pack = 'sales'\narms = ['baseline']\n[[gates]]\nat_least = 30", "a share from 0 to 1"),
+        (
+            "pack = 'sales'\narms = ['baseline']\ngates = [{metric = 'violation', at_most = 0}]",
+            "'violations'?",
+        ),
+        ("pack = 'sales'\narms = ['baseline']\ngates = [{metric = 'pass^2', at_least = 0.5}]", "repeats = 2"),
         ("pack = kuhn", "not valid TOML"),
     ],
 )
@@ -121,6 +126,52 @@ def test_a_gate_with_nothing_to_compare_exits_with_2(poc_cli):
     assert poc_cli(*run).code == 0
     for folders in (["out"], ["out", "out"], ["gone", "out"], ["out", "gone"]):
         assert poc_cli("report", *folders, "--fail-if-worse").code == 2
+
+
+def test_a_gate_on_an_unheard_of_metric_stops_the_run_early(poc_cli):
+    text = "pack = 'kuhn'\nlimit = 200\narms = ['random']\ngates = [{metric = 'charm', at_most = 0}]"
+    ran = poc_cli("run", write("e.toml", text), "--out", "out", "--concurrency", 1)
+    assert (ran.code, "Unknown metric 'charm'" in ran.err) == (2, True)
+    assert len(list(Path("out/random").glob("*.json"))) < 50
+
+
+def test_a_gate_too_small_to_fail_passes_only_as_the_released_flag_and_then_warns(poc_cli):
+    ran = poc_cli("run", "kuhn", "heuristic", "random", "--limit", 5, "--out", "old", "--fail-if-worse")
+    assert (ran.code, "Warning: The gate proves nothing" in ran.err) == (0, True)
+    text = "pack = 'kuhn'\nlimit = 5\narms = ['heuristic', 'random']\ngates = [{fail_if_worse = true}]"
+    assert poc_cli("run", write("e.toml", text), "--out", "gated", "--fail-if-worse").code == 2
+    poc_cli("run", "kuhn", "heuristic", "random", "--limit", 5, "--out", "new")
+    ran = poc_cli("report", "old", "new", "--fail-if-worse")
+    assert (ran.code, "needs at least 7" in ran.err) == (2, True)
+
+
+def test_adding_an_arm_keeps_the_gates_and_dropping_them_is_said(poc_cli):
+    text = "pack = 'kuhn'\nlimit = 2\narms = ['heuristic', 'v2=random']\n"
+    poc_cli("run", write("e.toml", text + "gates = [{at_least = 3}]"), "--out", "out")
+    assert poc_cli("run", "kuhn", "v3=random", "--limit", 2, "--out", "out").code == 0
+    assert poc_cli("report", "out").code == 1
+    ran = poc_cli("run", write("e.toml", text), "--out", "out", "--json")
+    assert "no longer checked" in str(ran.json["notes"])
+    assert poc_cli("report", "out").code == 0
+
+
+def test_reused_results_of_a_deployed_agent_are_pointed_out(poc_cli, model_server):
+    arms = ["baseline", f"mine=chat[url={model_server.base_url}]"]
+    run = [
+        "run",
+        "insurance-renewal",
+        *arms,
+        "--limit",
+        2,
+        "--option",
+        "max_turns=1",
+        "--out",
+        "out",
+        "--json",
+    ]
+    first, second = ([n for n in poc_cli(*run).json["notes"] if "not asked again" in n] for _ in range(2))
+    assert (first, len(second)) == ([], 1)
+    assert second[0].startswith("mine was not asked again for 2 ")
 
 
 def stored(folder, day=1, digests=None, simulator="game", **arms):
@@ -155,6 +206,25 @@ def test_two_runs_compare_each_arm_with_itself(poc_cli):
     assert "such as s0" in ran.json["notes"][0]
     assert poc.compare_runs("old", "new").worse_arms() == ["new/mine"]
     assert poc_cli("report", "old", "new", "base", "--fail-if-worse").code == 0
+
+
+def test_two_runs_check_the_new_runs_gates_in_it_and_against_the_old(poc_cli):
+    def gates(*words):
+        ran = poc_cli("report", *words, "--json")
+        return ran.code, [(gate["arm"], gate["rule"], gate["status"]) for gate in ran.json["gates"]]
+
+    stored("old", base="W" * 8 + "L" * 12, mine="W" * 20)
+    stored("new", base="W" * 8 + "L" * 12, mine="W" * 8 + "L" * 12)
+    gate = {"metric": "wins", "arms": ["mine"], "fail_if_worse": True, "at_least": 0.25}
+    write("new/.run", json.dumps({"arms": ["base", "mine"], "design": {"gates": [gate]}}))
+    expected = [
+        ("new/mine", "wins at least 25.0%", "passed"),
+        ("new/mine", "wins not worse than base", "passed"),
+        ("new/mine", "wins not worse than old/mine", "failed"),
+    ]
+    assert gates("old", "new") == gates("old", "new", "mine", "--fail-if-worse") == (1, expected)
+    assert gates("old", "new", "base") == (0, [])
+    assert "Only the new run's gates" in str(poc_cli("report", "new", "old", "--json").json["notes"])
 
 
 def test_a_renamed_arm_cannot_slip_past_the_gate(poc_cli):
@@ -228,6 +298,7 @@ def test_checks_gate_a_run_and_a_changed_check_is_not_a_changed_agent(poc_cli):
     assert run("careful", "matters", "old").code == 1
     assert run("rash", "guarantee", "new").code == 1
     assert run("rash", "guarantee", "new", limit=5).code == 2
+    assert run("rash", "guarantee", "new", limit=1).code == 0
     gate = ["report", "old", "new", "--metric", "promise", "--fail-if-worse", "--markdown"]
     ran = poc_cli(*gate)
     assert (ran.code, "this version of the check" in ran.err) == (3, True)

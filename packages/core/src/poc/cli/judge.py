@@ -43,6 +43,7 @@ def judge(
     max_cost: flags.MaxCost = None,
     cache: flags.Cache = None,
     metric: flags.Metric = None,
+    by: flags.By = None,
     as_json: flags.AsJson = False,
     markdown: flags.Markdown = False,
     html: flags.Html = None,
@@ -65,8 +66,9 @@ def judge(
     if sample:
         _write_sample(directory, sample, size, only or [])
     code = Exit.DONE
-    if checks or labels or as_json or markdown or html or csv or fail_if_worse:
+    if checks or labels or by or as_json or markdown or html or csv or fail_if_worse:
         report = load_report(directory, metric=metric)
+        report = report.by(*by) if by else report
         code = present(
             report, as_json=as_json, markdown=markdown, html=html, csv=csv, fail_if_worse=fail_if_worse
         )

@@ -77,6 +77,9 @@ def present(
 ) -> Exit:
     from poc.report.report import findings_of
 
+    # Release 0.1.0 let the flag pass on one run of any size, and smoke tests in CI rely on that.
+    findings = findings_of(report)
+    as_released = not findings.matched and not any(gate.fail_if_worse for gate in findings.design.gates)
     if fail_if_worse:
         report.add_gate(fail_if_worse=True)
     if as_json:
@@ -88,10 +91,12 @@ def present(
     for path, save in ((html, report.save_html), (csv, report.save_csv)):
         if path:
             say(f"Wrote {save(path)}", aside=True)
-    gates = [gate for gate in findings_of(report).gates if gate.status != "passed"]
-    for gate in gates:
-        say(f"Gate {gate.status} for {gate.arm}: {gate.rule}. {gate.found}", "red", aside=True)
-    return min(
-        (_EXITS[gate.status] for gate in gates),
-        default=Exit.EPISODES_ERRORED if report.errors or report.unjudged else Exit.DONE,
-    )
+    codes = []
+    for gate in findings_of(report).gates:
+        which = f"for {gate.arm}: {gate.rule}. {gate.found}"
+        if not gate.can_fail and (gate.status == "passed" or (gate.status == "unchecked" and as_released)):
+            say(f"Warning: The gate proves nothing {which}", "yellow", aside=True)
+        elif gate.status != "passed":
+            say(f"Gate {gate.status} {which}", "red", aside=True)
+            codes.append(_EXITS[gate.status])
+    return min(codes, default=Exit.EPISODES_ERRORED if report.errors or report.unjudged else Exit.DONE)

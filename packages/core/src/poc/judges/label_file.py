@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import codecs
 import csv
+import re
 from collections.abc import Sequence
+from itertools import dropwhile
 from pathlib import Path
 
 from poc.errors import BadInput
@@ -39,10 +41,11 @@ def _as_text(cell: str) -> str:
 
 def read_labels(path: Path) -> tuple[dict[str, bool], int]:
     """The labels by id, and the number of rows left blank above the last label."""
-    rows = _rows(path)
-    header = [name.strip().lower() for name in rows[0][1]] if rows else []
-    if not {"id", "label"} <= set(header):
+    # A spreadsheet may put a title above the header, as Numbers does with the table's name.
+    rows = list(dropwhile(lambda row: not {"id", "label"} <= set(_names(row[1])), _rows(path)))
+    if not rows:
         raise BadInput(f"{path} needs the columns id and label, as in the CSV file that --sample writes.")
+    header = _names(rows[0][1])
     labels: dict[str, bool] = {}
     blank = skipped = 0
     for number, row in rows[1:]:
@@ -63,6 +66,10 @@ def read_labels(path: Path) -> tuple[dict[str, bool], int]:
     return labels, skipped
 
 
+def _names(row: list[str]) -> list[str]:
+    return [name.strip().lower() for name in row]
+
+
 def _rows(path: Path) -> list[tuple[int, list[str]]]:
     """The rows that are not empty, with their numbers in a spreadsheet."""
     try:
@@ -74,6 +81,7 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
     # Ids and labels are ASCII, so it does no harm if the rest was saved in a local encoding.
     wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = content.decode("utf-16" if wide else "utf-8-sig", errors="replace")
-    first = next((line for line in text.splitlines() if line.strip()), "")
-    rows = csv_rows(text, max(",;\t", key=first.count), path)
+    lines = text.lower().splitlines()
+    header = next((line for line in lines if {"id", "label"} <= set(re.findall(r"\w+", line))), "")
+    rows = csv_rows(text, max(",;\t", key=header.count), path)
     return [(number, row) for number, (_, row) in enumerate(rows, 1) if any(map(str.strip, row))]

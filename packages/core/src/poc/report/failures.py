@@ -12,6 +12,7 @@ from poc.report.selection import SLICE, Selection
 from poc.report.tables import TextTable, versus
 from poc.report.text import Units, count, p_value
 from poc.report.verdict import label
+from poc.stats.corrected import FEWEST_LABELLED
 from poc.stats.losses import LossCause
 from poc.stats.slices import Slice
 from poc.store.result import Score
@@ -36,7 +37,10 @@ def slice_tables(findings: Findings) -> list[TextTable]:
             "one group and none in another does not show that the groups differ."
         )
     if findings.metric.labelled:
-        note += " A group with too few labels of its own has the judge's figures, not corrected by people's."
+        note += (
+            f" A group with under {FEWEST_LABELLED} labelled scenarios of its own has the judge's figures, "
+            "not corrected by labels."
+        )
     words = tuple(n for n, name in enumerate(header) if name in ("group", "pair", "better"))
     found = []
     for field, parts in groupby(findings.slices, lambda part: part.field):
@@ -121,6 +125,7 @@ def _slice(part: Slice) -> dict[str, Any]:
                 **{name: getattr(pair, name) for name in ("a", "b", "diff", "p", "p_unadjusted", "withheld")},
                 "ci": list(pair.ci) if pair.ci else None,
                 "ci_level": 1 - pair.alpha,
+                "test": pair.test,
                 "verdict": pair.winner or "inconclusive",
             }
             for pair in part.comparisons

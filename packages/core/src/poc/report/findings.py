@@ -158,6 +158,8 @@ class Findings:
     design: Design = attrs.field(factory=Design, kw_only=True)
     matched: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
     """For a report on two runs: the old arm that each new arm is compared with. No other pair is tested."""
+    earlier_gates: Sequence[GateResult] = attrs.field(default=(), kw_only=True)
+    """For a report on two runs: how the new run did on its own gates."""
 
     def on(self, metric: str) -> Findings:
         """The same run, judged on another metric."""

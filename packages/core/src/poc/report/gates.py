@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
@@ -11,13 +13,14 @@ from poc.errors import BadInput, Unknown
 from poc.files.printable import line
 from poc.report.text import PERCENT, Units, count, p_value
 from poc.stats.comparison import Comparison
+from poc.stats.metric import Metric
 from poc.store.design import A_SHARE, PASS_K, Gate
 
 if TYPE_CHECKING:
     from poc.report.findings import ArmSummary, Findings
 
 Status = Literal["passed", "failed", "unchecked", "incomplete"]
-"""`unchecked`: there was nothing to check. `incomplete`: errors or too few episodes leave it open."""
+"""`unchecked`: there was too little to check. `incomplete`: errors or too few episodes leave it open."""
 ONE_ARM = "Nothing to compare: there is one arm. Add a second, or compare two runs with `poc report OLD NEW`."
 _ROUNDING = 1e-9
 
@@ -28,10 +31,13 @@ class GateResult:
     rule: str
     status: Status
     found: str
+    can_fail: bool = True
+    """False if even the worst possible results would not have been significantly worse."""
 
 
 def check_gates(findings: Findings) -> list[GateResult]:
-    return [result for gate in findings.design.gates for result in _check(gate, findings)]
+    results = (result for gate in findings.design.gates for result in _check(gate, findings))
+    return list(dict.fromkeys([*findings.earlier_gates, *results]))
 
 
 def _check(gate: Gate, findings: Findings) -> Iterator[GateResult]:
@@ -49,7 +55,8 @@ def _check(gate: Gate, findings: Findings) -> Iterator[GateResult]:
     for name in gate.arms or findings.references or findings.arms:
         arm = findings.arms[name]
         for result in (*_limits(gate, arm, int(pass_k[1]) if pass_k else 0), *_drops(gate, arm, findings)):
-            if result.status == "passed" and (unplayed := findings.unplayed_by(name)):
+            is_open = result.status == "passed" or (result.status == "unchecked" and not result.can_fail)
+            if is_open and (unplayed := findings.unplayed_by(name)):
                 found = f"{result.found}, with {count(unplayed, 'episode')} still to play"
                 result = attrs.evolve(result, status="incomplete", found=found)
             elif result.status == "incomplete" and arm.values and not result.found.endswith("."):
@@ -93,12 +100,15 @@ def _drops(gate: Gate, arm: ArmSummary, findings: Findings) -> Iterator[GateResu
         return
     found = f"{units.gap(pair.diff)}{' points' if units.percent else ''} ({units.gaps(pair.ci)})"
     if gate.fail_if_worse:
-        evidence = f"{found}, p {p_value(pair.p)}{_blind_spot(pair, units)}"
-        status = _status(pair.winner != pair.a, *both)
+        evidence = f"{found}, p {p_value(pair.p)}"
+        result = GateResult(
+            arm.name, f"{name} not worse {than}", _status(pair.winner != pair.a, *both), evidence
+        )
         if pair.too_small and (pair.diff or 0) * arm.metric.sign < 0:
-            status = "incomplete"
             evidence = f"{found}: worse on the scores seen, but the run is too small for a verdict."
-        yield GateResult(arm.name, f"{name} not worse {than}", status, evidence)
+            yield attrs.evolve(result, status="incomplete", found=evidence)
+        else:
+            yield result if pair.leader else _without_verdict(result, pair, *both)
     if gate.max_drop is not None:
         held = bool(pair.ci and min(end * arm.metric.sign for end in pair.ci) >= -gate.max_drop - _ROUNDING)
         if not pair.ci:
@@ -118,14 +128,35 @@ def _unknown(arm: ArmSummary) -> int:
     return sum(map(arm.metric.errored, arm.episodes.values()))
 
 
-def _blind_spot(pair: Comparison, units: Units) -> str:
-    """For a pair with no verdict: how large a drop must be before the gate is likely to fail."""
-    if pair.leader:
-        return ""
-    if 2 * 0.5 ** len(pair.gaps) >= pair.strictest_alpha:
-        return f"; with {count(len(pair.gaps), 'scenario')} this gate cannot fail"
-    detectable = pair.sensitivity.detectable
-    return f"; may miss a drop under {units.size(detectable)}" if detectable else ""
+def _without_verdict(
+    result: GateResult, pair: Comparison, reference: ArmSummary, arm: ArmSummary
+) -> GateResult:
+    """The result, with whether the gate could have failed at all, and if so on how large a drop."""
+    metric, size = arm.metric, len(pair.gaps)
+    drop = metric.bounds[1] - metric.bounds[0] if metric.bounded else 1.0
+    needed = next(n for n in itertools.count(size) if _significant([drop or 1.0] * n, pair, metric))
+    if needed > size:
+        found = (
+            f"{result.found}; this gate cannot fail on {count(size, 'scenario')}: it needs at least {needed}"
+        )
+        status = "unchecked" if result.status == "passed" else result.status
+        return attrs.evolve(result, status=status, found=found, can_fail=False)
+    worst = metric.bounds[metric.sign < 0]
+    if math.isfinite(worst) and not pair.corrected:
+        # Not worse than the worst is still not worse, so this one passes.
+        gaps = metric.gaps(reference.values, dict.fromkeys(arm.values, worst))
+        if not _significant(list(gaps.values()), pair, metric):
+            found = f"{result.found}; {line(pair.a)} does so badly that this gate cannot fail"
+            return attrs.evolve(result, found=found, can_fail=False)
+    if detectable := pair.sensitivity.detectable:
+        return attrs.evolve(
+            result, found=f"{result.found}; may miss a drop under {Units.of(metric).size(detectable)}"
+        )
+    return result
+
+
+def _significant(gaps: list[float], pair: Comparison, metric: Metric) -> bool:
+    return metric.difference(gaps, binary=pair.mcnemar).p_value() < pair.strictest_alpha
 
 
 def _no_values(arm: ArmSummary) -> str:

@@ -13,12 +13,14 @@ MOST_ROWS = 30
 MOST_REGRESSIONS = 10
 CAUSES_OF_A_KIND = 4
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])")
-_LINKING = re.compile(r"@(?=\w)|#(?=\d)|:(?=//)")
+_LINKING = re.compile(r"@(?=\w)|#(?=\d)|:(?=//|[a-z_+]\S*:)|\bwww(?=\.)|\bGH(?=-\d)", re.IGNORECASE)
+_STARTS_A_BLOCK = re.compile(r"^\s*(\d+(?=[.)](?:\s|$))|(?=#|[-+](?:\s|$)|--))")
 
 
 def escaped(text: str) -> str:
-    """Text that stays text. A zero-width space keeps `@name` and `#1` from notifying or linking."""
-    return _LINKING.sub("\\g<0>&#8203;", _MARKUP.sub(r"\\\g<0>", line(text)))
+    """Text that stays text. A zero-width space keeps `@name`, `#1` and addresses from linking."""
+    inline = _LINKING.sub("\\g<0>&#8203;", _MARKUP.sub(r"\\\g<0>", line(text)))
+    return _STARTS_A_BLOCK.sub(r"\1\\", inline)
 
 
 def table(shown: tables.TextTable) -> str:

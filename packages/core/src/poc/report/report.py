@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from poc.errors import BadInput, describe_invalid
 from poc.report import export, verdict
 from poc.report.findings import Findings, group
+from poc.report.gates import GateResult
 from poc.store.attributes import stored_attributes
 from poc.store.design import Design, Gate
 from poc.store.result import Score
@@ -178,6 +179,11 @@ class Report:
 def findings_of(report: Report) -> Findings:
     """The numbers behind a report. Not public."""
     return report._findings
+
+
+def keep_gates(report: Report, results: Sequence[GateResult]) -> None:
+    """List these results among the report's gates. Not public."""
+    report._findings = attrs.evolve(report._findings, earlier_gates=results)
 
 
 def save(path: Path, content: bytes) -> Path:

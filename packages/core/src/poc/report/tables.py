@@ -15,7 +15,8 @@ from poc.stats.comparison import Comparison
 from poc.stats.power import POWER
 from poc.store.result import Usage
 
-EXPLORATORY = (
+_UNLABELLED = " They are the judge's alone, not corrected by labels."
+_EXPLORATORY = (
     "Not corrected for the number of groups, so some will stand out by chance. --by FIELD corrects for it."
 )
 TESTS = {
@@ -77,7 +78,7 @@ def effects(findings: Findings) -> TextTable:
             f" The effect of {listed(varied)} depends on the other factors, so choose by the arms' scores."
         )
     if findings.metric.labelled:
-        note += " They are the judge's alone, not corrected by labels."
+        note += _UNLABELLED
     header = ["factor", "points" if units.percent else "diff", "95% interval", "p", "verdict"]
     return TextTable("Main effects", header, rows, note, words=(0, 4))
 
@@ -228,4 +229,8 @@ def segments(findings: Findings, most_rows: int) -> TextTable:
     header = ["group", "n", *map(line, findings.arms), *(["gap, 95% CI"] if two_arms else [])]
     hidden = len(groups) - shown
     more = f" The HTML and JSON have {count(hidden, 'more dimension')}." if hidden else ""
-    return TextTable("Segments (exploratory)", header, rows, EXPLORATORY + more if rows else "")
+    return TextTable("Segments (exploratory)", header, rows, segments_note(findings) + more if rows else "")
+
+
+def segments_note(findings: Findings) -> str:
+    return _EXPLORATORY + (_UNLABELLED if findings.metric.labelled else "")

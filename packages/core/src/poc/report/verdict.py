@@ -194,7 +194,9 @@ def gates(findings: Findings) -> str:
     ):
         if status in statuses:
             return f"{statuses.count(status)} of {count(len(statuses), 'gate')} {did}."
-    return f"{count(len(statuses), 'gate')} passed." if statuses else ""
+    blind = sum(not result.can_fail for result in findings.gates)
+    but = f", but {blind} could not have failed" if blind else ""
+    return f"{count(len(statuses), 'gate')} passed{but}." if statuses else ""
 
 
 def outlook(findings: Findings) -> str:

@@ -71,6 +71,7 @@ async def run_plan(
         stack.enter_context(session.active())
         parts = await _opened(plan, arms, directory, stack)
         notes = [note for part in parts for note in part.notes()]
+        notes += _keep_design(manifest, Manifest.read(directory))
         for note in (*warnings, *notes):
             log.warning(note)
         if early_stop:
@@ -116,6 +117,17 @@ async def _opened(plan: Plan, arms: Sequence[Arm], directory: Path, stack: ExitS
         await _check_agents(plan, parts)
     _clear_outdated(parts, plan.config.overwrite)
     return parts
+
+
+def _keep_design(manifest: Manifest, earlier: Manifest) -> list[str]:
+    """Keep the folder's grid and gates if the run only adds an arm. Returns a note if gates are lost."""
+    if manifest.design.gates or manifest.design.grid:
+        return []
+    if len(manifest.arms) == 1 and earlier.arms != manifest.arms:
+        manifest.design = earlier.design
+    elif earlier.design.gates:
+        return ["This run has no gates, so those of the folder's last run are no longer checked."]
+    return []
 
 
 def _conclude(manifest: Manifest, early_stop: EarlyStop, plan: Plan, directory: Path) -> None:

@@ -29,8 +29,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _KEYWORDS = [name for name in RunConfig.model_fields if name not in ("options", *SESSION_SETTINGS)]
 """The settings that `compare` takes by name. In Python, the others are given as a `ModelSession`."""
-_METRIC_SAMPLE = 10
-"""A mistyped metric stops the run after this many results lack it. Only results show the measures."""
 
 
 class RunStopped(PocError):
@@ -117,21 +115,15 @@ async def report_on(
     from poc.judges.judging import run_checks
     from poc.report import Report
     from poc.runner.batch import run_plan
+    from poc.runner.early_checks import check_before_play
 
     metric, labels = plan.metric, [arm.label for arm in arms]
     config, session = plan.config, current_session()
     checks = [] if config.checks is None else load_checks(config.checks)
-    judged = [check.info for check in checks] or JudgementStore(directory).checks()
-    known = {plan.simulator.metric, *(way + c.name for c in judged for way in ("", "min:", "max:"))}
-    checked, sample = metric in known, list[Score]()
+    doubtful = check_before_play(plan, [check.info for check in checks] or JudgementStore(directory).checks())
 
     def check_metric(score: Score) -> None:
-        nonlocal checked
-        if not checked and score.outcome != "error" and not score.forfeit:
-            sample.append(score)
-            if len(sample) >= _METRIC_SAMPLE:
-                Report(sample, arms=labels, metric=metric)  # Raises for a metric that none of them has.
-                checked = True
+        doubtful.see(score)
         on_score(score)
 
     with session.active():

@@ -239,7 +239,8 @@ class DryRun:
             c.info.name == plan.metric and not c.runs_code for c in self._checks
         ):
             detectable, units = power.detectable_wins(size, USUAL_SPLIT, alpha), PERCENT
-            basis = f"if two arms end differently on {USUAL_SPLIT:.0%} of scenarios"
+            split = max(USUAL_SPLIT, detectable or 0)
+            basis = f"if two arms end differently on {split:.0%} of scenarios"
             if (
                 (worst := power.detectable_wins(size, 0.5, alpha))
                 and detectable

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from poc.agents.arms import Arm
+from poc.agents.outside.conversation import OutsideAgent
+from poc.agents.outside.function import FunctionAgent
 from poc.errors import BadInput
 from poc.runner.fingerprint import Fingerprint, files_of_world
 from poc.runner.plan import Plan, Unit
@@ -62,6 +64,14 @@ class ArmRun:
             notes.append(
                 f"{self.arm.label}: {legacy:,} results come from the earlier system and hold no settings. "
                 "They are used unchecked, although that system's customer followed different rules."
+            )
+        is_deployed = isinstance(self.arm.engine, OutsideAgent) and not isinstance(
+            self.arm.engine, FunctionAgent
+        )
+        if is_deployed and (reused := sum(score.outcome != "error" for score in self.stored.values())):
+            notes.append(
+                f"{self.arm.label} was not asked again for {reused:,} of its episodes, which the folder "
+                "held. If the agent has changed behind its address, they are out of date: use a new --out."
             )
         if damaged := self.folder.damaged:
             notes.append(

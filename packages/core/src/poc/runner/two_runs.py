@@ -8,8 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import attrs
+
 from poc.errors import BadInput, Unknown
 from poc.runner.load import load_report, unequal_setups
+from poc.store.design import Design, Gate
 from poc.store.manifest import require_one_run
 from poc.store.result import Score
 
@@ -29,9 +32,10 @@ def compare_runs(
 
     They are named `old/ARM` and `new/ARM`. Arms are matched by label, and if that leaves one in each folder,
     those two are matched as well. `arms` picks labels, and `"v1=v2"` matches the old v1 with the new v2.
+    The new run's gates still apply, and those that compare also hold each arm to its old results.
     """
     from poc.report import Report
-    from poc.report.report import findings_of
+    from poc.report.report import findings_of, keep_gates
     from poc.report.text import count
 
     if Path(old).resolve() == Path(new).resolve():
@@ -57,7 +61,10 @@ def compare_runs(
             )
         if was.config and now.config:
             notes += unequal_setups({a: was.config, b: now.config})
-    return Report(
+    compared = [second for _, second in matches]
+    if before.design.gates and not after.design.gates:
+        notes.append(f"{old} has gates and {new} has none. Only the new run's gates are checked.")
+    report = Report(
         [score for side in sides.values() for score in side],
         arms=list(sides),
         metric=metric or after.metric.spelled,
@@ -66,8 +73,32 @@ def compare_runs(
         planned=after.planned,
         notes=[*notes, *after.notes, *before.notes],
         anytime=before.metric.anytime or after.metric.anytime,
+        design=Design(gates=_against_old(_gates_of(after, compared))),
         references=references,
     )
+    own = attrs.evolve(after, design=Design(gates=_gates_of(after, compared))) if arms else after
+    keep_gates(report, [attrs.evolve(result, arm=f"new/{result.arm}") for result in own.gates])
+    return report
+
+
+def _gates_of(run: Findings, arms: Sequence[str]) -> list[Gate]:
+    """The run's gates, narrowed to these arms."""
+    return [
+        gate.model_copy(update={"arms": kept})
+        for gate in run.design.gates
+        if (kept := [arm for arm in gate.arms or run.references or run.arms if arm in arms])
+    ]
+
+
+def _against_old(gates: Sequence[Gate]) -> list[Gate]:
+    """The gates that compare, for the arms as a report on two runs names them. Limits need no old run."""
+    return [
+        gate.model_copy(
+            update={"arms": [f"new/{arm}" for arm in gate.arms], "at_least": None, "at_most": None}
+        )
+        for gate in gates
+        if gate.compares
+    ]
 
 
 def _as_arm(score: Score, arm: str) -> Score:
