@@ -156,7 +156,9 @@ def _without_verdict(
 
 
 def _significant(gaps: list[float], pair: Comparison, metric: Metric) -> bool:
-    return metric.difference(gaps, binary=pair.mcnemar).p_value() < pair.strictest_alpha
+    """On the scores seen, since a drop that only unseen disasters leave open does not pass either."""
+    sample = attrs.evolve(metric, unseen_disasters=False).difference(gaps, binary=pair.mcnemar)
+    return sample.p_value() < pair.strictest_alpha
 
 
 def _no_values(arm: ArmSummary) -> str:
