@@ -13,12 +13,12 @@ import sys
 import numpy as np
 
 from poc.stats.effects import main_effects
-from poc.stats.metric import Metric
+from poc.stats.metric import Episodes, Metric
 from poc.store.result import Score
 
 ALPHA = 0.05
 GRID = {m + p: {"model": m, "prompt": p} for m, p in itertools.product("ab", "xyz")}
-WORLDS = (
+WORLDS: tuple[tuple[str, int, dict[str, float]], ...] = (
     ("Equal arms", 20, {}),
     ("Equal arms", 100, {}),
     ("One model 10 points better", 100, {"bx": 0.1, "by": 0.1, "bz": 0.1}),
@@ -27,9 +27,9 @@ WORLDS = (
 """A name, the scenarios, and what each arm adds to the chance of winning."""
 
 
-def played(lifts: dict[str, float], size: int, luck: np.random.Generator) -> dict[str, dict]:
+def played(lifts: dict[str, float], size: int, luck: np.random.Generator) -> dict[str, Episodes]:
     ease, shared, is_shared = luck.uniform(0.2, 0.8, size), luck.random(size), luck.random(size) < 0.5
-    arms = {}
+    arms: dict[str, Episodes] = {}
     for arm in GRID:
         wins = np.where(is_shared, shared, luck.random(size)) < ease + lifts.get(arm, 0)
         arms[arm] = {
@@ -62,8 +62,9 @@ def main(runs: int) -> bool:
             varies.append(any(effect.varies for effect in effects))
         shares = [f"{np.mean(seen):.1%}" if seen else "" for seen in (false, found, covered, varies)]
         print(f"| {name} | {size} | {' | '.join(shares)} |", flush=True)
-        too_many |= np.mean(false) > ALPHA or (len(set(lifts.values())) < 2 and np.mean(varies) > ALPHA)
-    return bool(too_many)
+        is_additive = len(set(lifts.values())) < 2
+        too_many |= max(sum(false), is_additive * sum(varies)) > ALPHA * runs
+    return too_many
 
 
 if __name__ == "__main__":
