@@ -4,7 +4,7 @@
 
 Plays default games through `suggest` and `step`, and with seated players. `--release` names a Python that has
 release 0.1.0 installed, which then plays each game straight after this version, so that both meet the same
-load. Last come a few 1,000-turn games, to show any trend. Exits 1 if a target is missed.
+load. Last come ten 1,000-turn games, to show any trend. Exits 1 if a target is missed.
 """
 
 import argparse
@@ -17,9 +17,10 @@ from contextlib import ExitStack, contextmanager
 
 import poc
 
-LONG_GAMES, TURNS, WINDOW = 3, 1000, 100
+LONG_GAMES, TURNS, WINDOW = 10, 1000, 100
 TARGET, FLAT, LIKE_SEATED, TIMES_RELEASE = 1000, 0.75, 0.95, 3
 SUGGEST, SEATED, READ = "suggest and step", "seated players", "suggest and step, reading every view and event"
+WAYS = (SUGGEST, SEATED, READ)
 SEATS = poc.make("trenches").to_move
 Play = Callable[[str, int], tuple[int, float]]
 
@@ -62,7 +63,8 @@ def rates(versions: dict[str, Play], games: int) -> dict[tuple[str, str], float]
     """Steps a second, by version and way. Game 0 only warms up."""
     steps, seconds = Counter[tuple[str, str]](), dict[tuple[str, str], float]()
     for seed in range(games + 1):
-        for way in (SUGGEST, SEATED, READ):
+        # The ways take turns to go first, since a game runs faster when it has just been played.
+        for way in WAYS[seed % len(WAYS) :] + WAYS[: seed % len(WAYS)]:
             for version, player in versions.items():
                 count, spent = player(way, seed)
                 if seed:
@@ -94,7 +96,7 @@ def main() -> int:
     with ExitStack() as stack:
         release = {"release": stack.enter_context(played_by(options.release))} if options.release else {}
         found = rates({"now": play, **release}, options.games)
-    for way in (SUGGEST, SEATED, READ):
+    for way in WAYS:
         now, then = found["now", way], found.get(("release", way))
         print(
             f"{way}: {now:,.0f} steps/s"

@@ -260,3 +260,14 @@ def test_a_suggestion_is_checked_again_once_the_game_has_moved_on(monkeypatch):
     episode.step(moves)
     with pytest.raises(poc.IllegalMove, match="Not now"):
         episode.step(moves)
+
+
+def test_only_a_suggestion_that_could_have_been_changed_is_checked_again(monkeypatch):
+    episode = poc.make("trenches")
+    listed = episode.suggest("us").model_copy(update={"summary": []})
+    moves = {seat: episode.suggest(seat) for seat in episode.to_move}
+    moves["us"] = episode.suggest("us", poc.Policy(lambda view, luck: listed))
+    checked = []
+    monkeypatch.setattr(episode.simulator, "check", lambda state, seat, move: checked.append(seat))
+    episode.step(moves)
+    assert checked == ["us"]

@@ -78,3 +78,4 @@ def test_many_arms_and_their_main_effects_say_why_there_is_no_verdict():
     report = steady(20, {"ax": 0.8, "ay": 0.8, "bx": 0.85, "by": 0.85}, design=Design(grid=grid))
     assert "too small to rule out a rare disaster" in report.verdict and "error" not in report.verdict
     assert [effect["too_small"] for effect in report.to_dict()["main_effects"]] == [True, False]
+    assert any("factor's verdict is withheld" in note for note in report.to_dict()["notes"])

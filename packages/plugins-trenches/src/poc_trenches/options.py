@@ -63,10 +63,6 @@ class TrenchesSetup:
     sparse: bool
     oversight: bool
     resting_bonds: dict[str, float]
-    known_effects: dict[tuple[str, int, tuple[str, ...]], tuple[tuple[str, float], ...]] = attrs.field(
-        factory=dict, eq=False, repr=False
-    )
-    """A cache of events' effects, by topic, direction and targets."""
 
     @classmethod
     def of(cls, options: TrenchesOptions) -> TrenchesSetup:

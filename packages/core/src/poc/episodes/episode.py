@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from poc.agents.arms import ArmLike, players_for, resolve_arm
-from poc.agents.players import Decision, Player, Situation, decide_now, forked
+from poc.agents.players import Decision, Player, PolicyPlayer, Situation, decide_now, forked
 from poc.episodes.base import EpisodeBase
 from poc.errors import BadInput, EpisodeOver, IllegalMove
 from poc.game.episode_state import EpisodeState
@@ -50,8 +50,6 @@ class Episode(EpisodeBase):
         self.current = current or EpisodeState.opening(simulator, scenario, seed)
         self._start = self.current
         self._played: tuple[PlayedTurn, ...] = ()
-        self._advisers: dict[tuple[str, str], Player] = {}
-        """The built-in policies that `suggest` has looked up, by seat and name. They keep no state."""
         self._suggested: dict[str, tuple[Any, Decision]] = {}
         """Each seat's latest suggestion, after the state that it was checked in. `step` reuses the check."""
 
@@ -70,21 +68,20 @@ class Episode(EpisodeBase):
         state, seed, turn, _, _, saved = current
         if seat not in simulator.to_move(state) and known_seat(simulator, seat) not in self._seats_to_move():
             raise IllegalMove(f"It is not {seat}'s turn.")
-        player = (isinstance(arm, str) and self._advisers.get((seat, arm))) or self._adviser(seat, arm)
-        situation = Situation(
-            simulator, state, seat, seed, turn, current.branched().saved.get(seat) if saved else None
-        )
-        decision = decide_now(player, situation)
-        if not decision.note and simulator.move_model.model_config.get("frozen"):
+        policy = simulator.policies.get(arm) if isinstance(arm, str) else None
+        if policy and not policy.seats:
+            player: Player = PolicyPlayer(policy, arm)
+        else:
+            player = resolve_arm(arm, simulator, seat).player()
+        kept = current.branched().saved.get(seat) if saved else None
+        move, note = decision = decide_now(player, Situation(simulator, state, seat, seed, turn, kept))
+        try:
+            hash(move)
+        except TypeError:
+            return move  # It could be changed before it is played.
+        if not note:
             self._suggested[seat] = state, decision
-        return decision.move
-
-    def _adviser(self, seat: str, arm: ArmLike) -> Player:
-        found = resolve_arm(arm, self.simulator, seat)
-        player = found.player()
-        if found.built_in and isinstance(arm, str):
-            self._advisers[seat, arm] = player
-        return player
+        return move
 
     def step(
         self, moves: Moves = None, *, inputs: Mapping[str, Any] | None = None, turns: int | None = None
@@ -204,10 +201,10 @@ class Episode(EpisodeBase):
 
     def _read(self, moves: Moves, seats: tuple[str, ...]) -> dict[str, Decision]:
         mine = [seat for seat in seats if seat not in self.players]
-        if isinstance(moves, str | BaseModel) and len(mine) == 1:
+        if len(mine) == 1 and isinstance(moves, str | BaseModel):
             moves = {mine[0]: moves}
         moves = {} if moves is None else moves
-        if not isinstance(moves, Mapping) or moves.keys() != set(mine):
+        if not isinstance(moves, (dict, Mapping)) or moves.keys() != set(mine):
             got = f"moves for {', '.join(map(str, moves)) or 'none'}" if isinstance(moves, Mapping) else "one"
             raise IllegalMove(f"Give {{seat: move}} for exactly: {', '.join(mine) or 'no seat'}. Got {got}.")
         decisions, state = {}, self.current.state

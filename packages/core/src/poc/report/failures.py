@@ -124,6 +124,7 @@ def _slice(part: Slice) -> dict[str, Any]:
             {
                 **{name: getattr(pair, name) for name in ("a", "b", "diff", "p", "p_unadjusted", "withheld")},
                 "ci": list(pair.ci) if pair.ci else None,
+                "too_small": pair.too_small,
                 "ci_level": 1 - pair.alpha,
                 "test": pair.test,
                 "verdict": pair.winner or "inconclusive",

@@ -297,6 +297,12 @@ def warnings(findings: Findings) -> list[str]:
         *findings.notes,
         *check_notes.warnings(findings),
     ]
+    if any(pair.too_small for part in findings.slices for pair in part.comparisons):
+        found.append(
+            "A group's verdict is withheld where it has too few scenarios to rule out a rare disaster."
+        )
+    if any(effect.pair.too_small for effect in findings.effects):
+        found.append(f"A factor's verdict is withheld because {_TOO_SMALL}.")
     if findings.errors:
         found.append(
             f"{findings.errors:,} of {count(len(findings.scores), 'episode')} ended in an error. "

@@ -12,7 +12,7 @@ T = TypeVar("T", bound=BaseModel)
 
 
 def plain(model: T) -> T:
-    """A read-only stand-in with the model's fields, cached properties and own methods, for the rules."""
+    """A stand-in with the model's fields, cached properties and own methods, for the rules."""
     copy: T = _copied(model, {})
     return copy
 

@@ -274,6 +274,11 @@ class Theatre(Content):
         """`pairs[a][b]` is the key of the bond between two actors."""
         return {a: {b: "|".join(sorted((a, b))) for b in self.seats if b != a} for a in self.seats}
 
+    @cached_property
+    def known_effects(self) -> dict[tuple[str, int, tuple[str, ...]], tuple[tuple[str, float], ...]]:
+        """A cache of events' effects by topic, direction and targets, which the rules fill."""
+        return {}
+
     def check_scenario(self, scenario: Scenario) -> None:
         where = f"scenario {scenario.scenario_id}"
         _known(where, "level", scenario.shifts, self.starts)

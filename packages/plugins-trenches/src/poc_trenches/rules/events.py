@@ -146,8 +146,8 @@ def run_events(world: World) -> None:
 def _effects(
     world: World, topic: str, direction: int, targets: tuple[str, ...]
 ) -> tuple[tuple[str, float], ...]:
-    """What such an event adds to each level. It is worked out once for each setup."""
-    known, theatre = world.setup.known_effects, world.theatre
+    """What such an event adds to each level. It is worked out once for each theatre."""
+    known, theatre = world.theatre.known_effects, world.theatre
     if (found := known.get((topic, direction, targets))) is None:
         effects: list[tuple[str, float]] = [
             (g, push * direction) for g, push in theatre.topic[topic].gauges.items()

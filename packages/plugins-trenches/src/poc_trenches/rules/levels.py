@@ -16,9 +16,9 @@ def settle(world: World) -> None:
     for gauge, spec in theatre.gauges.items():
         drift[gauge] = _RULES.gauge_pull * (spec.rest - old[gauge])
     world.ledger["drift"] = drift
-    for gauge, followers in theatre.couplings.items():
-        moved = old[gauge] - theatre.starts[gauge]
-        world.ledger[f"gauge:{gauge}"] = {key: 0.0 + slope * moved for key, slope in followers}
+    for driver, followers in theatre.couplings.items():
+        moved = old[driver] - theatre.starts[driver]
+        world.ledger[f"gauge:{driver}"] = {key: 0.0 + slope * moved for key, slope in followers}
 
     new = old.copy()
     for entry in world.ledger.values():
