@@ -24,6 +24,7 @@ from poc.game.step import PlayedTurn, Step, stored_events
 from poc.sync import Wait, blocking, gather_or_cancel, on_loop, run_inline
 
 _to_json = json.JSONEncoder(allow_nan=False).encode
+_SCALARS = frozenset({str, int, float, bool, type(None)})
 Moves = Mapping[str, Any] | BaseModel | str | None
 
 
@@ -75,11 +76,7 @@ class Episode(EpisodeBase):
             player = resolve_arm(arm, simulator, seat).player()
         kept = current.branched().saved.get(seat) if saved else None
         move, note = decision = decide_now(player, Situation(simulator, state, seat, seed, turn, kept))
-        try:
-            hash(move)
-        except TypeError:
-            return move  # It could be changed before it is played.
-        if not note:
+        if not note and _cannot_change(move):
             self._suggested[seat] = state, decision
         return move
 
@@ -165,8 +162,7 @@ class Episode(EpisodeBase):
         decisions: dict[str, Any] = self._read(moves, seats)
         played: list[PlayedTurn] = []
         while True:
-            waiting = self._ask_players(current, seats, decisions)
-            if waiting:
+            if len(decisions) < len(seats) and (waiting := self._ask_players(current, seats, decisions)):
                 decisions |= await wait(_together(waiting))
             chosen = {seat: decisions[seat].move for seat in seats}
             sensed = _sense(simulator.sense, current.state, chosen, inputs) if simulator.sense else None
@@ -221,6 +217,16 @@ class Episode(EpisodeBase):
         if not seats:
             raise EpisodeOver("The episode is over. Fork it at an earlier turn, or start another.")
         return seats
+
+
+def _cannot_change(move: BaseModel) -> bool:
+    """Whether the move is frozen and holds only scalars, so that once checked it stays legal."""
+    return _is_frozen(type(move)) and _SCALARS.issuperset(map(type, move.__dict__.values()))
+
+
+@lru_cache(maxsize=64)
+def _is_frozen(model: type[BaseModel]) -> bool:
+    return bool(model.model_config.get("frozen")) and model.model_config.get("extra") != "allow"
 
 
 async def _together(waiting: dict[str, Awaitable[Decision]]) -> dict[str, Decision]:

@@ -119,6 +119,8 @@ def fire_spillovers(world: World) -> None:
 def pick_targets(world: World, topic: str, author: str | None, key: str) -> list[str]:
     """Pick one random actor that the topic can hurt, and each other one with `bystander_chance`."""
     exposed = [seat for seat in world.theatre.exposed[topic] if seat != author]
+    if len(exposed) < 2:
+        return exposed
     first, *draws = world.draws(len(exposed) + 1, "targets", topic, key)
     chosen = int(first * len(exposed))
     return [seat for n, seat in enumerate(exposed) if n == chosen or draws[n] < _RULES.bystander_chance]
