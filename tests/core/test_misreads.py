@@ -125,7 +125,9 @@ def test_an_empty_prompt_file_is_warned_of(poc_cli, tmp_path, model_server):
 
 
 @given(
-    st.lists(st.lists(st.text('ab" ,;\t\n', max_size=6).map(str.strip), min_size=2, max_size=2), max_size=1)
+    st.lists(
+        st.lists(st.text('ab" ,;\t\n\r\u2028', max_size=6).map(str.strip), min_size=2, max_size=2), max_size=1
+    )
 )
 def test_a_row_that_a_program_wrote_is_read_back(rows):
     for separator in ",;\t":

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -21,7 +20,7 @@ def csv_rows(
     `origin` is the file's name in errors. Quotes that do not enclose a whole cell stay in its text. Some
     errors can be told only after the last row, so read them all.
     """
-    lines = io.StringIO(text, newline="").readlines()
+    lines = _lines(text)
     rows: list[list[str]] = []
     spanning: list[tuple[int, int, list[str]]] = []
     try:
@@ -34,6 +33,13 @@ def csv_rows(
     except _StrayQuote as stray:
         index, cause = stray.args
         raise BadInput(f"{origin}, line {first_line + index}: {cause}. {_ADVICE}") from None
+
+
+def _lines(text: str) -> list[str]:
+    """`splitlines` is far the quickest, but also breaks at some characters that end no row."""
+    if any(sign in text for sign in "\v\f\x1c\x1d\x1e\x85\u2028\u2029"):
+        return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+    return text.splitlines(keepends=True)
 
 
 class _StrayQuote(Exception):

@@ -129,7 +129,8 @@ def _traits(layout: Layout) -> dict[str, str]:
 def _gather(table: ExportTable, layout: Layout) -> Export:
     place = table.fields["text"]
     for _, cells in table.rows:
-        cells[place] = without_markup(cells[place])
+        if "<" in cells[place] or "&" in cells[place]:
+            cells[place] = without_markup(cells[place])
     directions = meanings.directions(table, layout.agent, layout.customer)
     for index in meanings.private_notes(table):
         if directions[index] == meanings.OUTBOUND:

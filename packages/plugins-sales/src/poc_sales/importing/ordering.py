@@ -35,9 +35,9 @@ def in_order(table: ExportTable, groups: Groups, dates: str | None = None) -> di
     steps = _steps(table)
     cells = written_times(table)
     used = [index for rows in groups.values() for index in rows]
-    written = set(map(cells.__getitem__, used)) - {""}
+    written = list(dict.fromkeys(filter(None, map(cells.__getitem__, used))))
     readings = [dates == "dmy"] if dates else [False, True]
-    if not dates and not any(map(_DAY_OR_MONTH.match, written)):
+    if not dates and not any(map(_DAY_OR_MONTH.match, {cell[:7] for cell in written})):
         readings = [False]
     orders, unread = [], []
     for day_first in readings:
@@ -101,7 +101,7 @@ def _sorted(rows: Sequence[int], keys: Sequence[tuple[float | None, float | None
     return [index for _, index in sorted(filled, key=itemgetter(0))]
 
 
-def _moments(cells: set[str], day_first: bool) -> dict[str, float | None]:
+def _moments(cells: list[str], day_first: bool) -> dict[str, float | None]:
     # Most exports have ISO times without a zone throughout, which can be read in bulk.
     with suppress(ValueError, TypeError):
         if all(":" in cell for cell in cells):

@@ -136,7 +136,7 @@ def _body(grid: _Grid, header: list[str], *, is_text: bool) -> Iterator[Row]:
 def _separated(path: Path, encoding: str) -> list[_Grid]:
     advice = "Save it as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
     try:
-        text = path.read_text(encoding=encoding)
+        text = path.read_bytes().decode(encoding)
     except UnicodeError:
         raise BadInput(f"{path} is not {encoding.removesuffix('-sig')} text. {advice}") from None
     except LookupError:
@@ -147,7 +147,14 @@ def _separated(path: Path, encoding: str) -> list[_Grid]:
 
 
 def _lines(path: Path, text: str, separator: str) -> Iterator[Row]:
-    return ((number, list(map(str.strip, cells))) for number, cells in csv_rows(text, separator, path))
+    for row in csv_rows(text, separator, path):
+        for place, cell in enumerate(cells := row[1]):
+            cells[place] = _with_plain_breaks(cell.strip()) if "\r" in cell else cell.strip()
+        yield row
+
+
+def _with_plain_breaks(cell: str) -> str:
+    return cell.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _sheets(path: Path, chosen: str | None) -> list[_Grid]:

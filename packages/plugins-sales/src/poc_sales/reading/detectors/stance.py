@@ -121,7 +121,7 @@ class StanceReader:
         return self._scope[name].search(words) is not None
 
     def _signs(self, sentence: list[Clause]) -> Iterator[_Sign]:
-        if self._has("proviso", sentence[0].words) and len(sentence) == 1:
+        if len(sentence) == 1 and self._has("proviso", sentence[0].words):
             yield _Sign.DEFER
         for clause, conditional in zip(sentence, self._conditional(sentence), strict=True):
             asked = clause.asked or self._has("question", clause.words)
