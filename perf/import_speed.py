@@ -103,8 +103,8 @@ def measure(export: Path, folder: Path, pythons: dict[str, str], rounds: int) ->
     summaries = {}
     for _ in range(rounds):
         for name, python in pythons.items():
-            spent, summaries[name] = timed(python, export, folder / name / "pack")
-            seconds[name].append(spent)
+            cpu, summaries[name] = timed(python, export, folder / name / "pack")
+            seconds[name].append(cpu)
     packs = {name: json.loads((folder / name / "pack/scenarios.json").read_bytes()) for name in pythons}
     texts = [message["text"] for scenario in packs["now"] for message in scenario["seed_messages"]]
     for sample in [texts[:SAMPLE], texts] if len(texts) > SAMPLE else [texts]:
@@ -116,8 +116,10 @@ def measure(export: Path, folder: Path, pythons: dict[str, str], rounds: int) ->
         ratios = [old / new for old, new in zip(seconds["release"], seconds["now"], strict=True)]
         print(f"  {statistics.median(ratios):.1f} times as fast ({min(ratios):.1f} to {max(ratios):.1f})")
         print(f"  scenarios that differ from the release's: {differences(packs['release'], packs['now'])}")
-        same = all(summaries["release"][part] == summaries["now"][part] for part in ("masked", "warnings"))
-        print(f"  what was masked and warned of is {'the same' if same else 'different'}")
+        said = {name: [str(one["masked"]), *one["warnings"]] for name, one in summaries.items()}
+        for name, other in (("now", "release"), ("release", "now")):
+            for line in (line for line in said[name] if line not in said[other]):
+                print(f"  only {name}: {line[:100]}")
 
 
 def differences(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> str:
