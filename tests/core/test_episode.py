@@ -204,7 +204,11 @@ def test_engines_may_play_episodes_of_their_own_at_any_depth(kind):
 
 
 async def test_of_two_steps_at_once_only_one_is_played():
-    episode = poc.make("kuhn", players={"second": Says("pass", "bet")})
+    async def slow(meta, history, rules):
+        await asyncio.sleep(0)
+        return "pass", {}
+
+    episode = poc.make("kuhn", players={"second": slow})
     first, second = await asyncio.gather(episode.astep("bet"), episode.astep("bet"), return_exceptions=True)
     assert first.done
     assert isinstance(second, poc.BadInput)

@@ -46,7 +46,11 @@ def unpacked(data: Any, max_bytes: int = MAX_UNPACKED_BYTES) -> Any:
     """A parsed record or result, with any packed turns as plain JSON. Their events have no `data`."""
     if isinstance(data, Mapping) and isinstance(data.get("record"), Mapping):
         return {**data, "record": unpacked(data["record"], max_bytes)}
-    if not isinstance(data, Mapping) or data.get("format_version") != PACKED_FORMAT:
+    if (
+        not isinstance(data, Mapping)
+        or data.get("format_version") != PACKED_FORMAT
+        or "packed_turns" not in data
+    ):
         return data
     fields = dict(data)
     try:
@@ -54,7 +58,7 @@ def unpacked(data: Any, max_bytes: int = MAX_UNPACKED_BYTES) -> Any:
             base64.b64decode(fields.pop("packed_turns")), max_bytes + 1
         )
         turns = from_json(content) if len(content) <= max_bytes else None
-    except (KeyError, TypeError, ValueError, zstd.ZstdError) as error:
+    except (TypeError, ValueError, zstd.ZstdError) as error:
         raise BadInput(
             f"The record is damaged: its packed_turns cannot be read ({describe(error)})."
         ) from None

@@ -8,8 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from poc.errors import BadInput, describe_invalid
 
+RECORD_FORMAT = 1
 PACKED_FORMAT = 2
-"""The newest format. Only result files use it: see `poc.game.packed`."""
+"""Only result files use it: see `poc.game.packed`."""
 
 
 class _RecordPart(BaseModel):
@@ -76,11 +77,11 @@ class Record(_RecordPart):
                 "This holds no episode record. Result files without `format_version` cannot be replayed."
             )
         version = data.get("format_version")
-        if version == PACKED_FORMAT:
+        if version == PACKED_FORMAT and "packed_turns" in data:
             from poc.game.packed import unpacked, with_event_data
 
             return with_event_data(cls.read(unpacked(data)))
-        if isinstance(version, int) and version > PACKED_FORMAT:
+        if isinstance(version, int) and version > RECORD_FORMAT:
             raise BadInput(f"This record has format {version}. Upgrade Strategist to read it.")
         try:
             return cls.model_validate(data)
