@@ -1,15 +1,20 @@
 import asyncio
+import json
 import sqlite3
 import threading
 from contextlib import closing
 
+import numpy as np
 import pytest
 import sqlalchemy as sa
+from pydantic_core import to_json
 
+from poc.game.record import Turn
 from poc_server import Conflict, NotFound
 from poc_server.episodes.pace import Pace
 from poc_server.episodes.playing import EpisodeRunner
 from poc_server.store.database import Database
+from poc_server.store.prepared import json_text
 from poc_server.store.tables import logs
 from tests.live_server import ok
 
@@ -65,6 +70,16 @@ async def test_a_refused_write_stores_nothing_and_fails_no_other(database):
     results = await together(database, *map(database.write, works))
     assert [type(result) for result in results] == [type(None), NotFound, Conflict, type(None)]
     assert on_disk(database) == {"a", "d"}
+
+
+def test_stored_json_is_what_pydantic_would_write():
+    plain = {
+        "n": [2**100, float("nan"), 1e22, np.float64(0.5)],
+        "é\0": Turn(moves={"a": {}}),
+        3: (True, None),
+    }
+    for value in (plain, {(1, 2): "a", None: "b"}):
+        assert json.loads(json_text(value)) == json.loads(to_json(value, inf_nan_mode="null"))
 
 
 def test_a_step_is_not_acknowledged_once_the_file_is_deleted(api, tmp_path):

@@ -86,7 +86,7 @@ class Database:
         """One transaction, on disk by the time the block ends. A duplicate key raises `Conflict`."""
         with self._translating_errors(), self._write_lock, self._engine.begin() as connection:
             if self._file:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                connection.connection.cursor().execute("BEGIN IMMEDIATE")
             yield connection
 
     async def read(self, work: Callable[[sa.Connection], T]) -> T:

@@ -34,17 +34,24 @@ class GroupCommit:
     async def write(self, work: Callable[[sa.Connection], T]) -> T:
         loop = asyncio.get_running_loop()
         done: asyncio.Future[T] = loop.create_future()
-        # The other requests that are ready to run get to join the group first.
-        await asyncio.sleep(0)
         with self._lock:
             self._waiting.append(_Write(work, done))
-            if not self._scheduled:
-                self._thread.submit(self._commit_waiting)
-                self._scheduled = True
+        # Requests that are ready, or already on a socket, get to join the group first.
+        loop.call_soon(loop.call_soon, self._schedule, done)
         return await done
 
     def close(self) -> None:
         self._thread.shutdown()
+
+    def _schedule(self, done: asyncio.Future[Any]) -> None:
+        with self._lock:
+            if self._waiting and not self._scheduled:
+                try:
+                    self._thread.submit(self._commit_waiting)
+                except RuntimeError as closed:
+                    _answer(done, None, closed)
+                else:
+                    self._scheduled = True
 
     def _commit_waiting(self) -> None:
         with self._lock:

@@ -8,12 +8,25 @@ from functools import cached_property
 from typing import Any
 
 import sqlalchemy as sa
-from pydantic_core import to_json
+from msgspec import Raw
+from msgspec.json import Encoder
+from pydantic_core import PydanticSerializationError, to_json
 from sqlalchemy.dialects import sqlite
 
 
+def _by_pydantic(value: object) -> bytes:
+    return to_json(value, inf_nan_mode="null")
+
+
+_encode = Encoder(enc_hook=lambda value: Raw(_by_pydantic(value))).encode
+
+
 def json_text(value: object) -> str:
-    return to_json(value, inf_nan_mode="null").decode()
+    """JSON values and models as text. NaN becomes null."""
+    try:
+        return _encode(value).decode()
+    except (TypeError, PydanticSerializationError):  # msgspec is faster, but takes fewer kinds of key.
+        return _by_pydantic(value).decode()
 
 
 class Prepared:
