@@ -126,7 +126,7 @@ def first_option(seen: Any) -> object:
     return {"decision": seen["options"][0]}
 
 
-def stored_steps(port: int, clients: int = 16, games: int = 4) -> int:
+def stored_steps(port: int, clients: int = 16, games: int = 6) -> int:
     def play(number: int) -> int:
         ask, steps = Client(port), 0
         for game in range(games):
