@@ -89,6 +89,8 @@ def test_a_misspelt_column_gets_a_warning(poc_cli, tmp_path):
         ("<div>One<br/>two&nbsp;three</div><style>p {color: red}</style>", "One\ntwo three"),
         ('<P>See <a href="mailto:a@b.co">us</a> or <pat@b.co></P><![endif]>', "See us or <pat@b.co>"),
         ("<ul><li>$5 &lt; $6</li><li>It&#39;s\n fine</li></ul>", "$5 < $6\nIt's fine"),
+        ('<p title="a>b">One<!-- <b>no</b> --><br />two</p>', "One\ntwo"),
+        pytest.param("</p>" + "<p " * 30_000, ("<p " * 30_000).strip(), id="tags that never close"),
         ("It&#x27;s R&amp;D", "It's R&D"),
         *((text, text) for text in ("I <3 it, if a < b > c", "<joke>ha</joke>", "AT&T, a.co?x=1&copy=2")),
     ],

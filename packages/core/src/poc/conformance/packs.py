@@ -40,7 +40,7 @@ def scenarios(case: PackCase) -> None:
 
 
 def advice(case: PackCase) -> None:
-    """No key is misspelt, and the simulator is asked for warnings about the scenarios."""
+    """Its keys are checked for misspellings, and the simulator is asked for warnings."""
     target, rows = case.target, case.target.scenarios()
     if warnings := [*play_warnings(target, rows), *target.simulator.pack_warnings(rows)]:
         raise Warned(*warnings)
