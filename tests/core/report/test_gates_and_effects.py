@@ -1,6 +1,5 @@
 import itertools
 import random
-import sys
 
 import pytest
 from markdown_it import MarkdownIt
@@ -131,9 +130,3 @@ def test_what_github_would_link_or_replace_is_broken_up(text):
     shown = MarkdownIt().renderInline(escaped(text))
     assert text not in shown
     assert shown.replace("\u200b", "") == text
-
-
-def test_frames_say_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pandas", None)
-    with pytest.raises(ImportError, match="pip install pandas"):
-        report_of({"a": "W"}).to_frame()

@@ -2,31 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
-from poc.errors import PocError
+from pandas import DataFrame
+
 from poc.game.packed import unpacked
 from poc.game.record import Record
 from poc.report.export import episode_rows
 from poc.report.findings import Findings
 from poc.store.result import read_result
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
 _EPISODE = ["arm", "scenario_id", "repeat", "outcome"]
 _TURN = ["turn", "seat", "text", "move", "reward", "meta"]
-
-
-class NeedsPandas(PocError, ImportError):
-    """pandas is not installed."""
 
 
 def episodes(findings: Findings) -> DataFrame:
     header, rows = episode_rows(findings)
     numbers = [name for name in header if name in ("return", "cost") or name.startswith("measure.")]
-    frame = _frame(rows, header).astype({"forfeit": bool, **dict.fromkeys(numbers, float)})
+    frame = DataFrame(list(rows), columns=header).astype({"forfeit": bool, **dict.fromkeys(numbers, float)})
     won = {"won": 1.0, "lost": 0.0} if findings.metric.winnable else {}
     frame.insert(header.index("outcome") + 1, "won", frame["outcome"].map(won).astype(float))
     frame["path"] = [str(score.path) if score.path else None for score in findings.scores]
@@ -40,7 +34,7 @@ def turns(findings: Findings) -> DataFrame:
         if score.path
         for turn in _turns(read_result(score.path))
     )
-    return _frame(rows, _EPISODE + _TURN).astype({"reward": float})
+    return DataFrame(list(rows), columns=_EPISODE + _TURN).astype({"reward": float})
 
 
 def _turns(result: Mapping[str, Any]) -> Iterator[Sequence[object]]:
@@ -61,11 +55,3 @@ def _turns(result: Mapping[str, Any]) -> Iterator[Sequence[object]]:
             for seat in ("agent", "customer"):
                 if isinstance(old, dict) and old.get(f"{seat}_text"):
                     yield number, seat, old[f"{seat}_text"], None, None, None
-
-
-def _frame(rows: Iterable[Sequence[object]], columns: list[str]) -> DataFrame:
-    try:
-        from pandas import DataFrame
-    except ImportError:
-        raise NeedsPandas("Frames need pandas: pip install pandas. save_csv() works without it.") from None
-    return DataFrame(list(rows), columns=columns)
