@@ -14,6 +14,7 @@ import sqlalchemy as sa
 
 import poc
 from poc.episodes.jsonl import read_episode
+from poc.store.config_diff import differences
 from tests.live_server import app_client, ok
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
@@ -28,6 +29,11 @@ def stored(request, tmp_path, monkeypatch):
 def test_a_results_folder_gives_the_same_scores(stored):
     scores = poc.load_report("results").to_dict()["scores"]
     assert {arm: [score["n"], score["mean"]] for arm, score in scores.items()} == stored["scores"]
+
+
+def test_a_change_of_rules_is_the_first_difference_named():
+    old, new = ({"options": {"reader": n}, "rules_version": n} for n in "12")
+    assert differences(old, new)[0] == 'rules_version was "1" and is now "2"'
 
 
 @pytest.mark.parametrize("file", ["record.json", "export.jsonl"])

@@ -71,6 +71,7 @@ def test_a_match_is_the_run_with_that_seat_and_opponent(poc_cli):
         ("run", *flags, "--out", "t"),
         ("tournament", *flags, "--out", "r"),
         ("report", "t", "r"),
+        ("export", "t"),
     ):
         refused = poc_cli(*command)
         assert (refused.code, "a tournament" in refused.err) == (2, True), refused.err
@@ -95,6 +96,13 @@ def test_a_flip_names_its_opponent(duel):
     assert "The order flips against b." in report.verdict
     assert "&lt;c&gt;" in report._repr_html_()
     assert "<c>" not in report._repr_html_()
+
+
+def test_arms_that_tie_overall_flip_whichever_is_named_first(duel):
+    for arms in (CIRCLE, CIRCLE[::-1]):
+        flips = play(duel, arms, limit=14).to_dict()["flips"]
+        assert {"opponent": "plus-two", "winner": "heuristic", "loser": "plus-one"} in flips
+        assert len(flips) == 9
 
 
 def test_it_resumes_and_refuses_a_changed_opponent_before_playing(duel, tmp_path):
@@ -132,6 +140,16 @@ def test_a_crash_is_nobodys_loss_or_win(duel):
     assert poc.load_report(report.directory, arms=["heuristic", "plus-one"]).to_dict()["holds"] is True
 
 
+def test_the_only_arm_with_scores_has_no_rating(duel):
+    found = play(duel, ["heuristic", poc.Policy(broken)], limit=3).to_dict()
+    assert found["ratings"]["heuristic"] == {"rating": None, "ci": None}
+
+
+def test_a_partial_order_is_not_called_an_order(duel):
+    verdict = play(duel, ["heuristic", "heuristic", "random"], limit=25).verdict
+    assert "Where one arm beats another, that holds against all 3 opponents" in verdict
+
+
 def test_a_forfeit_is_the_other_arms_win(duel):
     found = play(duel, ["heuristic", silent], limit=8).to_dict()
     assert found["cross_table"]["heuristic"]["silent"] == {"mean": 1.0, "n": 16, "errors": 0}
@@ -150,6 +168,13 @@ def test_customers_are_named_or_given_as_options(poc_cli, tmp_path):
         2,
     )
     assert poc_cli("tournament", *arms, "--dry-run").json["episodes"] == 2 * 2 * 4
+    all_hard = poc_cli("tournament", *arms, "--option", "hard_customer=true", "--dry-run")
+    assert all_hard.json["episodes"] == 2 * 2 * 3
+
+    lines = poc_cli("report", "t", "--markdown").out.splitlines()
+    (shared,) = [text for text in lines if text.startswith("Settings:")]
+    assert ("reader=words" in shared, "profile" in shared) == (True, False)
+    assert "| opponent curt | policy rules | profile=default, hard_customer=true, max_turns=2 |" in lines
 
 
 def test_where_nobody_wins_ratings_are_paired_means():

@@ -146,7 +146,8 @@ def _without_verdict(
         # Not worse than the worst is still not worse, so this one passes.
         gaps = metric.gaps(reference.values, dict.fromkeys(arm.values, worst))
         if not _significant(list(gaps.values()), pair, metric):
-            found = f"{result.found}; {line(pair.a)} does so badly that this gate cannot fail"
+            why = f"even the worst scores would not be significantly worse than those of {line(pair.a)}"
+            found = f"{result.found}; this gate cannot fail: {why}"
             return attrs.evolve(result, found=found, can_fail=False)
     if detectable := pair.sensitivity.detectable:
         return attrs.evolve(

@@ -35,16 +35,25 @@ def settings_of(scores: Iterable[Score], config: Mapping[str, Any]) -> dict[str,
 
 def sentence(by_arm: Mapping[str, Mapping[str, Any]]) -> str:
     """The settings that all arms share, and then those in which they differ."""
-    phrases = {arm: _phrases(settings) for arm, settings in by_arm.items()}
+    shared, own_by_arm = shared_and_own(by_arm)
+    groups: dict[str, list[str]] = {}
+    for arm, own in own_by_arm.items():
+        if own:
+            groups.setdefault(own, []).append(line(arm, 80))
+    parts = [shared, *(f"for {', '.join(arms)}: {own}" for own, arms in groups.items())]
+    return line(f"Settings: {'; '.join(filter(None, parts))}.") if any(parts) else ""
+
+
+def shared_and_own(by_name: Mapping[str, Mapping[str, Any]]) -> tuple[str, dict[str, str]]:
+    """In words, the settings that all have in common, and the rest of each one's."""
+    phrases = {name: _phrases(settings) for name, settings in by_name.items()}
     shared = [
         phrase for phrase in next(iter(phrases.values()), []) if all(phrase in p for p in phrases.values())
     ]
-    groups: dict[str, list[str]] = {}
-    for arm, said in phrases.items():
-        if own := ", ".join(phrase for phrase in said if phrase not in shared):
-            groups.setdefault(own, []).append(line(arm, 80))
-    parts = [", ".join(shared), *(f"for {', '.join(arms)}: {own}" for own, arms in groups.items())]
-    return line(f"Settings: {'; '.join(filter(None, parts))}.") if any(parts) else ""
+    own = {
+        name: ", ".join(phrase for phrase in said if phrase not in shared) for name, said in phrases.items()
+    }
+    return ", ".join(shared), own
 
 
 def _phrases(settings: Mapping[str, Any]) -> list[str]:

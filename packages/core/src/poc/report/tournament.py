@@ -14,6 +14,7 @@ from poc.files.printable import line
 from poc.report import export, failures, tournament_tables, tournament_verdict, verdict
 from poc.report.findings import ArmSummary, Findings
 from poc.report.report import Report
+from poc.report.settings import settings_of, shared_and_own, stored_config
 from poc.stats.comparison import Comparison
 from poc.stats.inference import ALPHA
 from poc.stats.metric import Episodes, Metric
@@ -44,6 +45,16 @@ class Pooled(Findings):
     @cached_property
     def repeats(self) -> int:
         return max((score.repeat + 1 for score in self.scores), default=0)
+
+    @cached_property
+    def match_settings(self) -> tuple[str, dict[str, str]]:
+        """In words, the settings that all opponents share, and each one's own."""
+        by_opponent: dict[str, dict[str, Any]] = {}
+        for opponent, arms in self.standings.against.items():
+            if scores := [score for played in arms.values() for score in played.values()]:
+                found = settings_of(scores, stored_config(scores))
+                by_opponent[opponent] = found | {"seat": None, "others": {}, "repeats": self.repeats}
+        return shared_and_own(by_opponent)
 
     def on(self, metric: str) -> Pooled:
         other = Metric.of(metric, self.scores)
@@ -155,6 +166,7 @@ class TournamentReport(Report):
             "<details><summary>Details</summary>",
             *map(table, tournament_tables.details(findings)),
             escaped(f"Played: {findings.title} ({tournament_verdict.scope(findings)})."),
+            escaped(tournament_verdict.settings(findings)),
             *map(escaped, tournament_verdict.instruments(findings)),
             "</details>",
         ]

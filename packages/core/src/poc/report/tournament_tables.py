@@ -53,13 +53,15 @@ def who_played(findings: Pooled) -> dict[str, dict[str, list[str]]]:
 
 def players(findings: Pooled) -> TextTable:
     arms, opponents = who_played(findings).values()
-    rows = [[line(name), line(", ".join(seen), 200)] for name, seen in arms.items()]
+    _, own = findings.match_settings
+    rows = [[line(name), line(", ".join(seen), 200), ""] for name, seen in arms.items()]
     rows += [
-        [f"opponent {line(name)}", line(", ".join(seen), 200)]
-        for name, seen in opponents.items()
-        if seen != arms.get(name)
+        [f"opponent {line(name)}", line(", ".join(opponents.get(name, ())), 200), line(own.get(name, ""))]
+        for name in findings.standings.opponents
+        if own.get(name) or opponents.get(name) not in (None, arms.get(name))
     ]
-    return TextTable("Who played", ["name", "played by"], rows, words=(0, 1))
+    header = ["name", "played by", "settings"][: 3 if any(own.values()) else 2]
+    return TextTable("Who played", header, [row[: len(header)] for row in rows], words=(0, 1, 2))
 
 
 def columns(findings: Pooled) -> list[str]:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import attrs
 
 from poc.files.printable import line
 from poc.report import check_notes
 from poc.report import verdict as run_verdict
-from poc.report.settings import sentence, settings_of, stored_config
 from poc.report.text import count, listed
 from poc.stats.comparison import Comparison
 from poc.stats.standings import loser
@@ -34,13 +33,9 @@ def scope(findings: Pooled) -> str:
 
 
 def settings(findings: Pooled) -> str:
-    """The seed and the options, and how they differ from one opponent to another."""
-    by_opponent: dict[str, dict[str, Any]] = {}
-    for opponent, arms in findings.standings.against.items():
-        if scores := [score for played in arms.values() for score in played.values()]:
-            found = settings_of(scores, stored_config(scores))
-            by_opponent[opponent] = found | {"seat": None, "others": {}, "repeats": findings.repeats}
-    return sentence(by_opponent)
+    """The settings that all matches share. The table of players has each opponent's own."""
+    shared, _ = findings.match_settings
+    return line(f"Settings: {shared}.") if shared else ""
 
 
 def verdict(findings: Pooled) -> tuple[str, str]:
@@ -77,7 +72,9 @@ def _without_flips(findings: Pooled) -> tuple[str, str]:
         return unknown, "Too few episodes there have a score to confirm or rule out a flip."
     if opponents == 1:
         return "", "There was one opponent. Name more with --against to test the order."
-    holding = f"The order holds against {'both' if opponents == 2 else f'all {opponents}'} opponents"
+    whole = all(pair.winner for pair in findings.comparisons)
+    holding = "The order holds" if whole else "Where one arm beats another, that holds"
+    holding += f" against {'both' if opponents == 2 else f'all {opponents}'} opponents"
     if unsure := _names(opponent for opponent, _ in standings.unconfirmed):
         why = f"None is shown to reverse a pair, but not every lead is significant against {unsure} alone."
         return f"{holding}, as far as this run can tell.", why

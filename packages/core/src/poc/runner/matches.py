@@ -80,11 +80,18 @@ def plan_tournament(
     players = _labelled(arms.items() if isinstance(arms, Mapping) else map(split_label, arms), base)
     if len(players) < 2:
         raise BadInput("A tournament needs two or more arms. `poc run` scores a single one.")
-    matches, names = [], Names()
+    matches: list[PlannedMatch] = []
+    names = Names()
     for name, rival in _rivals(against, players, base, contested=len(free) > 1).items():
         is_arm = not isinstance(rival, Mapping)
         varied = config.model_copy(update={"options": {**config.options, **({} if is_arm else rival)}})
         plan = base if is_arm or not rival else make_plan(target_with(varied.options), varied)
+        if (
+            not against
+            and not is_arm
+            and plan.simulator.options in (m.plan.simulator.options for m in matches)
+        ):
+            continue  # The tournament's own options made two default opponents the same.
         for seat in seats:
             rest = [other for other in free if other != seat] or [s for s in rules.seats if s != seat]
             if is_arm:

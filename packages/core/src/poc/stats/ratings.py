@@ -54,7 +54,7 @@ def bradley_terry(arms: Mapping[str, Sequence[Values]], metric: Metric) -> dict[
     """
     rated = [arm for arm, against in arms.items() if any(against)]
     ratings = dict.fromkeys(arms, Rating())
-    if not rated:
+    if len(rated) < 2:
         return ratings
     cells = [(i, j) for i, arm in enumerate(rated) for j, values in enumerate(arms[arm]) if values]
     means = [by_scenario(arms[rated[i]][j].items()) for i, j in cells]

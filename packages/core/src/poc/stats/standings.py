@@ -93,7 +93,7 @@ class Standings:
 
     @cached_property
     def flips(self) -> list[tuple[str, Comparison]]:
-        """The opponents against which an arm significantly beats one that it trails overall."""
+        """The opponents against which an arm significantly beats one that it does not lead overall."""
         return [(opponent, pair) for opponent, pair in self._reversed if pair.winner]
 
     @cached_property
@@ -120,13 +120,14 @@ class Standings:
 
     @cached_property
     def _reversed(self) -> list[tuple[str, Comparison]]:
-        """The pairs in which the arm that trails overall is ahead, significantly or not."""
+        """The pairs in which an arm that does not lead overall is ahead, significantly or not."""
 
-        def ahead(pair: Comparison) -> str:
-            return pair.b if (pair.diff or 0) * self.metric.sign > 0 else pair.a
+        def ahead(pair: Comparison) -> str | None:
+            lead = round((pair.diff or 0) * self.metric.sign, 12)  # Equal means differ by rounding.
+            return None if not lead else pair.b if lead > 0 else pair.a
 
         overall = {(pair.a, pair.b): ahead(pair) for pair in self.overall}
-        return [(opponent, p) for opponent, p in self.by_opponent if ahead(p) != overall[p.a, p.b]]
+        return [(o, p) for o, p in self.by_opponent if ahead(p) not in (None, overall[p.a, p.b])]
 
     def _split(self, places: Sequence[tuple[str, int]]) -> dict[str, dict[str, Episodes]]:
         """Group the episodes, given each match's group and its new index."""

@@ -29,7 +29,8 @@ def differences(stored: Any, wanted: Any, path: str = "") -> list[str]:
     if stored == wanted or VARIES in (stored, wanted):
         return []
     if isinstance(stored, dict) and isinstance(wanted, dict):
-        names = sorted(stored.keys() | wanted.keys())
+        # Messages show only the first few, and other rules explain most of the rest.
+        names = sorted(stored.keys() | wanted.keys(), key=lambda name: (name != "rules_version", name))
         return [
             d for n in names for d in differences(stored.get(n), wanted.get(n), f"{path}.{n}".lstrip("."))
         ]

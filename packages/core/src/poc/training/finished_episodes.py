@@ -17,7 +17,7 @@ from poc.errors import BadInput, Unknown
 from poc.files.load import read_json_values
 from poc.game.record import Record
 from poc.game.simulator import SIMULATORS
-from poc.store.manifest import Manifest
+from poc.store.manifest import Manifest, require_one_run
 from poc.store.result import read_result
 from poc.training.rollouts import Rollout
 
@@ -88,6 +88,7 @@ class EpisodeLoader:
             return
         files = sorted([*path.glob("[!.]*.json"), *path.glob("[!.]*/[!.]*.json")])
         if not files:
+            require_one_run(path)
             raise BadInput(f"{path} holds no results. Expected files at ARM/SCENARIO.json inside it.")
         counted = {folder: _counted(folder.parent) for folder in {file.parent for file in files}}
         for file in files:
