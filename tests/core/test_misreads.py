@@ -24,6 +24,7 @@ from poc.scenarios.resolve import resolve_target
 from poc.scenarios.warnings import play_warnings
 from poc_sales.reading.questions import QUESTIONS
 from poc_trenches.content import DATA
+from tests.model_server import Fault
 
 CAP, PRICE = "max_discount_pct_internal", "current_quoted_price_usd"
 KNOWN = (CAP, PRICE, "last_year_price_usd", "tone", "trust_level", "real_outcome", "format_version", "id")
@@ -186,10 +187,22 @@ def test_every_table_refuses_stray_quotes(read, content, tmp_path):
 @pytest.mark.parametrize("query", ["api-key=", "v=1&access_token=", "subscription%2Dkey=", "code=abcdefgh"])
 def test_a_key_in_an_agents_url_is_refused(query, poc_cli, tmp_path):
     (tmp_path / "a.toml").write_text("request = '{{messages}}'")
-    for arm in ("http[", "chat[", "http[config=a.toml,"):
+    for arm in ("chat[", "http[config=a.toml,"):
         ran = poc_cli("run", "sales", f"{arm}url=http://127.0.0.1/a?{query}{KEY}]", "--out", "out")
         assert (ran.code, "must hold no key" in ran.err, KEY in ran.out + ran.err) == (2, True, False)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_key_in_a_plain_http_url_is_sent_and_never_stored(poc_cli, model_server, tmp_path):
+    model_server.respond_with(lambda request: Fault(400, f"bad address {request.path}"))
+    arm = f"http[url={model_server.url}/a?api-key={KEY}]"
+
+    ran = poc_cli("run", "sales", arm, "--limit", 1, "--out", "out")
+
+    stored = "".join(f"{path}{path.read_text()}" for path in (tmp_path / "out").rglob("*") if path.is_file())
+    assert model_server.requests[0].path.endswith(KEY)
+    assert "bad address" in stored
+    assert KEY not in stored + ran.out + ran.err
 
 
 def test_a_key_among_an_arms_parameters_is_neither_shown_nor_stored(poc_cli, tmp_path):

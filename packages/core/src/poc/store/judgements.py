@@ -181,11 +181,14 @@ def with_judgements(scores: Iterable[Score]) -> list[Score]:
         stored = [store.judgements(check) for store, _ in stores]
         numbers = any(type(line.value) is float for lines in stored for line in lines.values())
         info = check.model_copy(update={"yes_no": not numbers})
+        alike: dict[tuple[object, ...], Judged] = {}
         for (store, indexes), lines in zip(stores, stored, strict=True):
             labels = store.labels(check)
             for index in indexes:
                 key, current = identities[index]
-                answers[index] += (_judged(info, current, lines.get(key), labels.get(key)),)
+                one = _judged(info, current, lines.get(key), labels.get(key))
+                # Most answers are a bare yes or no, and one of each serves the whole run.
+                answers[index] += (one if one.quotes or one.reason else alike.setdefault(one[1:], one),)
     identities.clear()
     for index, judged in answers.items():
         values = {one.check.name: one.value for one in judged if one.value is not None}

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from contextlib import suppress
 from typing import Any
+from urllib.parse import unquote
 
 from poc.agents.outside.conversation import TOOLS, Conversation, OutsideAgent
-from poc.agents.outside.service import CONVERSATION_HEADER, checked_url, refuse_key_in, spellings, token_in
+from poc.agents.outside.service import CONVERSATION_HEADER, checked_url, spellings, token_in
 from poc.agents.registry import EngineSpec, ParamSpec
 from poc.agents.replies import Unreadable, shown, telemetry
+from poc.files.keys import keys_in_url
 
 _NO_URL = "The http engine needs an address, as in http[url=http://localhost:9000/reply], or config=FILE."
 
@@ -20,8 +22,9 @@ class HttpEngine(OutsideAgent):
         self, url: str | None = None, token_env: str | None = None, tools: str | None = None
     ) -> None:
         super().__init__(tools)
-        self.url = refuse_key_in(checked_url(url, _NO_URL))
+        self.url = checked_url(url, _NO_URL)
         self._token = token_in(token_env)
+        self._keys = spellings([self._token, *map(unquote, keys_in_url(self.url)), *keys_in_url(self.url)])
 
     async def answer(self, conversation: Conversation) -> tuple[str, dict[str, Any]]:
         from poc.agents.outside.transport import Post, send
@@ -29,7 +32,7 @@ class HttpEngine(OutsideAgent):
         body = conversation.prompt._asdict() | {"conversation_id": self.conversation_id}
         headers = {CONVERSATION_HEADER: self.conversation_id}
         headers |= {"authorization": f"Bearer {self._token}"} if self._token else {}
-        post = Post(url=self.url, headers=headers, body=body, keys=spellings([self._token]), setup=self.url)
+        post = Post(url=self.url, headers=headers, body=body, keys=self._keys, setup=self.url)
         return await send(post, _read)
 
 
