@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 import poc
 from poc import BadInput
-from poc_server import Cors, Periodic, Routes, Services, WithServices, documented_errors, error_reply
+from poc_server import Cors, Periodic, Routes, Services, WithServices, error_reply
 from poc_trenches.content.replay import bundled_replays
 from poc_trenches.content.theatre import Theatre
 from poc_trenches.http import health, replies, seat_routes, session_routes, study_routes
@@ -19,7 +19,7 @@ from poc_trenches.simulator import as_trenches
 
 _LIVE_EVERY_S = 0.25
 
-router = APIRouter()
+router = APIRouter(responses=replies.ERRORS)
 
 
 class Alive(BaseModel):
@@ -57,12 +57,13 @@ def routes() -> Routes:
         title="Trenches",
         description="A crisis under fog of war. These routes are the operator's, and show everything.",
         version=poc.__version__,
-        responses=documented_errors(404, 409, 429, 503),
+        responses=replies.ERRORS,
         exception_handlers={BadInput: _refused},
     )
     app.state.feeds, app.state.cors = Feeds(), _own_cors()
     for part in (router, session_routes.router, seat_routes.router, study_routes.router):
-        app.include_router(part)
+        # `include_router` would build every route's validators a second time.
+        app.router.routes += part.routes
     live = Periodic("live", _LIVE_EVERY_S, lambda services: Sessions(services, app.state.feeds).run_live())
     shapes = [TrenchesShapes("trenches")]
     return Routes("trenches", app, tasks=[live], openenv=shapes, openenv_at_root=True, cors=app.state.cors)

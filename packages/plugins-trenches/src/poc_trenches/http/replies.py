@@ -6,9 +6,12 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
+from poc_server import documented_errors
 from poc_trenches.content.replay import DatedEvent
 from poc_trenches.moves import Signal
 from poc_trenches.state import BeliefStatus, Dossier, EventStatus, Visibility
+
+ERRORS = documented_errors(404, 409, 429, 503)
 
 
 class Action(TypedDict):

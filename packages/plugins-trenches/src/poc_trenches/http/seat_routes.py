@@ -16,7 +16,7 @@ from poc_trenches.state import Report, TurnLog
 from poc_trenches.text_layer import ACTION_MEANINGS
 from poc_trenches.view import TrenchesView
 
-router = APIRouter()
+router = APIRouter(responses=replies.ERRORS)
 
 
 class Entity(BaseModel):

@@ -18,7 +18,7 @@ from poc_trenches.simulator import as_trenches
 
 _CURRENT = CurrentEpisode("trenches")
 
-router = APIRouter()
+router = APIRouter(responses=replies.ERRORS)
 
 
 async def _sessions(request: Request, services: WithServices) -> Sessions:

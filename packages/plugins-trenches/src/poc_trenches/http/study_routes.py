@@ -24,7 +24,7 @@ _LINES = "application/x-ndjson"
 Turn = Annotated[int, Query(ge=0, le=MAX_TURNS)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 
-router = APIRouter()
+router = APIRouter(responses=replies.ERRORS)
 
 
 class PastTurn(BaseModel):

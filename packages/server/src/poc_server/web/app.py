@@ -70,7 +70,8 @@ def _main_app(services: Services, served: list[Routes]) -> FastAPI:
     main.mount(reference.ASSETS_PATH, reference.assets())
     main.mount("/static", RevalidatedFiles(directory=WEB))
     for router in api.ROUTERS:
-        main.include_router(router)
+        # `include_router` would build every route's validators a second time.
+        main.router.routes += router.routes
     for page in PAGES.all():
         main.mount(f"/pages/{page.id}", RevalidatedFiles(directory=page.folder))
     return main
