@@ -1,7 +1,11 @@
+import gc
 import os
+import sys
 import uuid
+from functools import lru_cache
 from pathlib import Path
 
+import importlib_metadata
 import pytest
 
 import poc.plugins
@@ -16,6 +20,26 @@ SETTING_SUFFIXES = ("_API_KEY", "_BASE_URL", "HF_TOKEN")
 def pytest_configure():
     guard = str(Path(__file__).with_name("guard"))
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [guard, os.environ.get("PYTHONPATH")]))
+    gc.set_threshold(50_000)  # As `poc` does.
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def entry_points_are_read_once():
+    """Every test discovers plugins. Packages are read again only if a folder on the path changes."""
+    read = importlib_metadata.entry_points
+    remembered = lru_cache(lambda _folders, **wanted: read(**wanted))
+
+    def entry_points(**wanted):
+        folders = [Path(entry).absolute() for entry in sys.path]
+        return remembered(tuple((f, f.exists() and f.stat().st_mtime_ns) for f in folders), **wanted)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(importlib_metadata, "entry_points", entry_points)
+        yield
 
 
 @pytest.fixture(autouse=True)

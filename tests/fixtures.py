@@ -14,6 +14,7 @@ import pytest
 
 import poc.plugins
 from poc.cli import main
+from tests import warm
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 
@@ -35,6 +36,12 @@ def examples(example_site, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     with poc.plugins.using():
         yield
+
+
+@pytest.fixture
+def warm_python(monkeypatch):
+    """Workers, comparisons and `python -m poc` are forked from a process that has done the imports."""
+    monkeypatch.setattr(sys, "executable", str(warm.programs() / "python"))
 
 
 @dataclass

@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import subprocess
-import sys
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -13,7 +12,11 @@ from pathlib import Path
 import httpx2
 from starlette.testclient import TestClient
 
+from tests import warm
+
 START_S = 90
+COLD = (warm.REAL_PYTHON, "-m", "poc", "serve")
+"""The `command` for a server that is not forked, and so has the id of `process`."""
 
 
 @contextmanager
@@ -55,8 +58,9 @@ class LiveServer:
 
 
 @contextmanager
-def live_server(folder, *arguments, env=None, command=(sys.executable, "-m", "poc", "serve")):
+def live_server(folder, *arguments, env=None, command=None):
     """`poc serve ARGUMENTS` on a free port, run in `folder`, which gets its database."""
+    command = command or (warm.programs() / "python", "-m", "poc", "serve")
     log_file = Path(folder, f"server-{time.time_ns()}.log")
     environment = {name: value for name, value in os.environ.items() if not name.startswith("POC_")}
     with log_file.open("w") as log, httpx2.Client(timeout=START_S, trust_env=False) as http:
@@ -67,7 +71,7 @@ def live_server(folder, *arguments, env=None, command=(sys.executable, "-m", "po
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            start_new_session=True,
+            process_group=0,
         )
         server = LiveServer("", process, log_file, http)
         try:

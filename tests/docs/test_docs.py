@@ -11,6 +11,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from tests import warm
 from tests.docs import page_runner
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -28,7 +29,9 @@ def test_the_examples_run(page, tmp_path, request):
         shutil.copytree(ROOT / copied, folder / copied)
     if any("../shared" in token.content for token, _ in page_runner.examples(page)):
         (tmp_path / "shared").symlink_to(request.getfixturevalue("shared_data").parent)
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    # The README's commands start afresh, as a user's do. Python blocks always do.
+    forked = [] if page.name == "README.md" else [str(warm.programs())]
+    path = os.pathsep.join([*forked, str(Path(sys.executable).parent), os.environ["PATH"]])
     ran = subprocess.run(
         [sys.executable, page_runner.__file__, page],
         cwd=folder,

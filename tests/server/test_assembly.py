@@ -14,7 +14,7 @@ def test_a_server_with_no_plugin_is_healthy(tmp_path):
     with poc.plugins.using([]), app_client(tmp_path) as api:
         health = ok(api.get("/health"))
         assert (health["status"], health["scenarios"], health["plugins"]) == ("healthy", 0, [])
-        assert ok(api.get("/api/simulators")) == {"simulators": []}
+        assert ok(api.get("/api/simulators")) == {"simulators": [], "checks": []}
         assert api.post("/reset").status_code == 404
 
 

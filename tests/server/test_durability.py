@@ -12,7 +12,7 @@ from alembic.migration import MigrationContext
 from websockets.sync.client import connect
 
 from poc_server.store.tables import metadata
-from tests.live_server import app_client, begin, eventually, live_server, ok
+from tests.live_server import COLD, app_client, begin, eventually, live_server, ok
 
 SEATS = ("us", "israel", "iran", "hezbollah", "gulf", "oversight")
 HOLD = {"move": {"type": "hold"}}
@@ -81,7 +81,9 @@ def test_two_workers_serve_the_same_episodes_and_streams(tmp_path, postgres):
 
 
 def test_the_workers_flag_serves_from_several_processes(tmp_path, postgres):
-    with live_server(tmp_path, "--workers", "2", env={"POC_DATABASE_URL": postgres.url}) as server:
+    with live_server(
+        tmp_path, "--workers", "2", command=COLD, env={"POC_DATABASE_URL": postgres.url}
+    ) as server:
         path = long_game(server.http)
         for turn in range(1, 7):
             reply = server.http.post(f"{path}/step", json=HOLD, headers={"Connection": "close"})
@@ -91,7 +93,7 @@ def test_the_workers_flag_serves_from_several_processes(tmp_path, postgres):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can limit another process's files")
 def test_a_full_disk_gives_503_and_leaves_the_episode_as_it_was(tmp_path):
-    with live_server(tmp_path) as server:
+    with live_server(tmp_path, command=COLD) as server:
         path = long_game(server.http)
         ok(server.http.post(f"{path}/step", json=HOLD))
         before, pid = ok(server.http.get(f"{path}/state")), server.process.pid

@@ -1,15 +1,16 @@
 import json
 import signal
 import subprocess
-import sys
 import time
 from pathlib import Path
 
 import pytest
 
+from tests.warm import REAL_PYTHON
+
 
 @pytest.fixture(autouse=True)
-def _in_an_empty_folder_with_the_examples(examples):
+def _in_an_empty_folder_with_the_examples(examples, warm_python):
     return
 
 
@@ -38,7 +39,7 @@ def spawn():
         how = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | how
         # A background job inherits a SIGINT that is ignored.
         how["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-        started.append(subprocess.Popen([sys.executable, "-m", *map(str, args)], **how))
+        started.append(subprocess.Popen([REAL_PYTHON, "-m", *map(str, args)], **how))
         return started[-1]
 
     yield start

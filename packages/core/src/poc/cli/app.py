@@ -10,6 +10,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -30,6 +31,7 @@ def command_name(function: Callable[..., Any]) -> str:
     return function.__name__.strip("_").replace("_", "-")
 
 
+@lru_cache
 def _checked_name(function: Callable[..., Any]) -> str:
     """The command's name. A plugin's command is first built alone, so a broken one cannot break the rest."""
     if not function.__module__.startswith("poc.cli."):
@@ -73,13 +75,13 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
         rest = one_flag_per_opponent(rest)
     try:
         if picked is None:
-            _app()(rest, prog_name="poc")
+            _app(rest)(rest, prog_name="poc")
         with manager.using(picked) as found:
             for name in sorted(set(picked or ()) - found.installed - {manager.CORE, "none"}):
                 raise Unknown.among("plugin", name, found.installed)
             # Worker processes inherit the choice.
             os.environ["POC_PLUGINS"] = ",".join(picked or ["none"])
-            _app()(rest, prog_name="poc")
+            _app(rest)(rest, prog_name="poc")
     except PocError as error:
         say(f"Error: {error}", "red", aside=True)
         sys.exit(Exit.BAD_INPUT if isinstance(error, BadInput | NotRunnable) else Exit.EPISODES_ERRORED)
@@ -101,7 +103,8 @@ def _warn_of_repeated_others(argv: Sequence[str]) -> None:
         say(f"Warning: --others is given {times} times. {advice}", "yellow", aside=True)
 
 
-def _app() -> typer.Typer:
+def _app(argv: Sequence[str] = ()) -> typer.Typer:
+    """The command line. If `argv` begins with a command, only that one is built, which is quicker."""
     app = typer.Typer(
         no_args_is_help=True,
         add_completion=False,
@@ -110,8 +113,9 @@ def _app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_root)
-    for name, registration in COMMANDS.registrations().items():
-        app.command(name)(registration.item)
+    commands = COMMANDS.registrations()
+    for name in argv[:1] if argv and argv[0] in commands else commands:
+        app.command(name)(commands[name].item)
     return app
 
 
