@@ -204,6 +204,11 @@ SIMULATORS = {
         "policies",
         "'bold'",
     ),
+    "peeking shortcut": (
+        variant(policies=Sound.policies | {"sly": poc.Policy(guess, shortcut=lambda *_: Move(number=1))}),
+        "policies",
+        "shortcut of 'sly' differs",
+    ),
     "lists an illegal move": (
         variant(legal_moves=lambda self, view: [Move(number=4)]),
         "legal-moves",

@@ -12,6 +12,7 @@ from poc.conformance.samples import SimulatorCase, place
 from poc.conformance.values import difference, plain, shared
 from poc.episodes.episode import Episode
 from poc.errors import IllegalMove
+from poc.game.luck import Luck
 from poc.game.moves import read_move
 from poc.game.simulator import Prompt
 
@@ -89,7 +90,7 @@ def nonsense_is_refused(case: SimulatorCase) -> None:
 
 
 def policies(case: SimulatorCase) -> None:
-    """Every policy makes a legal move in each seat it may take."""
+    """Every policy makes a legal move in each seat it may take, and the same one by any shortcut."""
     simulator = case.simulator
     untried = set(simulator.seats)
     for episode in case.sampled_turns():
@@ -105,6 +106,22 @@ def policies(case: SimulatorCase) -> None:
                     ) from error
         if not untried:
             break
+    _shortcuts(case)
+
+
+def _shortcuts(case: SimulatorCase) -> None:
+    """A shortcut is given the whole state, so it is held to what the policy does with only the view."""
+    quick = {name: policy for name, policy in case.simulator.policies.items() if policy.shortcut}
+    for episode, seat, view in _views(case) if quick else ():
+        luck = Luck(episode.seed, episode.turn, seat)
+        for name, policy in quick.items():
+            if policy.shortcut and may_sit(policy, seat):
+                slow, short = policy.play(view, luck), policy.shortcut(episode.state, seat, luck)
+                if found := difference(plain(slow), plain(short), "move"):
+                    raise Failed(
+                        f"{place(episode)}: the shortcut of {name!r} differs from its play(). {found}. "
+                        "It may read only what the seat's view holds."
+                    )
 
 
 def legal_moves(case: SimulatorCase) -> str | None:
