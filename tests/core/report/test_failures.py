@@ -42,7 +42,8 @@ def test_a_slice_shows_where_an_arm_is_worse_and_pays_for_every_look(folder, poc
     assert {value: arm for value, arm in verdicts.items() if arm != "inconclusive"} == {"billing": "old"}
     assert found[0]["comparisons"][0]["p"] == pytest.approx(7 * 2 * 0.5**12)
     shown = poc_cli("report", folder, "--by", "topic", "--html", "r.html").out
-    assert all("By topic" in text and "hung_up" in text for text in (shown, Path("r.html").read_text()))
+    page = Path("r.html").read_text()
+    assert "By topic" in shown and "hung_up" in shown and "By topic" in page and "ending: hung up" in page
 
 
 def test_a_failed_check_is_a_cause_of_the_losses_that_failed_it(folder, poc_cli):

@@ -47,7 +47,7 @@ def _differences(findings: Findings) -> TextTable:
                 figures = [units.gap(pair.diff), units.gaps(pair.ci), p_value(pair.p)]
                 rows.append(["" if index else name, versus(pair), *figures, better])
     note = (
-        "Rates differ in points. Not adjusted for the number of checks: --metric NAME makes one the verdict."
+        "Rates differ in points. Not adjusted for the number of checks. --metric NAME makes one the verdict."
     )
     header = ["check", "pair", "diff", "95% interval", "p", "better"]
     return TextTable("Checks, paired", header, rows, note, words=(0, 1, 5))

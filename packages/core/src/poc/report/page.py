@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -26,6 +26,7 @@ from poc.report.findings import Findings
 from poc.report.history import Series
 from poc.report.selection import Selection, selected
 from poc.report.text import Units
+from poc.report.wording import Wording, ids_in
 
 if TYPE_CHECKING:
     from poc.report.tournament import Pooled
@@ -33,31 +34,39 @@ if TYPE_CHECKING:
 MOST_HISTOGRAMS = 6
 CASES_A_PAGE = 10
 
-Link = Callable[[Selection], str]
-"""Gives the address of a selection's `episodes` page."""
+
+@attrs.frozen
+class App:
+    """The web app that shows a page."""
+
+    link: Callable[[Selection], str]
+    """Gives the address of a selection's `episodes` page."""
+    names: Mapping[str, str]
+    """How it writes words of ids."""
 
 
-def document(findings: Findings, link: Link | None = None) -> str:
-    """The page. With `link`, its slices and causes of loss lead to their episodes."""
-    return _render("page.html", findings, most_cases=200, characters=2_500_000, link=link)
+def document(findings: Findings, app: App | None = None) -> str:
+    """The page. In an `app`, its slices and causes of loss lead to their episodes."""
+    return _render("page.html", findings, most_cases=200, characters=2_500_000, app=app)
 
 
-def episodes(findings: Findings, selection: Selection, link: Link) -> str:
+def episodes(findings: Findings, selection: Selection, app: App) -> str:
     """A page of the selection's episodes, whole and side by side."""
     slots, start = selected(findings, selection), selection.start
     steps = {"Previous": max(0, start - CASES_A_PAGE)} if start else {}
     steps |= {"Next": start + CASES_A_PAGE} if start + CASES_A_PAGE < len(slots) else {}
-    page = _templates().get_template("episodes.html")
+    page, say = _templates().get_template("episodes.html"), _wording(findings, app)
     return page.render(
         findings=findings,
-        title=failures.heading(selection),
+        title=failures.heading(attrs.evolve(selection, name=say.phrase(selection.name))),
         units=Units.of(findings.metric),
         cases=[
             transcripts.paired(findings, slot, whole=True) for slot in slots[start : start + CASES_A_PAGE]
         ],
         start=start,
         all_cases=len(slots),
-        steps={name: link(attrs.evolve(selection, start=to)) for name, to in steps.items()},
+        steps={name: app.link(attrs.evolve(selection, start=to)) for name, to in steps.items()},
+        say=say,
         plots=plots,
     )
 
@@ -67,12 +76,13 @@ def fragment(findings: Findings) -> str:
     return _render("report.html", findings, most_cases=10, characters=150_000)
 
 
-def tournament(findings: Pooled, *, whole: bool) -> str:
+def tournament(findings: Pooled, *, whole: bool, app: App | None = None) -> str:
     """A tournament's page or, unless `whole`, its fragment for a notebook."""
     cases, all_cases = transcripts.cases(findings, *((50, 1_000_000) if whole else (5, 100_000)))
+    say = _wording(findings, app)
     for index, case in enumerate(cases):
         match = next(side.score.segments for side in case.sides if side.score)
-        name = f"{case.scenario_id}, as {match['seat']} against {match['opponent']}"
+        name = f"{case.scenario_id}, as {say.phrase(match['seat'])} against {match['opponent']}"
         cases[index] = attrs.evolve(case, scenario_id=name)
     page = _templates().get_template("page.html" if whole else "tournament.html")
     return page.render(
@@ -83,6 +93,7 @@ def tournament(findings: Pooled, *, whole: bool) -> str:
         cases=cases,
         all_cases=all_cases,
         plots=plots,
+        say=say,
         gates=tables.gates(findings),
         tables=tournament_tables,
         verdict=tournament_verdict,
@@ -90,7 +101,12 @@ def tournament(findings: Pooled, *, whole: bool) -> str:
 
 
 def history(series: Sequence[Series], notes: Sequence[str]) -> str:
-    return _templates().get_template("history.html").render(title="History", series=series, notes=notes)
+    page = _templates().get_template("history.html")
+    return page.render(title="History", series=series, notes=notes, say=Wording((), ()))
+
+
+def _wording(findings: Findings, app: App | None) -> Wording:
+    return Wording(ids_in(findings), findings.arms, app.names if app else None, in_app=bool(app))
 
 
 @cache
@@ -106,7 +122,7 @@ def _templates() -> jinja2.Environment:
 
 
 def _render(
-    template: str, findings: Findings, *, most_cases: int, characters: int, link: Link | None = None
+    template: str, findings: Findings, *, most_cases: int, characters: int, app: App | None = None
 ) -> str:
     cases, all_cases = transcripts.cases(findings, most_cases, characters)
     paired = [pair for pair in findings.comparisons if pair.sample][:MOST_HISTOGRAMS]
@@ -119,7 +135,8 @@ def _render(
         cases=cases,
         all_cases=all_cases,
         leads=transcripts.lead_counts(findings),
-        link=link,
+        link=app and app.link,
+        say=_wording(findings, app),
         judging=check_notes.judging(findings),
         check_tables=check_tables.tables(findings),
         failures=failures,

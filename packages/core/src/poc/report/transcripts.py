@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import attrs
@@ -36,6 +37,8 @@ class TranscriptLine:
     source: int | None = None
     """The index of its turn in the record, or of its message. None before play."""
     quotes: Sequence[str] = ()
+    move: Mapping[str, object] | None = None
+    """The move, if the text is nothing but that as flat JSON."""
 
     @property
     def pieces(self) -> list[tuple[str, bool]]:
@@ -169,7 +172,9 @@ def _turn(turn: Turn, source: int) -> Iterator[TranscriptLine]:
     for seat in dict.fromkeys([*turn.said, *turn.moves]):
         yield from _calls(seat, turn.notes.get(seat), source)
         said = turn.said[seat] if seat in turn.said else _json(turn.moves[seat])
-        yield TranscriptLine("said", seat, said or "(no words)", source)
+        yield TranscriptLine(
+            "said", seat, said or "(no words)", source, move=_as_move(said, turn.moves.get(seat))
+        )
     for seat, note in turn.notes.items():
         if calls_in(note):
             note = note | {"meta": {key: value for key, value in note["meta"].items() if key != "tool_calls"}}
@@ -182,6 +187,19 @@ def _turn(turn: Turn, source: int) -> Iterator[TranscriptLine]:
     for seat, terms in turn.rewards.items():
         if paid := [f"{term} {value:+.4g}" for term, value in terms.items() if value]:
             yield TranscriptLine("reward", seat, ", ".join(paid))
+
+
+def _as_move(said: str, played: Mapping[str, Any] | None) -> dict[str, Any] | None:
+    """JSON that was sent as a message is no move, and must be shown as it was sent."""
+    with suppress(ValueError, RecursionError):
+        if played and said.startswith("{") and len(said) <= MOST_CHARACTERS:
+            move: dict[str, Any] = json.loads(said)
+            if all(
+                played.get(name) == value and not isinstance(value, dict | list)
+                for name, value in move.items()
+            ):
+                return move
+    return None
 
 
 def _calls(seat: str, note: object, source: int | None = None) -> list[TranscriptLine]:

@@ -18,6 +18,7 @@ from poc.store.attributes import attribute_names
 from poc_server.api.comparisons import REPORT_FILES, Comparison, report_file
 from poc_server.comparisons.jobs import Jobs
 from poc_server.errors import NotFound
+from poc_server.plugin_api.routes import PAGES
 from poc_server.plugin_api.services import WithServices
 from poc_server.results.folders import Folder, find_folders
 from poc_server.results.reports import in_folder, report_of, report_text, saved_report, shown
@@ -25,6 +26,7 @@ from poc_server.store.documents import Document
 from poc_server.web.replies import documented_errors
 
 if TYPE_CHECKING:
+    from poc.report.page import App
     from poc.report.selection import Selection
 
 router = APIRouter(prefix="/api/results", tags=["results"], responses=documented_errors(404, 503))
@@ -160,11 +162,13 @@ async def report_page(id: str, services: WithServices, by: str = "") -> HTMLResp
     def render(folder: Folder) -> str:
         from poc.report import page
         from poc.report.report import findings_of
+        from poc.report.tournament import Pooled
 
         report = report_of(folder).by(by) if by else report_of(folder)
-        if folder.is_tournament():
-            return shown(report.to_html(), folder)
-        return shown(page.document(findings_of(report), partial(_in_the_app, folder)), folder)
+        findings, app = findings_of(report), _app(folder)
+        if isinstance(findings, Pooled):
+            return shown(page.tournament(findings, whole=True, app=app), folder)
+        return shown(page.document(findings, app), folder)
 
     saved = await saved_report(services, id)
     return HTMLResponse(saved["html"] if saved else await in_folder(services, id, render), headers=_FRAMED)
@@ -187,11 +191,18 @@ async def episodes_page(
         from poc.report.selection import Selection
 
         findings, selection = findings_of(report_of(folder)), Selection(kind, name, value, start)
-        return shown(page.episodes(findings, selection, partial(_in_the_app, folder)), folder)
+        return shown(page.episodes(findings, selection, _app(folder)), folder)
 
     return HTMLResponse(await in_folder(services, id, render), headers=_FRAMED)
 
 
-def _in_the_app(folder: Folder, selection: Selection) -> str:
+def _app(folder: Folder) -> App:
+    from poc.report.page import App
+
+    names = {word: name for page in PAGES.all() for word, name in page.names.items()}
+    return App(partial(_address, folder), names)
+
+
+def _address(folder: Folder, selection: Selection) -> str:
     """Relative to a framed page, so that it holds under any prefix."""
     return f"../../../#/compare/{folder.id}/episodes?{urlencode(attrs.asdict(selection), errors='replace')}"
