@@ -32,6 +32,24 @@ def test_the_migrations_build_the_tables_that_the_code_expects(tmp_path, databas
         engine.dispose()
 
 
+def test_a_match_that_was_stopped_before_the_upgrade_is_listed_as_stopped(tmp_path, database_url):
+    with app_client(tmp_path, database_url=database_url) as api:
+        match = ok(api.post("/sales/api/run/ins-001", json={"seed_end_override": 1, "speed": "1x"}))
+        with api.websocket_connect(f"/sales/ws/{match['session_id']}") as socket:
+            socket.send_json({"action": "stop"})
+            while socket.receive_json()["event"] != "session_complete":
+                pass
+        paths = [f"/api/episodes/{id}" for id in match["episodes"].values()]
+        ok(api.post(f"{paths[1]}/step", json={"turns": 1}))
+    engine = sa.create_engine(database_url.replace("postgresql:", "postgresql+psycopg:"))
+    with engine.begin() as connection:
+        connection.exec_driver_sql("ALTER TABLE episodes DROP COLUMN halted")
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0002'")
+    engine.dispose()
+    with app_client(tmp_path, database_url=database_url) as api:
+        assert [ok(api.get(f"{path}/summary"))["halted"] for path in paths] == ["stopped", None]
+
+
 def test_every_acknowledged_turn_survives_kill_9(tmp_path, database_url):
     env, acknowledged = {"POC_DATABASE_URL": database_url}, {}
 
