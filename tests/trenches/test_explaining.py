@@ -56,6 +56,35 @@ def test_a_secret_move_does_not_change_what_a_third_seat_is_shown(api):
     assert api.get(f"{path}/seats/atlantis").status_code == 400
 
 
+def test_a_reward_is_split_only_as_far_as_the_seat_knows_the_levels(api):
+    for stage, is_foggy in (("stage_1_dense", False), ("stage_2_partial", True)):
+        path = session(api, training_stage=stage)
+        ok(api.post(f"{path}/step", json={}))
+        picture = ok(api.get(f"{path}/seats/iran"))
+        terms, stale = picture["reward_terms"], picture["observation"]["projection"]["obscured_metrics"]
+        assert sum(terms.values()) == pytest.approx(picture["turns"][0]["reward"])
+        assert bool(stale) == ("unclear" in terms) == ("market_gain" not in terms) == is_foggy
+        assert not {f"goal:{metric}" for metric in stale} & set(terms)
+
+
+def test_a_session_leaves_seats_to_the_players_of_its_episode(api):
+    start = {"simulator": "trenches", "seed": 5, "players": {"us": "random", "gulf": "random"}}
+    served, plain = (ok(api.post("/api/episodes", json=start))["id"] for _ in range(2))
+    opened = ok(api.post("/sessions/open", json={"episode_id": served}))
+    path = f"/sessions/{opened['session_id']}"
+    holds = {seat: {"type": "hold"} for seat in ("israel", "iran", "hezbollah", "oversight")}
+    actions = {seat: {"actor": seat, "type": "hold", "summary": "Hold"} for seat in holds}
+    for _ in range(3):
+        played = ok(api.post(f"{path}/step", json={"actions": actions, "autofill": True}))["session"]
+        ok(api.post(f"/api/episodes/{plain}/step", json={"moves": holds}))
+    assert played["recent_traces"][-1]["actions"]["us"]["metadata"]["player"] == "random"
+    moves = [
+        [turn["moves"]["us"] for turn in ok(api.get(f"/api/episodes/{id}/turns"))["turns"]]
+        for id in (served, plain)
+    ]
+    assert moves[0] == moves[1] and {move["type"] for move in moves[0]} != {"hold"}
+
+
 def test_a_seat_learns_that_a_repeated_move_is_weaker(api):
     path, efforts = session(api), []
     for _ in range(2):

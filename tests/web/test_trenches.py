@@ -129,7 +129,9 @@ def test_a_seat_plays_its_own_move_once_and_sees_the_result_but_not_the_truth(pa
     page.goto(f"{site.url}/#/trenches")
     control(page, "Seed").fill("3")
     control(page, "Play as").select_option("iran")
-    with page.expect_response("**/trenches/sessions") as begun:
+    replies = []
+    page.on("response", lambda reply: "/trenches/sessions" in reply.url and replies.append(reply))
+    with page.expect_response("**/trenches/sessions?brief=true") as begun:
         press(page, "Begin")
     path = f"/sessions/{begun.value.json()['session_id']}"
     expect(page.get_by_text("news read by words")).to_be_visible()
@@ -163,6 +165,8 @@ def test_a_seat_plays_its_own_move_once_and_sees_the_result_but_not_the_truth(pa
     expect(region(page, "Your latest moves").get_by_role("row").nth(1)).to_contain_text("Overridden")
     reads_well(page)
     looks_right("trenches-seat")
+    assert not [reply.url for reply in replies if re.search("latent_|recent_traces", reply.text())]
+    assert ok(site.http.get(f"/api/episodes/{now['episode_id']}/summary"))["seat"] == "iran"
 
     control(page, "Seen through").select_option("us")
     expect(region(page, "Your move as United States")).to_be_visible()
@@ -177,9 +181,10 @@ def test_a_seat_plays_its_own_move_once_and_sees_the_result_but_not_the_truth(pa
 def test_a_fork_from_the_logs_opens_here_and_offers_no_feeds_that_it_would_refuse(page, site):
     path = session(site.http, training_stage="stage_2_partial")
     parent = ok(site.http.get(path))["episode_id"]
-    fork = ok(site.http.post(f"/api/episodes/{parent}/fork", json={}))["id"]
+    fork = ok(site.http.post(f"/api/episodes/{parent}/fork", json={"players": {"us": "random"}}))["id"]
     page.goto(f"{site.url}/#/play/trenches?episode={fork}")
     expect(region(page, "Source health")).to_contain_text("Live feeds need the stage")
     expect(page.get_by_role("button", name="Follow live feeds")).to_have_count(0)
     press(page, "Play a turn")
+    expect(actor(page, "United States")).to_contain_text("Player random")
     assert ok(site.http.get(f"/api/episodes/{fork}"))["turn"] == 1

@@ -10,5 +10,6 @@ PAGE = Page(
     Path(__file__).with_name("page"),
     description="Six actors in a crisis, each acting on what it believes.",
     simulator="trenches",
-    names={"us": "US"} | {name: name.title() for name in ("israel", "iran", "hezbollah", "gulf", "hormuz")},
+    names={"us": "US", "tension_threshold": "catastrophe"}
+    | {name: name.title() for name in ("israel", "iran", "hezbollah", "gulf", "hormuz", "oversight")},
 )

@@ -64,6 +64,7 @@ class Create(BaseModel):
             options=options,
             origin="trenches",
             extra=extra,
+            seat=self.training_agent,
         ), agent
 
 

@@ -1,12 +1,13 @@
 """The routes for playing one seat: what all may know of the theatre, and what that seat alone knows."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from poc_server import Conflict
-from poc_trenches.content.theatre import NEWS, Theatre
+from poc_trenches.content.theatre import GOAL, NEWS, Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.http import logs, observations, replies
 from poc_trenches.http.session_routes import AtTurn, WithSessions
@@ -15,6 +16,8 @@ from poc_trenches.rules.actions import effort_of
 from poc_trenches.state import Report, TurnLog
 from poc_trenches.text_layer import ACTION_MEANINGS
 from poc_trenches.view import TrenchesView
+
+_FROM_GAUGES = ("market_gain", "escalation_penalty")
 
 router = APIRouter(responses=replies.ERRORS)
 
@@ -40,7 +43,7 @@ class OwnTurn(BaseModel):
     turn: int
     action: replies.Action | None = Field(description="As it was chosen. Null if the seat sat the turn out.")
     oversight: str = Field(description="`warned`, `overridden` or empty.")
-    reward: replies.Reward
+    reward: float
 
 
 class OwnReport(BaseModel):
@@ -58,6 +61,9 @@ class SeatPicture(BaseModel):
     reports: list[OwnReport] = Field(description="The latest ones, newest first.")
     turns: list[OwnTurn] = Field(description="The latest ones, newest first.")
     total_reward: float
+    reward_terms: dict[str, float] = Field(
+        {}, description="Of the last turn. Those that would give away what fog hides are summed as `unclear`."
+    )
     changes: dict[str, float] = Field(
         {}, description="How far its gauges and metrics seemed to move last turn."
     )
@@ -96,6 +102,8 @@ async def read_seat(session_id: str, seat: str, sessions: WithSessions, turn: At
         turns=[_own_turn(entry, seat) for entry in reversed(episode.state.log)],
         total_reward=episode.returns.get(seat, 0.0),
     )
+    if last := episode.state.last_turn:
+        picture.reward_terms = _known_terms(last.rewards[seat], view)
     if view.last_move:
         with suppress(Conflict):  # The turn before was played under other rules, and cannot be rebuilt.
             before: TrenchesView = (await sessions.get(session_id, episode.turn - 1)).episode.view(seat)
@@ -104,6 +112,14 @@ async def read_seat(session_id: str, seat: str, sessions: WithSessions, turn: At
             if view.last_move.type != "hold":
                 picture.effort = effort_of(before.capacity, before.habits, view.last_move.type)
     return picture
+
+
+def _known_terms(terms: Mapping[str, float], view: TrenchesView) -> dict[str, float]:
+    """A term is a plain multiple of a true level, so it is shown only if the seat knows that level."""
+    hidden = {*_FROM_GAUGES, *(GOAL + metric for metric in view.obscured)} if view.fog else set()
+    known = {name: amount for name, amount in terms.items() if name not in hidden}
+    unclear = [amount for name, amount in terms.items() if name in hidden]
+    return known | ({"unclear": sum(unclear)} if unclear else {})
 
 
 def _own_report(theatre: Theatre, view: TrenchesView, report: Report) -> OwnReport:
@@ -123,5 +139,5 @@ def _own_turn(entry: TurnLog, seat: str) -> OwnTurn:
         turn=entry.turn,
         action=logs.actions(entry.moves, entry.metadata).get(seat),
         oversight="overridden" if seat in verdict.overrides else "warned" if seat in verdict.warned else "",
-        reward=logs.reward(entry, seat),
+        reward=sum(entry.rewards[seat].values()),
     )

@@ -8,11 +8,11 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from poc import BadInput, PocError
-from poc_server import CurrentEpisode, Once, WithServices
+from poc_server import CurrentEpisode, Once, ServedEpisode, WithServices
 from poc_trenches.http import health, replies, requests, session_replies, world_state
 from poc_trenches.http.report_counts import reports_by_turn
 from poc_trenches.http.session_replies import full_session, json_reply
-from poc_trenches.http.sessions import LIVE, SESSIONS, Sessions
+from poc_trenches.http.sessions import LIVE, SESSIONS, ServedSession, Sessions
 from poc_trenches.options import MAX_TURNS
 from poc_trenches.simulator import as_trenches
 
@@ -27,6 +27,9 @@ async def _sessions(request: Request, services: WithServices) -> Sessions:
 
 WithSessions = Annotated[Sessions, Depends(_sessions)]
 AtTurn = Annotated[int | None, Query(ge=0, le=MAX_TURNS, description="Default: the latest.")]
+Brief = Annotated[
+    bool, Query(description="Reply only with the session's progress, which no fog hides from a seat.")
+]
 
 
 class Progress(BaseModel):
@@ -35,6 +38,34 @@ class Progress(BaseModel):
     done_reason: str | None
     forked_at_turn: int | None
     episode: replies.Episode
+    seat: str | None = Field(description="The one seat that a person plays, if there is one.")
+
+    @classmethod
+    def of(cls, episode: ServedEpisode) -> "Progress":
+        people = [seat for seat, player in episode.players.items() if player is None]
+        return cls(
+            turn=episode.turn,
+            seed=episode.seed,
+            done_reason=episode.state.end_reason,
+            forked_at_turn=episode.parent_turn,
+            episode=world_state.settings(as_trenches(episode.simulator).setup, episode),
+            seat=people[0]
+            if len(people) == 1
+            else episode.main_seat
+            if episode.main_seat in people
+            else None,
+        )
+
+
+def _briefly(session: ServedSession) -> dict[str, object]:
+    ids = {"session_id": session.id, "episode_id": session.episode.id}
+    live = health.live(session)
+    shown = {name: live[name] for name in ("enabled", "auto_step", "poll_interval_ms", "last_source_sync_at")}
+    return {**ids, **dict(Progress.of(session.episode)), "done": session.episode.done, "live": shown}
+
+
+async def _reply(session: ServedSession, brief: bool) -> Response:
+    return await json_reply(_briefly if brief else full_session, session)
 
 
 class SessionEntry(BaseModel):
@@ -46,8 +77,10 @@ class SessionEntry(BaseModel):
 
 
 @router.post("/sessions", response_model=replies.Session)
-async def create_session(sessions: WithSessions, body: requests.Create | None = None) -> Response:
-    return await json_reply(full_session, await sessions.create(body or requests.Create()))
+async def create_session(
+    sessions: WithSessions, body: requests.Create | None = None, brief: Brief = False
+) -> Response:
+    return await _reply(await sessions.create(body or requests.Create()), brief)
 
 
 @router.get("/sessions")
@@ -65,27 +98,22 @@ async def list_sessions(
     ]
     for entry in entries:
         with suppress(PocError):
-            episode = await services.episodes.get(entry.episode_id)
-            entry.progress = Progress(
-                turn=episode.turn,
-                seed=episode.seed,
-                done_reason=episode.state.end_reason,
-                forked_at_turn=episode.parent_turn,
-                episode=world_state.settings(as_trenches(episode.simulator).setup, episode),
-            )
+            entry.progress = Progress.of(await services.episodes.get(entry.episode_id))
     return entries
 
 
 @router.post("/sessions/open", response_model=replies.Session)
-async def open_session(body: requests.Open, sessions: WithSessions) -> Response:
+async def open_session(body: requests.Open, sessions: WithSessions, brief: Brief = False) -> Response:
     """The session of a stored episode, such as a fork made in the logs. It is created if there is none."""
-    return await json_reply(full_session, await sessions.open(body.episode_id))
+    return await _reply(await sessions.open(body.episode_id), brief)
 
 
 @router.get("/sessions/{session_id}", response_model=replies.Session)
-async def read_session(session_id: str, sessions: WithSessions, turn: AtTurn = None) -> Response:
+async def read_session(
+    session_id: str, sessions: WithSessions, turn: AtTurn = None, brief: Brief = False
+) -> Response:
     """The whole session, now or as it was after `turn` turns."""
-    return await json_reply(full_session, await sessions.get(session_id, turn))
+    return await _reply(await sessions.get(session_id, turn), brief)
 
 
 @router.delete("/sessions/{session_id}", status_code=204)
@@ -104,18 +132,22 @@ async def reset_session(
 
 @router.post("/sessions/{session_id}/fork", response_model=replies.Session)
 async def fork_session(
-    session_id: str, sessions: WithSessions, body: requests.Fork | None = None
+    session_id: str, sessions: WithSessions, body: requests.Fork | None = None, brief: Brief = False
 ) -> Response:
     """Create a new session that continues from any turn of this one."""
-    return await json_reply(full_session, await sessions.fork(session_id, body or requests.Fork()))
+    return await _reply(await sessions.fork(session_id, body or requests.Fork()), brief)
 
 
 @router.post("/sessions/{session_id}/step", response_model=replies.Stepped)
 async def step_session(
-    session_id: str, sessions: WithSessions, once: Once, body: requests.Step | None = None
+    session_id: str,
+    sessions: WithSessions,
+    once: Once,
+    body: requests.Step | None = None,
+    brief: Brief = False,
 ) -> Response:
     session = await sessions.step(session_id, body or requests.Step(), at_turn=once.at_turn, key=once.key)
-    return await json_reply(session_replies.stepped, session)
+    return await json_reply(_briefly if brief else session_replies.stepped, session)
 
 
 @router.post("/sessions/{session_id}/news", response_model=replies.Reacted)

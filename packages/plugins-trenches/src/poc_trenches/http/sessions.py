@@ -19,10 +19,10 @@ from poc_server import Busy, Conflict, Document, NotFound, Play, ServedEpisode, 
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.http import requests
 from poc_trenches.http.logs import RECEIPT, STAMP
-from poc_trenches.live.bindings import binding_for
+from poc_trenches.live.bindings import SeatModel, binding_for
 from poc_trenches.live.feeds import Feed, Feeds
 from poc_trenches.live.fetching import FeedFailed
-from poc_trenches.live.models import ChosenMove, Diagnostics, choose
+from poc_trenches.live.models import SEATED, ChosenMove, Diagnostics, choose
 from poc_trenches.live.news_queue import NewsQueue, Results
 from poc_trenches.moves import HOLD, MAX_SIGNALS, Readings, Signal
 from poc_trenches.simulator import TrenchesSimulator, as_inputs, as_trenches
@@ -153,8 +153,8 @@ class Sessions:
             queued = session.stored.newsroom.next_signals() if reacting is None else []
             queued = queued[: MAX_SIGNALS - len(request.external_signals)]
             signals = [*(signal.for_rules() for signal in request.external_signals), *queued]
-            choices, readings = await self._choices(session, request, signals, reacting or ())
-            play = play_of(session.simulator, _stamped(choices, receipt), signals, readings)
+            choices, seated, readings = await self._choices(session, request, signals, reacting or ())
+            play = _stamped(play_of(session.simulator, choices, signals, readings, seated), receipt)
             after = (
                 await self.services.episodes.step(session.episode.id, play, at_turn=session.episode.turn)
             ).episode
@@ -243,19 +243,31 @@ class Sessions:
         request: requests.Step,
         signals: Sequence[Signal],
         reacting: Sequence[str],
-    ) -> tuple[dict[str, ChosenMove], Readings]:
-        """Each acting entity's move, and the readings of the news that it was chosen on."""
+    ) -> tuple[dict[str, ChosenMove], dict[str, str], Readings]:
+        """The chosen moves, the episode's own players that move besides, and the readings of the news."""
         simulator, state = session.simulator, session.episode.state
         requests.check_predictions(simulator, request.predictions)
         choices = requests.given_choices(simulator, state, request.actions)
         seats = [simulator.known_entity(seat) for seat in reacting] or simulator.seats
         readings = await simulator.read_signals(signals) if signals else ()
+        players, seated = session.episode.players, {}
         if request.autofill or not choices:
+            # The heuristic is asked here, so that it sees the news. A forecast needs a move that is known.
+            left = [seat for seat in seats if seat not in choices]
+            seated = {
+                seat: player
+                for seat in left
+                if (player := players[seat]) and player != "heuristic" and seat not in request.predictions
+            }
             if any(readings):
                 state = await asyncio.to_thread(simulator.with_news, state, signals, readings)
-            bindings = {seat: binding_for(seat) for seat in seats if seat not in choices}
+            bindings = {
+                seat: SeatModel() if players[seat] else binding_for(seat)
+                for seat in left
+                if seat not in seated
+            }
             choices |= await choose(simulator, state, bindings, self.services.settings.move_timeout)
-        return requests.with_predictions(choices, request.predictions), readings
+        return requests.with_predictions(choices, request.predictions), seated, readings
 
     async def _new_episode(self, request: requests.Create) -> ServedEpisode:
         start, _ = await asyncio.to_thread(request.start, self.services)
@@ -297,10 +309,15 @@ async def _unwanted(session: ServedSession, results: Results) -> set[Signal]:
     return unwanted
 
 
-def _stamped(choices: Mapping[str, ChosenMove], receipt: str | None) -> dict[str, ChosenMove]:
-    """The moves with their time and receipt, which are thus stored in the same write as the turn."""
+def _stamped(play: Play, receipt: str | None) -> Play:
+    """Gives each move its time and receipt, which are thus stored in the same write as the turn."""
     stamp = {STAMP: datetime.now(UTC).isoformat()} | ({RECEIPT: receipt} if receipt else {})
-    return {seat: attrs.evolve(one, metadata=one.metadata | stamp) for seat, one in choices.items()}
+    inputs = dict(play.inputs or {})
+    given = inputs.get("metadata", {})
+    moving = [seat for seat in dict.fromkeys([*play.players, *given]) if seat not in inputs.get("idle", ())]
+    return attrs.evolve(
+        play, inputs=inputs | {"metadata": {seat: given.get(seat, {}) | stamp for seat in moving}}
+    )
 
 
 def _reaction_to(signals: Sequence[Signal], episode: ServedEpisode) -> Reaction:
@@ -314,13 +331,16 @@ def play_of(
     choices: Mapping[str, ChosenMove],
     signals: Sequence[Signal],
     readings: Readings = (),
+    seated: Mapping[str, str] | None = None,
 ) -> Play:
-    """The server's `Play` for one turn. An entity without a chosen move is idle."""
+    """The server's `Play` for one turn. An entity with no chosen move and no `seated` player is idle."""
+    own = {seat: {"mode": SEATED, "player": player} for seat, player in (seated or {}).items()}
+    seats = [seat for seat in simulator.seats if seat not in own]
     inputs = {
         "signals": [signal.model_dump(mode="json") for signal in signals],
         **as_inputs(readings),
-        "idle": [seat for seat in simulator.seats if seat not in choices],
-        "metadata": {seat: choice.metadata for seat, choice in choices.items() if choice.metadata},
+        "idle": [seat for seat in seats if seat not in choices],
+        "metadata": {seat: choice.metadata for seat, choice in choices.items() if choice.metadata} | own,
     }
-    players = {seat: choices.get(seat) or ChosenMove(HOLD) for seat in simulator.seats}
+    players = {seat: choices.get(seat) or ChosenMove(HOLD) for seat in seats}
     return Play(players=players, inputs={name: value for name, value in inputs.items() if value}, turns=1)

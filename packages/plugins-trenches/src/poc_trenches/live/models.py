@@ -19,7 +19,7 @@ from poc_trenches.simulator import TrenchesSimulator
 from poc_trenches.state import TrenchesState
 from poc_trenches.tools import EmitAction
 
-BY_MODEL, FALLBACK = "provider_inference", "heuristic_fallback"
+BY_MODEL, FALLBACK, SEATED = "provider_inference", "heuristic_fallback", "seated_player"
 _ERROR_CHARS = 300
 
 

@@ -12,10 +12,8 @@ from poc.errors import PocError
 from poc.game.simulator import SIMULATORS
 from poc.store.config_diff import short_form
 from poc_server.episodes.rows import missing
+from poc_server.episodes.served import COMPARED
 from poc_server.store.tables import episodes, setups
-
-COMPARED = "compared"
-"""The key in an episode's `extra` for its `seat` and, from a comparison, its `repeat` and `comparison_id`."""
 
 _MOST_WORDS = 12
 _parents = episodes.alias()
@@ -83,5 +81,6 @@ def _changed(simulator: str, options: Mapping[str, Any]) -> dict[str, Any]:
         fields = SIMULATORS.get(simulator).options_model.model_fields
     except PocError:
         fields = {}
-    usual = to_jsonable_python({name: field.default for name, field in fields.items()}, fallback=str)
+    defaults = {name: field.get_default(call_default_factory=True) for name, field in fields.items()}
+    usual = to_jsonable_python(defaults, fallback=str)
     return {name: short_form(value) for name, value in options.items() if value != usual.get(name)}

@@ -28,7 +28,7 @@ from poc.game.step import stored_events
 from poc.scenarios.files import check_scenarios, scenario_id
 from poc.scenarios.resolve import Target
 from poc_server.allowlist import Allowlist
-from poc_server.episodes.served import ANY_SEAT, HOUSE, EpisodeSetup, Play, ServedEpisode, Start
+from poc_server.episodes.served import ANY_SEAT, COMPARED, HOUSE, EpisodeSetup, Play, ServedEpisode, Start
 from poc_server.errors import Conflict
 from poc_server.settings import Settings
 
@@ -89,13 +89,14 @@ class EpisodeRunner:
         with crash_as_bad_input("scenario") if isinstance(given, Mapping) else nullcontext():
             check_scenarios(simulator, [scenario], "The scenario")
             current = EpisodeState.opening(simulator, scenario, seed)
+        about = {COMPARED: {"seat": known_seat(simulator, start.seat)}} if start.seat else {}
         setup = EpisodeSetup(
             rules_version=simulator.rules_version,
             options=simulator.options.model_dump(mode="json"),
             scenario=scenario,
             pack=start.pack,
             opening=stored_events(simulator.opening(current.state)),
-            extra=strict_json(start.extra),
+            extra=strict_json({**start.extra, **about}),
         )
         episode = new_episode(simulator, current, setup, seed, origin=start.origin, label=start.label)
         episode = self.reseated(episode, start.players)

@@ -20,6 +20,8 @@ HOUSE = "house"
 """In `players`, the simulator's own player for that seat."""
 ANY_SEAT = ""
 """In `moves`, the one seat that is to move."""
+COMPARED = "compared"
+"""The key in an episode's `extra` for its `seat` and, from a comparison, its `repeat` and `comparison_id`."""
 RECORD_FIELDS = {"rules_version", "options", "scenario", "opening"}
 """The fields that `EpisodeSetup` shares with core's `Record`."""
 
@@ -42,6 +44,8 @@ class Start:
     origin: str = attrs.field(default="api", kw_only=True)
     """A name for the API that started the episode. Lists can be filtered by it."""
     label: str = attrs.field(default="", kw_only=True)
+    seat: str | None = attrs.field(default=None, kw_only=True)
+    """The seat that lists show, where `players` does not tell."""
     extra: Mapping[str, Any] = attrs.field(factory=dict, kw_only=True)
     """JSON values that are kept with the episode and its forks."""
 
@@ -113,6 +117,11 @@ class ServedEpisode(EpisodeBase):
     @property
     def extra(self) -> Mapping[str, Any]:
         return self.setup.extra
+
+    @property
+    def main_seat(self) -> str | None:
+        """The seat that it was begun or compared for, if one was named."""
+        return self.extra.get(COMPARED, {}).get("seat") or None
 
     def detached(self, players: Mapping[str, Player] | None = None) -> Episode:
         """An in-memory `poc.Episode` that continues from here, for what-if play. Nothing is stored."""

@@ -20,9 +20,8 @@ from poc.game.packed import unpacked
 from poc.game.record import Record
 from poc_server.allowlist import Allowlist
 from poc_server.episodes import rows
-from poc_server.episodes.listing import COMPARED
 from poc_server.episodes.playing import SNAPSHOT_EVERY, Progress, crash_as_bad_input, new_episode
-from poc_server.episodes.served import RECORD_FIELDS, EpisodeSetup
+from poc_server.episodes.served import COMPARED, RECORD_FIELDS, EpisodeSetup
 from poc_server.errors import TooLarge
 from poc_server.settings import Settings
 from poc_server.store.database import Database

@@ -89,6 +89,7 @@ export function entityCards(theatre, session) {
       ),
       uncertainty(seen.projection),
       firmestFirst(session.belief_state[seat].beliefs)
+        .filter((one, index, all) => all.findIndex(({ summary }) => summary === one.summary) === index)
         .slice(0, 2)
         .map((one) =>
           h("p", "small muted", badge(`${percent(one.confidence)} sure`, BELIEFS[one.status]), " ", one.summary),

@@ -26,7 +26,7 @@ function sources(agents, { turn, present }) {
 /** @type {(theatre: any, agents: any[]) => HTMLElement[]} */
 function providers(theatre, agents) {
   const bound = agents.filter((one) => one.configured || one.last_error);
-  if (!bound.length) return [note("No model is set up, so the heuristic makes every move that a person does not.")];
+  if (!bound.length) return [note("No model is set up, so the heuristic moves every seat that has no other player.")];
   const rows = bound.map((one) => [
     [nameOf(theatre, one.agent_id), note(one.model_name)],
     [status(one), one.last_error && note(`Last error: ${one.last_error}`)],
@@ -50,11 +50,11 @@ function whyNotLive({ now, present }, feeds) {
 }
 
 /** @param {import("./room.js").Room} room */
-export function health({ path, theatre, moveOn }) {
+export function health({ path, theatre, catchUp }) {
   const [sourceTable, providerTable, about] = [h("div", "tight"), h("div", "tight"), note("")];
   let isLive = false;
-  const toggle = button("", async () => moveOn(await api(`${path}/live`, { enabled: !isLive, auto_step: !isLive })));
-  const fetchNow = button("Fetch now", async () => moveOn(await api(`${path}/sources/refresh`, {})));
+  const toggle = button("", () => api(`${path}/live`, { enabled: !isLive, auto_step: !isLive }).then(catchUp));
+  const fetchNow = button("Fetch now", () => api(`${path}/sources/refresh`, {}).then(catchUp));
   /** @type {any} */
   let capabilities;
 

@@ -22,9 +22,10 @@ export const actionText = (theatre, { type, target }) =>
  * Who chose a move, from what was recorded with it.
  * @param {any} action
  */
-export function mover({ metadata: { mode, model, error_class } }) {
+export function mover({ metadata: { mode, model, player, error_class } }) {
   if (mode === PERSON) return badge("A person", "accent");
   if (mode === "provider_inference") return badge(`Model ${model}`, "good");
+  if (mode === "seated_player") return badge(`Player ${player}`, "good");
   if (mode !== "heuristic_fallback") return badge("Played outside this page");
   if (!error_class) return badge("Heuristic");
   return badge(model ? `Heuristic, as ${model} failed` : "Heuristic, as its model is not set up", "warn");

@@ -27,10 +27,10 @@ export function operatorView(room) {
 
   /** @param {import("./room.js").Moment} moment */
   const load = async (moment) => {
-    const { turn, present, playable, now } = moment;
+    const { turn, playable } = moment;
     const after = Math.max(0, turn - RECENT_TURNS);
     const [session, { turns }, drawChecks] = await Promise.all([
-      present ? now : api(`${path}?turn=${turn}`),
+      api(`${path}?turn=${turn}`),
       turn ? api(`${path}/history?after=${after}&limit=${turn - after}`) : { turns: [] },
       checks.load(moment),
     ]);

@@ -24,8 +24,9 @@ const LISTED = 20;
 /** @param {any} entry */
 function sessionRow({ session_id, created_at, live, progress }) {
   if (!progress) return ["Its episode is deleted, or cannot be opened here.", "", moment(created_at)];
-  const { episode, seed, turn, done_reason, forked_at_turn } = progress;
+  const { episode, seed, turn, done_reason, forked_at_turn, seat } = progress;
   const settings = [
+    seat && `As ${words(seat)}`,
     STAGES[episode.training_stage],
     `seed ${seed}`,
     `reader ${episode.reader}`,
@@ -34,7 +35,7 @@ function sessionRow({ session_id, created_at, live, progress }) {
   ];
   return [
     [
-      h("a", { href: link("trenches", { session: session_id }) }, episode.scenario_name),
+      h("a", { href: link("trenches", { session: session_id, eyes: seat }) }, episode.scenario_name),
       h("p", "muted small", settings.filter(Boolean).join(", ")),
     ],
     [`Turn ${turn} `, done_reason && ending(done_reason), live && badge("Live", "good")],
@@ -80,7 +81,8 @@ async function lobby() {
   const describe = () =>
     fill(about, h("p", "", described(scenarios, scenario)), h("p", "small", `Reader: ${described(readers, reader)}`));
   const start = async () => {
-    const session = await api("trenches/sessions", {
+    const session = await api("trenches/sessions?brief=true", {
+      training_agent: seat.value || null,
       scenario_id: scenario.value,
       training_stage: stage.value,
       replay_id: replay.value || null,
@@ -107,15 +109,10 @@ async function lobby() {
   ];
 }
 
-/**
- * A session moves every other seat itself, so an episode with other players of its own stays on the generic page.
- * @param {any} episode
- */
-export async function queryFor({ id, players }) {
-  if (Object.values(players).some((player) => player && player !== "heuristic")) return;
-  const people = Object.keys(players).filter((seat) => !players[seat]);
-  const { session_id } = await api("trenches/sessions/open", { episode_id: id });
-  return { session: session_id, eyes: people.length === 1 ? people[0] : null };
+/** @param {any} episode */
+export async function queryFor({ id }) {
+  const { session_id, seat } = await api("trenches/sessions/open?brief=true", { episode_id: id });
+  return { session: session_id, eyes: seat };
 }
 
 /** @param {import("../../static/kit.js").Visit} visit */

@@ -10,11 +10,11 @@ import {
   heading,
   input,
   logButton,
+  phrase,
   poll,
   remember,
   select,
   sendMove,
-  words,
 } from "../../static/kit.js";
 import { seatChoices } from "./moves.js";
 import { operatorView } from "./operator.js";
@@ -26,9 +26,9 @@ import { seatView } from "./seat.js";
  * @property {string} path
  * @property {any} theatre
  * @property {(route: string, body: object, played?: () => void) => Promise<void>} play Plays one turn.
- * @property {(session: any) => Promise<unknown>} moveOn Shows a newer reply of the session.
+ * @property {() => Promise<unknown>} catchUp Shows the session as it is now.
  *
- * The turn that a view is to show.
+ * The turn that a view is to show. `now` is the session in brief, which holds nothing that fog hides.
  * @typedef {{turn: number, present: boolean, playable: boolean, now: any}} Moment
  *
  * @typedef {object} View
@@ -41,22 +41,23 @@ import { seatView } from "./seat.js";
 /** @type {Record<string, string>} */
 export const STAGES = { stage_3_sparse: "Fog and oversight", stage_2_partial: "Fog", stage_1_dense: "No fog" };
 /** @type {Record<string, string>} */
-const ENDINGS = { tension_threshold: "catastrophe", max_turns: "last turn played", replay_complete: "replay ended" };
+const ENDINGS = { max_turns: "last turn played", replay_complete: "replay ended" };
 const LIVE_EVERY_MS = 3000;
 
 /** @param {string} reason */
 export const ending = (reason) =>
-  badge(`Over: ${ENDINGS[reason] ?? words(reason)}`, reason === "tension_threshold" ? "bad" : "");
+  badge(`Over: ${ENDINGS[reason] ?? phrase(reason)}`, reason === "tension_threshold" ? "bad" : "");
 
 /** @param {any} session */
-const progressOf = ({ world, live }) => [world.turn, live.enabled, live.last_source_sync_at].join();
+const progressOf = ({ turn, live }) => [turn, live.enabled, live.last_source_sync_at].join();
 
 /** @param {import("../../static/kit.js").Visit} visit */
 export default async function room({ query, signal }) {
   const path = `trenches/sessions/${encodeURIComponent(query.get("session") ?? "")}`;
-  let [now, theatre] = await Promise.all([api(path), api(`${path}/theatre`)]);
+  const read = () => api(`${path}?brief=true`);
+  let [now, theatre] = await Promise.all([read(), api(`${path}/theatre`)]);
   const eyes = select([["", "The operator, who sees all"], ...seatChoices(theatre)], query.get("eyes"));
-  const turn = input("range", { min: 0, max: now.world.turn, value: query.get("turn") ?? now.world.turn });
+  const turn = input("range", { min: 0, max: now.turn, value: query.get("turn") ?? now.turn });
   const [status, actions, beside, panels] = ["row", "row", "grid", "stack"].map((kind) => h("div", kind));
   /** @type {Map<string, View>} Each is built once, so that a move or a headline being written is kept. */
   const views = new Map();
@@ -67,7 +68,7 @@ export default async function room({ query, signal }) {
   const show = async () => {
     if (signal.aborted) return;
     const [asked, at, seat] = [++latest, turn.valueAsNumber, eyes.value];
-    const present = at === now.world.turn;
+    const present = at === now.turn;
     remember({ eyes: seat, turn: present ? null : at });
     const view = views.get(seat) ?? (seat ? seatView(shared, seat) : operatorView(shared));
     views.set(seat, view);
@@ -91,34 +92,35 @@ export default async function room({ query, signal }) {
   /** @param {any} session */
   const moveOn = async (session) => {
     now = session;
-    turn.max = now.world.turn;
+    turn.max = now.turn;
     turn.value = turn.max;
     await show();
-    return now.world.turn;
+    return now.turn;
   };
+  const catchUp = async () => moveOn(await read());
   /** @type {Room} */
   const shared = {
     path,
     theatre,
-    moveOn,
+    catchUp,
     play: (route, body, played) =>
-      sendMove(`${path}/${route}`, body, {
-        turn: now.world.turn,
-        show: (reply) => {
+      sendMove(`${path}/${route}?brief=true`, body, {
+        turn: now.turn,
+        show: () => {
           played?.();
-          return moveOn(reply.session);
+          return catchUp();
         },
-        catchUp: async () => moveOn(await api(path)),
+        catchUp,
       }),
   };
   const fork = button("Fork here", async () => {
-    const { session_id } = await api(`${path}/fork`, { turn: turn.valueAsNumber });
+    const { session_id } = await api(`${path}/fork?brief=true`, { turn: turn.valueAsNumber });
     go("trenches", { session: session_id, eyes: eyes.value });
   });
   const watch = async () => {
     const known = now;
-    const isFollowing = () => now === known && now.live.enabled && turn.valueAsNumber === now.world.turn;
-    const session = isFollowing() && (await api(path));
+    const isFollowing = () => now === known && now.live.enabled && turn.valueAsNumber === now.turn;
+    const session = isFollowing() && (await read());
     if (session && isFollowing() && progressOf(session) !== progressOf(now)) await moveOn(session);
     return false;
   };

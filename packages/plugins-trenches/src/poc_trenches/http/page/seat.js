@@ -25,11 +25,12 @@ import { actionText, movePicker, mover, nameOf, namesOf } from "./moves.js";
 
 /** @typedef {import("../../static/kit/dom.js").Leaf} Leaf */
 
+/** @type {Record<string, string>} */
 const TERMS = {
   coalition_stability: "Allies",
   market_gain: "Calm markets",
   behavioral_consistency: "Acting in character",
-  forecast_total: "Forecast",
+  unclear: "Markets, tension and figures that you cannot see exactly",
   escalation_penalty: "Lost to high tension",
 };
 
@@ -53,13 +54,11 @@ function verdict(theatre, { turn, action, oversight }, effort) {
   );
 }
 
-/** @type {(theatre: any, reward: any) => HTMLElement} */
-function rewardParts({ sparse_pay: sparse }, reward) {
-  const parts = [
-    ...Object.entries(reward.goal_terms).map(([metric, amount]) => [words(metric), amount]),
-    ...Object.entries(TERMS).map(([term, name]) => [name, reward[term]]),
-  ];
-  const rows = parts.filter(([, amount]) => amount).map(([name, amount]) => [name, signed(amount, 3)]);
+/** @type {(theatre: any, terms: Record<string, number>) => HTMLElement} */
+function rewardParts({ sparse_pay: sparse }, terms) {
+  const rows = Object.entries(terms)
+    .filter(([, amount]) => amount)
+    .map(([term, amount]) => [TERMS[term] ?? words(term.replace(/^goal:/, "")), signed(amount, 3)]);
   return details(
     "What the reward is made of",
     table("Reward", ["For", "Amount"], rows),
@@ -69,14 +68,14 @@ function rewardParts({ sparse_pay: sparse }, reward) {
 }
 
 /** @type {(theatre: any, picture: any) => Leaf[]} */
-function result(theatre, { turn, turns: [last], effort, changes, reports, total_reward }) {
+function result(theatre, { turn, turns: [last], effort, changes, reports, total_reward, reward_terms }) {
   if (!last) return [h("p", "muted", "Choose your first move. Everyone moves at once.")];
   const moved = Object.entries(changes).filter(([, change]) => Math.abs(change) >= 0.5);
   const heard = new Set(reports.filter((/** @type {any} */ one) => one.turn === turn).map(dated));
   const shifts = moved.map(([name, change]) => badge(`${words(name)} ${signed(change, 1)}`));
   return [
     verdict(theatre, last, effort),
-    stats({ [`Reward for turn ${turn}`]: signed(last.reward.total), "Reward in all": signed(total_reward) }),
+    stats({ [`Reward for turn ${turn}`]: signed(last.reward), "Reward in all": signed(total_reward) }),
     shifts.length > 0 && h("p", "row small", "What seems to have changed, from all causes:", shifts),
     heard.size > 0 &&
       h(
@@ -89,7 +88,7 @@ function result(theatre, { turn, turns: [last], effort, changes, reports, total_
           [...heard].map((text) => h("li", "", text)),
         ),
       ),
-    rewardParts(theatre, last.reward),
+    rewardParts(theatre, reward_terms),
   ];
 }
 
@@ -103,7 +102,7 @@ function pastMoves(theatre, turns) {
       action ? [actionText(theatre, action), mover(action)] : "Sat out",
       oversight && badge(`${words(oversight)} by Oversight`, oversight === "warned" ? "warn" : "bad"),
     ),
-    signed(reward.total),
+    signed(reward),
   ]);
   return card("Your latest moves", table("Moves", ["Turn", "Move", "Reward"], rows, "No move yet."));
 }
