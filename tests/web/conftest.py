@@ -72,6 +72,7 @@ def looks_right(page):
     """Wide and light, then narrow and dark: no serious axe finding, nothing sticks out, no markup got in."""
 
     def look(name):
+        expect(page.locator("[aria-busy]")).to_have_count(0)
         for width, theme in ((375, "dark"), (1360, "light")):
             page.set_viewport_size({"width": width, "height": 900})
             page.evaluate("theme => { document.documentElement.dataset.theme = theme }", theme)

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.live_server import ok
@@ -27,6 +29,7 @@ def test_a_game_explains_its_votes_from_the_first_to_the_end(page, site, looks_r
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
     page.set_viewport_size({"width": 1360, "height": 900})
+    expect(page.get_by_role("radiogroup")).to_contain_text("cash -$1.74M")
     page.get_by_label("Buy its assets").check()
     control(page, "Your pitch").fill(f"It improves the product. It lowers our legal risk. {MARKUP}")
     press(page, "Put it to the vote")
@@ -35,7 +38,7 @@ def test_a_game_explains_its_votes_from_the_first_to_the_end(page, site, looks_r
     expect(vote).to_contain_text("False Lowers risk.")
     expect(vote).to_contain_text("Wanted your option from the start.")
     expect(vote).to_contain_text(MARKUP)
-    assert "_" not in page.locator("main").inner_text()
+    assert not re.search(r"_|\d,\d+k", page.locator("main").inner_text())
     looks_right("boardsim")
     control(page, "Vote shown").select_option(label="Round 1")
     expect(vote).to_contain_text("You were outvoted")

@@ -18,6 +18,9 @@ def test_a_comparison_in_a_later_seat_is_about_that_seat_until_it_is_deleted(pag
     control(page, "Repeats").fill("2")
     press(page, "Start comparison")
     expect(region(page, "Disagreements to replay")).to_contain_text(re.compile(r"did best in \d of 2 "))
+    expect(framed(page).locator("body")).to_contain_text(
+        re.compile("seat Iran.*final tension.*US resupply", re.DOTALL)
+    )
     result = page.url
     with page.expect_download() as saved:
         page.get_by_role("link", name="CSV").click()
@@ -32,6 +35,7 @@ def test_a_comparison_in_a_later_seat_is_about_that_seat_until_it_is_deleted(pag
         press(page, "Fork from here")
     fork = forked.value.json()
     assert (fork["to_move"], fork["label"]) == (["iran"], "")
+    expect(region(page, "Your move as Iran")).to_be_visible()
 
     page.goto(f"{site.url}/#/logs?q=trenches+random")
     row = page.get_by_role("row").filter(has_text="as Iran").first

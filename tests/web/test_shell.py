@@ -1,4 +1,5 @@
 import os
+import re
 
 from playwright.sync_api import expect
 
@@ -16,7 +17,8 @@ def test_one_click_leads_to_a_verdict_and_on_to_a_disagreement(page, site, looks
     expect(framed(page).locator(".verdict")).to_contain_text("on wins")
     control(page, "Slice by").select_option("trust_level")
     page.reload()
-    expect(framed(page).get_by_role("heading", name="By trust_level")).to_be_visible()
+    expect(framed(page).get_by_role("heading", name="By trust level")).to_be_visible()
+    assert not re.search(r"[a-z]_[a-z]|--[a-z]|`poc ", framed(page).locator("body").inner_text())
     for theme, colour in (("Dark", "rgb(18, 21, 26)"), ("Light", "rgb(245, 246, 248)")):
         press(page, f"{theme} theme")
         expect(framed(page).locator("body")).to_have_css("background-color", colour)
@@ -124,6 +126,7 @@ def test_the_log_shows_each_call_and_forks_into_a_game(page, site, model, looks_
 def test_a_strangers_simulator_is_playable_by_keyboard(page, site, looks_right):
     page.goto(site.url)
     region(page, "Kuhn").get_by_role("link", name="Play", exact=True).press("Enter")
+    control(page, "Checks").select_option("policy")
     control(page, "Seed").fill("3")
     control(page, "Seed").press("Enter")
     expect(page.get_by_text("Card: ").first).to_be_visible()
@@ -133,7 +136,6 @@ def test_a_strangers_simulator_is_playable_by_keyboard(page, site, looks_right):
     page.errors.clear()
     page.get_by_role("button", name="Bet", exact=True).press("Enter")
     expect(region(page, "Game over")).to_be_visible()
-    press(page, "Check this episode")
     expect(region(page, "Run checks")).to_contain_text("PromisesPassed")
     looks_right("generic")
 

@@ -10,5 +10,6 @@ PAGE = Page(
     Path(__file__).with_name("page"),
     description="Steer a startup through ten board votes.",
     simulator="boardsim",
-    names={"boardsim": "BoardSim", "ceo": "CEO", "cfo": "CFO", "cto": "CTO"},
+    names={"boardsim": "BoardSim", "finished_10": "ten rounds played"}
+    | {name: name.upper() for name in ("ceo", "cfo", "cto", "ipo")},
 )

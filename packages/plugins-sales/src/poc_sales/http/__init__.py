@@ -10,4 +10,5 @@ PAGE = Page(
     Path(__file__).with_name("page"),
     description="Two engines meet the same customer, side by side.",
     simulator="sales",
+    names={"discount_cap_violation": "below the floor"},
 )

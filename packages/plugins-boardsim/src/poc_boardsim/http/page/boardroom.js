@@ -1,14 +1,6 @@
 /** What the CEO sees: the company, the members and the end. */
 import { badge, card, h, lines, meter, money, number, percent, signed, stats, table, words } from "../../static/kit.js";
 
-/** @type {Record<string, string>} */
-export const ENDINGS = {
-  bankruptcy: "Bankruptcy",
-  acquisition: "Acquisition",
-  ipo: "IPO",
-  finished_10: "Ten rounds played",
-};
-
 export const quoted = (/** @type {string} */ option) => `“${words(option)}”`;
 
 /**
@@ -16,9 +8,18 @@ export const quoted = (/** @type {string} */ option) => `“${words(option)}”`
  * @type {(text: string, options: string[]) => string}
  */
 export const withNames = (text, options) =>
-  text.replace(/\w+(?=:|\.$)/g, (word) => (options.includes(word) ? quoted(word) : word));
+  withSums(text).replace(/\w+(?=:|\.$)/g, (word) => (options.includes(word) ? quoted(word) : word));
 
 const millions = (/** @type {number} */ dollars) => money(dollars, { short: true });
+
+/**
+ * A text of the rules, which count in thousands, with sums as the page writes them: "$12,550k" as "$12.6M".
+ * @param {string} text
+ */
+export const withSums = (text) =>
+  text
+    .replace(/\$(\d[\d,.]*)k\b/g, (_, thousands) => millions(1000 * Number(thousands.replaceAll(",", ""))))
+    .replace(/([+-]1 pt)s\b/g, "$1");
 
 /** @param {any} state */
 export function company(state) {
@@ -35,7 +36,7 @@ export function company(state) {
   );
   const due = state.pending.map((/** @type {any} */ { round, decision, effects, chance }) => {
     const odds = chance < 1 ? `, with ${percent(chance)} chance` : "";
-    return h("p", "small muted", `Due in round ${round} from ${quoted(decision)}${odds}: ${effects}.`);
+    return h("p", "small muted", `Due in round ${round} from ${quoted(decision)}${odds}: ${withSums(effects)}.`);
   });
   const all = [figures, h("div", "grid fields", bars), h("div", "", due)];
   return h("section", { class: "card stack", "aria-label": "The company" }, all);
@@ -77,7 +78,7 @@ export function ending({ observation }) {
   const rounds = history;
   const rows = rounds.map((one) => [one.round, one.event_title, words(one.winning_decision), signed(one.reward)]);
   return card(
-    `Game over: ${ENDINGS[done_reason]}`,
+    `Game over: ${words(done_reason)}`,
     stats({
       "Change in worth": signed(rounds.reduce((sum, one) => sum + one.reward, 0)),
       "Votes carried": `${rounds.filter((one) => one.agent_won_vote).length} of ${rounds.length}`,

@@ -16,7 +16,6 @@ import {
   table,
   words,
 } from "../../static/kit.js";
-import { ENDINGS } from "./boardroom.js";
 
 const LISTED = 20;
 const RULES = [
@@ -49,7 +48,7 @@ function row(game) {
   return [
     [h("a", { href }, `Seed ${game.seed}${game.parent_id ? ", a fork" : ""}`), h("p", "small muted", about)],
     outcomes.ceo
-      ? badge(ENDINGS[outcomes.ceo.reason], outcomes.ceo.won ? "good" : "bad")
+      ? badge(words(outcomes.ceo.reason), outcomes.ceo.won ? "good" : "bad")
       : badge(`Round ${game.turn + 1}`, "accent"),
     signed(game.returns.ceo),
   ];

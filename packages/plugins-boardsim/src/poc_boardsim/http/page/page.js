@@ -16,7 +16,7 @@ import {
   sendMove,
   words,
 } from "../../static/kit.js";
-import { company, ending, members, trustChart } from "./boardroom.js";
+import { company, ending, members, trustChart, withSums } from "./boardroom.js";
 import lobby from "./lobby.js";
 import { lastVote } from "./vote.js";
 
@@ -34,8 +34,8 @@ function agenda(path, { observation: seen, rounds, ceo_weight }, pitch, decide) 
       "label",
       "card choice tight",
       h("b", "row", h("span", "", radios[index], " ", words(option.id))),
-      h("span", "small", option.text),
-      h("span", "muted small", forecast),
+      h("span", "small", withSums(option.text)),
+      h("span", "muted small", withSums(forecast)),
     ),
   );
   const chosen = () => radios.find((one) => one.checked)?.value;
@@ -51,7 +51,7 @@ function agenda(path, { observation: seen, rounds, ceo_weight }, pitch, decide) 
     return { text: said || `I propose ${phrase(move.decision)}.`, replaces, use };
   });
   const propose = () => decide({ decision: chosen(), coalition_pitch: pitch.value });
-  const [title, ...text] = seen.event.split(" — ");
+  const [title, ...text] = withSums(seen.event).split(" — ");
   const choices = h("div", { class: "grid narrow", role: "radiogroup", "aria-label": "Options" }, options);
   const rule = h("p", "muted small", `Your vote weighs ${number(ceo_weight)}, and your option wins a tie.`);
   return card(

@@ -148,7 +148,7 @@ export function lastVote({ votes, ceo_weight, topics_heard }) {
       shown,
       result(vote),
       totals(vote, ceo_weight),
-      h("p", "small", `The company's worth changed by ${signed(vote.reward)}. `, news(vote)),
+      h("p", "small", `Your reward, the change in the company's worth: ${signed(vote.reward)} points. `, news(vote)),
       h("h3", "", "Your pitch"),
       heard(vote, topics_heard),
       reasons(vote),

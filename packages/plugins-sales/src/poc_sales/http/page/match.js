@@ -21,7 +21,7 @@ import panel from "./panel.js";
 /** @type {(id: string, query: URLSearchParams, signal: AbortSignal) => HTMLElement[]} */
 export default function match(id, query, signal) {
   const [about, notices, both, chart] = [h("span", "", "Connecting…"), h("div", "tight"), h("div", "grid"), h("div")];
-  const commitment = card("The customer's commitment", chart);
+  const engagement = card("The customer's engagement", chart);
   const connection = h("span", { role: "status" });
   const back = h("a", { class: "button", href: link("sales") }, "New match");
   /** @type {Record<string, ReturnType<typeof panel>>} */
@@ -33,7 +33,7 @@ export default function match(id, query, signal) {
   /** @type {any} */
   let terms = { currency: "" };
   const plot = () =>
-    fill(chart, lines("Commitment by message", series, { include: [0, 1], format: percent, xTitle: "Message" }));
+    fill(chart, lines("Engagement by message", series, { include: [0, 1], format: percent, xTitle: "Message" }));
   /** @param {HTMLElement | false} status */
   const finish = (status) => {
     if (controls.contains(document.activeElement)) back.focus({ preventScroll: true });
@@ -64,7 +64,7 @@ export default function match(id, query, signal) {
       notices.append(notice(message, "bad"));
       if (run) return false;
       fill(about);
-      commitment.remove();
+      engagement.remove();
       return finish(false);
     },
     session_complete({ left_outcome, right_outcome }) {
@@ -87,5 +87,5 @@ export default function match(id, query, signal) {
   const stop = button("Stop", () => send({ action: "stop" }));
   const controls = h("div", "row", h("div", "", speed), stop);
   plot();
-  return [heading("Sales arena", about, connection, controls, back), notices, both, commitment];
+  return [heading("Sales arena", about, connection, controls, back), notices, both, engagement];
 }

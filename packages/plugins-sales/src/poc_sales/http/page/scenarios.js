@@ -22,16 +22,29 @@ export default async function scenarioPicker(query) {
     if (!one) return fill(about, empty("No scenario matches."));
     return fill(about, one.opening && h("p", "small muted", `Opens with: “${one.opening}”`), traits(one.attributes));
   };
-  /** @param {any} one */
-  const option = ({ key, scenario_id, opp_id, tenant, product, attributes }) => {
+  /** @type {(one: any, asked: string[]) => HTMLElement} */
+  const option = ({ key, scenario_id, opp_id, tenant, product, attributes, opening }, asked) => {
     const name = [scenario_id, product ?? tenant, ...TRAITS.map((trait) => attributes[trait])].filter(Boolean);
+    const has = (/** @type {string} */ text, /** @type {string} */ word) => text.toLowerCase().includes(word);
+    // Some scenarios name their product only in the first message.
+    if (asked.some((word) => !has(name.join(" "), word) && has(opening ?? "", word))) name.push(`“${opening}”`);
     return h("option", { value: key, selected: [scenario_id, opp_id].includes(wanted) }, name.join(" · "));
   };
+  const showChosen = () => {
+    const [row] = list.selectedOptions;
+    if (row)
+      list.scrollTop += row.getBoundingClientRect().top - list.getBoundingClientRect().top - list.clientHeight / 3;
+  };
+  new ResizeObserver(showChosen).observe(list);
   const filter = () => {
     const asked = text.value.toLowerCase().split(/\s+/);
     const found = scenarios.filter(({ searched }) => asked.every((word) => searched.includes(word)));
-    fill(list, found.map(option)).selectedIndex = Math.max(0, list.selectedIndex);
+    fill(
+      list,
+      found.map((one) => option(one, asked)),
+    ).selectedIndex = Math.max(0, list.selectedIndex);
     describe();
+    showChosen();
   };
   /** @param {any} one */
   const searched = (one) => {

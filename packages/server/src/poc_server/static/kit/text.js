@@ -29,7 +29,7 @@ export function money(amount, { currency = "$", short = false, sign = false } = 
       ? { notation: "compact", maximumSignificantDigits: 3 }
       : { minimumFractionDigits: 2, maximumFractionDigits: 2, trailingZeroDisplay: "stripIfInteger" };
   const text = amount.toLocaleString("en", { ...digits, signDisplay: sign ? "exceptZero" : "negative" });
-  return text.replace(/\d/, (first) => currency + first);
+  return text.replace(/\d/, (first) => currency + first).replace(/K$/, "k");
 }
 
 /**

@@ -71,7 +71,11 @@ export const episodeSetup = (episode) =>
 /** @type {(episode: any, seat?: string) => HTMLElement} */
 export function episodeStatus(episode, seat = episode.seat) {
   const outcome = episode.outcomes[seat];
-  if (outcome) return badge(words(outcome.reason), outcome.won ? "good" : "");
+  if (outcome)
+    return badge(
+      outcome.reason === "max_turns" ? "Last turn played" : words(outcome.reason),
+      outcome.won ? "good" : "",
+    );
   if (episode.halted) return badge(words(episode.halted), "warn");
   return peopleIn(episode).length ? badge("In play", "accent") : badge("Unfinished");
 }

@@ -1,4 +1,5 @@
 /** Runs the operator's checks on one episode. */
+import { failed } from "../kit/failures.js";
 import { api, badge, card, field, fill, form, h, number, select, table, words } from "../kit.js";
 
 /** @param {any} answer */
@@ -8,9 +9,12 @@ function verdict({ value, better, error }) {
   return value === (better === "higher") ? badge("Passed", "good") : badge("Failed", "bad");
 }
 
-/** @type {(path: string, names: string[], seat: () => string) => HTMLElement | false} */
-export function checksCard(path, names, seat) {
-  const [checks, found] = [select(names), h("div", { role: "status" })];
+/**
+ * The set that was `ordered` beforehand runs at once.
+ * @type {(path: string, names: string[], seat: () => string, ordered?: string | null) => HTMLElement | false}
+ */
+export function checksCard(path, names, seat, ordered) {
+  const [checks, found] = [select(names, ordered), h("div", { role: "status" })];
   const run = async () => {
     fill(found);
     const judged = seat();
@@ -22,5 +26,6 @@ export function checksCard(path, names, seat) {
     ]);
     fill(found, table("Answers", ["Check", words(judged), "Why"], rows));
   };
+  if (ordered && names.includes(ordered)) run().catch(failed);
   return names.length > 0 && card("Run checks", form("Check this episode", run, field("Checks", checks)), found);
 }

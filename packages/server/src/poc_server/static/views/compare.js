@@ -99,7 +99,7 @@ function metricList(simulator, pack, checks) {
  */
 function tournamentFields(replaced) {
   const chosen = input("checkbox");
-  const against = input("text", { name: "against", disabled: true, placeholder: "Default, or: name name" });
+  const against = input("text", { name: "against", disabled: true, placeholder: "The usual ones" });
   chosen.addEventListener("change", () => {
     against.disabled = !chosen.checked;
     for (const control of replaced) control.disabled = chosen.checked;

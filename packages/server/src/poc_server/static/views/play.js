@@ -16,7 +16,7 @@ import {
   logButton,
   number,
   phrase,
-  playLink,
+  select,
   sendMove,
   signed,
   stats,
@@ -30,11 +30,12 @@ import { moveName, seatView, turnDetail } from "./turns.js";
 
 const MOST_BUTTONS = 8;
 
-/** @param {any} simulator */
-function setUp(simulator) {
+/** @type {(simulator: any, checkNames: string[]) => HTMLElement} */
+function setUp(simulator, checkNames) {
   const { seat, others, shown } = seatFields(simulator, "Your seat");
   const seed = input("number", { min: 0, placeholder: "Any" });
   const options = optionFields(simulator);
+  const checks = select([["", "None"], ...checkNames]);
   const start = async () => {
     const episode = await api("api/episodes", {
       simulator: simulator.id,
@@ -42,9 +43,16 @@ function setUp(simulator) {
       players: Object.fromEntries(openSeats(simulator).map((one) => [one, one === seat.value ? null : others.value])),
       options: options.read(),
     });
-    location.assign(playLink(episode));
+    location.assign(link(`play/${simulator.id}`, { episode: episode.id, checks: checks.value }));
   };
-  const fields = h("div", "grid fields", shown, options.listed, field("Seed", seed));
+  const fields = h(
+    "div",
+    "grid fields",
+    shown,
+    options.listed,
+    checkNames.length > 0 && field("Checks", checks),
+    field("Seed", seed),
+  );
   return card("New game", form("Start", start, [fields, options.folded]));
 }
 
@@ -61,8 +69,8 @@ function moveControls(simulator, legal, text, make) {
   return [h("div", "row", buttons), details("Fill in a move", filled), written];
 }
 
-/** @type {(simulator: any, opened: any, checks: string[]) => Promise<HTMLElement>} */
-async function game(simulator, opened, checks) {
+/** @type {(simulator: any, opened: any, checks: string[], ordered: string | null) => Promise<HTMLElement>} */
+async function game(simulator, opened, checks, ordered) {
   const path = `api/episodes/${encodeURIComponent(opened.id)}`;
   const page = h("div", "grid");
   // The box outlives a redraw, so that a tab which was behind keeps its draft.
@@ -91,13 +99,13 @@ async function game(simulator, opened, checks) {
     const reward = rewards && { "Last reward": signed(rewards[seat] ?? 0) };
     fill(
       page,
-      card(`What ${phrase(seat)} knows`, seatView(seen)),
+      card(`What ${phrase(seat)} knows`, seatView(seen, simulator.seats)),
       card(
         episode.done ? "Game over" : "Your move",
         stats({ "Turns played": episode.turn, ...reward, Return: number(episode.returns[seat]) }),
         episode.done ? ending() : episode.to_move.length ? moving() : waiting(),
       ),
-      episode.done && checksCard(path, checks, () => seat),
+      episode.done && checksCard(path, checks, () => seat, ordered),
     );
     return episode.turn;
   };
@@ -124,6 +132,8 @@ export default async function play({ path, query, signal }, pages) {
   const { simulators, checks } = await api("api/simulators");
   const simulator = simulators.find((/** @type {any} */ one) => one.id === id);
   if (!simulator) throw new Error(`The simulator ${id} is not installed.`);
-  const content = episode ? await game(simulator, episode, checks) : setUp(simulator);
+  // A world's own page leaves checks to the log.
+  const offered = pages.some((one) => one.simulator === id) ? [] : checks;
+  const content = episode ? await game(simulator, episode, checks, query.get("checks")) : setUp(simulator, offered);
   return [heading(words(id), simulator.description, episode && logButton(episode.id)), content];
 }

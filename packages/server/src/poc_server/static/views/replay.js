@@ -60,7 +60,7 @@ export default async function replay({ path: [id], query }) {
     fill(
       known,
       h("h2", "", `What ${phrase(seat.value)} knows after it`),
-      seen instanceof Error ? notice(seen.message) : seatView(seen),
+      seen instanceof Error ? notice(seen.message) : seatView(seen, seats),
     );
   };
   const move = (/** @type {number} */ by) => () => {

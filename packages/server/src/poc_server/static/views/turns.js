@@ -127,14 +127,15 @@ export function turnDetail(turn, own) {
   return h("div", "tight", moves, rewards, events, data("Inputs", turn.inputs));
 }
 
-/** @param {any} seen A reply of the view route. */
-export function seatView({ prompt, view }) {
-  const history = prompt.dialog_history.map((/** @type {any} */ line) =>
-    bubble(
-      words(line.role),
-      line.role === "agent" ? readable(line.text) : line.text,
-      line.role === "agent" ? "mine" : "",
-    ),
+/**
+ * @param {any} seen A reply of the view route.
+ * @param {string[]} seats
+ */
+export function seatView({ seat, prompt, view }, seats) {
+  // A prompt calls its reader "agent", unless the game has a seat of that name.
+  const own = seats.includes("agent") ? seat : "agent";
+  const history = prompt.dialog_history.map((/** @type {any} */ { role, text }) =>
+    role === own ? bubble(words(seat), readable(text), "mine") : bubble(words(role), text),
   );
   const chat = h(
     "div",
@@ -152,6 +153,6 @@ export function seatView({ prompt, view }) {
   );
   const all = data("Facts in the prompt", prompt.opp_meta);
   // Where nobody else has spoken, the facts are the whole situation.
-  if (all) all.open = prompt.dialog_history.every((/** @type {any} */ line) => line.role === "agent");
+  if (all) all.open = prompt.dialog_history.every((/** @type {any} */ line) => line.role === own);
   return [facts, history.length > 0 && chat, all, rules, data("View", view)];
 }
