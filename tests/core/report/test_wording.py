@@ -12,16 +12,16 @@ def test_ids_become_words_but_arms_files_and_plain_words_stay():
     assert say.settings("Settings: seat us, hard_customer=false.") == "Settings: seat US, hard customer: off."
 
 
-async def test_a_move_is_put_in_words_but_json_that_was_sent_as_a_message_is_not():
+async def test_a_move_is_put_in_words_but_json_that_was_sent_as_a_message_is_not(tmp_path):
     class Raw:
         async def produce(self, opp_meta, dialog_history, business_rules=""):
             return '{"my_offer": 5}', {}
 
     page = (
-        await poc.compare("trenches", ["heuristic"], limit=1, options={"max_turns": 1}, out="moves")
+        await poc.compare("trenches", ["heuristic"], limit=1, max_turns=1, out=tmp_path / "moves")
     ).to_html()
     assert "type: " in page and "&#34;type&#34;:&#34;" not in page
-    page = (await poc.compare("retention", [Raw()], limit=1, out="messages")).to_html()
+    page = (await poc.compare("retention", [Raw()], limit=1, out=tmp_path / "messages")).to_html()
     assert "{&#34;my_offer&#34;: 5}" in page and "my offer" not in page
 
 
