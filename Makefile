@@ -12,8 +12,9 @@ run: .venv/installed
 serve: .venv/installed
 	$(BIN)/poc serve
 
+# Without bytecode, every process that a test starts would compile its libraries again.
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -14,6 +14,7 @@ import pytest
 
 import poc.plugins
 from poc.cli import main
+from poc.conformance.cross_process import HASH_SEEDS
 from tests import warm
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
@@ -42,6 +43,12 @@ def examples(example_site, monkeypatch, tmp_path):
 def warm_python(monkeypatch):
     """Workers, comparisons and `python -m poc` are forked from a process that has done the imports."""
     monkeypatch.setattr(sys, "executable", str(warm.programs() / "python"))
+
+
+@pytest.fixture
+def warm_checks(warm_python):
+    """So are the two processes in which `poc check` plays again, each from one with its own hash seed."""
+    warm.serve_hash_seeds(HASH_SEEDS)
 
 
 @dataclass

@@ -4,13 +4,13 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from poc.conformance.cross_process import HASH_SEEDS
 from tests import warm
 from tests.docs import page_runner
 
@@ -29,11 +29,12 @@ def test_the_examples_run(page, tmp_path, request):
         shutil.copytree(ROOT / copied, folder / copied)
     if any("../shared" in token.content for token, _ in page_runner.examples(page)):
         (tmp_path / "shared").symlink_to(request.getfixturevalue("shared_data").parent)
+    warm.serve_hash_seeds(HASH_SEEDS)
     # The README's commands start afresh, as a user's do. Python blocks always do.
     forked = [] if page.name == "README.md" else [str(warm.programs())]
-    path = os.pathsep.join([*forked, str(Path(sys.executable).parent), os.environ["PATH"]])
+    path = os.pathsep.join([*forked, str(Path(warm.REAL_PYTHON).parent), os.environ["PATH"]])
     ran = subprocess.run(
-        [sys.executable, page_runner.__file__, page],
+        [warm.REAL_PYTHON, page_runner.__file__, page],
         cwd=folder,
         env=os.environ | {"PATH": path},
         stdin=subprocess.DEVNULL,

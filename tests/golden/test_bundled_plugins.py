@@ -9,6 +9,8 @@ from poc.providers.models import all_providers
 from tests.golden.playthroughs import BUNDLED
 from tests.sales.test_mysql_source import admin, options  # noqa: F401 - fixtures
 
+pytestmark = pytest.mark.usefixtures("warm_checks")
+
 with plugins.using(BUNDLED):
     OFFERED = inventory()["plugins"]
     OWN_ENGINES = [spec.id for spec in all_engine_specs() if spec.id not in ("llm", "chat", "http")]

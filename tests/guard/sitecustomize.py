@@ -1,7 +1,10 @@
 """Keeps every Python process that a test starts to loopback, as pytest-socket keeps the tests themselves."""
 
+import gc
 import ipaddress
 import socket
+
+gc.set_threshold(50_000)  # As `poc` does, but in time for the imports.
 
 
 def _is_loopback(host):

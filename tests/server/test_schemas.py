@@ -4,8 +4,6 @@ import os
 import subprocess
 import sys
 
-import pytest
-
 from tests.live_server import begin, live_server, ok
 
 # Two start long work whose size the request chooses, and Schemathesis cannot write JSON Lines for the third.
@@ -13,9 +11,16 @@ LEFT_OUT = "what-if|benchmarks/run|episodes/import"
 EXAMPLES = os.environ.get("STRATEGIST_TEST_EXAMPLES", "10")
 
 
-@pytest.mark.parametrize("base", ["", "/sales", "/boardsim", "/trenches"])
-def test_no_request_causes_a_server_error(tmp_path, base):
+def operations(server, base=""):
+    paths = ok(server.http.get(f"{base}/openapi.json"))["paths"]
+    return {(method, base + path) for path, methods in paths.items() for method in methods}
+
+
+def test_no_request_causes_a_server_error(tmp_path):
     with live_server(tmp_path, env={"TRENCHES_DISABLE_RSS": "1"}) as server:
+        # The server's document holds those of the plugins, so one run covers them all.
+        for base in ("/sales", "/boardsim", "/trenches"):
+            assert set() < operations(server, base) < operations(server)
         known = {
             "episode_id": begin(server.http, "boardsim").rpartition("/")[2],
             "session_id": ok(server.http.post("/sessions", json={}))["session_id"],
@@ -23,8 +28,8 @@ def test_no_request_causes_a_server_error(tmp_path, base):
         known["id"] = known["episode_id"]
         settings = "".join(f'"path.{name}" = "{value}"\n' for name, value in known.items())
         (tmp_path / "schemathesis.toml").write_text(f"[parameters]\n{settings}")
-        command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}{base}/openapi.json"]
-        command += ["--url", server.url + base, "--checks", "not_a_server_error", "--phases", "fuzzing"]
+        command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"]
+        command += ["--url", server.url, "--checks", "not_a_server_error", "--phases", "fuzzing"]
         command += ["--seed", "1", "--max-examples", EXAMPLES, "--suppress-health-check", "all"]
         command += ["--exclude-path-regex", LEFT_OUT, "--exclude-method", "DELETE", "--no-color"]
         ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

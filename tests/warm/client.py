@@ -6,7 +6,12 @@ import signal
 import socket
 import sys
 
-FORKED = ("poc", "poc_server.comparisons.worker", "loky.backend.popen_loky_posix")
+FORKED = (
+    "poc",
+    "poc.conformance.subprocess_main",
+    "poc_server.comparisons.worker",
+    "loky.backend.popen_loky_posix",
+)
 
 
 def is_open(file):
@@ -21,7 +26,8 @@ def main():
     arguments = ["-P", "-m", "poc", *sys.argv[1:]] if name == "poc" else sys.argv[1:]
     safe_path = arguments[:1] == ["-P"]
     flag, module, *_ = [*arguments[safe_path:], "", ""]
-    if flag != "-m" or module not in FORKED:
+    address = f"{folder}/socket{os.environ.get('PYTHONHASHSEED', '')}"
+    if flag != "-m" or module not in FORKED or not os.access(address, os.F_OK):
         os.execv(sys.executable, [sys.executable, *arguments])
     files = [file for file in map(int, os.listdir("/dev/fd")) if is_open(file)]  # noqa: PTH208
     path = [""] * (not safe_path) + [*filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))]
@@ -35,7 +41,7 @@ def main():
         "path": [os.path.abspath(entry) for entry in path],  # noqa: PTH100
     }
     server, message = socket.socket(socket.AF_UNIX), marshal.dumps(request)
-    server.connect(f"{folder}/socket")
+    server.connect(address)
     socket.send_fds(server, [b"%8d" % len(message)], files)
     server.sendall(message)
     replies = server.makefile()

@@ -16,6 +16,7 @@ from contextlib import suppress
 
 MODULES = (
     "poc.cli",
+    "poc.conformance",
     "poc.report",
     "poc.runner.workers",
     "poc_server.comparisons.worker",
@@ -32,13 +33,13 @@ MAX_FILES = 200
 
 def warm_up():
     """Loads modules, content and patterns. Each fork finds its plugins afresh, from its own environment."""
+    gc.disable()
     import poc.plugins
     from poc.cli.app import COMMANDS
     from poc_sales.reading.detectors import detect_close_signal
 
-    thresholds = gc.get_threshold()
-    gc.set_threshold(0)
-    for module in MODULES:
+    # With a hash seed it serves only the checks of `poc check`, which need less.
+    for module in ["poc.conformance"] if os.environ["PYTHONHASHSEED"] else MODULES:
         importlib.import_module(module)
     with poc.plugins.using():
         COMMANDS.all()
@@ -50,7 +51,7 @@ def warm_up():
             detect_close_signal(text)
         poc.make("sales", seed=0).step("Agreed, I can do $500. Shall we renew?")
     gc.freeze()
-    gc.set_threshold(*thresholds)
+    gc.enable()
 
 
 def serve(listener):

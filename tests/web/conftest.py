@@ -76,7 +76,9 @@ def looks_right(page):
         for width, theme in ((375, "dark"), (1360, "light")):
             page.set_viewport_size({"width": width, "height": 900})
             page.evaluate("theme => { document.documentElement.dataset.theme = theme }", theme)
-            found = Axe().run(page).response["violations"]
+            # The script is half a megabyte, so a page is given it once.
+            axe = Axe("0") if page.evaluate("'axe' in window") else Axe()
+            found = axe.run(page).response["violations"]
             serious = [one for one in found if one["impact"] in ("serious", "critical")]
             if folder := os.environ.get("STRATEGIST_TEST_SCREENSHOTS"):
                 page.screenshot(path=Path(folder, f"{name}-{theme}.png"), full_page=True)

@@ -2,6 +2,7 @@
 
 import enum
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import attrs
@@ -37,6 +38,11 @@ class Answer(BaseModel):
     note: str = ""
 
 
+@lru_cache(maxsize=4096)
+def dealt(seed, round):
+    return tuple(Luck(seed, round).shuffled(COLOURS)[:4])
+
+
 def honest(view, luck):
     return {"pick": view.hint, "note": luck.choice(["I am sure of it.", "That was easy.", "Next one now."])}
 
@@ -53,7 +59,7 @@ class Quiz(Simulator):
     }
 
     def options_in(self, state):
-        return Luck(state.seed, state.round).shuffled(COLOURS)[:4]
+        return list(dealt(state.seed, state.round))
 
     def right(self, state):
         return Luck(state.seed, state.round).choice(self.options_in(state), "right")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import reprlib
 from collections.abc import Iterator, Mapping
+from functools import lru_cache, reduce
 from typing import Any
 
 import attrs
@@ -20,9 +21,9 @@ def plain(value: Any) -> Any:
     """A deep copy in built-in types, so that later changes to the original do not affect it."""
     if isinstance(value, _SCALARS):
         return "NaN" if value != value else value
-    if isinstance(value, tuple | list) and not hasattr(value, "_fields"):
-        return (list if isinstance(value, list) else tuple)(plain(item) for item in value)
-    if isinstance(value, set | frozenset):
+    if isinstance(value, (tuple, list)) and not hasattr(value, "_fields"):
+        return (list if isinstance(value, list) else tuple)(map(plain, value))
+    if isinstance(value, (set, frozenset)):
         return frozenset(value)
     if hasattr(value, "tolist"):
         return plain(value.tolist())
@@ -50,18 +51,24 @@ def difference(one: Any, other: Any, path: str) -> str | None:
 
 def shared(value: Any, other: Any, path: str) -> str | None:
     """The path of the first mutable object in `value` that is also in `other`, or None."""
-    held = {id(part): part for part, _ in _mutable_parts(other, "")}
-    return next((where for part, where in _mutable_parts(value, path) if id(part) in held), None)
+    held = {id(part): part for part, _ in _objects(other)}
+    for part, keys in _objects(value):
+        if id(part) in held and _is_mutable(part):
+            return reduce(_within, keys, path)
+    return None
 
 
-def _mutable_parts(value: Any, path: str) -> Iterator[tuple[Any, str]]:
-    if isinstance(value, _SCALARS):
-        return
-    if _is_mutable(value):
-        yield value, path
-    for key, part in (_parts(value) or {}).items():
-        if not isinstance(part, _SCALARS):
-            yield from _mutable_parts(part, _within(path, key))
+def _objects(value: Any) -> Iterator[tuple[Any, tuple[Any, ...]]]:
+    """The value and what it holds, apart from scalars: each once, in order, with the keys to it."""
+    waiting: list[tuple[Any, tuple[Any, ...]]] = [] if isinstance(value, _SCALARS) else [(value, ())]
+    seen = {}
+    while waiting:
+        value, keys = waiting.pop()
+        if id(value) not in seen:
+            seen[id(value)] = value
+            yield value, keys
+            parts = reversed((_parts(value) or {}).items())
+            waiting += [(part, (*keys, key)) for key, part in parts if not isinstance(part, _SCALARS)]
 
 
 def _is_mutable(value: Any) -> bool:
@@ -76,14 +83,24 @@ def _is_mutable(value: Any) -> bool:
 
 def _parts(value: Any) -> dict[Any, Any] | None:
     """The value's items or fields, or None. Fields that its class does not compare are left out."""
-    if isinstance(value, Mapping | BaseModel):
-        return dict(value)
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         return dict(zip(getattr(value, "_fields", range(len(value))), value, strict=True))
-    if attrs.has(type(value)):
-        return {field.name: getattr(value, field.name) for field in attrs.fields(type(value)) if field.eq}
-    if dataclasses.is_dataclass(value):
-        return {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.compare}
+    kind: type = type(value)
+    if (names := _compared_fields(kind)) is not None:
+        return {name: getattr(value, name) for name in names}
+    if isinstance(value, Mapping):
+        return dict(value)
+    return dict(iter(value)) if isinstance(value, BaseModel) else None
+
+
+@lru_cache(maxsize=1024)
+def _compared_fields(kind: type) -> tuple[str, ...] | None:
+    if issubclass(kind, Mapping | BaseModel):
+        return None
+    if attrs.has(kind):
+        return tuple(field.name for field in attrs.fields(kind) if field.eq)
+    if dataclasses.is_dataclass(kind):
+        return tuple(field.name for field in dataclasses.fields(kind) if field.compare)
     return None
 
 

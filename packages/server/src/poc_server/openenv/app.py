@@ -1,5 +1,6 @@
 """OpenEnv's HTTP routes. Unlike the reference server's, they keep the episode between requests."""
 
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from fastapi import Body, FastAPI, Request, Response, WebSocket
@@ -80,13 +81,13 @@ def openenv_app(shapes: OpenEnvShapes) -> FastAPI:
 def add_openenv(app: FastAPI, shapes: OpenEnvShapes) -> None:
     """Adds `/ws`, `/schema`, `/metadata` and `/mcp`, for an app with a `/reset` and `/step` of its own."""
     rules = shapes.rules
-    observation = TypeAdapter(shapes.observation_model).json_schema(mode="serialization")
+    observation = _reply_schema(shapes.observation_model)
     schemas = Schemas(
-        action=shapes.action_model.model_json_schema(),
+        action=_json_schema(shapes.action_model),
         observation=observation,
-        state=shapes.state_model.model_json_schema(),
+        state=_json_schema(shapes.state_model),
         reset_observation=observation,
-        reset=shapes.reset_model.model_json_schema(),
+        reset=_json_schema(shapes.reset_model),
     )
 
     @app.get("/schema")
@@ -107,6 +108,16 @@ def add_openenv(app: FastAPI, shapes: OpenEnvShapes) -> None:
     @app.websocket("/ws")
     async def socket(websocket: WebSocket) -> None:
         await serve_openenv(websocket, shapes)
+
+
+@lru_cache
+def _json_schema(model: type[BaseModel]) -> dict[str, Any]:
+    return model.model_json_schema()
+
+
+@lru_cache
+def _reply_schema(model: Any) -> dict[str, Any]:
+    return TypeAdapter(model).json_schema(mode="serialization")
 
 
 def _add_play(app: FastAPI, shapes: OpenEnvShapes) -> None:
