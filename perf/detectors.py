@@ -18,7 +18,7 @@ from poc_sales.reading import detectors
 from poc_sales.sources import load_scenarios
 
 HERE = Path(__file__).resolve().parent
-LABELLED = [HERE / "detector_holdout.jsonl", HERE.parents[1] / "shared/data/outcomes.jsonl"]
+LABELLED = HERE / "detector_holdout.jsonl"
 LONG_INPUTS = ("a", "ok ", "not ", "i will buy it if ", "no, ", "Take care. ", "1,", " ", "match it ")
 
 
@@ -64,7 +64,7 @@ def report_growth() -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Score and time the sales detectors.")
-    parser.add_argument("files", nargs="*", type=Path, default=[path for path in LABELLED if path.exists()])
+    parser.add_argument("files", nargs="*", type=Path, default=[LABELLED])
     for file in parser.parse_args().files:
         report_accuracy(file)
     report_speed()

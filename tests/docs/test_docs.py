@@ -16,6 +16,7 @@ from tests.docs import page_runner
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+CORPUS = "persuasion-for-good"
 
 
 def name(page):
@@ -27,8 +28,8 @@ def test_the_examples_run(page, tmp_path, request):
     folder = tmp_path / "project"
     for copied in ("examples", "benchmarks/_template"):
         shutil.copytree(ROOT / copied, folder / copied)
-    if any("../shared" in token.content for token, _ in page_runner.examples(page)):
-        (tmp_path / "shared").symlink_to(request.getfixturevalue("shared_data").parent)
+    if any(f"data={CORPUS}" in token.content for token, _ in page_runner.examples(page)):
+        (folder / CORPUS).symlink_to(request.getfixturevalue("shared_data") / CORPUS)
     warm.serve_hash_seeds(HASH_SEEDS)
     # The README's commands start afresh, as a user's do. Python blocks always do.
     forked = [] if page.name == "README.md" else [str(warm.programs())]
@@ -49,7 +50,7 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=name)
+@pytest.mark.parametrize("page", [*PAGES, *ROOT.glob("[bs]*/*/README.md")], ids=name)
 def test_the_links_lead_somewhere(page):
     broken = []
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8")):
