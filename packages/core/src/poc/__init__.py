@@ -11,7 +11,7 @@ import types
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 # Release 0.1.0 defined its public names in these modules, so `from poc.luck import Luck` has to keep working.
