@@ -17,6 +17,8 @@ from poc.cli.app import _app
 from poc_server import Settings, create_app
 
 PROMISED = Path(__file__).with_suffix(".txt")
+RELEASED = sorted(Path(__file__).with_name("released").glob("*.txt"))
+"""`surface.txt` as each release had it. Add a file, and never change one."""
 MODULES = (
     *("poc.agents", "poc.cli", "poc.errors", "poc.files", "poc.reading", "poc.scenarios", "poc.settings"),
     *("poc", "poc.benchmark_packs", "poc.conformance", "poc.plugins", "poc.providers", "poc.registry"),
@@ -36,12 +38,13 @@ HANDED_OUT = {
     *("ServedEpisode", "Services", "Stepped", "Target", "TrlEnv"),
     *("Call", "LabelItem", "Message", "Transcript"),
 }
-# These serve other parts of Strategist, as their docstrings say.
+# These serve other parts of Strategist, and the manual does not name them.
 INNER = {
-    "ReadingSimulator": "chosen_reader",
+    "ChatRequest": "limit_field",
+    "Question": "given_evidence key",
     "Episode": "advance commit current reseed",
     "ModelSession": "absorb charge check count price raise_if_stopped room_for settings sleep stop throttle "
-    "warnings",
+    "warnings has_price_table rejections",
     "ServedEpisode": "pending played_under current seated setup version",
 }
 

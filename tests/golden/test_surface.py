@@ -9,6 +9,12 @@ def test_the_public_surface_is_the_promised_one():
     assert today == promised, "To promise an addition for good, run: python -m tests.golden.surface"
 
 
+def test_the_promises_of_every_release_are_still_made():
+    assert surface.RELEASED
+    for path in surface.RELEASED:
+        assert not surface.broken(path.read_text("utf-8").splitlines(), surface.promised()), path.name
+
+
 @pytest.mark.parametrize(
     ("now", "kept"),
     [

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import poc
-from poc.judges import Judgement, judge_results, read_transcript
+from poc.judges import Judgement, judge_results
+from poc.judges.transcript import read_transcript
 
 PROMISES = "[checks.promises]\npattern = \"I'll refund\"\nbetter = 'lower'\n"
 

@@ -194,8 +194,7 @@ def test_a_lower_is_better_measure_reverses_the_ratings():
     [
         (["kuhn", "random"], "two or more arms"),
         (["kuhn", "--against", "random", "heuristic"], "before --against"),
-        (["kuhn", "random", "heuristic", "--others", "random"], "--against"),
-        (["kuhn", "random", "heuristic", "--until-decided"], "fixed size"),
+        (["kuhn", "random", "heuristic", "--others", "random"], "No such option"),
         (["kuhn", "a=random", "heuristic", "--against", "a=heuristic"], "its own label"),
         (["boardsim", "random", "heuristic", "--against", "random"], "OPTION=VALUE"),
         (["insurance-renewal", "baseline", "planner", "--against", "craigslis"], "Did you mean 'craigslist'"),
@@ -205,6 +204,15 @@ def test_a_lower_is_better_measure_reverses_the_ratings():
 def test_bad_input_plays_nothing(poc_cli, tmp_path, words, said):
     ran = poc_cli("tournament", *words, "--out", tmp_path / "t")
     assert (ran.code, said in ran.err, (tmp_path / "t").exists()) == (2, True, False), ran.err
+
+
+@pytest.mark.parametrize(
+    ("setting", "said"), [("others = 'random'", "--against"), ("until_decided = true", "fixed size")]
+)
+def test_an_experiment_with_a_setting_that_only_a_run_has_is_refused(poc_cli, tmp_path, setting, said):
+    (tmp_path / "e.toml").write_text(f"pack = 'kuhn'\n{setting}\n[arms]\na = 'random'\nb = 'heuristic'")
+    ran = poc_cli("tournament", tmp_path / "e.toml", "--out", tmp_path / "t")
+    assert (ran.code, said in ran.err) == (2, True), ran.err
 
 
 def test_against_takes_every_word_up_to_the_next_flag():

@@ -31,10 +31,10 @@ _METAVARS = {
 }
 
 
-def _flag(setting: str, help: str | None = None, *, hidden: bool = False) -> Any:
+def _flag(setting: str, help: str | None = None) -> Any:
     """The command-line option for a field of `RunConfig`."""
     name, help = f"--{setting.replace('_', '-')}", help or RunConfig.model_fields[setting].description
-    return Option(name, metavar=_METAVARS.get(setting), help=help, hidden=hidden)
+    return Option(name, metavar=_METAVARS.get(setting), help=help)
 
 
 Seed = Annotated[int, _flag("seed")]
@@ -111,7 +111,7 @@ def checked_plan(
 
 
 def with_run_settings(
-    command: Callable[..., None], hidden: Collection[str] = (), helps: Mapping[str, str] | None = None
+    command: Callable[..., None], without: Collection[str] = (), helps: Mapping[str, str] | None = None
 ) -> Callable[..., None]:
     """Replace a command's `**settings` with one option for each field of `RunConfig`."""
     signature = inspect.signature(command, eval_str=True)
@@ -122,12 +122,10 @@ def with_run_settings(
             name,
             only,
             default=field.default,
-            annotation=Annotated[
-                field.annotation, _flag(name, (helps or {}).get(name), hidden=name in hidden)
-            ],
+            annotation=Annotated[field.annotation, _flag(name, (helps or {}).get(name))],
         )
         for name, field in RunConfig.model_fields.items()
-        if name != "options"
+        if name not in ("options", *without)
     ]
     command.__signature__ = signature.replace(parameters=[target, arms, *settings, *own])  # type: ignore[attr-defined]
     return command

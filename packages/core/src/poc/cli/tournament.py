@@ -28,7 +28,7 @@ _DRY_RUN_HELP = "Play nothing. Estimate the episodes, calls and cost."
 _SEAT_HELP = "Play only this seat. Default: every seat."
 
 
-@partial(flags.with_run_settings, hidden=("others", "until_decided"), helps={"seat": _SEAT_HELP})
+@partial(flags.with_run_settings, without=("others", "until_decided"), helps={"seat": _SEAT_HELP})
 def tournament(
     target: Annotated[str, Argument(metavar="PACK_OR_FILE", help=TARGET_HELP)],
     arms: Annotated[list[str] | None, Argument(metavar="ARM...", help=_ARMS_HELP)] = None,

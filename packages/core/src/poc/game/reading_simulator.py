@@ -39,7 +39,7 @@ class ReadingSimulator(Simulator[State, View, Move]):
 
     @cached_property
     def chosen_reader(self) -> ChosenReader:
-        """Not public."""
+        """The reader that the `reader` option names: its `spec`, `version`, `model` and `load()`."""
         return ChosenReader(self.options.reader, self.id, self.questions)
 
     def read(self, asked: Sequence[tuple[Question, Sequence[str]]], then: Callable[..., Any]) -> Any:

@@ -18,6 +18,8 @@ class _RecordPart(BaseModel):
 
 
 class RecordedEvent(_RecordPart):
+    """An `Event` as a record stores it."""
+
     kind: str
     text: str = ""
     seat: str | None = None

@@ -3,7 +3,7 @@
 from poc.judges.judge import Judgement, JudgeSpec
 from poc.judges.judging import judge_results
 from poc.judges.labels import LabelItem, blind_sample, store_labels
-from poc.judges.transcript import Call, Message, Transcript, read_transcript
+from poc.judges.transcript import Call, Message, Transcript
 
 __all__ = [
     "Call",
@@ -14,6 +14,5 @@ __all__ = [
     "Transcript",
     "blind_sample",
     "judge_results",
-    "read_transcript",
     "store_labels",
 ]
