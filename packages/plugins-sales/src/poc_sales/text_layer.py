@@ -79,8 +79,7 @@ def _business(domain: Definition, keywords: Sequence[Keywords]) -> dict[str, Any
         for name, role, words, _ in keywords
     }
     win = domain.win
-    decisions = {"accept": win.accept, "decline": win.decline, "request": win.request}
-    phrases = {name: list(decision.phrases) for name, decision in decisions.items() if decision}
+    phrases = {name: list(decision.phrases) for name, decision in win.decisions.items()}
     return {"concerns": concerns, "phrases": phrases, "deal": win.deal, "go": win.go}
 
 

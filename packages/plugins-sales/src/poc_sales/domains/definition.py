@@ -87,6 +87,12 @@ class Win(Table):
     request: Decision | None = None
     give_up: Texts = ()
 
+    @property
+    def decisions(self) -> dict[str, Decision]:
+        """Those of `accept`, `decline` and `request` that the domain defines."""
+        given = {"accept": self.accept, "decline": self.decline, "request": self.request}
+        return {name: decision for name, decision in given.items() if decision}
+
 
 class StockPhrases(Table):
     """What the rule customer says besides its concerns, as in `customer/rule_voice.toml`."""

@@ -95,9 +95,8 @@ def _said(concern: Concern) -> tuple[str, ...]:
 
 
 def _reply(definition: Definition) -> Question:
-    win = definition.win
-    given = {"accept": win.accept, "decline": win.decline, "request": win.request}
-    own = {name: Label(description=d.description, examples=d.examples) for name, d in given.items() if d}
+    given = definition.win.decisions
+    own = {name: Label(description=d.description, examples=d.examples) for name, d in given.items()}
     if not own:
         return REPLY
     labels = {name: REPLY.labels[name] for name in ("accept", "decline")} | own

@@ -83,8 +83,7 @@ def definition_of(domain: DomainPack | None) -> Definition:
 def reply_in(text: str, definition: Definition) -> str:
     """`accept`, `decline`, `request` or `open`: by the domain's phrases, or else as in any sale."""
     win = definition.win
-    labels = {"accept": win.accept, "decline": win.decline, "request": win.request}
-    phrases = tuple((name, label.phrases) for name, label in labels.items() if label)
+    phrases = tuple((name, label.phrases) for name, label in win.decisions.items())
     if stated := phrases and last_stated(text or "", phrases):
         return stated
     reply = REPLIES[buyer_stance(text)]
