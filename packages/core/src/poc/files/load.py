@@ -41,6 +41,19 @@ class Content(BaseModel):
                 )
         return given
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_a_newer_format(cls, given: Any) -> Any:
+        """The default of a model's `format_version` is the newest that it reads."""
+        if isinstance(given, dict) and isinstance(version := given.get("format_version"), int):
+            newest = getattr(cls.model_fields.get("format_version"), "default", None)
+            if isinstance(newest, int) and version > newest:
+                raise ValueError(
+                    f"format_version is {version}, and this release reads format {newest}. "
+                    "Upgrade Strategist to read it"
+                )
+        return given
+
     @classmethod
     def read(cls, path: Path) -> Self:
         """Read and validate a file of up to 4 MiB. Raises `BadInput`, naming the file and the field."""

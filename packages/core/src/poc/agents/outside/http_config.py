@@ -35,7 +35,7 @@ class Start(Content):
 
 
 class HttpConfig(Content):
-    format_version: int = CONFIG_FORMAT
+    format_version: int = Field(CONFIG_FORMAT, ge=1)
     url: str | None = None
     model: str | None = None
     """The name under which the agent's usage is priced."""
@@ -60,13 +60,6 @@ class HttpConfig(Content):
     def sends_opening(self) -> bool:
         """Whether the agent is told what was said before its first turn."""
         return bool(slots(self.templates, "value") & _WHOLE_CONVERSATION)
-
-    @field_validator("format_version")
-    @classmethod
-    def _is_known(cls, version: int) -> int:
-        if version != CONFIG_FORMAT:
-            raise ValueError(f"this release reads format {CONFIG_FORMAT}, not {version}")
-        return version
 
     @field_validator("headers")
     @classmethod
