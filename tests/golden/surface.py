@@ -47,10 +47,15 @@ INNER = {
     "warnings has_price_table rejections",
     "ServedEpisode": "pending played_under current seated setup version",
 }
+# Only the bundled pages use these, as docs/server.md says.
+PAGE_ROUTES = {
+    *(f"GET /api/results/{{id}}/{part}" for part in ("contents", "episodes", "page")),
+    *("GET /boardroom", "GET /boardsim/boardroom"),
+}
 
 
 def today():
-    return {*_python(), *_commands(), *_routes()}
+    return {*_python(), *_commands(), *_routes()} - PAGE_ROUTES
 
 
 def promised():

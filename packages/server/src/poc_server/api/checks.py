@@ -39,8 +39,8 @@ class CheckAnswers(BaseModel):
 @router.post("/{id}/checks")
 async def check_episode(id: str, body: ChecksRequest, services: WithServices) -> CheckAnswers:
     """Judge the episode so far. Nothing is stored."""
-    from poc.judges import read_transcript
     from poc.judges.judging import judge_once
+    from poc.judges.transcript import read_transcript
 
     seat = known_seat((await services.episodes.get(id)).simulator, body.seat)
     record, answers = await services.episodes.record(id), []
