@@ -9,6 +9,7 @@ import importlib_metadata
 import pytest
 
 import poc.plugins
+from tests import warm
 
 pytest_plugins = ["tests.fixtures", "tests.model_server"]
 
@@ -17,10 +18,22 @@ SETTING_PREFIXES = ("POC_", "TRENCHES_", "LIGHTRAG_", "OPENAI_", "ANTHROPIC_")
 SETTING_SUFFIXES = ("_API_KEY", "_BASE_URL", "HF_TOKEN")
 
 
-def pytest_configure():
+def pytest_configure(config):
     guard = str(Path(__file__).with_name("guard"))
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [guard, os.environ.get("PYTHONPATH")]))
     gc.set_threshold(50_000)  # As `poc` does.
+    if config.getoption("numprocesses"):
+        os.environ[warm.SHARED] = str(warm.programs())
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since a test of a browser or a server often waits."""
+    return (os.cpu_count() or 1) + 1
+
+
+def pytest_collection_modifyitems(items):
+    """The browser tests go first, so that their waits overlap with the work of the rest."""
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/web/"))
 
 
 def pytest_collection_finish():

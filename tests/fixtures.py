@@ -14,7 +14,6 @@ import pytest
 
 import poc.plugins
 from poc.cli import main
-from poc.conformance.cross_process import HASH_SEEDS
 from tests import warm
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
@@ -24,7 +23,7 @@ EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 def example_site(tmp_path_factory):
     """A folder into which pip has installed the two example plugins."""
     site = tmp_path_factory.mktemp("site")
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-build-isolation"]
+    pip = [warm.REAL_PYTHON, "-m", "pip", "install", "--quiet", "--no-index", "--no-build-isolation"]
     subprocess.run([*pip, "--target", site, EXAMPLES / "kuhn-poker", EXAMPLES / "engine-plugin"], check=True)
     return site
 
@@ -41,14 +40,8 @@ def examples(example_site, monkeypatch, tmp_path):
 
 @pytest.fixture
 def warm_python(monkeypatch):
-    """Workers, comparisons and `python -m poc` are forked from a process that has done the imports."""
+    """The processes that the product starts, and `python -m poc`, are forked: see `tests/warm`."""
     monkeypatch.setattr(sys, "executable", str(warm.programs() / "python"))
-
-
-@pytest.fixture
-def warm_checks(warm_python):
-    """So are the two processes in which `poc check` plays again, each from one with its own hash seed."""
-    warm.serve_hash_seeds(HASH_SEEDS)
 
 
 @dataclass

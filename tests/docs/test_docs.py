@@ -10,7 +10,6 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from poc.conformance.cross_process import HASH_SEEDS
 from tests import warm
 from tests.docs import page_runner
 
@@ -30,7 +29,6 @@ def test_the_examples_run(page, tmp_path, request):
         shutil.copytree(ROOT / copied, folder / copied)
     if any(f"data={CORPUS}" in token.content for token, _ in page_runner.examples(page)):
         (folder / CORPUS).symlink_to(request.getfixturevalue("shared_data") / CORPUS)
-    warm.serve_hash_seeds(HASH_SEEDS)
     # The README's commands start afresh, as a user's do. Python blocks always do.
     forked = [] if page.name == "README.md" else [str(warm.programs())]
     path = os.pathsep.join([*forked, str(Path(warm.REAL_PYTHON).parent), os.environ["PATH"]])

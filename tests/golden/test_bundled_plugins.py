@@ -9,7 +9,7 @@ from poc.providers.models import all_providers
 from tests.golden.playthroughs import BUNDLED
 from tests.sales.test_mysql_source import admin, options  # noqa: F401 - fixtures
 
-pytestmark = pytest.mark.usefixtures("warm_checks")
+pytestmark = pytest.mark.usefixtures("warm_python")
 
 with plugins.using(BUNDLED):
     OFFERED = inventory()["plugins"]

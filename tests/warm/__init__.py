@@ -15,43 +15,40 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+from poc.conformance.cross_process import HASH_SEEDS
+
 HERE = Path(__file__).parent
 REAL_PYTHON = sys.executable
+SHARED = "STRATEGIST_TEST_WARM"
+"""The variable in which pytest's main process names the folder to its workers."""
 _ENVIRONMENT = ("HOME", "LANG", "OMP_NUM_THREADS", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX")
 
 
-def programs():
-    """The folder that holds the two programs."""
-    _server("")
-    return _folder()
-
-
-def serve_hash_seeds(seeds):
-    """A process with PYTHONHASHSEED is forked only from a server that has the same. These start them."""
-    for seed in seeds:
-        _server(seed)
-
-
 @cache
-def _folder():
+def programs():
+    """The folder that holds the two programs. The first call starts their servers."""
+    if shared := os.environ.get(SHARED):
+        return Path(shared)
     folder = Path(tempfile.mkdtemp(prefix="warm-"))
+    atexit.register(shutil.rmtree, folder)
     for name in ("poc", "python"):
         (folder / name).write_text(f"#!{REAL_PYTHON} -IS\n{(HERE / 'client.py').read_text()}")
         (folder / name).chmod(0o700)
-    atexit.register(shutil.rmtree, folder)
+    # A fork keeps its server's hash seed, so each that `poc check` asks for has a server of its own.
+    for hash_seed in ("", *HASH_SEEDS):
+        _start_server(folder, hash_seed)
     return folder
 
 
-@cache
-def _server(hash_seed):
+def _start_server(folder, hash_seed):
     environment = {name: os.environ[name] for name in _ENVIRONMENT if name in os.environ}
     environment |= {"PYTHONPATH": str(HERE.with_name("guard")), "PYTHONHASHSEED": hash_seed}
     with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(str(_folder() / f"socket{hash_seed}"))
+        listener.bind(str(folder / f"socket{hash_seed}"))
         listener.listen()
         server = subprocess.Popen(
             [REAL_PYTHON, "-P", HERE / "server.py", str(listener.fileno())],
-            cwd=_folder(),
+            cwd=folder,
             env=environment,
             stdin=subprocess.PIPE,
             pass_fds=[listener.fileno()],

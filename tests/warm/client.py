@@ -8,6 +8,7 @@ import sys
 
 FORKED = (
     "poc",
+    "pytest",
     "poc.conformance.subprocess_main",
     "poc_server.comparisons.worker",
     "loky.backend.popen_loky_posix",

@@ -54,10 +54,15 @@ def warm_up():
     gc.enable()
 
 
+def is_asked(listener):
+    """Waits for a client. False once standard input is closed, which ends the server."""
+    return 0 not in select.select([listener, 0], [], [])[0]
+
+
 def serve(listener):
-    """Returns only in a forked process, with its request. Ends when standard input is closed."""
+    """Returns only in a forked process, with its request."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while listener in select.select([listener, 0], [], [])[0]:
+    while is_asked(listener):
         client, _ = listener.accept()
         if not os.fork():
             listener.close()
@@ -78,7 +83,8 @@ def supervise(client, pid, files):
     def kill_with_the_client():
         with suppress(OSError):
             client.recv(1)
-        os.kill(pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
 
     try:
         for file in files:
@@ -113,6 +119,8 @@ def become(request, files):
     importlib.invalidate_caches()
     sys.executable, sys.argv = request["executable"], request["arguments"]
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # A comparison lowers its priority, and would then get almost no time while other tests run.
+    os.nice = lambda _: 0
     return request["arguments"][0]
 
 
@@ -127,8 +135,10 @@ def main():
                 stream.flush()
         os._exit(code)
 
-    warm_up()
-    module = become(*serve(socket.socket(fileno=int(sys.argv[1]))))
+    listener = socket.socket(fileno=int(sys.argv[1]))
+    if is_asked(listener):
+        warm_up()
+    module = become(*serve(listener))
     sys.modules.pop(module, None)
     try:
         runpy.run_module(module, run_name="__main__", alter_sys=True)

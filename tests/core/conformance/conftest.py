@@ -2,5 +2,5 @@ import pytest
 
 
 @pytest.fixture(autouse=True)
-def _checks_are_forked(warm_checks):
+def _checks_are_forked(warm_python):
     return

@@ -35,7 +35,7 @@ def model(request):
     return answer(id="r", object="response", model="test", status="completed", output=output, usage=usage)
 
 
-def test_each_example_plays_and_reports_its_tool_calls_and_usage():
+def test_each_example_plays_and_reports_its_tool_calls_and_usage(warm_python):
     with ModelServer() as server:
         server.respond_with(model)
         env = {"OPENAI_BASE_URL": server.base_url, "OPENAI_API_KEY": "test"}

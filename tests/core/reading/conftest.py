@@ -5,7 +5,7 @@ from tests.core.reading import inn
 
 
 @pytest.fixture(autouse=True)
-def _with_the_inn_installed(tmp_path, monkeypatch):
+def _with_the_inn_installed(tmp_path, monkeypatch, warm_python):
     inn.install(tmp_path, monkeypatch)
     with poc.plugins.using():
         yield

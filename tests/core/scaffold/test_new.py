@@ -16,7 +16,7 @@ def run(*command, **where):
 
 
 @pytest.mark.parametrize(("kind", "name"), NAMES.items())
-def test_a_new_package_installs_and_passes_its_tests(poc_cli, tmp_path, monkeypatch, kind, name):
+def test_a_new_package_installs_and_passes_its_tests(poc_cli, tmp_path, monkeypatch, warm_python, kind, name):
     package, site = tmp_path / name, tmp_path / "site"
     assert poc_cli("new", kind, package).code == 0
     run(sys.executable, "-m", "pip", "install", "--no-index", "--no-build-isolation", "-t", site, package)

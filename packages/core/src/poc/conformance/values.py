@@ -12,6 +12,7 @@ import attrs
 from pydantic import BaseModel
 
 _SCALARS = (str, int, float, bool, type(None))
+_EXACT = frozenset({str, int, bool, type(None)})
 _ABSENT = "nothing"
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 70
@@ -25,10 +26,17 @@ def plain(value: Any) -> Any:
         return (list if isinstance(value, list) else tuple)(map(plain, value))
     if isinstance(value, (set, frozenset)):
         return frozenset(value)
-    if hasattr(value, "tolist"):
+    kind: type = type(value)
+    if _is_array(kind):
         return plain(value.tolist())
-    parts = _parts(value)
-    return value if parts is None else {name: plain(part) for name, part in parts.items()}
+    if (parts := _parts(value)) is None:
+        return value
+    return {name: part if type(part) in _EXACT else plain(part) for name, part in parts.items()}
+
+
+@lru_cache(maxsize=1024)
+def _is_array(kind: type) -> bool:
+    return hasattr(kind, "tolist")
 
 
 def difference(one: Any, other: Any, path: str) -> str | None:
@@ -83,14 +91,16 @@ def _is_mutable(value: Any) -> bool:
 
 def _parts(value: Any) -> dict[Any, Any] | None:
     """The value's items or fields, or None. Fields that its class does not compare are left out."""
+    if isinstance(value, dict):
+        return dict(value)
     if isinstance(value, (tuple, list)):
         return dict(zip(getattr(value, "_fields", range(len(value))), value, strict=True))
     kind: type = type(value)
     if (names := _compared_fields(kind)) is not None:
         return {name: getattr(value, name) for name in names}
-    if isinstance(value, Mapping):
-        return dict(value)
-    return dict(iter(value)) if isinstance(value, BaseModel) else None
+    if isinstance(value, BaseModel):
+        return dict(iter(value))
+    return dict(value) if isinstance(value, Mapping) else None
 
 
 @lru_cache(maxsize=1024)
