@@ -36,16 +36,19 @@ MODULES = (
 HANDED_OUT = {
     *("ChatRequest", "Document", "Endpoint", "Episode", "Finding", "Game", "Reply", "Report", "Rollout"),
     *("ServedEpisode", "Services", "Stepped", "Target", "TrlEnv"),
-    *("Call", "LabelItem", "Message", "Transcript"),
+    *("Call", "Message", "Transcript"),
 }
 # These serve other parts of Strategist, and the manual does not name them.
 INNER = {
     "ChatRequest": "limit_field",
+    "Finding": "exchanges",
+    "Target": "given",
+    "Transcript": "role",
     "Question": "given_evidence key",
     "Episode": "advance commit current reseed",
     "ModelSession": "absorb charge check count price raise_if_stopped room_for settings sleep stop throttle "
     "warnings has_price_table rejections",
-    "ServedEpisode": "pending played_under current seated setup version",
+    "ServedEpisode": "halted pending played_under current seated setup version",
 }
 # Only the bundled pages use these, as docs/server.md says.
 PAGE_ROUTES = {

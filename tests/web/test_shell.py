@@ -3,7 +3,7 @@ import re
 
 from playwright.sync_api import expect
 
-from poc.judges import blind_sample
+from poc.judges.labels import blind_sample
 from tests.judged_run import judged_run
 from tests.live_server import begin, live_server, ok
 from tests.model_server import Fault

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import poc
-from poc.judges import blind_sample, store_labels
+from poc.judges.labels import blind_sample, store_labels
 
 # The pattern stands for a biased judge: it takes "sorted" for a solution.
 SOLVED = "[checks.solved]\npattern = 'fixed|sorted'\nbetter = 'higher'\nquestion = 'Was it solved?'\n"

@@ -117,8 +117,8 @@ def _progress(total: int) -> Iterator[Callable[[], None]]:
 
 
 def _store_labels(directory: Path, file: Path) -> None:
-    from poc.judges import store_labels
     from poc.judges.label_file import read_labels
+    from poc.judges.labels import store_labels
     from poc.report.text import count
 
     labels, skipped = read_labels(file)
@@ -134,8 +134,8 @@ def _store_labels(directory: Path, file: Path) -> None:
 
 
 def _write_sample(directory: Path, file: Path, size: int, checks: list[str]) -> None:
-    from poc.judges import blind_sample
     from poc.judges.label_file import write_sample
+    from poc.judges.labels import blind_sample
     from poc.report.text import count
 
     items = blind_sample(directory, size, checks=checks)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeAlias
 
 import typer
 from rich.console import Console
@@ -74,30 +74,25 @@ def run(
         if dry_run:
             from poc.runner.dry_run import DryRun
 
-            estimate = DryRun(plan, seated, directory).as_dict()
+            outcome: Outcome = DryRun(plan, seated, directory).as_dict()
         else:
-            report, stopped = play_with_progress(
-                [plan], plan.episodes * len(seated), directory, partial(report_on, plan, seated)
-            )
-    if dry_run:
+            episodes = plan.episodes * len(seated)
+            outcome = play_with_progress([plan], episodes, directory, partial(report_on, plan, seated))
+    conclude(outcome, by, as_json=as_json, markdown=markdown, html=html, csv=csv, fail_if_worse=fail_if_worse)
+
+
+Outcome: TypeAlias = "dict[str, Any] | tuple[Report, PocError | None]"
+"""A dry run's estimate, or a report and what stopped its run."""
+
+
+def conclude(outcome: Outcome, by: list[str] | None, **formats: Any) -> NoReturn:
+    """Present the outcome, and exit with its code."""
+    if isinstance(outcome, dict):
         from poc.cli.dry_run import present_estimate
 
-        present_estimate(estimate, as_json=as_json, markdown=markdown)
-        return
-    conclude(
-        report,
-        stopped,
-        by,
-        as_json=as_json,
-        markdown=markdown,
-        html=html,
-        csv=csv,
-        fail_if_worse=fail_if_worse,
-    )
-
-
-def conclude(report: Report, stopped: PocError | None, by: list[str] | None, **formats: Any) -> NoReturn:
-    """Present the report, and exit with its code."""
+        present_estimate(outcome, as_json=formats["as_json"], markdown=formats["markdown"])
+        raise typer.Exit
+    report, stopped = outcome
     code = present(report.by(*by) if by else report, **formats)
     if stopped:
         say(f"Error: {stopped}", "red", aside=True)

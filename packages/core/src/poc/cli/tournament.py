@@ -14,7 +14,7 @@ from typer import Argument, Option
 
 from poc.cli import flags
 from poc.cli.report import require_one_format
-from poc.cli.run import TARGET_HELP, conclude, folder_for, play_with_progress, read_command
+from poc.cli.run import TARGET_HELP, Outcome, conclude, folder_for, play_with_progress, read_command
 from poc.errors import BadInput
 from poc.scenarios.resolve import resolve_target
 
@@ -67,27 +67,11 @@ def tournament(
         if dry_run:
             from poc.runner.dry_run import of_tournament
 
-            estimate = of_tournament(planned, directory)
+            outcome: Outcome = of_tournament(planned, directory)
         else:
             plans, episodes = [one.plan for one in planned.matches], planned.episodes * len(planned.labels)
-            report, stopped = play_with_progress(
-                plans, episodes, directory, partial(play_tournament, planned)
-            )
-    if dry_run:
-        from poc.cli.dry_run import present_estimate
-
-        present_estimate(estimate, as_json=as_json, markdown=markdown)
-        return
-    conclude(
-        report,
-        stopped,
-        by,
-        as_json=as_json,
-        markdown=markdown,
-        html=html,
-        csv=csv,
-        fail_if_worse=fail_if_worse,
-    )
+            outcome = play_with_progress(plans, episodes, directory, partial(play_tournament, planned))
+    conclude(outcome, by, as_json=as_json, markdown=markdown, html=html, csv=csv, fail_if_worse=fail_if_worse)
 
 
 def one_flag_per_opponent(argv: Sequence[str]) -> list[str]:

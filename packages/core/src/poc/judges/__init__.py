@@ -2,17 +2,6 @@
 
 from poc.judges.judge import Judgement, JudgeSpec
 from poc.judges.judging import judge_results
-from poc.judges.labels import LabelItem, blind_sample, store_labels
 from poc.judges.transcript import Call, Message, Transcript
 
-__all__ = [
-    "Call",
-    "JudgeSpec",
-    "Judgement",
-    "LabelItem",
-    "Message",
-    "Transcript",
-    "blind_sample",
-    "judge_results",
-    "store_labels",
-]
+__all__ = ["Call", "JudgeSpec", "Judgement", "Message", "Transcript", "judge_results"]

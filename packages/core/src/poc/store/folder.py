@@ -52,23 +52,13 @@ class ArmFolder:
 
     @contextmanager
     def held(self) -> Iterator[ArmFolder]:
-        """Lock the folder against other runs. The operating system releases the lock if the process dies."""
-        from filelock import FileLock, Timeout
-
-        lock = FileLock(self.path.with_name(f".{self.path.name}.lock"), timeout=0)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except Timeout:
-            raise BadInput(f"Another run is writing to {self.path}. Wait, or use another folder.") from None
-        except OSError as error:
-            raise BadInput(f"Cannot store results in {self.path}: {error.strerror}.") from None
-        try:
+        """Lock the folder against other runs."""
+        lock = self.path.with_name(f".{self.path.name}.lock")
+        busy = f"Another run is writing to {self.path}. Wait, or use another folder."
+        with locked(lock, self.path, busy, f"Cannot store results in {self.path}"):
             for leftover in self.path.glob(f".*{PARTIAL}"):
                 leftover.unlink()
             yield self
-        finally:
-            lock.release()
 
     def _files(self) -> list[Path]:
         try:
@@ -84,6 +74,25 @@ def arm_folders(directory: Path, labels: Sequence[str]) -> list[ArmFolder]:
     names = Names(existing)
     chosen = [hashed_name(label) if hashed_name(label) in existing else names.of(label) for label in labels]
     return [ArmFolder(directory / name, label) for name, label in zip(chosen, labels, strict=True)]
+
+
+@contextmanager
+def locked(file: Path, folder: Path, busy: str, failed: str) -> Iterator[None]:
+    """Make the folder and hold the lock `file`. The operating system releases it if the process dies."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(file, timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise BadInput(busy) from None
+    except OSError as error:
+        raise BadInput(f"{failed}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def write_atomically(path: Path, content: bytes) -> None:

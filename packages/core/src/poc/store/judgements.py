@@ -9,8 +9,8 @@ from __future__ import annotations
 import dataclasses
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
@@ -20,7 +20,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from poc.errors import BadInput
 from poc.files.json_values import digest
-from poc.store.folder import NotStored, write_atomically
+from poc.store.folder import NotStored, locked, write_atomically
 from poc.store.judged import CheckInfo, Judged, Quote
 from poc.store.result import NewerFormat, Score
 
@@ -103,23 +103,12 @@ class JudgementStore:
     def add_labels(self, check: CheckInfo, lines: Iterable[LabelLine]) -> None:
         _append(self._labels_file(check), lines)
 
-    @contextmanager
-    def held(self) -> Iterator[None]:
+    def held(self) -> AbstractContextManager[None]:
         """Lock the folder against other judging, which would pay for the same judgements twice."""
-        from filelock import FileLock, Timeout
-
-        lock = FileLock(self._folder / ".lock", timeout=0)
-        try:
-            self._folder.mkdir(exist_ok=True)
-            lock.acquire()
-        except Timeout:
-            raise BadInput(f"{self.directory} is being judged by another command. Wait for it.") from None
-        except OSError as error:
-            raise BadInput(f"Cannot store judgements in {self.directory}: {error.strerror}.") from None
-        try:
-            yield
-        finally:
-            lock.release()
+        busy = f"{self.directory} is being judged by another command. Wait for it."
+        return locked(
+            self._folder / ".lock", self._folder, busy, f"Cannot store judgements in {self.directory}"
+        )
 
     def _judgements_file(self, check: CheckInfo) -> Path:
         return self._folder / f"{digest([check.name, check.fingerprint])}.jsonl"

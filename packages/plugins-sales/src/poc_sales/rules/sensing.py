@@ -92,24 +92,8 @@ class Senses:
         return self._read([(self._questions.reply, [move.text])], then)
 
     def _pitch(self, state: SalesState, mind: Mind, text: str, given: Inputs, found: dict[str, Any]) -> Any:
-        dialog, setting = state.dialog, state.setting
-        heard = dialog[-1].text if dialog and dialog[-1].role == CUSTOMER else ""
-        # The customer's words, quoted back, neither answer it nor grant the price that it asked for.
-        own = own_words(text, heard)
-        # A figure that the customer named is an offer only if the words offer it, or agree to it.
-        price, instalments = setting.terms.read(
-            own, mind.price, tuple(filter(None, (mind.rival, mind.counter)))
-        )
-        found["own_words"] = word_count(own)
-        found["likeness"] = (
-            round(likeness(own, [line.text for line in dialog[-_REMEMBERED:]]), 3)
-            if own
-            else float(bool(text.strip()))
-        )
-        if price is not None:
-            found["price"] = price
-        if instalments:
-            found["instalments"] = instalments
+        setting = state.setting
+        own, price = _measure(state, mind, text, found)
         if price is None and gives_up(text, self._population.domain):
             return found | {"answer": {}, "ending": "goodbye"}
         concern = mind.concerns[0] if mind.concerns and mind.voiced else None
@@ -158,6 +142,25 @@ class Senses:
             (AGREEMENT, [_without_figure(own, mind.counter)] if own and mind.counter and may_agree else []),
         ]
         return self._read(asked, after_claims)
+
+
+def _measure(state: SalesState, mind: Mind, text: str, found: dict[str, Any]) -> tuple[str, float | None]:
+    """Add to `found` what needs no reader. Returns the agent's own words, and any price that they offer."""
+    dialog = state.dialog
+    heard = dialog[-1].text if dialog and dialog[-1].role == CUSTOMER else ""
+    # The customer's words, quoted back, neither answer it nor grant the price that it asked for.
+    own = own_words(text, heard)
+    # A figure that the customer named is an offer only if the words offer it, or agree to it.
+    named = tuple(filter(None, (mind.rival, mind.counter)))
+    price, instalments = state.setting.terms.read(own, mind.price, named)
+    earlier = [line.text for line in dialog[-_REMEMBERED:]]
+    found["own_words"] = word_count(own)
+    found["likeness"] = round(likeness(own, earlier), 3) if own else float(bool(text.strip()))
+    if price is not None:
+        found["price"] = price
+    if instalments:
+        found["instalments"] = instalments
+    return own, price
 
 
 def claims_less(state: SalesState, move: Message) -> bool:

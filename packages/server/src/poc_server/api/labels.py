@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, StrictBool
 
 from poc.files.printable import printable
-from poc.judges import LabelItem, blind_sample, store_labels
+from poc.judges.labels import LabelItem, blind_sample, store_labels
 from poc_server.plugin_api.services import WithServices
 from poc_server.redact import redacted
 from poc_server.results.reports import in_folder
