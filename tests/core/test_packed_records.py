@@ -4,10 +4,12 @@ import json
 import pytest
 
 import poc
+from poc.episodes.jsonl import read_episode
 from poc.errors import BadInput
 from poc.game.packed import packed, unpacked
 from poc.judges.transcript import read_transcript
 from poc_trenches.simulator import TrenchesSimulator
+from tests.live_server import app_client, ok
 
 
 @pytest.fixture(scope="module")
@@ -66,3 +68,12 @@ def test_damaged_turns_are_named(stored, turns):
 def test_turns_that_unpack_past_the_limit_are_refused(stored):
     with pytest.raises(BadInput, match="over the limit"):
         unpacked(json.loads(stored[0].read_bytes()), max_bytes=10_000)
+
+
+def test_a_server_imports_a_packed_result_whole(stored, tmp_path):
+    path, played = stored
+    with app_client(tmp_path) as api:
+        id = ok(api.post("/api/episodes/import", content=path.read_bytes()))["id"]
+        (tmp_path / "export.jsonl").write_bytes(api.get(f"/api/episodes/{id}/export").content)
+
+    assert poc.Record.read(read_episode(tmp_path / "export.jsonl")).turns == played.turns

@@ -100,3 +100,19 @@ def test_a_database_is_whole_and_its_games_go_on(stored):
             assert ok(api.post(f"{path}/step", json={"moves": moves}))["episode"]["turn"] > len(said)
         comparison = stored["comparison"]
         assert scores(ok(api.get(f"/api/comparisons/{comparison['id']}/report"))) == comparison["scores"]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "sales/.judgements/checks.json",
+        "sales/.judgements/*[0-9a-f].jsonl",
+        "sales/.judgements/*.labels.jsonl",
+        "tournament/.run",
+    ],
+)
+def test_a_newer_part_of_a_results_folder_is_refused(stored, pattern):
+    (path,) = Path().glob(pattern)
+    path.write_text(re.sub(r'("format_version": ?)\d+', r"\g<1>99", path.read_text("utf-8")), "utf-8")
+    with pytest.raises(poc.BadInput, match="Upgrade Strategist"):
+        poc.load_report(path.parts[0])
