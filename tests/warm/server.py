@@ -25,6 +25,7 @@ MODULES = (
     "poc_sales.http.app",
     "poc_trenches.http.app",
     "alembic.command",
+    "fastapi_offline",
     "jinja2",
     "rich.progress",
 )
@@ -36,7 +37,7 @@ def warm_up():
     gc.disable()
     import poc.plugins
     from poc.cli.app import COMMANDS
-    from poc_sales.reading.detectors import detect_close_signal
+    from poc_sales.reading.detectors import agreement, detect_close_signal
 
     # With a hash seed it serves only the checks of `poc check`, which need less.
     for module in ["poc.conformance"] if os.environ["PYTHONHASHSEED"] else MODULES:
@@ -50,6 +51,7 @@ def warm_up():
         for text in ("Yes, I will renew.", "No, I will not renew, it is too expensive."):
             detect_close_signal(text)
         poc.make("sales", seed=0).step("Agreed, I can do $500. Shall we renew?")
+    agreement._patterns()
     gc.freeze()
     gc.enable()
 

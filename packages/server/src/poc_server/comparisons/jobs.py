@@ -133,6 +133,7 @@ class Jobs:
                 await asyncio.wait_for(process.wait(), _GRACE_S)
             except TimeoutError:
                 process.kill()
+                await process.wait()
 
 
 async def _read_progress(lines: asyncio.StreamReader, progress: dict[str, Any]) -> None:
