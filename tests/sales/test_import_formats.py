@@ -105,6 +105,7 @@ def test_html_becomes_its_text_and_other_brackets_stay(written, text):
         *("DE89 3704 0044 0532 0130 00", "DE89370400440532013000", "de89 3704 0044 0532 0130 00"),
         *("GB29 NWBK 6016 1331 9268 19", "FR14 2004 1010 0505 0001 3M02 606", "BE68-5390-0754-7034"),
         *("NO93 8601 1117 947", "DE89 3704 0044 0532 0130 01"),
+        *("FR76 30006 00001 12345678901 89", "DE 44 5001 0517 5407 3249 31"),
     ],
 )
 def test_an_iban_is_masked_whole_and_the_words_after_it_stay(iban):
@@ -128,6 +129,7 @@ def test_an_iban_is_masked_whole_and_the_words_after_it_stay(iban):
             "I’m Pat Jones",
             "Kind regards,\nÖzlem",
         ),
+        "It's under Ángela D'Ávila",
         *("What is your name?\nPat Jones", unicodedata.normalize("NFD", "This is Zoë Núñez")),
     ],
 )
@@ -154,3 +156,11 @@ def test_a_screen_hides_no_match():
     for text in ("VİSA 12", "\ud800 visa ١٢", "(visa 12"):
         assert bool(card.search(text)) == bool(re.search(card.source, text))
     assert not card.may_match("a visa")
+
+
+def test_an_unsent_draft_is_not_agent_speech(tmp_path):
+    said = [("Price?", True, False), ("Free", False, True), ("$5", False, False)]
+    messages = [{"text": text, "is_inbound": inbound, "is_draft": draft} for text, inbound, draft in said]
+    (tmp_path / "a.json").write_text(json.dumps([{"id": "c", "messages": messages}]))
+    (chat,) = read_export(tmp_path / "a.json", None, Layout()).conversations
+    assert [message.text for message in chat.messages] == ["Price?", "$5"]

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import poc
+from poc.judges.label_file import read_labels
 from poc.judges.labels import blind_sample, store_labels
 
 # The pattern stands for a biased judge: it takes "sorted" for a solution.
@@ -107,3 +108,10 @@ def test_a_mistake_in_the_labels_is_named_and_nothing_is_stored(poc_cli, text, m
     ran = poc_cli("judge", "out", "--labels", "labels.csv")
     assert (ran.code, message in ran.err) == (2, True)
     assert not list(Path("out/.judgements").glob("*.labels.jsonl"))
+
+
+def test_a_label_file_over_the_limit_is_refused(tmp_path):
+    with (tmp_path / "labels.csv").open("wb") as file:
+        file.truncate(65 * 2**20)
+    with pytest.raises(poc.BadInput, match="limit of 64 MiB"):
+        read_labels(tmp_path / "labels.csv")

@@ -14,6 +14,7 @@ from poc.files import csv_rows, replacing
 from poc.files.printable import printable
 from poc.judges.labels import LabelItem
 
+_MAX_BYTES = 64 * 2**20
 _CELL = 30_000
 """A spreadsheet's cell holds 32,767 characters, so a longer transcript goes on in the next column."""
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
@@ -73,9 +74,14 @@ def _names(row: list[str]) -> list[str]:
 def _rows(path: Path) -> list[tuple[int, list[str]]]:
     """The rows that are not empty, with their numbers in a spreadsheet."""
     try:
-        content = path.read_bytes()
+        with path.open("rb") as file:
+            content = file.read(_MAX_BYTES + 1)
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > _MAX_BYTES:
+        raise BadInput(
+            f"{path} is over the limit of {_MAX_BYTES / 2**20:g} MiB. Keep only its id and label columns."
+        )
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise BadInput(f"{path} is a workbook. Save it as CSV.")
     # Ids and labels are ASCII, so it does no harm if the rest was saved in a local encoding.

@@ -23,6 +23,7 @@ _REACH = 40  # characters around a number that can say what it is
 class _Patterns(Content):
     email: re.Pattern[str]
     iban: ScreenedField
+    regrouped_iban: re.Pattern[str]
     card: re.Pattern[str]
     card_parts: list[ScreenedField]
     asks_for_digits: ScreenedField
@@ -65,7 +66,7 @@ def _masked(text: str, found: Counter[str], digits_asked: bool) -> str:
         return match[0][: match.start("digits") - match.start()] + mask(CARD)
 
     def mask_iban(match: re.Match[str]) -> str:
-        end = _iban_end(match[0])
+        end = _iban_end(match[0], may_be_mistyped=match.re is not _PATTERNS.regrouped_iban)
         return mask(IBAN) + match[0][end:] if end else match[0]
 
     lowered = text.lower()
@@ -73,6 +74,7 @@ def _masked(text: str, found: Counter[str], digits_asked: bool) -> str:
         text = _PATTERNS.email.sub(lambda _: mask(EMAIL), text)
     text = _PATTERNS.iban.sub(mask_iban, text)
     if _SEVEN_DIGITS.may_match(text):
+        text = _PATTERNS.regrouped_iban.sub(mask_iban, text)
         text = _PATTERNS.card.sub(lambda match: mask(CARD) if _is_card(match) else match[0], text)
         text = _PATTERNS.long_number.sub(lambda match: mask(PHONE) if _is_phone(match) else match[0], text)
     for pattern in _PATTERNS.card_parts:
@@ -119,7 +121,7 @@ def _is_name(words: str) -> bool:
     )
 
 
-def _iban_end(candidate: str) -> int | None:
+def _iban_end(candidate: str, *, may_be_mistyped: bool) -> int | None:
     """Where the IBAN ends, since the words after one look like more of it. A mistyped one is private too."""
     ends = [group.end() for group in re.finditer(r"[^\W_]+", candidate)]
     spellings = {end: re.sub(r"\W", "", candidate[:end]) for end in reversed(ends)}
@@ -127,6 +129,8 @@ def _iban_end(candidate: str) -> int | None:
     for end, iban in spellings.items():
         if int("".join(str(int(sign, 36)) for sign in iban[4:] + iban[:4])) % 97 == 1:
             return end
+    if not may_be_mistyped:
+        return None
     for end, iban in spellings.items():
         if iban.isupper() and iban[-1].isdigit() and sum(map(str.isdigit, iban)) >= _IBAN_DIGITS:
             return end
