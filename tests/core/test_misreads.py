@@ -123,6 +123,7 @@ def test_an_empty_prompt_file_is_warned_of(poc_cli, tmp_path, model_server):
     poc_cli("run", "sales", arm, "--limit", 1, "--out", "out")
     assert "empty.txt is empty" in poc_cli("report", "out", "--json").out
     assert "empty.txt is empty" in poc_cli("check", arm).out
+    assert "empty.txt is empty" in poc_cli("run", "sales", arm, "--dry-run", "--json").out
 
 
 @given(

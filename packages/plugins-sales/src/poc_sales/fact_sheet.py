@@ -78,7 +78,7 @@ def read_fact_sheet(path: Path) -> dict[str, list[str]]:
     elif path.suffix.lower() in (".toml", ".json"):
         content = read_data(path)
         if isinstance(content, dict):
-            if content.pop("format_version", 1) != 1:
+            if content.pop("format_version", 1) not in (1, "1"):
                 raise BadInput(f"{path}: format_version must be 1. Upgrade Strategist to read a later one.")
             content = content["facts"] if content.keys() == {"facts"} else content
     else:

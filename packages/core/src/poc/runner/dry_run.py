@@ -118,7 +118,7 @@ class DryRun:
         self._plan, self._directory = plan, directory
         folders = arm_folders(directory, [arm.label for arm in arms])
         self._parts = [ArmRun(plan, a, f, default_model()) for a, f in zip(arms, folders, strict=True)]
-        self._notes: list[str] = []
+        self._notes = [note for arm in (*arms, *plan.others.values()) for note in arm.warnings]
 
     def as_dict(self) -> dict[str, Any]:
         """The estimate, as docs/experiments.md lists it."""
