@@ -13,7 +13,14 @@ class LocalPackages(BuildHookInterface[Any]):
         # A wheel built from an sdist is for shipping beside the other five, so it keeps the pinned names.
         if version == "editable" or (root / "PKG-INFO").exists():
             return
+        # pip takes a folder name such as `plugins-sales` for a name and a version, and would keep installing
+        # the first wheel that it built from it. As a subdirectory, each is built afresh.
+        packages = root / "packages"
         self.metadata.core.dependencies[:] = [
-            f"{tomllib.loads(path.read_text(encoding='utf-8'))['project']['name']} @ {path.parent.as_uri()}"
-            for path in sorted(root.glob("packages/*/pyproject.toml"))
+            f"{_name(path)} @ {packages.as_uri()}#subdirectory={path.parent.name}"
+            for path in sorted(packages.glob("*/pyproject.toml"))
         ]
+
+
+def _name(pyproject: Path) -> str:
+    return str(tomllib.loads(pyproject.read_text(encoding="utf-8"))["project"]["name"])
