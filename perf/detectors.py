@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import re
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -49,7 +50,12 @@ def report_speed() -> None:
     for name in detectors.__all__:
         direction = "outbound" if "agent" in name else "inbound"
         texts = [message["text"] for message in messages if message["direction"] == direction]
-        print(f"{name}: {seconds_each(getattr(detectors, name), texts * 5) * 1e6:.0f} µs a message")
+        seconds_each(getattr(detectors, name), texts)  # Compiles the patterns.
+        # Every sentence gets a word of its own, so that no cache can answer.
+        fresh = [
+            re.sub(r"(?=[.?!](?: |$))", f" ref{name}{n}", text) + f" {n}" for n, text in enumerate(texts * 5)
+        ]
+        print(f"{name}: {seconds_each(getattr(detectors, name), fresh) * 1e6:.0f} µs a message")
 
 
 def report_growth() -> None:
