@@ -206,6 +206,17 @@ def test_a_key_in_a_plain_http_url_is_sent_and_never_stored(poc_cli, model_serve
     assert KEY not in stored + ran.out + ran.err
 
 
+def test_a_key_in_a_tournaments_arm_or_opponent_is_neither_shown_nor_stored(poc_cli, tmp_path):
+    (tmp_path / "mine.py").write_text("def reply(messages, api_key):\n    return 'Why?'")
+    arm = f"mine.py:reply[api_key={KEY}]"
+
+    ran = poc_cli("tournament", "sales", arm, "baseline", "--against", arm, "--limit", 1, "--out", "out")
+
+    stored = "".join(f"{path}{path.read_text()}" for path in (tmp_path / "out").rglob("*") if path.is_file())
+    assert (ran.code, "api_key=***" in stored) == (0, True)
+    assert KEY not in stored + ran.out + ran.err
+
+
 def test_a_key_among_an_arms_parameters_is_neither_shown_nor_stored(poc_cli, tmp_path):
     (tmp_path / "mine.py").write_text(
         f"def reply(messages, api_key, url):\n    assert api_key == {KEY!r} in url\n    return 'Why?'"

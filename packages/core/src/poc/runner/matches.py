@@ -11,6 +11,7 @@ import attrs
 from poc.agents.arms import Arm, ArmLike, literal, opponents, resolve_arm, split_label
 from poc.agents.registry import ENGINES
 from poc.errors import BadInput, Unknown
+from poc.files.keys import without_keys
 from poc.files.pairs import parse_list
 from poc.game.simulator import AnySimulator
 from poc.runner.config import RunConfig
@@ -161,9 +162,9 @@ def _labelled(pairs: Iterable[tuple[str | None, ArmLike]], plan: Plan) -> dict[s
     def own_label(given: ArmLike) -> str:
         if isinstance(given, Mapping):
             return ",".join(f"{name}={value}" for name, value in given.items()) or DEFAULT
-        return (
-            given.strip() if isinstance(given, str) else resolve_arm(given, plan.simulator, plan.seat).label
-        )
+        if isinstance(given, str):
+            return without_keys(given.strip())
+        return resolve_arm(given, plan.simulator, plan.seat).label
 
     listed = list(pairs)
     labels = unique_labels([(chosen, own_label(given)) for chosen, given in listed])
