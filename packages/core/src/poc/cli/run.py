@@ -99,14 +99,14 @@ def conclude(outcome: Outcome, by: list[str] | None, **formats: Any) -> NoReturn
     raise typer.Exit(Exit.EPISODES_ERRORED if stopped else code)
 
 
-def _is_experiment(target: str) -> bool:
+def is_experiment(target: str) -> bool:
     return target.lower().endswith(".toml")
 
 
 def read_command(
     context: typer.Context, target: str, arms: list[str], settings: dict[str, Any], options: dict[str, Any]
 ) -> tuple[Experiment, RunConfig]:
-    if _is_experiment(target):
+    if is_experiment(target):
         experiment = Experiment.read(Path(target).expanduser(), arms)
     elif arms:
         experiment = Experiment(target, arms)
@@ -147,7 +147,7 @@ def folder_for(target: str, plan: Plan, suffix: str = "") -> Path:
     from poc.store.filenames import Names
     from poc.store.folder import DEFAULT_RESULTS
 
-    config, name = plan.config, target if _is_experiment(target) else plan.title
+    config, name = plan.config, target if is_experiment(target) else plan.title
     setup = [config.seed, default_model(), config.seat, config.others, config.options]
     path = Path(name)
     # Many scenario files share a name such as scenarios.json.

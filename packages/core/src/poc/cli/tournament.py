@@ -14,7 +14,15 @@ from typer import Argument, Option
 
 from poc.cli import flags
 from poc.cli.report import require_one_format
-from poc.cli.run import TARGET_HELP, Outcome, conclude, folder_for, play_with_progress, read_command
+from poc.cli.run import (
+    TARGET_HELP,
+    Outcome,
+    conclude,
+    folder_for,
+    is_experiment,
+    play_with_progress,
+    read_command,
+)
 from poc.errors import BadInput
 from poc.scenarios.resolve import resolve_target
 
@@ -54,7 +62,7 @@ def tournament(
     from poc.runner.tournaments import play_tournament
 
     require_one_format(as_json, markdown)
-    if against and not arms and not target.lower().endswith(".toml"):
+    if against and not arms and not is_experiment(target):
         raise BadInput(f"Name the arms before {_AGAINST}, which takes every word up to the next flag.")
     options = flags.simulator_options(option, customer, reader, voice=voice, domain=domain)
     experiment, config = read_command(context, target, arms or [], settings, options)

@@ -20,8 +20,12 @@ _SETTING = re.compile(r"(?!\w*api)\w*key=[a-z_]{1,15}|(?!(?:api_?)?(?:key|token)
 
 
 def keys_in_url(url: str) -> list[str]:
-    """The values in a URL's query that are named like keys. `${NAME}` and `{{name}}` are not keys."""
-    return [found["value"] for found in _IN_QUERY.finditer(url) if _is_key(found)]
+    """The values in a URL's query that are named like keys, as written and decoded.
+
+    `${NAME}` and `{{name}}` are not keys.
+    """
+    written = [found["value"] for found in _IN_QUERY.finditer(url) if _is_key(found)]
+    return [*written, *map(unquote, written)]
 
 
 def without_keys(text: str) -> str:

@@ -11,7 +11,7 @@ import attrs
 from poc.errors import BadInput, PocError, Unknown
 from poc.runner.plan import Plan
 from poc.runner.rehearsal import rehearse
-from poc.store.design import A_SHARE, PASS_K
+from poc.store.design import A_SHARE, PASS_K, bare_metric
 from poc.store.judged import CheckInfo
 from poc.store.result import Score
 
@@ -35,7 +35,7 @@ class DoubtfulMetrics:
                 known = {"wins", "return", *self.checks}.union(*(one.measures for one in self._sample))
                 for name in self.names:
                     if not _among(name, known):
-                        raise Unknown.among("metric", _bare(name), known)
+                        raise Unknown.among("metric", bare_metric(name), known)
                 self.names = []
 
 
@@ -55,8 +55,10 @@ def check_before_play(plan: Plan, checks: Sequence[CheckInfo]) -> DoubtfulMetric
         known |= _rehearsed_measures(plan)
     for name in gated:
         # Built-in policies may not bring out every measure, so only a near miss is refused outright.
-        if not _among(name, known) and difflib.get_close_matches(_bare(name).lower(), known, cutoff=0.8):
-            raise Unknown.among("metric in a gate", _bare(name), known)
+        if not _among(name, known) and difflib.get_close_matches(
+            bare_metric(name).lower(), known, cutoff=0.8
+        ):
+            raise Unknown.among("metric in a gate", bare_metric(name), known)
     doubtful = [name for name in (plan.metric, *gated) if not _among(name, known)]
     return DoubtfulMetrics(doubtful, [check.name for check in checks])
 
@@ -68,9 +70,5 @@ def _rehearsed_measures(plan: Plan) -> set[str]:
     return set()
 
 
-def _bare(metric: str) -> str:
-    return metric.removeprefix("min:").removeprefix("max:")
-
-
 def _among(metric: str, names: set[str]) -> bool:
-    return metric in names or _bare(metric) in names
+    return metric in names or bare_metric(metric) in names

@@ -87,9 +87,7 @@ class ArmRun:
             # An error is played again anyway, and fixing its cause usually changes the settings.
             if isinstance(config, dict) and score.outcome != "error":
                 content, unit = config.get("scenario"), units.get(score.scenario_id)
-                changes = differences(
-                    config, wanted | {"scenario": content} if "scenario" in config else wanted
-                )
+                changes = differences({k: v for k, v in config.items() if k != "scenario"}, wanted)
                 if unit and content != unit.digest:
                     changes.append(f"the scenario {unit.id!r} has changed")
             if changes and score.path:

@@ -53,3 +53,8 @@ class Design(BaseModel):
     grid: dict[str, dict[str, str]] = Field(default_factory=dict)
     """For each arm of the grid, its level of each factor."""
     gates: list[Gate] = Field(default_factory=list)
+
+
+def bare_metric(text: str) -> str:
+    """A metric's name without `min:` or `max:`."""
+    return text.removeprefix("min:").removeprefix("max:")

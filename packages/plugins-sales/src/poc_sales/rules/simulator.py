@@ -33,6 +33,7 @@ from poc_sales import results, text_layer
 from poc_sales.customer import model_customer, model_voice
 from poc_sales.customer.mind import after_opening
 from poc_sales.customer.population import Population
+from poc_sales.customer.profile import FITTED
 from poc_sales.customer.reaction import react
 from poc_sales.customer.recording import decided
 from poc_sales.customer.tuning import TUNING
@@ -332,7 +333,7 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
         return {CUSTOMER: Policy(voiced, f"rules, worded by {model}", seats=(CUSTOMER,))}
 
     def tournament_opponents(self) -> Mapping[str, Mapping[str, Any]]:
-        fitted = {name: {"profile": name} for name in ("craigslist", "persuasion-for-good")}
+        fitted = {name: {"profile": name} for name in FITTED}
         return {"hard": {"hard_customer": True}, **fitted}
 
     async def _decision_in(self, text: str, view: SalesView) -> str | None:

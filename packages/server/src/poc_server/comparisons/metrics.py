@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from poc.errors import BadInput, PocError, Unknown
 from poc.scenarios.resolve import Target
+from poc.store.design import bare_metric
 from poc_server.settings import Settings
 
 if TYPE_CHECKING:
@@ -45,10 +46,6 @@ def offered_metrics(target: Target, checks: Sequence[Check]) -> list[str]:
 
 def require_metric(metric: str, target: Target, checks: Sequence[Check]) -> None:
     """Raise `Unknown` for a metric that the episodes will lack. Only some simulators can tell before play."""
-    known = [_bare(name) for name in offered_metrics(target, checks)]
-    if _bare(metric) not in known and target.simulator.known_metrics(target.scenarios()):
-        raise Unknown.among(f"{target.name} metric", _bare(metric), known)
-
-
-def _bare(metric: str) -> str:
-    return metric.removeprefix("min:").removeprefix("max:")
+    known = [bare_metric(name) for name in offered_metrics(target, checks)]
+    if bare_metric(metric) not in known and target.simulator.known_metrics(target.scenarios()):
+        raise Unknown.among(f"{target.name} metric", bare_metric(metric), known)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from contextlib import suppress
 from typing import Any
-from urllib.parse import unquote
 
 from poc.agents.outside.conversation import TOOLS, Conversation, OutsideAgent
 from poc.agents.outside.service import CONVERSATION_HEADER, checked_url, spellings, token_in
@@ -24,7 +23,7 @@ class HttpEngine(OutsideAgent):
         super().__init__(tools)
         self.url = checked_url(url, _NO_URL)
         self._token = token_in(token_env)
-        self._keys = spellings([self._token, *map(unquote, keys_in_url(self.url)), *keys_in_url(self.url)])
+        self._keys = spellings([self._token, *keys_in_url(self.url)])
 
     async def answer(self, conversation: Conversation) -> tuple[str, dict[str, Any]]:
         from poc.agents.outside.transport import Post, send

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from pydantic import ValidationError
 
@@ -207,7 +206,7 @@ def _secrets(config: HttpConfig, variables: Mapping[str, str]) -> list[str]:
         if SECRET_NAME.search(name) and not (slots(value, "variable") or slots(value, "value"))
     ]
     urls = (config.url or "", config.start.url if config.start else "")
-    written += [spelling for url in urls for key in keys_in_url(url) for spelling in (key, unquote(key))]
+    written += [key for url in urls for key in keys_in_url(url)]
     return written + [
         value
         for name, value in variables.items()
