@@ -8,7 +8,7 @@ import sys
 import time
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import poc
@@ -126,16 +126,38 @@ def test_an_empty_prompt_file_is_warned_of(poc_cli, tmp_path, model_server):
     assert "empty.txt is empty" in poc_cli("run", "sales", arm, "--dry-run", "--json").out
 
 
-@given(
-    st.lists(
-        st.lists(st.text('ab" ,;\t\n\r\u2028', max_size=6).map(str.strip), min_size=2, max_size=2), max_size=1
-    )
-)
-def test_a_row_that_a_program_wrote_is_read_back(rows):
-    for separator in ",;\t":
-        text = io.StringIO()
-        csv.writer(text, delimiter=separator).writerows(rows)
-        assert [cells for _, cells in csv_rows(text.getvalue(), separator, "f")] == rows
+def written_by_a_program(rows, separator):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(rows)
+    return text.getvalue()
+
+
+def tables(letters):
+    cells = st.text(letters, max_size=6).map(str.strip)
+    return st.lists(st.lists(cells, min_size=2, max_size=2), max_size=4)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(tables('ab" ,;\t\n\r\u2028'), st.sampled_from(",;\t"))
+@example([["aa", ";\raa;"]], ";")
+@example([["1", "agent", "Hi"], ["1", "customer", "You wrote:\n1,agent,Hi"]], ",")
+@example([["aa", ";\r\naa;"]], ";")
+def test_rows_that_a_program_wrote_are_read_back_unless_two_stray_quotes_give_the_same_text(rows, separator):
+    try:
+        read = [cells for _, cells in csv_rows(written_by_a_program(rows, separator), separator, "f")]
+    except poc.BadInput as refusal:
+        assert "takes the rows below" in str(refusal)
+        assert any("\r\n" in cell and separator in cell for row in rows for cell in row)
+    else:
+        assert read == rows
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("last", [True, False])
+def test_stray_quotes_that_make_valid_csv_are_refused_whatever_ends_the_lines(ending, last):
+    lines = ["chat,role,text", "1,agent,Hi", '1,customer,"Too dear', '1,agent,Take the 27"']
+    with pytest.raises(poc.BadInput, match="line 3: a quote is opened"):
+        list(csv_rows(ending.join(lines) + ending * last, ",", "f"))
 
 
 @pytest.mark.parametrize(

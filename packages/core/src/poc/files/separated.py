@@ -88,17 +88,40 @@ def _breaks(cell: str) -> int:
 def _refuse_joined_rows(
     spanning: Sequence[tuple[int, int, list[str]]], rows: list[list[str]], lines: list[str], separator: str
 ) -> None:
-    """Two stray quotes can make valid CSV. Then a cell's lines are rows, with values that others have."""
+    """Refuse a cell whose lines look like rows of this file. Two stray quotes can make valid CSV.
+
+    `spanning` has each row of several lines, after the indices of its first line and of the next row's.
+    """
     values: set[tuple[int, str]] = set()
     for start, end, cells in spanning:
-        place = next(place for place, cell in enumerate(cells) if _breaks(cell))
-        if any(line.strip() and line.count(separator) < max(1, place) for line in lines[start:end]):
-            continue
-        values = values or {pair for row in rows for pair in enumerate(row)}
-        for number, line in enumerate(cells[place].splitlines()):
-            # In prose a space follows each comma, and a line may well start with a number.
-            pieces = re.split(f"{re.escape(separator)}(?! )", line)
-            placed = enumerate(pieces, 0 if number else place) if len(pieces) > 1 else ()
-            seen = [piece for at, piece in placed if at != place and piece and (at, piece) in values]
-            if len(seen) > 1 or any(map(str.isalpha, "".join(seen))):
+        column = next(column for column, cell in enumerate(cells) if _breaks(cell))
+        if _could_be_rows(lines, start, end, separator, column):
+            values = values or {pair for row in rows for pair in enumerate(row)}
+            if _repeats_other_columns(cells[column], column, values, separator):
                 raise _StrayQuote(start, "a quote is opened, and takes the rows below into its cell")
+
+
+def _could_be_rows(lines: list[str], start: int, end: int, separator: str, column: int) -> bool:
+    """Whether these lines have enough cells to reach the column, and end as a row does."""
+    if any(line.strip() and line.count(separator) < max(1, column) for line in lines[start:end]):
+        return False
+    # Excel and Python end a row with CRLF, and a line within a cell with LF alone.
+    row_ending = _ending(lines[end - 1]) or (_ending(lines[start - 1]) if start else "")
+    return not row_ending or row_ending in map(_ending, lines[start : end - 1])
+
+
+def _ending(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]
+
+
+def _repeats_other_columns(cell: str, column: int, values: set[tuple[int, str]], separator: str) -> bool:
+    """Whether a line of the cell, split as a row, has values that the file has in the same columns."""
+    for number, line in enumerate(cell.splitlines()):
+        # In prose a space follows each comma.
+        pieces = re.split(f"{re.escape(separator)}(?! )", line)
+        placed = enumerate(pieces, 0 if number else column) if len(pieces) > 1 else ()
+        repeated = [piece for at, piece in placed if at != column and piece and (at, piece) in values]
+        # One number proves nothing, as a line of prose may well start with one.
+        if len(repeated) > 1 or any(map(str.isalpha, "".join(repeated))):
+            return True
+    return False
