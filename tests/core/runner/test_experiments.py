@@ -128,11 +128,19 @@ def test_a_gate_with_nothing_to_compare_exits_with_2(poc_cli):
         assert poc_cli("report", *folders, "--fail-if-worse").code == 2
 
 
-def test_a_gate_on_an_unheard_of_metric_stops_the_run_early(poc_cli):
+@pytest.mark.parametrize("world", ["kuhn", "sales", "boardsim"])
+def test_a_metric_that_the_simulator_does_not_list_is_refused_before_play(world, poc_cli):
+    ran = poc_cli("run", world, "random", "--limit", 2, "--metric", "min:charm", "--out", "out")
+    assert (ran.code, "Unknown metric 'charm'" in ran.err) == (2, True)
+    assert not list(Path("out").glob("random/*"))
+
+
+def test_without_such_a_list_a_gate_on_an_unheard_of_metric_stops_the_run_early(poc_cli, monkeypatch):
+    monkeypatch.setattr(type(poc.make("kuhn").simulator), "known_metrics", poc.Simulator.known_metrics)
     text = "pack = 'kuhn'\nlimit = 200\narms = ['random']\ngates = [{metric = 'charm', at_most = 0}]"
     ran = poc_cli("run", write("e.toml", text), "--out", "out", "--concurrency", 1)
     assert (ran.code, "Unknown metric 'charm'" in ran.err) == (2, True)
-    assert len(list(Path("out/random").glob("*.json"))) < 50
+    assert 10 <= len(list(Path("out/random").glob("*.json"))) < 50
 
 
 def test_a_gate_too_small_to_fail_passes_only_as_the_released_flag_and_then_warns(poc_cli):

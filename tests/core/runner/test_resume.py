@@ -226,6 +226,7 @@ def test_a_damaged_or_newer_run_file_is_not_passed_over(poc_cli):
 async def test_a_mistyped_metric_stops_the_run_early_and_leaves_no_temporary_folder(tmp_path, monkeypatch):
     (temporary := tmp_path / "temporary").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    monkeypatch.setattr(type(poc.make("kuhn").simulator), "known_metrics", poc.Simulator.known_metrics)
     with pytest.raises(poc.BadInput, match="metric"):
         await poc.compare("kuhn", ["mine.py:Engine"], metric="retrun", limit=200, concurrency=1)
     assert asked() < 30 and not list(temporary.iterdir())

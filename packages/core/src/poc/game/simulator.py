@@ -246,7 +246,7 @@ class Simulator(ABC, Generic[State, View, Move]):
     def known_metrics(self, scenarios: Sequence[Mapping[str, Any]]) -> Sequence[str]:
         """All that these scenarios can be compared on besides `return`: `wins`, and the outcome's measures.
 
-        Write `min:NAME` where lower is better. The server offers these, and refuses others before play.
+        Write `min:NAME` where lower is better. The web app offers these. Others are refused before play.
         """
         return ()
 

@@ -21,7 +21,7 @@ _SAMPLE = 10
 
 @attrs.define
 class DoubtfulMetrics:
-    """The metrics that only results can vouch for, since a simulator does not list its measures."""
+    """The metrics that only results can vouch for, where a simulator does not list its measures."""
 
     names: list[str]
     checks: Sequence[str]
@@ -40,7 +40,7 @@ class DoubtfulMetrics:
 
 
 def check_before_play(plan: Plan, checks: Sequence[CheckInfo]) -> DoubtfulMetrics:
-    """Raise `BadInput` for a gate that is known to be wrong. Returns what is left to check on results."""
+    """Raise `BadInput` for a wrong metric or gate. Returns what is left to check on results."""
     rates = {check.name for check in checks if check.judged_by in ("pattern", "tool rule") or check.by_model}
     gated = []
     for gate in plan.design.gates:
@@ -50,17 +50,26 @@ def check_before_play(plan: Plan, checks: Sequence[CheckInfo]) -> DoubtfulMetric
             raise BadInput(f"The gate on {gate.metric} needs repeats = {pass_k[1]} or more.")
         if _among(gate.metric, rates) and not gate.in_shares:
             raise BadInput(f"A limit on {gate.metric} is {A_SHARE}.")
-    known = {"wins", "return", plan.simulator.metric, *(check.name for check in checks)}
-    if not all(_among(name, known) for name in gated):
+    judged = [check.name for check in checks]
+    return DoubtfulMetrics(_still_doubtful(plan, gated, judged), judged)
+
+
+def _still_doubtful(plan: Plan, gated: Sequence[str], judged: Sequence[str]) -> list[str]:
+    """The metrics that nothing vouches for yet. Raises `Unknown` for one that is surely wrong."""
+    asked, known = [plan.metric, *gated], {"wins", "return", plan.simulator.metric, *judged}
+    if all(_among(name, known) for name in asked):
+        return []
+    listed = plan.simulator.known_metrics([unit.scenario for unit in plan.units])
+    known |= set(map(bare_metric, listed))
+    if (listed or gated) and not all(_among(name, known) for name in asked):
         known |= _rehearsed_measures(plan)
-    for name in gated:
-        # Built-in policies may not bring out every measure, so only a near miss is refused outright.
-        if not _among(name, known) and difflib.get_close_matches(
-            bare_metric(name).lower(), known, cutoff=0.8
-        ):
-            raise Unknown.among("metric in a gate", bare_metric(name), known)
-    doubtful = [name for name in (plan.metric, *gated) if not _among(name, known)]
-    return DoubtfulMetrics(doubtful, [check.name for check in checks])
+    doubtful = [name for name in asked if not _among(name, known)]
+    for name in doubtful:
+        # Built-in policies may not bring out every measure, so without a list only a near miss is refused.
+        is_near_miss = difflib.get_close_matches(bare_metric(name).lower(), known, cutoff=0.8)
+        if listed or (name in gated and is_near_miss):
+            raise Unknown.among("metric in a gate" if name in gated else "metric", bare_metric(name), known)
+    return doubtful
 
 
 def _rehearsed_measures(plan: Plan) -> set[str]:
