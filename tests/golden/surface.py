@@ -14,6 +14,7 @@ import typer
 from fastapi.routing import iter_route_contexts
 
 from poc.cli.app import _app
+from poc.reading.reader import ChosenReader
 from poc_server import Settings, create_app
 
 PROMISED = Path(__file__).with_suffix(".txt")
@@ -44,6 +45,9 @@ INNER = {
     "Finding": "exchanges",
     "Target": "given",
     "Transcript": "role",
+    "Message": "shown",
+    "Label": "beside read",
+    "ChosenReader": "ask check_name",
     "Question": "given_evidence key",
     "Episode": "advance commit current reseed",
     "ModelSession": "absorb charge check count price raise_if_stopped room_for settings sleep stop throttle "
@@ -52,8 +56,20 @@ INNER = {
 }
 # Only the bundled pages use these, as docs/server.md says.
 PAGE_ROUTES = {
-    *(f"GET /api/results/{{id}}/{part}" for part in ("contents", "episodes", "page")),
-    *("GET /boardroom", "GET /boardsim/boardroom"),
+    *("GET /api/episodes/{id}/summary", "GET /api/simulators/{id}/metrics", "POST /api/results/{id}/labels"),
+    *(f"GET /api/results/{{id}}/{part}" for part in ("contents", "episodes", "page", "sample")),
+    *(
+        f"{method} {prefix}{path}"
+        for plugin, method, path in [
+            ("/sales", "GET", "/api/conversations/{episode_id}"),
+            ("/sales", "GET", "/api/profiles"),
+            ("/boardsim", "GET", "/boardroom"),
+            ("/trenches", "POST", "/sessions/open"),
+            ("/trenches", "GET", "/sessions/{session_id}/theatre"),
+            ("/trenches", "GET", "/sessions/{session_id}/seats/{seat}"),
+        ]
+        for prefix in ("", plugin)
+    ),
 }
 
 
@@ -95,6 +111,7 @@ def _split(parameters):
 
 
 def _python():
+    yield from _members("poc.ReadingSimulator.chosen_reader", ChosenReader)
     seen = set()
     for module in map(importlib.import_module, MODULES):
         for name in module.__all__:
