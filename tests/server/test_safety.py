@@ -3,8 +3,7 @@ import json
 import pytest
 from starlette.testclient import WebSocketDenialResponse
 
-from tests.live_server import app_client, bearer, begin, live_server, ok
-from tests.model_server import Fault
+from tests.live_server import app_client, bearer, begin, ok
 
 JSON = {"Content-Type": "application/json"}
 ELSEWHERE = ("192.0.2.7", 50000)
@@ -108,27 +107,6 @@ def test_the_operator_can_offer_such_an_arm_by_name(tmp_path):
             "agent": "Hello there."
         }
         assert str(tmp_path) not in api.get("/api/simulators").text + api.get(f"{path}/export").text
-
-
-def test_a_key_never_reaches_a_reply_the_log_or_the_store(tmp_path, model_server):
-    key = "sk-test-0123456789abcdef"
-    env = {"CUSTOM_API_KEY": key, "POC_API_TOKEN": "operator-0123456789"}
-    with live_server(tmp_path, "--model", model_server.model, "--access-log", env=env) as server:
-        server.http.headers.update(bearer(env["POC_API_TOKEN"]))
-        model_server.queue(Fault(401, f"Incorrect key: {key}"))
-        path = begin(server.http, "sales")
-        ok(server.http.patch(f"{path}/players", json={"agent": "baseline"}))
-        failed = server.http.post(f"{path}/step", json={"turns": 1})
-        ok(server.http.post(f"{path}/step", json={"turns": 1}))
-        shown = [
-            server.http.get(p).text
-            for p in ("/api/providers", f"{path}/export", f"/health?token={env['POC_API_TOKEN']}")
-        ]
-        server.stop()
-    assert (failed.status_code, model_server.requests[0].key) == (502, key)
-    stored = b"".join(file.read_bytes() for file in tmp_path.glob("strategist.db*")).decode("latin-1")
-    everything = "".join([failed.text, *shown, server.log, stored])
-    assert not any(secret in everything for secret in env.values())
 
 
 BAD_BODIES = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import logging.config
 import os
 import sys
 import threading
@@ -30,7 +31,7 @@ from poc_server.comparisons.request import (
 )
 from poc_server.episodes import transfer
 from poc_server.plugin_api.services import Services
-from poc_server.redact import redacted
+from poc_server.redact import LOGGING, redacted
 from poc_server.results.folders import comparison_path
 from poc_server.settings import Settings
 
@@ -43,6 +44,7 @@ def main() -> None:
     # Whatever an engine prints goes to the log, not among the progress.
     progress = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
+    logging.config.dictConfig(LOGGING)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     settings = Settings(**job["settings"])

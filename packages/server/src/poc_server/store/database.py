@@ -58,6 +58,7 @@ class Database:
         config = Config()
         config.set_main_option("script_location", "poc_server.store:migrations")
         config.set_main_option("path_separator", "os")
+        name = self.url.set(query={})  # A URL prints without its password, unless that is in its query.
         try:
             if self._file:
                 self._file.parent.mkdir(parents=True, exist_ok=True)
@@ -70,9 +71,9 @@ class Database:
                 config.attributes["connection"] = connection
                 command.upgrade(config, "head")
         except CommandError:
-            raise BadInput(f"{self.url} was written by a later release. Upgrade Strategist.") from None
+            raise BadInput(f"{name} was written by a later release. Upgrade Strategist.") from None
         except (Unavailable, OSError) as error:
-            raise BadInput(f"Cannot open {self.url}: {_cause(error.__cause__ or error)}") from None
+            raise BadInput(f"Cannot open {name}: {_cause(error.__cause__ or error)}") from None
         self._inode = self._file.stat().st_ino if self._file else None
 
     @contextmanager

@@ -19,6 +19,7 @@ from poc_server.openenv.app import PROFILE_VERSION, openenv_app
 from poc_server.openenv.shapes import OpenEnvShapes
 from poc_server.plugin_api.routes import PAGES, ROUTES, Routes, is_path_part
 from poc_server.plugin_api.services import Services
+from poc_server.redact import redacted
 from poc_server.settings import Settings
 from poc_server.web import reference
 from poc_server.web.gate.gate import GuardedApp
@@ -58,7 +59,7 @@ def create_app(settings: Settings | None = None) -> GuardedApp:
     reference.describe_site(site)
     services.database.migrate()
     for problem in manager.current().problems:
-        log.warning("Plugin %s: %s", problem.plugin, problem.message)
+        log.warning("Plugin %s: %s", problem.plugin, redacted(problem.message))
     return GuardedApp(site, services)
 
 

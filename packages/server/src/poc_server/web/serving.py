@@ -6,7 +6,6 @@ import os
 import socket
 import sys
 from contextlib import suppress
-from typing import Any
 
 import uvicorn
 from uvicorn.supervisors import Multiprocess
@@ -15,6 +14,7 @@ from poc import providers
 from poc.errors import BadInput
 from poc.providers.models import check_model
 from poc.providers.settings import settings_of
+from poc_server.redact import LOGGING
 from poc_server.settings import Settings
 from poc_server.web.app import create_app
 from poc_server.web.gate.callers import is_loopback
@@ -23,20 +23,8 @@ _BACKLOG = 2048
 _GRACE_S = 5
 _KEEP_ALIVE_S = 75
 """Longer than a proxy keeps an idle connection, or it would send a request down one that is closing."""
-
-_LOGGING: dict[str, Any] = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {
-        "redacting": {
-            "()": "poc_server.redact.RedactingFormatter",
-            "fmt": "%(asctime)s %(levelname)s %(message)s",
-        }
-    },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "redacting"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"uvicorn.access": {"level": "INFO"}, "uvicorn.error": {"level": "WARNING"}},
-}
+_HEALTH_CHECK_S = 60
+"""How long a worker may take to answer its parent, which includes its imports."""
 
 
 def run(*, access_log: bool) -> None:
@@ -57,13 +45,13 @@ def run(*, access_log: bool) -> None:
             factory=workers > 1,
             workers=workers,
             lifespan="on",
-            log_config=_LOGGING,
+            log_config=LOGGING,
             access_log=access_log,
             server_header=False,
             backlog=_BACKLOG,
             timeout_keep_alive=_KEEP_ALIVE_S,
             timeout_graceful_shutdown=_GRACE_S,
-            timeout_worker_healthcheck=60,
+            timeout_worker_healthcheck=_HEALTH_CHECK_S,
             ws_max_size=settings.max_body_bytes,
             ws_per_message_deflate=False,
             # A client that waits for its model may not answer pings. TCP still finds one that is gone.

@@ -128,15 +128,16 @@ class GuardedApp:
         token, method = callers.presented_token(connection), connection.scope.get("method")
         if self.site.is_public(method, path):
             return False
-        is_own = self._settings.api_token and token == self._settings.api_token.get_secret_value()
-        if token and token.startswith(SEAT_TOKEN_PREFIX) and not is_own:
+        has_access = callers.has_access(token, self._settings)
+        is_api_token = self._settings.api_token is not None and has_access
+        if token and token.startswith(SEAT_TOKEN_PREFIX) and not is_api_token:
             allowed = _SEAT_MOVES if method == "POST" else _SEAT_READS
             if method not in ("GET", "POST", None) or not allowed.fullmatch(path):
                 raise Forbidden("A seat token can only step, and read its episode, view, turns and stream.")
             # The route checks that the token is valid.
             connection.scope[callers.SEAT_TOKEN] = token
             return False
-        return not callers.has_access(token, self._settings)
+        return not has_access
 
     async def _checked_body(self, request: Request, path: str) -> Receive:
         """Reads the body within its limit, checks it if it is JSON, and returns a way to read it again."""
