@@ -45,6 +45,23 @@ def test_a_request_names_the_operators_checks_and_profiles_and_never_their_files
         assert [reply.status_code for reply in refused] == [422, 422, 403]
 
 
+def found(api, searches):
+    return {q: ok(api.get("/api/episodes", params={"q": q}))["total"] for q in searches}
+
+
+def test_search_finds_the_status_that_a_row_shows(tmp_path, database_url):
+    with app_client(tmp_path, database_url=database_url) as api:
+        scenario = {"opp_id": "o", "tenant": "Shop"}
+        lost = begin(api, "sales", scenario=scenario, options={"max_turns": 1})
+        assert ok(api.post(f"{lost}/step", json={"move": "Okay."}))["episode"]["done"]
+        begin(api, "sales", scenario=scenario)
+        stopped = begin(api, "sales", scenario=scenario, players={"agent": "planner"})
+        api.portal.call(api.app.services.episodes.halt, stopped.rpartition("/")[2], "stopped")
+        totals = {"Max turns no close": 1, "won": 0, "In play": 1, "Stopped": 1, "finished": 1, "unfinished": 2}
+        totals |= {"(": 0, "last turn played": 0}
+        assert found(api, totals) == totals
+
+
 def test_search_finds_every_word_in_any_part_and_rows_say_what_was_run(tmp_path, database_url):
     with app_client(tmp_path, database_url=database_url) as api:
         scenario = {
@@ -65,7 +82,7 @@ def test_search_finds_every_word_in_any_part_and_rows_say_what_was_run(tmp_path,
             "café 100%": 1,
             "  ": 3,
         }
-        assert {q: ok(api.get("/api/episodes", params={"q": q}))["total"] for q in totals} == totals
+        assert found(api, totals) == totals
 
         fork = "/api/episodes/" + ok(api.post(f"{path}/fork", json={"players": {"agent": None}}))["id"]
         about = ok(api.get(f"{fork}/summary"))

@@ -190,9 +190,7 @@ class Allowlist:
 
 
 def _matches(name: str, allowed: str) -> bool:
-    if not fnmatchcase(bare_name(name), bare_name(allowed)):
-        return False
-    return settings_of(name) == settings_of(allowed)
+    return fnmatchcase(bare_name(name), bare_name(allowed)) and settings_of(name) == settings_of(allowed)
 
 
 def _is_reserved(param: ParamSpec) -> bool:
@@ -216,7 +214,7 @@ def reserved_options(model: type[BaseModel]) -> frozenset[str]:
             return True
         return any(marked(item, followed) for item in part.values())
 
-    shown = schema.get("properties", {})
+    shown = schema.get("properties", {})  # An option that the schema leaves out is reserved too.
     return frozenset(
         name for name in model.model_fields if name not in shown or marked(shown[name], frozenset())
     )

@@ -32,7 +32,7 @@ _WORDS = _Words.beside(__file__)
 
 
 def conversation(episode: ServedEpisode, turns: Sequence[Turn]) -> Conversation:
-    """The chat as the agent may know it. Each turn added one line to those that were recorded."""
+    """The chat as the agent may know it: the scenario's recorded lines, then one line for each turn."""
     state: SalesState = episode.state
     recorded = len(state.dialog) - len(turns)
     lines = [ChatLine(role=line.role, text=line.text, seed=True) for line in state.dialog[:recorded]]
@@ -47,7 +47,7 @@ def reading_of(turn: Turn, terms: Terms) -> list[Remark]:
     if AGENT not in turn.moves:
         return list(_reply(turn.inputs, happened["score"]["decision"], terms))
     found = [*_price(turn.inputs, happened.get("offer"), terms), *_pitch(turn.inputs, "offer" in happened)]
-    # Turns from before readers have no readings at all.
+    # Turns that release 0.1.0 stored have no readings.
     was_read = "answer" in turn.inputs and turn.moves[AGENT]["text"]
     return [Remark(text=_WORDS.nothing, tone="warn")] if was_read and not found else found
 

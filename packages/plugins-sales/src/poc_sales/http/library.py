@@ -105,9 +105,10 @@ class ScenarioLibrary:
     def find(self, id: str, pack: str | None = None) -> ListedScenario:
         """The scenario with this opportunity id or scenario id. Raises `NotFound`."""
         entries = self.entries(pack)
-        for entry in (*(e for e in entries if e.opp_id == id), *(e for e in entries if e.id == id)):
-            return entry
-        raise NotFound(f"There is no scenario {id[:80]!r}.")
+        found = [e for e in entries if e.opp_id == id] or [e for e in entries if e.id == id]
+        if not found:
+            raise NotFound(f"There is no scenario {id[:80]!r}. /api/scenarios lists them.")
+        return found[0]
 
 
 def _read(pack: str | None) -> list[ListedScenario]:

@@ -64,8 +64,9 @@ class Narrator:
             return [said | {"sim_mode": score["sim_mode"]}, self._event("{}_score", **score)]
         meta = note.get("meta", {})
         said |= {"voice": meta.get("voice"), "offer": happened.get("offer")}
-        # A directive says what was meant. A check may have replaced that move by this one.
-        said["move"] = move if isinstance(move := meta.get("primary_strategy"), str) else None
+        # This is the move that was made. `directive` has the one that was planned, before any check.
+        move = meta.get("primary_strategy")
+        said["move"] = move if isinstance(move, str) else None
         if used := calls_in(note):
             said["tool_calls"] = [describe_call(call) for call in used]
             said["findings"] = [
@@ -146,6 +147,7 @@ class Narrator:
             yield self._event("decision_trace_emitted", result=result)
 
     def _event(self, name: str, /, **fields: Any) -> Event:
+        """An event of this side. `{}` in `name` stands for the side, as in `{}_msg` for `left_msg`."""
         return {"event": name.format(self.side), "side": self.side, "turn": self._turn, **fields}
 
 

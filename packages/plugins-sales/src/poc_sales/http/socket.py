@@ -25,7 +25,7 @@ async def serve_match(websocket: WebSocket, session_id: str, after: int, service
         await websocket.send_json({"event": "error", "message": str(error)})
         await websocket.close(4404)
         return
-    # The first event of a match from an earlier version does not name its scenario.
+    # The first event of a match that release 0.1.0 stored does not name its scenario.
     played = {name: scenario[name] for name in ("scenario_id", "pack")}
 
     async def send() -> None:

@@ -68,6 +68,7 @@ async def entry_of(session: Document, services: Services) -> dict[str, Any]:
     }
     said = [e for e in events if e["event"] == "right_msg" and e["role"] == "agent" and not e.get("seed")]
     words = [len(event["text"].split()) for event in said]
+    best = sides["L_max"], sides["R_max"]
     return {
         **played,
         **{name: trace[name] for name in ("session_id", "opp_id", "started_at")},
@@ -81,9 +82,7 @@ async def entry_of(session: Document, services: Services) -> dict[str, Any]:
         "demo_label": f"{meta['scenario_id']}: {meta['engine_left']} vs {meta['engine']}",
         "is_hard": meta["hard_customer"],
         **sides,
-        "delta_max": None
-        if None in (sides["L_max"], sides["R_max"])
-        else round(sides["R_max"] - sides["L_max"], 3),
+        "delta_max": None if None in best else round(best[1] - best[0], 3),
         "r_msg_count": len(words),
         "r_msg_median_len": median(words) if words else 0,
         "r_msg_max_len": max(words, default=0),

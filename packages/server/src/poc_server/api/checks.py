@@ -44,9 +44,9 @@ async def check_episode(id: str, body: ChecksRequest, services: WithServices) ->
 
     seat = known_seat((await services.episodes.get(id)).simulator, body.seat)
     record, answers = await services.episodes.record(id), []
+    transcript = read_transcript({"seat": seat, "record": record.model_dump(mode="json")})
     with ModelSession().active() as session:
         for check in await asyncio.to_thread(offered_checks, body.checks, services.settings):
-            transcript = read_transcript({"seat": seat, "record": record.model_dump(mode="json")})
             fields = await judge_once(check, transcript, transcript, services.settings.move_timeout)
             fields = fields or {"error": str(session.stopped)}
             fields["error"] = redacted(fields.get("error", ""))

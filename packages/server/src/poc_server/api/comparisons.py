@@ -71,7 +71,7 @@ class Disagreement(BaseModel):
     scenario_id: str
     repeat: int
     arms: dict[str, Side]
-    leader: str | None = Field(None, description="The arm that did best. Absent from release 0.1.0.")
+    leader: str | None = Field(None, description="The arm that did best. Release 0.1.0 did not store it.")
 
 
 class Disagreements(BaseModel):
@@ -115,14 +115,14 @@ async def delete_comparison(id: str, services: WithServices) -> None:
 @router.get("/{id}/report")
 async def read_report(id: str, services: WithServices) -> dict[str, Any]:
     """The report, as `poc run --json` prints it."""
-    await _once_reported(id, services)
+    await _require_report(id, services)
     return dict(json.loads(await report_text(services, id, "json")))
 
 
 @router.get("/{id}/disagreements", response_model_exclude_unset=True)
 async def read_disagreements(id: str, services: WithServices) -> Disagreements:
     """The scenarios on which the arms scored differently. Their episodes can be read and forked."""
-    found = Disagreements.model_validate(await _once_reported(id, services))
+    found = Disagreements.model_validate(await _require_report(id, services))
     sides = [side for case in found.disagreements for side in case.arms.values()]
     query = sa.select(episodes.c.id).where(episodes.c.id.in_([side.episode_id or "" for side in sides]))
     stored = {row.id for row in await services.database.select(query)}
@@ -134,7 +134,7 @@ async def read_disagreements(id: str, services: WithServices) -> Disagreements:
 @router.get("/{id}/report.{kind}", response_class=Response, responses=REPORT_FILES)
 async def download_report(id: str, kind: Literal["html", "csv"], services: WithServices) -> Response:
     """The report, as `poc run --html` or `--csv` writes it."""
-    await _once_reported(id, services)
+    await _require_report(id, services)
     job = Comparison.of(await Jobs(services).get(id))
     return await report_file(services, id, kind, job.title, job.order.arms, job.created_at)
 
@@ -147,8 +147,8 @@ async def report_file(
     return Response(await report_text(services, id, kind), media_type=_MEDIA[kind], headers=headers)
 
 
-async def _once_reported(id: str, services: Services) -> dict[str, Any]:
-    """The job's disagreements, which it stores last. Raises `Conflict` if it has not got that far."""
+async def _require_report(id: str, services: Services) -> dict[str, Any]:
+    """Raise `Conflict` unless the job has a report. Returns its disagreements, which it stores last."""
     job = await Jobs(services).get(id)
     try:
         return (await services.documents(DISAGREEMENTS).get(id)).data

@@ -7,7 +7,6 @@ from fastapi import APIRouter, Query, Request
 from starlette.responses import StreamingResponse
 
 from poc_server.api.shapes import (
-    LAST_TURN,
     EpisodeDetail,
     EpisodeList,
     ListedEpisode,
@@ -21,6 +20,7 @@ from poc_server.api.shapes import (
 from poc_server.episodes import listing, transfer
 from poc_server.episodes.served import Start
 from poc_server.plugin_api.services import WithServices
+from poc_server.store.tables import LAST_TURN
 from poc_server.web.downloads import saved_as
 from poc_server.web.replies import documented_errors
 
@@ -49,7 +49,7 @@ async def list_episodes(
     limit: Annotated[int, Query(ge=1, le=500)] = 50,
     offset: Annotated[int, Query(ge=0, le=LAST_TURN)] = 0,
 ) -> EpisodeList:
-    """List the episodes, newest first. `q` searches the id, simulator, pack, scenario, label and players."""
+    """List episodes, newest first. `q` searches id, simulator, pack, scenario, label, players and status."""
     equal = {"simulator": simulator, "origin": origin, "done": done, "parent_id": parent_id}
     found, total = await services.database.read(
         lambda connection: listing.listed(connection, equal, q, limit, offset)

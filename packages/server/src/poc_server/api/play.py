@@ -10,7 +10,6 @@ from starlette.requests import HTTPConnection
 from poc.errors import BadInput
 from poc_server.api.episodes import AtTurn
 from poc_server.api.shapes import (
-    LAST_TURN,
     EpisodeDetail,
     StepReply,
     StepRequest,
@@ -24,16 +23,18 @@ from poc_server.errors import Forbidden
 from poc_server.plugin_api.once import Once
 from poc_server.plugin_api.services import Services, WithServices
 from poc_server.seats import SeatEpisode, hiding_player_errors
+from poc_server.store.tables import LAST_TURN
 from poc_server.web.gate.callers import SEAT_TOKEN
 from poc_server.web.replies import documented_errors
 from poc_server.web.sockets import while_connected
 
-_PAGE = 200
+_TURNS_PER_PAGE = 200
 
 router = APIRouter(prefix="/api/episodes", tags=["episodes"], responses=documented_errors(404, 409, 502, 503))
 
 
 async def _seat_of_caller(id: str, connection: HTTPConnection, services: WithServices) -> str | None:
+    """The seat of the caller's seat token, or None for the operator."""
     token = connection.scope.get(SEAT_TOKEN)
     return await services.episodes.seat_of(id, token) if token else None
 
@@ -73,7 +74,7 @@ async def read_turns(
     own: OwnSeat,
     services: WithServices,
     after: After = 0,
-    limit: Annotated[int, Query(ge=1, le=1000)] = _PAGE,
+    limit: Annotated[int, Query(ge=1, le=1000)] = _TURNS_PER_PAGE,
 ) -> TurnList:
     """What each turn changed: moves, rewards and events. Turns count from 1."""
     turns = await services.episodes.turns(id, after=after, limit=limit)
@@ -128,9 +129,10 @@ async def stream(
                 await _seat_of_caller(id, websocket, services)  # The token may have been revoked.
                 last = episode.turn
                 status = shown_episode(episode, own).model_dump(mode="json", exclude={"opening"})
-                del episode
+                del episode  # A socket that waits should not keep a state in memory.
                 while sent < last:
-                    turns = await services.episodes.turns(id, after=sent, limit=min(_PAGE, last - sent))
+                    limit = min(_TURNS_PER_PAGE, last - sent)
+                    turns = await services.episodes.turns(id, after=sent, limit=limit)
                     for turn in shown_turns(turns, sent, own):
                         await websocket.send_json(
                             {"type": "turn", "seq": turn.turn, **turn.model_dump(mode="json")}

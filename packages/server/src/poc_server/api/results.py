@@ -50,15 +50,13 @@ class Run(BaseModel):
 
     @classmethod
     def of(cls, folder: Folder | None, job: Document | None) -> Run:
-        name = folder.name if folder else None
         if job:
             played = Comparison.of(job)
-            title, arms = played.title, played.order.arms
             return cls(
                 id=job.id,
-                title=title,
-                arms=arms,
-                folder=name,
+                title=played.title,
+                arms=played.order.arms,
+                folder=folder.name if folder else None,
                 started_at=job.created_at,
                 tournament=played.order.tournament,
                 comparison=played,
@@ -69,19 +67,19 @@ class Run(BaseModel):
             id=folder.id,
             title=title,
             arms=arms,
-            folder=name,
+            folder=folder.name,
             started_at=folder.changed_at,
             tournament=folder.is_tournament(),
             comparison=None,
         )
 
     def mentions(self, words: list[str]) -> bool:
-        job = self.comparison
-        ordered = (
-            [job.simulator, job.status, job.order.seat, *job.order.options.values()] if job else [self.folder]
-        )
-        kind = self.tournament and "tournament"
-        text = " ".join(str(part) for part in (kind, self.title, *self.arms, *ordered) if part).casefold()
+        parts = [self.tournament and "tournament", self.title, *self.arms]
+        if job := self.comparison:
+            parts += [job.simulator, job.status, job.order.seat, *job.order.options.values()]
+        else:
+            parts.append(self.folder)
+        text = " ".join(str(part) for part in parts if part).casefold()
         return all(word.casefold() in text for word in words)
 
 
@@ -151,7 +149,7 @@ async def read_contents(id: str, services: WithServices) -> Contents:
     try:
         return Contents() if await saved_report(services, id) else await in_folder(services, id, read)
     except (BadInput, NotFound) as error:
-        await read_run(id, services)
+        await read_run(id, services)  # Raises `NotFound` if there is no such run at all.
         return Contents(problem=str(error))
 
 
@@ -204,5 +202,5 @@ def _app(folder: Folder) -> App:
 
 
 def _address(folder: Folder, selection: Selection) -> str:
-    """Relative to a framed page, so that it holds under any prefix."""
+    """The app's link to these episodes. It is relative to a framed page, so it holds under any prefix."""
     return f"../../../#/compare/{folder.id}/episodes?{urlencode(attrs.asdict(selection), errors='replace')}"

@@ -10,8 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from poc.game.record import RecordedEvent, RecordedOutcome, Turn
 from poc_server.episodes.served import ServedEpisode
 from poc_server.seats import SeatEpisode, SeatTurn
-
-LAST_TURN = 2**31 - 2
+from poc_server.store.tables import LAST_TURN
 
 Seed = Annotated[int, Field(ge=0, lt=2**64)]
 TurnNumber = Annotated[int, Field(ge=0, le=LAST_TURN)]
@@ -97,7 +96,7 @@ class EpisodeDetail(EpisodeSummary):
 
 
 class ListedEpisode(EpisodeSummary):
-    """A summary with what was run."""
+    """An episode's summary, with its pack, its main seat and its settings."""
 
     pack: str | None
     seat: str = Field(description="The seat that it is about: a person's, else the one under test.")

@@ -80,7 +80,7 @@ class Jobs:
         # Until its process has ended, it could write the folder again.
         with suppress(TimeoutError):
             async with asyncio.timeout(2 * _GRACE_S):
-                while await self._services.comparisons.alive(_lease(id)):  # noqa: ASYNC110 - another worker's
+                while await self._services.comparisons.alive(_lease(id)):  # noqa: ASYNC110 - on any worker
                     await asyncio.sleep(_POLL_S / 5)
         folder = comparison_path(self._services.settings, job.id)
         await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)

@@ -54,10 +54,8 @@ def plan_comparison(request: ComparisonRequest, services: Services) -> tuple[Pla
 
 def plan_requested_tournament(request: ComparisonRequest, services: Services) -> Tournament:
     """Like `plan_comparison`. Every arm, opponent and option goes through the allowlist."""
-    target_with, config = (
-        partial(_checked_target, request, services),
-        _config(request, services, request.others),
-    )
+    target_with = partial(_checked_target, request, services)
+    config = _config(request, services, request.others)
     planned = plan_tournament(
         target_with, request.arms, request.against, config, services.allowlist.checked_arm
     )

@@ -93,7 +93,7 @@ async def _play(
 async def _store_disagreements(
     id: str, request: ComparisonRequest, plan: Plan | None, report: Report, services: Services
 ) -> None:
-    """A tournament has no one plan, and keeps none. Its report shows their transcripts."""
+    """Store the counts, and the widest gaps' episodes. A tournament has no `plan`, and keeps only counts."""
     findings, cases, kept = findings_of(report), report.disagreements(), []
     for case in cases[:KEPT_DISAGREEMENTS] if plan else ():
         assert plan
@@ -101,16 +101,9 @@ async def _store_disagreements(
             arm: {"value": value, "episode_id": await _store_episode(id, score, request, plan, services)}
             for arm, (score, value) in case.items()
         }
-        values = {arm: value for arm, (_, value) in case.items()}
+        best = leader({arm: value for arm, (_, value) in case.items()}, findings.metric.sign)
         first, _ = next(iter(case.values()))
-        kept.append(
-            {
-                "scenario_id": first.scenario_id,
-                "repeat": first.repeat,
-                "arms": sides,
-                "leader": leader(values, findings.metric.sign),
-            }
-        )
+        kept.append({"scenario_id": first.scenario_id, "repeat": first.repeat, "arms": sides, "leader": best})
     stored = {"format_version": FORMAT, "disagreements": kept, "disagreed": len(cases)}
     await services.documents(DISAGREEMENTS).put(id, stored | {"leads": lead_counts(findings)})
 

@@ -72,9 +72,9 @@ class Loader:
         snapshot = rows.snapshot_before(connection, id, turn)
         turns = rows.turns_between(connection, id, snapshot["turn"] if snapshot else 0, turn)
         needed = {version for version, _ in turns} | (set() if snapshot else {setup.rules_version})
-        for version in needed - {simulator.rules_version}:
+        if others := needed - {simulator.rules_version}:
             raise Conflict(
-                f"Turn {turn} was reached under {simulator.id} rules {version}, and rules "
+                f"Turn {turn} was reached under {simulator.id} rules {min(others)}, and rules "
                 f"{simulator.rules_version} are installed. Its moves can be read, but not its state."
             )
         if snapshot:

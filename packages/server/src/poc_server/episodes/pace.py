@@ -20,13 +20,14 @@ T = TypeVar("T")
 
 _QUICK_S = 0.005
 _HICCUP_S = 0.25
-"""One quick step in a while takes up to this long, when the machine is busy. It counts for less."""
+_HICCUP_COUNTS_S = 4 * _QUICK_S
+"""A busy machine can stretch a quick step up to `_HICCUP_S`, so such a step counts as at most this long."""
 _WEIGHT = 1 / 8
 """The latest step's share of the running mean."""
 
 
 class Pace:
-    """Plays steps of one kind on the loop for as long as they are quick on average. The first is not."""
+    """Plays steps of one kind on the loop while they are quick on average. The first runs in a thread."""
 
     def __init__(self, runner: EpisodeRunner) -> None:
         self._runner = runner
@@ -42,7 +43,7 @@ class Pace:
         # A step that is refused is over at once, and says nothing of how long the next will take.
         result = step(abandoned)
         took, mean = perf_counter() - started, self._mean_s
-        took = min(took, 4 * _QUICK_S) if took < _HICCUP_S else took
+        took = min(took, _HICCUP_COUNTS_S) if took < _HICCUP_S else took
         self._mean_s = took if mean is None else mean + _WEIGHT * (took - mean)
         return result
 

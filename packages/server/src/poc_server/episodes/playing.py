@@ -144,9 +144,9 @@ class EpisodeRunner:
         if move is None and not episode.to_move:
             return self.play(Play(), episode, abandoned)
         if seat not in (*episode.to_move, *episode.pending):
-            raise Conflict("It is not your turn.")
+            raise Conflict(f"The seat {seat[:80]!r} is not to move. Read the episode, and wait for its turn.")
         if move is None:
-            raise IllegalMove("Send your move.")
+            raise IllegalMove(f"The seat {seat!r} is to move, but the request has no `move`.")
         checked = read_move(episode.simulator, episode.state, seat, move)
         if set(episode.to_move) <= {seat}:
             return self.play(Play({seat: checked}), episode, abandoned)
@@ -176,8 +176,8 @@ class EpisodeRunner:
             episode.seated[seat, arm] = player
         return episode.seated[seat, arm]
 
-    def _load_target(self, named: str) -> Target:
-        target = self._allowlist.target(*json.loads(named))
+    def _load_target(self, key: str) -> Target:
+        target = self._allowlist.target(*json.loads(key))
         return attrs.evolve(target, given=target.simulator.scenarios()) if target.given is None else target
 
 
@@ -233,6 +233,7 @@ def _require_playable(episode: ServedEpisode, max_turns: int) -> None:
 
 
 def _with_pending(episode: ServedEpisode, play: Play, players: Mapping[str, Player]) -> Any:
+    """The step's moves by seat, with those that were submitted earlier in this turn."""
     waiting = {seat: move for seat, move in episode.pending.items() if seat not in players}
     given = dict(play.moves or {}) if isinstance(play.moves, Mapping | None) else {ANY_SEAT: play.moves}
     if ANY_SEAT in given:

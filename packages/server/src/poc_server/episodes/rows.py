@@ -160,11 +160,13 @@ def set_seat_token(connection: sa.Connection, id: str, seat: str, digest: str | 
 
 def _copy_history(connection: sa.Connection, fork: ServedEpisode) -> None:
     """Copy the parent's turns and snapshots, so that deleting the parent does not affect the fork."""
-    copied = 0
-    for table in (snapshots, turns):
+
+    def copy(table: sa.Table) -> int:
         columns = [sa.literal(fork.id), *list(table.c)[1:]]
         shared = sa.select(*columns).where(table.c.episode_id == fork.parent_id, table.c.turn <= fork.turn)
         statement = table.insert().from_select(list(table.c), shared)
-        copied = connection.execute(statement.execution_options(preserve_rowcount=True)).rowcount
-    if copied != fork.turn:
+        return connection.execute(statement.execution_options(preserve_rowcount=True)).rowcount
+
+    copy(snapshots)
+    if copy(turns) != fork.turn:  # The parent was deleted meanwhile.
         raise missing(str(fork.parent_id))

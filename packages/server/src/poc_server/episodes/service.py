@@ -32,14 +32,13 @@ from poc_server.episodes.served import RECORD_FIELDS, Play, ServedEpisode, Start
 from poc_server.errors import Conflict, KeyReused, Unauthorized, Unavailable
 from poc_server.settings import Settings
 from poc_server.store.database import Database
-from poc_server.store.tables import episodes, seat_tokens
+from poc_server.store.tables import LAST_TURN, episodes, seat_tokens
 from poc_server.store.watch import RowWatcher
 
 T = TypeVar("T")
 
 SEAT_TOKEN_PREFIX = "seat_"
 _ATTEMPTS = 20
-_LAST_TURN = 2**31 - 1
 
 Advance = Callable[[ServedEpisode, threading.Event | None], Progress]
 
@@ -148,11 +147,11 @@ class Episodes:
         """The turns numbered above `after`, counting from 1. The simulator need not be installed."""
 
         def read(connection: sa.Connection) -> list[Turn]:
-            rows.version(connection, id)
-            last = _LAST_TURN if limit is None else min(after + limit, _LAST_TURN)
-            return [turn for _, turn in rows.turns_between(connection, id, min(after, last - 1), last)]
+            rows.version(connection, id)  # Raises `NotFound`.
+            last = LAST_TURN if limit is None else min(after + limit, LAST_TURN)
+            return [turn for _, turn in rows.turns_between(connection, id, min(after, LAST_TURN), last)]
 
-        return await self._database.read(read) if limit != 0 and after < _LAST_TURN else []
+        return await self._database.read(read)
 
     async def record(self, id: str) -> Record:
         """The record of the episode so far. The simulator need not be installed."""
@@ -238,6 +237,7 @@ class Episodes:
         asked: object = None,
         play: Play | None = None,
     ) -> Stepped:
+        """Apply `advance` and commit. A repeat of `key` must have `asked` for the same thing."""
         request = _digest(json.dumps(to_jsonable_python(asked), sort_keys=True)) if key else ""
         async with self._step_locks.setdefault(id, asyncio.Lock()):
             for _ in range(_ATTEMPTS):
@@ -250,8 +250,8 @@ class Episodes:
                     raise Conflict(f"The episode is at turn {found.turn}, not {at_turn}. Read it again.")
                 # Retry only if the worker that wrote first played no turn: the step then still applies.
                 at_turn = found.turn
-                brief = play and only_the_caller(found, play) and only_computes(found, play)
-                run = self._paces[found.simulator.id].run if brief else self.runner.run_in_thread
+                is_quick = play and only_the_caller(found, play) and only_computes(found, play)
+                run = self._paces[found.simulator.id].run if is_quick else self.runner.run_in_thread
                 progress, made = await run(partial(_play_to_rows, advance, found))
                 receipt = Receipt(key, request, found.turn, made.episode.turn) if key else None
                 with suppress(Conflict):

@@ -29,8 +29,7 @@ from poc_server.store.tables import episodes
 from poc_server.web.gate.strict import check_value
 
 _MAX_UNPACKED_BYTES = 16 * 2**20
-
-_PAGE = 200
+_TURNS_PER_READ = 200
 
 
 async def exported(database: Database, id: str) -> AsyncIterator[bytes]:
@@ -43,8 +42,8 @@ async def exported(database: Database, id: str) -> AsyncIterator[bytes]:
         if COMPARED in setup.extra:
             header["seat"] = setup.extra[COMPARED]["seat"]
         yield _line(header | {"seed": int(row.seed), "label": row.label, "players": row.players})
-        for after in range(0, row.turn, _PAGE):
-            yield await database.read(partial(_turn_lines, id, after, min(after + _PAGE, row.turn)))
+        for after in range(0, row.turn, _TURNS_PER_READ):
+            yield await database.read(partial(_turn_lines, id, after, min(after + _TURNS_PER_READ, row.turn)))
         yield _line(
             {"type": "end", "turns": row.turn, "reseed": row.head["reseed"], "outcomes": row.outcomes}
         )

@@ -16,7 +16,7 @@ from poc_server.episodes.playing import random_seed
 from poc_server.episodes.served import Play, ServedEpisode, Start, Stepped
 from poc_server.plugin_api.services import Services
 
-MAX_SEED = 2**64
+_TEXT = TypeAdapter(dict[str, str])
 
 
 class ResetRequest(BaseModel):
@@ -24,7 +24,7 @@ class ResetRequest(BaseModel):
 
     model_config = ConfigDict(extra="ignore")
 
-    seed: int | None = Field(None, ge=0, lt=MAX_SEED, description="Drawn at random if left out.")
+    seed: int | None = Field(None, ge=0, lt=2**64, description="Drawn at random if left out.")
     episode_id: str | None = Field(None, max_length=255, description="A name of your own for the episode.")
     store: bool = Field(False, description="On a socket: keep the episode, as HTTP always does.")
 
@@ -144,22 +144,17 @@ class OpenEnvShapes:
 
     def reply(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
         """The `data` of an observation message."""
-        reply = self._around(self.observe(game, stepped), game, stepped)
-        return to_jsonable_python(reply, inf_nan_mode="null")  # type: ignore[no-any-return]
+        return to_jsonable_python(self._data(game, stepped), inf_nan_mode="null")  # type: ignore[no-any-return]
 
     def _reply_json(self, game: Game, stepped: Stepped | None) -> bytes:
-        """`reply` as JSON, without the copy that it makes unless a subclass needs that."""
-        if type(self).reply is OpenEnvShapes.reply:
-            return to_json(self._around(self.observe(game, stepped), game, stepped), inf_nan_mode="null")
-        return to_json(self.reply(game, stepped), inf_nan_mode="null")
+        """`reply` as JSON. For speed it skips the copy that `reply` makes, unless a subclass overrides it."""
+        build = self._data if type(self).reply is OpenEnvShapes.reply else self.reply
+        return to_json(build(game, stepped), inf_nan_mode="null")
 
-    def _around(self, observation: Any, game: Game, stepped: Stepped | None) -> dict[str, Any]:
+    def _data(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
         return {
-            "observation": observation,
+            "observation": self.observe(game, stepped),
             "reward": stepped.rewards[game.seat] if stepped else None,
             "done": game.episode.done,
             "metadata": self.metadata(game, stepped),
         }
-
-
-_TEXT = TypeAdapter(dict[str, str])

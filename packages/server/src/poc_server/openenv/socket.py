@@ -20,7 +20,7 @@ from poc_server.plugin_api.services import Services, services_of
 from poc_server.redact import redacted
 from poc_server.web.gate.strict import MalformedJson
 
-_TURNS_BEFORE_YIELD = 16
+_FRAMES_BEFORE_YIELD = 16
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ async def _answer_frames(websocket: WebSocket, connection: _Connection) -> None:
         encoded = reply if isinstance(reply, bytes) else to_json(reply, inf_nan_mode="null")
         await websocket.send_text(encoded.decode())
         answered += 1
-        if answered % _TURNS_BEFORE_YIELD == 0:
+        if answered % _FRAMES_BEFORE_YIELD == 0:
             # Yield to other clients: nothing above suspends while this one has messages queued.
             await asyncio.sleep(0)
 

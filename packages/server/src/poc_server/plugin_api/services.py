@@ -40,6 +40,7 @@ class Services:
         self.openenv_sessions = 0
 
     def documents(self, collection: str) -> Documents:
+        """A collection of JSON documents. Name it `<plugin>.<noun>`."""
         return Documents(self.database, collection)
 
     def read_json(self, frame: str | bytes) -> Any:

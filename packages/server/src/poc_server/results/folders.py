@@ -19,7 +19,7 @@ from poc_server.settings import Settings
 
 _DEPTH = 4
 _KEPT_S = 30
-"""How long a scan is trusted. Only a resumed run's place in the list waits for this."""
+"""How long a scan is reused if no run was added or removed. A resumed run moves up the list after this."""
 _SETTLED_NS = 2 * 10**9
 """A folder's time may be this coarse, so one that changed more recently could change again unseen."""
 _COMPARISON = re.compile(r"comparison-([0-9a-f]{32})")
@@ -105,13 +105,14 @@ def _runs_in(path: Path, depth: int, searched: dict[Path, int | None]) -> Iterat
     searched[path] = _changed_ns(path)
     # A folder may be unreadable, or deleted while this looks at it.
     with suppress(OSError):
-        marker = path / MANIFEST if (path / MANIFEST).is_file() else path if stored_arms(path) else None
-        if marker:
+        has_manifest = (path / MANIFEST).is_file()
+        is_run = has_manifest or bool(stored_arms(path))
+        if is_run:
             if depth:
                 del searched[path]
-            yield path, marker.stat().st_mtime
+            yield path, (path / MANIFEST if has_manifest else path).stat().st_mtime
         # The root may be a run itself, and still holds the server's comparisons.
-        if depth == 0 or (not marker and depth < _DEPTH):
+        if depth == 0 or (not is_run and depth < _DEPTH):
             with os.scandir(path) as entries:
                 names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
             for name in names:

@@ -42,7 +42,7 @@ async def in_folder(services: Services, id: str, work: Callable[[Folder], T]) ->
 
 
 async def saved_report(services: Services, id: str) -> dict[str, str] | None:
-    """A report that the database holds, by kind. Release 0.1.0 kept that, and not the results."""
+    """A comparison's report by kind, if it is from release 0.1.0, which kept no results folder."""
     with suppress(NotFound):
         return (await services.documents(SAVED_REPORTS).get(id)).data
     return None
@@ -55,17 +55,17 @@ async def report_text(services: Services, id: str, kind: Kind) -> str:
 
 
 def shown(text: str, folder: Folder) -> str:
+    """The text without secrets, and with the folder's name in place of its path."""
     return redacted(text.replace(str(folder.path), folder.path.name))
 
 
 def report_of(folder: Folder) -> Report:
     """The folder's report. It is read again after anything was played, judged or labelled there."""
-    stamps = []
     # A result is written by renaming, which changes the time of its arm's folder.
-    runs = ("", "*/") if folder.is_tournament() else ("",)
-    for path in sorted(
-        p for run in runs for part in ("*", ".judgements/*") for p in folder.path.glob(run + part)
-    ):
+    patterns, stamps = ["*", ".judgements/*"], []
+    if folder.is_tournament():
+        patterns += ["*/*", "*/.judgements/*"]
+    for path in sorted(path for pattern in patterns for path in folder.path.glob(pattern)):
         with suppress(OSError):
             stat = path.stat()
             stamps.append((path.name, stat.st_mtime_ns, stat.st_size))

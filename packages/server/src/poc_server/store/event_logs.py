@@ -56,7 +56,7 @@ class EventLogs:
         def write(connection: sa.Connection) -> int:
             last: int | None = connection.scalar(advance)
             if last is None:
-                raise Conflict("The log is closed.")
+                raise Conflict(f"The event log {name!r} is closed, so nothing can be added.")
             numbered = enumerate(stored, last - len(stored) + 1)
             if rows := [{"log": name, "seq": n, "created_at": time.time(), "data": e} for n, e in numbered]:
                 connection.execute(log_entries.insert(), rows)

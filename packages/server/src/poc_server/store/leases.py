@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import logging
 import time
 import uuid
 from collections.abc import Awaitable
@@ -17,8 +16,6 @@ from poc_server.store.database import Database
 from poc_server.store.tables import leases
 
 T = TypeVar("T")
-
-log = logging.getLogger(__name__)
 
 
 class Leases:

@@ -6,6 +6,9 @@ from typing import Any
 
 from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text
 
+LAST_TURN = 2**31 - 2
+"""The highest turn that a query may name. The one after it still fits an `Integer` column."""
+
 metadata = MetaData()
 
 
@@ -38,7 +41,7 @@ episodes = Table(
     _column("pending", JSON),
     _column("created_at", Double),
     _column("updated_at", Double),
-    # The latest snapshot. After what a step reads, so that SQLite finds that without paging through it.
+    # The latest snapshot. It is large, and SQLite would page through it to reach any column after it.
     _column("head", JSON),
     _column("halted", Text, nullable=True),
     Index("episodes_by_age", "created_at"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,8 @@ import sqlalchemy as sa
 from poc_server.errors import Unavailable
 from poc_server.store.database import Database
 
-POLL_S = 0.1
+_POLL_S = 0.1
+_RETRY_S = 1
 _KEYS_PER_QUERY = 5000
 
 
@@ -50,17 +51,17 @@ class RowWatcher:
     async def _poll(self) -> None:
         seen: dict[str, object] = {}
         while True:
-            await asyncio.sleep(POLL_S)
+            await asyncio.sleep(_POLL_S)
             # While the database is down the sockets stay open, and they catch up when it is back.
-            with suppress(Unavailable):
+            try:
                 versions = await self._database.read(partial(self._versions, list(self._subscribers)))
-                for key, version in versions.items():
-                    if key not in seen or seen[key] != version:
-                        self.notify(key)
-                seen = versions
-                continue
-            seen = {}
-            await asyncio.sleep(1)
+            except Unavailable:
+                versions = {}
+                await asyncio.sleep(_RETRY_S)
+            for key, version in versions.items():
+                if key not in seen or seen[key] != version:
+                    self.notify(key)
+            seen = versions
 
     def _versions(self, keys: list[str], connection: sa.Connection) -> dict[str, object]:
         versions: dict[str, object] = dict.fromkeys(keys)

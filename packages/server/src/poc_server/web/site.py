@@ -25,7 +25,7 @@ class Destination(NamedTuple):
 
 class _RootRoute(NamedTuple):
     pattern: re.Pattern[str]
-    kinds: tuple[str, ...]
+    kinds: list[str]
     methods: set[str] | None
     destination: Destination
 
@@ -57,20 +57,21 @@ class Site:
 
     def is_public(self, method: str | None, path: str) -> bool:
         """Health checks, docs and static files need no token, and neither does signing in."""
-        if method in ("GET", "HEAD") and (path in self._open or path.startswith(_OPEN_FOLDERS)):
-            return (
-                not path.startswith(_OPEN_FOLDERS) or self.destination("http", method, path).app is self.main
-            )
-        return path == SESSION_PATH and method in ("GET", "POST", "DELETE")
+        if path == SESSION_PATH:
+            return method in ("GET", "POST", "DELETE")
+        if method not in ("GET", "HEAD"):
+            return False
+        if path.startswith(_OPEN_FOLDERS):
+            return self.destination("http", method, path).app is self.main
+        return path in self._open
 
 
 def _root_routes(destination: Destination) -> list[_RootRoute]:
     found = []
     for route in iter_route_contexts(destination.app.routes):
-        kinds = ("websocket",) if isinstance(route.original_route, WebSocketRoute) else ("http",)
-        both = isinstance(route.original_route, Mount)
+        kinds = ["websocket" if isinstance(route.original_route, WebSocketRoute) else "http"]
+        if isinstance(route.original_route, Mount):
+            kinds.append("websocket")
         if pattern := getattr(route, "path_regex", None):
-            found.append(
-                _RootRoute(pattern, ("http", "websocket") if both else kinds, route.methods, destination)
-            )
+            found.append(_RootRoute(pattern, kinds, route.methods, destination))
     return found

@@ -33,7 +33,8 @@ async def while_connected(
         await asyncio.wait([sender, listener])
         failures = {task: task.exception() for task in (sender, listener) if not task.cancelled()}
     with suppress(WebSocketDisconnect, WebSocketDisconnected):
-        for failure in filter(None, map(failures.get, ended)):
-            raise failure
+        for task in ended:
+            if failure := failures.get(task):
+                raise failure
         if listener not in ended:
             await websocket.close()

@@ -52,7 +52,8 @@ class GuardedApp:
         # A proxy may pass the prefix on or strip it.
         prefix = self._settings.prefix or scope.get("root_path", "")
         path = scope["path"]
-        path = path[len(prefix) :] or "/" if f"{path}/".startswith(f"{prefix}/") else path
+        if f"{path}/".startswith(f"{prefix}/"):
+            path = path.removeprefix(prefix) or "/"
         destination = self.site.destination(scope["type"], scope.get("method"), path)
         scope.update(path=prefix + path, root_path=prefix + destination.mount, app_root_path=prefix)
         serve: ASGIApp = partial(self._serve, destination, path)
@@ -140,7 +141,7 @@ class GuardedApp:
         return not has_access
 
     async def _checked_body(self, request: Request, path: str) -> Receive:
-        """Reads the body within its limit, checks it if it is JSON, and returns a way to read it again."""
+        """Read the body within its limit, check it if it is JSON, and return a way to read it again."""
         limit = self._settings.max_import_bytes if path == IMPORT_PATH else self._settings.max_body_bytes
         declared, body = request.headers.get("content-length", ""), bytearray()
         if not declared and "transfer-encoding" not in request.headers and request.method in _SAFE_METHODS:
