@@ -32,6 +32,7 @@ function assemble(offered) {
 function signIn() {
   const token = input("password", { required: true, autocomplete: "current-password" });
   const enter = () => api("api/session", { token: token.value }).then(show);
+  document.title = "Sign in · Strategist";
   return [
     heading("Sign in", "This server needs its token: the value of POC_API_TOKEN."),
     h("div", "card", form("Sign in", enter, field("Token", token))),
@@ -76,11 +77,11 @@ async function show() {
 function signedOut() {
   pages = undefined;
   fill(part("nav"));
-  show();
+  show().then(() => main.querySelector("input")?.focus());
 }
 
 /** @param {unknown} error */
-function alert(error) {
+function showAlert(error) {
   const text = error instanceof Error ? error.message : String(error);
   fill(part("#alerts"), notice([text, " ", button("Dismiss", dismiss, "quiet")], "bad"));
 }
@@ -100,6 +101,6 @@ part("#skip").onclick = () => main.focus();
 part("#sign-out").onclick = () => api("api/session", undefined, "DELETE").then(signedOut);
 addEventListener("signedout", signedOut);
 addEventListener("hashchange", () => show().then(() => main.focus({ preventScroll: true })));
-addEventListener("failed", (event) => alert(/** @type {CustomEvent} */ (event).detail));
-addEventListener("unhandledrejection", (event) => alert(event.reason));
+addEventListener("failed", (event) => showAlert(/** @type {CustomEvent} */ (event).detail));
+addEventListener("unhandledrejection", (event) => showAlert(event.reason));
 show();

@@ -10,7 +10,6 @@ import {
   input,
   link,
   moment,
-  playLink,
   select,
   signed,
   table,
@@ -43,7 +42,7 @@ function newGame(readers) {
 /** @param {any} game */
 function row(game) {
   const { outcomes, players } = game;
-  const href = players.ceo === null ? playLink(game) : link(`logs/${game.id}`);
+  const href = link("boardsim", { game: game.id });
   const about = `${players.ceo === null ? "A person" : words(players.ceo)}, ${moment(game.created_at)}`;
   return [
     [h("a", { href }, `Seed ${game.seed}${game.parent_id ? ", a fork" : ""}`), h("p", "small muted", about)],

@@ -1,7 +1,8 @@
-/** BoardSim: the visitor is the CEO. */
+/** BoardSim: the visitor is the CEO, or watches the player who is. */
 import {
   adviser,
   api,
+  button,
   card,
   field,
   fill,
@@ -11,6 +12,7 @@ import {
   input,
   link,
   logButton,
+  notice,
   number,
   phrase,
   sendMove,
@@ -21,22 +23,31 @@ import lobby from "./lobby.js";
 import { lastVote } from "./vote.js";
 
 /** @param {any} episode */
-export const queryFor = (episode) => episode.players.ceo === null && { game: episode.id };
+export const queryFor = (episode) => ({ game: episode.id });
 
-/** @type {(path: string, room: any, pitch: HTMLTextAreaElement, decide: (move: object) => unknown) => HTMLElement} */
-function agenda(path, { observation: seen, rounds, ceo_weight }, pitch, decide) {
-  /** @type {HTMLInputElement[]} */
-  const radios = seen.options.map((/** @type {string} */ value) =>
-    input("radio", { name: "decision", value, required: true }),
-  );
-  const options = seen.option_details.map((/** @type {any} */ { option, forecast }, /** @type {number} */ index) =>
+/** @type {(room: any, ...content: import("../../static/kit/dom.js").Child[]) => HTMLElement} */
+function roundCard({ observation: seen, rounds }, ...content) {
+  const [title, ...text] = withSums(seen.event).split(" — ");
+  return card(`Round ${seen.round} of ${rounds}: ${title}`, h("p", "", text.join(" — ")), ...content);
+}
+
+/** @type {(room: any, radios?: HTMLInputElement[]) => HTMLElement[]} */
+const optionCards = ({ observation }, radios) =>
+  observation.option_details.map((/** @type {any} */ { option, forecast }, /** @type {number} */ index) =>
     h(
-      "label",
-      "card choice tight",
-      h("b", "row", h("span", "", radios[index], " ", words(option.id))),
+      radios ? "label" : "div",
+      `card tight ${radios ? "choice" : ""}`,
+      h("b", "row", h("span", "", radios?.[index], " ", words(option.id))),
       h("span", "small", withSums(option.text)),
       h("span", "muted small", withSums(forecast)),
     ),
+  );
+
+/** @type {(path: string, room: any, pitch: HTMLTextAreaElement, step: (body: object) => unknown) => HTMLElement} */
+function proposalForm(path, room, pitch, step) {
+  /** @type {HTMLInputElement[]} */
+  const radios = room.observation.options.map((/** @type {string} */ value) =>
+    input("radio", { name: "decision", value, required: true }),
   );
   const chosen = () => radios.find((one) => one.checked)?.value;
   const advice = adviser("Ask an adviser", async () => {
@@ -50,15 +61,14 @@ function agenda(path, { observation: seen, rounds, ceo_weight }, pitch, decide) 
     };
     return { text: said || `I propose ${phrase(move.decision)}.`, replaces, use };
   });
-  const propose = () => decide({ decision: chosen(), coalition_pitch: pitch.value });
-  const [title, ...text] = withSums(seen.event).split(" — ");
-  const choices = h("div", { class: "grid narrow", role: "radiogroup", "aria-label": "Options" }, options);
-  const rule = h("p", "muted small", `Your vote weighs ${number(ceo_weight)}, and your option wins a tie.`);
-  return card(
-    `Round ${seen.round} of ${rounds}: ${title}`,
-    h("p", "", text.join(" — ")),
-    form("Put it to the vote", propose, [choices, field("Your pitch", pitch), advice.offer], advice.button, rule),
+  const propose = () => step({ move: { decision: chosen(), coalition_pitch: pitch.value } });
+  const choices = h(
+    "div",
+    { class: "grid narrow", role: "radiogroup", "aria-label": "Options" },
+    optionCards(room, radios),
   );
+  const rule = h("p", "muted small", `Your vote weighs ${number(room.ceo_weight)}, and your option wins a tie.`);
+  return form("Put it to the vote", propose, [choices, field("Your pitch", pitch), advice.offer], advice.button, rule);
 }
 
 /**
@@ -74,6 +84,7 @@ function reveal(element) {
 /** @param {string} id */
 async function game(id) {
   const path = `api/episodes/${encodeURIComponent(id)}`;
+  const player = (await api(path)).players.ceo;
   const [page, about] = [h("div", "stack"), h("span")];
   // It outlives each drawing, so that a tab that was behind keeps its draft.
   const pitch = h("textarea", { rows: 2, placeholder: "Optional. What is your option good for, and who cares?" });
@@ -84,9 +95,19 @@ async function game(id) {
       await load();
       pitch.value = "";
     };
-    const decide = (/** @type {object} */ move) =>
-      sendMove(`${path}/step`, { move }, { turn: room.turn, show: played, catchUp: load });
-    const now = room.done ? [ending(room)] : [agenda(path, room, pitch, decide), members(room)];
+    const step = (/** @type {object} */ body) =>
+      sendMove(`${path}/step`, body, { turn: room.turn, show: played, catchUp: load });
+    const watching = () => [
+      h("div", "grid narrow", optionCards(room)),
+      h(
+        "div",
+        "row",
+        button("Let it play this round", () => step({ turns: 1 }), "primary"),
+      ),
+    ];
+    const now = room.done
+      ? [ending(room)]
+      : [roundCard(room, player ? watching() : proposalForm(path, room, pitch, step)), members(room)];
     const vote = lastVote(room);
     fill(about, `Seed ${room.seed}. Pitches are read by “${room.reader}”.`);
     fill(page, company(state), h("div", "aside side-first", vote, h("div", "stack", now, trustChart(state))));
@@ -95,7 +116,8 @@ async function game(id) {
   };
   await load();
   const again = h("a", { class: "button", href: link("boardsim") }, "New game");
-  return [heading("BoardSim", about, logButton(id), again), page];
+  const whose = `The CEO is ${player}, so “you” on this page means that player. To take its seat, fork the game in its log.`;
+  return [heading("BoardSim", about, logButton(id), again), player && notice(whose, "accent"), page];
 }
 
 /** @param {import("../../static/kit.js").Visit} visit */

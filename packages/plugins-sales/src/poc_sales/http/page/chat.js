@@ -51,10 +51,10 @@ const remarked = (title, remarks, kind) =>
   );
 
 /**
- * It follows its newest line, unless the visitor has scrolled back.
+ * A chat that follows its newest line, unless the visitor has scrolled back. The `own` seat is on the right.
  * @param {string} name
  */
-export function chat(name) {
+export function chat(name, own = "agent") {
   const element = h("div", { class: "chat", role: "log", tabindex: 0, "aria-label": name });
   let [follows, last] = [true, 0];
   const follow = () => follows && element.scrollTo(0, element.scrollHeight);
@@ -71,7 +71,7 @@ export function chat(name) {
   };
   /** @param {{role: string, text: string, seed?: boolean, read?: Remark[], reaction?: Remark[]}} line */
   const say = ({ role, text, seed, read = [], reaction = [] }) => {
-    const kind = role === "agent" ? "mine" : "";
+    const kind = role === own ? "mine" : "";
     add(bubble(`${words(role)}${seed ? ", recorded" : ""}`, text, `${kind} ${seed ? "past" : ""}`));
     if (reaction.length) add(remarked("Reaction", reaction, kind));
     if (read.length) add(remarked("Read as", read, kind));

@@ -70,7 +70,7 @@ export default function panel(side, engine, params, episode) {
     escalation_fired: () => talk.add(badge("Handed over to a person", "warn")),
     retreat_passthrough: () => talk.add(badge("The customer wants space")),
     end({ outcome, end_reason, ending }) {
-      // A match stored by an earlier version has no `ending`.
+      // A match that release 0.1.0 stored has no `ending`.
       const { title, text, tone } = ending ?? { title: words(end_reason), tone: outcome === "won" ? "good" : "" };
       fill(status, badge(title, tone));
       fill(result, text && notice(text, tone));

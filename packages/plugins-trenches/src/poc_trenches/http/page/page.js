@@ -74,7 +74,7 @@ async function lobby() {
     readers.map((/** @type {any} */ one) => one.id),
     options_schema.properties.reader.default,
   );
-  const seed = input("number", { min: 0, placeholder: "Any" });
+  const seed = input("number", { min: 0, max: Number.MAX_SAFE_INTEGER, placeholder: "Any" });
   const about = h("div", "tight muted");
   /** @type {(all: any[], control: HTMLSelectElement) => string} */
   const described = (all, control) => all.find((one) => one.id === control.value).description;

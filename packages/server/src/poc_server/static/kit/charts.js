@@ -22,7 +22,7 @@ export function drawn(name, height, draw, role = "img") {
 }
 
 /**
- * Round ticks that span the values, no two of which read the same, and where a value lies between two pixels.
+ * An axis between the pixels `from` and `to`: round `ticks` that all read differently, and the pixel `at` a value.
  * @param {number[]} values
  * @param {number} from
  * @param {number} to

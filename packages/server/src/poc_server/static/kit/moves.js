@@ -5,7 +5,7 @@ import { api } from "./api.js";
 const DOUBLE_CLICK_MS = 450;
 const STALE = "The game had moved on, perhaps in another tab, so this move was not played. The page is up to date now.";
 
-/** The last move that was not seen through. Sent again, it keeps its key, and so gets the first reply. */
+/** The last move whose reply was not shown. Sent again, it keeps its key, and so gets the first reply. */
 let unanswered = { move: "", key: "" };
 
 /**

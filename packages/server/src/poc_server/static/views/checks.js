@@ -10,7 +10,7 @@ function verdict({ value, better, error }) {
 }
 
 /**
- * The set that was `ordered` beforehand runs at once.
+ * A form that runs one of the named sets of checks. The set that was `ordered` before the game runs at once.
  * @type {(path: string, names: string[], seat: () => string, ordered?: string | null) => HTMLElement | false}
  */
 export function checksCard(path, names, seat, ordered) {

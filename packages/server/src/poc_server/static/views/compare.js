@@ -1,4 +1,4 @@
-/** Orders a batch of episodes for any simulator, and lists every run. */
+/** The form that starts a comparison on any simulator, and the list of every run. */
 import { search } from "../kit/routes.js";
 import {
   api,

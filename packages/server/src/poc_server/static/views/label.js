@@ -23,7 +23,10 @@ export default async function label({ path: [id], query, signal }) {
   const asked = { check: query.get("check") ?? questions[0], size: query.get("size") ?? "50" };
   /** @type {{items: any[]}} */
   const { items } = await api(`${path}/sample${search(asked)}`);
-  const firstOpen = () => items.concat({ label: null }).findIndex((item) => item.label === null);
+  const firstOpen = () => {
+    const place = items.findIndex((item) => item.label === null);
+    return place < 0 ? items.length : place;
+  };
   const [question, shown] = [h("div", { class: "tight", role: "status" }), h("div")];
   let at = 0;
   let saving = false;

@@ -17,7 +17,7 @@ export default async function logs(visit) {
   const list = await searchable(visit, {
     path: "api/episodes",
     size: 25,
-    hint: "Scenario, pack, player, label",
+    hint: "Scenario, pack, player, label, status",
     filters: [
       ["simulator", "Simulator", select([["", "All"], ...named], visit.query.get("simulator"))],
       ["done", "Status", select(STATUSES, visit.query.get("done"))],

@@ -33,7 +33,7 @@ const MOST_BUTTONS = 8;
 /** @type {(simulator: any, checkNames: string[]) => HTMLElement} */
 function setUp(simulator, checkNames) {
   const { seat, others, shown } = seatFields(simulator, "Your seat");
-  const seed = input("number", { min: 0, placeholder: "Any" });
+  const seed = input("number", { min: 0, max: Number.MAX_SAFE_INTEGER, placeholder: "Any" });
   const options = optionFields(simulator);
   const checks = select([["", "None"], ...checkNames]);
   const start = async () => {
@@ -88,7 +88,8 @@ async function game(simulator, opened, checks, ordered) {
         },
         catchUp: async () => show(await api(path)),
       });
-    const recent = episode.done && (await api(`${path}/turns${search({ after: episode.turn - 1 })}`)).turns;
+    const recent =
+      episode.done && (await api(`${path}/turns${search({ after: Math.max(0, episode.turn - 1) })}`)).turns;
     const ending = () => [
       h("p", "", episodeStatus(episode, seat)),
       recent.map((/** @type {any} */ turn) => turnDetail(turn, seat)),

@@ -22,6 +22,7 @@ import {
 } from "../kit.js";
 import { episodeSetup, episodeStatus, episodeTitle, peopleIn, playerIn } from "./about.js";
 import { checksCard } from "./checks.js";
+import { playersFor } from "./schemas.js";
 import { seatView, turnDetail } from "./turns.js";
 
 /** @type {(text: string, href: string) => HTMLElement} */
@@ -30,7 +31,7 @@ const linked = (text, href) => h("a", { class: "button", href }, text);
 /** @param {import("../kit.js").Visit} visit */
 export default async function replay({ path: [id], query }) {
   const path = `api/episodes/${encodeURIComponent(id)}`;
-  const [detail, summary, { checks }] = await Promise.all([api(path), api(`${path}/summary`), api("api/simulators")]);
+  const [detail, summary, catalog] = await Promise.all([api(path), api(`${path}/summary`), api("api/simulators")]);
   const episode = { ...detail, ...summary };
   const seats = Object.keys(episode.players);
   const seat = select(
@@ -71,7 +72,10 @@ export default async function replay({ path: [id], query }) {
     if (episode.done && turn.valueAsNumber === episode.turn) {
       throw new Error("The episode is over after this turn. Go back a turn to fork it.");
     }
-    const copy = await api(`${path}/fork`, { turn: turn.valueAsNumber, players: taken(episode, seat.value) });
+    const simulator = catalog.simulators.find((/** @type {any} */ one) => one.id === episode.simulator);
+    const others = peopleIn(episode).map((one) => [one, standIn(simulator, one)]);
+    const players = { ...Object.fromEntries(others), [seat.value]: null };
+    const copy = await api(`${path}/fork`, { turn: turn.valueAsNumber, players });
     // The others play up to the person's turn. If one fails, the game's page offers to try again.
     if (!copy.done && !copy.to_move.length) await api(`api/episodes/${copy.id}/step`, {}).catch(() => {});
     location.assign(playLink(copy));
@@ -104,15 +108,16 @@ export default async function replay({ path: [id], query }) {
       h("div", "row", button("Back", move(-1)), button("Forward", move(1)), button("Fork from here", fork, "primary")),
     ),
     h("div", "grid", h("section", "card", played), h("section", "card", known)),
-    checksCard(path, checks, () => seat.value),
+    checksCard(path, catalog.checks, () => seat.value),
   ];
 }
 
 /**
- * The players of a fork in which a person takes `seat`. The heuristic takes other people's seats.
- * @param {any} episode
- * @param {string} seat
+ * Who takes a person's seat in a fork, when the visitor picks another. Null leaves it to the visitor too.
+ * @type {(simulator: any, seat: string) => string | null}
  */
-function taken(episode, seat) {
-  return { ...Object.fromEntries(peopleIn(episode).map((one) => [one, "heuristic"])), [seat]: null };
+function standIn(simulator, seat) {
+  if (simulator.house_seats.includes(seat)) return "house";
+  const able = playersFor(simulator, seat).map(([id]) => id);
+  return ["heuristic", "random"].find((id) => able.includes(id)) ?? null;
 }

@@ -4,7 +4,7 @@ import { badge, bubble, details, h, number, phrase, signed, table, words } from 
 const MOST_FACTS = 10;
 
 /** @type {(name: string, value: object) => HTMLDetailsElement | false} */
-export const data = (name, value) =>
+const data = (name, value) =>
   Object.keys(value ?? {}).length > 0 && details(name, h("pre", "", JSON.stringify(value, null, 1)));
 
 /** @param {any} call */
@@ -54,19 +54,24 @@ function written(call) {
   return `${call?.name}(${named ? named.join(", ") : JSON.stringify(given)})`;
 }
 
+/**
+ * What the world made of a tool call, unless that is the call itself.
+ * @param {any} call
+ */
+function effect(call) {
+  if (call.problem) return badge("Not played", "bad");
+  if (!Array.isArray(call.counts_as)) return badge("Not mapped", "warn");
+  const counted = call.counts_as.map(written).join(", ");
+  return counted ? counted !== written(call) && badge(`Counts as ${counted}`, "accent") : badge("No effect");
+}
+
 /** @param {any} call */
 function toolCall(call) {
-  const counted = Array.isArray(call.counts_as) && call.counts_as.map(written).join(", ");
-  const remark = call.problem
-    ? badge("Not played", "bad")
-    : counted === false
-      ? badge("Not mapped", "warn")
-      : counted !== written(call) && badge(counted ? `Counts as ${counted}` : "No effect", counted ? "accent" : "");
   const result = "result" in call && `\n→ ${shown(call.result)}`;
   return h(
     "div",
     "well tight",
-    h("div", "row small", h("b", "", "Tool call"), remark, call.problem && shown(call.problem)),
+    h("div", "row small", h("b", "", "Tool call"), effect(call), call.problem && shown(call.problem)),
     h("pre", "", written(call), result),
   );
 }
