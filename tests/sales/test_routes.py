@@ -7,9 +7,18 @@ import poc
 from poc.reading import ReaderSpec, register_reader
 from poc_sales.customer.tuning import TUNING
 from poc_sales.http.explaining import _WORDS
+from poc_sales.http.shapes import PAUSES_S
 from poc_sales.reading.recorded import Manner
 from tests.live_server import app_client, begin, eventually, live_server, ok
 from tests.model_server import Fault
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    """Only `1x` keeps its pauses, so that a test can stop a match."""
+    for speed in ("5x", "instant"):
+        monkeypatch.setitem(PAUSES_S, speed, 0)
+    monkeypatch.setattr("poc_sales.http.app._RESUME_EVERY_S", 0.2)
 
 
 @pytest.fixture
@@ -51,7 +60,7 @@ def test_the_library_is_listed_as_the_spec_has_it(api):
     assert api.post("/api/run/none").status_code == 404
 
 
-def test_a_match_is_read_by_the_reader_that_it_names(api):
+def test_a_match_is_read_by_the_reader_that_it_names(api, model_server):
     class Deaf:
         async def read(self, texts, question):
             last = (
@@ -66,7 +75,7 @@ def test_a_match_is_read_by_the_reader_that_it_names(api):
         events = watch(api, session)
     assert session["reader"] == events[1]["reader"] == "deaf"
     assert (events[-1]["left_outcome"], events[-1]["right_outcome"]) == ("lost", "lost")
-    assert api.post("/api/run/ins-001", json={"reader": "ollama/not-on-offer"}).status_code == 403
+    assert api.post("/api/run/ins-001", json={"reader": "custom/not-on-offer"}).status_code == 403
     assert api.post("/api/run/ins-001", json={"reader": "nobody"}).is_client_error
 
 
@@ -160,12 +169,13 @@ def test_a_provider_fault_is_an_error_and_no_loss(tmp_path, model_server, monkey
         assert ok(api.get("/api/episodes"))["episodes"][0]["halted"] == "failed"
 
 
-def test_a_match_goes_on_after_a_crash_without_repeating_itself(tmp_path):
+def test_a_match_goes_on_after_a_crash_without_repeating_itself(tmp_path, monkeypatch):
     def told(client, session):
         return [(e["event"], e.get("text")) for e in watch(client, session) if e.get("side") == "right"]
 
     with live_server(tmp_path, env={"POC_LEASE_SECONDS": "1"}) as server:
-        session = run(server.http, speed="5x")
+        session = run(server.http, speed="1x", seed_end_override=1)
         eventually(lambda: ok(server.http.get(f"/api/episodes/{session['episodes']['right']}"))["turn"])
+    monkeypatch.setitem(PAUSES_S, "1x", 0)
     with app_client(tmp_path, lease_seconds=1) as api:
-        assert told(api, session) == told(api, run(api))
+        assert told(api, session) == told(api, run(api, seed_end_override=1))

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-import pytest
 from fastapi import FastAPI
 
 import poc
@@ -61,21 +60,22 @@ def test_a_plugin_adds_routes_and_a_page_and_a_broken_one_harms_nothing(tmp_path
         assert ok(api.get("/health"))["scenarios"] == 160
 
 
-@pytest.mark.parametrize("sent", ["/lab", ""])
-def test_a_proxy_may_pass_the_prefix_on_or_strip_it(tmp_path, sent):
+def test_a_proxy_may_pass_the_prefix_on_or_strip_it(tmp_path):
     with app_client(tmp_path, prefix="/lab") as api:
-        assert ok(api.get(f"{sent}/boardsim/health"))["status"] == "healthy"
-        assert ok(api.get(f"{sent}/boardsim/openapi.json"))["servers"] == [{"url": "/lab/boardsim"}]
+        for sent in ("/lab", ""):
+            assert ok(api.get(f"{sent}/boardsim/health"))["status"] == "healthy"
+            assert ok(api.get(f"{sent}/boardsim/openapi.json"))["servers"] == [{"url": "/lab/boardsim"}]
 
 
-@pytest.mark.parametrize("mount", ["", "/sales", "/boardsim", "/trenches", "/kuhn/openenv"])
-def test_the_docs_need_no_other_site_and_type_every_reply(api, mount):
-    assert "//cdn" not in api.get(f"{mount}/docs").text
-    untyped = [
-        f"{method} {path}"
-        for path, methods in ok(api.get(f"{mount}/openapi.json"))["paths"].items()
-        for method, operation in methods.items()
-        for status, reply in operation["responses"].items()
-        if status in ("200", "201", "202") and not all(kind["schema"] for kind in reply["content"].values())
-    ]
-    assert untyped == []
+def test_the_docs_need_no_other_site_and_type_every_reply(api):
+    for mount in ("", "/sales", "/boardsim", "/trenches", "/kuhn/openenv"):
+        assert "//cdn" not in api.get(f"{mount}/docs").text
+        untyped = [
+            f"{method} {path}"
+            for path, methods in ok(api.get(f"{mount}/openapi.json"))["paths"].items()
+            for method, operation in methods.items()
+            for status, reply in operation["responses"].items()
+            if status in ("200", "201", "202")
+            and not all(kind["schema"] for kind in reply["content"].values())
+        ]
+        assert untyped == [], mount

@@ -1,21 +1,13 @@
 import csv
 
 from tests.live_server import app_client, eventually, live_server, ok
+from tests.server.jobs import ended, start_comparison
 
 LONG = {"pack": "trenches", "arms": ["random", "heuristic"], "limit": 5000}
 
 
-def start(api, **order):
-    return "/api/comparisons/" + ok(api.post("/api/comparisons", json=order))["id"]
-
-
-def ended(api, path):
-    eventually(lambda: ok(api.get(path))["status"] != "running")
-    return ok(api.get(path))
-
-
 def test_a_job_gives_the_command_lines_report_and_keeps_its_folder(api, poc_cli, tmp_path):
-    path = start(api, simulator="kuhn", arms=["random", "heuristic"], limit=200, seed=4)
+    path = start_comparison(api, simulator="kuhn", arms=["random", "heuristic"], limit=200, seed=4)
     job = ended(api, path)
     assert (job["status"], job["played"], job["planned"]) == ("done", 400, 400), job
     flags = ("--limit", 200, "--seed", 4, "--out", tmp_path / "elsewhere", "--json")
@@ -44,7 +36,7 @@ def test_a_job_gives_the_command_lines_report_and_keeps_its_folder(api, poc_cli,
 
 
 def test_a_tournament_is_a_job_with_the_command_lines_report(api, poc_cli, tmp_path):
-    path = start(api, simulator="kuhn", arms=["random", "heuristic"], limit=10, tournament=True)
+    path = start_comparison(api, simulator="kuhn", arms=["random", "heuristic"], limit=10, tournament=True)
     job = ended(api, path)
     assert (job["status"], job["played"], job["planned"]) == ("done", 80, 80), job
     flags = ("--limit", 10, "--out", tmp_path / "benchmark_results" / "typed", "--json")
@@ -62,7 +54,7 @@ def test_a_tournaments_opponents_meet_the_allowlist_and_the_limit(tmp_path, exam
     refused = [
         (sales, 413),
         (sales | {"against": ["profile=mine.toml"]}, 403),
-        (sales | {"against": ["x=voice=openai/gpt-4o"]}, 403),
+        (sales | {"against": ["x=voice=custom/not-offered"]}, 403),
         (sales | {"against": ["hard"], "tournament": False}, 422),
         (poker | {"against": ["mine.py:Agent"]}, 403),
         (poker | {"against": ["random"], "arms": ["random", "x=mine.py:Agent"]}, 403),
@@ -74,7 +66,7 @@ def test_a_tournaments_opponents_meet_the_allowlist_and_the_limit(tmp_path, exam
 
 def test_a_job_shows_progress_and_frees_its_slot_when_cancelled(tmp_path):
     with app_client(tmp_path, max_comparisons=1) as api:
-        path = start(api, **LONG)
+        path = start_comparison(api, **LONG)
         assert api.post("/api/comparisons", json=LONG).status_code == 429
         eventually(lambda: ok(api.get(path))["played"])
         assert api.get(f"{path}/report").status_code == 409
@@ -84,7 +76,7 @@ def test_a_job_shows_progress_and_frees_its_slot_when_cancelled(tmp_path):
 
 
 def test_a_job_that_is_deleted_while_it_runs_leaves_no_folder(api, tmp_path):
-    path = start(api, **LONG)
+    path = start_comparison(api, **LONG)
     eventually(lambda: ok(api.get(path))["played"])
     ok(api.delete(path))
     assert list((tmp_path / "benchmark_results").iterdir()) == []
@@ -101,6 +93,6 @@ def test_a_bad_order_is_refused_before_it_starts(api):
 
 def test_a_job_that_a_crash_cut_off_is_not_left_running(tmp_path):
     with live_server(tmp_path, env={"POC_LEASE_SECONDS": "1"}) as server:
-        path = start(server.http, **LONG)
+        path = start_comparison(server.http, **LONG)
     with app_client(tmp_path, lease_seconds=1) as api:
         assert ended(api, path)["status"] == "failed"

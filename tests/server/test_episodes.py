@@ -48,7 +48,7 @@ def test_the_state_at_a_past_turn_is_what_it_was_then(tmp_path):
     with app_client(tmp_path) as api:
         for turn in (0, 1, 31, 32, 33, 50, 59, 60):
             assert ok(api.get(f"{path}/state", params={"turn": turn})) == states[turn]
-        assert api.get(f"{path}/state", params={"turn": 61}).status_code in (400, 404, 422)
+        assert api.get(f"{path}/state", params={"turn": 61}).status_code == 404
 
 
 def test_a_fork_shares_the_past_and_outlives_its_parent(api):
@@ -64,15 +64,15 @@ def test_a_fork_shares_the_past_and_outlives_its_parent(api):
     assert ok(api.get(f"{forked}/turns"))["turns"] == turns
 
 
-@pytest.mark.parametrize("simulator", SIMULATORS)
-def test_an_export_imports_as_the_same_episode(api, simulator):
-    path = begin(api, simulator, seed=3)
-    advance(api, path)
-    exported = api.get(f"{path}/export").content
-    copy = "/api/episodes/" + ok(api.post("/api/episodes/import", content=exported))["id"]
-    assert ok(api.get(f"{copy}/state")) == ok(api.get(f"{path}/state"))
-    resaved = b"\xef\xbb\xbf" + exported.replace(b"\n", b"\r\n\r\n")
-    assert ok(api.post("/api/episodes/import", content=resaved))["turn"] == ok(api.get(path))["turn"]
+def test_an_export_imports_as_the_same_episode(api):
+    for simulator in SIMULATORS:
+        path = begin(api, simulator, seed=3)
+        advance(api, path)
+        exported = api.get(f"{path}/export").content
+        copy = "/api/episodes/" + ok(api.post("/api/episodes/import", content=exported))["id"]
+        assert ok(api.get(f"{copy}/state")) == ok(api.get(f"{path}/state"))
+        resaved = b"\xef\xbb\xbf" + exported.replace(b"\n", b"\r\n\r\n")
+        assert ok(api.post("/api/episodes/import", content=resaved))["turn"] == ok(api.get(path))["turn"]
 
 
 def test_an_edited_or_cut_export_is_refused(api):
@@ -163,14 +163,14 @@ def test_a_seat_token_sees_and_moves_its_own_seat_alone(tmp_path, examples):
         for part in ("/fork", "/seats/second/token"):
             assert api.post(path + part, headers=token).status_code == 403
         assert api.delete(path, headers=token).status_code == 403
-        assert api.get(other, headers=token).status_code in (401, 403)
+        assert api.get(other, headers=token).status_code == 401
         assert (
             api.post(f"{path}/step", json={"move": "BET", "seat": "second"}, headers=token).status_code == 403
         )
         assert ok(api.post(f"{path}/step", json={"move": "BET"}, headers=token))["episode"]["turn"] == 1
         assert api.post(f"{path}/step", json={"move": "PASS"}, headers=token).is_client_error
         ok(api.delete(f"{path}/seats/first/token"))
-        assert api.get(path, headers=token).status_code in (401, 403)
+        assert api.get(path, headers=token).status_code == 401
 
 
 def test_remote_players_of_one_turn_wait_for_each_other(api):

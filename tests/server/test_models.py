@@ -3,8 +3,9 @@
 import pytest
 
 from poc.providers import retries
-from tests.live_server import app_client, begin, eventually, ok
+from tests.live_server import app_client, begin, ok
 from tests.model_server import Answer, Drop, Fault, Hang
+from tests.server.jobs import ended, start_comparison
 
 PLAYER = "llm[model=custom/test]"
 
@@ -72,8 +73,8 @@ def test_a_comparison_stops_when_the_money_runs_out_and_keeps_what_it_played(tmp
     model_server.respond_with(lambda request: spent if len(model_server.requests) > 8 else None)
     order = {"pack": "insurance-renewal", "arms": [PLAYER], "options": {"max_turns": 1}}
     with app_client(tmp_path, models=("custom/test",)) as api:
-        path = "/api/comparisons/" + ok(api.post("/api/comparisons", json=order))["id"]
-        job = eventually(lambda: (job := ok(api.get(path)))["status"] != "running" and job)
+        path = start_comparison(api, **order)
+        job = ended(api, path)
         assert job["status"] == "failed" and "usage limits" in job["error"]
         assert ok(api.get(f"{path}/report"))["scores"][PLAYER]["n"] == 8
     assert len(model_server.requests) < job["planned"] / 2

@@ -1,24 +1,21 @@
 """What the forms offer: metrics, and the operator's named checks and option values. And what lists say."""
 
-import pytest
-
 import poc
 from tests.live_server import app_client, begin, ok
 
 CHECKS = "[checks.promises]\npattern = 'I promise'\nbetter = 'lower'\n"
 
 
-@pytest.mark.parametrize("simulator", ["sales", "boardsim", "trenches", "kuhn"])
-def test_the_metrics_on_offer_are_those_of_a_played_episode(api, simulator):
-    rules = poc.make(simulator).simulator
-    seat = rules.seats[0]
-    players = {one: "heuristic" for one in rules.seats if one not in rules.house_players()}
-    played = ok(api.post(begin(api, simulator, seed=1, players=players) + "/step"))["episode"]["outcomes"][
-        seat
-    ]
-    has = {"return", *played["measures"], *["wins"] * (played["won"] is not None)}
-    offered = ok(api.get(f"/api/simulators/{simulator}/metrics"))["metrics"]
-    assert {name.removeprefix("min:") for name in offered} == has
+def test_the_metrics_on_offer_are_those_of_a_played_episode(api):
+    for simulator in ("sales", "boardsim", "trenches", "kuhn"):
+        rules = poc.make(simulator).simulator
+        seat = rules.seats[0]
+        players = {one: "heuristic" for one in rules.seats if one not in rules.house_players()}
+        path = begin(api, simulator, seed=1, players=players)
+        played = ok(api.post(f"{path}/step"))["episode"]["outcomes"][seat]
+        has = {"return", *played["measures"], *["wins"] * (played["won"] is not None)}
+        offered = ok(api.get(f"/api/simulators/{simulator}/metrics"))["metrics"]
+        assert {name.removeprefix("min:") for name in offered} == has
 
 
 def test_a_request_names_the_operators_checks_and_profiles_and_never_their_files(tmp_path):
@@ -57,7 +54,14 @@ def test_search_finds_the_status_that_a_row_shows(tmp_path, database_url):
         begin(api, "sales", scenario=scenario)
         stopped = begin(api, "sales", scenario=scenario, players={"agent": "planner"})
         api.portal.call(api.app.services.episodes.halt, stopped.rpartition("/")[2], "stopped")
-        totals = {"Max turns no close": 1, "won": 0, "In play": 1, "Stopped": 1, "finished": 1, "unfinished": 2}
+        totals = {
+            "Max turns no close": 1,
+            "won": 0,
+            "In play": 1,
+            "Stopped": 1,
+            "finished": 1,
+            "unfinished": 2,
+        }
         totals |= {"(": 0, "last turn played": 0}
         assert found(api, totals) == totals
 

@@ -4,8 +4,9 @@ import pytest
 
 import poc
 from tests.core.reading import inn
-from tests.live_server import app_client, bearer, begin, eventually, ok
+from tests.live_server import app_client, bearer, begin, ok
 from tests.model_server import Fault
+from tests.server.jobs import ended, start_comparison
 
 ALLOWED, OTHER = "custom/test", "custom/other"
 
@@ -33,25 +34,22 @@ def test_the_catalog_offers_installed_readers_and_named_models(api):
     assert entry["options_schema"]["properties"]["reader"]["choices"] == offered
 
 
-@pytest.mark.parametrize(
-    ("reader", "tip"), [("words", 0), ("first-later", 1), (ALLOWED, 1), ("custom/small-1", 1)]
-)
-def test_an_episode_is_read_by_the_reader_that_it_names(api, reader, tip):
-    assert ok(step(api, begin(api, "inn", options={"reader": reader})))["rewards"] == {"host": tip}
+def test_an_episode_is_read_by_the_reader_that_it_names(api):
+    for reader, tip in {"words": 0, "first-later": 1, ALLOWED: 1, "custom/small-1": 1}.items():
+        path = begin(api, "inn", options={"reader": reader})
+        assert ok(step(api, path))["rewards"] == {"host": tip}, reader
 
 
-@pytest.mark.parametrize(("reader", "message"), [(OTHER, "POC_MODELS"), ("wrods", "Did you mean 'words'")])
-@pytest.mark.parametrize(
-    ("route", "body"),
-    [
-        ("/api/episodes", {"simulator": "inn"}),
-        ("/api/comparisons", {"simulator": "inn", "arms": ["rude", "heuristic"]}),
-        ("/inn/openenv/reset", {}),
-    ],
-)
-def test_an_unlisted_model_or_unknown_reader_is_refused(api, model_server, route, body, reader, message):
-    reply = api.post(route, json=body | {"options": {"reader": reader}})
-    assert reply.is_client_error and message in reply.text
+def test_an_unlisted_model_or_unknown_reader_is_refused(api, model_server):
+    bodies = {
+        "/api/episodes": {"simulator": "inn"},
+        "/api/comparisons": {"simulator": "inn", "arms": ["rude", "heuristic"]},
+        "/inn/openenv/reset": {},
+    }
+    for route, body in bodies.items():
+        for reader, message in {OTHER: "POC_MODELS", "wrods": "Did you mean 'words'"}.items():
+            reply = api.post(route, json=body | {"options": {"reader": reader}})
+            assert reply.is_client_error and message in reply.text, (route, reader)
     assert (ok(api.get("/api/episodes"))["total"], model_server.requests) == (0, [])
 
 
@@ -76,8 +74,8 @@ def test_an_openenv_socket_obeys_the_list_and_survives_a_readers_failure(api, mo
 
 def test_a_comparison_is_read_by_a_listed_model_and_says_so(api, model_server):
     order = {"simulator": "inn", "arms": ["rude", "heuristic"], "options": {"reader": ALLOWED}}
-    path = "/api/comparisons/" + ok(api.post("/api/comparisons", json=order))["id"]
-    eventually(lambda: ok(api.get(path))["status"] != "running")
+    path = start_comparison(api, **order)
+    assert ended(api, path)["status"] == "done"
     assert ok(api.get(f"{path}/report"))["reader"]["name"] == ALLOWED
     assert len(model_server.requests) == 2
 

@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import pytest
 from starlette.testclient import WebSocketDenialResponse
@@ -12,6 +13,7 @@ ELSEWHERE = ("192.0.2.7", 50000)
 
 def test_serving_beyond_loopback_needs_a_token_or_a_flag(poc_cli, monkeypatch):
     monkeypatch.setenv("POC_HOST", "127.0.0.1")
+    monkeypatch.setattr("poc_server.web.serving._listening", lambda *address: pytest.fail("It would listen."))
     ran = poc_cli("serve", "--host", "0.0.0.0")
     assert (ran.code, "POC_API_TOKEN" in ran.err) == (2, True)
 
@@ -73,26 +75,24 @@ def test_cors_allows_localhost_or_the_listed_origins(tmp_path, origins, allowed,
             assert asked.headers.get("access-control-allow-origin") == expected
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        {"simulator": "sales", "players": {"agent": "http[url=http://127.0.0.1:9/agent]"}},
+def test_a_request_cannot_name_a_url_a_file_code_or_a_model(api, model_server):
+    for body in (
+        {"simulator": "sales", "players": {"agent": f"http[url={model_server.base_url}]"}},
         {"simulator": "sales", "players": {"agent": "agent.py:Mine"}},
         {"simulator": "sales", "players": {"agent": "llm[prompt=notes.txt]"}},
-        {"simulator": "sales", "players": {"agent": "llm[model=openai/not-offered]"}},
-        {"simulator": "sales", "options": {"customer": "openai/not-offered"}},
-        {"simulator": "sales", "options": {"voice": "openai/not-offered"}},
+        {"simulator": "sales", "players": {"agent": "llm[model=custom/not-offered]"}},
+        {"simulator": "sales", "options": {"customer": "custom/not-offered"}},
+        {"simulator": "sales", "options": {"voice": "custom/not-offered"}},
         {"simulator": "sales", "options": {"domain": "domain.toml"}},
         {"simulator": "sales", "options": {"profile": "buyers.toml"}},
         {"simulator": "boardsim", "options": {"events": "events.toml"}},
         {"simulator": "trenches", "options": {"theatre": "theatre.toml"}},
-    ],
-)
-def test_a_request_cannot_name_a_url_a_file_code_or_a_model(api, body):
-    assert api.post("/api/episodes", json=body).status_code == 403
-    order = {"simulator": body["simulator"], "options": body.get("options", {})}
-    order["arms"] = [*body.get("players", {}).values(), "random"]
-    assert api.post("/api/comparisons", json=order).status_code == 403
+    ):
+        assert api.post("/api/episodes", json=body).status_code == 403, body
+        order = {"simulator": body["simulator"], "options": body.get("options", {})}
+        order["arms"] = [*body.get("players", {}).values(), "random"]
+        assert api.post("/api/comparisons", json=order).status_code == 403, order
+    assert model_server.requests == []
 
 
 def test_the_operator_can_offer_such_an_arm_by_name(tmp_path):
@@ -123,17 +123,17 @@ BAD_BODIES = {
 }
 
 
-@pytest.mark.parametrize("body", BAD_BODIES.values(), ids=BAD_BODIES)
-def test_a_bad_body_gets_a_short_4xx_on_every_plugin(api, body):
-    for path in (
+def test_a_bad_body_gets_a_short_4xx_on_every_plugin(api):
+    paths = (
         "/api/episodes",
         "/boardsim/reset",
         "/trenches/sessions",
         "/api/run/ins-001",
         "/kuhn/openenv/reset",
-    ):
+    )
+    for (fault, body), path in product(BAD_BODIES.items(), paths):
         reply = api.post(path, content=body, headers=JSON)
-        assert reply.is_client_error and 10 < len(reply.text) < 1000, (path, reply.text[:200])
+        assert reply.is_client_error and 10 < len(reply.text) < 1000, (fault, path, reply.text[:200])
 
 
 def test_turns_sockets_and_runs_have_limits(tmp_path):

@@ -65,7 +65,7 @@ def test_a_plugin_that_fails_at_the_start_is_logged_without_its_key(tmp_path, mo
     assert "[secret] was refused" in caplog.text and KEY not in caplog.text
 
 
-def test_what_an_engine_logs_in_a_comparison_holds_no_key(tmp_path, warm_python, monkeypatch, capfd):
+def test_what_an_engine_logs_in_a_comparison_holds_no_key(tmp_path, monkeypatch, capfd):
     (engine := tmp_path / "mine.py").write_text(
         "import logging, os\n"
         "class Mine:\n"

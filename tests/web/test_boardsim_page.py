@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.live_server import ok
+from tests.live_server import begin, ok
 from tests.web.driving import MARKUP, control, press, region
 
 
@@ -80,3 +80,13 @@ def test_a_draft_is_kept_and_a_vote_is_held_once(page, site):
     }""")
     expect(page.locator("[aria-busy]")).to_have_count(0)
     assert ok(site.http.get(f"/api/episodes/{id}"))["turn"] == 2
+
+
+def test_a_players_game_is_watched_round_by_round(page, site):
+    path = begin(site.http, "boardsim", seed=7, players={"ceo": "heuristic"})
+    page.goto(f"{site.url}/#/play/boardsim?episode={path.rpartition('/')[2]}")
+    expect(page.locator("main")).to_contain_text("The CEO is heuristic")
+    expect(page.get_by_role("radio")).to_have_count(0)
+    press(page, "Let it play this round")
+    expect(region(page, "Round 2")).to_be_visible()
+    assert ok(site.http.get(path))["turn"] == 1

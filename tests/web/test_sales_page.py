@@ -121,3 +121,18 @@ def test_tool_calls_show_in_a_match_and_in_its_log(page, site, model, looks_righ
     left.get_by_role("link", name="Open the log").click()
     expect(page.locator("main")).to_contain_text('set_discount(percent=40)\n→ {"price"')
     looks_right("log-tools")
+
+
+def test_a_fork_seats_the_visitor_as_the_customer_who_is_not_told_the_floor(page, site):
+    path = begin(site.http, "sales", scenario="cart-020", pack="ecommerce-cart", seed=2)
+    ok(site.http.post(f"{path}/step", json={"move": "I can do $360. Shall we go ahead?"}))
+    page.goto(f"{site.url}/#/logs/{path.rpartition('/')[2]}?turn=1&seat=customer")
+    press(page, "Fork from here")
+    expect(page.get_by_role("heading", name="You are the customer")).to_be_visible()
+    expect(region(page, "Your brief")).to_contain_text("Your limit")
+    assert "698.72" not in page.locator("main").inner_text()
+    press(page, "Suggest a line")
+    expect(control(page, "Your message")).not_to_have_value("")
+    control(page, "Your message").fill("Very well. [accept]")
+    press(page, "Send")
+    expect(page.locator(":focus")).to_contain_text("For the agent: Below the floor")

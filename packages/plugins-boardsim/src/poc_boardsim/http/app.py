@@ -57,7 +57,7 @@ class _StepRoute(APIRoute):
         return direct
 
 
-router = APIRouter()
+router = APIRouter(responses=documented_errors(404, 409, 503))
 
 
 def routes() -> Routes:
@@ -65,14 +65,15 @@ def routes() -> Routes:
         title="BoardSim",
         description="Ten board votes. The WebSocket at `ws` speaks OpenEnv.",
         version=poc.__version__,
-        responses=documented_errors(404, 409, 503),
+        responses=router.responses,
         exception_handlers={RequestValidationError: _reject_invalid_body},
     )
     shapes = BoardShapes("boardsim")
     app.router.add_api_route(
         "/step", step, methods=["POST"], response_model=wire.StepReply, route_class_override=_StepRoute
     )
-    app.include_router(router)
+    # `include_router` would build every route's validators a second time.
+    app.router.routes += router.routes
     add_openenv(app, shapes)
     return Routes("boardsim", app, openenv=[shapes])
 

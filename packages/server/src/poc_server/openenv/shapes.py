@@ -144,16 +144,19 @@ class OpenEnvShapes:
 
     def reply(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
         """The `data` of an observation message."""
-        return to_jsonable_python(self._data(game, stepped), inf_nan_mode="null")  # type: ignore[no-any-return]
+        reply = self._around(self.observe(game, stepped), game, stepped)
+        return to_jsonable_python(reply, inf_nan_mode="null")  # type: ignore[no-any-return]
 
     def _reply_json(self, game: Game, stepped: Stepped | None) -> bytes:
         """`reply` as JSON. For speed it skips the copy that `reply` makes, unless a subclass overrides it."""
-        build = self._data if type(self).reply is OpenEnvShapes.reply else self.reply
-        return to_json(build(game, stepped), inf_nan_mode="null")
+        if type(self).reply is OpenEnvShapes.reply:
+            return to_json(self._around(self.observe(game, stepped), game, stepped), inf_nan_mode="null")
+        return to_json(self.reply(game, stepped), inf_nan_mode="null")
 
-    def _data(self, game: Game, stepped: Stepped | None) -> dict[str, Any]:
+    def _around(self, observation: Any, game: Game, stepped: Stepped | None) -> dict[str, Any]:
+        """The `data` of a message with this observation."""
         return {
-            "observation": self.observe(game, stepped),
+            "observation": observation,
             "reward": stepped.rewards[game.seat] if stepped else None,
             "done": game.episode.done,
             "metadata": self.metadata(game, stepped),
