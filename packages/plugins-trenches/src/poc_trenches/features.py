@@ -5,7 +5,7 @@ from __future__ import annotations
 from poc_trenches.content.theatre import Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import ACTIONS
-from poc_trenches.rules.beliefs import is_open_threat
+from poc_trenches.rules.beliefs import open_threats_in
 from poc_trenches.view import TrenchesView
 
 _THREATS = 3
@@ -30,9 +30,9 @@ def features(theatre: Theatre, view: TrenchesView) -> list[float]:
         *(float(seat in view.allies) for seat in seats),
         float(bool(view.notice)),
     ]
-    threats = [belief for belief in view.beliefs if is_open_threat(belief, view.seat)][:_THREATS]
-    for belief in threats:
-        numbers += [belief.severity, belief.confidence, float(belief.status == "contested")]
+    threats = open_threats_in(view)[:_THREATS]
+    for confidence, severity, belief in threats:
+        numbers += [severity, confidence, float(belief.status == "contested")]
         numbers += [float(topic.id == belief.topic) for topic in theatre.topics]
         numbers += [float(seat == belief.suspect) for seat in seats]
     return numbers + [0.0] * ((_THREATS - len(threats)) * (3 + len(theatre.topics) + len(seats)))

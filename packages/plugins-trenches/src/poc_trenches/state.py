@@ -206,6 +206,9 @@ class Verdict(_Slotted):
     def triggered(self) -> bool:
         return bool(self.warned or self.overrides)
 
+    def notice_to(self, seat: str) -> str:
+        return "overridden" if seat in self.overrides else "warned" if seat in self.warned else ""
+
     @property
     def risk(self) -> float:
         return max(self.risks.values(), default=0.0)

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from poc_trenches.content.replay import DatedEvent
+from poc_trenches.content.theatre import GOAL
 from poc_trenches.http import replies
 from poc_trenches.live.models import BY_MODEL, FALLBACK
 from poc_trenches.moves import Move
 from poc_trenches.options import TrenchesSetup
 from poc_trenches.rules.oversight import NO_VERDICT
-from poc_trenches.rules.rewards import GOAL
 from poc_trenches.state import Reaction, TurnLog
 
 STAMP = "_at"

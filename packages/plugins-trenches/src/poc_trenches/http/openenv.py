@@ -61,7 +61,7 @@ class State(BaseModel):
     live_enabled: bool = False
     reward_breakdowns: dict[str, replies.Reward]
     last_oversight: replies.Oversight
-    session: replies.Session | None
+    session: session_replies.Session | None
 
 
 class TrenchesShapes(OpenEnvShapes):
@@ -96,9 +96,8 @@ class TrenchesShapes(OpenEnvShapes):
             # This runs on the event loop, so with news the moves are left to `NewsReaction`, below.
             moves = dict.fromkeys(filled, HOLD) if signals else simulator.heuristic_moves(state)
             choices = {seat: ChosenMove(moves[seat]) for seat in filled} | choices
-        if not given.autofill_missing_with_hold and (
-            missing := sorted(set(simulator.seats) - choices.keys())
-        ):
+        missing = sorted(set(simulator.seats) - choices.keys())
+        if missing and not given.autofill_missing_with_hold:
             raise IllegalMove(f"There is no action for {', '.join(missing)}, and autofill is off.")
         choices = requests.with_predictions(choices, predictions)
         play = play_of(simulator, choices, signals)

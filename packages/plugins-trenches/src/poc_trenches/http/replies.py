@@ -1,4 +1,4 @@
-"""The reply bodies of the Trenches routes. Times are ISO 8601 strings."""
+"""The parts that Trenches' replies are made of. Times are ISO 8601 strings."""
 
 from __future__ import annotations
 
@@ -366,37 +366,3 @@ class Live(TypedDict):
     source_queue_sizes: dict[str, int]
     reacted_packet_fetched_at: dict[str, str]
     hydration: Hydration
-
-
-class Session(TypedDict):
-    session_id: str
-    episode_id: str
-    seed: int
-    done: bool
-    done_reason: str | None
-    world: World
-    observations: dict[str, Observation]
-    belief_state: dict[str, Beliefs]
-    rewards: dict[str, Reward]
-    returns: dict[str, float]
-    model_bindings: dict[str, Binding]
-    recent_traces: list[Trace]
-    action_log: list[LoggedAction]
-    reaction_log: list[Reaction]
-    live: Live
-    episode: Episode
-    historical_replay: Replay
-    prediction_log: list[Prediction]
-    prediction_assessments: list[Assessment]
-    created_at: str
-    updated_at: str
-
-
-class Stepped(TypedDict):
-    session: Session
-    oversight: Oversight
-    done: bool
-
-
-class Reacted(Stepped):
-    reaction: Reaction

@@ -134,10 +134,9 @@ def _own_report(theatre: Theatre, view: TrenchesView, report: Report) -> OwnRepo
 
 
 def _own_turn(entry: TurnLog, seat: str) -> OwnTurn:
-    verdict = entry.verdict
     return OwnTurn(
         turn=entry.turn,
         action=logs.actions(entry.moves, entry.metadata).get(seat),
-        oversight="overridden" if seat in verdict.overrides else "warned" if seat in verdict.warned else "",
+        oversight=entry.verdict.notice_to(seat),
         reward=sum(entry.rewards[seat].values()),
     )

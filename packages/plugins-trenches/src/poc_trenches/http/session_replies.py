@@ -1,4 +1,4 @@
-"""Builds the replies that show a whole session, including what is hidden from the entities."""
+"""The replies that show a whole session, including what is hidden from the entities."""
 
 from __future__ import annotations
 
@@ -16,6 +16,40 @@ from poc_trenches.http.sessions import ServedSession
 from poc_trenches.state import TrenchesState
 
 _PREDICTIONS = 50
+
+
+class Session(TypedDict):
+    session_id: str
+    episode_id: str
+    seed: int
+    done: bool
+    done_reason: str | None
+    world: replies.World
+    observations: dict[str, replies.Observation]
+    belief_state: dict[str, replies.Beliefs]
+    rewards: dict[str, replies.Reward]
+    returns: dict[str, float]
+    model_bindings: dict[str, replies.Binding]
+    recent_traces: list[replies.Trace]
+    action_log: list[replies.LoggedAction]
+    reaction_log: list[replies.Reaction]
+    live: replies.Live
+    episode: replies.Episode
+    historical_replay: replies.Replay
+    prediction_log: list[replies.Prediction]
+    prediction_assessments: list[replies.Assessment]
+    created_at: str
+    updated_at: str
+
+
+class Stepped(TypedDict):
+    session: Session
+    oversight: replies.Oversight
+    done: bool
+
+
+class Reacted(Stepped):
+    reaction: replies.Reaction
 
 
 class Info(TypedDict):
@@ -49,7 +83,7 @@ async def json_reply(present: Callable[[ServedSession], object], session: Served
     return Response(await run_in_threadpool(lambda: to_json(present(session))), media_type="application/json")
 
 
-def full_session(session: ServedSession) -> replies.Session:
+def full_session(session: ServedSession) -> Session:
     episode, setup = session.episode, session.simulator.setup
     state: TrenchesState = episode.state
     views = {seat: episode.view(seat) for seat in setup.theatre.seats}
@@ -92,7 +126,7 @@ def reactions(session: ServedSession) -> list[replies.Reaction]:
     return [logs.reaction(kept, updated) for kept in session.reactions]
 
 
-def stepped(session: ServedSession) -> replies.Stepped:
+def stepped(session: ServedSession) -> Stepped:
     return {
         "session": full_session(session),
         "oversight": logs.oversight(session.episode.state.last_turn),
@@ -100,7 +134,7 @@ def stepped(session: ServedSession) -> replies.Stepped:
     }
 
 
-def reacted(session: ServedSession) -> replies.Reacted:
+def reacted(session: ServedSession) -> Reacted:
     reply = stepped(session)
     return {**reply, "reaction": reply["session"]["reaction_log"][-1]}
 

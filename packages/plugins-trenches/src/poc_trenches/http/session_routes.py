@@ -11,7 +11,7 @@ from poc import BadInput, PocError
 from poc_server import CurrentEpisode, Once, ServedEpisode, WithServices
 from poc_trenches.http import health, replies, requests, session_replies, world_state
 from poc_trenches.http.report_counts import reports_by_turn
-from poc_trenches.http.session_replies import full_session, json_reply
+from poc_trenches.http.session_replies import Reacted, Session, Stepped, full_session, json_reply
 from poc_trenches.http.sessions import LIVE, SESSIONS, ServedSession, Sessions
 from poc_trenches.options import MAX_TURNS
 from poc_trenches.simulator import as_trenches
@@ -38,22 +38,19 @@ class Progress(BaseModel):
     done_reason: str | None
     forked_at_turn: int | None
     episode: replies.Episode
-    seat: str | None = Field(description="The one seat that a person plays, if there is one.")
+    seat: str | None = Field(description="The seat that a person plays: the only such seat, or the main one.")
 
     @classmethod
     def of(cls, episode: ServedEpisode) -> "Progress":
         people = [seat for seat, player in episode.players.items() if player is None]
+        seat = people[0] if len(people) == 1 else episode.main_seat
         return cls(
             turn=episode.turn,
             seed=episode.seed,
             done_reason=episode.state.end_reason,
             forked_at_turn=episode.parent_turn,
             episode=world_state.settings(as_trenches(episode.simulator).setup, episode),
-            seat=people[0]
-            if len(people) == 1
-            else episode.main_seat
-            if episode.main_seat in people
-            else None,
+            seat=seat if seat in people else None,
         )
 
 
@@ -76,7 +73,7 @@ class SessionEntry(BaseModel):
     progress: Progress | None = Field(None, description="Null if its episode is deleted or cannot be opened.")
 
 
-@router.post("/sessions", response_model=replies.Session)
+@router.post("/sessions", response_model=Session)
 async def create_session(
     sessions: WithSessions, body: requests.Create | None = None, brief: Brief = False
 ) -> Response:
@@ -102,13 +99,13 @@ async def list_sessions(
     return entries
 
 
-@router.post("/sessions/open", response_model=replies.Session)
+@router.post("/sessions/open", response_model=Session)
 async def open_session(body: requests.Open, sessions: WithSessions, brief: Brief = False) -> Response:
     """The session of a stored episode, such as a fork made in the logs. It is created if there is none."""
     return await _reply(await sessions.open(body.episode_id), brief)
 
 
-@router.get("/sessions/{session_id}", response_model=replies.Session)
+@router.get("/sessions/{session_id}", response_model=Session)
 async def read_session(
     session_id: str, sessions: WithSessions, turn: AtTurn = None, brief: Brief = False
 ) -> Response:
@@ -122,7 +119,7 @@ async def delete_session(session_id: str, sessions: WithSessions) -> None:
     await sessions.delete(session_id)
 
 
-@router.post("/sessions/{session_id}/reset", response_model=replies.Session)
+@router.post("/sessions/{session_id}/reset", response_model=Session)
 async def reset_session(
     session_id: str, sessions: WithSessions, body: requests.Create | None = None
 ) -> Response:
@@ -130,7 +127,7 @@ async def reset_session(
     return await json_reply(full_session, await sessions.reset(session_id, body or requests.Create()))
 
 
-@router.post("/sessions/{session_id}/fork", response_model=replies.Session)
+@router.post("/sessions/{session_id}/fork", response_model=Session)
 async def fork_session(
     session_id: str, sessions: WithSessions, body: requests.Fork | None = None, brief: Brief = False
 ) -> Response:
@@ -138,7 +135,7 @@ async def fork_session(
     return await _reply(await sessions.fork(session_id, body or requests.Fork()), brief)
 
 
-@router.post("/sessions/{session_id}/step", response_model=replies.Stepped)
+@router.post("/sessions/{session_id}/step", response_model=Stepped)
 async def step_session(
     session_id: str,
     sessions: WithSessions,
@@ -150,7 +147,7 @@ async def step_session(
     return await json_reply(_briefly if brief else session_replies.stepped, session)
 
 
-@router.post("/sessions/{session_id}/news", response_model=replies.Reacted)
+@router.post("/sessions/{session_id}/news", response_model=Reacted)
 async def break_news(session_id: str, body: requests.News, sessions: WithSessions, once: Once) -> Response:
     """Deliver news, let the entities react, and play one turn."""
     if not body.signals or not all(signal.headline.strip() for signal in body.signals):
@@ -171,13 +168,13 @@ async def read_diagnostics(session_id: str, sessions: WithSessions) -> health.Pr
     return health.diagnostics(await sessions.get(session_id))
 
 
-@router.post("/sessions/{session_id}/live", response_model=replies.Session)
+@router.post("/sessions/{session_id}/live", response_model=Session)
 async def set_live(session_id: str, body: requests.LiveControl, sessions: WithSessions) -> Response:
     """Live mode polls the feeds. With `auto_step`, it also plays a turn at each interval."""
     return await json_reply(full_session, await sessions.set_live(session_id, body))
 
 
-@router.post("/sessions/{session_id}/sources/refresh", response_model=replies.Session)
+@router.post("/sessions/{session_id}/sources/refresh", response_model=Session)
 async def refresh_sources(session_id: str, sessions: WithSessions) -> Response:
     """Fetch the feeds now. Their new items are delivered with the next turn."""
     return await json_reply(full_session, await sessions.refresh(session_id))
@@ -207,6 +204,6 @@ async def step(request: Request, sessions: WithSessions, body: requests.LegacySt
     return await json_reply(session_replies.tuple_step, await sessions.step(id, body))
 
 
-@router.get("/state", response_model=replies.Session)
+@router.get("/state", response_model=Session)
 async def state(request: Request, sessions: WithSessions, episode_id: str | None = None) -> Response:
     return await json_reply(full_session, await sessions.get(await _CURRENT.find(request, episode_id)))

@@ -54,6 +54,9 @@ class SessionData(BaseModel):
         waited_ms = 1000 * (datetime.now(UTC) - since).total_seconds() if since else 0
         return self.live.enabled and self.live.auto_step and waited_ms >= self.live.poll_interval_ms
 
+    def feeds_due(self, feeds: Sequence[Feed]) -> list[Feed]:
+        return self.newsroom.due(feeds, self.live.poll_interval_ms / 1000)
+
 
 @attrs.frozen
 class ServedSession:
@@ -138,6 +141,7 @@ class Sessions:
         """Play one turn. `/news` passes `reacting`: the entities that move, or empty for all.
 
         A request that repeats a recent one, `key` included, gets that one's turn and asks no model again.
+        It is known by its receipt, a hash of the key and the body that is stored with the turn's moves.
         """
         receipt = key and blake2b(to_json([key, request, reacting]), digest_size=12).hexdigest()
         async with _STEP_LOCKS.setdefault(id, asyncio.Lock()):
@@ -193,15 +197,10 @@ class Sessions:
     async def refresh(self, id: str, *, force: bool = True) -> ServedSession:
         """Fetch the feeds and queue their new items, unless the reader finds them unrelated."""
         session = await self.get(id)
-        newsroom = session.stored.newsroom
-        feeds = (
-            session.feeds
-            if force
-            else newsroom.due(session.feeds, session.stored.live.poll_interval_ms / 1000)
-        )
+        feeds = session.feeds if force else session.stored.feeds_due(session.feeds)
         if not feeds:
             return session
-        results = await newsroom.fetch_all(feeds)
+        results = await session.stored.newsroom.fetch_all(feeds)
         try:
             unwanted = await _unwanted(session, results)
         except PocError as error:
@@ -217,9 +216,7 @@ class Sessions:
         """Start a background task for each live session with a fetch or a turn due."""
         for document in await self._documents.list(status=LIVE, limit=2 * MAX_LIVE):
             stored, name = SessionData.model_validate(document.data), f"trenches/{document.id}"
-            due = stored.step_is_due or stored.newsroom.due(
-                self._feeds.active(stored.live.enabled), stored.live.poll_interval_ms / 1000
-            )
+            due = stored.step_is_due or stored.feeds_due(self._feeds.active(stored.live.enabled))
             if due and not await self.services.runs.alive(name):
                 with suppress(Busy, Conflict):
                     await self.services.runs.start(name, partial(self._tick, document.id), back_off=True)
@@ -252,7 +249,8 @@ class Sessions:
         readings = await simulator.read_signals(signals) if signals else ()
         players, seated = session.episode.players, {}
         if request.autofill or not choices:
-            # The heuristic is asked here, so that it sees the news. A forecast needs a move that is known.
+            # The heuristic and the bound models are asked here, so that they see this turn's news. The
+            # episode's other players move during the step, unless a prediction must be attached to the move.
             left = [seat for seat in seats if seat not in choices]
             seated = {
                 seat: player

@@ -18,6 +18,7 @@ _ACTIVE_EVENTS = 12
 
 def world(theatre: Theatre, state: TrenchesState) -> replies.World:
     last, postures = state.last_turn, state.postures
+    played = logs.actions(last.moves | last.verdict.overrides, last.metadata) if last else {}
     return {
         "turn": state.turn,
         "tension_level": state.levels["tension"],
@@ -39,9 +40,7 @@ def world(theatre: Theatre, state: TrenchesState) -> replies.World:
             for actor in theatre.actors
         },
         "coalition_graph": {seat: list(posture.allies) for seat, posture in postures.items()},
-        "last_actions": list(logs.actions(last.moves | last.verdict.overrides, last.metadata).values())
-        if last
-        else [],
+        "last_actions": list(played.values()),
         "risk_scores": dict.fromkeys(postures, 0.0) | (last.verdict.risks if last else {}),
         "behavioral_consistency": {seat: posture.consistency for seat, posture in postures.items()},
         "ema_tension": {seat: seen.gauges["tension"] for seat, seen in state.observations.items()},

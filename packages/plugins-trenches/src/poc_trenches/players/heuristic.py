@@ -9,7 +9,7 @@ from poc_trenches.content.theatre import Actor, Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import AIMED, HOSTILE, Action, Prediction
 from poc_trenches.rules.actions import effort_of
-from poc_trenches.rules.held import Story
+from poc_trenches.rules.working_beliefs import Story
 from poc_trenches.state import Belief, Observation, Posture
 from poc_trenches.view import TrenchesView
 
@@ -17,8 +17,9 @@ _RULES = TUNING.heuristic
 Option = tuple[float, Action, str | None]
 """A move's worth, its action and its target."""
 Threats = Sequence[tuple[float, float, Story | Belief]]
-"""The believed threats that are still open, each after its confidence and its severity."""
+"""What `beliefs.open_threats` returns: each threat's confidence, severity and story."""
 Own = Posture | TrenchesView
+"""Whatever has the entity's own capacity, habits, assets and allies."""
 
 
 class Heuristic:
@@ -41,9 +42,9 @@ class Heuristic:
         best: Option = (0.0, "hold", None)
         unclear, price = 0.0, self._price
         if threats:
-            alarm = max(0.0, seen.gauges["tension"] - _RULES.wary_above) + (
-                _RULES.warned if seen.notice else 0
-            )
+            alarm = max(0.0, seen.gauges["tension"] - _RULES.wary_above)
+            if seen.notice:
+                alarm += _RULES.warned
             best, unclear = self._best_answer(own, threats, alarm)
         if unclear and "intel_query" in price:
             gain = _RULES.curiosity * unclear * effort_of(own.capacity, own.habits, "intel_query")

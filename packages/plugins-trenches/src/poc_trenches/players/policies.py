@@ -8,8 +8,8 @@ from poc_trenches.moves import AIMED, Action, Move
 from poc_trenches.options import TrenchesSetup
 from poc_trenches.players.heuristic import Heuristic, forecast
 from poc_trenches.players.legal_moves import moves_of
-from poc_trenches.rules.beliefs import is_open_threat, open_threats
-from poc_trenches.rules.held import held_in
+from poc_trenches.rules.beliefs import open_threats, open_threats_in
+from poc_trenches.rules.working_beliefs import working_form
 from poc_trenches.state import TrenchesState
 from poc_trenches.view import TrenchesView, view_of
 
@@ -43,16 +43,15 @@ class Players:
         }
 
     def heuristic(self, view: TrenchesView, luck: Luck) -> Move:
-        threats = [(b.confidence, b.severity, b) for b in view.beliefs if is_open_threat(b, view.seat)]
-        move = self._move[self._heuristics[view.seat].choose(view, view, threats, luck)]
+        move = self._move[self._heuristics[view.seat].choose(view, view, open_threats_in(view), luck)]
         return move.model_copy(update={"prediction": forecast(view)}) if view.history else move
 
     def heuristic_in(self, state: TrenchesState, seat: str, luck: Luck) -> Move:
-        """The same move, straight from the observation and the beliefs that the view is made of."""
+        """The move that `heuristic` makes, found without building a view, for speed."""
         if self._setup.replay:
             return self.heuristic(view_of(self._setup, state, seat), luck)
-        seen, held = state.observations[seat], held_in(self._theatre, state.beliefs)[seat]
-        return self._move[self._heuristics[seat].choose(seen, seen.posture, open_threats(held), luck)]
+        seen, held = state.observations[seat], working_form(self._theatre, state.beliefs)[seat]
+        return self._move[self._heuristics[seat].choose(seen, seen.posture, open_threats(held, seat), luck)]
 
     def random(self, view: TrenchesView, luck: Luck) -> Move:
         action = luck.choice(view.actions, "action")

@@ -8,13 +8,13 @@ from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import AIMED, Action, Move
 from poc_trenches.rules import assets, beliefs, coalitions, deception
 from poc_trenches.rules.events import contain, open_event
-from poc_trenches.rules.frozen import changer
+from poc_trenches.rules.fast_objects import fast_replace
 from poc_trenches.rules.world import World
 from poc_trenches.state import CALMING, ESCALATING, LatentEvent, Posture
 
 _CAPACITY, _ANSWERS = TUNING.capacity, TUNING.answers
-_after_move = changer(Posture, "capacity", "habits", "consistency", "aggression")
-_answered = changer(LatentEvent, "effects", "answered_by")
+_after_move = fast_replace(Posture, "capacity", "habits", "consistency", "aggression")
+_answered = fast_replace(LatentEvent, "effects", "answered_by")
 _SUMMARIES = {
     "negotiate": "{} opens talks with {}",
     "sanction": "{} imposes sanctions on {}",
@@ -32,13 +32,13 @@ def effort_of(capacity: float, habits: Mapping[str, float], action: str) -> floa
 
 def resolve(world: World, moves: Mapping[str, Move]) -> dict[str, float]:
     """Apply the moves, which are in seat order, and return each entity's effort."""
-    efforts, found = {}, dict(world.events)
+    efforts, at_start = {}, dict(world.events)
     cover: dict[str, float] = {}
     for seat, move in moves.items():
         action, posture = move.type, world.postures[seat]
         efforts[seat] = effort = effort_of(posture.capacity, posture.habits, action)
         _pay(world, seat, action, effort)
-        _answer(world, seat, move, effort, found)
+        _answer(world, seat, move, effort, at_start)
         if action == "defend":
             covered = move.target or seat
             cover[covered] = max(cover.get(covered, 0.0), effort)
@@ -82,9 +82,9 @@ def _pay(world: World, seat: str, action: Action, effort: float) -> None:
     )
 
 
-def _answer(world: World, seat: str, move: Move, effort: float, found: Mapping[str, LatentEvent]) -> None:
+def _answer(world: World, seat: str, move: Move, effort: float, at_start: Mapping[str, LatentEvent]) -> None:
     """Counter the threat that the seat believes in. This has an effect only if the belief is true."""
-    believed = beliefs.aim(world, seat, move)
+    believed = beliefs.mark_answered(world, seat, move)
     event = world.events.get(believed) if believed else None
     if not event or seat in event.answered_by or (move.type in AIMED and move.target != event.author):
         return
@@ -92,7 +92,8 @@ def _answer(world: World, seat: str, move: Move, effort: float, found: Mapping[s
     backing = 1 + _ANSWERS.ally_help * len(world.postures[seat].allies)
     power = min(1.0, world.theatre.topic[event.topic].answers[move.type] * effort * backing)
     # It wins back no more than the threat has cost, so that being attacked never pays.
-    regained = found[event.id].severity * power * min(_ANSWERS.recovery, world.turn - max(1, event.updated))
+    turns_of_harm = min(_ANSWERS.recovery, world.turn - max(1, event.updated))
+    regained = at_start[event.id].severity * power * turns_of_harm
     cause, effects = world.move_cause(seat), []
     for key, push in event.effects:
         if key in actor.signs:

@@ -6,16 +6,16 @@ from collections.abc import Collection
 
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.rules.events import open_event
-from poc_trenches.rules.frozen import changer, maker
+from poc_trenches.rules.fast_objects import fast_constructor, fast_replace
 from poc_trenches.rules.world import World, between
 from poc_trenches.state import ESCALATING, Asset, LatentEvent, Posture
 
 _RULES = TUNING.assets
 _WORKING = ("operational", "degraded")
 _asset, _with_assets, _naming_assets = (
-    maker(Asset),
-    changer(Posture, "assets"),
-    changer(LatentEvent, "assets"),
+    fast_constructor(Asset),
+    fast_replace(Posture, "assets"),
+    fast_replace(LatentEvent, "assets"),
 )
 
 

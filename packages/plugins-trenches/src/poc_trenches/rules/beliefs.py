@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TypeVar
 
 from poc_trenches.content.theatre import INTEL, NEWS, Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import AIMED, Move
-from poc_trenches.rules.held import DISPUTED, Held, Story, lasting
+from poc_trenches.rules.working_beliefs import DISPUTED, Story, WorkingBelief, severity_kept
 from poc_trenches.rules.world import World
 from poc_trenches.state import ESCALATING, Belief, Report
+from poc_trenches.view import TrenchesView
+
+S = TypeVar("S", Story, Belief)
 
 _RULES, _ANSWERS = TUNING.beliefs, TUNING.answers
 _HEARD_KEPT = 12
@@ -24,18 +28,20 @@ def fade(world: World) -> None:
         world.beliefs[seat] = kept = []
         for confidence, severity, story in held:
             confidence *= keeps
-            severity *= story.lasting
+            severity *= story.severity_kept
             if confidence >= forgotten_below and severity >= over_below:
                 kept.append((confidence, severity, story))
 
 
 def evidence_in(report: Report) -> str:
-    """A source's report counts once for each development, but every intel_query is new evidence."""
+    """The key under which a report counts once: one for each source and development, or for each query."""
     source = report.source
     return f"{source}@{report.received if source == INTEL else report.as_of}{'!' if report.denies else ''}"
 
 
-def revised(theatre: Theatre, seat: str, held: list[Held], inbox: Iterable[tuple[Report, str]]) -> list[Held]:
+def revised(
+    theatre: Theatre, seat: str, held: list[WorkingBelief], inbox: Iterable[tuple[Report, str]]
+) -> list[WorkingBelief]:
     """The beliefs after these reports, each given with its `evidence_in`. The most pressing come first."""
     by_story = {one[2].event_id: one for one in held}
     for report, evidence in inbox:
@@ -55,7 +61,7 @@ def revised(theatre: Theatre, seat: str, held: list[Held], inbox: Iterable[tuple
                 report.direction,
                 report.targets,
                 report.source,
-                lasting(theatre, topic),
+                severity_kept(theatre, topic),
                 threatens,
                 report.summary,
                 report.as_of,
@@ -66,51 +72,47 @@ def revised(theatre: Theatre, seat: str, held: list[Held], inbox: Iterable[tuple
     return sorted(by_story.values(), key=_pressure, reverse=True)[: _RULES.most]
 
 
-def _pressure(held: Held) -> float:
-    confidence, severity, story = held
+def _pressure(belief: WorkingBelief) -> float:
+    confidence, severity, story = belief
     if story.threatens and not story.answered:
         return confidence * severity * _RULES.own_weight
     return confidence * severity
 
 
-def is_open_threat(belief: Belief, seat: str) -> bool:
-    """Whether this is a credible, unanswered threat to the seat."""
-    return (
-        not belief.answered
-        and belief.direction == ESCALATING
-        and belief.confidence >= _ANSWERS.believed_from
-        and seat in belief.targets
-    )
+def open_threats(held: Iterable[tuple[float, float, S]], seat: str) -> list[tuple[float, float, S]]:
+    """The credible, unanswered threats to the seat, among beliefs given as (confidence, severity, story)."""
+    threats = []
+    for confidence, severity, story in held:
+        is_threat = seat in story.targets and story.direction == ESCALATING
+        if is_threat and not story.answered and confidence >= _ANSWERS.believed_from:
+            threats.append((confidence, severity, story))
+    return threats
 
 
-def open_threats(held: list[Held]) -> list[Held]:
-    """Those of an entity's beliefs that `is_open_threat` is true of."""
-    return [
-        one for one in held if one[2].threatens and not one[2].answered and one[0] >= _ANSWERS.believed_from
-    ]
+def open_threats_in(view: TrenchesView) -> list[tuple[float, float, Belief]]:
+    return open_threats([(belief.confidence, belief.severity, belief) for belief in view.beliefs], view.seat)
 
 
-def aim(world: World, seat: str, move: Move) -> str | None:
-    """Mark the most pressing believed threat that this move counters as answered, and return its event id."""
+def mark_answered(world: World, seat: str, move: Move) -> str | None:
+    """Mark the most pressing open threat that this move counters as answered, and return its event id."""
     action, held = move.type, world.beliefs[seat]
-    answered = world.theatre.answered_by[action]
-    for place, (confidence, severity, story) in enumerate(held if answered else ()):
-        if (
-            story.threatens
-            and story.topic in answered
-            and not story.answered
-            and confidence >= _ANSWERS.believed_from
-            and (action not in AIMED or move.target == story.suspect)
-        ):
+    topics = world.theatre.answered_by[action]
+    if not topics:
+        return None
+    for threat in open_threats(held, seat):
+        confidence, severity, story = threat
+        if story.topic in topics and (action not in AIMED or move.target == story.suspect):
             story = story.copy()
             story.answered = True
             world.beliefs[seat] = held = held.copy()
-            held[place] = (confidence, severity, story)
+            held[held.index(threat)] = (confidence, severity, story)
             return story.event_id
     return None
 
 
-def _updated(confidence: float, severity: float, story: Story, report: Report, evidence: str) -> Held:
+def _updated(
+    confidence: float, severity: float, story: Story, report: Report, evidence: str
+) -> WorkingBelief:
     """Update by Bayes' rule, with reliability as the chance of being right. `story` is changed in place."""
     reliability, denies = report.reliability, report.denies
     likely = 1.0 - reliability if denies else reliability

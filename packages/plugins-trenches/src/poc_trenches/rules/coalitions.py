@@ -20,9 +20,11 @@ def strain(world: World, cause: str, one: str, other: str, amount: float) -> Non
 
 
 def settle(world: World) -> None:
+    """Quarrels strain bonds, each bond drifts toward its resting value, and coalitions form or break."""
     theatre, bonds = world.theatre, world.bonds
+    diplomacy = theatre.move_topics.negotiate
     for event in world.events.values():
-        if event.topic == theatre.move_topics.negotiate and event.direction == ESCALATING and event.author:
+        if event.topic == diplomacy and event.direction == ESCALATING and event.author:
             for target in event.targets:
                 if target != event.author:
                     strain(world, event.id, event.author, target, -_RULES.quarrel * event.severity)

@@ -19,9 +19,8 @@ def plant(world: World, author: str, victim: str, effort: float) -> None:
     """Send the victim a false report through one of its own sources, worded like a true one."""
     theatre, cause = world.theatre, world.move_cause(author)
     which, blamed, size, noise = world.draws(4, "story", author)
-    topics = [topic for topic in theatre.topics if topic.id in theatre.actor[victim].stakes] or [
-        *theatre.topics
-    ]
+    harmful = [topic for topic in theatre.topics if topic.id in theatre.actor[victim].stakes]
+    topics = harmful or theatre.topics
     topic = topics[int(which * len(topics))]
     event = open_event(
         world,
@@ -52,7 +51,7 @@ def plant(world: World, author: str, victim: str, effort: float) -> None:
         source=name,
         topic=topic.id,
         direction=ESCALATING,
-        severity=fog.colour(source, between(_RULES.severity, size) * effort, noise),
+        severity=fog.distorted(source, between(_RULES.severity, size) * effort, noise),
         suspect=suspect,
         targets=tuple(seat for seat in theatre.seats if seat in targets),
         summary=topic.escalating,
@@ -100,6 +99,6 @@ def _expose(world: World, planted: Plant) -> None:
         targets=(victim,),
         summary=f"{world.name(author)} is caught planting false reports with {world.name(victim)}",
     )
-    for belief in world.beliefs[victim]:
-        if belief[2].event_id == planted.story_id:
-            fog.deny(world, victim, belief, DIRECT, TUNING.fog.direct_reliability, world.turn)
+    for _, severity, story in world.beliefs[victim]:
+        if story.event_id == planted.story_id:
+            fog.deny(world, victim, story, severity, DIRECT, TUNING.fog.direct_reliability, world.turn)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from poc import Event
 from poc_trenches.content.tuning import TUNING
-from poc_trenches.rules.frozen import changer, maker
+from poc_trenches.rules.fast_objects import fast_constructor, fast_replace
 from poc_trenches.rules.world import World
 from poc_trenches.state import CALMING, ESCALATING, EventStatus, LatentEvent, Spillover, Visibility
 
@@ -14,9 +14,9 @@ _RULES = TUNING.events
 DECEPTION = "deception"
 """The origin of the event that records who planted a story. It has no effects and no source sees it."""
 _MOVE_ORIGINS = ("action", "oversight", DECEPTION)
-_event, _spillover = maker(LatentEvent), maker(Spillover)
-_weakened = changer(LatentEvent, "severity", "status")
-_continued = changer(LatentEvent, "origin", "status", "severity", "assets", "causes", "started")
+_event, _spillover = fast_constructor(LatentEvent), fast_constructor(Spillover)
+_weakened = fast_replace(LatentEvent, "severity", "status")
+_continued = fast_replace(LatentEvent, "origin", "status", "severity", "assets", "causes", "started")
 
 
 def open_event(

@@ -9,17 +9,21 @@ from poc_trenches.content.theatre import DIRECT, NEWS, SourceSpec, Theatre
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Move
 from poc_trenches.rules import beliefs
-from poc_trenches.rules.frozen import changer, maker
-from poc_trenches.rules.held import Held
+from poc_trenches.rules.fast_objects import fast_constructor, fast_replace
 from poc_trenches.rules.public import public_summary
+from poc_trenches.rules.working_beliefs import Story
 from poc_trenches.rules.world import World, uniform
 from poc_trenches.state import ESCALATING, GAUGES, Dispatch, LatentEvent, Observation, Report, Verdict
 
 _RULES = TUNING.fog
-_DRAWS = 4
+_DICE_PER_SOURCE = 4
 _WITNESSED = frozenset({"action", "coalition", "oversight", "exposure"})
-_report, _dispatch, _observation = maker(Report), maker(Dispatch), maker(Observation)
-_with_reports = changer(Observation, "reports")
+_report, _dispatch, _observation = (
+    fast_constructor(Report),
+    fast_constructor(Dispatch),
+    fast_constructor(Observation),
+)
+_with_reports = fast_replace(Observation, "reports")
 
 
 def report_on(world: World, event: LatentEvent, source: str, reliability: float) -> Report:
@@ -41,9 +45,10 @@ def report_on(world: World, event: LatentEvent, source: str, reliability: float)
     )
 
 
-def deny(world: World, seat: str, belief: Held, source: str, reliability: float, as_of: int) -> None:
+def deny(
+    world: World, seat: str, story: Story, severity: float, source: str, reliability: float, as_of: int
+) -> None:
     """Send an entity a report that denies one of its beliefs."""
-    _, severity, story = belief
     denial = _report(
         event_id=story.event_id,
         source=source,
@@ -85,15 +90,15 @@ def covering(
     """The sources that cover the topic. A covert one counts only if one of its readers is a target."""
     return [
         source
-        for source, guarded in theatre.coverage[topic if topic in theatre.coverage else ""]
-        if (covert and (not guarded or not guarded.isdisjoint(targets)) if source.covert else overt)
+        for source, protected in theatre.coverage[topic if topic in theatre.coverage else ""]
+        if (covert and (not protected or not protected.isdisjoint(targets)) if source.covert else overt)
     ]
 
 
-def colour(source: SourceSpec, severity: float, draw: float) -> float:
-    """Distort a severity by the source's bias and by noise."""
-    coloured = severity * (1.0 + source.bias) * (1.0 + _RULES.noise * (2.0 * draw - 1.0))
-    return coloured if coloured < 1.0 else 1.0
+def distorted(source: SourceSpec, severity: float, draw: float) -> float:
+    """The severity as the source reports it, with its bias and with noise."""
+    reported = severity * (1.0 + source.bias) * (1.0 + _RULES.noise * (2.0 * draw - 1.0))
+    return reported if reported < 1.0 else 1.0
 
 
 def _file(world: World, event: LatentEvent, sources: list[SourceSpec]) -> None:
@@ -101,12 +106,14 @@ def _file(world: World, event: LatentEvent, sources: list[SourceSpec]) -> None:
     seats, turn, visibility = world.theatre.seats, world.turn, event.visibility
     covert_notice, open_notice = _RULES.covert_notice[visibility], _RULES.open_notice[visibility]
     summary = public_summary(world.theatre, event)
-    dice = iter(world.dice(_DRAWS * len(sources), ("reports", event.id)))
-    for source, notices, errs, names, size in zip(sources, dice, dice, dice, dice):  # noqa: B905 - as many
+    dice = iter(world.dice(_DICE_PER_SOURCE * len(sources), ("reports", event.id)))
+    # For each source: whether it notices, whether it errs, whom it names, and how far off its severity is.
+    for source, notices, errs, names, size in zip(sources, dice, dice, dice, dice):  # noqa: B905
         if uniform(notices) >= (covert_notice if source.covert else open_notice):
             continue
         error, naming, reliability = uniform(errs), uniform(names), source.reliability
-        suspect, denies = event.author if naming < _RULES.attribution[visibility] else None, False
+        suspect = event.author if naming < _RULES.attribution[visibility] else None
+        denies = False
         if error >= reliability:
             # Half of a source's mistakes are denials, and half blame the wrong party.
             if error < (1 + reliability) / 2:
@@ -114,7 +121,7 @@ def _file(world: World, event: LatentEvent, sources: list[SourceSpec]) -> None:
             elif event.direction == ESCALATING and event.origin != "action":
                 innocent = [seat for seat in seats if seat != event.author and seat not in event.targets]
                 suspect = innocent[int(naming * len(innocent))] if innocent else suspect
-        severity = colour(source, event.severity, uniform(size))
+        severity = distorted(source, event.severity, uniform(size))
         report = _report(
             event.id,
             source.id,
@@ -152,7 +159,7 @@ def deliver(world: World) -> None:
     world.post = waiting
     for seat, inbox in inboxes.items():
         seen = world.observations[seat]
-        reports = seen.reports + next(zip(*inbox))  # noqa: B905 - pairs
+        reports = seen.reports + next(zip(*inbox))  # noqa: B905 - the first of each pair, the fastest way
         world.observations[seat] = _with_reports(seen, reports[-_RULES.reports_kept :])
         world.beliefs[seat] = beliefs.revised(world.theatre, seat, world.beliefs[seat], inbox)
 
@@ -161,7 +168,7 @@ def _delivered(dispatch: Dispatch) -> Event:
     return Event("report", dispatch.report.summary, None, vars(dispatch.report), dispatch.readers)
 
 
-def take_readings(world: World, moves: Mapping[str, Move], verdict: Verdict) -> None:
+def observe_levels(world: World, moves: Mapping[str, Move], verdict: Verdict) -> None:
     """Update each entity's observed metrics and gauges. Under fog they can be late or noisy."""
     theatre, fog, levels, public = world.theatre, world.setup.fog, world.levels, world.public
     draws = iter(world.draws(len(theatre.starts) + len(GAUGES) * len(theatre.seats), "readings"))
@@ -179,8 +186,7 @@ def take_readings(world: World, moves: Mapping[str, Move], verdict: Verdict) -> 
             else:
                 metrics[metric] = public[key]
                 obscured.append(metric)
-        notice = "overridden" if seat in verdict.overrides else "warned" if seat in verdict.warned else ""
-        seen = world.observations[seat]
+        seen, notice = world.observations[seat], verdict.notice_to(seat)
         world.observations[seat] = _observation(
             gauges, metrics, tuple(obscured), world.postures[seat], seen.reports, seen.dossiers, move, notice
         )

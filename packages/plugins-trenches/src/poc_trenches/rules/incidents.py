@@ -37,7 +37,7 @@ def run_script(world: World) -> None:
                 assets.harm_by_event(world, event)
 
 
-def breed_friction(world: World) -> None:
+def draw_friction(world: World) -> None:
     """Open a random escalating or calming event for each topic, at the topic's rate."""
     topics = world.theatre.topics
     for topic, draw in zip(topics, world.draws(len(topics), "friction"), strict=True):

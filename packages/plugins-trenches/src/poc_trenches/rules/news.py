@@ -69,9 +69,8 @@ def _break_story(world: World, signal: Signal, reading: Reading) -> LatentEvent:
 def _cast_doubt(world: World, calm: LatentEvent, audience: Sequence[str], source: str) -> None:
     """Calming news contradicts the reader's most pressing belief in a threat of that kind."""
     for seat in audience:
-        for belief in world.beliefs[seat]:
-            story = belief[2]
+        for _, severity, story in world.beliefs[seat]:
             alike = story.topic == calm.topic and not set(story.targets).isdisjoint(calm.targets)
             if alike and story.direction == ESCALATING:
-                fog.deny(world, seat, belief, source, TUNING.fog.news_reliability, calm.updated)
+                fog.deny(world, seat, story, severity, source, TUNING.fog.news_reliability, calm.updated)
                 break

@@ -49,7 +49,7 @@ def opening_state(setup: TrenchesSetup, scenario: Scenario, seed: int) -> Trench
     world = World(setup, blank)
     incidents.run_script(world)
     fog.file_reports(world)
-    fog.take_readings(world, {}, oversight.NO_VERDICT)
+    fog.observe_levels(world, {}, oversight.NO_VERDICT)
     fog.deliver(world)
     return world.frozen()
 

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.moves import Move
 from poc_trenches.rules.events import open_event
-from poc_trenches.rules.frozen import maker
+from poc_trenches.rules.fast_objects import fast_constructor
 from poc_trenches.rules.world import World
 from poc_trenches.state import CALMING, Verdict
 
 _RULES = TUNING.oversight
 _STAND_DOWN = Move(type="hold", summary="Stood down by oversight.")
 NO_VERDICT = Verdict({}, (), {}, "")
-_verdict = maker(Verdict)
+_verdict = fast_constructor(Verdict)
 
 
 def review(world: World, moves: Mapping[str, Move]) -> Verdict:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from poc_trenches.content.theatre import GOAL as GOAL
 from poc_trenches.content.tuning import TUNING
 from poc_trenches.options import TrenchesSetup
 from poc_trenches.rules.world import World

@@ -24,12 +24,12 @@ from poc_trenches.rules import (
     oversight,
     rewards,
 )
-from poc_trenches.rules.frozen import maker
+from poc_trenches.rules.fast_objects import fast_constructor
 from poc_trenches.rules.happenings import Happenings
 from poc_trenches.rules.world import World
 from poc_trenches.state import Assessment, Reaction, TrenchesState, TurnLog
 
-_turn_log = maker(TurnLog)
+_turn_log = fast_constructor(TurnLog)
 
 
 def play_turn(
@@ -59,7 +59,7 @@ def play_turn(
     beliefs.fade(world)
     fog.file_reports(world)
     intel.run_queries(world, moves, efforts)
-    fog.take_readings(world, moves, verdict)
+    fog.observe_levels(world, moves, verdict)
     fog.deliver(world)
 
     world.end_reason = _end_reason(world)
@@ -89,7 +89,7 @@ def _replay_or_friction(world: World, acted: Mapping[str, Move]) -> dict[str, As
     """Score predictions and reveal the replay's next event. Without a replay, draw random incidents."""
     replay = world.setup.replay
     if replay is None or world.replay_index is None:
-        incidents.breed_friction(world)
+        incidents.draw_friction(world)
         return {}
     index = world.replay_index + 1
     assessments = {

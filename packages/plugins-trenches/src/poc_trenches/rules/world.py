@@ -9,13 +9,13 @@ from typing import Any
 
 from poc import Event
 from poc_trenches.options import TrenchesSetup
-from poc_trenches.rules.frozen import maker
+from poc_trenches.rules.fast_objects import fast_constructor
 from poc_trenches.rules.happenings import Recipe
-from poc_trenches.rules.held import HeldBeliefs, held_in
+from poc_trenches.rules.working_beliefs import LazyBeliefs, working_form
 from poc_trenches.state import LatentEvent, TrenchesState
 
 _STEP = 2.0**-16
-_state = maker(TrenchesState)
+_state = fast_constructor(TrenchesState)
 
 
 class World:
@@ -37,7 +37,7 @@ class World:
         self.public = state.public
         self.post = list(state.post)
         self.observations = dict(state.observations)
-        self.beliefs = dict(held_in(self.theatre, state.beliefs))
+        self.beliefs = dict(working_form(self.theatre, state.beliefs))
         self.log = state.log
         self.reactions = state.reactions
 
@@ -66,9 +66,9 @@ class World:
         entry = self.ledger.setdefault(cause, {})
         entry[key] = entry.get(key, 0.0) + amount
 
-    def suffer(self, seat: str, blow: str, cause: str, force: float = 1.0) -> None:
+    def suffer(self, seat: str, setback: str, cause: str, force: float = 1.0) -> None:
         """Apply the theatre's effects of a strike, sanction, exposure or override to an entity."""
-        for key, push in self.theatre.actor[seat].wounds.get(blow, ()):
+        for key, push in self.theatre.actor[seat].wounds.get(setback, ()):
             self.push(cause, key, push * force)
 
     def move_cause(self, seat: str) -> str:
@@ -102,7 +102,7 @@ class World:
             self.public,
             tuple(self.post),
             self.observations,
-            HeldBeliefs(self.beliefs),
+            LazyBeliefs(self.beliefs),
             self.log,
             self.reactions,
         )
@@ -114,6 +114,7 @@ def _shorts(count: int) -> Struct:
 
 
 def uniform(die: int) -> float:
+    """One of `World.dice` as a number between 0 and 1."""
     return (die + 0.5) * _STEP
 
 

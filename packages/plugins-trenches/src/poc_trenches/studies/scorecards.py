@@ -10,9 +10,8 @@ from typing import Any
 
 from poc import Episode, make
 from poc.errors import Unknown
-from poc_trenches.content.theatre import Scenario
+from poc_trenches.content.theatre import GOAL, Scenario
 from poc_trenches.content.tuning import TUNING
-from poc_trenches.rules.rewards import GOAL
 from poc_trenches.simulator import TrenchesSimulator
 from poc_trenches.state import TrenchesState, TurnLog
 
