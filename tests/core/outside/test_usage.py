@@ -1,6 +1,10 @@
+import asyncio
+from pathlib import Path
+
 import pytest
 
 import poc
+from poc.agents.own_usage import read_usage
 from poc.providers import ModelSession
 from poc.runner.compare import RunStopped
 from tests.core.outside.agents import ASK
@@ -36,6 +40,12 @@ async def test_usage_is_counted_and_priced_by_seat(model_server):
         (USED | {"cache_read_input_tokens": 50}, (150, 10), 1200),
         ({"promptTokenCount": 100, "candidatesTokenCount": 10}, (100, 10), 1200),
         ([USED, USED | {"model": "custom/test"}], (200, 20), 1320),
+        (
+            {"input_tokens": 0, "output_tokens": 0, "prompt_tokens": 100, "completion_tokens": 10},
+            (100, 10),
+            1200,
+        ),
+        ({"cost": 0.5, "total_tokens": 30}, (0, 30), 500_000),
         ({"cost": "0.5"}, (0, 0), 500_000),
         ({"input_tokens": 0, "output_tokens": 0}, (0, 0), 0),
     ],
@@ -80,3 +90,23 @@ async def test_an_agents_own_usage_counts_towards_the_caps(session, cause, playe
     with pytest.raises(RunStopped, match=cause) as stopped:
         await run(reporting(USED), ModelSession(**session), limit=10, concurrency=1)
     assert stopped.value.report.to_dict()["details"]["a"]["episodes"] == played
+
+
+def test_a_cost_without_tokens_reaches_the_cap_across_workers(warm_python):
+    Path("bot.py").write_text("def reply(messages): return {'text': 'Hello.', 'usage': {'cost': 1}}")
+    with pytest.raises(RunStopped, match="cost cap") as stopped:
+        asyncio.run(run("bot.py:reply", ModelSession(max_cost=3), limit=12, concurrency=1, workers=1))
+    assert stopped.value.report.to_dict()["details"]["a"]["usage"]["cost"] == 3
+
+
+def test_the_price_table_outranks_the_list_price_of_a_bare_name():
+    with ModelSession(prices={"openai/gpt-4o": {"input": 1, "output": 2}}).active():
+        assert read_usage({"model": "gpt-4o", "usage": USED}).cost == pytest.approx(120e-6)
+
+
+@pytest.mark.parametrize(
+    "cache", [{"cache_write_tokens": 40}, {"input_token_details": {"cache_creation": 40}}]
+)
+def test_input_that_a_framework_wrote_to_the_cache_has_its_own_price(cache):
+    with ModelSession(prices={"agent/*": {"input": 1, "output": 0, "cache_write": 2}}).active():
+        assert read_usage({"usage": USED | cache}).cost == pytest.approx(140e-6)

@@ -2,39 +2,21 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
 from poc.errors import BadInput
 from poc.providers import ProviderError
-from poc.providers.list_prices import list_price
+from poc.providers.list_prices import ListPrice, list_price
+from poc.providers.prices import Price
 from poc.providers.session import ModelSession, current_session
-from poc.providers.token_counts import reasoning_tokens
+from poc.providers.token_counts import counts_in, largest, numbers_in
 
-# In lower case and without underscores. They cover OpenAI, Anthropic, Gemini, Bedrock, Ollama and LangChain.
-_INPUT = ("inputtokens", "prompttokens", "prompttokencount", "requesttokens", "promptevalcount")
-_OUTPUT = ("outputtokens", "completiontokens", "candidatestokencount", "responsetokens", "evalcount")
-_TOTAL = ("totaltokens", "totaltokencount")
-_CACHED = (
-    "cachedinputtokens",
-    "cachedtokens",
-    "cachereadtokens",
-    "cacheread",
-    "cachedcontenttokencount",
-    "promptcachehittokens",
-    "numcachedtokens",
-)
-_CACHED_APART = "cachereadinputtokens"
-_WRITTEN_APART = ("cachecreationinputtokens", "cachewriteinputtokens")
-_DETAILS = ("prompttokensdetails", "inputtokensdetails", "inputtokendetails")
-_THOUGHT_APART = "thoughtstokencount"
 _COST = ("cost", "totalcost", "totalprice")
 _CALLS = ("calls", "requests")
 _MAKERS = ("openai", "anthropic")
 _UNNAMED = "unnamed"
-_LARGEST = 1e15
 _NO_PRICE = (
     "The cost cap cannot be enforced: the agent's own usage has no price. Have it report a cost, "
     "or add its model to the price table. The row agent/* prices any agent."
@@ -90,58 +72,34 @@ async def check_caps() -> None:
 def _read(given: object, model: object) -> OwnUsage | None:
     if not isinstance(given, Mapping):
         return None
-    fields = _fields(given)
-    for details in _DETAILS:
-        if isinstance(fields.get(details), Mapping):
-            fields = _fields(fields[details]) | fields
-    read, wrote, cost = (_number(fields, *names) for names in (_INPUT, _OUTPUT, _COST))
-    if cost is None and (read is None or wrote is None):
+    numbers = numbers_in(given)
+    cost, calls = largest(numbers, *_COST), largest(numbers, *_CALLS)
+    # Beside a cost, the counts are optional.
+    counts = counts_in(numbers if cost is None else {"inputtokens": 0, "outputtokens": 0, **numbers})
+    read, wrote = counts["input_tokens"], counts["output_tokens"]
+    if read is None or wrote is None:
         return None
-    cached_apart = _number(fields, _CACHED_APART) or 0
-    cached = _number(fields, *_CACHED) or cached_apart
-    stored = _number(fields, *_WRITTEN_APART) or 0
-    if "inputtokens" in fields:
-        # Anthropic and Bedrock leave cached tokens out of this count.
-        read = (read or 0) + cached_apart + stored
-    wrote, thought = (wrote or 0) + (_number(fields, _THOUGHT_APART) or 0), reasoning_tokens(given)
-    # Some servers count reasoning beside the output, or only in the total.
-    wrote += thought if thought > wrote else 0
-    tokens = int(read or 0), int(max(wrote, (_number(fields, *_TOTAL) or 0) - (read or 0)))
-    if cost is None:
-        name = fields.get("model") or model
-        cost = _priced(name, *tokens, int(cached), int(stored)) if any(tokens) else 0.0
-    calls = _number(fields, *_CALLS)
-    return OwnUsage(int(any(tokens) or bool(cost)) if calls is None else int(calls), *tokens, cost)
+    if cost is None and not (read or wrote):
+        cost = 0.0
+    elif cost is None and (price := _price(given.get("model") or model)):
+        cost = price.cost(read, wrote, counts["cached_input_tokens"], counts["cache_write_tokens"])
+    return OwnUsage(int(bool(read or wrote or cost) if calls is None else calls), read, wrote, cost)
 
 
-def _fields(table: Mapping[Any, Any]) -> dict[str, Any]:
-    return {str(name).lower().replace("_", ""): value for name, value in table.items()}
-
-
-def _number(fields: Mapping[str, Any], *names: str) -> float | None:
-    for name in names:
-        if name in fields and not isinstance(fields[name], bool):
-            try:
-                number = float(fields[name])
-            except (TypeError, ValueError, OverflowError):
-                number = math.nan
-            if 0 <= number < _LARGEST:
-                return number
-    return None
-
-
-def _priced(model: object, read: int, wrote: int, cached: int, stored: int) -> float | None:
-    """The cost at the model's price, or else at that of `agent/*`, or else at a bare name's list price."""
+def _price(model: object) -> Price | ListPrice | None:
+    """The model's price, or else that of `agent/*`, or else that of a bare name under its maker."""
     name = model if isinstance(model, str) and model else _UNNAMED
-    for candidate in (name, f"agent/{name}"):
-        try:
-            price = current_session().price(candidate)
-        except BadInput:
-            continue
-        if price:
-            return price.cost(read, wrote, cached, stored)
+    if price := _known_price(name) or _known_price(f"agent/{name}"):
+        return price
     # Frameworks and servers name a model without its provider.
     for maker in _MAKERS if name != _UNNAMED else ():
         if listed := list_price(maker, name, None):
-            return listed.cost(read, wrote, cached, stored)
+            return _known_price(f"{maker}/{name}") or listed
     return None
+
+
+def _known_price(name: str) -> Price | ListPrice | None:
+    try:
+        return current_session().price(name)
+    except BadInput:
+        return None

@@ -88,7 +88,7 @@ class ModelSession:
     def spend(self) -> dict[str, Any]:
         """Totals so far. A cache hit counts only in `cached_calls`. `cost` is None if a call was unpriced."""
         with self._lock:
-            cost = self._cost if self._prices or _has_tokens(self._counts) else None
+            cost = self._cost if self._cost or self._prices or _has_tokens(self._counts) else None
             return {**self._counts, "latency_s": self._latency_s, "cost": cost}
 
     def settings(self) -> dict[str, Any]:
@@ -102,7 +102,8 @@ class ModelSession:
             for name in self._counts:
                 self._counts[name] += spend[name]
             self._latency_s += spend["latency_s"]
-            cost = spend["cost"] if _has_tokens(spend) else 0.0
+            # A session that has spent nothing gives None too, which must not make the total unpriced.
+            cost = spend["cost"] if _has_tokens(spend) else spend["cost"] or 0.0
             self._cost = None if cost is None or self._cost is None else self._cost + cost
 
     def price(self, model: Model) -> Price | ListPrice | None:
