@@ -156,6 +156,8 @@ async def test_failures_and_damaged_entries_are_asked_again(model_server, tmp_pa
             "p.csv",
             "\ufeffPer 1,000,000 tokens\r\n\r\nMODEL;Input per 1M;Output (USD)\r\nopenai/a;0,15;2\r\n;;\r\n",
         ),
+        ("p.csv", "model,input,output\nopenai/a,0.15,2\nSubtotal,,2\n TOTAL: ,0.15,2\n"),
+        ("p.csv", "model,input,output,notes\nopenai/a,0.15,2,$10 per 1K searches\n"),
         ("p.tsv", "output\tnotes\tmodel\tinput\n$2.00\tnew\t openai/a \t$0.15\n"),
     ],
 )
@@ -182,6 +184,21 @@ def test_a_doubtful_price_table_is_refused_with_the_place(tmp_path, content, wor
     (tmp_path / "p.csv").write_bytes(content)
     with pytest.raises(BadInput, match=words):
         read_prices(tmp_path / "p.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("p.csv", "model,input,output,unit\na,1,2,per 1K\nb,1,2,per 1K", "says 'per 1K'"),
+        ("p.csv", "model,input,output\n# USD per 1,000 tokens\na,1,2", "says 'per 1,000'"),
+        ("p.json", '{"a": {"input": 1, "output": 2, "unit": "per token"}}', "says 'per token'"),
+        ("p.csv", "model,input,output\na,$1,$2\nb,€1,€2", "$ and €"),
+    ],
+)
+def test_another_unit_or_currency_among_the_prices_is_warned_of(tmp_path, name, text, words):
+    (tmp_path / name).write_bytes(text.encode())
+    prices, (warning,) = read_prices(tmp_path / name)
+    assert prices["a"] == Price(1, 2) and words in warning
 
 
 def test_the_most_specific_price_wins_even_if_it_is_zero():

@@ -22,6 +22,9 @@ MAX_FILE_BYTES = 5 * 2**20
 _EXPECTED = "Each model needs an input and an output price, per million tokens."
 _FILLER = re.compile(r"\b(per|1m|m|mtok|million|tokens?|price|cost|usd|eur|gbp)\b")
 _OTHER_UNIT = re.compile(r"(per|/)\s*(token|1?\s*k|1[,. ]?000(?![,. ]?000)|thousand)\b", re.IGNORECASE)
+_OTHER_UNIT_IN_NOTE = re.compile(rf"{_OTHER_UNIT.pattern}(?! *(?!token)[a-z])", re.IGNORECASE)
+"""The same, unless it is about something else, as in "per 1K searches"."""
+_SUMMARY_ROW = re.compile(r"(grand |sub-?)?(totals?|sum|average):?", re.IGNORECASE)
 _FIELDS = {
     "model": "model",
     "model name": "model",
@@ -67,7 +70,7 @@ def price_of(name: str, prices: Mapping[str, Price]) -> Price | None:
 
 
 def read_prices(source: Mapping[str, Any] | str | os.PathLike[str]) -> tuple[dict[str, Price], list[str]]:
-    """A price table from a mapping, or a JSON, TOML or CSV file, and warnings about its labels.
+    """A price table from a mapping, or a JSON, TOML or CSV file, and warnings about it.
 
     Raises `BadInput` if it is invalid.
     """
@@ -75,9 +78,13 @@ def read_prices(source: Mapping[str, Any] | str | os.PathLike[str]) -> tuple[dic
     prices: dict[str, Price] = {}
     labels: list[dict[str, bool]] = []
     try:
-        for where, fields in (
-            _entries(source) if isinstance(source, Mapping) else _file(Path(source).expanduser())
-        ):
+        if isinstance(source, Mapping):
+            text, rows = str(source), _entries(source)
+        else:
+            path = Path(source).expanduser()
+            text = read_text(path, MAX_FILE_BYTES)
+            rows = _file_rows(path, text)
+        for where, fields in rows:
             pairs = list(fields)
             labels.append({_field(label) or str(label): True for label, _ in pairs})
             model, price = _entry(where, pairs)
@@ -91,13 +98,23 @@ def read_prices(source: Mapping[str, Any] | str | os.PathLike[str]) -> tuple[dic
         raise BadInput(f"{name} is wrong: {error}") from None
     if not prices:
         raise BadInput(f"{name} lists no model. {_EXPECTED}")
-    return prices, misspelt_keys(labels, {label.replace(" ", "_") for label in _FIELDS}, "the price table")
+    misspelt = misspelt_keys(labels, {label.replace(" ", "_") for label in _FIELDS}, "the price table")
+    return prices, misspelt + _unit_warnings(text)
 
 
-def _file(path: Path) -> Iterator[_Row]:
+def _unit_warnings(text: str) -> list[str]:
+    """Signs, anywhere in the table, that its prices are not all per million tokens in one currency."""
+    found = []
+    if unit := _OTHER_UNIT_IN_NOTE.search(text):
+        found.append(f"The price table says {unit[0]!r}, but its prices are read as per million tokens.")
+    if len(signs := [sign for sign in "$€£" if sign in text]) > 1:
+        found.append(f"The price table has {' and '.join(signs)}, but its prices are read as one currency.")
+    return found
+
+
+def _file_rows(path: Path, text: str) -> Iterator[_Row]:
     if path.suffix.lower() == ".toml":
         return _entries(read_data(path, MAX_FILE_BYTES))
-    text = read_text(path, MAX_FILE_BYTES)
     if "\0" in text:
         raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.")
     if path.suffix.lower() == ".json":
@@ -142,9 +159,12 @@ def _csv_rows(text: str, path: Path) -> Iterator[_Row]:
 
 
 def _rows(table: Iterable[tuple[int, list[str]]], header: list[str]) -> Iterator[_Row]:
+    model_column = [_field(label) for label in header].index("model")
     for number, cells in table:
         where = f"line {number}"
         if not "".join(cells).strip() or cells[0].startswith("#") or cells == header:
+            continue
+        if model_column < len(cells) and _SUMMARY_ROW.fullmatch(cells[model_column].strip()):
             continue
         if "".join(cells[len(header) :]).strip():
             raise ValueError(f"{where} has more cells than the header. Write decimals with a point.")
@@ -162,13 +182,9 @@ def _field(label: object) -> str | None:
 def _entry(where: str, given: Iterable[tuple[Any, Any]]) -> tuple[str, Price]:
     fields: dict[str, Any] = {}
     for label, value in given:
-        field = _field(label)
-        if (
-            field
-            and value is not None
-            and str(value).strip()
-            and fields.setdefault(field, value) is not value
-        ):
+        if not (field := _field(label)) or value is None or not str(value).strip():
+            continue
+        if fields.setdefault(field, value) is not value:
             raise ValueError(f"{where} has two values for {field}.")
     if missing := [field for field in ("model", "input", "output") if field not in fields]:
         raise ValueError(f"{where} has no {' or '.join(missing)}. {_EXPECTED}")
