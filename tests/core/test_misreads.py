@@ -254,6 +254,13 @@ def test_a_key_among_an_arms_parameters_is_neither_shown_nor_stored(poc_cli, tmp
         assert ran.code == 0 and KEY not in "".join([ran.out, ran.err, *stored])
 
 
+def test_a_key_that_only_the_label_hides_is_warned_of(poc_cli, tmp_path):
+    (tmp_path / "mine.py").write_text("def reply(messages, **more):\n    return 'Why?'")
+    arm = f"mine.py:reply[accessToken={KEY},api_key={KEY},max_tokens=5,hotkey=tab]"
+    notes = poc_cli("run", "sales", arm, "--limit", 1, "--out", "out", "--json").json["notes"]
+    assert [note.split()[2] for note in notes if "is stored with the results" in note] == ["accessToken"]
+
+
 @pytest.mark.parametrize(
     "arm",
     [

@@ -18,6 +18,7 @@ RECORDED = {"name": "crm", "arguments": {"id": 3}}
         "async def reply(history): return say(history)",
         "reply = lambda messages: say(messages)",
         "def reply(messages): yield from say(messages)",
+        "def reply(messages): yield from (None, say(messages), None)",
         "async def reply(messages, context, conversation_id): yield say(messages)",
     ],
 )
@@ -72,6 +73,36 @@ def test_the_tool_calls_that_it_returns_are_recorded(returned, calls):
 def test_anything_else_is_an_error_that_says_what_to_return(returned):
     with pytest.raises(poc.PlayerFailed, match=r"\(crash\).*Return text"):
         played(lambda messages: returned)
+
+
+def test_chunks_that_are_not_text_are_an_error_and_never_said():
+    def reply(messages):
+        yield {"content": ASK}
+
+    with pytest.raises(poc.PlayerFailed, match=r"yielded dict .* Yield only text"):
+        played(reply)
+
+
+@pytest.mark.parametrize("name", ["reply", "Bot"])
+def test_off_turns_a_switch_off_and_stays_a_word_elsewhere(name):
+    Path("bot.py").write_text(
+        "def reply(messages, a: bool, b=True, c=''): return 'Hello.', dict(got=[a, b, c])\n"
+        "class Bot:\n"
+        "    def __init__(self, a: bool, b=True, c=''): self.got = [a, b, c]\n"
+        "    def produce(self, *prompt): return 'Hello.', dict(got=self.got)\n"
+    )
+    assert metas(played(f"bot.py:{name}[a=off,b=No,c=off]", 1)) == [{"got": [False, False, "off"]}]
+
+
+def test_a_file_that_was_interrupted_while_loading_is_loaded_again():
+    Path("bot.py").write_text(
+        "import os\nif os.path.exists('stop'): raise KeyboardInterrupt\ndef reply(messages): return 'Hello.'"
+    )
+    Path("stop").touch()
+    with pytest.raises(KeyboardInterrupt):
+        played("bot.py:reply")
+    Path("stop").unlink()
+    assert played("bot.py:reply", 1).record().turns[0].said == {"agent": "Hello."}
 
 
 async def test_sync_functions_run_side_by_side():

@@ -74,6 +74,12 @@ def test_text_tool_calls_and_usage_are_read_from_their_paths(server):
     assert metas(episode) == [{"tool_calls": [{"name": "crm", "arguments": {}, "result": 5}], "usage": used}]
 
 
+def test_a_path_that_leads_to_whole_messages_is_an_error_and_no_forfeit(server):
+    server.respond_with(lambda request: answer(text=[{"type": "ai", "content": ASK}]))
+    with pytest.raises(poc.PlayerFailed, match=r"\(config\).*must be a string"):
+        played(configured(server, ALL))
+
+
 def test_a_json_config_with_a_byte_order_mark_reads_a_plain_text_reply(server):
     config = {"request": "{{messages}}", "reply": {"text": "@"}}
     Path("agent.JSON").write_text(json.dumps(config), encoding="utf-8-sig")

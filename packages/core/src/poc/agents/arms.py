@@ -19,7 +19,7 @@ from poc.agents.players import DEFAULT_TIMEOUT_S, EnginePlayer, Player, PolicyPl
 from poc.agents.registry import ENGINES, EngineSpec
 from poc.agents.tools.toolbox import mapping_of
 from poc.errors import BadInput, PocError, Unknown, describe
-from poc.files.keys import without_keys
+from poc.files.keys import stored_key_warnings, without_keys
 from poc.files.pairs import parse_list
 from poc.files.python_files import file_of, load_named, module_of, names_python_file
 from poc.game.simulator import AnySimulator, Policy, known_seat
@@ -52,8 +52,9 @@ class Arm:
 
     @property
     def warnings(self) -> list[str]:
-        """What looks wrong in the files that its engine was given."""
-        return self.engine.warnings if isinstance(self.engine, LlmEngine) else []
+        """What looks wrong in its parameters, and in the files that its engine was given."""
+        of_files = self.engine.warnings if isinstance(self.engine, LlmEngine) else []
+        return [*stored_key_warnings(self.params), *of_files]
 
     def player(self, timeout: float = DEFAULT_TIMEOUT_S) -> Player:
         if self.policy:
@@ -192,8 +193,8 @@ def _from_object(given: Any, typed: Mapping[str, str], simulator: AnySimulator) 
 
 
 def _from_function(name: str, function: Callable[..., Any], typed: Mapping[str, str]) -> Arm:
-    texts = {p.name for p in inspect.signature(function).parameters.values() if p.annotation in (str, "str")}
-    params = {param: value if param in texts else literal(value) for param, value in typed.items()}
+    signature = inspect.signature(function).parameters
+    params = {param: _value_for(signature.get(param), text) for param, text in typed.items()}
     build = partial(FunctionAgent, function, **params)
     return Arm(name, name, engine=build(), build=build, params=params)
 
@@ -208,10 +209,23 @@ def _typed_params(spec: EngineSpec, typed: Mapping[str, str]) -> dict[str, Any]:
     takes_any = not declared and not named and bool(signature)
     if not takes_any and (unknown := typed.keys() - declared - named):
         raise Unknown.among(f"{spec.id} parameter", min(unknown), declared | named)
-    texts = declared | {name for name in named if signature[name].annotation in (str, "str")}
-    return {name: value if name in texts else literal(value) for name, value in typed.items()}
+    return {
+        name: text if name in declared else _value_for(signature.get(name), text)
+        for name, text in typed.items()
+    }
+
+
+def _value_for(parameter: inspect.Parameter | None, text: str) -> Any:
+    """The value that typed text gives a parameter of the user's own code."""
+    if parameter and parameter.annotation in (str, "str"):
+        return text
+    is_switch = parameter and (parameter.annotation in (bool, "bool") or isinstance(parameter.default, bool))
+    # Left as text, these words would count as true.
+    return False if is_switch and text.lower() in ("off", "no", "false") else literal(text)
 
 
 @attrs.frozen
 class FunctionEngine:
+    """An engine whose `produce` is a plain function."""
+
     produce: Callable[..., Any]

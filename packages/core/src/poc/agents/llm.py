@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +23,11 @@ from poc.providers.settings import with_settings
 DEFAULT_PROMPT = "You are one party in a multi-turn game. Play to do as well as you can within its rules."
 MAX_PROMPT_BYTES = 2**20
 _OPENING = "(The game begins.)"
-_YOUR_TURN = "(It is your turn.)"
+YOUR_TURN = "(It is your turn.)"
 
 
 class LlmEngine(ToolUser):
-    """`settings` are those of a model's name, such as `max_tokens`, and take the place of the model's own."""
+    """A model with a prompt. `settings`, such as `max_tokens`, take the place of those in its name."""
 
     def __init__(
         self,
@@ -112,19 +113,33 @@ def chat_messages(prompt: Prompt, instructions: str = DEFAULT_PROMPT) -> list[di
 
 def _conversation(dialog: list[dict[str, Any]]) -> list[dict[str, str]]:
     """The dialog as alternating messages that start and end with `user`, as many chat templates require."""
+    messages = alternating(chat_lines(dialog))
+    if not messages or messages[0]["role"] == "assistant":
+        messages.insert(0, {"role": "user", "content": _OPENING})
+    if messages[-1]["role"] == "assistant":
+        messages.append({"role": "user", "content": YOUR_TURN})
+    return messages
+
+
+def chat_lines(dialog: list[dict[str, Any]]) -> list[tuple[str, str]]:
+    """Each line's chat role and text. If several others speak, each of their lines starts with who did."""
     several = len({line["role"] for line in dialog} - {"agent"}) > 1
+    return [
+        ("assistant", line["text"])
+        if line["role"] == "agent"
+        else ("user", f"{line['role']}: {line['text']}" if several else line["text"])
+        for line in dialog
+    ]
+
+
+def alternating(lines: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
+    """The lines as messages. Those that one role says in a row are joined, as many chat templates need."""
     messages: list[dict[str, str]] = []
-    for line in dialog:
-        role = "assistant" if line["role"] == "agent" else "user"
-        text = f"{line['role']}: {line['text']}" if several and role == "user" else line["text"]
+    for role, text in lines:
         if messages and messages[-1]["role"] == role:
             messages[-1]["content"] += f"\n{text}"
         else:
             messages.append({"role": role, "content": text})
-    if not messages or messages[0]["role"] == "assistant":
-        messages.insert(0, {"role": "user", "content": _OPENING})
-    if messages[-1]["role"] == "assistant":
-        messages.append({"role": "user", "content": _YOUR_TURN})
     return messages
 
 

@@ -138,7 +138,7 @@ class EnginePlayer:
             prompt = prompt._replace(business_rules=prompt.business_rules + correction)
         text, note["meta"] = await self._counted(prompt, toolbox)
         toolbox.report(note["meta"].get("tool_calls"))
-        if text.strip() and note["meta"].get("voice") != "templates":
+        if text.strip() and _may_use_a_model(note["meta"]):
             text = without_thinking(text)
             if not (text or note["meta"].get("tool_calls")):
                 raise providers.ProviderError("malformed", "The reply is thinking and nothing else.")
@@ -158,7 +158,7 @@ class EnginePlayer:
             try:
                 text, meta = await self._produce(prompt, toolbox)
             finally:
-                if not calls and meta.get("voice") != "templates":
+                if not calls and _may_use_a_model(meta):
                     usage = read_usage(meta) if "usage" in meta else None
                     self.own_usage.append(usage and usage._replace(latency_s=time.perf_counter() - started))
         if usage:
@@ -178,6 +178,11 @@ class EnginePlayer:
         except IllegalMove as error:
             # Only the rules may call a move illegal; from the engine's own code this is a crash.
             raise RuntimeError(str(error)) from error
+
+
+def _may_use_a_model(meta: Mapping[str, Any]) -> bool:
+    """An engine says that no model wrote its reply with `{"voice": "templates"}`."""
+    return meta.get("voice") != "templates"
 
 
 def _asked(engine: Engine, prompt: Prompt, toolbox: Toolbox) -> Any:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
@@ -35,6 +34,14 @@ def shown(value: object) -> str:
     """The start of a JSON value, for an error message."""
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= _SHOWN_CHARS else f"{text[:_SHOWN_CHARS]}..."
+
+
+def parsed_if_json(value: Any) -> Any:
+    """The value that JSON text stands for. Anything else is returned as it is."""
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return value
 
 
 def _valid_path(path: str) -> str:
@@ -71,7 +78,9 @@ def text_of(content: object) -> str:
         return "\n".join(content)
     if isinstance(content, list) and all(isinstance(part, dict) for part in content):
         texts = [part.get("text") for part in content if _is_said(part)]
-        if all(isinstance(text, str) for text in texts):
+        # A path that leads to whole messages is a mistake, which must not pass for an empty reply.
+        are_messages = not texts and any(part.get("content") for part in content)
+        if not are_messages and all(isinstance(text, str) for text in texts):
             return "".join(map(str, texts))
     raise Unreadable(f"The reply's text must be a string, not {shown(content)}.")
 
@@ -124,8 +133,5 @@ def _tool_call(call: object) -> dict[str, Any]:
     if not isinstance(name, str):
         raise Unreadable(f'A tool call must look like {{"name": ..., "arguments": ...}}, not {shown(call)}.')
     arguments: Any = next((fields[key] for key in _ARGUMENTS if fields.get(key) not in (None, "")), {})
-    if isinstance(arguments, str):
-        with suppress(ValueError, RecursionError):
-            arguments = json.loads(arguments)
     result = next(({"result": fields[key]} for key in _RESULT if key in fields), {})
-    return {"name": name, "arguments": arguments, **result}
+    return {"name": name, "arguments": parsed_if_json(arguments), **result}

@@ -33,5 +33,5 @@ def replacing(path: Path) -> Iterator[Path]:
         with suppress(OSError):
             partial.unlink()
         if isinstance(error, OSError) and not isinstance(error, PocError):
-            raise WriteError(f"Cannot write {path}: {error.strerror}.") from None
+            raise WriteError(f"Cannot write {path}: {error.strerror or error}.") from None
         raise

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from urllib.parse import unquote
 
 _KEY_NAME = re.compile(
@@ -10,6 +11,11 @@ _KEY_NAME = re.compile(
     r"|(?:^|[\W_])(?:auth|sig|pass|cookie)$",
     re.IGNORECASE,
 )
+"""The names whose values a label or a URL shows as `***`."""
+_UNSTORED_NAME = re.compile(r"(^|_)(api_?key|key|token|secret|password)$", re.IGNORECASE)
+"""Narrower, and fixed: with other names, stored runs would have other fingerprints and would not resume."""
+_HEADER_NAME = re.compile(r"auth|key|token|secret|pass|cookie|sig|credential", re.IGNORECASE)
+"""Wider, since these names often go on after the word, as `X-Auth-Id` does."""
 _LONG_CODE = 20
 """Azure Functions calls its key `code`. A shorter one is a country's or a coupon's."""
 _IN_QUERY = re.compile(r"[?&;](?P<name>[^=&?;#\s]{1,80})=(?P<value>(?:(?!,\s*\w+\s*=)[^&#\s\]\"])+)")
@@ -17,6 +23,26 @@ _IN_ADDRESS = re.compile(r"://[^/@:\s]*:(?P<value>[^/\s]+)@")
 _IN_BRACKETS = re.compile(r"[\[,]\s*(?P<name>\w+)\s*=\s*(?P<value>(?:(?!,\s*\w+\s*=|\]\s*$).)+)")
 _SETTING = re.compile(r"(?!\w*api)\w*key=[a-z_]{1,15}|(?!(?:api_?)?(?:key|token))\w*(?:key|token)=\d{1,4}")
 """A parameter that is only named like a key, such as `sort_key=price`."""
+
+
+def is_unstored(parameter: str) -> bool:
+    """Whether an arm's fingerprint leaves this parameter out as a secret."""
+    return bool(_UNSTORED_NAME.search(parameter))
+
+
+def may_hold_key(header_or_variable: str) -> bool:
+    """Whether its value is to be removed from an agent's replies."""
+    return bool(_HEADER_NAME.search(header_or_variable))
+
+
+def stored_key_warnings(params: Mapping[str, object]) -> list[str]:
+    """A warning for each parameter that a label hides, but that is stored in the fingerprint."""
+    return [
+        f"The parameter {name} is stored with the results. If it is a secret, give it a name that ends in "
+        "_key or _token, or have your code read it from the environment."
+        for name, value in params.items()
+        if value and not is_unstored(name) and without_keys(f"[{name}={value}]") == f"[{name}=***]"
+    ]
 
 
 def keys_in_url(url: str) -> list[str]:

@@ -13,6 +13,7 @@ _TOKEN = re.compile(rf"{_STRING}|[\[\]{{}}]")
 
 
 def parse_pairs(pairs: Iterable[str]) -> dict[str, str]:
+    """Each `name=value` as an item. Raises `BadInput`, also for a name with two values."""
     params: dict[str, str] = {}
     for pair in pairs:
         name, equals, value = (part.strip() for part in pair.partition("="))

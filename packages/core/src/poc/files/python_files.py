@@ -70,6 +70,9 @@ def load_module(name: str, path: Path) -> ModuleType:
     except (Exception, SystemExit) as error:
         del sys.modules[name]
         raise BadInput(f"{path.name} could not be loaded: {describe(error)}") from error
+    except KeyboardInterrupt:
+        del sys.modules[name]  # A notebook goes on, and must not find half of the module.
+        raise
     return module
 
 

@@ -33,7 +33,9 @@ def near_misses(table: object, known: frozenset[str]) -> Iterator[tuple[str, str
     if isinstance(table, Mapping):
         for key in table:
             if isinstance(key, str) and key not in known and len(key) <= _LONGEST_KEY:
-                yield from [(key, name) for name in _alike(key, known) if table.get(name) is None][:1]
+                absent = (name for name in _alike(key, known) if table.get(name) is None)
+                if meant := next(absent, None):
+                    yield key, meant
 
 
 @lru_cache(maxsize=4096)
@@ -80,5 +82,7 @@ def _is_within(one: str, other: str, slips: int) -> bool:
         return one == other
     same = next(at for at, (a, b) in enumerate(zip_longest(one, other)) if a != b)
     one, other = one[same:], other[same:]
-    skips = [(1, 1), (1, 0), (0, 1)] + [(2, 2)] * (one[:2] == other[1::-1])
+    skips = [(1, 1), (1, 0), (0, 1)]
+    if one[:2] == other[:2][::-1]:
+        skips.append((2, 2))
     return any(_is_within(one[a:], other[b:], slips - 1) for a, b in skips)

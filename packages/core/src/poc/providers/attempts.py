@@ -12,7 +12,7 @@ import attrs
 from poc.errors import describe
 from poc.providers import adapting, prompts
 from poc.providers.connections import Connection
-from poc.providers.errors import ProviderError, safe_message
+from poc.providers.errors import SHORTEST_KEY_IN_REPLY, ProviderError, safe_message
 from poc.providers.list_prices import ListPrice
 from poc.providers.models import ResolvedModel
 from poc.providers.prices import Price
@@ -23,8 +23,6 @@ from poc.providers.retries import TOTAL_WAIT_S, RetryBudget
 from poc.providers.session import ModelSession, SessionStopped
 
 _CHARACTERS_PER_TOKEN = 4
-# Shorter keys are placeholders such as "ollama", which a reply may well contain.
-_SHORTEST_REAL_KEY = 12
 _NOT_IN_TABLE = "it is not in the price table, so its list price in US dollars was used"
 
 log = logging.getLogger(__name__)
@@ -55,8 +53,11 @@ class Attempts:
         self._allow_truncated = allow_truncated
         self._retry_budget = RetryBudget(model.max_attempts)
         self._wait: float | None = None
+        """Seconds before the next attempt, or None if there is to be none."""
         self._changes = adapting.from_the_start(model, request)
+        """The changes that this call makes, besides those that the connection has learned."""
         self._made: list[adapting.Change] = []
+        """The changes that applied to the request last sent."""
 
     async def run(self, connection: Connection) -> Reply:
         with self._session.rejections(self._model).watching():
@@ -137,7 +138,7 @@ class Attempts:
                 "crash", f"The provider returned a {type(completion).__name__}, not a Completion."
             )
         key = endpoint.key or ""
-        if len(key) < _SHORTEST_REAL_KEY:
+        if len(key) < SHORTEST_KEY_IN_REPLY:
             return completion
         calls = [
             ToolCall(*_redact(key, list(attrs.astuple(c, recurse=False)))) for c in completion.tool_calls

@@ -137,10 +137,9 @@ class _ChatCall:
         made = self._attempts
         latency_s = round(time.perf_counter() - self._started, 6)
         trace = made.trace if made else []
+        name = f"{self._resolved.name}{self._resolved.settings}" if self._resolved else str(self._model)
         figures = {
-            "model": f"{self._resolved.name}{self._resolved.settings}"
-            if self._resolved
-            else str(self._model),
+            "model": name,
             "input_tokens": made.input_tokens if made else 0,
             "output_tokens": made.output_tokens if made else 0,
             "cost": made.cost if made else None,
@@ -157,7 +156,7 @@ class _ChatCall:
 
 async def _connection(resolved: ResolvedModel) -> Connection:
     try:
-        return await connect(resolved)
+        return await connect(resolved.spec, resolved.endpoint)
     except Exception as error:  # noqa: BLE001 - a plugin's code; the cause is reported
         cause = safe_message(describe(error), resolved.endpoint.key)
         raise Misconfigured("config", f"The provider of {resolved.name} did not start: {cause}") from None

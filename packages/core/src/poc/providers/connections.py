@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from poc.providers.models import ResolvedModel
 from poc.providers.protocol import Endpoint, Provider, ProviderSpec
 
 if TYPE_CHECKING:
@@ -47,17 +46,18 @@ class _Pool:
 _pools: dict[asyncio.AbstractEventLoop, _Pool] = {}
 
 
-async def connect(model: ResolvedModel) -> Connection:
+async def connect(spec: ProviderSpec, endpoint: Endpoint) -> Connection:
+    """This event loop's connection to the endpoint, made at first use."""
     loop = asyncio.get_running_loop()
     pool = _pools.get(loop)
     if pool is None:
         pool = _pools[loop] = _Pool(loop)
         await anext(pool.lifetime)
         await _close_abandoned()
-    key = (model.spec, model.endpoint)
+    key = (spec, endpoint)
     connection = pool.connections.get(key)
     if connection is None:
-        connection = pool.connections[key] = Connection(model.spec.factory(model.endpoint))
+        connection = pool.connections[key] = Connection(spec.factory(endpoint))
     return connection
 
 

@@ -10,8 +10,11 @@ from poc.errors import BadInput, PocError
 
 FATAL_KINDS = frozenset({"auth", "quota", "unknown_model", "cap", "config", "rejected"})
 
+SHORTEST_KEY_IN_REPLY = 12
+"""A shorter key is a placeholder such as `ollama`, which a reply may well contain, so it is not hidden."""
+SHORTEST_KEY_IN_ERROR = 4
+
 _LONGEST_MESSAGE = 600
-_SHORTEST_KEY = 4
 _PARTLY_MASKED = re.compile(r"[\w-]{0,40}\*{4,}[\w-]{0,40}")
 
 
@@ -59,7 +62,7 @@ class Misconfigured(ProviderError, BadInput):
 
 def safe_message(message: str, key: str | None) -> str:
     """An error message as one short printable line, without the API key, which some servers echo."""
-    if key and len(key) >= _SHORTEST_KEY:
+    if key and len(key) >= SHORTEST_KEY_IN_ERROR:
         message = message.replace(key, "[key]")
     line = _PARTLY_MASKED.sub("[key]", " ".join(message[: 2 * _LONGEST_MESSAGE].split()))
     return "".join(filter(str.isprintable, line))[:_LONGEST_MESSAGE]

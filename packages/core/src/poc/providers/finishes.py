@@ -25,8 +25,8 @@ def finish_of(*reasons: str | None) -> tuple[Finish, tuple[str, ...]]:
     """What the reasons mean, and a note if the first is unknown. A router gives its own, then the host's."""
     found = [_meaning(reason) for reason in reasons if reason]
     for finish in found:
-        if finish not in (None, "stop"):
-            return finish or "stop", ()
+        if finish and finish != "stop":
+            return finish, ()
     if found and found[0] is None:
         return "stop", (f"a reply with the unknown stop reason {str(reasons[0])[:40]!r} was kept",)
     return "stop", ()

@@ -94,6 +94,14 @@ def suggested_concurrency(model: Model) -> int:
     return min(spec.concurrency, LOCAL_CONCURRENCY) if url and is_local(url) else spec.concurrency
 
 
+def is_http_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
 def is_local(url: str) -> bool:
     host = urlsplit(url).hostname or ""
     try:
@@ -159,13 +167,9 @@ def _base_url(spec: ProviderSpec, own: str | None) -> str | None:
 def _checked_url(url: str, source: str) -> str:
     """Validate a base URL. The errors do not quote it, since a wrong one may hold a secret."""
     url = url.strip()
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid or " " in url or not url.isprintable():
+    if not is_http_url(url) or " " in url or not url.isprintable():
         raise BadInput(f"{source} is not an http:// or https:// URL, such as http://localhost:8080/v1.")
+    parts = urlsplit(url)
     if "@" in parts.netloc or parts.fragment or (parts.query and not _API_VERSION.fullmatch(parts.query)):
         raise BadInput(
             f"{source} must hold no user name or password, and no query but api-version. "

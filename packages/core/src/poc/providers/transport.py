@@ -38,8 +38,7 @@ class HttpProvider:
         headers = {"accept": "application/json", "user-agent": "strategist", **headers}
         headers["content-type"] = "application/json"
         headers |= key_headers(url, endpoint.key)
-        loopback = parts.hostname in ("localhost", "127.0.0.1", "::1")
-        proxy = None if loopback else proxy_for(parts)
+        proxy = proxy_for(parts)
         tls: Any = True
         if parts.scheme == "https" or (proxy or "").startswith("https:"):
             import httpx2
@@ -111,10 +110,12 @@ def with_extra_body(body: dict[str, Any], extra: Mapping[str, Any]) -> dict[str,
 
 
 def proxy_for(url: SplitResult) -> str | None:
-    """The proxy that HTTP_PROXY, HTTPS_PROXY or ALL_PROXY names for a URL, unless NO_PROXY exempts it.
+    """The proxy that HTTP_PROXY, HTTPS_PROXY or ALL_PROXY names for a URL. Loopback and NO_PROXY get none.
 
     aiohttp's own `trust_env` ignores ALL_PROXY, reads `.netrc`, and uses a thread for every request.
     """
+    if url.hostname in ("localhost", "127.0.0.1", "::1"):
+        return None
     proxies = getproxies()
     proxy = proxies.get(url.scheme) or proxies.get("all")
     if not proxy or any(_exempts(entry, url) for entry in proxies.get("no", "").lower().split(",")):

@@ -17,12 +17,11 @@ from typing import Any
 from poc.agents.arms import Arm, FunctionEngine
 from poc.agents.outside.function import FunctionAgent
 from poc.files.json_values import digest, strict_json
-from poc.files.keys import without_keys
+from poc.files.keys import is_unstored, without_keys
 from poc.files.python_files import file_of, is_from_file, module_of, names_python_file, neighbours
 from poc.game.simulator import AnySimulator
 from poc.store.config_diff import VARIES
 
-_SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|password)$", re.IGNORECASE)
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 _LONGEST_VALUE = 200
 _SOURCE_SUFFIXES = (".py", ".toml", ".json", ".txt", ".md", ".yaml", ".yml", ".j2", ".jinja")
@@ -60,7 +59,7 @@ def _stored_form(params: object) -> dict[str, Any]:
     """Parameters as stored: secrets left out, long values hashed, and file paths with a content hash."""
     shown = {}
     for name, given in params.items() if isinstance(params, Mapping) else [("fingerprint", params)]:
-        if not _SECRET.search(name):
+        if not is_unstored(name):
             value = strict_json(given)
             value = without_keys(value) if isinstance(value, str) and "://" in value else value
             text = _ADDRESS.sub("", json.dumps(value, sort_keys=True))

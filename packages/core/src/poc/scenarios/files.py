@@ -23,18 +23,25 @@ def read_scenarios(path: Path | str) -> list[dict[str, Any]]:
     path = Path(path)
     rows = read_json_values(path)
     if len(rows) == 1 and isinstance(rows[0], dict):
-        for key, meant in near_misses(rows[0], frozenset(_LIST_KEYS)):
-            if isinstance(rows[0][key], list) and rows[0].keys().isdisjoint(
-                (*_LIST_KEYS, "scenario_id", "opp_id")
-            ):
-                raise BadInput(f"{path}: Unknown key {key!r}. Did you mean {meant!r}?")
-        rows = [rows[0][key] for key in _LIST_KEYS if key in rows[0]][:1] or rows
+        rows = [_unwrapped(rows[0], path)]
     if len(rows) == 1 and isinstance(rows[0], list):
         rows = rows[0]
     for number, row in enumerate(rows, 1):
         if not isinstance(row, dict):
             raise BadInput(f"{path}, record {number}: expected a scenario object, found {repr(row)[:40]}.")
     return rows
+
+
+def _unwrapped(table: dict[str, Any], path: Path) -> Any:
+    """What a file's one object holds under `scenarios` or `rows`. With neither, it is a scenario itself."""
+    for key in _LIST_KEYS:
+        if key in table:
+            return table[key]
+    if table.keys().isdisjoint(("scenario_id", "opp_id")):
+        for key, meant in near_misses(table, frozenset(_LIST_KEYS)):
+            if isinstance(table[key], list):
+                raise BadInput(f"{path}: Unknown key {key!r}. Did you mean {meant!r}?")
+    return table
 
 
 def scenario_id(scenario: Mapping[str, Any], index: int) -> str:

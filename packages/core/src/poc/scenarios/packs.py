@@ -144,6 +144,7 @@ def _names_a_file(field: FieldInfo, value: str) -> bool:
 
 
 def scenarios_of(pack: dict[str, Any], simulator: AnySimulator | None = None) -> list[dict[str, Any]]:
+    """The scenarios that pass the pack's filter: those in its file, or else its simulator's own."""
     source, where = pack["scenario_source"], Path(pack["_dir"], MANIFEST)
     if source["type"].lower() != "json":
         raise BadInput(f'{where}: scenario_source.type must be "json", not {source["type"]!r}.')

@@ -68,7 +68,7 @@ def resolve_target(
         return Target(rules.id, rules)
     elif isinstance(target, str) and SOURCES.has(target):
         name, scenarios = target, SOURCES.get(target).factory().load_scenarios()
-    elif (path := _existing(target)).is_dir() or path.name == packs.MANIFEST:
+    elif (path := _as_path(target)).is_dir() or path.name == packs.MANIFEST:
         pack = packs.read_pack(path if path.is_dir() else path.parent)
         name = pack["id"]
     else:
@@ -80,6 +80,7 @@ def resolve_target(
 
 
 def _agreed(named: str, asked: str | None) -> str:
+    """The simulator that the target names. Raises `BadInput` if the user asked for another."""
     if asked and names_python_file(asked) and find_simulator(asked).id == named:
         return asked
     if asked not in (None, named):
@@ -92,7 +93,8 @@ def _default_simulator() -> str:
     return installed[0] if len(installed) == 1 else packs.DEFAULT_SIMULATOR
 
 
-def _existing(target: str | Path) -> Path:
+def _as_path(target: str | Path) -> Path:
+    """The target as a path. A bare word that is no file raises `Unknown`, with the names it may mean."""
     path = Path(target).expanduser()
     if isinstance(target, Path) or path.suffix or len(path.parts) > 1 or (target and path.exists()):
         return path

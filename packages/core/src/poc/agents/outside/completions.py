@@ -26,7 +26,7 @@ _UNFINISHED = {"truncated": "truncated", "refusal": "refusal", "aborted": "abort
 
 
 def read_completion(body: Any, after_calls: bool, model: str | None = None) -> Reply:
-    """Raises `ProviderError` if it is no answer. With `after_calls` it may have no content."""
+    """Its text and telemetry. Raises `ProviderError` if it is no answer; `after_calls` allows no content."""
     from poc.providers.error_parsing import error_in
 
     match body:
@@ -59,7 +59,9 @@ def _completion(body: dict[str, Any], choice: dict[str, Any], calls: list[dict[s
     from poc.providers.openai_chat import completion_of
 
     message = choice["message"]
-    content = message.get("content") or message.get("refusal") or message.get("content")
+    content = message.get("content")
+    if not content and message.get("refusal"):
+        content = message["refusal"]
     if isinstance(content, list) and all(isinstance(part, str) for part in content):
         content = text_of(content)
     plain = message | {"content": content, "refusal": None, "tool_calls": [{"function": c} for c in calls]}

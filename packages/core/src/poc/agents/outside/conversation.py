@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import attrs
 
 from poc.agents.engine import CORRECTION
-from poc.agents.llm import chat_messages
+from poc.agents.llm import YOUR_TURN, alternating, chat_lines, chat_messages
 from poc.agents.registry import ParamSpec
 from poc.agents.replies import SENT_BACK, UNANSWERED, tool_calls_of
 from poc.agents.tools.loop import run_tools
@@ -22,7 +22,6 @@ from poc.providers import Reply, ToolCall
 Message = dict[str, str]
 
 TOOLS = ParamSpec("tools", "Tools file", "string", help="A file that maps its tools to the world's.")
-_YOUR_TURN = "(It is your turn.)"
 
 
 @attrs.frozen(slots=False)
@@ -43,23 +42,17 @@ class Conversation:
     @cached_property
     def messages(self) -> list[Message]:
         """Everything said so far, with the agent as `assistant`. The last message is always the `user`'s."""
-        dialog = self.prompt.dialog_history
-        several = len({line["role"] for line in dialog} - {"agent"}) > 1
-        lines = [
-            ("assistant", line["text"])
-            if line["role"] == "agent"
-            else ("user", f"{line['role']}: {line['text']}" if several else line["text"])
-            for line in dialog
-        ]
+        lines = chat_lines(self.prompt.dialog_history)
         if not lines or lines[-1][0] == "assistant":
-            lines.append(("user", _YOUR_TURN))
+            lines.append(("user", YOUR_TURN))
         if self.correction:
             lines += [("assistant", self.rejected)] if self.rejected.strip() else []
             lines.append(("user", self.correction))
-        return _alternating(lines)
+        return alternating(lines)
 
     @property
     def with_tools(self) -> list[dict[str, Any]]:
+        """The messages, followed by this turn's calls and results."""
         return [*self.messages, *self.exchange]
 
     @property
@@ -73,17 +66,6 @@ class Conversation:
         rules = self.prompt.business_rules
         rules = rules.rpartition(CORRECTION)[0] if self.correction else rules
         return chat_messages(Prompt(self.prompt.opp_meta, [], rules), "")[0]["content"].strip()
-
-
-def _alternating(lines: Iterable[tuple[str, str]]) -> list[Message]:
-    """Join the lines that one role says in a row, since many chat templates refuse those."""
-    messages: list[Message] = []
-    for role, text in lines:
-        if messages and messages[-1]["role"] == role:
-            messages[-1]["content"] += f"\n{text}"
-        else:
-            messages.append({"role": role, "content": text})
-    return messages
 
 
 class OutsideAgent(ToolUser):

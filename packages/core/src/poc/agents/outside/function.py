@@ -104,13 +104,13 @@ class FunctionAgent(OutsideAgent):
 
         def call() -> Any:
             result = self.function(messages, **keywords, **self._params)
-            return "".join(map(str, result)) if inspect.isgenerator(result) else result
+            return _joined(result) if inspect.isgenerator(result) else result
 
         result = call() if inspect.iscoroutinefunction(self.function) else await in_thread(call)
         while inspect.isawaitable(result):
             result = await result
         if inspect.isasyncgen(result):
-            result = "".join([str(piece) async for piece in result])
+            result = _joined([piece async for piece in result])
         show("received", result)
         try:
             return _read(result, {message.get("tool_call_id") for message in conversation.exchange} - {None})
@@ -123,6 +123,16 @@ class FunctionAgent(OutsideAgent):
         return [
             "It is not told the scenario's facts, terms or rules. To get them, add a parameter `context`."
         ]
+
+
+def _joined(pieces: Iterable[object]) -> str:
+    """The text that a function yields. A model's stream has None for a chunk without text."""
+    text = ""
+    for piece in pieces:
+        if not isinstance(piece, str | None):
+            raise Unreadable(f"The function yielded {type(piece).__name__} {shown(piece)}. Yield only text.")
+        text += piece or ""
+    return text
 
 
 def _read(result: object, answered: Collection[object]) -> tuple[str, dict[str, Any]]:
@@ -179,7 +189,9 @@ def _of_messages(messages: list[dict[str, Any]]) -> tuple[str, dict[str, Any]]:
     calls = []
     for given in (call for message in own for call in calls_given(message)):
         (call,) = tool_calls_of([given])
-        calls.append(call | ({"result": results[given["id"]]} if given.get("id", ...) in results else {}))
+        if "id" in given and given["id"] in results:
+            call["result"] = results[given["id"]]
+        calls.append(call)
     usage = [message.get("usage") or message.get("usage_metadata") for message in own]
     model = own[-1].get("model") or (own[-1].get("response_metadata") or {}).get("model_name")
     meta = {"model": model, "tool_calls": calls, "usage": usage if any(usage) else None}

@@ -40,7 +40,8 @@ def _read(body: Any) -> tuple[str, dict[str, Any]]:
     meta = fields.get("meta") or {}
     meta = meta if isinstance(meta, dict) else {"value": meta}
     meta = {name: fields[name] for name in ("tool_calls", "usage") if fields.get(name)} | meta
-    if not isinstance(fields.get("text", "" if meta.get("tool_calls") else 0), str | None):
+    is_reply = "text" in fields or meta.get("tool_calls")
+    if not (is_reply and isinstance(fields.get("text"), str | None)):
         raise Unreadable(
             f'It must answer with JSON such as {{"text": "..."}}, not {shown(body)}. '
             "For another shape, use http[config=FILE]."

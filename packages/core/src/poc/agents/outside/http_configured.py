@@ -13,21 +13,14 @@ from pydantic import ValidationError
 from poc.agents.memory import CannotContinue
 from poc.agents.outside.conversation import Conversation, OutsideAgent
 from poc.agents.outside.http_config import HttpConfig
-from poc.agents.outside.service import (
-    CONVERSATION_HEADER,
-    SECRET_NAME,
-    checked_url,
-    refuse_key_in,
-    spellings,
-    token_in,
-)
+from poc.agents.outside.service import CONVERSATION_HEADER, checked_url, refuse_key_in, spellings, token_in
 from poc.agents.outside.template import Filler, slots
 from poc.agents.outside.transport import Post, require_listening, send
 from poc.agents.replies import Reply, Unreadable, found_at, shown, telemetry, text_of
 from poc.agents.tools.mapping import ToolMap
 from poc.errors import BadInput, describe_invalid
 from poc.files.json_values import digest, strict_json
-from poc.files.keys import keys_in_url
+from poc.files.keys import keys_in_url, may_hold_key
 from poc.files.load import read_data
 from poc.settings import env_value
 
@@ -203,12 +196,12 @@ def _secrets(config: HttpConfig, variables: Mapping[str, str]) -> list[str]:
     written = [
         value
         for name, value in config.headers.items()
-        if SECRET_NAME.search(name) and not (slots(value, "variable") or slots(value, "value"))
+        if may_hold_key(name) and not (slots(value, "variable") or slots(value, "value"))
     ]
     urls = (config.url or "", config.start.url if config.start else "")
     written += [key for url in urls for key in keys_in_url(url)]
     return written + [
         value
         for name, value in variables.items()
-        if name in in_headers or SECRET_NAME.search(name) or not value.startswith(("http://", "https://"))
+        if name in in_headers or may_hold_key(name) or not value.startswith(("http://", "https://"))
     ]

@@ -9,29 +9,24 @@ from urllib.parse import quote, urlsplit
 
 from poc.errors import BadInput
 from poc.files.keys import keys_in_url
+from poc.providers.models import is_http_url
 from poc.settings import env_value
 
 CONVERSATION_HEADER = "x-conversation-id"
-SECRET_NAME = re.compile(r"auth|key|token|secret|pass|cookie|sig|credential", re.IGNORECASE)
 _VARIABLE = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
 
 def checked_url(url: str | None, missing: str) -> str:
     """The URL, if it can be posted to. `missing` is the message for one that cannot."""
-    try:
-        parts = urlsplit(url or "")
-        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        sound = False
-    if not url or not sound:
+    if not url or not is_http_url(url):
         raise BadInput(missing)
-    if "@" in parts.netloc:
+    if "@" in urlsplit(url).netloc:
         raise BadInput("The url is stored in results, so it must hold no password. Use token_env=VARIABLE.")
     return url
 
 
 def refuse_key_in(url: str) -> str:
-    """The URL, which was typed as a parameter and so is stored."""
+    """The URL, unless its query holds a key. One that is typed as a parameter is stored."""
     if keys_in_url(url):
         raise BadInput(
             "The url is stored in results, so its query must hold no key. Use token_env=VARIABLE, "

@@ -13,24 +13,21 @@ import aiohttp
 import attrs
 
 from poc.agents.exchanges import is_watched, show
-from poc.agents.replies import Reply, Unreadable
+from poc.agents.replies import Reply, Unreadable, parsed_if_json
 from poc.errors import BadInput
 from poc.providers.connections import connect
 from poc.providers.error_parsing import classify, error_in
-from poc.providers.errors import ProviderError, safe_message
-from poc.providers.models import DEFAULT_TIMEOUT_S, ResolvedModel
+from poc.providers.errors import SHORTEST_KEY_IN_ERROR, SHORTEST_KEY_IN_REPLY, ProviderError, safe_message
+from poc.providers.models import DEFAULT_TIMEOUT_S
 from poc.providers.protocol import Endpoint, ProviderSpec
 from poc.providers.retries import RetryBudget
 from poc.providers.session import ModelSession, current_session
-from poc.providers.settings import ModelSettings
 from poc.providers.transport import CONNECT_TIMEOUT_S, HttpProvider, proxy_for
 
 MAX_REPLY_BYTES = 2**20
 _IS_IT_RUNNING = "Check the address, and that the agent is running."
 _FAILURES_TO_STOP = 3
 _SETTLE_CHECK_S, _SETTLE_CHECKS = 0.05, 600
-# Shorter keys are placeholders, which a reply may well contain. An error is held to a stricter rule.
-_SHORTEST_KEY_IN_REPLY, _SHORTEST_KEY = 12, 4
 
 
 @attrs.frozen(kw_only=True)
@@ -47,7 +44,8 @@ class Post:
     repeatable: bool = False
     """Whether it may be sent again although the agent may have acted on it."""
 
-    def hidden(self, text: str, shortest: int = _SHORTEST_KEY) -> str:
+    def hidden(self, text: str, shortest: int = SHORTEST_KEY_IN_ERROR) -> str:
+        """The text with `[key]` for each secret."""
         for key in self.keys:
             text = text.replace(key, "[key]") if len(key) >= shortest else text
         return text
@@ -91,15 +89,17 @@ class _Client(HttpProvider):
             message = f"has a certificate that is not trusted: {error.certificate_error}."
             raise _NotSent("config", f"{message} Name its issuer's certificate in SSL_CERT_FILE.") from None
         except aiohttp.ClientConnectorError as error:
-            cause = error.os_error.strerror if isinstance(error, aiohttp.ClientConnectorDNSError) else None
-            cause = cause or (
-                str(error) if isinstance(error, aiohttp.ClientSSLError) else "nothing answers there"
-            )
-            message = f"could not be reached: {cause}. {_IS_IT_RUNNING}"
+            message = f"could not be reached: {_why_unreachable(error)}. {_IS_IT_RUNNING}"
             raise _NotSent("connection", message) from None
         except aiohttp.ClientError as error:
             message = f"could not be reached: the connection broke ({type(error).__name__})."
             raise ProviderError("connection", message) from None
+
+
+def _why_unreachable(error: aiohttp.ClientConnectorError) -> str:
+    if isinstance(error, aiohttp.ClientConnectorDNSError) and error.os_error.strerror:
+        return error.os_error.strerror
+    return str(error) if isinstance(error, aiohttp.ClientSSLError) else "nothing answers there"
 
 
 _SPEC = ProviderSpec("agent", cast(Any, _Client))
@@ -110,18 +110,7 @@ async def send(post: Post, read: Callable[[Any], Reply]) -> Reply:
 
     A refused key or an empty quota stops the run. So does a setup that keeps failing and has never worked.
     """
-    session, address = current_session(), urlsplit(post.url)
-    endpoint = Endpoint(base_url=f"{address.scheme}://{address.netloc}", key=None, timeout=DEFAULT_TIMEOUT_S)
-    server = ResolvedModel(
-        name="agent",
-        settings=ModelSettings(),
-        spec=_SPEC,
-        model_id="",
-        endpoint=endpoint,
-        key_variable=None,
-        max_attempts=None,
-    )
-    client, budget = cast(_Client, (await connect(server)).provider), RetryBudget(None)
+    session, client, budget = current_session(), await _client_for(post.url), RetryBudget(None)
     while True:
         session.raise_if_stopped()
         client.in_flight[post.setup] += 1
@@ -153,7 +142,7 @@ async def send(post: Post, read: Callable[[Any], Reply]) -> Reply:
 async def require_listening(url: str) -> None:
     """Raise `BadInput` unless a connection can be opened. Behind a proxy, only a request would tell."""
     address = urlsplit(url)
-    if proxy_for(address) and address.hostname not in ("localhost", "127.0.0.1", "::1"):
+    if proxy_for(address):
         return
     port = address.port or (443 if address.scheme == "https" else 80)
     try:
@@ -164,15 +153,22 @@ async def require_listening(url: str) -> None:
     writer.close()
 
 
+async def _client_for(url: str) -> _Client:
+    """The server's client, from the pool that closes the providers' clients when their loop ends."""
+    address = urlsplit(url)
+    endpoint = Endpoint(base_url=f"{address.scheme}://{address.netloc}", key=None, timeout=DEFAULT_TIMEOUT_S)
+    return cast(_Client, (await connect(_SPEC, endpoint)).provider)
+
+
 async def _attempt(client: _Client, post: Post, read: Callable[[Any], Reply]) -> Reply:
     if is_watched():
         sent = json.dumps({"url": post.url, "headers": dict(post.headers), "body": post.body})
-        show("sent", _parsed(post.hidden(sent)))
+        show("sent", parsed_if_json(post.hidden(sent)))
     response, content = await client.send(post)
     text, status = content.decode("utf-8-sig", errors="replace"), response.status
-    body = _parsed(post.hidden(text, _SHORTEST_KEY_IN_REPLY))
+    body = parsed_if_json(post.hidden(text, SHORTEST_KEY_IN_REPLY))
     if is_watched():
-        show("received", {"status": status, "body": _parsed(post.hidden(text))})
+        show("received", {"status": status, "body": parsed_if_json(post.hidden(text))})
     if status >= 300:
         raise _refused(status, response.headers, post.hidden(text))
     try:
@@ -206,10 +202,3 @@ async def _never_works(client: _Client, post: Post, failure: ProviderError, sess
             return post.setup not in client.answered
         await session.sleep(_SETTLE_CHECK_S)
     return False
-
-
-def _parsed(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text

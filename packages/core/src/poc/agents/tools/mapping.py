@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -11,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationError
 
-from poc.agents.replies import JsonPath, Unreadable, found_at, shown
+from poc.agents.replies import JsonPath, Unreadable, found_at, parsed_if_json, shown
 from poc.errors import BadInput, PocError, Unknown, describe_invalid
 from poc.files.load import Content
 from poc.game.tools import WorldTool
@@ -45,7 +44,7 @@ class Target(Content):
     def read_call(self, call: Mapping[str, Any], tool: type[WorldTool]) -> WorldTool | None:
         """The world's call, or None if `unless` holds. Raises `Unreadable` or `ValidationError`."""
         arguments = call["arguments"]
-        if found_at(self.unless, {"arguments": arguments, "result": _parsed(call.get("result"))}):
+        if found_at(self.unless, {"arguments": arguments, "result": parsed_if_json(call.get("result"))}):
             return None
         values = {}
         for name, field in tool.model_fields.items():
@@ -110,14 +109,6 @@ class ToolMap(Content):
                     f"so its effect is unknown. {why}"
                 ) from None
         return [one for one in found if one is not None]
-
-
-def _parsed(result: object) -> object:
-    """Frameworks often give a tool's result as JSON text."""
-    if isinstance(result, str):
-        with suppress(ValueError, RecursionError):
-            return json.loads(result)
-    return result
 
 
 def _scaled(value: Any, factor: float) -> float:
