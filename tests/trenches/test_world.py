@@ -136,3 +136,35 @@ def test_a_reason_after_a_move_in_words_is_not_taken_for_its_target(text, target
     game = poc.make("trenches")
     move = game.simulator.parse(game.view("us"), text)
     assert (move.target, move.summary) == (target, summary)
+
+
+@pytest.mark.parametrize(
+    ("text", "target"),
+    [
+        ("Action: negotiate\nTarget: iran", "iran"),
+        ("Action: negotiate, target: Iran. It is time.", "iran"),
+        ("**Action:** negotiate\r\n**Reason:** calm\r\n**Target:** Gulf\r\n", "gulf"),
+        ("{'type': 'negotiate', 'target': 'iran'}", "iran"),
+        ('{"type": "negotiate", "target": "iran",}', "iran"),
+        ("Negotiate: Iran.", "iran"),
+        ("negotiate\ntarget: N/A", None),
+        ("negotiate\nTarget:\nReason: calm", None),
+        ("negotiate: we have no target: all are welcome", None),
+        ("negotiate: Iran is too angry to talk alone", None),
+        ("negotiate with iran\nTarget: a truce", "iran"),
+        ('{"type": "negotiate", "target_id": null}', None),
+    ],
+)
+def test_a_target_is_read_wherever_it_is_given_as_one(text, target):
+    game = poc.make("trenches")
+    move = game.simulator.parse(game.view("us"), text)
+    assert (move.type, move.target) == ("negotiate", target)
+
+
+@pytest.mark.parametrize(
+    "field", ['"target_id": "iran"', '"targets": ["iran"]', '"with": {"target": "iran"}']
+)
+def test_a_target_under_another_json_key_is_refused_and_not_dropped(field):
+    game = poc.make("trenches")
+    with pytest.raises(poc.IllegalMove, match='Put "target" beside "type"'):
+        game.simulator.parse(game.view("us"), f'{{"type": "negotiate", {field}}}')

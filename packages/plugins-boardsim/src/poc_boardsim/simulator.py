@@ -61,7 +61,6 @@ class BoardSimulator(ReadingSimulator[BoardState, BoardView, Proposal]):
         self.deck = Deck(added, split) if added else bundled_deck(split)
         if self.options.opening is not None:
             self.deck.check_opening(self.options.opening)
-        self.sense = self._read_pitch
 
     def reset(self, scenario: Mapping[str, Any], seed: int) -> BoardState:
         return opening_state(self.deck, opening_company(scenario), seed, self.options.opening)
@@ -77,10 +76,10 @@ class BoardSimulator(ReadingSimulator[BoardState, BoardView, Proposal]):
         if move.decision not in ids:
             raise IllegalMove(f"{move.decision[:60]!r} is not on offer. Choose one of {', '.join(ids)}.")
 
-    def _read_pitch(
+    def sense(
         self, state: BoardState, moves: Mapping[str, Proposal], inputs: Mapping[str, Any] | None = None
     ) -> Any:
-        """`{"claims": [...]}`, or an awaitable of it. It is recorded, so a replay needs no reader."""
+        """Read the pitch, unless its claims are given. Returns `{"claims": [...]}` or an awaitable of it."""
         move, agenda = moves[CEO], state.agenda
         if not move.coalition_pitch or (inputs and "claims" in inputs):
             return None
@@ -125,7 +124,7 @@ class BoardSimulator(ReadingSimulator[BoardState, BoardView, Proposal]):
         if "claims" not in inputs:
             if self.options.reader != WORDS:
                 raise BadInput(f"The {self.options.reader} reader's claims are missing: call sense() first.")
-            inputs = self._read_pitch(state, moves) or {}
+            inputs = self.sense(state, moves) or {}
         try:
             read = _CLAIM_LIST.validate_python(inputs["claims"])
         except ValidationError as error:

@@ -81,11 +81,12 @@ def _statement_lines(statements: Sequence[Statement]) -> Iterator[tuple[str, str
 
 
 def parse(view: BoardView, text: str) -> Proposal:
-    """Parse a reply. The last DECISION counts, so a model may think aloud. A bare option id also works."""
+    """Parse a reply, or a bare option id. The last DECISION before the PITCH counts."""
     ids = [option.id for option in view.options]
     text = text.rpartition(_THINKING)[2].strip().strip("`")
     decided, pitch = _split_reply(text)
-    decision = _option_named(decided, ids)
+    labelled = any(label.lower() == "decision" for label in _LABEL.findall(text))
+    decision = _option_named(decided, ids, labelled=labelled)
     if decision is None:
         got = decided.strip().partition("\n")[0][:60]
         raise IllegalMove(
@@ -116,11 +117,19 @@ def _split_reply(text: str) -> tuple[str, str]:
     return text[decisions[-1].end() :], text[pitch.end() : decisions[-1].start()].rstrip("* \n")
 
 
-def _option_named(decided: str, ids: Sequence[str]) -> str | None:
-    """The one option that the first line starts with, in any case and with spaces for underscores."""
-    line = decided.strip("*_` \t\r\n").partition("\n")[0]
-    spelled = "_".join(_NAME.findall(line.lower())) + "_"
-    first = max((id for id in ids if spelled.startswith(f"{id}_")), key=len, default=None)
-    if first is None or any(f"_{id}_" in spelled[len(first) :] for id in ids if id != first):
+def _option_named(decided: str, ids: Sequence[str], *, labelled: bool) -> str | None:
+    """The option that the first line starts with, or None if the line names another too.
+
+    Prose without the DECISION label may be weighing the options, so none of its lines may name another.
+    """
+    line = _as_id(decided.strip("*_` \t\r\n").partition("\n")[0])
+    first = max((id for id in ids if line.startswith(f"{id}_")), key=len, default=None)
+    if first is None:
         return None
-    return first
+    searched = line if labelled or line == f"{first}_" else _as_id(decided)
+    return None if any(f"_{id}_" in searched[len(first) :] for id in ids if id != first) else first
+
+
+def _as_id(text: str) -> str:
+    """The text spelled as ids are, with an underscore after each word: `cut_prices_` for "Cut prices."."""
+    return "_".join(_NAME.findall(text.lower())) + "_"

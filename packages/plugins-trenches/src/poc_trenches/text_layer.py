@@ -35,6 +35,11 @@ _REASON_BEGINS = r"(?:[:;\n]|(?<=\w\w)[.!]\s|\s[-–—]\s|\b(?:because|since)\b
 _COMMAND = re.compile(
     rf"\W*(?:(?:action|move|type)\W+)?({_SPELLINGS})\b(.*?)({_REASON_BEGINS}.*)?", re.IGNORECASE | re.DOTALL
 )
+# A target given as a field of its own, such as the line "**Target:** iran".
+_TARGET_FIELD = re.compile(
+    rf"(?:\A|[,;\n])[^\w,;\n]*target[^\w:=\n]*[:=]([^\n]*?)(?=[,}}]|{_REASON_BEGINS}|\Z)", re.IGNORECASE
+)
+_TARGET_KEY = re.compile(r'"(target\w*)"\s*:\s*(?:\[\s*)?"[^"]', re.IGNORECASE)
 _FILLERS = frozenset({"with", "on", "against", "the", "target", "at", "to", ",", ".", "!"})
 _NOBODY = ("", "none", "null", "n/a")
 _MOST_OBJECTS = 50
@@ -158,6 +163,8 @@ def _stated_in_json(text: str) -> dict[str, Any] | None:
         fields = {key.lower(): item for key, item in value.items()}
         action = next((fields[key] for key in ("type", "action", "action_type") if key in fields), None)
         if isinstance(action, str):
+            if "target" not in fields and (stray := _TARGET_KEY.search(text, opening, after)):
+                raise IllegalMove(f'"{stray[1][:40]}" is not read there. Put "target" beside "type".')
             found.append(fields | {"type": action})
             end = after
     if any(
@@ -171,7 +178,13 @@ def _stated_in_words(theatre: Theatre, text: str) -> dict[str, Any] | None:
     if not (command := _COMMAND.fullmatch(text)):
         return None
     target = " ".join(word for word in words_of(command[2]) if word not in _FILLERS)
-    return {"type": command[1], "target": target, "summary": (command[3] or "").lstrip(":;.!-–— ").strip()}
+    reason, rest = command[3] or "", text[command.end(1) :]
+    if not target:
+        if field := _TARGET_FIELD.search(rest):
+            target, reason = field[1].strip("*_`\"'. \t\r"), _TARGET_FIELD.sub("", rest, count=1)
+        elif (named := _entity(theatre, reason.strip(":;.!-–— "))) in theatre.actor:
+            target, reason = named, ""  # As in "negotiate: iran".
+    return {"type": command[1], "target": target, "summary": reason.lstrip(":;.!-–— ").strip()}
 
 
 def _entity(theatre: Theatre, given: object) -> str | None:

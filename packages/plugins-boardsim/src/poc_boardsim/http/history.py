@@ -52,7 +52,7 @@ def trusts(past: tuple[Minutes, ...]) -> list[dict[str, int | float]]:
 
 def encoded(past: tuple[Minutes, ...]) -> Encoded:
     """`trusts` and `entries` as JSON. Only the rounds since this game's last reply are encoded."""
-    found = _taken(past)
+    found = _pop_or_encode(past)
     if past:
         _by_last_round[id(past[-1])] = found
         if len(_by_last_round) > _GAMES_KEPT:
@@ -60,13 +60,13 @@ def encoded(past: tuple[Minutes, ...]) -> Encoded:
     return found
 
 
-def _taken(past: tuple[Minutes, ...]) -> Encoded:
-    """Take the rounds from the cache, or encode them. Minutes are made once, so they identify their past."""
+def _pop_or_encode(past: tuple[Minutes, ...]) -> Encoded:
+    """Take the rounds out of the cache, or encode them. The last round's object identifies them all."""
     if not past:
         return _OPENING
     if found := _by_last_round.pop(id(past[-1]), None):
         return found
-    before, entry = _taken(past[:-1]), encode(_last_entry(past))
+    before, entry = _pop_or_encode(past[:-1]), encode(_last_entry(past))
     joined = b"%b,%b" % (before.entries, entry) if before.entries else entry
     return Encoded(b"%b,%b" % (before.trusts, encode(_last_trust(past))), joined, past[-1])
 

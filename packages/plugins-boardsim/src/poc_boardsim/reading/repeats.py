@@ -15,13 +15,14 @@ def _runs(words: Sequence[str]) -> Iterable[tuple[str, ...]]:
     return zip(words, words[1:], words[2:], words[3:], words[4:], strict=False)
 
 
-_OPENINGS = [
+_STOCK_PHRASES = [
     words_of(phrase.rstrip("."))
     for table in (PHRASES.reasons, PHRASES.concerns)
     for phrases in table.values()
     for phrase in phrases
 ]
-_QUOTED = {run for words in _OPENINGS for run in _runs(words)}
+_QUOTED = {run for words in _STOCK_PHRASES for run in _runs(words)}
+"""The runs in the phrases that statements open with. A pitch with none of them is kept whole."""
 
 
 def fresh_part(pitch: str, statements: Iterable[str], earlier_pitches: Iterable[str]) -> str:

@@ -89,6 +89,7 @@ def _named(clause: Clause, decision: str, rivals: Sequence[str]) -> str | None:
 
 
 def _forms(text: str, openings: bool) -> tuple[str, ...]:
+    """The texts to ask about for one clause: itself and, with `openings`, its first words."""
     return (text, " ".join(text.split()[: _wording().opening_words])) if openings else (text,)
 
 
