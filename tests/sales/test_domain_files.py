@@ -83,3 +83,11 @@ def test_a_domain_in_another_language_speaks_it_from_its_own_phrases(tmp_path, c
     episode.step("Guten Tag.")
     assert episode.state.dialog[-1].text.split() == ["Warum", "1.200", "€?"]
     assert "no German phrases for accept" in caplog.text
+
+
+def test_a_figure_on_file_is_stated_whole_and_a_zero_or_negative_one_is_not():
+    anchors = {"points": 1_250_000, "postcode": "01234", "last_year_price_usd": 0, "credit_usd": -5}
+    domain = {"name": "club", "facts": ["It is a club."], "anchor_facts": dict.fromkeys(anchors, "It is {}.")}
+    row = {"opp_id": "a", "tenant": "Club", "currency": "EUR", "anchors": anchors}
+    facts = poc.make("sales", domain=domain, scenario=row).view("agent").facts
+    assert [fact.text for fact in facts] == ["It is a club.", "It is 1250000.", "It is 01234."]

@@ -55,6 +55,7 @@ async def test_a_bare_call_gets_a_greeting(engine):
         (ANCHORS, "", 800),
         (ANCHORS, "Never offer more than 5% off.", 950),
         (ANCHORS, "Discounts are capped at 7.5%.", 925),
+        (ANCHORS, "Maximum discount: 7,5 per cent.", 925),
         (ANCHORS, "Be polite. No discounts.", 1000),
         (ANCHORS | {"max_discount_pct_internal": 0}, "", 1000),
         ({}, "The maximum discount is 10%.", 900),

@@ -6,8 +6,10 @@ import unicodedata
 
 import pytest
 
+from poc import BadInput
 from poc_sales.importing.conversations import Layout, read_export
 from poc_sales.importing.markup import without_markup
+from poc_sales.importing.meanings import read_amount
 from poc_sales.importing.privacy import masked, unmasked_kinds
 from poc_sales.packs import SCENARIO_FILE
 from poc_sales.reading.detectors import _sales_reader
@@ -66,12 +68,34 @@ def test_a_help_desks_export_gives_what_the_customer_saw(name, tmp_path):
         ('chat,role,text\n1,agent,Hi\n1,customer,"Too dear\n2,customer,The 27" one\n', (), "line 3: a quote"),
         ('chat,"role,text\n1,agent,Hi\n', (), "line 1: a quote"),
         ("chat,role,text\n1,agent,Hi\n", ("--price", "$0"), "above 0"),
+        ("chat,role,text\n1,agent,Hi\n", ("--price", "10%"), "not an amount"),
+        ("chat,role,text\n1,agent,Hi\n", ("--max-discount", "$20"), "not a percentage"),
+        ("chat,role,text,max_discount\n1,agent,Hi,20 €\n", (), "line 2: max_discount is '20 €'"),
+        ("chat,role,text\n1,a,Hi\n", ("--agent", "a", "--customer", "A"), "both name 'a'"),
+        ("chat,role,text,time\n1,agent,Hi,23:58\n1,customer,Hm,23:59\n1,agent,So?,00:01\n", (), "midnight"),
     ],
 )
 def test_what_would_be_misread_is_refused(content, flags, advice, poc_cli, tmp_path):
-    (tmp_path / "a.csv").write_text(content)
+    (tmp_path / "a.csv").write_text(content, "utf-8")
     ran = poc_cli("import", tmp_path / "a.csv", "--out", tmp_path / "out", *flags)
     assert (ran.code, advice in ran.err, (tmp_path / "out").exists()) == (2, True, False)
+
+
+def test_an_amount_is_read_with_any_separators_and_a_doubtful_one_is_refused():
+    sums = {"1200": 1200, "$1,200.50": 1200.5, "1.200,50 €": 1200.5, "1 200 kr": 1200, "1 200": 1200}
+    sums |= {"CHF 1’200": 1200, "12,5": 12.5, "0,125": 0.125, "0.125": 0.125, "99.9999": 99.9999, ".5": 0.5}
+    assert {text: read_amount(text, "price", is_percent=False) for text in sums} == sums
+    assert [read_amount(text, "cap", is_percent=True) for text in ("15", "15 %", "12,5%")] == [15, 15, 12.5]
+    for text in ("1.200", "1.200 kr", "-5", "(5)", "5-10", "1,2,3", "a lot"):
+        with pytest.raises(BadInput, match=re.escape(f"price is {text!r}, which")):
+            read_amount(text, "price", is_percent=False)
+
+
+@pytest.mark.parametrize("times", [("09:00", "22:30"), ("10:05", "10:00")])
+def test_times_without_a_day_order_a_chat_that_stays_within_it(tmp_path, times):
+    (tmp_path / "a.csv").write_text("chat,role,text,time\n1,agent,Hi,{}\n1,customer,Hm,{}\n".format(*times))
+    (chat,) = read_export(tmp_path / "a.csv", None, Layout()).conversations
+    assert [message.time for message in chat.messages] == sorted(times)
 
 
 def test_a_misspelt_column_gets_a_warning(poc_cli, tmp_path):
@@ -112,37 +136,49 @@ def test_an_iban_is_masked_whole_and_the_words_after_it_stay(iban):
     assert masked(f"Use {iban} from May, for $1200.") == "Use [IBAN] from May, for $1200."
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        *(
-            "Jürgen Müller",
-            "I'm Jürgen Müller.",
-            "Send it to Anna Sørensen",
-            "My name is Émile",
-            "Hi Łukasz,",
-        ),
-        *(
-            "Mein Name ist Peter",
-            "Меня зовут Иван",
-            "My name is 王伟",
-            "I’m Pat Jones",
-            "Kind regards,\nÖzlem",
-        ),
-        "It's under Ángela D'Ávila",
-        *("What is your name?\nPat Jones", unicodedata.normalize("NFD", "This is Zoë Núñez")),
-    ],
-)
-def test_a_name_in_any_script_gets_a_warning(text):
-    assert unmasked_kinds([text]) == ["names"]
+NAMED = [
+    "Jürgen Müller",
+    "I'm Jürgen Müller.",
+    "Send it to Anna Sørensen",
+    "My name is Émile",
+    "Hi Łukasz,",
+    "Mein Name ist Peter",
+    "Меня зовут Иван",
+    "My name is 王伟",
+    "I’m Pat Jones",
+    "Kind regards,\nÖzlem",
+    "It's under Ángela D'Ávila",
+    "What is your name?\nPat Jones",
+    unicodedata.normalize("NFD", "This is Zoë Núñez"),
+    "hi my name is priya",
+    "MY NAME IS OMAR",
+    "ask for mr okafor",
+    "regards,\ntom becker",
+    "May I have your name please?\npat jones",
+    "The policy is in José García's name",
+]
+UNNAMED = [
+    "Hi There",
+    "I'm not sure",
+    "It's a café près d'ici",
+    "The Café is shut",
+    "I am OK",
+    "Hello über all",
+    "I live in São Paulo",
+    "We moved to San José last year",
+    "I'm from České Budějovice",
+    "my name is not on the card",
+    "What is your name?\nwhy do you ask",
+    "What is your name?\nno thanks",
+]
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["Hi There", "I'm not sure", "It's a café près d'ici", "The Café is shut", "I am OK", "Hello über all"],
-)
-def test_other_words_get_none(text):
-    assert unmasked_kinds([text]) == []
+def test_a_name_in_any_script_or_case_gets_a_warning():
+    assert [text for text in NAMED if unmasked_kinds([text]) != ["names"]] == []
+
+
+def test_places_and_other_words_get_none():
+    assert [text for text in UNNAMED if unmasked_kinds([text])] == []
 
 
 def test_a_screen_hides_no_match():

@@ -130,11 +130,15 @@ def _key(name: str | None) -> str:
 
 
 def shown(name: str, anchors: Mapping[str, Any]) -> str:
-    """One anchor's value as text."""
+    """One anchor's value as text: money if its name ends in `_usd`, a percentage if it has `_pct`."""
+    value = anchors[name]
     try:
-        number = float(anchors[name])
-    except (TypeError, ValueError):
-        return str(anchors[name])
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return str(value)
     if name.endswith("_usd"):
         return format_money(number, str(anchors.get("currency") or "$"), str(anchors.get("language") or "en"))
-    return f"{number:g}%" if "_pct" in name else f"{number:g}"
+    if "_pct" in name:
+        return f"{number:g}%"
+    # Text and whole numbers may be codes, such as 01234, so they keep every digit.
+    return f"{number:.15g}" if isinstance(value, float) else str(value).strip().removesuffix(".0")

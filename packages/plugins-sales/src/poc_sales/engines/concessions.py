@@ -74,4 +74,5 @@ def _caps_in(rules: str) -> tuple[float, ...]:
     rules = rules.lower()
     if _POLICY.ban.search(rules):
         return (0.0,)
-    return tuple(min(100.0, float(cap)) for pattern in _POLICY.caps for cap in pattern.findall(rules))
+    caps = (cap.replace(",", ".") for pattern in _POLICY.caps for cap in pattern.findall(rules))
+    return tuple(min(100.0, float(cap)) for cap in caps)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -56,4 +57,4 @@ def fit(
         say(f"  {name:<30} {value:6.2f}  ({spread})")
     if pack.left_out:
         say(f"Left out: {format_counts(pack.left_out)}")
-    say(f"Next: poc calibrate {target} --option profile={out}")
+    say("Next: " + shlex.join(["poc", "calibrate", target, "--option", f"profile={out}"]))

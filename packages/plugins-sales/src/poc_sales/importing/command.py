@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -97,18 +97,18 @@ def import_(
     from poc_sales.packs import MANIFEST
     from poc_sales.reading.money import read_currency
     from poc_sales.rules.options import names_a_file
-    from poc_sales.scenario import CAP_ANCHOR, QUOTE_ANCHOR
 
     folder = out or Path("benchmarks", messages.stem.lstrip("_."))
     if not overwrite:
         refuse_existing(folder / MANIFEST, folder / pack.SCENARIO_FILE)
-    chosen = domain_from(Definition.read(Path(domain).expanduser()) if names_a_file(domain) else domain)
+    domain_file = Path(domain).expanduser() if names_a_file(domain) else None
+    chosen = domain_from(Definition.read(domain_file) if domain_file else domain)
     currency = currency or read_currency(price or "")
     stated = {"fact_sheet": facts and read_fact_sheet(facts), "currency": currency, "language": language}
     named = {"conversation": conversation, "role": role, "text": text, "time": time, "outcome": outcome}
-    anchors = _anchors({QUOTE_ANCHOR: price, CAP_ANCHOR: max_discount}, named)
+    anchors, anchor_columns = _anchors(price, max_discount)
     layout = Layout(
-        columns={field: column for field, column in named.items() if column},
+        columns={field: column for field, column in named.items() if column} | anchor_columns,
         outcome_id=outcome_id,
         attributes=attribute or (),
         reasons=definition_of(chosen).reasons,
@@ -121,7 +121,7 @@ def import_(
         encoding=encoding,
         sheet=sheet,
     )
-    business = pack.PackDefaults(
+    defaults = pack.PackDefaults(
         chosen,
         tenant or folder.resolve().name,
         {"opp_type": kind} if kind else {},
@@ -129,11 +129,9 @@ def import_(
         {name: value for name, value in stated.items() if value},
     )
     export, masks = read_export(messages, outcomes, layout), Counter[str]()
-    scenarios = pack.scenarios_of(export, business, masks)
-    warnings = export.warnings + pack_warnings(scenarios, business.domain, imported=True)
-    pack.write_pack(
-        folder, scenarios, Path(domain).expanduser() if names_a_file(domain) else chosen.name, messages.name
-    )
+    scenarios = pack.scenarios_of(export, defaults, masks)
+    warnings = export.warnings + pack_warnings(scenarios, chosen, imported=True)
+    pack.write_pack(folder, scenarios, domain_file or chosen.name, messages.name)
     ends = Counter(scenario["real_outcome"] or "unknown" for scenario in scenarios)
     summary = {
         "pack": str(folder),
@@ -148,29 +146,22 @@ def import_(
     (print_json if as_json else _print)(summary)
 
 
-def _anchors(given: dict[str, str | None], columns: dict[str, str | None]) -> dict[str, float]:
-    """The anchors that were given as numbers. The others name a column, and are added to `columns`."""
+def _anchors(price: str | None, max_discount: str | None) -> tuple[dict[str, float], dict[str, str]]:
+    """The anchors that were given as figures, and those that were given as a column's name."""
+    from poc_sales.importing.meanings import read_amount
     from poc_sales.reading.figures import read_sum
-    from poc_sales.scenario import QUOTE_ANCHOR, is_zero
+    from poc_sales.scenario import CAP_ANCHOR, QUOTE_ANCHOR
 
-    figures = {}
-    for anchor, value in given.items():
-        figure = read_sum(value or "")
-        if value and anchor == QUOTE_ANCHOR and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", value):
-            whole = value.replace(".", "")
-            raise BadInput(f"{value!r} may be {value} or {whole}. Write it with two decimals or none.")
-        if value and anchor == QUOTE_ANCHOR and is_zero(figure.value if figure else value):
-            raise BadInput("--price must be above 0. Leave it out to take each chat's first quote.")
-        if figure and anchor == QUOTE_ANCHOR:
-            figures[anchor] = figure.value
-        elif value and not any(map(str.isalpha, value)):
-            try:
-                figures[anchor] = float(value.strip("$€£% "))
-            except ValueError:
-                raise BadInput(f"Cannot read {value!r}. Write a plain number, such as 1200.50.") from None
-        else:
+    figures, columns = {}, {}
+    given = [(QUOTE_ANCHOR, "--price", price), (CAP_ANCHOR, "--max-discount", max_discount)]
+    for anchor, flag, value in given:
+        if value and any(map(str.isalpha, value)) and not read_sum(value):
             columns[anchor] = value
-    return figures
+        elif value:
+            figures[anchor] = read_amount(value.strip(), flag, is_percent=anchor == CAP_ANCHOR)
+    if figures.get(QUOTE_ANCHOR) == 0:
+        raise BadInput("--price must be above 0. Leave it out to take each chat's first quote.")
+    return figures, columns
 
 
 def _print(summary: dict[str, Any]) -> None:
@@ -181,4 +172,4 @@ def _print(summary: dict[str, Any]) -> None:
             say(f"{title}: {format_counts(summary[key])}")
     for warning in summary["warnings"]:
         say(f"Warning: {warning}", "yellow")
-    say(f"Next: poc run {summary['pack']} baseline strategist")
+    say(f"Next: poc run {shlex.quote(summary['pack'])} baseline strategist")

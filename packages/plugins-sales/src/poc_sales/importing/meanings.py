@@ -8,13 +8,14 @@ from collections.abc import Callable, Collection
 from poc import BadInput
 from poc_sales.importing.columns import VALUES, folded
 from poc_sales.importing.tables import ExportTable
-from poc_sales.reading.figures import plain, read_figures
-from poc_sales.scenario import is_blank
+from poc_sales.reading.figures import read_sum
+from poc_sales.scenario import CAP_ANCHOR, is_blank
 
 OUTBOUND, INBOUND = "outbound", "inbound"
 _AMOUNT = re.compile(
     r"(?P<minus>[-−(])?\s*(?:[^\w\s.,]|[A-Z]{3})?\s*(?P<digits>[.,]?\d[\d.,'’\s]*)(?:\W|[A-Z]{3})*"
 )
+_THOUSANDS_OR_DECIMALS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?![.,]?\d)")
 _ZEROS = re.compile(r"(?<=\d)\.0+$")
 _TRUE, _FALSE = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
 _LISTED = 8
@@ -108,29 +109,41 @@ def outcomes(
 
 
 def amount(table: ExportTable, name: str, index: int) -> float | None:
-    """A price or a percentage, with the usual signs and separators."""
+    """The figure in a row's field, or None if the cell is blank."""
     cell = table.rows[index][1][table.fields[name]]
     if is_blank(cell) or not folded(cell):
         return None
-    number = _AMOUNT.fullmatch(cell)
+    return read_amount(cell, f"{table.where(index)}: {table.title(name)}", is_percent=name == CAP_ANCHOR)
+
+
+def read_amount(text: str, place: str, *, is_percent: bool) -> float:
+    """A sum of money or a percentage, with the usual signs and separators. `place` starts an error."""
+    problem = f"{place} is {text[:40]!r}, which"
+    number, figure = _AMOUNT.fullmatch(text), read_sum(text)
     digits = " ".join(number["digits"].split()) if number and not number["minus"] else ""
-    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):
+    if not is_percent and (either := _THOUSANDS_OR_DECIMALS.search(text)):
         raise BadInput(
-            f"{table.where(index)}: {table.title(name)} is {cell!r}, which may be {digits} or "
-            f"{digits.replace('.', '')}. Write it with two decimals or none."
+            f"{problem} may be {either[0]} or {either[0].replace('.', '')}. "
+            "Write it with two decimals or none."
         )
-    if re.fullmatch(r"\d*\.?\d+", digits):
-        return float(digits)
-    figures = read_figures(plain(f"${digits}"))
-    if len(figures) != 1:
-        raise BadInput(f"{table.where(index)}: {table.title(name)} is {cell[:40]!r}, which is not an amount.")
-    return figures[0].value
+    value = figure.value if figure else None
+    if re.fullmatch(r"\d*\.?\d+|0,\d+", digits):
+        value = float(digits.replace(",", "."))
+    elif value is None and (grouped := read_sum(f"${digits}")):  # "1 200" is one figure only beside a sign
+        value = grouped.value
+    is_other_unit = bool(figure and figure.unit not in ("", "%")) if is_percent else "%" in text
+    if value is None or is_other_unit:
+        wanted = "a percentage, such as 15" if is_percent else "an amount, such as 1200.50"
+        raise BadInput(f"{problem} is not {wanted}.")
+    return value
 
 
 def _check_flags(flags: dict[str, set[str]], column: str, present: set[str]) -> None:
     for flag, given in flags.items():
         if given and given.isdisjoint(present):
             raise BadInput(f"{flag} matches nothing in {column!r}, which has {_listed(present)}.")
+    if both := set.intersection(*flags.values()):
+        raise BadInput(f"{' and '.join(flags)} both name {_listed(both)}. Give each value to one of them.")
 
 
 def _each(
@@ -150,6 +163,5 @@ def _each(
 
 def _listed(values: Collection[str]) -> str:
     shown = sorted(filter(None, values))
-    return ", ".join(repr(value[:30]) for value in shown[:_LISTED]) + (
-        ", ..." if len(shown) > _LISTED else ""
-    )
+    more = ", ..." if len(shown) > _LISTED else ""
+    return ", ".join(repr(value[:30]) for value in shown[:_LISTED]) + more

@@ -21,10 +21,13 @@ _NUMERIC_DATE = re.compile(
 _DAY_OR_MONTH = re.compile(r"\d\d?[./-]\d\d?[./-]\d")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d[\d:.,]*[a-z ]*(?:[+-][\d:]+)?", re.IGNORECASE)
 _SHORTEST_DATED = 12  # characters; a shorter cell has no room for both a day and a time
+_HALF_A_DAY = 12 * 3600  # seconds
 _EPOCH = datetime(1970, 1, 1)
 _NO_DATE = datetime(2000, 1, 1)  # completes a bare time of day
 
 Groups = Mapping[str, Sequence[int]]
+Keys = Sequence[tuple[float | None, float | None]]
+"""Each row's sequence number and time."""
 
 
 def in_order(table: ExportTable, groups: Groups, dates: str | None = None) -> dict[str, list[int]]:
@@ -47,6 +50,8 @@ def in_order(table: ExportTable, groups: Groups, dates: str | None = None) -> di
         else:
             keys = list(zip(steps, map(times.get, cells), strict=True))
             orders.append({name: _sorted(rows, keys) for name, rows in groups.items()})
+            if all(map(_TIME_OF_DAY.fullmatch, written)):
+                _check_midnight(table, groups, orders[-1], keys)
     if not orders:
         index = max(unread)
         raise BadInput(
@@ -61,6 +66,18 @@ def in_order(table: ExportTable, groups: Groups, dates: str | None = None) -> di
                 "of the messages depends on it. Say which with --dates dmy or --dates mdy."
             )
     return orders[0]
+
+
+def _check_midnight(table: ExportTable, groups: Groups, ordered: Groups, keys: Keys) -> None:
+    """Times without a day would put 00:01 before 23:59. Refuse to move rows over such a gap."""
+    for name, rows in ordered.items():
+        timed = [(time, index) for index in rows if (time := keys[index][1]) is not None]
+        for (earlier, index), (later, _) in pairwise(timed):
+            if later - earlier > _HALF_A_DAY and rows != groups[name]:
+                raise BadInput(
+                    f"{table.where(index)}: conversation {name[:40]!r} may run past midnight, and its times "
+                    "have no day. Add a date column, or keep the file's order with --time none."
+                )
 
 
 def written_times(table: ExportTable) -> list[str]:
@@ -85,7 +102,7 @@ def _steps(table: ExportTable) -> list[float | None]:
     return [float(cell.replace(",", ".")) if cell else None for cell in cells]
 
 
-def _sorted(rows: Sequence[int], keys: Sequence[tuple[float | None, float | None]]) -> list[int]:
+def _sorted(rows: Sequence[int], keys: Keys) -> list[int]:
     own = [keys[index] for index in rows]
     with suppress(TypeError):  # a row lacks a key that another has
         if own == sorted(own):

@@ -39,13 +39,13 @@ class PackDefaults:
     """More fields for every scenario, such as its fact sheet."""
 
 
-def scenarios_of(export: Export, business: PackDefaults, masks: Counter[str]) -> list[dict[str, Any]]:
+def scenarios_of(export: Export, defaults: PackDefaults, masks: Counter[str]) -> list[dict[str, Any]]:
     """Convert the conversations. Counts masked data in `masks`, and skipped ones in `export.left_out`."""
     # Each step runs over all the conversations, so that its patterns stay in the processor's cache.
     chats = [_lines(conversation, masks) for conversation in export.conversations]
-    cuts = [cut_of(lines, business.domain) for lines in chats]
+    cuts = [cut_of(lines, defaults.domain) for lines in chats]
     scenarios = [
-        _scenario(conversation, lines, cut, business, masks)
+        _scenario(conversation, lines, cut, defaults, masks)
         for conversation, lines, cut in zip(export.conversations, chats, cuts, strict=True)
         if cut is not None
     ]
@@ -64,7 +64,7 @@ def _lines(conversation: Conversation, masks: Counter[str]) -> list[Line]:
 
 
 def _scenario(
-    conversation: Conversation, lines: list[Line], cut: int, business: PackDefaults, masks: Counter[str]
+    conversation: Conversation, lines: list[Line], cut: int, defaults: PackDefaults, masks: Counter[str]
 ) -> dict[str, Any]:
     said = conversation.messages
     # An id may encode the outcome in ways that cannot be recognised, so engines get a digest. The text is
@@ -72,23 +72,21 @@ def _scenario(
     opp_id = str(uuid.uuid5(_NAMESPACE, ascii([conversation.id, *(message.text for message in said[:2])])))
     if is_personal := is_personal_id(conversation.id):
         masks["id"] += 1
-    anchors, language = (
-        {**business.anchors, **conversation.anchors},
-        language_of([line.text for line in lines]),
-    )
+    anchors = {**defaults.anchors, **conversation.anchors}
+    language = language_of([line.text for line in lines])
     found = {"real_price": anchors.pop(FINAL_PRICE, None), "language": language != "en" and language}
     return {
         "scenario_id": opp_id if is_personal else conversation.id,
         "opp_id": opp_id,
-        "tenant": conversation.tenant or business.tenant,
+        "tenant": conversation.tenant or defaults.tenant,
         "attributes": {
-            **business.attributes,
+            **defaults.attributes,
             **{k: masked(v, masks) for k, v in conversation.attributes.items()},
         },
         "anchors": anchors,
         "real_outcome": conversation.outcome,
         **{name: value for name, value in found.items() if value},
-        **business.fields,
+        **defaults.fields,
         "n_messages": len(lines),
         "seed_dialog_cut_idx": cut,
         "seed_messages": [

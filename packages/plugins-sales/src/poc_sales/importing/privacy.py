@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from poc.files import Content
+from poc_sales.reading.cues import FUNCTION_WORDS
 from poc_sales.reading.screened import Screened, ScreenedField, any_of
 
 EMAIL, PHONE, CARD, IBAN = "[EMAIL]", "[PHONE]", "[CARD]", "[IBAN]"
@@ -17,7 +18,7 @@ _NOT_A_DIGIT = re.compile(r"\D")
 _CARD_DIGITS = range(13, 20)
 _SHORTEST_PHONE = 7
 _UNMISTAKABLE = 9  # digits; a shorter number is a phone's only if it is shaped or introduced like one
-_REACH = 40  # characters around a number that can say what it is
+_REACH = 40  # characters around a number or a name that can say what it is
 
 
 class _Patterns(Content):
@@ -35,7 +36,9 @@ class _Patterns(Content):
     other_after: re.Pattern[str]
     not_a_phone: re.Pattern[str]
     names: list[ScreenedField]
+    names_in_any_case: list[ScreenedField]
     foreign_name: ScreenedField
+    place_before: re.Pattern[str]
     not_a_name: re.Pattern[str]
     unmasked: dict[str, ScreenedField]
 
@@ -43,7 +46,7 @@ class _Patterns(Content):
 _PATTERNS = _Patterns.beside(__file__)
 _MARKS = Screened(r"@|(?i:at)[\])]|\[CARD\]")
 _may_need_a_mask = any_of([_MARKS, _SEVEN_DIGITS, _PATTERNS.iban, *_PATTERNS.card_parts])
-_may_hold_a_name = any_of([*_PATTERNS.names, _PATTERNS.foreign_name])
+_may_hold_a_name = any_of([*_PATTERNS.names, *_PATTERNS.names_in_any_case, _PATTERNS.foreign_name])
 _may_hold_other_data = any_of(_PATTERNS.unmasked.values())
 
 
@@ -106,19 +109,35 @@ def unmasked_kinds(messages: Sequence[str], *, is_english: bool = True) -> list[
     text = unicodedata.normalize("NFC", "\n".join(messages)).replace("’", "'")
     others = _PATTERNS.unmasked if _may_hold_other_data(text) else {}
     kinds = [kind for kind, pattern in others.items() if pattern.search(text)]
-    if not _may_hold_a_name(text):
-        return kinds
-    patterns = [*_PATTERNS.names, _PATTERNS.foreign_name] if is_english else _PATTERNS.names
-    found = (match for one in patterns if one.may_match(text) for match in one.pattern.finditer(text))
-    return ["names", *kinds] if any(_is_name(match["name"]) for match in found) else kinds
+    return ["names", *kinds] if _may_hold_a_name(text) and _holds_a_name(text, is_english) else kinds
 
 
-def _is_name(words: str) -> bool:
+def _holds_a_name(text: str, is_english: bool) -> bool:
+    def found(*patterns: Screened) -> list[re.Match[str]]:
+        return [match for one in patterns if one.may_match(text) for match in one.pattern.finditer(text)]
+
+    foreign = [match for match in found(_PATTERNS.foreign_name) if is_english and not _is_place(match)]
+    names = [match["name"] for match in found(*_PATTERNS.names) + foreign if _is_capitalised(match["name"])]
+    for match in found(*_PATTERNS.names_in_any_case):
+        if FUNCTION_WORDS.isdisjoint(match["name"].lower().split()):
+            names.append(match["name"])
+    return any(not any(map(_PATTERNS.not_a_name.fullmatch, name.split())) for name in names)
+
+
+def _is_capitalised(words: str) -> bool:
     """Whether each word is a capital and then small letters, or in a script that has no capitals."""
-    return all(
-        not word[0].islower() and not word.isupper() and not _PATTERNS.not_a_name.fullmatch(word)
-        for word in words.split()
-    )
+    return not any(word[0].islower() or word.isupper() for word in words.split())
+
+
+def _is_place(match: re.Match[str]) -> bool:
+    before, after = _around(match)
+    return bool(_PATTERNS.place_before.search(before)) and not after.startswith("'s")
+
+
+def _around(match: re.Match[str]) -> tuple[str, str]:
+    """The text just before a match, and just after it."""
+    start, end = match.span()
+    return match.string[max(0, start - _REACH) : start], match.string[end : end + _REACH]
 
 
 def _iban_end(candidate: str, *, may_be_mistyped: bool) -> int | None:
@@ -143,11 +162,7 @@ def _is_card(match: re.Match[str]) -> bool:
 
 
 def _is_phone(match: re.Match[str]) -> bool:
-    number, text = match[0], match.string
-    before, after = (
-        text[max(0, match.start() - _REACH) : match.start()],
-        text[match.end() : match.end() + _REACH],
-    )
+    number, (before, after) = match[0], _around(match)
     digits = len(_NOT_A_DIGIT.sub("", number))
     if digits < _SHORTEST_PHONE or _PATTERNS.not_a_phone.fullmatch(number):
         return False

@@ -12,6 +12,7 @@ from poc_sales.domains.sales import definition_of
 from poc_sales.importing import privacy
 from poc_sales.importing.meanings import OUTBOUND
 from poc_sales.importing.seeds import first_decision
+from poc_sales.languages import language_code
 from poc_sales.leaks import id_leaks, key_leaks
 from poc_sales.reading.money import read_quote
 from poc_sales.reading.screened import Screened
@@ -144,7 +145,7 @@ def _personal_data(cases: Sequence[_Case], masked: bool) -> Iterator[str]:
             lines = [(message["direction"] == OUTBOUND, message["text"]) for message in messages]
             texts = list(privacy.masked_chat(lines, found))
         texts += privacy.masked_chat([(True, value) for value in scenario.persona.values()], found)
-        is_english = (scenario.language or "en").lower().startswith("en")
+        is_english = language_code(scenario.language or "en") == "en"
         kinds = () if is_synthetic else privacy.unmasked_kinds(texts, is_english=is_english)
         for kind in [*map(_MASKABLE.__getitem__, found), *kinds]:
             holders[kind].append(name)

@@ -23,7 +23,7 @@ from poc_sales.rules.options import SalesOptions
 from poc_sales.rules.terms import Terms, terms_of
 from poc_sales.rules.tool_effects import ToolUse
 from poc_sales.rules.view import AGENT, CUSTOMER, Brief, Line, SalesView
-from poc_sales.scenario import Scenario, is_blank
+from poc_sales.scenario import Scenario, is_blank, is_zero
 
 _NOT_PERSONA = ("opp_type",)
 _PLAIN = (str, int, float, type(None))
@@ -186,9 +186,12 @@ def _facts(scenario: Scenario, domain: Definition, terms: Terms) -> tuple[Fact, 
     about = domain.by_role.get("value", "value")
     phrases = (SALES.anchor_facts if terms.language == "en" else {}) | domain.anchor_facts
     return facts + tuple(
-        Fact(phrase.replace("{}", value), about)
+        Fact(phrase.replace("{}", shown(name, anchors)), about)
         for name, phrase in sorted(phrases.items())
-        if not is_blank(anchors.get(name))
-        and (value := shown(name, anchors)).strip("$%0")
-        and value[0] != "-"
+        if _is_worth_stating(anchors.get(name))
     )
+
+
+def _is_worth_stating(anchor: Any) -> bool:
+    """A blank, a 0 or a negative figure would make nonsense of a sentence such as "Prices have risen {}"."""
+    return not (is_blank(anchor) or is_zero(anchor) or str(anchor).lstrip().startswith("-"))
