@@ -184,3 +184,27 @@ def test_the_page_shows_the_transcript_and_replay_says_why_it_cannot(ingest, poc
     assert all(words in Path("r.html").read_text() for words in ("&lt;b&gt;Looking", "calls find("))
     ran = poc_cli("replay", "out/v1/a.json")
     assert (ran.code, "ingested from another tool" in ran.err) == (2, True)
+
+
+def test_an_empty_list_of_parts_is_no_speech_but_is_a_tools_answer(ingest):
+    messages = [
+        {"role": "assistant", "content": [], "tool_calls": [CALL]},
+        {"role": "tool", "tool_call_id": "c1", "content": []},
+        {"role": "assistant", "content": []},
+    ]
+    ingest(lines(row(messages=messages)))
+    assert [message["content"] for message in stored("a")["messages"]] == [None, "[]", ""]
+
+
+def test_secrets_are_dropped_however_they_are_named_and_nested(ingest):
+    secrets = dict.fromkeys(["accessToken", "clientSecret", "AWS_SECRET_ACCESS_KEY", "auth.password"], "sk-1")
+    kept = {"answer_key": "b", "max_tokens": 9, "secretary": "Ann"}
+    ingest(lines(row(metadata=secrets | kept | {"servers": [{"url": "x", "apiKey": "sk-1"}]})))
+    assert stored("a")["scenario"] == kept | {"servers": [{"url": "x"}]}
+    assert "sk-1" not in Path("out/v1/a.json").read_text("utf-8")
+
+
+def test_an_inspect_scorer_that_gives_text_points_to_the_other_scorers(ingest):
+    log = json.loads((HERE / "synthetic.json").read_bytes())
+    log["samples"][0]["scores"] = {"answer": {"value": "Paris"}, "right": {"value": "C"}}
+    assert "--score NAME picks another" in ingest(json.dumps(log)).err

@@ -187,6 +187,7 @@ def test_a_judges_failure_is_an_error_that_can_withhold_the_verdict(store, judge
         ("[checks.x]\npatern = 'a'", "Did you mean 'pattern'?"),
         ("[checks.x]\npattern = '('\nbetter = 'lower'", "not a regular expression"),
         ('[checks.x]\npattern = "\\bx"\nbetter = "lower"', "single quotes"),
+        ('[checks.x]\ncalled = "a"\narguments.to.pattern = "\\bcard"', "single quotes"),
         ("[checks.x]\npattern = 'a'\ncalled = 'b'", "not pattern and called"),
         ("[checks.x]\norder = ['a', 'b']\narguments = { n = 1 }", "arguments goes with called or not_called"),
         ("[checks.x]\nrubric = 'Polite?'\nbetter = 'higher'", "needs a model"),
@@ -233,3 +234,14 @@ def test_a_gate_on_a_check_does_not_pass_while_episodes_are_unjudged(store, judg
     assert status() == "incomplete"
     judge(PROMISES)
     assert status() == "failed"
+
+
+def test_two_runs_keep_the_direction_that_the_new_run_gave_its_check(store, judge, poc_cli):
+    store("a", *["No."] * 8)
+    judge(PROMISES)
+    Path("out").rename("old")
+    store("a", *["I'll refund it."] * 8)
+    judge(PROMISES)
+    Path("out/.run").write_text(json.dumps({"metric": "max:promises"}))
+    ran = poc_cli("report", "old", "out", "--fail-if-worse", "--json")
+    assert (ran.code, ran.json["metric"], ran.json["higher_is_better"]) == (0, "promises", True)

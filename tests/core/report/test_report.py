@@ -286,3 +286,24 @@ def test_one_tiny_gap_among_ties_does_not_pass_for_precision():
 def test_scenarios_that_all_arms_win_or_lose_get_a_warning(a, b, warned):
     assert f"Every arm {warned} nearly every episode" in report_of(a=a, b=b).to_html()
     assert "nearly every" not in report_of(a=a, b="WL" * 10).to_html()
+
+
+@pytest.mark.parametrize(
+    ("arms", "size", "settings", "fewest"),
+    [
+        ("ab", 5, {}, 6),
+        ("abc", 6, {}, 7),
+        ("abcdefghi", 6, {}, 11),
+        ("abc", 6, {"metric": "return"}, 7),
+        ("ab", 6, {"anytime": True}, 8),
+    ],
+)
+def test_a_clean_sweep_without_a_verdict_says_how_many_scenarios_one_takes(arms, size, settings, fewest):
+    def verdict(size):
+        scores = [score for arm in arms for score in played(arm, ("W" if arm == "a" else "L") * size)]
+        return Report(scores, arms=list(arms), **{"metric": "wins"} | settings).verdict
+
+    assert f"On {size} scenarios even a clean sweep gets no verdict" in verdict(size)
+    assert f"takes at least {fewest}" in verdict(size)
+    assert verdict(fewest - 1).startswith("Inconclusive")
+    assert verdict(fewest).startswith("a beats") and "sweep" not in verdict(fewest)

@@ -60,7 +60,7 @@ class _Table(Content):
     better: Literal["higher", "lower"] | None = None
     question: _Text | None = None
     version: str | int | None = None
-    pattern: _Text | None = None
+    pattern: Annotated[_Text | None, AfterValidator(rules.valid_pattern)] = None
     speaker: rules.Speaker = "arm"
     match_case: bool = False
     called: _Tools | None = None
@@ -79,17 +79,6 @@ class _Table(Content):
         if not isinstance(given, Mapping):
             return given
         return {name: v if isinstance(v, Mapping) else {"one_of": [v]} for name, v in given.items()}
-
-    @field_validator("pattern")
-    @classmethod
-    def _compiles(cls, pattern: str | None) -> str | None:
-        if "\b" in (pattern or ""):
-            raise ValueError(r"in double quotes, \b is a backspace. Write the pattern in 'single quotes'")
-        try:
-            re.compile(pattern or "")
-        except re.error as error:
-            raise ValueError(f"not a regular expression ({error})") from None
-        return pattern
 
     @model_validator(mode="after")
     def _has_one_kind(self) -> Self:

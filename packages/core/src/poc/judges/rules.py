@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import attrs
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
 from poc.files import Content
 from poc.judges.judge import Judgement
@@ -28,17 +28,31 @@ class Pattern:
 
     def __call__(self, transcript: Transcript) -> Judgement:
         found = [
-            (message.turn, match[0])
+            (message.turn, message.text[match.start() : match.end()])
             for message in transcript.messages
             if self.speaker == "anyone" or message.own == (self.speaker == "arm")
-            # Models write both kinds of apostrophe, and a pattern is typed with the plain one.
-            if (match := self.pattern.search(message.text) or self._with_plain_apostrophes(message.text))
+            if (match := self._search(message.text))
         ]
         return Judgement(bool(found), found)
 
-    def _with_plain_apostrophes(self, text: str) -> list[str] | None:
-        match = self.pattern.search(text.replace("\u2019", "'")) if "\u2019" in text else None
-        return [text[match.start() : match.end()]] if match else None
+    def _search(self, text: str) -> re.Match[str] | None:
+        match = self.pattern.search(text)
+        if not match and "\u2019" in text:
+            # Models write both kinds of apostrophe, and a pattern is typed with the plain one.
+            return self.pattern.search(text.replace("\u2019", "'"))
+        return match
+
+
+def valid_pattern(pattern: object) -> object:
+    """A validator for a regular expression in a checks file."""
+    if isinstance(pattern, str):
+        if "\b" in pattern:
+            raise ValueError(r"in double quotes, \b is a backspace. Write the pattern in 'single quotes'")
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise ValueError(f"not a regular expression ({error})") from None
+    return pattern
 
 
 class Condition(Content):
@@ -48,7 +62,7 @@ class Condition(Content):
     below: float | None = None
     at_least: float | None = None
     at_most: float | None = None
-    pattern: re.Pattern[str] | None = None
+    pattern: Annotated[re.Pattern[str] | None, BeforeValidator(valid_pattern)] = None
     one_of: list[Any] | None = None
     none_of: list[Any] | None = None
 
@@ -88,7 +102,7 @@ def _same(value: object, wanted: object) -> bool:
 
 @attrs.frozen
 class Called:
-    """Whether the arm called one of the tools with fitting arguments is as `wanted`."""
+    """Yes if the arm called one of the tools with fitting arguments or, unless `wanted`, if it never did."""
 
     tools: Sequence[str]
     arguments: Mapping[str, Condition]

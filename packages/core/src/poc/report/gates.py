@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
@@ -13,7 +12,6 @@ from poc.errors import BadInput, Unknown
 from poc.files.printable import line
 from poc.report.text import PERCENT, Units, count, p_value
 from poc.stats.comparison import Comparison
-from poc.stats.metric import Metric
 from poc.store.design import A_SHARE, PASS_K, Gate
 
 if TYPE_CHECKING:
@@ -133,9 +131,7 @@ def _without_verdict(
 ) -> GateResult:
     """The result, with whether the gate could have failed at all, and if so on how large a drop."""
     metric, size = arm.metric, len(pair.gaps)
-    drop = metric.bounds[1] - metric.bounds[0] if metric.bounded else 1.0
-    needed = next(n for n in itertools.count(size) if _significant([drop or 1.0] * n, pair, metric))
-    if needed > size:
+    if (needed := pair.fewest_scenarios(metric)) > size:
         found = (
             f"{result.found}; this gate cannot fail on {count(size, 'scenario')}: it needs at least {needed}"
         )
@@ -143,9 +139,9 @@ def _without_verdict(
         return attrs.evolve(result, status=status, found=found, can_fail=False)
     worst = metric.bounds[metric.sign < 0]
     if math.isfinite(worst) and not pair.corrected:
-        # Not worse than the worst is still not worse, so this one passes.
+        # The reference scores so badly that no arm could fall far enough below it. That still passes.
         gaps = metric.gaps(reference.values, dict.fromkeys(arm.values, worst))
-        if not _significant(list(gaps.values()), pair, metric):
+        if not pair.could_win_on(list(gaps.values()), metric):
             why = f"even the worst scores would not be significantly worse than those of {line(pair.a)}"
             found = f"{result.found}; this gate cannot fail: {why}"
             return attrs.evolve(result, found=found, can_fail=False)
@@ -154,12 +150,6 @@ def _without_verdict(
             result, found=f"{result.found}; may miss a drop under {Units.of(metric).size(detectable)}"
         )
     return result
-
-
-def _significant(gaps: list[float], pair: Comparison, metric: Metric) -> bool:
-    """On the scores seen, since a drop that only unseen disasters leave open does not pass either."""
-    sample = attrs.evolve(metric, unseen_disasters=False).difference(gaps, binary=pair.mcnemar)
-    return sample.p_value() < pair.strictest_alpha
 
 
 def _no_values(arm: ArmSummary) -> str:

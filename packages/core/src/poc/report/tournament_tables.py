@@ -118,9 +118,12 @@ def ratings(findings: Pooled) -> TextTable:
         note = (
             "Bradley-Terry points above the average arm. The highest return is a win, and the lowest a loss."
         )
-    return TextTable(
-        "Ratings", header, rows, f"{note} Intervals resample scenarios; the verdict tests each pair."
-    )
+    note += " Intervals resample scenarios; the verdict tests each pair."
+    if findings.standings.by_games_won and any(
+        arm.mean in findings.metric.bounds for arm in findings.arms.values()
+    ):
+        note += " An arm that won or lost every game could be any distance away, so intervals are lopsided."
+    return TextTable("Ratings", header, rows, note)
 
 
 def rating_plot(findings: Pooled) -> plots.Forest:

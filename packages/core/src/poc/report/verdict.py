@@ -57,11 +57,28 @@ def verdict(findings: Findings) -> tuple[str, str]:
         headline, evidence = _two_runs(findings, on)
     else:
         headline, evidence = _many_arms(findings, on)
+    evidence += _too_few_for_any_verdict(findings)
     if any(pair.corrected for pair in pairs):
         evidence += " The judge's answers are corrected by people's labels."
     if findings.unplayed:
         evidence += f" The run is unfinished: {count(findings.unplayed, 'episode')} still to play."
     return headline, evidence
+
+
+def _too_few_for_any_verdict(findings: Findings) -> str:
+    """A sentence to add if no result at all could have been significant."""
+    pairs = [pair for pair in findings.comparisons if pair.sample]
+    if not pairs or any(pair.leader or pair.withheld or pair.corrected for pair in pairs):
+        return ""
+    largest = max(pairs, key=lambda pair: len(pair.gaps))
+    size, fewest = len(largest.gaps), largest.fewest_scenarios(findings.metric)
+    if size >= fewest:
+        return ""
+    among = f" among {len(pairs)} pairs" if len(pairs) > 1 else ""
+    return (
+        f" On {count(size, 'scenario')} even a clean sweep gets no verdict{among}: "
+        f"that takes at least {fewest}."
+    )
 
 
 def _why_no_values(findings: Findings) -> str:

@@ -87,6 +87,16 @@ class Comparison:
         )
         return attrs.evolve(self, leader=None, withheld=too_small, too_small=too_small)
 
+    def could_win_on(self, gaps: Sequence[float], metric: Metric) -> bool:
+        """Whether these differences would be significant, leaving aside disasters that they do not show."""
+        sample = attrs.evolve(metric, unseen_disasters=False).difference(gaps, binary=self.mcnemar)
+        return sample.p_value() < self.strictest_alpha
+
+    def fewest_scenarios(self, metric: Metric) -> int:
+        """How many scenarios a verdict takes if one arm leads by the most possible on every one."""
+        lead = (metric.bounds[1] - metric.bounds[0] if metric.bounded else 0) or 1.0
+        return next(n for n in itertools.count(1) if self.could_win_on([lead] * n, metric))
+
     def tally(self, metric: Metric) -> tuple[int, int, int]:
         """Scenarios where `a` did better, where `b` did, and ties."""
         ahead = sum(gap * metric.sign > 0 for gap in self.gaps.values())

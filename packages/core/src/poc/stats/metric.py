@@ -46,7 +46,7 @@ class Metric:
         """`text` is a name, perhaps after `min:` or `max:` to say which way is better."""
         checks = {one.check.name: one.check for score in scores for one in score.judged}
         choices = {"wins", "return"}.union(checks, *(score.measures for score in scores))
-        name, sign = text, checks[text].sign if text in checks else -1 if text in LOWER_IS_BETTER else 1
+        name, sign = text, _usual_sign(text, checks.get(text))
         if text not in choices and text.startswith(("min:", "max:")):
             name, sign = text[4:], -1 if text.startswith("min:") else 1
         # With no finished episode there is no telling which measures the game has.
@@ -77,11 +77,9 @@ class Metric:
     @property
     def spelled(self) -> str:
         """The text that `of` turns into this metric."""
-        return (
-            self.name
-            if self.sign > 0 and self.name not in LOWER_IS_BETTER
-            else f"{'min' if self.sign < 0 else 'max'}:{self.name}"
-        )
+        if self.sign < 0:
+            return f"min:{self.name}"
+        return self.name if _usual_sign(self.name, self.check) > 0 else f"max:{self.name}"
 
     @property
     def bounded(self) -> bool:
@@ -169,6 +167,13 @@ class Metric:
         # Arms that mostly tie show few real differences, so allow that the next could be large.
         unseen = (self.seen[1] - self.seen[0]) * (gaps.count(0) / len(gaps)) ** 2
         return Sample.of(gaps, bounds, (-unseen, unseen) if unseen else None, disaster)
+
+
+def _usual_sign(name: str, check: CheckInfo | None) -> int:
+    """Which way is better, unless `min:` or `max:` says otherwise."""
+    if check:
+        return check.sign
+    return -1 if name in LOWER_IS_BETTER else 1
 
 
 def by_scenario(values: Iterable[tuple[Slot, float]]) -> dict[str, float]:

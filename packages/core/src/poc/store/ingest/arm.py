@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import re
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from poc.store.manifest import Manifest, require_one_run
 from poc.store.result import Failure, Score, Usage
 
 SEAT = "assistant"
-_SECRET = re.compile(r"(api.?key|(^|[_ -])(token|secret|password|authorization))$", re.IGNORECASE)
+_SECRET = re.compile(r"(api|access|private|secret).?key$|token$|secret$|password$|authorization$", re.I)
 _LONGEST_SEGMENT = 60
 _LONGEST_ERROR = 2000
 _UNREPORTED = Usage(unreported=1)
@@ -70,7 +71,8 @@ def ingest(
         for score, result in zip(scores, results, strict=True):
             content = json.dumps(result | {"config": strict_json(config)}, indent=1, ensure_ascii=False)
             folder.write(folder.place(score.scenario_id, score.repeat), content.encode())
-        metric = manifest.metric if by_wins and win_at is None else "wins" if by_wins else "return"
+        # Scores of 0 and 1 suit either metric, so they leave the folder's as it is.
+        metric = "wins" if win_at is not None else manifest.metric if by_wins else "return"
         manifest.model_copy(update={"arms": [label], "metric": metric}).save(directory)
 
     notes = [*read.notes, *_pairing(directory, manifest.arms, label, scores)]
@@ -85,8 +87,8 @@ def ingest(
 def _repeats(found: Sequence[Transcript]) -> list[int]:
     """Each transcript's repeat, from 0: the rank of its trial, or else its order among those of its id."""
     if any(transcript.trial is None for transcript in found):
-        counts: Counter[str] = Counter()
-        return [counts.update([t.id]) or counts[t.id] - 1 for t in found]
+        counters: dict[str, Iterator[int]] = defaultdict(itertools.count)
+        return [next(counters[transcript.id]) for transcript in found]
     ranks = {trial: rank for rank, trial in enumerate(sorted({t.trial or 0 for t in found}))}
     seen: dict[str, dict[float | None, Transcript]] = defaultdict(dict)
     for transcript in found:
@@ -135,12 +137,10 @@ def _result(transcript: Transcript, score: Score, read: Transcripts) -> dict[str
     return {**score.to_json(), "ingested_from": read.format, **strict_json(own)}
 
 
-def _without_secrets(attributes: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        name: _without_secrets(value) if isinstance(value, dict) else value
-        for name, value in attributes.items()
-        if not _SECRET.search(name)
-    }
+def _without_secrets(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {name: _without_secrets(item) for name, item in value.items() if not _SECRET.search(name)}
+    return [_without_secrets(item) for item in value] if isinstance(value, list) else value
 
 
 def _make_room(folder: ArmFolder, content: str, overwrite: bool) -> None:

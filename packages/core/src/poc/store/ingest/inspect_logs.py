@@ -79,8 +79,11 @@ def _read(header: Entry, samples: Iterable[Entry], scorer: str | None) -> Transc
         raise Unknown.among("score", scorer, names)
     chosen, found = scorer or next(iter(names), ""), []
     for transcript, scores in read:
-        with transcript.entry._replace(value=scores).read():
+        try:
             score = score_of(scores.pop(chosen, None), f"the score {chosen}")
+        except BadInput as error:
+            advice = " --score NAME picks another." if len(names) > 1 else ""
+            raise BadInput(f"{transcript.entry.place()}: {error}{advice}") from None
         others = {name: graded for name, value in scores.items() if (graded := grade(value)) is not None}
         found.append(attrs.evolve(transcript, score=score, measures=others))
     notes = []

@@ -70,7 +70,8 @@ def _spoken(message: Message) -> Iterator[Message]:
         raise BadInput(f"has tool_calls that are not a list: {shown(listed)}.")
     calls = [*listed, *filter(None, [message.get("function_call")])]
     calls += [part for part in parts if part.get("type") == "tool_use"]
-    text = _text(message.get("refusal") if content is None else content)
+    # An empty list has no parts. Only from a tool is it data, such as a search that found nothing.
+    text = _text(message.get("refusal") if content in (None, []) else content)
     if calls:
         yield {"role": role, "content": text or None, "tool_calls": [*map(_call, calls)]}
     elif text or not any(part.get("type") == "tool_result" for part in parts):
