@@ -1,4 +1,6 @@
 import asyncio
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
@@ -11,10 +13,18 @@ def no_default_feeds(fresh_settings, monkeypatch):
     monkeypatch.setenv("TRENCHES_DISABLE_RSS", "1")
 
 
+@pytest.fixture(scope="module")
+def module_api(tmp_path_factory):
+    """Starts one server for the module. It is called from a test, whose settings are clean by then."""
+    with ExitStack() as stack:
+        yield cache(lambda: stack.enter_context(app_client(tmp_path_factory.mktemp("server"))))
+
+
 @pytest.fixture
-def api(tmp_path):
-    with app_client(tmp_path) as client:
-        yield client
+def api(module_api):
+    """A client of a server that may hold the games of the module's other tests."""
+    module_api().cookies.clear()
+    return module_api()
 
 
 class ScriptedReader:
@@ -34,8 +44,15 @@ class ScriptedReader:
         ]
 
 
+@pytest.fixture(scope="module")
+def module_reader():
+    """One for the module, since its server keeps the first that it loads."""
+    return ScriptedReader()
+
+
 @pytest.fixture
-def scripted():
-    reader = ScriptedReader()
+def scripted(module_reader):
+    reader = module_reader
+    reader.asked, reader.broken = [], False
     register_reader(ReaderSpec("scripted", lambda: reader, simulators=["trenches"]), replace=True)
     return reader

@@ -24,4 +24,4 @@ def news(headline, **more):
 
 def session(api, **body):
     """The path of a new session."""
-    return "/sessions/" + ok(api.post("/sessions", json={"seed": 3, **body}))["session_id"]
+    return "/sessions/" + ok(api.post("/sessions?brief=true", json={"seed": 3, **body}))["session_id"]

@@ -114,7 +114,7 @@ def test_sessions_name_their_reader_and_the_list_outlasts_a_deleted_episode(api,
     gone = ok(api.get(session(api)))
     ok(api.delete(f"/api/episodes/{gone['episode_id']}"))
     assert ok(api.get(session(api, reader="scripted")))["episode"]["reader"] == "scripted"
-    kept, lost = [entry["progress"] for entry in ok(api.get("/trenches/sessions"))]
+    kept, lost = [entry["progress"] for entry in ok(api.get("/trenches/sessions?limit=2"))]
     assert (kept["episode"]["reader"], kept["turn"], lost) == ("scripted", 0, None)
 
 

@@ -11,6 +11,12 @@ def action(actor="us", **fields):
     return {"actions": {actor: {"actor": actor, "type": "strike", "summary": "Now.", **fields}}}
 
 
+def test_a_new_session_is_shown_whole_as_it_is_when_read(api):
+    begun = ok(api.post("/sessions", json={"seed": 3}))
+    assert (begun["world"]["turn"], tuple(begun["observations"])) == (0, SEATS)
+    assert ok(api.get(f"/sessions/{begun['session_id']}")) == begun
+
+
 def test_bad_requests_and_reads_change_nothing(api):
     path = session(api)
     ok(api.post(f"{path}/step", json={"autofill": True}))
@@ -103,6 +109,12 @@ def test_the_six_models_are_asked_at_once(bound, api):
     moved = ok(api.post(f"{session(api)}/step", json={"autofill": True}))["session"]["world"]["last_actions"]
     assert {(move["type"], move["metadata"]["mode"]) for move in moved} == {("defend", "provider_inference")}
     assert bound.most_in_flight == 6
+
+
+def test_a_bound_model_hears_a_headline_before_it_moves(bound, api):
+    bound.respond_with(lambda request: {"type": "hold"})
+    ok(api.post(f"{session(api)}/news", json={"signals": [news("Missile strike hits tanker")]}))
+    assert ["Missile strike hits tanker" in json.dumps(one.body) for one in bound.requests] == [True] * 6
 
 
 @pytest.mark.parametrize(

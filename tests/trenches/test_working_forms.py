@@ -60,7 +60,5 @@ def test_changing_a_view_changes_nothing():
 def test_a_state_and_its_setup_can_be_sent_to_another_process():
     *_, game = states(5, max_turns=3)
     setup, state = pickle.loads(pickle.dumps((game.simulator.setup, game.state)))
-    assert (
-        state == game.state
-        and setup.plain_theatre.actor["us"].keys == game.simulator.theatre.actor["us"].keys
-    )
+    assert state == game.state
+    assert setup.plain_theatre.actor["us"].keys == game.simulator.theatre.actor["us"].keys

@@ -2,7 +2,7 @@ import pytest
 
 import poc
 from poc import Luck
-from poc_boardsim.events.deck import Deck
+from poc_boardsim.events.deck import Deck, bundled_deck
 from poc_boardsim.events.family import Family
 from poc_boardsim.rules.dice import roll
 from tests.boardsim.builders import company, family, games
@@ -15,13 +15,15 @@ def picks(mine, round=3, seen=(), due=(), **figures):
 
 
 def families(split):
-    return {id for game in games("random", split) + games("heuristic", split) for id in game.state.seen}
+    """The families that come up in play."""
+    return {id for game in games("random", split) for id in game.state.seen}
 
 
 def test_there_are_forty_families_and_the_splits_share_none():
-    train, held_out = families("train"), families("held_out")
-    assert len(train | held_out) >= 40
+    train, held_out = (bundled_deck(split).families.keys() for split in ("train", "held_out"))
     assert not train & held_out
+    assert families("train") <= train and families("held_out") <= held_out
+    assert len(families("train") | families("held_out")) >= 40
 
 
 def test_no_family_comes_up_twice_in_a_game():
@@ -77,7 +79,8 @@ def test_only_a_strong_company_is_offered_an_exit():
 
 def test_the_options_are_shuffled_unless_the_opening_is_named():
     def orders(seeds, **options):
-        agendas = [poc.make("boardsim", seed=seed, **options).state.agenda for seed in range(seeds)]
+        simulator = poc.make("boardsim", **options).simulator
+        agendas = [simulator.reset({}, seed).agenda for seed in range(seeds)]
         return {tuple(o.id for o in each.offers) for each in agendas if each.family == "new_competitor"}
 
     assert len(orders(1200)) == 6
