@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import difflib
 import inspect
 import logging
 import os
@@ -16,7 +17,7 @@ from typing import Any
 from poc import providers
 from poc.agents.players import DEFAULT_TIMEOUT_S
 from poc.agents.timeouts import OutOfTime, guarded
-from poc.errors import BadInput, Unknown, describe
+from poc.errors import BadInput, describe
 from poc.files.printable import line
 from poc.judges.checks import Check, ChecksLike, load_checks
 from poc.judges.episodes import StoredEpisode, finished_episodes, result_files
@@ -118,8 +119,9 @@ class _Judging:
         if (called := self._tools_called) is not None:
             for check in self._checks:
                 for tool in (tool for tool in check.tools if tool not in called):
-                    hint = str(Unknown.among("tool", tool, called)).partition(f"{tool[:80]!r}.")[2]
-                    hint = hint.replace("Available:", "Tools called:")
+                    close = difflib.get_close_matches(tool.lower(), called, n=1)
+                    hint = f" Did you mean {close[0]!r}?" if close else ""
+                    hint += f" Tools called: {line(', '.join(sorted(called)), 300) or 'none'}."
                     log.warning("%s", line(f"Check {check.info.name}: no episode calls {tool!r}.{hint}"))
 
     def _due(self, episode: StoredEpisode) -> Iterator[tuple[int, int]]:

@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 
 from poc.report.checks import CheckedArm, CheckFindings, estimate
+from poc.report.text import limits
 from poc.stats.comparison import Comparison
 from poc.stats.corrected import Agreement, Corrected
 from poc.stats.inference import Sample
@@ -40,11 +41,11 @@ def _arm(arm: CheckedArm) -> dict[str, Any]:
 
 def _level(sample: Sample | Corrected | None) -> dict[str, Any]:
     mean, ci = estimate(sample)
-    return {"mean": mean, "ci": list(ci) if ci else None}
+    return {"mean": mean, "ci": limits(ci)}
 
 
 def _difference(pair: Comparison) -> dict[str, Any]:
-    ci, verdict = list(pair.ci) if pair.ci else None, pair.winner or "inconclusive"
+    ci, verdict = limits(pair.ci), pair.winner or "inconclusive"
     return {"diff": pair.diff, "ci": ci, "p": pair.p, "verdict": verdict, "withheld": pair.withheld}
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from poc.files.printable import line
+from poc.report import advice
 from poc.report.checks import CheckFindings
 from poc.report.findings import Findings
 from poc.report.text import Units, count, listed
@@ -21,8 +22,7 @@ def judging(findings: Findings) -> str:
             )
     if unmeasured:
         sentences.append(
-            f"A model judged {listed(unmeasured)}, and no person has checked its answers. "
-            "`poc judge DIR --sample FILE` writes a sample to label."
+            f"A model judged {listed(unmeasured)}, and no person has checked its answers. {advice.LABEL}"
         )
     if used := [check for check in findings.checks if check.tokens]:
         costs = [check.cost for check in used]
@@ -61,10 +61,9 @@ def _on_labels(check: CheckFindings, *, decides: bool) -> list[str]:
         )
     for pair in check.comparisons:
         if pair.winner and (other := corrected.get((pair.a, pair.b))) and other.leader != pair.winner:
-            loser = pair.a if pair.winner == pair.b else pair.b
             rests = " The verdict and gates follow the labels." if decides else ""
             found.append(
-                f"The judge alone says that {pair.winner} beats {loser} on {name}, but the labels do not "
-                f"bear that out: it is biased, or more labels are needed.{rests}"
+                f"The judge alone says that {pair.winner} beats {pair.loser} on {name}, but the labels do "
+                f"not bear that out: it is biased, or more labels are needed.{rests}"
             )
     return found

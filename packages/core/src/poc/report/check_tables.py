@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from poc.files.printable import line
+from poc.report import advice
 from poc.report.checks import estimate
 from poc.report.findings import Findings
-from poc.report.tables import TextTable, versus
+from poc.report.tables import TextTable, outcome, versus
 from poc.report.text import MISSING, PERCENT, Units, p_value
 
 _CORRECTED = "(corrected)"
@@ -43,12 +44,9 @@ def _differences(findings: Findings) -> TextTable:
         units = Units.of(check.metric)
         for name, pairs in ((line(check.info.name), check.comparisons), (_CORRECTED, check.corrected)):
             for index, pair in enumerate(pair for pair in pairs if pair.sample):
-                better = line(pair.winner or ("withheld" if pair.withheld else "-"))
                 figures = [units.gap(pair.diff), units.gaps(pair.ci), p_value(pair.p)]
-                rows.append(["" if index else name, versus(pair), *figures, better])
-    note = (
-        "Rates differ in points. Not adjusted for the number of checks. --metric NAME makes one the verdict."
-    )
+                rows.append(["" if index else name, versus(pair), *figures, outcome(pair, "-")])
+    note = f"Rates differ in points. Not adjusted for the number of checks. {advice.DECIDE_ON_CHECK}"
     header = ["check", "pair", "diff", "95% interval", "p", "better"]
     return TextTable("Checks, paired", header, rows, note, words=(0, 1, 5))
 

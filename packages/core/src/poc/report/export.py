@@ -12,8 +12,10 @@ import attrs
 from poc.files.printable import printable
 from poc.report import check_export, check_notes, failures, verdict
 from poc.report.findings import ArmSummary, Findings
+from poc.report.text import limits
+from poc.report.warnings import warnings
 from poc.stats.comparison import Comparison
-from poc.stats.inference import ALPHA, Range
+from poc.stats.inference import ALPHA
 from poc.stats.paired import paired_summary
 from poc.stats.power import POWER
 from poc.store.result import Score, Usage
@@ -39,7 +41,7 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "power": POWER,
         "anytime": findings.metric.sequential,
         "verdict": verdict.with_caveats(findings),
-        "notes": verdict.warnings(findings),
+        "notes": warnings(findings),
         "caveats": list(findings.caveats),
         "reader": _reader(findings),
         "errors": findings.errors,
@@ -94,10 +96,6 @@ def _reader(findings: Findings) -> dict[str, Any] | None:
         "exam": exam,
         "summary": verdict.reading(findings),
     }
-
-
-def limits(interval: Range | None) -> list[float] | None:
-    return list(interval) if interval else None
 
 
 def _difference(pair: Comparison) -> dict[str, Any]:

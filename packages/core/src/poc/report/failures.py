@@ -7,10 +7,11 @@ from itertools import groupby
 from typing import Any
 
 from poc.files.printable import line
+from poc.report import advice
 from poc.report.findings import Findings
 from poc.report.selection import SLICE, Selection
-from poc.report.tables import TextTable, versus
-from poc.report.text import Units, count, p_value
+from poc.report.tables import TextTable, outcome, versus
+from poc.report.text import Units, count, limits, p_value
 from poc.report.verdict import label
 from poc.stats.corrected import FEWEST_LABELLED
 from poc.stats.losses import LossCause
@@ -58,7 +59,7 @@ def _rows(part: Slice, units: Units) -> list[list[str]]:
             *([versus(pair)] if len(part.comparisons) > 1 else []),
             *(units.level(part.means[arm]) for arm in (pair.a, pair.b)),
             *(units.gap(pair.diff), units.gaps(pair.ci), p_value(pair.p)),
-            line(pair.winner or ("withheld" if pair.withheld else "unclear")),
+            outcome(pair, "unclear"),
         ]
         for pair in part.comparisons
     ]
@@ -72,6 +73,7 @@ def loss_table(findings: Findings, most_of_a_kind: int) -> TextTable:
         shown[cause.kind] += 1
         if shown[cause.kind] <= most_of_a_kind:
             counts = [f"{len(losses):,}" for losses in cause.losses.values()]
+            # From the arm that lost to it most. A tie goes to the later arm, which is the one under test.
             example = max(reversed([*cause.losses.values()]), key=len)[0]
             selections.append(Selection(cause.kind, cause.name))
             rows.append(
@@ -81,7 +83,7 @@ def loss_table(findings: Findings, most_of_a_kind: int) -> TextTable:
                     line(_file(example, findings) or example.scenario_id),
                 ]
             )
-    note = "A loss can have several causes. `poc explain FILE` finds the turning point of a played one."
+    note = f"A loss can have several causes. {advice.EXPLAIN}"
     if hidden := len(causes) - len(rows):
         note += f" The JSON has {count(hidden, 'more cause')}."
     if rows:
@@ -116,14 +118,11 @@ def _slice(part: Slice) -> dict[str, Any]:
         "field": part.field,
         "value": part.value,
         "scenarios": part.scenarios,
-        "scores": {
-            arm: {"mean": part.means[arm], "ci": list(ci) if ci else None}
-            for arm, ci in part.intervals.items()
-        },
+        "scores": {arm: {"mean": part.means[arm], "ci": limits(ci)} for arm, ci in part.intervals.items()},
         "comparisons": [
             {
                 **{name: getattr(pair, name) for name in ("a", "b", "diff", "p", "p_unadjusted", "withheld")},
-                "ci": list(pair.ci) if pair.ci else None,
+                "ci": limits(pair.ci),
                 "too_small": pair.too_small,
                 "ci_level": 1 - pair.alpha,
                 "test": pair.test,

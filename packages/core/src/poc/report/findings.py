@@ -18,7 +18,7 @@ from poc.report.gates import GateResult, check_gates
 from poc.report.settings import settings_of, stored_config
 from poc.stats import breakdown
 from poc.stats.comparison import Comparison, compare
-from poc.stats.corrected import Corrected, corrected_rate
+from poc.stats.corrected import Corrected, arm_sample
 from poc.stats.effects import Effect, main_effects
 from poc.stats.inference import Range, Sample
 from poc.stats.losses import LossCause, loss_causes
@@ -52,9 +52,7 @@ class ArmSummary:
 
     @cached_property
     def sample(self) -> Sample | Corrected | None:
-        if self.metric.labelled and (found := corrected_rate(self.values, self.metric.labels(self.episodes))):
-            return found
-        return self.metric.level(self.values) if self.values else None
+        return arm_sample(self.episodes, self.metric)
 
     @property
     def mean(self) -> float | None:
@@ -167,6 +165,10 @@ class Findings:
         return attrs.evolve(self, arms=arms, metric=other)
 
     @property
+    def episodes(self) -> dict[str, Episodes]:
+        return {name: arm.episodes for name, arm in self.arms.items()}
+
+    @property
     def references(self) -> Mapping[str, str]:
         """For each arm under test, the arm that it must not be worse than."""
         first, *others = self.arms
@@ -182,9 +184,7 @@ class Findings:
 
     @cached_property
     def effects(self) -> list[Effect]:
-        return main_effects(
-            self.design.grid, {name: a.episodes for name, a in self.arms.items()}, self.metric
-        )
+        return main_effects(self.design.grid, self.episodes, self.metric)
 
     @cached_property
     def scores(self) -> list[Score]:
@@ -223,27 +223,25 @@ class Findings:
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        return compare({name: arm.episodes for name, arm in self.arms.items()}, self.metric, self._pairs)
+        return compare(self.episodes, self.metric, self._pairs)
 
     @cached_property
     def checks(self) -> list[CheckFindings]:
-        arms = {name: arm.episodes for name, arm in self.arms.items()}
-        return list(check_findings(arms, anytime=self.metric.anytime, pairs=self._pairs))
+        return list(check_findings(self.episodes, anytime=self.metric.anytime, pairs=self._pairs))
 
     @cached_property
     def segments(self) -> list[breakdown.Segment]:
         if len(self.matched) > 1:
             return []  # Segments compare with the first arm, which is the reference of only one new arm.
-        return breakdown.segments({name: arm.episodes for name, arm in self.arms.items()}, self.metric)
+        return breakdown.segments(self.episodes, self.metric)
 
     @cached_property
     def slices(self) -> list[Slice]:
-        arms = {name: arm.episodes for name, arm in self.arms.items()}
-        return slices(arms, self.metric, self.attributes, self.references) if self.attributes else []
+        return slices(self.episodes, self.metric, self.attributes, self.references) if self.attributes else []
 
     @cached_property
     def loss_causes(self) -> list[LossCause]:
-        return loss_causes({name: arm.episodes for name, arm in self.arms.items()})
+        return loss_causes(self.episodes)
 
     @cached_property
     def dimensions(self) -> dict[str, list[breakdown.Segment]]:

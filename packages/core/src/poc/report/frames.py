@@ -11,7 +11,7 @@ from poc.game.packed import unpacked
 from poc.game.record import Record
 from poc.report.export import episode_rows
 from poc.report.findings import Findings
-from poc.store.result import read_result
+from poc.store.result import legacy_lines, read_result
 
 _EPISODE = ["arm", "scenario_id", "repeat", "outcome"]
 _TURN = ["turn", "seat", "text", "move", "reward", "meta"]
@@ -51,7 +51,5 @@ def _turns(result: Mapping[str, Any]) -> Iterator[Sequence[object]]:
             meta = {key: value for key, value in message.items() if key not in ("role", "content")}
             yield number, message["role"], message.get("content"), None, None, meta or None
     else:
-        for number, old in enumerate(result.get("turns") or (), 1):
-            for seat in ("agent", "customer"):
-                if isinstance(old, dict) and old.get(f"{seat}_text"):
-                    yield number, seat, old[f"{seat}_text"], None, None, None
+        for index, seat, text in legacy_lines(result):
+            yield index + 1, seat, text, None, None, None

@@ -42,8 +42,8 @@ def _check(gate: Gate, findings: Findings) -> Iterator[GateResult]:
     pass_k = PASS_K.fullmatch(gate.metric)
     try:
         findings = findings.on("wins" if pass_k else gate.metric) if gate.metric else findings
-        for name in set(gate.arms) - findings.arms.keys():
-            raise Unknown.among("arm", name, findings.arms)
+        if unknown := [name for name in gate.arms if name not in findings.arms]:
+            raise Unknown.among("arm", unknown[0], findings.arms)
         if findings.metric.rate and not gate.in_shares:
             raise BadInput(f"A limit on a rate is {A_SHARE}.")
     except BadInput as error:
@@ -57,10 +57,6 @@ def _check(gate: Gate, findings: Findings) -> Iterator[GateResult]:
             if is_open and (unplayed := findings.unplayed_by(name)):
                 found = f"{result.found}, with {count(unplayed, 'episode')} still to play"
                 result = attrs.evolve(result, status="incomplete", found=found)
-            elif result.status == "incomplete" and arm.values and not result.found.endswith("."):
-                result = attrs.evolve(
-                    result, found=f"{result.found}, but some episodes have errors or no judgement"
-                )
             yield result
 
 
@@ -75,23 +71,22 @@ def _limits(gate: Gate, arm: ArmSummary, k: int) -> Iterator[GateResult]:
             why = f"It needs --repeats {k} or more." if k and arm.values else _no_values(arm)
             yield GateResult(arm.name, rule, "incomplete" if _unknown(arm) else "unchecked", why)
         else:
-            status = _status((mean - limit) * sign >= -_ROUNDING, arm)
-            yield GateResult(arm.name, rule, status, units.level(mean))
+            yield _checked(arm, rule, units.level(mean), held=(mean - limit) * sign >= -_ROUNDING)
 
 
 def _drops(gate: Gate, arm: ArmSummary, findings: Findings) -> Iterator[GateResult]:
     if not gate.compares:
         return
     name, units = line(arm.metric.name), Units.of(arm.metric)
-    reference = findings.references.get(arm.name)
-    pair = next((p for p in findings.comparisons if (p.a, p.b) == (reference, arm.name)), None)
+    wanted = (findings.references.get(arm.name), arm.name)
+    pair = next((p for p in findings.comparisons if (p.a, p.b) == wanted), None)
     if not pair:
         why = ONE_ARM if len(findings.arms) == 1 else "Nothing to compare: this arm is the reference."
         yield GateResult(arm.name, f"{name} not worse", "unchecked", why)
         return
-    both, than = (findings.arms[pair.a], arm), f"than {line(pair.a)}"
+    reference, than = findings.arms[pair.a], f"than {line(pair.a)}"
     if not pair.sample:
-        empty = next((side for side in both if not side.values), None)
+        empty = next((side for side in (reference, arm) if not side.values), None)
         why = _no_values(empty) if empty else "The two arms finished no scenario in common."
         status: Status = "incomplete" if empty and _unknown(empty) else "unchecked"
         yield GateResult(arm.name, f"{name} not worse {than}", status, f"Nothing to compare. {why}")
@@ -99,14 +94,12 @@ def _drops(gate: Gate, arm: ArmSummary, findings: Findings) -> Iterator[GateResu
     found = f"{units.gap(pair.diff)}{' points' if units.percent else ''} ({units.gaps(pair.ci)})"
     if gate.fail_if_worse:
         evidence = f"{found}, p {p_value(pair.p)}"
-        result = GateResult(
-            arm.name, f"{name} not worse {than}", _status(pair.winner != pair.a, *both), evidence
-        )
+        result = _checked(arm, f"{name} not worse {than}", evidence, reference, held=pair.winner != pair.a)
         if pair.too_small and (pair.diff or 0) * arm.metric.sign < 0:
             evidence = f"{found}: worse on the scores seen, but the run is too small for a verdict."
             yield attrs.evolve(result, status="incomplete", found=evidence)
         else:
-            yield result if pair.leader else _without_verdict(result, pair, *both)
+            yield result if pair.leader else _without_verdict(result, pair, reference, arm)
     if gate.max_drop is not None:
         held = bool(pair.ci and min(end * arm.metric.sign for end in pair.ci) >= -gate.max_drop - _ROUNDING)
         if not pair.ci:
@@ -114,11 +107,17 @@ def _drops(gate: Gate, arm: ArmSummary, findings: Findings) -> Iterator[GateResu
         elif not held and (pair.diff or 0) * arm.metric.sign >= -gate.max_drop:
             found += ": too few scenarios to rule it out"
         rule = f"{name} at most {units.size(gate.max_drop)} worse {than}"
-        yield GateResult(arm.name, rule, _status(held, *both), found)
+        yield _checked(arm, rule, found, reference, held=held)
 
 
-def _status(held: bool, *arms: ArmSummary) -> Status:
-    return "failed" if not held else "incomplete" if any(map(_unknown, arms)) else "passed"
+def _checked(
+    arm: ArmSummary, rule: str, found: str, reference: ArmSummary | None = None, *, held: bool
+) -> GateResult:
+    """A rule that held passes only if no episode of the arm, or of its reference, lacks a value."""
+    if held and (_unknown(arm) or (reference and _unknown(reference))):
+        found += ", but some episodes have errors or no judgement"
+        return GateResult(arm.name, rule, "incomplete", found)
+    return GateResult(arm.name, rule, "passed" if held else "failed", found)
 
 
 def _unknown(arm: ArmSummary) -> int:

@@ -105,8 +105,7 @@ class Series:
             )
             for point in self.points
         ]
-        ends = [end for row in rows for end in (row.value, *(row.ci or ())) if end is not None]
-        return plots.Forest(rows, plots.Axis.around(ends, units.percent), zero_line=False)
+        return plots.Forest(rows, plots.axis_for(rows, units), zero_line=False)
 
     def table(self, *, drawn: bool) -> TextTable:
         """With `drawn`, each interval is a bar of text on a shared axis, and otherwise two numbers."""

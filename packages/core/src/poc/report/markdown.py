@@ -8,6 +8,7 @@ from poc.files.printable import line
 from poc.report import check_notes, check_tables, failures, tables, verdict
 from poc.report.findings import Findings
 from poc.report.text import Units, count
+from poc.report.warnings import warnings
 
 MOST_ROWS = 30
 MOST_REGRESSIONS = 10
@@ -48,7 +49,7 @@ def render(findings: Findings) -> str:
         *map(table, check_tables.tables(findings)),
         *map(table, failures.slice_tables(findings)),
         escaped(check_notes.judging(findings)),
-        "\n".join(f"- Note: {escaped(warning)}" for warning in verdict.warnings(findings)),
+        "\n".join(f"- Note: {escaped(warning)}" for warning in warnings(findings)),
         "<details><summary>Details and settings</summary>",
         table(failures.loss_table(findings, CAUSES_OF_A_KIND)),
         *(table(build(findings)) for build in folded),

@@ -26,6 +26,7 @@ from poc.report.findings import Findings
 from poc.report.history import Series
 from poc.report.selection import Selection, selected
 from poc.report.text import Units
+from poc.report.warnings import warnings
 from poc.report.wording import Wording, ids_in
 
 if TYPE_CHECKING:
@@ -138,6 +139,7 @@ def _render(
         link=app and app.link,
         say=_wording(findings, app),
         judging=check_notes.judging(findings),
+        warnings=warnings(findings),
         check_tables=check_tables.tables(findings),
         failures=failures,
         plots=plots,

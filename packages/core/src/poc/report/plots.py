@@ -71,7 +71,8 @@ class Forest:
     zero_line: bool
 
 
-def _axis(rows: Iterable[Estimate], units: Units, *also: float) -> Axis:
+def axis_for(rows: Iterable[Estimate], units: Units, *also: float) -> Axis:
+    """An axis that covers the estimates, their intervals and the values in `also`."""
     ends = [end for row in rows for end in (row.value, *(row.ci or ())) if end is not None]
     return Axis.around([*ends, *also], units.percent)
 
@@ -86,7 +87,7 @@ def means(findings: Findings) -> Forest:
         Estimate(arm.name, arm.mean, arm.ci, arm_tone(index), units.level(arm.mean), units.levels(arm.ci))
         for index, arm in enumerate(findings.arms.values())
     ]
-    return Forest(rows, _axis(rows, units, *((0, 1) if units.percent else ())), zero_line=False)
+    return Forest(rows, axis_for(rows, units, *((0, 1) if units.percent else ())), zero_line=False)
 
 
 def _gap(label: str, pair: Comparison, units: Units, aside: str = "") -> Estimate:
@@ -98,7 +99,7 @@ def _gap(label: str, pair: Comparison, units: Units, aside: str = "") -> Estimat
 def differences(findings: Findings) -> Forest:
     units = Units.of(findings.metric)
     rows = [_gap(f"{pair.b} vs {pair.a}", pair, units) for pair in findings.comparisons if pair.sample]
-    return Forest(rows, _axis(rows, units, 0), zero_line=True)
+    return Forest(rows, axis_for(rows, units, 0), zero_line=True)
 
 
 def segments(findings: Findings) -> dict[str, Forest]:
@@ -117,7 +118,7 @@ def segments(findings: Findings) -> dict[str, Forest]:
         if not segment.comparisons:
             (mean,) = segment.means.values()
             rows.append(Estimate(name, mean, None, "plain", units.level(mean), "", selection=selection))
-    axis = _axis((row for rows in groups.values() for row in rows), units, 0)
+    axis = axis_for((row for rows in groups.values() for row in rows), units, 0)
     return {name: Forest(rows, axis, bool(findings.comparisons)) for name, rows in groups.items()}
 
 

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from poc.errors import BadInput
 from poc.files.printable import line
 from poc.store.config_diff import short_form
 from poc.store.result import Score, read_result
+
+if TYPE_CHECKING:
+    from poc.report.wording import Wording
 
 
 def stored_config(scores: Iterable[Score]) -> Mapping[str, Any]:
@@ -33,9 +36,9 @@ def settings_of(scores: Iterable[Score], config: Mapping[str, Any]) -> dict[str,
     }
 
 
-def sentence(by_arm: Mapping[str, Mapping[str, Any]]) -> str:
+def sentence(by_arm: Mapping[str, Mapping[str, Any]], say: Wording | None = None) -> str:
     """The settings that all arms share, and then those in which they differ."""
-    shared, own_by_arm = shared_and_own(by_arm)
+    shared, own_by_arm = shared_and_own(by_arm, say)
     groups: dict[str, list[str]] = {}
     for arm, own in own_by_arm.items():
         if own:
@@ -44,9 +47,14 @@ def sentence(by_arm: Mapping[str, Mapping[str, Any]]) -> str:
     return line(f"Settings: {'; '.join(filter(None, parts))}.") if any(parts) else ""
 
 
-def shared_and_own(by_name: Mapping[str, Mapping[str, Any]]) -> tuple[str, dict[str, str]]:
-    """In words, the settings that all have in common, and the rest of each one's."""
-    phrases = {name: _phrases(settings) for name, settings in by_name.items()}
+def shared_and_own(
+    by_name: Mapping[str, Mapping[str, Any]], say: Wording | None = None
+) -> tuple[str, dict[str, str]]:
+    """In words, the settings that all have in common, and the rest of each one's.
+
+    Options are written as on the command line, unless `say` words them for a page.
+    """
+    phrases = {name: _phrases(settings, say) for name, settings in by_name.items()}
     shared = [
         phrase for phrase in next(iter(phrases.values()), []) if all(phrase in p for p in phrases.values())
     ]
@@ -56,10 +64,16 @@ def shared_and_own(by_name: Mapping[str, Mapping[str, Any]]) -> tuple[str, dict[
     return ", ".join(shared), own
 
 
-def _phrases(settings: Mapping[str, Any]) -> list[str]:
+def _phrases(settings: Mapping[str, Any], say: Wording | None) -> list[str]:
+    if say and settings["seat"]:
+        settings = {**settings, "seat": say.phrase(settings["seat"])}
     names = ("seed", "seat", "repeats", "model")
     phrases = [f"{name} {settings[name]}" for name in names if settings[name] is not None]
     if others := sorted({str(other) for other in settings["others"].values()}):
         phrases.append(f"others {' and '.join(others)}")
-    options = {name: value for name, value in settings["options"].items() if value is not None}
-    return phrases + [f"{name}={str(v).lower() if isinstance(v, bool) else v}" for name, v in options.items()]
+    option = say.option if say else _as_typed
+    return phrases + [option(name, value) for name, value in settings["options"].items() if value is not None]
+
+
+def _as_typed(name: str, value: object) -> str:
+    return f"{name}={str(value).lower() if isinstance(value, bool) else value}"

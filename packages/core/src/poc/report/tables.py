@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import attrs
 
 from poc.files.printable import line
+from poc.report import advice
 from poc.report.findings import ArmSummary, Findings
 from poc.report.selection import Selection
 from poc.report.text import MISSING, PERCENT, Units, count, listed, p_value
@@ -17,7 +18,7 @@ from poc.store.result import Usage
 
 _UNLABELLED = " They are the judge's alone, not corrected by labels."
 _EXPLORATORY = (
-    "Not corrected for the number of groups, so some will stand out by chance. --by FIELD corrects for it."
+    f"Not corrected for the number of groups, so some will stand out by chance. {advice.CORRECT_SEGMENTS}"
 )
 TESTS = {
     "mcnemar_exact": "exact McNemar test",
@@ -55,9 +56,10 @@ def comparisons(findings: Findings) -> TextTable:
     rows = []
     for pair in pairs:
         behind, ahead, ties = pair.tally(findings.metric)
-        result = line(pair.winner or ("withheld" if pair.withheld else "inconclusive"))
         tally = f"{ahead}/{ties}/{behind}"
-        rows.append([versus(pair), units.gap(pair.diff), units.gaps(pair.ci), p_value(pair.p), tally, result])
+        rows.append(
+            [versus(pair), units.gap(pair.diff), units.gaps(pair.ci), p_value(pair.p), tally, outcome(pair)]
+        )
     tests = {TESTS[pair.test] for pair in pairs}
     note = f"+/=/-: scenarios better, tied and worse. By the {' or '.join(sorted(tests))}"
     note += ", with p and intervals adjusted by Holm's method." if len(pairs) > 1 else "."
@@ -69,9 +71,8 @@ def effects(findings: Findings) -> TextTable:
     units, rows = Units.of(findings.metric), []
     for effect in findings.effects:
         pair = effect.pair
-        result = line(pair.winner or ("withheld" if pair.withheld else "inconclusive"))
         name = f"{line(effect.factor)}: {versus(pair)}"
-        rows.append([name, units.gap(pair.diff), units.gaps(pair.ci), p_value(pair.p), result])
+        rows.append([name, units.gap(pair.diff), units.gaps(pair.ci), p_value(pair.p), outcome(pair)])
     note = "Each is averaged over the grid's other factors, and adjusted by Holm's method."
     if varied := list(dict.fromkeys(line(effect.factor) for effect in findings.effects if effect.varies)):
         note += (
@@ -91,6 +92,11 @@ def gates(findings: Findings) -> TextTable:
 
 def versus(pair: Comparison) -> str:
     return f"{line(pair.b)} vs {line(pair.a)}"
+
+
+def outcome(pair: Comparison, undecided: str = "inconclusive") -> str:
+    """The winner's name, or a word for why there is none."""
+    return line(pair.winner or ("withheld" if pair.withheld else undecided))
 
 
 def sensitivity(findings: Findings) -> TextTable:
@@ -132,7 +138,7 @@ def players(findings: Findings) -> TextTable:
     note = (
         ""
         if _used_models(findings)
-        else f"No model calls, tokens or cost were recorded. {_partial(findings)}".strip()
+        else f"No model calls, tokens or cost were recorded. {_unreported_note(findings)}".strip()
     )
     return TextTable(
         "Who played", ["seat", *map(line, findings.arms)], rows, note, tuple(range(len(arms) + 1))
@@ -150,10 +156,10 @@ def usage(findings: Findings) -> TextTable:
     seats = list(dict.fromkeys(seat for arm in arms for seat in arm.usage_by_seat))
     columns = [_usage_cells(arm) | _seat_cells(arm, seats) for arm in arms]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-    return TextTable("Model use", ["all seats", *map(line, findings.arms)], rows, _partial(findings))
+    return TextTable("Model use", ["all seats", *map(line, findings.arms)], rows, _unreported_note(findings))
 
 
-def _partial(findings: Findings) -> str:
+def _unreported_note(findings: Findings) -> str:
     silent = [
         f"{line(arm.name, 80)} ({line(seat)} seat)"
         for arm in findings.arms.values()
@@ -169,17 +175,19 @@ def _seat_cells(arm: ArmSummary, seats: list[str]) -> dict[str, str]:
     cells = {}
     for seat in seats:
         used = arm.usage_by_seat.get(seat, Usage())
-        cells[f"{line(seat)}: tokens"] = _marked(f"{used.input_tokens + used.output_tokens:,}", used)
+        cells[f"{line(seat)}: tokens"] = _marked_if_partial(
+            f"{used.input_tokens + used.output_tokens:,}", used
+        )
         cells[f"{line(seat)}: cost"] = _cost(used)
     return cells
 
 
 def _cost(used: Usage) -> str:
     no_cost = "unpriced" if used.input_tokens or used.output_tokens else "0"
-    return _marked(no_cost if used.cost is None else Units(False, 4).level(used.cost), used)
+    return _marked_if_partial(no_cost if used.cost is None else Units(False, 4).level(used.cost), used)
 
 
-def _marked(figure: str, used: Usage) -> str:
+def _marked_if_partial(figure: str, used: Usage) -> str:
     if not used.unreported:
         return figure
     return f"{figure} (partial)" if used.calls or used.cached_calls else "not reported"
@@ -191,8 +199,8 @@ def _usage_cells(arm: ArmSummary) -> dict[str, str]:
         "calls": f"{used.calls:,}",
         "cache hits": f"{used.cached_calls:,}",
         "retries": f"{used.retries:,}",
-        "tokens in": _marked(f"{used.input_tokens:,}", used),
-        "tokens out": _marked(f"{used.output_tokens:,}", used),
+        "tokens in": _marked_if_partial(f"{used.input_tokens:,}", used),
+        "tokens out": _marked_if_partial(f"{used.output_tokens:,}", used),
         "seconds per call": f"{used.latency_s / (used.calls or 1):,.2f}" if used.latency_s else MISSING,
         "cost": _cost(used),
     }

@@ -14,6 +14,7 @@ from rich.text import Text
 from poc.files.printable import line
 from poc.report import check_notes, check_tables, failures, tables, verdict
 from poc.report.findings import Findings
+from poc.report.warnings import warnings
 
 SEGMENT_ROWS = 10
 CAUSES_OF_A_KIND = 6
@@ -43,7 +44,7 @@ def render(findings: Findings, width: int) -> Iterator[RenderableType]:
         shown=shown,
         conclusion=verdict.verdict(findings),
         remarks=[verdict.outlook(findings), verdict.reading(findings), check_notes.judging(findings)],
-        warnings=verdict.warnings(findings),
+        notes=warnings(findings),
         decided=any(pair.winner for pair in findings.comparisons),
     )
 
@@ -56,7 +57,7 @@ def laid_out(
     shown: Iterable[tables.TextTable],
     conclusion: tuple[str, str],
     remarks: Iterable[str],
-    warnings: Iterable[str],
+    notes: Iterable[str],
     decided: bool,
 ) -> Iterator[RenderableType]:
     """The parts of a report. Strings are wrapped in `Text`, so that rich does not read them as markup."""
@@ -72,7 +73,7 @@ def laid_out(
         Text(headline, "bold") + Text("\n" + evidence, "not bold"),
         Text(verdict.gates(findings), "bold"),
     ]
-    parts += [*map(Text, remarks), *(Text(f"Note: {warning}", "yellow") for warning in warnings)]
+    parts += [*map(Text, remarks), *(Text(f"Note: {note}", "yellow") for note in notes)]
     yield Text()
     yield Panel(
         Text("\n\n").join(part for part in parts if part),

@@ -20,6 +20,11 @@ def listed(names: list[str]) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 
+def limits(interval: Range | None) -> list[float] | None:
+    """An interval as JSON."""
+    return list(interval) if interval else None
+
+
 def p_value(p: float) -> str:
     if p < 0.001:
         return "<0.001"

@@ -14,12 +14,13 @@ from poc.files.printable import line
 from poc.report import export, failures, tournament_tables, tournament_verdict, verdict
 from poc.report.findings import ArmSummary, Findings
 from poc.report.report import Report
-from poc.report.settings import settings_of, shared_and_own, stored_config
+from poc.report.settings import settings_of, stored_config
+from poc.report.text import limits
 from poc.stats.comparison import Comparison
 from poc.stats.inference import ALPHA
 from poc.stats.metric import Episodes, Metric
 from poc.stats.paired import Slot, has_winning
-from poc.stats.standings import Standings, loser
+from poc.stats.standings import Standings
 from poc.store.judgements import with_judgements
 from poc.store.manifest import Manifest, Match
 from poc.store.result import Score
@@ -36,7 +37,7 @@ class Pooled(Findings):
 
     @cached_property
     def standings(self) -> Standings:
-        return Standings({name: arm.episodes for name, arm in self.arms.items()}, self.matches, self.metric)
+        return Standings(self.episodes, self.matches, self.metric)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
@@ -47,14 +48,14 @@ class Pooled(Findings):
         return max((score.repeat + 1 for score in self.scores), default=0)
 
     @cached_property
-    def match_settings(self) -> tuple[str, dict[str, str]]:
-        """In words, the settings that all opponents share, and each one's own."""
+    def match_settings(self) -> dict[str, dict[str, Any]]:
+        """The settings of the matches against each opponent."""
         by_opponent: dict[str, dict[str, Any]] = {}
         for opponent, arms in self.standings.against.items():
             if scores := [score for played in arms.values() for score in played.values()]:
                 found = settings_of(scores, stored_config(scores))
                 by_opponent[opponent] = found | {"seat": None, "others": {}, "repeats": self.repeats}
-        return shared_and_own(by_opponent)
+        return by_opponent
 
     def on(self, metric: str) -> Pooled:
         other = Metric.of(metric, self.scores)
@@ -122,11 +123,11 @@ class TournamentReport(Report):
             "holds": tournament_verdict.holds(findings),
             "rating_method": "bradley_terry" if standings.by_games_won else "paired_means",
             "ratings": {
-                arm: {"rating": rating.value, "ci": export.limits(rating.ci)}
+                arm: {"rating": rating.value, "ci": limits(rating.ci)}
                 for arm, rating in standings.ratings.items()
             },
             "flips": [
-                {"opponent": opponent, "winner": pair.winner, "loser": loser(pair)}
+                {"opponent": opponent, "winner": pair.winner, "loser": pair.loser}
                 for opponent, pair in standings.flips
             ],
             "cycles": [list(cycle) for cycle in standings.cycles],
@@ -193,7 +194,7 @@ class TournamentReport(Report):
             shown=[*tournament_tables.details(findings), *tournament_tables.main(findings)],
             conclusion=tournament_verdict.verdict(findings),
             remarks=tournament_verdict.instruments(findings),
-            warnings=tournament_verdict.warnings(findings),
+            notes=tournament_verdict.warnings(findings),
             decided=tournament_verdict.holds(findings),
         )
 

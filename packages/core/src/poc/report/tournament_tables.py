@@ -9,12 +9,12 @@ import attrs
 
 from poc.files.printable import line
 from poc.report import check_tables, failures, plots, tables
+from poc.report.settings import shared_and_own
 from poc.report.tables import TextTable
 from poc.report.text import Units, p_value
 from poc.report.verdict import label
 from poc.stats.comparison import Comparison
 from poc.stats.metric import Episodes
-from poc.stats.standings import loser
 
 if TYPE_CHECKING:
     from poc.report.tournament import Pooled
@@ -53,7 +53,7 @@ def who_played(findings: Pooled) -> dict[str, dict[str, list[str]]]:
 
 def players(findings: Pooled) -> TextTable:
     arms, opponents = who_played(findings).values()
-    _, own = findings.match_settings
+    _, own = shared_and_own(findings.match_settings)
     rows = [[line(name), line(", ".join(seen), 200), ""] for name, seen in arms.items()]
     rows += [
         [f"opponent {line(name)}", line(", ".join(opponents.get(name, ())), 200), line(own.get(name, ""))]
@@ -132,8 +132,7 @@ def rating_plot(findings: Pooled) -> plots.Forest:
         plots.Estimate(arm, one.value, one.ci, tones[arm], units.gap(one.value), units.gaps(one.ci))
         for arm, one in findings.standings.ratings.items()
     ]
-    ends = [end for row in rows for end in (row.value, *(row.ci or ())) if end is not None]
-    return plots.Forest(rows, plots.Axis.around([*ends, 0], units.percent), zero_line=True)
+    return plots.Forest(rows, plots.axis_for(rows, units, 0), zero_line=True)
 
 
 def flips(findings: Pooled) -> TextTable:
@@ -149,7 +148,7 @@ def _lead(pair: Comparison, units: Units) -> list[str]:
     sign = 1 if pair.winner == pair.b else -1
     low, high = sorted(sign * end for end in pair.ci or (0, 0))
     figures = units.gap(sign * (pair.diff or 0)), units.gaps(pair.ci and (low, high)), p_value(pair.p)
-    return [line(pair.winner), line(loser(pair)), *figures]
+    return [line(pair.winner), line(pair.loser), *figures]
 
 
 def _rating_units(findings: Pooled) -> Units:

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 import attrs
 
 from poc.files.printable import line
-from poc.report import check_notes
+from poc.report import advice, check_notes
 from poc.report import verdict as run_verdict
+from poc.report import warnings as run_warnings
+from poc.report.settings import shared_and_own
 from poc.report.text import count, listed
+from poc.report.wording import Wording
 from poc.stats.comparison import Comparison
-from poc.stats.standings import loser
 
 if TYPE_CHECKING:
     from poc.report.tournament import Pooled
@@ -32,9 +34,9 @@ def scope(findings: Pooled) -> str:
     return f"Tournament: {run_verdict.scope(findings)}, {', '.join(sizes)}"
 
 
-def settings(findings: Pooled) -> str:
+def settings(findings: Pooled, say: Wording | None = None) -> str:
     """The settings that all matches share. The table of players has each opponent's own."""
-    shared, _ = findings.match_settings
+    shared, _ = shared_and_own(findings.match_settings, say)
     return line(f"Settings: {shared}.") if shared else ""
 
 
@@ -71,7 +73,7 @@ def _without_flips(findings: Pooled) -> tuple[str, str]:
         unknown = f"Whether the order holds against {_names(standings.unchecked)} is not known."
         return unknown, "Too few episodes there have a score to confirm or rule out a flip."
     if opponents == 1:
-        return "", "There was one opponent. Name more with --against to test the order."
+        return "", f"There was one opponent. {advice.ADD_OPPONENTS}"
     whole = all(pair.winner for pair in findings.comparisons)
     holding = "The order holds" if whole else "Where one arm beats another, that holds"
     holding += f" against {'both' if opponents == 2 else f'all {opponents}'} opponents"
@@ -91,7 +93,7 @@ def instruments(findings: Pooled) -> list[str]:
 
 
 def warnings(findings: Pooled) -> list[str]:
-    found = run_verdict.warnings(findings)
+    found = run_warnings.warnings(findings)
     if walkovers := sum(score.end_reason == "opponent_forfeit" for score in findings.scores):
         found.append(f"Won because the opponent forfeited: {count(walkovers, 'episode')}.")
     if findings.metric.labelled:
@@ -109,7 +111,7 @@ def _cycle(arms: Sequence[str]) -> str:
 
 def _flips(flips: Sequence[tuple[str, Comparison]]) -> str:
     said = [
-        f"Against {line(opponent)}, {line(pair.winner)} does better than {line(loser(pair))}."
+        f"Against {line(opponent)}, {line(pair.winner)} does better than {line(pair.loser)}."
         for opponent, pair in flips[:MOST_FLIPS]
     ]
     hidden = len(flips) - len(said)

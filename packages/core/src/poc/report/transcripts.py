@@ -19,7 +19,7 @@ from poc.report.findings import Findings
 from poc.report.quotes import pieces, quoted
 from poc.report.text import count
 from poc.stats.paired import Slot
-from poc.store.result import Score, read_result
+from poc.store.result import Score, legacy_lines, read_result
 
 MOST_LINES = 120
 MOST_CHARACTERS = 2000
@@ -217,7 +217,7 @@ def _events(events: Iterable[RecordedEvent], source: int | None = None) -> Itera
 
 def _unrecorded(result: Mapping[str, Any]) -> Iterator[TranscriptLine]:
     if "ingested_from" not in result:
-        yield from _legacy(result)
+        yield from (TranscriptLine("said", seat, text, index) for index, seat, text in legacy_lines(result))
         return
     for index, message in enumerate(result.get("messages", ())):
         role, text = message["role"], message["content"]
@@ -229,14 +229,6 @@ def _unrecorded(result: Mapping[str, Any]) -> Iterator[TranscriptLine]:
             yield TranscriptLine(
                 "tool", role, "calls {name}({arguments})".format_map(call["function"]), index
             )
-
-
-def _legacy(result: Mapping[str, Any]) -> Iterator[TranscriptLine]:
-    turns = result.get("turns")
-    for index, turn in enumerate(turns if isinstance(turns, list) else ()):
-        for seat in ("agent", "customer"):
-            if isinstance(turn, dict) and turn.get(f"{seat}_text"):
-                yield TranscriptLine("said", seat, turn[f"{seat}_text"], index)
 
 
 def _json(value: object) -> str:

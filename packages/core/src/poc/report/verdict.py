@@ -1,21 +1,17 @@
-"""The report's sentences: the verdict, its evidence and its warnings."""
+"""The report's sentences: the verdict and its evidence."""
 
 from __future__ import annotations
 
 from poc.files.printable import line
-from poc.reading.reader import WORDS
-from poc.report import check_notes
 from poc.report.findings import Findings
 from poc.report.settings import sentence
 from poc.report.text import Units, count, listed, p_value
+from poc.report.wording import Wording
 from poc.stats.comparison import Comparison
 from poc.stats.metric import Metric
 from poc.stats.power import MOST_SCENARIOS, POWER
 
-_EDGE = 0.05
-"""Warn if every win rate is this close to 0 or to 1, over at least `_ENOUGH` episodes."""
-_ENOUGH = 5
-_TOO_SMALL = "the run is too small to rule out a rare disaster"
+TOO_SMALL = "the run is too small to rule out a rare disaster"
 
 
 def label(metric: Metric) -> str:
@@ -33,9 +29,9 @@ def scope(findings: Findings) -> str:
     return ", ".join([*simulators, *sizes])
 
 
-def settings(findings: Findings) -> str:
+def settings(findings: Findings, say: Wording | None = None) -> str:
     """The seed, the seat, the repeats and the options."""
-    return sentence({name: arm.settings for name, arm in findings.arms.items() if arm.episodes})
+    return sentence({name: arm.settings for name, arm in findings.arms.items() if arm.episodes}, say)
 
 
 def verdict(findings: Findings) -> tuple[str, str]:
@@ -116,7 +112,7 @@ def _two_arms(pair: Comparison, metric: Metric, on: str) -> tuple[str, str]:
     if pair.too_small:
         better = pair.tally(metric)[diff * metric.sign > 0]
         return (
-            f"Verdict withheld {on}: {_TOO_SMALL}.",
+            f"Verdict withheld {on}: {TOO_SMALL}.",
             f"{evidence} It does better on {better:,} of them. {_unseen_disaster(metric, ahead)}",
         )
     if pair.withheld:
@@ -163,7 +159,7 @@ def _many_arms(findings: Findings, on: str) -> tuple[str, str]:
     elif withheld:
         headline = f"Verdict withheld {on}: errors could overturn it."
     elif too_small:
-        headline = f"Verdict withheld {on}: {_TOO_SMALL}."
+        headline = f"Verdict withheld {on}: {TOO_SMALL}."
     else:
         headline = f"Inconclusive {on}: this run cannot tell the {len(beaten)} arms apart."
     evidence = [f"{line(arm)} beats {listed(beaten[arm])}." for arm in ranked]
@@ -185,7 +181,7 @@ def _two_runs(findings: Findings, on: str) -> tuple[str, str]:
         "Worse": [pair for pair in pairs if pair.winner == pair.a],
         "Better": [pair for pair in pairs if pair.winner == pair.b],
         "Withheld because of errors": [pair for pair in pairs if pair.withheld and not pair.too_small],
-        f"Withheld because {_TOO_SMALL}": [pair for pair in pairs if pair.too_small],
+        f"Withheld because {TOO_SMALL}": [pair for pair in pairs if pair.too_small],
         "Inconclusive, which does not show that nothing changed": [
             pair for pair in pairs if not (pair.leader or pair.withheld)
         ],
@@ -258,99 +254,3 @@ def reading(findings: Findings) -> str:
     return (
         f"{subject} was read by {name}, which gets {right / cases:.0%} of {cases:,} test cases right{detail}."
     )
-
-
-def _read_by_keywords(findings: Findings) -> list[str]:
-    """A warning if `words` read text that a model or outside code wrote."""
-    reader = findings.read_by
-    if not (reader and reader.reads_moves and reader.name == WORDS):
-        return []
-    fluent = [
-        arm.name
-        for arm in findings.arms.values()
-        if any(s.played_by.get(s.seat, "").startswith(("model ", "own code")) for s in arm.episodes.values())
-    ]
-    if not fluent:
-        return []
-    return [
-        f"The text of {listed(fluent)} was read by {reader.name}, which matches keywords: it misses good "
-        "points made in other words, and can reward nonsense. Use --reader local, or --reader PROVIDER/MODEL."
-    ]
-
-
-def _all_or_none(findings: Findings) -> list[str]:
-    """A warning if the scenarios are too easy or too hard for every arm, whatever the metric."""
-    arms = findings.arms.values()
-    if not findings.metric.winnable or any(len(arm.finished) < _ENOUGH for arm in arms):
-        return []
-    rates = [sum(score.outcome == "won" for score in arm.finished) / len(arm.finished) for arm in arms]
-    if max(rates) > _EDGE and min(rates) < 1 - _EDGE:
-        return []
-    does, other = ("loses", "easier") if max(rates) <= _EDGE else ("wins", "harder")
-    who, room = ("Every arm", "tell them apart") if len(arms) > 1 else ("The arm", "show a change")
-    advice = "the metric return, or " if findings.metric.name == "wins" else ""
-    return [
-        f"{who} {does} nearly every episode, so these scenarios leave little room to {room} on wins. "
-        f"Try {advice}{other} scenarios."
-    ]
-
-
-def _model_notes(findings: Findings) -> list[str]:
-    """What was dropped or changed to suit a model's server, and in which arms' episodes."""
-    arms = findings.arms.values()
-    found = []
-    for note in dict.fromkeys(note for arm in arms for note in arm.model_notes):
-        where = [f"{count(n, 'episode')} of {arm.name}" for arm in arms if (n := arm.model_notes.get(note))]
-        found.append(f"{note} ({', '.join(where)}).")
-    return found
-
-
-def warnings(findings: Findings) -> list[str]:
-    """The notes shown under the verdict: caveats, errors, and anything else that limits it."""
-    found = [
-        *findings.caveats,
-        *_read_by_keywords(findings),
-        *_model_notes(findings),
-        *findings.notes,
-        *check_notes.warnings(findings),
-    ]
-    if any(pair.too_small for part in findings.slices for pair in part.comparisons):
-        found.append(
-            "A group's verdict is withheld where it has too few scenarios to rule out a rare disaster."
-        )
-    if any(effect.pair.too_small for effect in findings.effects):
-        found.append(f"A factor's verdict is withheld because {_TOO_SMALL}.")
-    if findings.errors:
-        found.append(
-            f"{findings.errors:,} of {count(len(findings.scores), 'episode')} ended in an error. "
-            "Errors are not losses: they are left out of the means and pairs."
-        )
-    if findings.metric.anytime and any(pair.corrected for pair in findings.comparisons):
-        found.append("The run may stop once decided, which corrected differences do not allow for.")
-    elif findings.metric.sequential:
-        found.append(
-            "The run may stop once decided, so differences come from an anytime-valid confidence sequence. "
-            "Each arm's own interval and the segments are only descriptive."
-        )
-    elif findings.metric.anytime:
-        found.append(
-            f"The run may stop once decided, but {findings.metric.name} has no bounds and so gets a test "
-            "for a fixed size, which can overstate the evidence."
-        )
-    arms, pairs = findings.arms.values(), findings.comparisons
-    found += _all_or_none(findings)
-    unscored = sum(len(arm.finished) - len(arm.values) for arm in arms)
-    unscored -= sum(findings.metric.errored(score) for arm in arms for score in arm.finished)
-    if unscored and any(arm.values for arm in arms):
-        found.append(f"Left out for having no {findings.metric.name}: {count(unscored, 'finished episode')}.")
-    if any(0 < pair.pairs < len(findings.arms[arm].values) for pair in pairs for arm in (pair.a, pair.b)):
-        found.append(
-            "A difference uses only episodes that both arms finished, so it may not match the means."
-        )
-    if legacy := sum(score.legacy for score in findings.scores):
-        found.append(
-            f"From the earlier system, with no return and unknown settings: {count(legacy, 'result')}."
-        )
-    if cached := sum(arm.usage.cached_calls for arm in arms):
-        found.append(f"Answered from the response cache, not by the model: {count(cached, 'call')}.")
-    return list(dict.fromkeys(line(text, 1000) for text in found))

@@ -5,18 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
+from poc.report.advice import IN_THE_APP
 from poc.report.findings import Findings
-
-_COMMAND = re.compile(r"`poc [a-z]|(?<![\w-])--[a-z]")
-_IN_THE_APP = {
-    "--by ": "“Slice by” corrects for it.",
-    "--sample ": "“Label a sample” lets you check them.",
-    "--metric ": "A comparison with a check as its metric makes that the verdict.",
-    "--reader ": "Choose another reader in the next comparison.",
-    "--against ": "Name more tournament opponents to test the order.",
-    "`poc explain ": "Choose one to read its episodes.",
-}
-"""What replaces a sentence that holds this part of a command."""
 
 
 class Wording:
@@ -37,7 +27,7 @@ class Wording:
         self._names = names or {}
         self._arms = set(arms)
         self._ids = set(ids) - self._arms
-        # In a sentence, a plain word such as "us" may be no id.
+        # In a sentence, "us" may be an ordinary word, so only ids that join several words are looked for.
         joined = [id for id in self._ids if re.search(r"[a-z][_.][a-z\d]", id)]
         known = "|".join(map(re.escape, sorted([*joined, *self._arms], key=len, reverse=True)))
         self._known = re.compile(rf"(?<![\w/-])(?:{known or '$^'})(?![\w/=-])")
@@ -57,17 +47,13 @@ class Wording:
 
     def prose(self, text: str) -> str:
         """Sentences. In the app, advice for the command line gives way to what can be done there."""
-        if self.in_app:
-            first, *rest = re.split(r"(?<=\.) ", text)
-            text = " ".join(filter(None, [first, *map(_for_the_app, rest)]))
+        for advice, replacement in IN_THE_APP.items() if self.in_app else ():
+            text = text.replace(advice, replacement)
         return self.text(text)
 
-    def settings(self, sentence: str) -> str:
-        def option(found: re.Match[str]) -> str:
-            return self._named(found[1], {"true": "on", "false": "off"}.get(found[2], found[2]))
-
-        sentence = re.sub(r"(?<=\bseat )\w+", lambda seat: self.phrase(seat[0]), sentence)
-        return re.sub(r"(?<= )(\w+)=([\w/-]+)", option, sentence)
+    def option(self, name: str, value: object) -> str:
+        """One of the simulator's options."""
+        return self._named(name, ("on" if value else "off") if isinstance(value, bool) else str(value))
 
     def move(self, move: Mapping[str, object]) -> str:
         given = {name: str(value) for name, value in move.items() if value not in (None, "")}
@@ -77,13 +63,8 @@ class Wording:
         return f"{self.phrase(name)}: {self.phrase(value) if value.isidentifier() else value}"
 
 
-def _for_the_app(sentence: str) -> str:
-    if not _COMMAND.search(sentence):
-        return sentence
-    return next((advice for part, advice in _IN_THE_APP.items() if part in sentence), "")
-
-
 def ids_in(findings: Findings) -> Iterable[str]:
+    """The ids that a report may show: those of metrics, checks, causes, endings and seats."""
     yield findings.metric.name
     yield from (check.info.name for check in findings.checks)
     yield from (cause.name for cause in findings.loss_causes)

@@ -40,10 +40,13 @@ class Comparison:
     """The lead is significant on the scores seen, but a disaster too rare to have shown could undo it."""
 
     @classmethod
-    def of(cls, a: str, b: str, first: Values, second: Values, metric: Metric) -> Comparison:
+    def of(
+        cls, a: str, b: str, first: Values, second: Values, metric: Metric, *, averaged: bool = False
+    ) -> Comparison:
+        """`averaged` says that each value is a mean over several arms, and so not a single win or loss."""
         gaps = metric.gaps(first, second)
         pairs = len(first.keys() & second.keys())
-        mcnemar = metric.rate and pairs == len(gaps) and not metric.sequential
+        mcnemar = metric.rate and pairs == len(gaps) and not (metric.sequential or averaged)
         sample = metric.difference(list(gaps.values()), binary=mcnemar, first=first) if gaps else None
         p = sample.p_value() if sample else 1.0
         return cls(a, b, gaps, pairs, sample, mcnemar, p_unadjusted=p, p=p)
@@ -51,6 +54,11 @@ class Comparison:
     @property
     def winner(self) -> str | None:
         return None if self.withheld else self.leader
+
+    @property
+    def loser(self) -> str:
+        """The other arm of a pair that has a `winner`."""
+        return self.a if self.winner == self.b else self.b
 
     @property
     def corrected(self) -> bool:

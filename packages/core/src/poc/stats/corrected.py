@@ -14,8 +14,8 @@ import attrs
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from poc.stats.inference import ALPHA, Range
-from poc.stats.metric import Values, by_scenario
+from poc.stats.inference import ALPHA, Range, Sample
+from poc.stats.metric import Episodes, Metric, Values, by_scenario
 
 FEWEST_LABELLED = 20
 """Scenarios. With fewer, nothing is corrected."""
@@ -61,6 +61,13 @@ class Corrected:
     def interval(self, alpha: float = ALPHA) -> Range:
         reach = float(stdtrit(self.labelled - 1, 1 - alpha / 2)) * self.error
         return max(self.bounds[0], self.mean - reach), min(self.bounds[1], self.mean + reach)
+
+
+def arm_sample(episodes: Episodes, metric: Metric) -> Sample | Corrected | None:
+    """What gives an arm's mean and its interval: corrected if there are enough labels. None if unscored."""
+    values = metric.values(episodes)
+    by_labels = corrected_rate(values, metric.labels(episodes)) if metric.labelled else None
+    return by_labels or (metric.level(values) if values else None)
 
 
 def corrected_rate(judged: Values, labels: Values) -> Corrected | None:

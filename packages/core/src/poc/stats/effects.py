@@ -77,10 +77,7 @@ def _contrast(
         {slot: fmean(values[arm][slot] for arm in side) for slot in shared}
         for side in zip(*matched, strict=True)
     )
-    gaps = metric.gaps(first, second)
-    sample = metric.difference(list(gaps.values()), binary=False, first=first) if gaps else None
-    p = sample.p_value() if sample else 1.0
-    return Comparison(a, b, gaps, len(shared), sample, mcnemar=False, p_unadjusted=p, p=p)
+    return Comparison.of(a, b, first, second, metric, averaged=True)
 
 
 def _errors_against(
@@ -110,6 +107,5 @@ def _varies(
     low, *_, high = sorted(effects, key=lambda gaps: fmean(gaps.values()))
     differences = [high[scenario] - gap for scenario, gap in low.items() if scenario in high]
     span = 2 * (metric.bounds[1] - metric.bounds[0])
-    return any(differences) and Sample.of(differences, (-span, span)).p_value() < alpha / math.comb(
-        len(effects), 2
-    )
+    level = alpha / math.comb(len(effects), 2)
+    return any(differences) and Sample.of(differences, (-span, span)).p_value() < level

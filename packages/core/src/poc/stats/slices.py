@@ -10,8 +10,8 @@ import attrs
 
 from poc.stats.breakdown import MOST_GROUPS, POOLED
 from poc.stats.comparison import Comparison, compare_pairs
-from poc.stats.corrected import Corrected, corrected_rate
-from poc.stats.inference import ALPHA, Range, Sample
+from poc.stats.corrected import arm_sample
+from poc.stats.inference import ALPHA, Range
 from poc.stats.metric import Episodes, Metric
 from poc.stats.paired import Slot
 
@@ -52,18 +52,12 @@ def slices(
     pairs = iter(compare_pairs([(a, b, part) for part in parts for b, a in references.items()], metric))
     found = []
     for (field, value, ids), part in zip(members, parts, strict=True):
-        samples = {arm: _level(episodes, metric) for arm, episodes in part.items()}
+        samples = {arm: arm_sample(episodes, metric) for arm, episodes in part.items()}
         alpha = ALPHA / len(members) / len(arms)
         means = {arm: sample.mean if sample else None for arm, sample in samples.items()}
         intervals = {arm: sample.interval(alpha) if sample else None for arm, sample in samples.items()}
         found.append(Slice(field, value, len(ids), means, intervals, tuple(next(pairs) for _ in references)))
     return found
-
-
-def _level(episodes: Episodes, metric: Metric) -> Sample | Corrected | None:
-    values = metric.values(episodes)
-    by_labels = corrected_rate(values, metric.labels(episodes)) if metric.labelled else None
-    return by_labels or (metric.level(values) if values else None)
 
 
 def groups(values: Mapping[str, Any]) -> dict[str, list[str]]:

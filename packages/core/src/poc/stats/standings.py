@@ -89,7 +89,7 @@ class Standings:
     @cached_property
     def cycles(self) -> list[tuple[str, ...]]:
         """Arms that each beat the next significantly, with the last beating the first."""
-        return find_cycles([(pair.winner, loser(pair)) for pair in self.head_to_head if pair.winner])
+        return find_cycles([(pair.winner, pair.loser) for pair in self.head_to_head if pair.winner])
 
     @cached_property
     def flips(self) -> list[tuple[str, Comparison]]:
@@ -137,10 +137,6 @@ class Standings:
                 name, index = places[match]
                 groups[name][arm][scenario, repeat, index] = score
         return {name: dict(arms) for name, arms in groups.items()}
-
-
-def loser(pair: Comparison) -> str:
-    return pair.a if pair.winner == pair.b else pair.b
 
 
 def find_cycles(wins: Iterable[tuple[str, str]]) -> list[tuple[str, ...]]:

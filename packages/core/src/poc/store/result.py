@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import field
 from functools import lru_cache
 from pathlib import Path
@@ -157,7 +157,7 @@ _SCORE = TypeAdapter(Score)
 
 
 def parse_json(content: bytes) -> Any:
-    """Like `json.loads`, and faster. That is left the odd cases, such as a byte-order mark, and errors."""
+    """A faster `json.loads`. The standard one still reads a byte-order mark, and words the errors."""
     try:
         return from_json(content)
     except ValueError:
@@ -175,6 +175,15 @@ def read_result(path: Path) -> dict[str, Any]:
     if not isinstance(result, dict):
         raise BadInput(f"{path} is not a result: it holds no JSON object.")
     return result
+
+
+def legacy_lines(result: Mapping[str, Any]) -> Iterator[tuple[int, str, str]]:
+    """What was said in a result that has no record: the index of the turn, the seat and the text."""
+    turns = result.get("turns")
+    for index, turn in enumerate(turns if isinstance(turns, list) else ()):
+        for seat in ("agent", "customer"):
+            if isinstance(turn, dict) and (text := turn.get(f"{seat}_text")):
+                yield index, seat, str(text)
 
 
 _SPLIT = msgspec.json.Decoder(dict[str, msgspec.Raw])
