@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import deque
 from typing import Any
 
 import attrs
@@ -161,6 +162,11 @@ SIMULATORS = {
     "pays NaN": (variant(rewards=lambda self, hit: {"player": {"a": math.nan}}), "finite-rewards", "is nan"),
     "pays too much": (variant(return_bounds=(0, 1)), "finite-rewards", "sum over an episode"),
     "changes its input": (variant(after=append_in_place), "step-leaves-input-alone", "state.guesses[0]"),
+    "changes a deque": (
+        variant(after=append_in_place, reset=lambda self, scenario, seed: State(seed, deque())),
+        "step-leaves-input-alone",
+        "state.guesses[0]",
+    ),
     "global random": (variant(roll=lambda self, state: random.randint(1, 3)), "same-seed", "poc.Luck"),
     "set order": (SetOrder, "same-seed-across-processes", "order of a set"),
     "hash in a prompt": (HashedPrompt, "same-seed-across-processes", "opp_meta.table"),

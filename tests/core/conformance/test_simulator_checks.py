@@ -1,5 +1,6 @@
 import pytest
 
+import poc
 from poc.conformance import check, simulators, suite
 from poc.conformance.checks import CheckOptions, name_of
 from poc.conformance.resolve import checklists_for
@@ -8,10 +9,14 @@ from tests.core.conformance import faulty
 test_a_sound_simulator_passes = suite(faulty.Sound)
 
 
+def found(rules, name):
+    (subject,) = checklists_for(rules, CheckOptions())
+    return subject.run(next(one for one in subject.checks if name_of(one) == name))
+
+
 @pytest.mark.parametrize(("rules", "name", "words"), faulty.SIMULATORS.values(), ids=faulty.SIMULATORS)
 def test_a_fault_fails_its_check_which_names_the_cause(rules, name, words):
-    (subject,) = checklists_for(rules, CheckOptions())
-    finding = subject.run(next(one for one in subject.checks if name_of(one) == name))
+    finding = found(rules, name)
     assert finding.status == "failed"
     assert words in finding.message
 
@@ -31,3 +36,22 @@ def test_after_a_crash_the_rest_is_skipped_and_the_line_is_named():
 def test_a_class_that_only_this_process_has_is_not_passed_unseen():
     skipped = [finding for finding in check(faulty.variant()) if finding.status != "passed"]
     assert [(f.check, f.status) for f in skipped] == [("same-seed-across-processes", "skipped")]
+
+
+async def waits_to_guess(view, luck):
+    return faulty.guess(view, luck)
+
+
+@pytest.mark.parametrize(
+    ("play", "privileged"),
+    [
+        (waits_to_guess, False),
+        (lambda simulator, state, seat, luck: faulty.guess(None, luck), True),
+        (lambda view, luck: faulty.Sound().say(faulty.guess(view, luck)), False),
+    ],
+    ids=["async", "privileged", "in text"],
+)
+def test_any_kind_of_policy_may_have_a_shortcut(play, privileged):
+    quick = poc.Policy(play, "", privileged, shortcut=lambda state, seat, luck: faulty.guess(None, luck))
+    finding = found(faulty.variant(policies=faulty.Sound.policies | {"quick": quick}), "policies")
+    assert (finding.status, finding.message) == ("passed", "")

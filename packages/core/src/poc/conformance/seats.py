@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import Any
 
+import attrs
+
 from poc.agents.arms import may_sit
+from poc.agents.players import PolicyPlayer, Situation, decide_now
 from poc.conformance.checks import Failed, located, require_json
 from poc.conformance.samples import SimulatorCase, place
-from poc.conformance.values import difference, plain, shared
+from poc.conformance.values import difference, mutables, plain, shared
 from poc.episodes.episode import Episode
 from poc.errors import IllegalMove
-from poc.game.luck import Luck
 from poc.game.moves import read_move
 from poc.game.simulator import Prompt
 
@@ -22,20 +25,21 @@ _NONSENSE = ("?", "I would rather not say.", "{}", "[1, 2", "null", "-1", "9" * 
 
 def views_are_copies(case: SimulatorCase) -> None:
     """A player that changes its view or prompt changes nothing else."""
-    for episode, seat, view in _views(case):
-        if not isinstance(view, case.simulator.view_model):
-            raise Failed(f"view() gave a {type(view).__name__}, which is not the declared view_model.")
-        prompt = episode.prompt(seat)
-        where = (
-            shared(view, episode.state, "view")
-            or shared(view, episode.view(seat), "view")
-            or shared(prompt, episode.prompt(seat), "prompt")
-        )
-        if where:
-            raise Failed(
-                f"{place(episode)}: {where} is the same object that the state or another caller holds. "
-                "Copy it in view() or render()."
+    for episode in case.sampled_turns():
+        in_state = mutables(episode.state)
+        for seat in case.simulator.to_move(episode.state):
+            view, again = episode.view(seat), episode.view(seat)
+            if not isinstance(view, case.simulator.view_model):
+                raise Failed(f"view() gave a {type(view).__name__}, which is not the declared view_model.")
+            prompt, other = episode.prompt(seat), episode.prompt(seat)
+            where = shared(view, in_state | mutables(again), "view") or shared(
+                prompt, mutables(other), "prompt"
             )
+            if where:
+                raise Failed(
+                    f"{place(episode)}: {where} is the same object that the state or another caller holds. "
+                    "Copy it in view() or render()."
+                )
 
 
 def prompts(case: SimulatorCase) -> None:
@@ -110,18 +114,20 @@ def policies(case: SimulatorCase) -> None:
 
 
 def _shortcuts(case: SimulatorCase) -> None:
-    """A shortcut is given the whole state, so it is held to what the policy does with only the view."""
+    """A shortcut is given the whole state, so its move must be the one that the policy makes without it."""
     quick = {name: policy for name, policy in case.simulator.policies.items() if policy.shortcut}
-    for episode, seat, view in _views(case) if quick else ():
-        luck = Luck(episode.seed, episode.turn, seat)
-        for name, policy in quick.items():
-            if policy.shortcut and may_sit(policy, seat):
-                slow, short = policy.play(view, luck), policy.shortcut(episode.state, seat, luck)
-                if found := difference(plain(slow), plain(short), "move"):
-                    raise Failed(
-                        f"{place(episode)}: the shortcut of {name!r} differs from its play(). {found}. "
-                        "It may read only what the seat's view holds."
-                    )
+    for episode in case.sampled_turns() if quick else ():
+        for seat, (name, policy) in itertools.product(case.simulator.to_move(episode.state), quick.items()):
+            if not may_sit(policy, seat):
+                continue
+            situation = Situation(case.simulator, episode.state, seat, episode.seed, episode.turn)
+            slow = decide_now(PolicyPlayer(attrs.evolve(policy, shortcut=None), name), situation).move
+            short = decide_now(PolicyPlayer(policy, name), situation).move
+            if found := difference(plain(slow), plain(short), "move"):
+                raise Failed(
+                    f"{place(episode)}: the shortcut of {name!r} differs from its play(). {found}. "
+                    "It may read only what play() is given."
+                )
 
 
 def legal_moves(case: SimulatorCase) -> str | None:

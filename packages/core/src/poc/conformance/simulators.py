@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from poc.conformance import seats
 from poc.conformance.checks import Failed, located
 from poc.conformance.cross_process import compare_processes
-from poc.conformance.samples import STOCK_POLICIES, SimulatorCase, finish, is_sampled, place, stable_record
+from poc.conformance.samples import STOCK_POLICIES, SimulatorCase, is_sampled, place, stable_record
 from poc.conformance.values import difference, plain
 from poc.episodes.create import replay
 from poc.episodes.episode import Episode
@@ -182,7 +182,7 @@ def fork_independence(case: SimulatorCase) -> None:
 
 
 def _changed_by_forks(case: SimulatorCase, number: int) -> str | None:
-    alone = stable_record(finish(case.start(number)))
+    alone = stable_record(case.finished[number])
     episode = case.start(number)
     while not episode.done and episode.turn < len(alone["turns"]):
         if not is_sampled(episode.turn):

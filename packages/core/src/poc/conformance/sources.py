@@ -11,7 +11,7 @@ import attrs
 from poc.conformance.checks import CheckOptions, Failed, located, require_json
 from poc.conformance.cross_process import Origin, compare_processes
 from poc.conformance.packs import require_playable
-from poc.conformance.values import difference, plain, shared
+from poc.conformance.values import difference, mutables, plain, shared
 from poc.scenarios.resolve import resolve_target
 from poc.scenarios.sources import ScenarioSource
 
@@ -60,7 +60,7 @@ def same_scenarios(case: SourceCase) -> None:
     before, second = plain(first), case.source.load_scenarios()
     if found := difference(before, plain(second), "scenarios"):
         raise Failed(f"Two loads differ at {found}. Fix their order, and take no id from a clock or a uuid.")
-    if where := shared(first, second, "scenarios"):
+    if where := shared(first, mutables(second), "scenarios"):
         raise Failed(f"Both loads share the object {where}, so a caller's edit would persist. Return copies.")
 
 
