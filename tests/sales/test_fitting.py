@@ -5,6 +5,7 @@ import pytest
 
 import poc
 from poc import BadInput, Luck
+from poc_sales.calibration.scores import auc_of
 from poc_sales.customer.profile import Profile
 from poc_sales.fitting.haggling import haggling_of
 from poc_sales.scenario import Scenario
@@ -144,3 +145,7 @@ def test_the_bundled_profiles_were_fitted_and_play(name):
     episode = poc.make("sales", profile=name, players={"agent": "heuristic"})
     episode.step()
     assert episode.done
+
+
+def test_the_auc_counts_ties_as_half_and_has_delongs_interval():
+    assert auc_of([0.9, 0.5, 0.5, 0.2] * 5, [0.5, 0.2, 0.1] * 5) == (0.792, (0.654, 0.93))

@@ -36,8 +36,8 @@ def poc_domain_packs() -> Iterable[DomainPack]:
     from poc_sales.domains.donation import DonationDomainPack
     from poc_sales.domains.sales import FileDomainPack, SalesDomainPack
 
-    files = [Path(__file__).parent / "domains" / name for name in ("retention.toml",)]
-    return [SalesDomainPack(), DonationDomainPack(), *(FileDomainPack(Definition.read(f)) for f in files)]
+    retention = Definition.read(Path(__file__).parent / "domains" / "retention.toml")
+    return [SalesDomainPack(), DonationDomainPack(), FileDomainPack(retention)]
 
 
 @hookimpl(tryfirst=True)

@@ -94,10 +94,10 @@ def _caveats(options: SalesOptions, record: Record, result: Mapping[str, Any]) -
     caveats = [_NO_MODEL] if by_rules or played_by.get(AGENT) == "templates" else []
     if record.scenario.get("synthetic") is True:
         caveats.append(_SYNTHETIC)
-    # The customer acts on what the reader made of the opening. A record of rules 2 has no such reading.
-    read = record.turns[0].inputs.get("opening") if record.turns else None
     if options.reader == "words" and any(turn.inputs.get("unsupported") for turn in record.turns):
         caveats.append(_STRICT)
+    # The customer acts on what the reader made of the opening. A record of rules 2 has no such reading.
+    read = record.turns[0].inputs.get("opening") if record.turns else None
     for event in record.opening:
         if event.kind == "terms":
             if (event.data if read is None else read).get("decided"):

@@ -35,10 +35,8 @@ def render(view: SalesView, domain: str, pack: DomainPack | None, keywords: Sequ
         meta["anchors"], meta["_anchors"] = copied_table(view.anchors), copied_table(view.anchors)
     if view.voice_profile:
         meta["voice_profile"] = copy.deepcopy(view.voice_profile)
-    history, definition = (
-        [{"role": line.role, "text": line.text} for line in view.dialog],
-        definition_of(pack),
-    )
+    history = [{"role": line.role, "text": line.text} for line in view.dialog]
+    definition = definition_of(pack)
     if view.terms is None:
         return Prompt(meta, history, f"{instructions(view, definition)}\n{_HOW_TO_BUY}")
     fields, rules = _terms_shown(view.terms)

@@ -6,11 +6,11 @@ Messages are read as in an episode: by the chosen reader, unless the domain pack
 from __future__ import annotations
 
 import asyncio
-import inspect
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from poc import BadInput, providers
+from poc import BadInput
+from poc_sales.calibration.concurrency import map_concurrently
 from poc_sales.calibration.scores import Detectors
 from poc_sales.domains.sales import own_detectors
 from poc_sales.importing import meanings
@@ -18,8 +18,6 @@ from poc_sales.importing.columns import WantedColumns, folded
 from poc_sales.importing.tables import read_table
 from poc_sales.rules.simulator import SalesSimulator
 from poc_sales.scenario import Scenario
-
-_AT_ONCE = 64
 
 
 def on_conversations(scenarios: Sequence[Scenario], simulator: SalesSimulator) -> Detectors:
@@ -67,24 +65,18 @@ def on_messages(
 
 async def _first_decisions(groups: Sequence[Sequence[str]], simulator: SalesSimulator) -> list[str | None]:
     """For each group of messages, the first outcome that one of them shows: `won`, `lost` or None."""
-    domain, model = simulator.domain, simulator.chosen_reader.model
-    question, own = simulator.asks.reply, own_detectors(domain)
-    room = providers.suggested_concurrency(model) if model else _AT_ONCE
+    domain, own = simulator.domain, own_detectors(simulator.domain)
 
     async def first(texts: Sequence[str]) -> str | None:
         for text in texts:
-            read = simulator.read([(question, [text])], lambda replies: replies[0])
-            reply = await read if inspect.isawaitable(read) else read
+            reply = await simulator.reply_in(text)
             if domain.detect_close(text) if "detect_close" in own else "accept" in reply:
                 return "won"
             if domain.detect_decline(text) if "detect_decline" in own else "decline" in reply:
                 return "lost"
         return None
 
-    found: list[str | None] = []
-    for start in range(0, len(groups), room):
-        found += await asyncio.gather(*map(first, groups[start : start + room]))
-    return found
+    return await map_concurrently(first, groups, [simulator.chosen_reader.model])
 
 
 def _named(cells: Sequence[str], close: Collection[str], decline: Collection[str]) -> list[str | None]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
@@ -14,7 +13,9 @@ from poc_sales.calibration.replay import blinded, for_each, template_of
 from poc_sales.customer.mind import draw_mind
 from poc_sales.fitting.haggling import haggling_of
 from poc_sales.rules.options import RULES
+from poc_sales.rules.sensing import awaited
 from poc_sales.rules.simulator import SalesSimulator
+from poc_sales.rules.state import seed_messages_of
 from poc_sales.rules.view import AGENT, Line, Message
 from poc_sales.scenario import Scenario
 
@@ -45,21 +46,16 @@ async def forecasts(
 
 
 def _opened_with(scenario: Scenario, lines: Sequence[Line]) -> dict[str, Any]:
-    messages = [{"direction": "outbound" if x.role == AGENT else "inbound", "text": x.text} for x in lines]
-    return blinded(scenario) | {"seed_messages": messages, "seed_dialog_cut_idx": len(lines)}
+    return blinded(scenario) | {"seed_messages": seed_messages_of(lines), "seed_dialog_cut_idx": len(lines)}
 
 
 async def _by_rules(
     simulator: SalesSimulator, so_far: dict[str, Any], move: dict[str, Message], price: float, seed: int
 ) -> float:
     state, chances = simulator.reset(so_far, seed), []
-    read = simulator.sense(state, move)
-    inputs = await read if inspect.isawaitable(read) else read
-    persona, terms, hard = (
-        Scenario.model_validate(so_far).persona,
-        state.setting.terms,
-        simulator.options.hard_customer,
-    )
+    inputs = await awaited(simulator.sense(state, move))
+    persona, terms = Scenario.model_validate(so_far).persona, state.setting.terms
+    hard = simulator.options.hard_customer
     for number in range(_CUSTOMERS):
         mind, leanings = draw_mind(persona, terms, hard, simulator.population, Luck(seed, "offers", number))
         mind.price = max(mind.price, price)  # the question is this offer, even if an earlier one was better

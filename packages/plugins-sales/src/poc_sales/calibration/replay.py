@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from itertools import zip_longest
+from itertools import dropwhile, zip_longest
 from typing import Any, NamedTuple, TypeVar
 
 from poc import Episode, Luck, PlayerFailed, PocError, make, providers
 from poc.reading import ReaderFailed
+from poc_sales.calibration.concurrency import map_concurrently
 from poc_sales.fitting.haggling import turns_of
 from poc_sales.rules.options import MOST_TURNS
 from poc_sales.rules.simulator import SalesSimulator
@@ -16,8 +16,6 @@ from poc_sales.rules.terms import terms_of
 from poc_sales.rules.view import AGENT, CUSTOMER, Message
 from poc_sales.scenario import QUOTE_ANCHOR, Scenario
 
-_AT_ONCE = 32
-"""Conversations played together without a model, so that `local` can read them in batches."""
 _UNSEEN = {"seed_messages", "seed_dialog_cut_idx", "real_outcome", "real_price", "scenario_id", "is_sentinel"}
 
 Result = TypeVar("Result")
@@ -36,8 +34,7 @@ class Replay(NamedTuple):
 
 def exchanges_of(scenario: Scenario) -> list[tuple[str, str]]:
     """Pairs of the agent's text and the customer's reply, which is empty if the agent had the last word."""
-    turns = turns_of(scenario)
-    texts = [turn.text for turn in turns[bool(turns) and turns[0].role == CUSTOMER :]]
+    texts = [turn.text for turn in dropwhile(lambda turn: turn.role == CUSTOMER, turns_of(scenario))]
     return list(zip_longest(texts[::2], texts[1::2], fillvalue=""))[:MOST_TURNS]
 
 
@@ -81,26 +78,24 @@ async def for_each(
     work: Callable[[Scenario], Awaitable[list[Result]]],
 ) -> tuple[list[list[Result]], list[PocError]]:
     """`work` on each conversation, as many at once as the models allow. A failure gives an empty list."""
-    models = filter(None, [*simulator.models(), simulator.chosen_reader.model])
-    room = asyncio.Semaphore(min(map(providers.suggested_concurrency, models), default=_AT_ONCE))
     failures: list[PocError] = []
 
     async def guarded(scenario: Scenario) -> list[Result]:
-        async with room:
-            try:
-                return await work(scenario)
-            except PlayerFailed as failure:
-                failures.append(PocError(failure.message))
-            except (ReaderFailed, providers.ProviderError) as failure:
-                failures.append(failure)
-            return []
+        try:
+            return await work(scenario)
+        except PlayerFailed as failure:
+            failures.append(PocError(failure.message))
+        except (ReaderFailed, providers.ProviderError) as failure:
+            failures.append(failure)
+        return []
 
-    return await asyncio.gather(*map(guarded, scenarios)), failures
+    models = [*simulator.models(), simulator.chosen_reader.model]
+    return await map_concurrently(guarded, scenarios, models), failures
 
 
 async def _replay(episode: Episode, exchanges: Sequence[tuple[str, str]]) -> Replay:
     """Play the recorded agent's messages until the simulated customer decides or they run out."""
-    score, words = 0.0, []
+    words = []
     for said, real in exchanges:
         if episode.done:
             break
@@ -108,8 +103,7 @@ async def _replay(episode: Episode, exchanges: Sequence[tuple[str, str]]) -> Rep
         if real and (last := episode.state.dialog[-1]).role == CUSTOMER:
             words.append((len(real.split()), len(last.text.split())))
     state = episode.state
-    if not episode.done or state.deal is not None:
-        score = 1.0 if state.deal is not None else state.mind.engagement()
+    score = float(state.deal is not None) if episode.done else state.mind.engagement()
     terms = state.setting.terms
     price = None if state.deal is None or terms.assumed else state.deal / terms.list_price
     return Replay(state.deal is not None, score, words, state.turn, price)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import groupby
 from statistics import fmean, variance
@@ -125,17 +126,19 @@ class NextMove(CalibrationModel):
 
 def auc_of(won: Sequence[float], lost: Sequence[float]) -> tuple[float | None, tuple[float, float] | None]:
     """The chance that a won conversation outscores a lost one, ties counting half, and DeLong's interval."""
-    from scipy.stats import rankdata
-
     if not (won and lost):
         return None, None
-    ranks = rankdata([*won, *lost])
-    beaten = ((ranks[: len(won)] - rankdata(won)) / len(lost)).tolist()
-    beating = ((ranks[len(won) :] - rankdata(lost)) / len(won)).tolist()
+    beaten, beating = _shares_below(won, lost), _shares_below(lost, won)
     auc = fmean(beaten)
     if min(len(won), len(lost)) < 2:
         return rounded(auc), None
     return rounded(auc), _interval(auc, variance(beaten) / len(won) + variance(beating) / len(lost))
+
+
+def _shares_below(scores: Sequence[float], others: Sequence[float]) -> list[float]:
+    """For each score, the share of `others` that are lower. A tie counts half."""
+    ranked = sorted(others)
+    return [(bisect_left(ranked, score) + bisect_right(ranked, score)) / 2 / len(ranked) for score in scores]
 
 
 def rounded(value: float | None) -> float | None:

@@ -199,9 +199,9 @@ def after_opening(
 def round_down(amount: float) -> float:
     """Round down to a figure that a person would say, such as 3,140 or 187."""
     step = 10.0 ** (math.floor(math.log10(max(amount, 1.0))) - 2)
-    return (
-        round(math.floor(amount / step) * step, 2) if amount < 10 else amount // max(step, 1) * max(step, 1)
-    )
+    if amount < 10:
+        return round(math.floor(amount / step) * step, 2)
+    return amount // max(step, 1) * max(step, 1)
 
 
 def _traits(persona: Mapping[str, str]) -> list[Trait]:

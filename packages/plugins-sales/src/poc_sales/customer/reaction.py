@@ -41,7 +41,7 @@ def react(
     """The mind after hearing a message with these readings. `applied` says that a tool set its price."""
     mind, manner, price = before.copy(), pitch.manner, price_said(before, pitch)
     mind.reaction, mind.earlier_counter = "", mind.counter
-    if mind.first_bid is None:
+    if mind.first_bid is None:  # the game was stored under rules 2
         mind.heard, mind.spent, mind.asked = _renamed(mind.heard), _renamed(mind.spent), mind.voiced
         mind.named = mind.counter or mind.named
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
@@ -13,8 +12,9 @@ from poc_sales.customer.recording import replies
 from poc_sales.fact_sheet import by_heading
 from poc_sales.results import sim_mode
 from poc_sales.rules.options import RULES
+from poc_sales.rules.sensing import awaited
 from poc_sales.rules.simulator import SalesSimulator
-from poc_sales.rules.state import SalesState
+from poc_sales.rules.state import SalesState, seed_messages_of
 from poc_sales.rules.view import AGENT, CUSTOMER, Line, Message
 from poc_sales.settings import SalesSettings
 
@@ -66,7 +66,7 @@ class CustomerSimulator:
         state = attrs.evolve(state, setting=attrs.evolve(state.setting, references=references))
         view, luck = self._rules.view(state, CUSTOMER), Luck(self.seed, state.turn)
         said = self._rules.house_players()[CUSTOMER].play(view, luck)
-        return cast(Message, await said if inspect.isawaitable(said) else said)
+        return cast(Message, await awaited(said))
 
     def _reference(self, agent_turn_index: int) -> tuple[str, ...]:
         turns = [at for at, line in enumerate(self._recording) if line.role == AGENT]
@@ -96,19 +96,13 @@ class CustomerSimulator:
             "currency": (meta.get("_terms") or {}).get("currency"),
             "language": (meta.get("_terms") or {}).get("language"),
             "seed_dialog_cut_idx": shared,
-            "seed_messages": [
-                {"direction": "outbound" if line.role == AGENT else "inbound", "text": line.text}
-                for line in dialog[:shared]
-            ],
+            "seed_messages": seed_messages_of(dialog[:shared]),
         }
         state = self._rules.reset(scenario, self.seed)
         for line in dialog[shared:]:
             if line.role == AGENT:
                 moves = {AGENT: Message.model_construct(text=line.text)}
-                read = self._rules.sense(state, moves)
-                state = self._rules.step(
-                    state, moves, await read if inspect.isawaitable(read) else read
-                ).state
+                state = self._rules.step(state, moves, await awaited(self._rules.sense(state, moves))).state
             else:
                 state = attrs.evolve(state, dialog=(*state.dialog, line), turn=state.turn + 1)
         return state

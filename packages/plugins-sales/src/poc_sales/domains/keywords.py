@@ -28,7 +28,7 @@ class Keywords(NamedTuple):
     """Words taken from its examples. One alone may be chance, so it takes two."""
 
 
-def own_words(examples: Mapping[str, Iterable[str]]) -> dict[str, tuple[str, ...]]:
+def distinctive_words(examples: Mapping[str, Iterable[str]]) -> dict[str, tuple[str, ...]]:
     """For each name, the longer words that occur in its examples and in no other's."""
     used = {name: sorted(set(tokens(" ".join(texts))) - FUNCTION_WORDS) for name, texts in examples.items()}
     users = Counter(found for words in used.values() for found in set(map(stem, words)))
@@ -56,7 +56,7 @@ def raised_in(text: str, keywords: tuple[Keywords, ...]) -> Mapping[str, float]:
     """The concerns that a customer's message raises, the likeliest first."""
     topics = read_message(text).topics
     # Rivals and doubts are often put in terms of price, so the other topic is the real one.
-    ranked = sorted(topics, key="value".__ne__)[::-1]
+    ranked = sorted(topics, key=lambda topic: topic != "value")[::-1]
     return scores(text, keywords, {role: 1 / place for place, role in enumerate(ranked, 1)})
 
 

@@ -11,7 +11,7 @@ from poc import DomainPack
 from poc.reading import Answer, Label, Question
 from poc_sales.domains.definition import SALES, STOCK, Concern, Definition
 from poc_sales.domains.donation import DonationDomainPack
-from poc_sales.domains.keywords import Keywords, own_words, raised_in, scores
+from poc_sales.domains.keywords import Keywords, distinctive_words, raised_in, scores
 from poc_sales.domains.sales import definition_of, reply_in
 from poc_sales.reading.message import answers_in
 from poc_sales.reading.questions import ANSWER, OBJECTION, QUESTIONS, REPLY
@@ -44,7 +44,7 @@ def _answer(definition: Definition) -> Question:
         name: Label(description=f"It answers this concern: {concern.description}", examples=examples[name])
         for name, concern in definition.held.items()
     }
-    words = own_words(examples)
+    words = distinctive_words(examples)
     keywords = tuple(Keywords(name, role, words[name]) for name, role in definition.roles.items())
     none = ANSWER.counterexamples[1:]
     grammar = partial(_answered, keywords)
@@ -60,7 +60,7 @@ def _objection_keywords(definition: Definition) -> tuple[Keywords, ...]:
     # A word of the stock replies says nothing about a concern.
     tables = (STOCK.reactions, STOCK.intents, definition.phrases)
     stock = {"": [phrase for table in tables for phrases in table.values() for phrase in phrases]}
-    words = own_words(stock | {name: _said(concern) for name, concern in definition.held.items()})
+    words = distinctive_words(stock | {name: _said(concern) for name, concern in definition.held.items()})
     return tuple(
         Keywords(name, concern.role, (*concern.keywords, *_fixed_parts(concern)), words[name])
         for name, concern in definition.held.items()

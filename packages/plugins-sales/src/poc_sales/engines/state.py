@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from poc_sales.engines.business import Business
 from poc_sales.engines.situation import SalesSituation
 from poc_sales.reading.detectors import detect_close_signal, detect_decline
 from poc_sales.reading.engine_cues import READ_CHARS, signals_in
+from poc_sales.rules.view import Line
 
 # The state that each signal indicates. If a message has several signals, the first listed wins.
 _OBJECTIONS = {
@@ -20,7 +22,6 @@ _OBJECTIONS = {
     "timing": "not_now",
 }
 _STATES = {
-    "wants_space": "wants_space",
     **_OBJECTIONS,
     "arranging": "arranging",
     "question": "asking",
@@ -36,30 +37,31 @@ _ROLES: dict[str | None, str] = {
     "timing": "not_now",
     "process": "asking",
 }
-_SALES = Business()
-_MOST_REQUESTS = 2  # that are answered as an opening
+_MOST_REQUESTS = 2
+"""Once the agent has answered this many requests, such as to cancel, another one is a no."""
 ENDED = frozenset({"opted_out", "bought", "declining"})
 """The states in which the conversation is over, so that the agent may say goodbye."""
 
 
 @lru_cache(maxsize=1024)
-def state_of(text: str, business: Business = _SALES, may_request: bool = False) -> str:
-    """The state that one customer message shows. With `may_request`, a no is only their opening request."""
+def _state_of(text: str, business: Business, no_is_request: bool = False) -> str:
+    """The state that one customer message shows. With `no_is_request`, a no is only an opening request."""
     text = text[-READ_CHARS:]
-    signals, reply = signals_in(text), _reply(text, business)
+    signals, decision = signals_in(text), _decision_in(text, business)
     if "opted_out" in signals and "opted_out" in signals_in(_without_requests(text, business)):
         return "opted_out"
-    if reply == "request" or (reply == "decline" and may_request):
+    if decision == "request" or (decision == "decline" and no_is_request):
         return _concern_state(text, business) or _first_state(_OBJECTIONS, signals)
-    if reply == "decline":
+    if decision == "decline":
         return "declining"
     # A subscriber who has "already paid" or "just renewed" has not agreed to stay.
     if "bought" in signals and "rival" not in signals and business.requests is None:
         return "bought"
-    if reply == "accept":
+    if decision == "accept":
         return "arranging" if "arranging" in signals else "ready"
-    own = None if "wants_space" in signals else _concern_state(text, business)
-    return own or _first_state(_STATES, signals)
+    if "wants_space" in signals:
+        return "wants_space"
+    return _concern_state(text, business) or _first_state(_STATES, signals)
 
 
 def _first_state(states: dict[str, str], signals: frozenset[str]) -> str:
@@ -67,7 +69,8 @@ def _first_state(states: dict[str, str], signals: frozenset[str]) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _reply(text: str, business: Business) -> str:
+def _decision_in(text: str, business: Business) -> str:
+    """`accept`, `decline`, `request` or `open`: by the domain's own phrases, or else as in any sale."""
     if stated := business.reply_in(text):
         return stated
     if detect_decline(text):
@@ -77,6 +80,7 @@ def _reply(text: str, business: Business) -> str:
 
 
 def _without_requests(text: str, business: Business) -> str:
+    """The text less its request phrases, since "unsubscribe me" may be about the plan and not the chat."""
     for phrase in business.requests or ():
         text = re.sub(rf"(?i)\b{re.escape(phrase)}\b", "…", text)
     return text
@@ -90,26 +94,34 @@ def _concern_state(text: str, business: Business) -> str | None:
 
 
 def customer_states(situation: SalesSituation) -> list[str]:
-    """The state shown by each of the customer's messages.
-
-    Where customers open with a request, such as to cancel, their first no is that request whatever its words,
-    and so is any before the agent has replied. A request that they keep making is a no.
-    """
+    """The state shown by each of the customer's messages."""
     # The sheet plays no part in a state, and would split the cache by scenario.
     business = situation.business._replace(sheet=())
     if business.requests is None:
-        return [state_of(text, business) for text in situation.said_by("customer")]
-    states, answered, is_waiting = list[str](), 0, False
-    for line in situation.lines:
+        return [_state_of(text, business) for text in situation.said_by("customer")]
+    return _states_with_requests(situation.lines, business)
+
+
+def _states_with_requests(lines: Sequence[Line], business: Business) -> list[str]:
+    """The states where customers open with a request, such as to cancel.
+
+    Until the agent has answered one, any no is that request, whatever its words. A request that they keep
+    making is a no.
+    """
+    states: list[str] = []
+    requests_answered, request_is_open = 0, False
+    for line in lines:
         if line.role == "agent":
-            answered, is_waiting = answered + is_waiting, False
+            requests_answered += request_is_open
+            request_is_open = False
             continue
-        state = state_of(line.text, business, not answered)
+        state = _state_of(line.text, business, no_is_request=not requests_answered)
         if not states and state in ("ready", "arranging") and business.reply_in(line.text) != "accept":
-            state = "unclear"  # "Go ahead and close it" agrees to nothing
-        if _reply(line.text[-READ_CHARS:], business) in ("request", "decline"):
-            is_waiting = True
-            state = "declining" if answered >= _MOST_REQUESTS and state != "opted_out" else state
+            state = "unclear"  # as a first message, "Go ahead and close it" agrees to nothing
+        if _decision_in(line.text[-READ_CHARS:], business) in ("request", "decline"):
+            request_is_open = True
+            if requests_answered >= _MOST_REQUESTS and state != "opted_out":
+                state = "declining"
         states.append(state)
     return states
 
@@ -132,17 +144,21 @@ def latest_state(situation: SalesSituation) -> str:
     state = next((state for state in reversed(states) if state != "unclear"), "unclear")
     if "declining" in states and state not in ("ready", "arranging", "interested"):
         return "declining"  # what follows a refusal is usually its reason
-    if situation.haggling.is_bidding and _is_about_a_bid(state, situation.business):
+    return _in_context(state, situation)
+
+
+def _in_context(state: str, situation: SalesSituation) -> str:
+    """Correct a state that was read from words alone, by the prices named and the agent's last move."""
+    haggling, business = situation.haggling, situation.business
+    # "How about $90?" reads as a question, and would be met with a fact where there are any.
+    has_answers = business.sheet or business.has_own_concerns
+    if haggling.is_bidding and has_answers and state in ("asking", "interested", "unclear"):
         state = "price_objection"
-    if state == "unclear" and situation.haggling.moves[-1:] == ("arrange",):
+    if state == "unclear" and haggling.moves[-1:] == ("arrange",):
         return "arranging"  # card digits, a time of day
-    has_quote = situation.haggling.rival_quote is not None
-    return "rival_quote" if has_quote and state in ("comparing", "price_objection", "unclear") else state
-
-
-def _is_about_a_bid(state: str, business: Business) -> bool:
-    """Whether "How about $90?" is what was read as this state. If so, no fact or answer would meet it."""
-    return bool(business.sheet or business.has_own_concerns) and state in ("asking", "interested", "unclear")
+    if haggling.rival_quote is not None and state in ("comparing", "price_objection", "unclear"):
+        return "rival_quote"
+    return state
 
 
 def last_word(situation: SalesSituation) -> str:

@@ -26,7 +26,10 @@ LEAST_CASES = 20
 _RESAMPLES = 200
 _LEAST_OF_EACH = 5
 _PRIOR = np.array([0.0, math.log(0.1), 0.5, math.log(0.5)])
-"""Where the acceptance model starts, and what it leans to with the weight of about one offer."""
+"""Where the acceptance model starts, and what it leans to with the weight of about one offer.
+
+The values are the log odds of `near`, the log of `halving_gap`, `reach` and the log of `reach_spread`.
+"""
 _BOUNDS = [(-6, 6), (math.log(0.002), math.log(50)), (-4, 4), (math.log(0.02), math.log(4))]
 
 
@@ -116,7 +119,7 @@ def _acceptance(chats: Sequence[Evidence]) -> Estimator | None:
         return None
     chat, gap, offered, bidden, taken = _columns(rows)
 
-    def surprise(values: Array, weights: Array) -> float:
+    def loss(values: Array, weights: Array) -> float:
         near, halving, reach, spread = values[0], math.exp(values[1]), values[2], math.exp(values[3])
         within = np.exp(log_ndtr((reach - offered) / spread) - log_ndtr((reach - bidden) / spread))
         chance = np.clip(within * expit(near - math.log(2) * gap / halving), 1e-4, 1 - 1e-4)
@@ -124,10 +127,10 @@ def _acceptance(chats: Sequence[Evidence]) -> Estimator | None:
             ((values - _PRIOR) ** 2).sum() / 8 - weights @ np.log(np.where(taken, chance, 1 - chance))
         )
 
-    best = minimize(surprise, _PRIOR, (np.ones(len(chat)),), bounds=_BOUNDS).x
+    best = minimize(loss, _PRIOR, (np.ones(len(chat)),), bounds=_BOUNDS).x
 
     def fitted(weights: Array) -> Numbers:
-        near, halving, reach, spread = minimize(surprise, best, (weights[chat],), bounds=_BOUNDS, tol=1e-6).x
+        near, halving, reach, spread = minimize(loss, best, (weights[chat],), bounds=_BOUNDS, tol=1e-6).x
         limit = {"limit.reach": reach, "limit.reach_spread": math.exp(spread)}
         return limit | {"accept.near": expit(near), "accept.halving_gap": math.exp(halving)}
 
@@ -141,12 +144,12 @@ def _patience(chats: Sequence[Evidence]) -> Estimator | None:
         return None
     bounds = [(0.5, 200), (math.log(0.3), math.log(100))]
 
-    def surprise(values: Array, weights: Array) -> float:
+    def loss(values: Array, weights: Array) -> float:
         z = (spent - values[0]) / math.exp(values[1])
         return float(-weights @ np.where(stayed, log_ndtr(-z), -(z**2) / 2 - values[1]))
 
     def fitted(weights: Array) -> Numbers:
-        turns, spread = minimize(surprise, [spent.mean() + 1, 1], (weights,), bounds=bounds, tol=1e-6).x
+        turns, spread = minimize(loss, [spent.mean() + 1, 1], (weights,), bounds=bounds, tol=1e-6).x
         return {"patience.turns": turns, "patience.spread": math.exp(spread)}
 
     return fitted

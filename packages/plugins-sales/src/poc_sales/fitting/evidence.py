@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import asyncio
-import inspect
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
-from poc import providers
 from poc.reading import Answer
+from poc_sales.calibration.concurrency import map_concurrently
 from poc_sales.customer.tuning import TUNING
 from poc_sales.fitting.haggling import Haggling, haggling_of
 from poc_sales.rules.opening import surest
+from poc_sales.rules.sensing import awaited
 from poc_sales.rules.simulator import SalesSimulator
 from poc_sales.rules.view import AGENT
 from poc_sales.scenario import Scenario
-
-_AT_ONCE = 32
 
 
 class Evidence(NamedTuple):
@@ -32,14 +30,7 @@ class Evidence(NamedTuple):
 
 
 async def gather_evidence(simulator: SalesSimulator, scenarios: Sequence[Scenario]) -> list[Evidence]:
-    model = simulator.chosen_reader.model
-    room = providers.suggested_concurrency(model) if model else _AT_ONCE
-    found: list[Evidence] = []
-    for start in range(0, len(scenarios), room):
-        found += await asyncio.gather(
-            *(_evidence(simulator, each) for each in scenarios[start : start + room])
-        )
-    return found
+    return await map_concurrently(partial(_evidence, simulator), scenarios, [simulator.chosen_reader.model])
 
 
 async def _evidence(simulator: SalesSimulator, scenario: Scenario) -> Evidence:
@@ -66,6 +57,5 @@ async def _evidence(simulator: SalesSimulator, scenario: Scenario) -> Evidence:
         (simulator.asks.objection, [turns[at - 1].text for at in replies]),
         (simulator.asks.answer, [turns[at].text for at in replies]),
     ]
-    read = simulator.read(asked, summed_up)
-    evidence: Evidence = await read if inspect.isawaitable(read) else read
+    evidence: Evidence = await awaited(simulator.read(asked, summed_up))
     return evidence

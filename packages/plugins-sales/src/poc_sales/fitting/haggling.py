@@ -64,11 +64,11 @@ def haggling_of(scenario: Scenario) -> Haggling:
     slack, standing, was_cut = _SAME * terms.list_price, terms.list_price, False
     bids: list[float] = []
     named: list[tuple[int, float]] = []
-    put: dict[tuple[float, float | None], int] = {}
+    first_put: dict[tuple[float, float | None], int] = {}  # the turn of each offer, by its price and the bid
     cuts, concessions = set(), []
-    for at, (role, text) in enumerate([] if terms.assumed else [(turn.role, turn.text) for turn in turns]):
-        bid = max(bids, default=None)
-        if role == AGENT:
+    for at, line in enumerate([] if terms.assumed else turns):
+        bid, text = max(bids, default=None), line.text
+        if line.role == AGENT:
             price = terms.read(text, standing).price
             if was_cut := price is not None and standing - price >= TUNING.price.least_cut * terms.list_price:
                 cuts.add(at)
@@ -76,7 +76,7 @@ def haggling_of(scenario: Scenario) -> Haggling:
                 named.append((at, price))
                 standing = min(standing, price)
                 if price > (bid or 0) + slack and at + 1 < len(turns):
-                    put.setdefault((price, bid), at)
+                    first_put.setdefault((price, bid), at)
         elif (said := read_bid(text, terms.list_price, standing)) and said.price > 0:
             named.append((at, said.price))
             if said.price < standing - slack:
@@ -91,5 +91,5 @@ def haggling_of(scenario: Scenario) -> Haggling:
         later = [amount for turn, amount in named if turn > at]
         return final is not None and all(abs(amount - price) <= slack for amount in [*later, final])
 
-    offers = [Offer(at, price, bid, is_taken(at, price)) for (price, bid), at in put.items()]
+    offers = [Offer(at, price, bid, is_taken(at, price)) for (price, bid), at in first_put.items()]
     return Haggling(terms, turns, offers, frozenset(cuts), bids[0] if bids else None, concessions, final)

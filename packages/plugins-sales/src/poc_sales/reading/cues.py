@@ -57,6 +57,11 @@ tokens_of = lru_cache(maxsize=256)(tokens)
 """Each sentence is cut up twice, to read it and to find repeats. Do not change the list."""
 
 
+def words_among(found: Iterable[str]) -> list[str]:
+    """The lower-case tokens that are words. Digits and punctuation sort before "a"."""
+    return [token for token in found if token >= "a"]
+
+
 def content_stems(words: Iterable[str]) -> frozenset[str]:
     """The stems of the words that carry meaning."""
     return frozenset(map(stem, set(words) - FUNCTION_WORDS))

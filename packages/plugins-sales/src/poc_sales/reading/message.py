@@ -18,6 +18,7 @@ from poc_sales.reading.cues import (
     cues_in,
     hint_stems,
     tokens_of,
+    words_among,
 )
 from poc_sales.reading.figures import plain
 
@@ -133,7 +134,7 @@ def answers_in(text: str, concern: str | None) -> Answer:
 def _read_sentence(sentence: str) -> tuple[list[str], list[str], bool, dict[str, float]]:
     """Its words, its cues, whether it states or proposes something without a denial, and its manner."""
     found = list(filterfalse(str.isdigit, tokens_of(sentence)))
-    words, cues = list(filter("a".__le__, found)), cues_in(found)
+    words, cues = words_among(found), cues_in(found)
     kinds = set(cues)
     asks = "?" in found or sentence.startswith(ASKING)
     manner = {_MANNER_OF_CUE[cue]: 1.0 for cue in cues if cue in _MANNER_OF_CUE}

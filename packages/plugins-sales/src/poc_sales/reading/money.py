@@ -92,9 +92,8 @@ def read_currency(text: str) -> str | None:
     if not may_hold_money(text):
         return None
     units = (figure.unit for figure in read_figures(plain(text)) if figure.unit not in ("", "%"))
-    return next(
-        (currency_symbol(unit) for unit in units if not unit.startswith("pound")), None
-    )  # or a weight
+    # Pounds may be a weight.
+    return next((currency_symbol(unit) for unit in units if not unit.startswith("pound")), None)
 
 
 def read_quote(text: str) -> tuple[list[float], str]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 
-from poc_sales.reading.cues import answer_stems, content_stems, tokens_of
+from poc_sales.reading.cues import answer_stems, content_stems, tokens_of, words_among
 from poc_sales.reading.figures import plain
 
 _MARKS = frozenset(";:!?(.,")
@@ -81,5 +81,5 @@ def _message(text: str) -> _Message:
 @lru_cache(maxsize=4096)
 def _part(text: str) -> _Part:
     wording = tuple(filterfalse(_MARKS.__contains__, tokens_of(plain(text))))
-    words = list(filter("a".__le__, wording))
+    words = words_among(wording)
     return _Part(text, wording, len(words), content_stems(words))

@@ -38,12 +38,10 @@ class Screened:
 
     def may_match(self, text: str) -> bool:
         """True of every text in which the pattern is found, or in one of whose lines, and of few others."""
-        return self._passes(text) or (not text.isascii() and _is_read_otherwise(text))
+        return self._passes(text) or (not text.isascii() and _cannot_be_screened(text))
 
     def search(self, text: str) -> re.Match[str] | None:
-        if self._passes(text) or (not text.isascii() and _is_read_otherwise(text)):
-            return self.pattern.search(text)
-        return None
+        return self.pattern.search(text) if self.may_match(text) else None
 
     def sub(self, replacement: str | Callable[[re.Match[str]], str], text: str) -> str:
         return self.pattern.sub(replacement, text) if self.may_match(text) else text
@@ -58,7 +56,7 @@ def any_of(patterns: Iterable[Screened]) -> Callable[[str], bool]:
     return Screened("|".join(f"(?:{pattern.source})" for pattern in patterns)).may_match
 
 
-def _is_read_otherwise(text: str) -> bool:
+def _cannot_be_screened(text: str) -> bool:
     """Only `re` takes Turkish letters for an `i` in another case, and Rust cannot hold a lone surrogate."""
     return "İ" in text or "ı" in text or not _IS_TEXT(text)
 

@@ -19,12 +19,15 @@ _BESIDE_HEADING = 0.5
 
 
 class Sheet:
+    """A fact sheet, prepared for checking claims against it."""
+
     def __init__(self, facts: tuple[Fact, ...], company_rules: str) -> None:
         self.question = CLAIM.given(facts=[*(fact.text for fact in facts), *sentences(company_rules)])
         self._stems = [(content_stems(_words(fact.text)), fact.about) for fact in facts]
         self._quotations = {_words(part): fact.about for fact in facts for part in sentences(fact.text)}
 
     def parts(self, text: str) -> list[str]:
+        """The pieces of a message that are checked one by one: as a rule, its sentences."""
         found = list(dict.fromkeys(part for part in sentences(text) if any(map(str.isalpha, part))))
         size = math.ceil(len(found) / _MOST_PARTS)
         return found if size <= 1 else [" ".join(found[at : at + size]) for at in range(0, len(found), size)]

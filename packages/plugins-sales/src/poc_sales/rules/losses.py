@@ -25,5 +25,5 @@ def loss_causes(state: SalesState) -> Iterator[str]:
         yield f"concern left open: {mind.concerns[0]}"
     elif mind.intent == "ready":
         yield "ready, but never asked to buy"
-    elif mind.interested and not is_wary and state.end_reason != "handed_over":
+    elif mind.interested and not is_wary:
         yield "price: not agreed"

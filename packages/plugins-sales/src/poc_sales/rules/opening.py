@@ -25,7 +25,10 @@ Read = Callable[[Sequence[tuple[Question, Sequence[str]]], Callable[..., Any]], 
 def read_opening(
     read: Read, state: SalesState, domain: DomainPack, questions: DomainQuestions, then: Callable[[Any], Any]
 ) -> Any:
-    """`then(opening)`, with the fields of `Opening`. It is awaitable if the reader is async."""
+    """Read the opening into a dict with the fields of `Opening`, and return what `then` makes of it.
+
+    The result is awaitable if the reader is async.
+    """
     definition, terms, exchanges = definition_of(domain), state.setting.terms, _exchanges(state.dialog)
     said = [text for _, text in exchanges]
     values = map(state.setting.attributes.get, definition.reasons)
@@ -71,6 +74,7 @@ def read_opening(
 
 
 def surest(answer: Answer) -> str:
+    """The label with the highest confidence."""
     return max(answer, key=answer.__getitem__)
 
 

@@ -5,6 +5,7 @@ Each method returns its result at once if the reader does, and an awaitable if t
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -39,8 +40,16 @@ _SUM = re.compile(
 _SHORT_ITEM = re.compile(r"[.:!]?\n{1,3} {0,8}(?:[-*•]|\d[.)]) ((?:\S+ ){0,5}\S+)$", re.MULTILINE)
 
 
+async def awaited(result: Any) -> Any:
+    """The value of a call that returns either a value or an awaitable."""
+    return await result if inspect.isawaitable(result) else result
+
+
 class Senses:
-    """What is `given` is not read. Only `words` is told the concern on the table, which would sway others."""
+    """Puts a turn's questions to the reader, except those that the caller has answered in `given`.
+
+    Only the reader `words` is told the concern on the table, since that would sway the others.
+    """
 
     def __init__(
         self,
@@ -61,6 +70,7 @@ class Senses:
 
         def then(read: Any) -> Any:
             opening = checked(Opening, read, self._population.roles)
+            # The pitch is read against the completed mind. `step` completes its own from the record.
             mind = after_opening(state.mind, leanings, opening, state.setting.terms, self._population)
             return self._pitch(state, mind, text, given, {"opening": read})
 
@@ -92,6 +102,11 @@ class Senses:
         return self._read([(self._questions.reply, [move.text])], then)
 
     def _pitch(self, state: SalesState, mind: Mind, text: str, given: Inputs, found: dict[str, Any]) -> Any:
+        """Add the readings of the agent's message to `found`.
+
+        It asks in up to three rounds, each of which needs the one before: the claims, manner and agreement;
+        then what the true claims answer; then whether the message ends the chat.
+        """
         setting = state.setting
         own, price = _measure(state, mind, text, found)
         if price is None and gives_up(text, self._population.domain):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import inspect
 import marshal
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache, partial
@@ -27,7 +26,7 @@ from poc import (
     get_scenario_source,
 )
 from poc.errors import Unknown
-from poc.reading import Question
+from poc.reading import Answer, Question
 from poc.scenarios import resolve_domain
 from poc_sales import results, text_layer
 from poc_sales.customer import model_customer, model_voice
@@ -49,6 +48,7 @@ from poc_sales.reading.recorded import FirstPitch, Pitch, Reply, checked
 from poc_sales.rules import losses, sensing
 from poc_sales.rules.language_warnings import ENGLISH_READERS, language_warnings
 from poc_sales.rules.options import RULES, TEMPLATES, SalesOptions, names_a_file
+from poc_sales.rules.sensing import awaited
 from poc_sales.rules.state import SalesState, Start, opening_state, start_of, view_of
 from poc_sales.rules.tool_effects import effects_of
 from poc_sales.rules.view import AGENT, CUSTOMER, Line, Message, SalesView
@@ -160,10 +160,8 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
         terms, mind = state.setting.terms, state.mind
         if state.leanings and isinstance(pitch, FirstPitch):
             mind = after_opening(mind, state.leanings, pitch.opening, terms, self.population)
-        done, luck = (
-            effects_of(move, pitch, mind, terms, state.tool_use),
-            Luck(state.seed, state.setting.opp_id),
-        )
+        done = effects_of(move, pitch, mind, terms, state.tool_use)
+        luck = Luck(state.seed, state.setting.opp_id)
         mind = react(mind, done.pitch, terms, self.population, luck, state.turn, bool(move.applied_prices))
         if "manipulation" in pitch.manner:
             mind.withheld += (len(state.dialog),)
@@ -336,13 +334,18 @@ class SalesSimulator(ReadingSimulator[SalesState, SalesView, Message]):
         fitted = {name: {"profile": name} for name in FITTED}
         return {"hard": {"hard_customer": True}, **fitted}
 
+    async def reply_in(self, text: str) -> Answer:
+        """The reader's answer to whether a customer's message accepts or declines."""
+        answer: Answer = await awaited(self.read([(self.asks.reply, [text])], lambda replies: replies[0]))
+        return answer
+
     async def _decision_in(self, text: str, view: SalesView) -> str | None:
+        """What a model's rewording decides, or None if the reader cannot read its language."""
         if self.options.reader in ENGLISH_READERS and (
             view.language != "en" or language_of(line.text for line in view.dialog) != "en"
         ):
             return None
-        read = self.read([(self.asks.reply, [text])], lambda replies: replies[0])
-        reply = await read if inspect.isawaitable(read) else read
+        reply = await self.reply_in(text)
         return next((decision for decision in ("accept", "decline") if decision in reply), "continue")
 
     def models(self) -> Sequence[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -82,6 +82,13 @@ class SalesState:
 
 def recording_of(scenario: Scenario) -> list[Line]:
     return [Line(message.role, message.text or "") for message in scenario.seed_messages]
+
+
+def seed_messages_of(lines: Iterable[Line]) -> list[dict[str, str]]:
+    """The lines as a scenario stores them."""
+    return [
+        {"direction": "outbound" if line.role == AGENT else "inbound", "text": line.text} for line in lines
+    ]
 
 
 def start_of(scenario: Scenario, options: SalesOptions, domain: Definition) -> Start:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from poc import providers
 from poc_sales.engines import prompts
 from poc_sales.engines.concessions import next_price
+from poc_sales.engines.evidence import ANSWER
 from poc_sales.engines.graph import bundled_graph, ranked
 from poc_sales.engines.situation import PRICE_CUTS, SalesSituation
 from poc_sales.engines.strategist.profile import TONES, Profile
@@ -18,7 +19,7 @@ from poc_sales.engines.wording import LAST_RESORT, wordable
 from poc_sales.precedents.lift import TUNING, Evidence, reweighed
 from poc_sales.precedents.store import Retrieved
 
-ANSWER, _NO_HANDOVER = "answer_question", "no"
+_NO_HANDOVER = "no"
 _QUESTION_STATES = ("asking", "arranging", "unclear", "interested")
 _RATIONALE_CHARS = 300
 
@@ -71,8 +72,11 @@ class MoveOptions:
         confidence = round(seen.expected / (seen.expected + TUNING.smoothing), 2)
         return Directive(move, self.profile.tone, why or record, confidence)
 
-    def instead(self, fits: Callable[[str], bool], why: str, last_resort: str = LAST_RESORT) -> Directive:
-        return self.directive(next(filter(fits, self.suited()), last_resort), why)
+    def instead(self, why: str, among: Collection[str] | None = None) -> Directive:
+        """The directive for the best move that suits the customer. `among` are moves that answer it."""
+        if among is None:
+            return self.directive(next(iter(self.suited()), LAST_RESORT), why)
+        return self.directive(next((move for move in self.suited() if move in among), ANSWER), why)
 
 
 async def ask_model(model: str, situation: SalesSituation, extra: dict[str, Any]) -> ModelAnalysis:
@@ -95,7 +99,7 @@ async def ask_model(model: str, situation: SalesSituation, extra: dict[str, Any]
 
 def fit_to_profile(directive: Directive, options: MoveOptions, trace: StageLog) -> Directive:
     objection = options.profile.objection_to(directive.primary_strategy, options.state)
-    better = options.instead(bool, objection) if objection else directive
+    better = options.instead(objection) if objection else directive
     return _checked("directive_profile_gate", directive, better, trace)
 
 
@@ -106,19 +110,18 @@ def break_loop(
     better = directive
     if repeat:
         why = "The customer has asked the same thing again. Answer it first."
-        answering: Sequence[str] | frozenset[str] = (
-            [ANSWER] if options.state in _QUESTION_STATES else RULES.answering
-        )
+        answering = {ANSWER} if options.state in _QUESTION_STATES else RULES.answering
         if directive.primary_strategy in answering:
             better = directive._replace(rationale=why)
         else:
-            better = options.instead(answering.__contains__, why, ANSWER)
+            better = options.instead(why, answering)
     return _checked("directive_loop_breaker", directive, better, trace)
 
 
 def check_validity(
     directive: Directive, options: MoveOptions, repeat: Repeat | None, trace: StageLog
 ) -> Directive:
+    """Replace a move that the graph does not allow in this state, or that cannot be made."""
     move, better = directive.primary_strategy, directive
     if move not in options.moves and not (move == LAST_RESORT or (repeat and move == ANSWER)):
         why = (
@@ -126,8 +129,7 @@ def check_validity(
             if move in options.allowed
             else f"it is not a move for {options.state}"
         )
-        fits = RULES.answering.__contains__ if repeat else bool
-        better = options.instead(fits, f"{move} was set aside: {why}.", ANSWER if repeat else LAST_RESORT)
+        better = options.instead(f"{move} was set aside: {why}.", RULES.answering if repeat else None)
     return _checked("move_validity_gate", directive, better, trace)
 
 

@@ -10,11 +10,11 @@ import attrs
 
 from poc import providers
 from poc_sales.engines import prompts
+from poc_sales.engines.evidence import ANSWER
 from poc_sales.engines.gates import PREMATURE_CLOSE, STAIRCASE, Draft, DraftGate, Rejection, pass_gates
 from poc_sales.engines.graph import bundled_graph
 from poc_sales.engines.situation import SalesSituation
 from poc_sales.engines.strategist.compliance import CAPITULATION, INVARIANTS
-from poc_sales.engines.strategist.directive import ANSWER
 from poc_sales.engines.strategist.signals import meaningful_terms
 from poc_sales.engines.strategist.trace import StageLog
 from poc_sales.engines.wording import QUOTING, word

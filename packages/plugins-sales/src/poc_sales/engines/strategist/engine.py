@@ -64,9 +64,10 @@ class StrategistEngine:
             self._precedents = store
         elif path := mined_file(store, STORE_FILE):
             self._precedents = PrecedentStore.open(path)
+        elif self._database and self._database.store.size:
+            self._precedents = self._database.store
         else:
-            has_cases = self._database and self._database.store.size
-            self._precedents = self._database.store if self._database and has_cases else _bundled_store()
+            self._precedents = _bundled_store()
 
     def models_used(self) -> list[str]:
         """The configured model, if any, so that a run can check it before it starts."""
@@ -131,12 +132,13 @@ class StrategistEngine:
                 _draft_request(situation, options, directive, repeat, signal), model, trace
             )
 
+        cohort, store = list(cohort_of(profile.persona)), self._precedents.digest
         decision = {
             "state": state,
             "move": draft.move,
-            "cohort": list(cohort_of(profile.persona)),
+            "cohort": cohort,
             "proposed": issued.primary_strategy,
-            "store": self._precedents.digest,
+            "store": store,
         }
         trace.add("decision_trace_emit", "done", f"{draft.move} when {state}")
         trace.add("escalation_router", "fired" if handover else "passed", handover or "")
@@ -152,8 +154,8 @@ class StrategistEngine:
             "directive": directive._asdict() if directive else None,
             "guessed_profile": profile.guessed,
             "precedents": {
-                "store": self._precedents.digest,
-                "cohort": decision["cohort"],
+                "store": store,
+                "cohort": cohort,
                 "strategies": _strategies(found),
                 "sample": _exemplars(found),
             },
