@@ -28,7 +28,7 @@ def test_added_events_are_played_and_travel_in_the_record(tmp_path, saved):
 
 @pytest.mark.parametrize(
     ("wrong", "named"),
-    [(("burn =", "burns ="), "burns"), (("-cost", "-price"), "price"), (("{cost}", "{x}"), "x")],
+    [(("burn =", "burns ="), "burns"), (("-cost", "-price"), "price"), (("{cost}", "{x}"), "{x}")],
 )
 def test_a_bad_event_file_names_the_family_and_the_field(tmp_path, wrong, named):
     (tmp_path / "events.toml").write_text(FLOOD.replace(*wrong))

@@ -69,7 +69,8 @@ def run_benchmark(
     """Plays each scenario once with the heuristic in every seat, and gives each entity a scorecard.
 
     No ids means every scenario with `benchmark_enabled`. Each lasts its `benchmark_turns`, unless
-    `steps_per_scenario` is given. Other keywords are the simulator's options.
+    `steps_per_scenario` is given. Other keywords are the simulator's options, of which `max_turns` is not
+    used.
     """
     simulator = TrenchesSimulator(**options)
     known = simulator.theatre.scenario
