@@ -5,13 +5,10 @@ import pytest
 
 import poc
 from poc.providers import ModelBinding, ModelSession
+from tests.core.outside.agents import results
 from tests.model_server import Drop, Fault
 
 pytestmark = pytest.mark.usefixtures("examples")
-
-
-def results(folder="out"):
-    return [json.loads(path.read_text()) for path in sorted(Path(folder).glob("*/*.json"))]
 
 
 def test_the_llm_engine_plays_an_installed_simulator_and_sees_only_its_own_card(model_server, poc_cli):

@@ -34,6 +34,7 @@ KEY = "made-up-key-4821"
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
 
 
 @pytest.mark.parametrize(
@@ -211,7 +212,7 @@ def test_every_table_refuses_stray_quotes(read, content, tmp_path):
 def test_a_key_in_an_agents_url_is_refused(query, poc_cli, tmp_path):
     (tmp_path / "a.toml").write_text("request = '{{messages}}'")
     for arm in ("chat[", "http[config=a.toml,"):
-        ran = poc_cli("run", "sales", f"{arm}url=http://127.0.0.1/a?{query}{KEY}]", "--out", "out")
+        ran = poc_cli("run", "boardsim", f"{arm}url=http://127.0.0.1/a?{query}{KEY}]", "--out", "out")
         assert (ran.code, "must hold no key" in ran.err, KEY in ran.out + ran.err) == (2, True, False)
     assert not (tmp_path / "out").exists()
 
@@ -241,7 +242,9 @@ def test_a_key_in_a_tournaments_arm_or_opponent_is_neither_shown_nor_stored(poc_
 
 def test_a_key_among_an_arms_parameters_is_neither_shown_nor_stored(poc_cli, tmp_path):
     (tmp_path / "mine.py").write_text(
-        f"def reply(messages, api_key, url):\n    assert api_key == {KEY!r} in url\n    return 'Why?'"
+        "def reply(messages, api_key, url):\n"
+        f"    assert api_key == {KEY!r} and api_key in url\n"
+        "    return 'Why?'"
     )
     arm = f"mine.py:reply[api_key={KEY},url=https://me:{KEY}@host/a?token={KEY}&v=2]"
     (tmp_path / "experiment.toml").write_text(f"pack = 'sales'\narms = ['{arm}']")

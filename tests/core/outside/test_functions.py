@@ -115,7 +115,7 @@ async def test_sync_functions_run_side_by_side():
     assert (await poc.compare("sales", [reply], limit=4, max_turns=1)).errors == 0
 
 
-def test_factories_and_functions_of_three_arguments_are_what_they_were():
+def test_a_factory_or_a_function_of_three_arguments_is_not_given_the_messages():
     Path("bot.py").write_text(
         "class Bot:\n"
         "    def __init__(self, word): self.word = word\n"

@@ -138,7 +138,7 @@ def test_an_echoed_key_is_stored_nowhere(server, monkeypatch, poc_cli, status):
     ],
 )
 def test_a_bad_config_is_refused_before_anything_is_sent_or_written(server, poc_cli, text, cause):
-    ran = poc_cli("run", "sales", "baseline", configured(server, text), "--out", "out")
+    ran = poc_cli("run", "boardsim", "random", configured(server, text), "--out", "out")
     assert (ran.code, server.requests, Path("out").exists()) == (2, [], False)
     assert "agent.toml" in ran.err
     assert cause in ran.err

@@ -64,7 +64,7 @@ def test_a_domain_in_a_file_works_wherever_a_name_does(way, monkeypatch):
     assert poc.replay(episode.record()).done
 
 
-def test_workers_get_the_files(poc_cli):
+def test_workers_get_the_files(poc_cli, warm_python):
     Path("bot.py").write_text("def reply(messages): return 'Hello.'")
     Path("mine.py").write_text(
         "from poc_sales.rules.simulator import SalesSimulator\nclass Mine(SalesSimulator): id = 'mine'"

@@ -97,9 +97,8 @@ async def test_an_unmapped_call_changes_nothing_and_the_report_says_so():
     )
     assert "called close, which is not mapped" in report.verdict and "called crm" not in report.verdict
     turn = results()[0]["record"]["turns"][0]
-    assert "close" not in turn["moves"]["agent"] and turn["notes"]["agent"]["meta"]["tool_calls"][0] == call(
-        "close"
-    )
+    assert "close" not in turn["moves"]["agent"]
+    assert turn["notes"]["agent"]["meta"]["tool_calls"][0] == call("close")
 
 
 @pytest.mark.parametrize(
@@ -210,7 +209,9 @@ def test_the_same_words_with_other_calls_make_a_pair():
         game = poc.make(
             "sales", players={"agent": calling(call(arguments={"pct": percent})), "customer": None}
         )
-        return game if game.done else (game.step("Yes. [accept]"), game)[1]
+        if not game.done:
+            game.step("Yes. [accept]")
+        return game
 
     (pair,) = preference_pairs([episode(40), episode(10)])
     sides = [pair[side][0]["tool_calls"][0]["function"]["arguments"] for side in ("chosen", "rejected")]

@@ -162,7 +162,7 @@ PIECES = [
 ]
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(st.lists(st.sampled_from([*PIECES, '{"a": 1}']), max_size=12).map("".join))
 def test_any_text_gives_a_storable_object_or_a_named_failure(text):
     request = ChatRequest(model="a", messages=[], max_tokens=1, schema={"type": "object"})

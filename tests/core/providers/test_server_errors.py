@@ -9,7 +9,7 @@ import poc
 from poc.providers import ModelSession, chat
 from poc.providers.error_parsing import classify
 from poc.runner.compare import RunStopped
-from tests.model_server import Answer, Fault
+from tests.model_server import Fault, Hang
 
 USAGE_LIMIT = "You have reached your specified API usage limits. You will regain access on 2027-01-01."
 GEMINI_QUOTA = "You exceeded your current quota, please check your plan and billing details."
@@ -126,9 +126,12 @@ async def test_a_lasting_http_400_stops_the_run_even_in_unknown_words(model_serv
 
 
 async def test_quick_rejections_among_slow_answers_do_not_stop_the_run(model_server, failure):
-    model_server.respond_with(lambda r: Answer("Hi.", delay=0.3) if r.prompt == "Hello" else Fault(400))
+    answers = {"Slow": Hang(), "Odd": Fault(400), "Hello": "Hi."}
+    model_server.respond_with(lambda request: answers[request.prompt])
     with ModelSession().active() as session:
-        slow = chat(model_server.model, "Hello")
-        await asyncio.gather(slow, *(failure(model_server.model, "Odd") for _ in range(20)))
+        slow = asyncio.create_task(chat(model_server.model, "Slow"))
+        await asyncio.gather(*(failure(model_server.model, "Odd") for _ in range(20)))
+        await chat(model_server.model, "Hello")
         await failure(model_server.model, "Odd")
+        slow.cancel()
     assert session.stopped is None

@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import sys
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -109,18 +111,26 @@ def poc_readers():
     return [ReaderSpec("first", FirstLabel), ReaderSpec("first-later", FirstLabelLater)]
 
 
-def install(folder, monkeypatch):
-    """Lay this module out as pip would, for child processes too, and work in an empty folder."""
-    info = folder / "site" / "inn-1.dist-info"
+@cache
+def _site(folder):
+    """This module laid out as pip would. One copy serves every test, so entry points are read once."""
+    info = folder / "inn-site" / "inn-1.dist-info"
     info.mkdir(parents=True)
     (info / "METADATA").write_text("Name: inn\nVersion: 1\n")
     (info / "entry_points.txt").write_text(f"[strategist.engines]\ninn = {__name__}\n")
-    monkeypatch.syspath_prepend(info.parent)
-    for path in (info.parent, Path(__file__).parents[3]):
+    return info.parent
+
+
+def install(tmp_path, monkeypatch):
+    """Install this module, for child processes too, and work in an empty folder."""
+    site = _site(tmp_path.parent)
+    # `syspath_prepend` would also empty Python's import caches.
+    monkeypatch.setattr(sys, "path", [str(site), *sys.path])
+    for path in (site, Path(__file__).parents[3]):
         monkeypatch.setenv("PYTHONPATH", str(path), prepend=os.pathsep)
     monkeypatch.setenv("POC_PLUGINS", "inn")
-    (folder / "work").mkdir()
-    monkeypatch.chdir(folder / "work")
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
 
 
 def playing(*worlds, readers=True):
