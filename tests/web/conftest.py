@@ -5,13 +5,21 @@ import shutil
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect, sync_playwright
 
 from tests.live_server import live_server
 from tests.model_server import ModelServer
 
+# These cost most of a second for each new window.
+UNUSED_FEATURES = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+# Chromium heeds only the last `--disable-features`, so Playwright's own choices are repeated.
+PLAYWRIGHT_DISABLES = (
+    "AvoidUnnecessaryBeforeUnloadCheckSync,AvoidCorsURLLoaderRestartOnRedirect,DestroyProfileOnBrowserClose,"
+    "HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch"
+)
 FLAGS = [
+    f"--disable-features={UNUSED_FEATURES},{PLAYWRIGHT_DISABLES}",
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",
@@ -20,11 +28,17 @@ FLAGS = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+SERIOUS_FINDINGS = """async () => {
+    const rules = axe._audit.rules.filter((rule) => rule.enabled && ["serious", "critical"].includes(rule.impact));
+    const runOnly = rules.filter((rule) => !rule.tags.some((tag) => axe._audit.tagExclude.includes(tag)));
+    const { violations } = await axe.run({ runOnly: runOnly.map((rule) => rule.id), resultTypes: ["violations"] });
+    return violations.map((one) => [one.id, one.nodes[0].html.slice(0, 200)]);
+}"""
 expect.set_options(timeout=45_000)
 
 
 # Playwright runs an event loop while it is open, so it must be closed before other folders' async tests.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     chromium = shutil.which("chromium") or pytest.skip("no chromium on the PATH")
     with sync_playwright() as playwright:
@@ -73,16 +87,15 @@ def looks_right(page):
 
     def look(name):
         expect(page.locator("[aria-busy]")).to_have_count(0)
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(AXE_SCRIPT)
         for width, theme in ((375, "dark"), (1360, "light")):
             page.set_viewport_size({"width": width, "height": 900})
             page.evaluate("theme => { document.documentElement.dataset.theme = theme }", theme)
-            # The script is half a megabyte, so a page is given it once.
-            axe = Axe("0") if page.evaluate("'axe' in window") else Axe()
-            found = axe.run(page).response["violations"]
-            serious = [one for one in found if one["impact"] in ("serious", "critical")]
+            serious = page.evaluate(SERIOUS_FINDINGS)
             if folder := os.environ.get("STRATEGIST_TEST_SCREENSHOTS"):
                 page.screenshot(path=Path(folder, f"{name}-{theme}.png"), full_page=True)
-            assert [(one["id"], one["nodes"][0]["html"][:200]) for one in serious] == []
+            assert serious == []
             assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.locator("main img").count() == 0
         assert page.locator("#alerts").inner_text() == ""
