@@ -112,7 +112,7 @@ def _folded(state: State) -> bool:
 def _winner(state: State) -> str:
     if _folded(state):
         return SEATS[len(state.actions) % 2]
-    return SEATS[CARDS.index(state.cards[1]) > CARDS.index(state.cards[0])]
+    return SEATS[state.cards.index(max(state.cards, key=CARDS.index))]
 
 
 @poc.hookimpl

@@ -17,14 +17,17 @@ import poc
 from poc.training import GymEnv
 
 COMPANY, OPTIONS = 26, 3
+"""An observation has 26 numbers for the company and the board, then a block for each of the 3 options."""
+STANDING = 11
+"""The first 11 say how the company stands."""
 GROUP, WORLDS_AN_UPDATE, RATE = 4, 4, 0.3
 Floats = NDArray[np.float64]
 
 
-def described(observation: ArrayLike) -> Floats:
+def option_rows(observation: ArrayLike) -> Floats:
     """A row for each option."""
     numbers = np.asarray(observation, dtype=float)
-    context = np.append(1.0, 0.5 * numbers[:11])
+    context = np.append(1.0, 0.5 * numbers[:STANDING])
     return np.stack([np.outer(option, context).ravel() for option in np.split(numbers[COMPANY:], OPTIONS)])
 
 
@@ -33,7 +36,7 @@ def rollout(env: GymEnv, weights: Floats, world: int, luck: np.random.Generator)
     observation, _ = env.reset(seed=world)
     total, gradient, over = 0.0, np.zeros_like(weights), False
     while not over:
-        rows = described(observation)
+        rows = option_rows(observation)
         chances = np.exp((scores := rows @ weights) - scores.max())
         chances /= chances.sum()
         action = luck.choice(OPTIONS, p=chances)
@@ -45,7 +48,7 @@ def rollout(env: GymEnv, weights: Floats, world: int, luck: np.random.Generator)
 
 def train(updates: int) -> Floats:
     env, luck = GymEnv("boardsim", split="train"), np.random.default_rng(0)
-    weights = np.zeros(described(env.reset(seed=0)[0]).shape[1])
+    weights = np.zeros(option_rows(env.reset(seed=0)[0]).shape[1])
     squares = np.full_like(weights, 1e-6)
     for update in range(updates):
         step = np.zeros_like(weights)
@@ -67,7 +70,7 @@ def main(updates: int) -> bool:
     rules = poc.make("boardsim").simulator
 
     def learned(view: Any, luck: poc.Luck) -> Any:
-        return rules.legal_moves(view)[int(np.argmax(described(rules.features(view)) @ weights))]
+        return rules.legal_moves(view)[int(np.argmax(option_rows(rules.features(view)) @ weights))]
 
     report = asyncio.run(
         poc.compare("boardsim", ["random", poc.Policy(learned)], limit=500, split="held_out")

@@ -193,6 +193,7 @@ def test_questions_that_share_an_id_across_worlds_are_told_apart(exam):
     ("cases", "arguments", "message"),
     [
         ("", (), "needs a header"),
+        ("text,label,Label\nHi,warm,rude", (), "line 1: two columns are named label"),
         ("text,label\n", (), "has 0 cases"),
         ("text,label\nHi,warm\nGo,rdue", (), "line 3: Unknown tone label 'rdue'. Did you mean 'rude'"),
         ("text,label\nHi,warm rude", (), "line 2: the question tone takes exactly one label"),

@@ -23,6 +23,7 @@ SAME = "same"
 """Stands for the context of the case before."""
 _MAX_BYTES = 64 * 2**20
 _LABEL_COLUMNS = ("label", "labels")
+_READ_COLUMNS = ("text", *_LABEL_COLUMNS, "context", "question")
 _SEPARATORS = ",;\t|"
 
 
@@ -161,6 +162,8 @@ def _csv_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         for separator in _SEPARATORS:
             header = [_plain(cell).strip('"') for cell in line.split(separator)]
             if "text" in header and not set(header).isdisjoint(_LABEL_COLUMNS):
+                if repeated := [name for name in _READ_COLUMNS if header.count(name) > 1]:
+                    raise BadInput(f"{path}, line {above}: two columns are named {repeated[0]}. Rename one.")
                 yield from _table_rows(path, header, csv_rows(lines.read(), separator, path, above + 1))
                 return
     raise BadInput(f"{path} needs a header with the columns text and label.")
