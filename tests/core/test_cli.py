@@ -140,3 +140,10 @@ def test_a_pitch_typed_on_a_second_line_joins_its_decision(poc_cli):
     poc_cli("play", "boardsim", "--save", "game.json", typed=typed)
     said = [turn.said["ceo"] for turn in poc.replay("game.json").record().turns]
     assert said == [f"DECISION: {option}\nPITCH: It grows revenue."]
+
+
+def test_replay_names_the_cause_of_an_error_that_left_no_record(poc_cli, monkeypatch):
+    monkeypatch.setattr(type(poc.make("kuhn").simulator), "step", lambda *_: 1 / 0)
+    poc_cli("run", "kuhn", "random", "--limit", 1, "--out", "out")
+    ran = poc_cli("replay", "out/random/kuhn-w0.json")
+    assert (ran.code, "ZeroDivisionError: division by zero" in ran.err) == (2, True)

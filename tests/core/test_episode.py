@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import poc
-from poc.episodes.create import Diverged
 from poc.game.episode_state import EpisodeState
+from poc.game.replaying import Diverged
 
 pytestmark = pytest.mark.usefixtures("examples")
 

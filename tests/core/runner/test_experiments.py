@@ -164,22 +164,14 @@ def test_adding_an_arm_keeps_the_gates_and_dropping_them_is_said(poc_cli):
 
 
 def test_reused_results_of_a_deployed_agent_are_pointed_out(poc_cli, model_server):
-    arms = ["baseline", f"mine=chat[url={model_server.base_url}]"]
-    run = [
-        "run",
-        "insurance-renewal",
-        *arms,
-        "--limit",
-        2,
-        "--option",
-        "max_turns=1",
-        "--out",
-        "out",
-        "--json",
-    ]
-    first, second = ([n for n in poc_cli(*run).json["notes"] if "not asked again" in n] for _ in range(2))
-    assert (first, len(second)) == ([], 1)
-    assert second[0].startswith("mine was not asked again for 2 ")
+    def notes(limit):
+        arms = ["baseline", f"mine=chat[url={model_server.base_url}]"]
+        flags = ["--limit", limit, "--option", "max_turns=1", "--out", "out", "--json"]
+        found = poc_cli("run", "insurance-renewal", *arms, *flags).json["notes"]
+        return [note.partition(" of its")[0] for note in found if "not asked again" in note]
+
+    assert notes(3) == []
+    assert notes(2) == ["mine was not asked again for 2"]
 
 
 def stored(folder, day=1, digests=None, simulator="game", **arms):
@@ -327,3 +319,23 @@ def test_a_dry_run_counts_judges_and_names_a_missing_key_and_a_mistyped_metric(p
     assert (found["calls"], found["cost"]) == (80, None)
     assert 0.2 < found["detectable_diff"] < 0.3
     assert all(words in str(found["notes"]) for words in ("OPENAI_API_KEY", "Did you mean 'kind'"))
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("gates = [{metric = 'pass^2', at_least = 0.5}]", "needs repeats = 2"),
+        ("until_decided = true", "two or more arms"),
+    ],
+)
+def test_a_dry_run_names_what_the_run_would_refuse(poc_cli, setting, cause):
+    file = write("e.toml", f"pack = 'kuhn'\nlimit = 2\narms = ['random']\n{setting}")
+    (note,) = poc_cli("run", file, "--dry-run", "--json").json["notes"]
+    assert note == poc_cli("run", file).err.strip().replace("Error:", "The run would not start:")
+    assert cause in note
+
+
+def test_a_dry_run_doubts_a_metric_that_no_list_or_built_in_policy_has(poc_cli, monkeypatch):
+    monkeypatch.setattr(type(poc.make("kuhn").simulator), "known_metrics", poc.Simulator.known_metrics)
+    ran = poc_cli("run", "kuhn", "random", "--limit", 1, "--metric", "charm", "--dry-run", "--json")
+    assert "The run may stop early: Unknown metric 'charm'" in ran.json["notes"][0]

@@ -132,7 +132,7 @@ async def test_an_edited_scenario_is_another_setup():
         await poc.compare([{"scenario_id": "a", "x": 1}], ["random"], simulator="kuhn", limit=1, out="out")
 
 
-def test_results_of_the_earlier_system_are_accepted_with_a_warning(poc_cli):
+def test_results_without_a_format_version_are_accepted_with_a_warning(poc_cli):
     first = poc.load_pack_scenarios("insurance-renewal")[0]["scenario_id"]
     legacy = Path("out/baseline", f"{first}.json")
     legacy.parent.mkdir(parents=True)
@@ -140,7 +140,7 @@ def test_results_of_the_earlier_system_are_accepted_with_a_warning(poc_cli):
     before = legacy.read_bytes()
     ran = poc_cli("run", "insurance-renewal", "baseline", "--limit", 2, "--out", "out")
     assert (ran.code, legacy.read_bytes()) == (0, before)
-    assert "earlier system" in " ".join(ran.out.split())
+    assert "used unchecked" in " ".join(ran.out.split())
 
 
 def test_a_damaged_file_is_kept_and_a_newer_format_is_refused(poc_cli):

@@ -2,6 +2,7 @@ import asyncio
 import csv
 import json
 import math
+import os
 import shutil
 
 import pytest
@@ -207,12 +208,17 @@ def test_bad_input_plays_nothing(poc_cli, tmp_path, words, said):
 
 
 @pytest.mark.parametrize(
-    ("setting", "said"), [("others = 'random'", "--against"), ("until_decided = true", "fixed size")]
+    ("setting", "said"),
+    [
+        ("others = 'random'", "--against"),
+        ("until_decided = true", "fixed size"),
+        ("gates = [{metric = 'retrun', at_least = 0}]", "Did you mean 'return'"),
+    ],
 )
-def test_an_experiment_with_a_setting_that_only_a_run_has_is_refused(poc_cli, tmp_path, setting, said):
+def test_a_wrong_experiment_plays_nothing(poc_cli, tmp_path, setting, said):
     (tmp_path / "e.toml").write_text(f"pack = 'kuhn'\n{setting}\n[arms]\na = 'random'\nb = 'heuristic'")
     ran = poc_cli("tournament", tmp_path / "e.toml", "--out", tmp_path / "t")
-    assert (ran.code, said in ran.err) == (2, True), ran.err
+    assert (ran.code, said in ran.err, (tmp_path / "t").exists()) == (2, True, False), ran.err
 
 
 def test_against_takes_every_word_up_to_the_next_flag():
@@ -223,3 +229,31 @@ def test_against_takes_every_word_up_to_the_next_flag():
 def test_cycles_of_any_length_are_found_once():
     assert find_cycles(["ab", "bc", "ac"]) == []
     assert find_cycles(["ab", "bc", "cd", "da", "de"]) == [tuple("abcd")]
+
+
+def test_a_mistyped_metric_is_refused_before_anything_is_overwritten(poc_cli, tmp_path):
+    command = ("tournament", "kuhn", "random", "heuristic", "--limit", 1, "--out", "t")
+    poc_cli(*command)
+    before = {path: path.read_bytes() for path in (tmp_path / "t").rglob("*") if path.is_file()}
+    ran = poc_cli(*command, "--seed", 1, "--overwrite", "--metric", "retrun")
+    assert (ran.code, "Did you mean 'return'" in ran.err) == (2, True)
+    assert {path: path.read_bytes() for path in (tmp_path / "t").rglob("*") if path.is_file()} == before
+
+
+def test_a_dry_run_holds_the_whole_tournament_to_a_cap(poc_cli, model_server):
+    command = ("tournament", "kuhn", "llm", "random", "--model", model_server.model, "--limit", 4)
+    whole = poc_cli(*command, "--dry-run", "--json").json
+    cap = (whole["input_tokens"] + whole["output_tokens"]) // 10
+    notes = poc_cli(*command, "--dry-run", "--json", "--max-tokens", cap).json["notes"]
+    assert [note for note in notes if "would stop" in note] == [
+        f"The token cap of {cap:,} would stop the run about 10% of the way."
+    ]
+
+
+def test_one_worker_plays_every_match(poc_cli, tmp_path):
+    (tmp_path / "mine.py").write_text("import os\nasync def bold(*_): return 'bet', {'pid': os.getpid()}")
+    arms = ("bold=mine.py:bold", "random", "--seat", "first")
+    assert poc_cli("tournament", "kuhn", *arms, "--limit", 2, "--workers", 1, "--out", "t").code == 0
+    records = [json.loads(path.read_bytes())["record"] for path in tmp_path.glob("t/*/bold/*.json")]
+    pids = [record["turns"][0]["notes"]["first"]["meta"]["pid"] for record in records]
+    assert pids == [pids[0]] * 4 and pids[0] != os.getpid()

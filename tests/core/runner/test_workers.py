@@ -179,9 +179,9 @@ async def test_a_cluster_that_loses_its_last_worker_says_so_once(caplog):
 
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "dashboard": False}
     async with distributed.Scheduler(port=0, **local) as scheduler:
-        pool = DaskPool(b"", scheduler.address)
+        pool = DaskPool(scheduler.address)
         async with distributed.Worker(scheduler.address, nthreads=1, **local):
-            await pool.open()
+            await pool.open(b"")
             assert await pool.slots() == 1
         assert [await pool.slots(), await pool.slots()] == [0, 0]
         await pool.close()

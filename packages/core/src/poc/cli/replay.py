@@ -27,6 +27,7 @@ def replay(
     from poc.episodes import create
     from poc.episodes.jsonl import read_episode
     from poc.game.record import Record
+    from poc.game.replaying import Diverged
 
     stored = read_episode(file)
     record = Record.read(stored)
@@ -50,7 +51,7 @@ def replay(
         else:
             say("Verified: it plays out the same.", "green")
     if problem:
-        raise typer.Exit(Exit.GATE_FAILED if isinstance(problem, create.Diverged) else Exit.BAD_INPUT)
+        raise typer.Exit(Exit.GATE_FAILED if isinstance(problem, Diverged) else Exit.BAD_INPUT)
 
 
 def _show(record: Record) -> None:

@@ -72,9 +72,9 @@ def run(
         plan.check_attributes(by or ())
         directory = config.out or folder_for(target, plan)
         if dry_run:
-            from poc.runner.dry_run import DryRun
+            from poc.runner.dry_run import of_run
 
-            outcome: Outcome = DryRun(plan, seated, directory).as_dict()
+            outcome: Outcome = of_run(plan, seated, directory)
         else:
             episodes = plan.episodes * len(seated)
             outcome = play_with_progress([plan], episodes, directory, partial(report_on, plan, seated))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,18 +13,14 @@ from poc.episodes.jsonl import read_episode
 from poc.errors import BadInput, Unknown
 from poc.files.json_values import strict_json
 from poc.game.luck import whole_seed
-from poc.game.packed import same_events
 from poc.game.reading_simulator import load_reader
 from poc.game.record import Record
+from poc.game.replaying import Diverged, played_again
 from poc.game.simulator import SIMULATORS, AnySimulator
 from poc.scenarios.files import check_scenarios
 from poc.scenarios.resolve import resolve_target
 from poc.scenarios.simulator_files import find_simulator
 from poc.scenarios.warnings import warn_before_playing
-
-
-class Diverged(BadInput):
-    """A replay differs from its record: the record was edited, or the rules are not deterministic."""
 
 
 def make(
@@ -79,13 +74,8 @@ def replay(
     game = rules(**record.options)
     check_scenarios(game, [record.scenario], "The record's scenario")
     episode = Episode(game, record.scenario, record.seed, seat_players(game, players or {}))
-    for number, recorded in enumerate(record.turns[:turn], 1):
-        current, played = episode.current.after_recorded(game, recorded)
-        again = played.stored(game)
-        same = same_events if game.packs_records else operator.eq
-        for part, equal in (("rewards", operator.eq), ("events", same)):
-            if not equal(getattr(again, part), getattr(recorded, part)):
-                raise Diverged(f"Turn {number} replays with different {part} from those in the record.")
+    turns = played_again(game, episode.current, record.turns[:turn], data_optional=game.packs_records)
+    for current, played, _ in turns:
         episode.commit(current, played)
     episode.current = episode.current.branched()
     if episode.turn < len(record.turns):

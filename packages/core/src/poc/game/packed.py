@@ -18,7 +18,8 @@ from pydantic_core import from_json, to_json
 
 from poc.errors import BadInput, describe
 from poc.game.episode_state import EpisodeState
-from poc.game.record import PACKED_FORMAT, Record, RecordedEvent, Turn
+from poc.game.record import PACKED_FORMAT, Record, Turn
+from poc.game.replaying import played_again
 from poc.game.simulator import SIMULATORS
 
 if sys.version_info >= (3, 14):
@@ -67,33 +68,28 @@ def unpacked(data: Any, max_bytes: int = MAX_UNPACKED_BYTES) -> Any:
     return fields | {"format_version": 1, "turns": turns}
 
 
-def same_events(played: list[RecordedEvent], recorded: list[RecordedEvent]) -> bool:
-    """Whether the events are those of an unpacked record, which may lack their `data`."""
-    return recorded in (played, [event.model_copy(update={"data": {}}) for event in played])
-
-
 def with_event_data(record: Record) -> Record:
     """Play an unpacked record again for its events' `data`. Without its rules, the data stays empty."""
     try:
-        return record.model_copy(update={"turns": _played_again(record)})
+        return record.model_copy(update={"turns": _turns_with_data(record)})
     except Exception as error:  # noqa: BLE001 - a plugin's rules; the rest of the record is still good
-        _warn_once(f"The events of a {record.simulator} record are shown without their data. {error}")
+        _warn_once(
+            f"The events of a {record.simulator} record are shown without their data. {describe(error)}"
+        )
         return record
 
 
-def _played_again(record: Record) -> list[Turn]:
+def _turns_with_data(record: Record) -> list[Turn]:
     rules = SIMULATORS.get(record.simulator)
     if rules.rules_version != record.rules_version:
         raise BadInput(f"That needs rules {record.rules_version}, and {rules.rules_version} are installed.")
-    game, turns = rules(**record.options), []
-    current = EpisodeState.opening(game, record.scenario, record.seed)
-    for recorded in record.turns:
-        current, played = current.after_recorded(game, recorded)
-        again = played.stored(game)
-        if again.rewards != recorded.rewards or not same_events(again.events, recorded.events):
-            raise BadInput("Its moves no longer lead to those events.")
-        turns.append(recorded.model_copy(update={"events": again.events}))
-    return turns
+    game = rules(**record.options)
+    opening = EpisodeState.opening(game, record.scenario, record.seed)
+    again = played_again(game, opening, record.turns, data_optional=True)
+    return [
+        turn.model_copy(update={"events": events})
+        for turn, (*_, events) in zip(record.turns, again, strict=True)
+    ]
 
 
 @cache

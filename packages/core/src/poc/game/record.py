@@ -72,6 +72,9 @@ class Record(_RecordPart):
                 "This result was ingested from another tool's file. It holds a transcript, but no simulator, "
                 "seed or moves, so it cannot be played again. `poc report DIR --html FILE` shows it."
             )
+        match data:
+            case {"record": None, "error": {"message": str(cause)}}:
+                raise BadInput(f"This episode failed and left no record. The cause: {cause}")
         if isinstance(data, dict) and "record" in data:
             data = data["record"]
         if not isinstance(data, dict) or "rules_version" not in data:

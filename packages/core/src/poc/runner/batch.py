@@ -26,6 +26,7 @@ from poc.store.result import Score
 
 if TYPE_CHECKING:
     from poc.runner.early_stop import EarlyStop
+    from poc.runner.workers.pools import LocalPool
 
 log = logging.getLogger(__name__)
 
@@ -45,20 +46,22 @@ async def run_plan(
     arms: Sequence[Arm],
     directory: Path,
     on_score: Callable[[Score], object] = lambda score: None,
+    pool: LocalPool | None = None,
 ) -> Run:
-    """Play and store the missing episodes. `on_score` gets each stored result, resumed ones first."""
+    """Play and store the missing episodes. `on_score` gets each stored result, resumed ones first.
+
+    A run with `workers` starts its own, unless it is lent a `pool`.
+    """
     require_one_run(directory)
-    workers, scheduler = plan.config.workers, plan.config.scheduler
     session, models = current_session(), _checked_models(plan, arms)
     concurrency = Concurrency.of(plan.config.concurrency, [bound(name, session) for name in models])
     players = (*arms, *plan.others.values())
     warnings = [*session.warnings(), *dict.fromkeys(note for arm in players for note in arm.warnings)]
-    labels, metric = [arm.label for arm in arms], plan.metric
     manifest = Manifest(
         title=plan.title,
-        metric=metric,
+        metric=plan.metric,
         planned=plan.episodes,
-        arms=labels,
+        arms=[arm.label for arm in arms],
         notes=[*plan.notes, *warnings],
         design=plan.design,
     )
@@ -66,7 +69,7 @@ async def run_plan(
     if plan.config.until_decided:
         from poc.runner.early_stop import EarlyStop
 
-        early_stop = EarlyStop(plan, len(arms), metric)
+        early_stop = EarlyStop(plan, len(arms))
     with ExitStack() as stack, suppress(Halt):
         stack.enter_context(session.active())
         parts = await _opened(plan, arms, directory, stack)
@@ -80,10 +83,10 @@ async def run_plan(
         manifest.save(directory)
         progress = _Progress(plan, parts, early_stop, on_score)
         progress.announce_stored()
-        if workers or scheduler:
+        if plan.config.workers or plan.config.scheduler:
             from poc.runner.workers import play_in_workers
 
-            await play_in_workers(plan, parts, models, progress.todo(), progress.keep, concurrency)
+            await play_in_workers(plan, parts, models, progress.todo(), progress.keep, concurrency, pool)
         else:
             await play_locally(plan, arms, progress.todo(), concurrency, progress.keep_result)
     return Run(
@@ -146,7 +149,7 @@ def models_of(plan: Plan, arms: Sequence[Arm], default: str | None) -> set[str]:
 
 async def _check_agents(plan: Plan, parts: Sequence[ArmRun]) -> None:
     """Raise `BadInput` if a deployed agent that has episodes left to play cannot be reached."""
-    due = [p.arm for p in parts if sum(s.outcome != "error" for s in p.stored.values()) < plan.episodes]
+    due = [part.arm for part in parts if len(part.reused) < plan.episodes]
     for arm in [*due, *plan.others.values()] if due else ():
         if isinstance(arm.engine, OutsideAgent):
             await arm.engine.check_reachable()

@@ -19,11 +19,11 @@ from poc.providers.session import current_session
 from poc.runner.config import SESSION_SETTINGS, RunConfig
 from poc.runner.plan import Plan, make_plan
 from poc.scenarios.resolve import TargetLike, resolve_target
-from poc.store.judgements import JudgementStore
 from poc.store.result import Score
 
 if TYPE_CHECKING:
     from poc.report import Report
+    from poc.runner.workers.pools import LocalPool
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -109,6 +109,7 @@ async def report_on(
     directory: Path,
     on_score: Callable[[Score], object] = lambda score: None,
     on_judged: Callable[[], object] = lambda: None,
+    pool: LocalPool | None = None,
 ) -> Report:
     """Run the plan and build its report. Raises `RunStopped` if it ended early."""
     from poc.judges.checks import load_checks
@@ -120,14 +121,14 @@ async def report_on(
     metric, labels = plan.metric, [arm.label for arm in arms]
     config, session = plan.config, current_session()
     checks = [] if config.checks is None else load_checks(config.checks)
-    doubtful = check_before_play(plan, [check.info for check in checks] or JudgementStore(directory).checks())
+    doubtful = check_before_play(plan, len(arms), checks, directory)
 
     def check_metric(score: Score) -> None:
         doubtful.see(score)
         on_score(score)
 
     with session.active():
-        run = await run_plan(plan, arms, directory, check_metric)
+        run = await run_plan(plan, arms, directory, check_metric, pool)
         if checks:
             files = [score.path for score in run.scores if score.path]
             await run_checks(

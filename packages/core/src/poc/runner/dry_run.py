@@ -14,7 +14,7 @@ import attrs
 from poc.agents.arms import Arm
 from poc.agents.llm import LlmEngine
 from poc.agents.outside.conversation import OutsideAgent
-from poc.errors import BadInput, Unknown
+from poc.errors import BadInput
 from poc.game.reading_simulator import reader_of
 from poc.judges.checks import Check, load_checks
 from poc.providers.session import ModelSession, current_session, default_model
@@ -22,6 +22,8 @@ from poc.report import Report
 from poc.report.report import findings_of
 from poc.report.text import PERCENT, Units, count, listed
 from poc.runner.batch import models_of
+from poc.runner.config import RunConfig
+from poc.runner.early_checks import check_before_play
 from poc.runner.load import load_report
 from poc.runner.matches import Tournament
 from poc.runner.plan import Plan
@@ -29,7 +31,6 @@ from poc.runner.rehearsal import CHARACTERS_PER_TOKEN, LEAST_REPLY_TOKENS, Rehea
 from poc.runner.resume import ArmRun
 from poc.stats import power
 from poc.stats.inference import ALPHA, Sample
-from poc.store.design import PASS_K
 from poc.store.folder import arm_folders
 from poc.store.judgements import JudgementStore, episode_key
 from poc.store.result import Score, Usage
@@ -41,6 +42,8 @@ RUBRIC_TOKENS = 300
 """Roughly what a judge reads besides the transcript."""
 LEAST_PILOT = 10
 """Fewer paired scenarios say too little about the spread."""
+_VISIBLE_SHARE = 5e-4
+"""Shares are printed to a tenth of a point, so a smaller difference would not show."""
 _PILOT = f"For measured figures, run with --limit {LEAST_PILOT} first."
 
 
@@ -69,6 +72,7 @@ class Spend:
         return cls(calls, read, written, None if times and any(part.cost is None for part in parts) else cost)
 
     def as_dict(self) -> dict[str, Any]:
+        """The fields, with the counts rounded."""
         return {name: n if name == "cost" else round(n) for name, n in attrs.asdict(self).items()}
 
 
@@ -79,9 +83,17 @@ class _Unchecked(ModelSession):
         pass
 
 
+def of_run(plan: Plan, arms: Sequence[Arm], directory: Path) -> dict[str, Any]:
+    """The estimate, as docs/experiments.md lists it."""
+    return _with_cap_notes(_DryRun(plan, arms, directory).as_dict(), plan.config)
+
+
 def of_tournament(planned: Tournament, directory: Path) -> dict[str, Any]:
     """The sum of the matches' estimates."""
-    parts = [DryRun(one.plan, one.arms, directory / one.match.folder).as_dict() for one in planned.matches]
+    parts = [
+        _DryRun(planned.gated(one), one.arms, directory / one.match.folder).as_dict()
+        for one in planned.matches
+    ]
 
     def summed(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         columns = {key: [row[key] for row in rows] for key in ("episodes", "to_play", *Spend().as_dict())}
@@ -91,29 +103,30 @@ def of_tournament(planned: Tournament, directory: Path) -> dict[str, Any]:
     for label in planned.labels:
         rows = [part["arms"][label] for part in parts]
         arms[label] = summed(rows) | {"basis": ", ".join(sorted({row["basis"] for row in rows}))}
-    total = summed(parts)
-    caps = {"tokens": total["input_tokens"] + total["output_tokens"], "cost": total["cost"] or 0}
-    over = [
-        name for name, used in caps.items() if used > (getattr(current_session(), f"max_{name}") or math.inf)
-    ]
-    notes = [note for part in parts for note in part["notes"]]
-    notes += [
-        f"All matches together would pass --max-{name}, so the tournament would stop early." for name in over
-    ]
-    return (
-        parts[0]
-        | total
-        | {
-            "directory": str(directory),
-            "arms": arms,
-            "detectable_diff": None,
-            "power": f"Each arm plays every scenario in {len(parts):,} pairings of a seat and an opponent.",
-            "notes": list(dict.fromkeys(notes)),
-        }
-    )
+    estimate = {
+        **parts[0],
+        **summed(parts),
+        "directory": str(directory),
+        "arms": arms,
+        "detectable_diff": None,
+        "power": f"Each arm plays every scenario in {len(parts):,} pairings of a seat and an opponent.",
+        "notes": list(dict.fromkeys(note for part in parts for note in part["notes"])),
+    }
+    return _with_cap_notes(estimate, planned.plan.config)
 
 
-class DryRun:
+def _with_cap_notes(estimate: dict[str, Any], config: RunConfig) -> dict[str, Any]:
+    tokens = estimate["input_tokens"] + estimate["output_tokens"]
+    caps = (("cost", config.max_cost, estimate["cost"]), ("token", config.max_tokens, tokens))
+    notes = [
+        f"The {what} cap of {cap:,.10g} would stop the run about {cap / needed:.0%} of the way."
+        for what, cap, needed in caps
+        if cap is not None and needed and needed > cap
+    ]
+    return estimate | {"notes": estimate["notes"] + notes}
+
+
+class _DryRun:
     def __init__(self, plan: Plan, arms: Sequence[Arm], directory: Path) -> None:
         self._plan, self._directory = plan, directory
         folders = arm_folders(directory, [arm.label for arm in arms])
@@ -121,10 +134,9 @@ class DryRun:
         self._notes = [note for arm in (*arms, *plan.others.values()) for note in arm.warnings]
 
     def as_dict(self) -> dict[str, Any]:
-        """The estimate, as docs/experiments.md lists it."""
         plan, arms, spends = self._plan, {}, []
         for part in self._parts:
-            done = self._finished(part)
+            done = part.reused
             left = plan.episodes - len(done)
             each, basis = self._per_episode(part.arm, done)
             spends.append(Spend.total([Spend.total([each], left), *self._judging(done)]))
@@ -156,23 +168,16 @@ class DryRun:
     def _rehearsal(self) -> Rehearsal | None:
         return rehearse(self._plan)
 
-    def _finished(self, part: ArmRun) -> list[Score]:
-        slots = (
-            (unit.id, repeat) for unit in self._plan.units for repeat in range(self._plan.config.repeats)
-        )
-        return [score for slot in slots if (score := part.stored.get(slot)) and score.outcome != "error"]
-
     def _per_episode(self, arm: Arm, done: Sequence[Score]) -> tuple[Spend, str]:
-        """One episode's spend in all seats, and whether that is `measured`, `estimated` or `unknown`."""
+        """One episode's spend in all seats, and its basis: `measured`, `estimated`, `unknown` or `no models`."""
         models = sorted(models_of(self._plan, [arm], default_model()))
         used = Usage.total([score.usage for score in done])
         if used.calls and not used.cached_calls:
             spend = Spend(used.calls, used.input_tokens, used.output_tokens, used.cost)
-            if (
-                len(models) == 1
-                and (priced := Spend.on(models[0], *attrs.astuple(spend)[:3])).cost is not None
-            ):
-                spend = priced
+            # Today's prices beat the stored cost, but the usage is not split by model.
+            if len(models) == 1:
+                priced = Spend.on(models[0], used.calls, used.input_tokens, used.output_tokens)
+                spend = spend if priced.cost is None else priced
             return Spend.total([spend], 1 / len(done)), "measured"
         seated = {**self._plan.others, self._plan.seat: arm}
         own = [player.label for player in seated.values() if _calls_by_itself(player)]
@@ -207,9 +212,8 @@ class DryRun:
             self._notes.append(
                 "The reader is counted at a call a move, but may be asked several questions a move."
             )
-            yield Spend.on(
-                reader.model, *(by_seat.get(seat, 0) for by_seat in attrs.astuple(played, recurse=False)[:3])
-            )
+            use = (played.moves, played.input_tokens, played.output_tokens)
+            yield Spend.on(reader.model, *(by_seat.get(seat, 0) for by_seat in use))
 
     @cached_property
     def _checks(self) -> list[Check]:
@@ -241,11 +245,8 @@ class DryRun:
             detectable, units = power.detectable_wins(size, USUAL_SPLIT, alpha), PERCENT
             split = max(USUAL_SPLIT, detectable or 0)
             basis = f"if two arms end differently on {split:.0%} of scenarios"
-            if (
-                (worst := power.detectable_wins(size, 0.5, alpha))
-                and detectable
-                and worst > detectable + 5e-4
-            ):
+            worst = power.detectable_wins(size, 0.5, alpha)
+            if worst and detectable and worst > detectable + _VISIBLE_SHARE:
                 basis += f" ({units.size(worst)} if on half)"
             basis += ". Repeats are not counted here, and make it smaller" if plan.config.repeats > 1 else ""
         elif found := self._from_scores(self._rehearsed(), alpha):
@@ -289,22 +290,23 @@ class DryRun:
         ]
         return (max(found, key=lambda d: d or math.inf), Units.of(findings.metric)) if found else None
 
-    def _unknown_metrics(self) -> Iterator[str]:
-        """A run learns its measures only by playing, so this is the first chance to catch a mistyped one."""
-        asked = [self._plan.metric, *(gate.metric for gate in self._plan.design.gates)]
-        known = {"wins", "return", *(check.info.name for check in self._checks)}
-        names = {
-            name.removeprefix("min:").removeprefix("max:") for name in asked if not PASS_K.fullmatch(name)
-        }
-        if names - known and self._rehearsal:
-            known = known.union(*(score.measures for score in self._rehearsal.scores))
-            yield from (str(Unknown.among("metric", name, known)) for name in sorted(names - known))
+    def _wrong_metric(self) -> Iterator[str]:
+        try:
+            doubtful = check_before_play(self._plan, len(self._parts), self._checks, self._directory)
+        except BadInput as error:
+            yield f"The run would not start: {error}"
+            return
+        if doubtful.names and self._rehearsal:
+            try:
+                doubtful.require_in(self._rehearsal.scores)
+            except BadInput as error:
+                yield f"The run may stop early: {error}"
 
     def _obstacles(self, total: Spend) -> Iterator[str]:
         config, session = self._plan.config, current_session()
         if total.calls and total.cost is None:
             yield "For the cost, give --prices FILE with a price for every model."
-        yield from self._unknown_metrics()
+        yield from self._wrong_metric()
         models = models_of(self._plan, [part.arm for part in self._parts], default_model())
         for model in sorted(models | {check.model for check in self._checks if check.model}):
             try:
@@ -315,13 +317,6 @@ class DryRun:
             if part.outdated:
                 then = "They would be replaced." if config.overwrite else "The run would not start."
                 yield f"{part.refusal()} {then}"
-        tokens = total.input_tokens + total.output_tokens
-        for what, cap, needed in (
-            ("cost", config.max_cost, total.cost),
-            ("token", config.max_tokens, tokens),
-        ):
-            if cap is not None and needed and needed > cap:
-                yield f"The {what} cap of {cap:,.10g} would stop the run about {cap / needed:.0%} of the way."
 
 
 def _models_in(arm: Arm) -> list[str]:

@@ -5,14 +5,16 @@ from __future__ import annotations
 import difflib
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import attrs
 
 from poc.errors import BadInput, PocError, Unknown
+from poc.judges.checks import Check
 from poc.runner.plan import Plan
 from poc.runner.rehearsal import rehearse
 from poc.store.design import A_SHARE, PASS_K, bare_metric
-from poc.store.judged import CheckInfo
+from poc.store.judgements import JudgementStore
 from poc.store.result import Score
 
 _SAMPLE = 10
@@ -21,7 +23,7 @@ _SAMPLE = 10
 
 @attrs.define
 class DoubtfulMetrics:
-    """The metrics that only results can vouch for, where a simulator does not list its measures."""
+    """The metrics that may be mistyped. Where a simulator does not list its measures, only results show it."""
 
     names: list[str]
     checks: Sequence[str]
@@ -32,15 +34,25 @@ class DoubtfulMetrics:
         if self.names and score.outcome != "error" and not score.forfeit:
             self._sample.append(score)
             if len(self._sample) >= _SAMPLE:
-                known = {"wins", "return", *self.checks}.union(*(one.measures for one in self._sample))
-                for name in self.names:
-                    if not _among(name, known):
-                        raise Unknown.among("metric", bare_metric(name), known)
+                self.require_in(self._sample)
                 self.names = []
 
+    def require_in(self, scores: Sequence[Score]) -> None:
+        """Raise `BadInput` if one of them is in none of these results."""
+        known = {"wins", "return", *self.checks}.union(*(score.measures for score in scores))
+        for name in self.names:
+            if not _among(name, known):
+                raise Unknown.among("metric", bare_metric(name), known)
 
-def check_before_play(plan: Plan, checks: Sequence[CheckInfo]) -> DoubtfulMetrics:
-    """Raise `BadInput` for a wrong metric or gate. Returns what is left to check on results."""
+
+def check_before_play(plan: Plan, arms: int, loaded: Sequence[Check], directory: Path) -> DoubtfulMetrics:
+    """Raise `BadInput` for a wrong metric or gate. Returns what is left to check on results.
+
+    A run that has `loaded` no checks may name those that its folder was last judged with.
+    """
+    if plan.config.until_decided and (arms < 2 or plan.metric not in ("wins", "return")):
+        raise BadInput("Stopping once decided needs two or more arms, and the metric wins or return.")
+    checks = [check.info for check in loaded] or JudgementStore(directory).checks()
     rates = {check.name for check in checks if check.judged_by in ("pattern", "tool rule") or check.by_model}
     gated = []
     for gate in plan.design.gates:
@@ -55,7 +67,7 @@ def check_before_play(plan: Plan, checks: Sequence[CheckInfo]) -> DoubtfulMetric
 
 
 def _still_doubtful(plan: Plan, gated: Sequence[str], judged: Sequence[str]) -> list[str]:
-    """The metrics that nothing vouches for yet. Raises `Unknown` for one that is surely wrong."""
+    """The metrics that are not yet known to exist. Raises `Unknown` for one that is surely wrong."""
     asked, known = [plan.metric, *gated], {"wins", "return", plan.simulator.metric, *judged}
     if all(_among(name, known) for name in asked):
         return []

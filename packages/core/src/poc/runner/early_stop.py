@@ -6,7 +6,6 @@ import itertools
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from poc.errors import BadInput
 from poc.runner.plan import Plan
 from poc.stats.inference import ALPHA
 from poc.stats.sequence import Lead
@@ -19,13 +18,11 @@ class EarlyStop:
     Units are counted in the plan's shuffled order. Finishing order would over-represent short episodes.
     """
 
-    def __init__(self, plan: Plan, arms: int, metric: str) -> None:
-        if metric not in ("wins", "return") or arms < 2:
-            raise BadInput("Stopping once decided needs two or more arms, and the metric wins or return.")
+    def __init__(self, plan: Plan, arms: int) -> None:
         self.counted: list[str] = []
         self.decided = False
         self._plan = plan
-        self._wins = metric == "wins"
+        self._wins = plan.metric == "wins"
         self._low, self._high = (0.0, 1.0) if self._wins else plan.simulator.return_bounds
         self._pairs = list(itertools.combinations(range(arms), 2))
         self._leads = {pair: Lead(self._high - self._low) for pair in itertools.permutations(range(arms), 2)}

@@ -47,6 +47,10 @@ class Tournament:
         """The first match's plan. They share their title, metric, scenarios and settings."""
         return self.matches[0].plan
 
+    def gated(self, one: PlannedMatch) -> Plan:
+        """A match's plan with the tournament's gates, to check them before play. No match stores them."""
+        return attrs.evolve(one.plan, design=self.design)
+
     @property
     def labels(self) -> list[str]:
         return [arm.label for arm in self.matches[0].arms]

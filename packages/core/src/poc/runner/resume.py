@@ -47,7 +47,14 @@ class ArmRun:
         if files := files_of_world(plan.simulator):
             self._world["files"] = files
         self._changes: dict[str, None] = {}
-        self._read({unit.id: unit for unit in plan.units})
+        units = {unit.id: unit for unit in plan.units}
+        self._read(units)
+        self.reused = [
+            score
+            for (id, repeat), score in self.stored.items()
+            if id in units and repeat < plan.config.repeats and score.outcome != "error"
+        ]
+        """The stored results that are part of this run, and need not be played again."""
 
     def setup(self) -> dict[str, Any]:
         return {"engine": self._fingerprint.current(), **self._world}
@@ -62,16 +69,15 @@ class ArmRun:
         notes = []
         if legacy := sum(score.legacy for score in self.stored.values()):
             notes.append(
-                f"{self.arm.label}: {legacy:,} results come from the earlier system and hold no settings. "
-                "They are used unchecked, although that system's customer followed different rules."
+                f"{self.arm.label}: {legacy:,} results have no format_version, and hold no settings. They "
+                "are used unchecked, although they were played against a customer with other rules."
             )
-        is_deployed = isinstance(self.arm.engine, OutsideAgent) and not isinstance(
-            self.arm.engine, FunctionAgent
-        )
-        if is_deployed and (reused := sum(score.outcome != "error" for score in self.stored.values())):
+        engine = self.arm.engine
+        if self.reused and isinstance(engine, OutsideAgent) and not isinstance(engine, FunctionAgent):
             notes.append(
-                f"{self.arm.label} was not asked again for {reused:,} of its episodes, which the folder "
-                "held. If the agent has changed behind its address, they are out of date: use a new --out."
+                f"{self.arm.label} was not asked again for {len(self.reused):,} of its episodes, which the "
+                "folder held. If the agent has changed behind its address, they are out of date: use a new "
+                "--out."
             )
         if damaged := self.folder.damaged:
             notes.append(

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ from poc.store.result import Score
 
 if TYPE_CHECKING:
     from poc.report import Report
+    from poc.runner.workers.pools import LocalPool
 
 
 @with_keywords(without=("others", "until_decided"))
@@ -45,11 +47,9 @@ async def play_tournament(
     on_judged: Callable[[], object] = lambda: None,
 ) -> Report:
     """Run each match in a folder of its own, and build the report. Raises `RunStopped` if it ended early."""
-    from poc.judges.checks import load_checks
     from poc.providers.session import current_session
     from poc.report.report import findings_of
     from poc.report.tournament import TournamentReport
-    from poc.runner.batch import prepare_plan
     from poc.runner.load import load_report, stored_arms
 
     if not Manifest.read(directory).matches and stored_arms(directory):
@@ -67,22 +67,47 @@ async def play_tournament(
     notes: list[str] = []
     # One session for all matches, so that they share its caps.
     with (session := current_session()).active():
-        # A missing key or a changed setup in the last match is found before the first is paid for.
-        if planned.plan.config.checks is not None:
-            load_checks(planned.plan.config.checks)
-        for one in planned.matches:
-            await prepare_plan(one.plan, one.arms, directory / one.match.folder)
-        manifest.save(directory)
-        for one, kept in zip(planned.matches, scores, strict=True):
-            folder = directory / one.match.folder
-            try:
-                played = await report_on(one.plan, one.arms, folder, on_score, on_judged)
-            except RunStopped:
-                break
-            kept += findings_of(played).scores
-            notes += findings_of(played).notes
+        async with _shared_pool(planned.plan.config.workers) as pool:
+            await _prepare(planned, directory)
+            manifest.save(directory)
+            for one, kept in zip(planned.matches, scores, strict=True):
+                folder = directory / one.match.folder
+                try:
+                    played = await report_on(one.plan, one.arms, folder, on_score, on_judged, pool)
+                except RunStopped:
+                    break
+                kept += findings_of(played).scores
+                notes += findings_of(played).notes
     if session.stopped:
         # Matches that were not reached may hold results from an earlier start.
         message = f"The tournament stopped: {session.stopped} What was played is kept in {directory}."
         raise RunStopped(message, load_report(directory))
     return TournamentReport(scores, manifest, directory, notes)
+
+
+async def _prepare(planned: Tournament, directory: Path) -> None:
+    """Raise any match's refusal, such as a missing key or a changed setup, before the first is paid for."""
+    from poc.judges.checks import load_checks
+    from poc.runner.batch import prepare_plan
+    from poc.runner.early_checks import check_before_play
+
+    checks = [] if planned.plan.config.checks is None else load_checks(planned.plan.config.checks)
+    for one in planned.matches:
+        check_before_play(planned.gated(one), len(one.arms), checks, directory / one.match.folder)
+    # Only now, since this clears the results that are to be overwritten.
+    for one in planned.matches:
+        await prepare_plan(one.plan, one.arms, directory / one.match.folder)
+
+
+@asynccontextmanager
+async def _shared_pool(workers: int | None) -> AsyncIterator[LocalPool | None]:
+    if not workers:
+        yield None
+        return
+    from poc.runner.workers.pools import LocalPool
+
+    pool = LocalPool(workers)
+    try:
+        yield pool
+    finally:
+        await pool.close()

@@ -35,7 +35,9 @@ async def play_in_workers(
     todo: Iterator[Job],
     keep: Callable[[Job, EncodedResult], object],
     concurrency: Concurrency,
+    lent: LocalPool | None = None,
 ) -> None:
+    """Play the jobs in the `lent` pool, which stays open, or else in one of the run's own."""
     workers, scheduler = plan.config.workers, plan.config.scheduler
     first = next(todo, None)
     if first is None:
@@ -46,12 +48,13 @@ async def play_in_workers(
         plan, [part.arm for part in parts], [part.setup() for part in parts], settings, [*models]
     )
     packed = pack(payload, with_files=bool(scheduler))
-    pool = DaskPool(packed, scheduler) if scheduler else LocalPool(packed, workers or 1)
+    pool = lent or (DaskPool(scheduler) if scheduler else LocalPool(workers or 1))
     try:
-        await pool.open()
+        await pool.open(packed)
         await _Dispatch(payload, pool, itertools.chain([first], todo), keep, concurrency).run()
     finally:
-        await pool.close()
+        if not lent:
+            await pool.close()
 
 
 @attrs.define

@@ -27,17 +27,21 @@ class WorkerDied(Exception):
 
 
 class LocalPool:
-    """Local processes. Each has its own executor, since one dead process breaks a whole executor."""
+    """Local processes. Each has its own executor, since one dead process breaks a whole executor.
 
-    def __init__(self, payload: bytes, count: int) -> None:
+    It may be opened again for another run, which saves starting its processes again.
+    """
+
+    def __init__(self, count: int) -> None:
         if count > MAX_LOCAL_WORKERS:
             raise BadInput(f"The limit is {MAX_LOCAL_WORKERS} local workers. Use a scheduler for more.")
-        self._payload, self._count = payload, count
+        self._count = count
         self._executors: dict[int, ProcessPoolExecutor] = {}
         self._lifeline = multiprocessing.Pipe(duplex=False)
 
-    async def open(self) -> None:
-        """Nothing to do: each process starts with its first batch."""
+    async def open(self, payload: bytes) -> None:
+        """Take a run's payload. Each process starts with its first batch."""
+        self._payload = payload
 
     async def slots(self) -> int:
         """How many batches can be played at once."""
@@ -65,17 +69,17 @@ class LocalPool:
 
 
 class DaskPool:
-    def __init__(self, payload: bytes, address: str) -> None:
+    def __init__(self, address: str) -> None:
         try:
             import distributed
         except ImportError:
             raise BadInput('A scheduler needs Dask. In the checkout, run: pip install ".[dask]"') from None
         self._dask: Any = distributed
-        self._payload, self._address = payload, address
+        self._address = address
         self._client: Any = None
         self._had_workers = True
 
-    async def open(self) -> None:
+    async def open(self, payload: bytes) -> None:
         try:
             self._client = self._dask.Client(
                 self._address, asynchronous=True, set_as_default=False, timeout=_CONNECT_TIMEOUT_S
@@ -88,7 +92,7 @@ class DaskPool:
         except TimeoutError:
             raise BadInput(f"The scheduler at {self._address} has no workers. Start one.") from None
         # Submitted and not scattered, so that the scheduler still has it when a worker is lost.
-        self._sent = self._client.submit(bytes, self._payload, pure=False)
+        self._sent = self._client.submit(bytes, payload, pure=False)
 
     async def slots(self) -> int:
         """How many batches can be played at once."""
