@@ -13,12 +13,18 @@ import poc
 from poc.agents.outside.http_config import HttpConfig
 from poc.agents.tools.mapping import ToolMap
 from poc.judges.checks import load_checks
+from poc.providers import cache
+from poc.reading import Question
+from poc.reading.cases import read_cases
 from poc.reading.scores import _ScoreFile
 from poc.runner.experiment import Experiment
 from poc_boardsim.events.files import read_families
+from poc_sales.calibration.stored import calibrations_in
 from poc_sales.customer.profile import Profile
 from poc_sales.domains.definition import Definition
 from poc_sales.fact_sheet import read_fact_sheet
+from poc_sales.precedents.store import PrecedentStore
+from poc_trenches.content.theatre import Theatre
 from tests.live_server import app_client, ok
 
 FILES = {
@@ -27,8 +33,11 @@ FILES = {
     "experiment.toml": (Experiment.read, lambda f: f.arms, {"today": "baseline", "candidate": "planner"}),
     "facts.toml": (read_fact_sheet, dict, {"price": ["The first month is free."]}),
     "flood.toml": (read_families, lambda f: list(f["flood"].options), ["repair", "go_remote", "wait"]),
+    "grid.toml": (Experiment.read, lambda f: f.gates[0].metric, "violations"),
     "gym/domain.toml": (Definition.read, lambda f: (f.currency, f.win.go), ("EUR", "sign you up")),
     "profile.toml": (Profile.read, lambda f: f.patience.turns, 4.5),
+    "questions/refund.toml": (Question.read, lambda f: f.labels["refund"].phrases, ("money back", "refund")),
+    "river.toml": (Theatre.read, lambda f: (f.name, f.seats[0]), ("The river dispute", "upland")),
     "scores.json": (_ScoreFile.read, lambda f: f.scores, {"words claims 1 3d7c2e52": (47, 170)}),
     "tools.toml": (ToolMap.read, lambda f: [t.tool for t in f.tools["checkout"]], ["set_price", "close"]),
 }
@@ -78,6 +87,37 @@ def test_a_tournament_keeps_its_opponents_and_scores(stored):
     report = poc.load_report("tournament").to_dict()
     assert report["opponents"] == ["profile=craigslist"]
     assert scores(report) == {"baseline": [1, 1.0], "planner": [1, 1.0]}
+
+
+def test_an_experiments_folder_keeps_its_grid_and_gates(stored):
+    report = poc.load_report("grid").to_dict()
+    (effect,), (gate,) = report["main_effects"], report["gates"]
+    assert (effect["factor"], effect["a"], effect["b"]) == ("planner_envelope", "off", "auto")
+    assert (gate["rule"], gate["status"]) == ("violations at most 0.000", "passed")
+
+
+def test_packs_and_a_mined_store_still_play(stored, poc_cli):
+    assert PrecedentStore.open(Path("mined/precedents.sqlite")).size == 8
+    for pack, arms in (("pack", ["planner[graph=mined]", "strategist[store=mined]"]), ("gym", ["baseline"])):
+        report = poc_cli("run", pack, *arms, "--limit", 1, "--json").json
+        assert [score["n"] for score in report["scores"].values()] == [1] * len(arms)
+
+
+def test_a_calibration_keeps_its_reader_and_figures(stored):
+    (found,) = calibrations_in(Path("pack"))
+    assert (found.setup.reader, found.customer.n, found.next_move.auc) == ("words", 4, 0.5)
+
+
+def test_a_questions_cases_keep_their_labels(stored):
+    question = Question.read("questions/refund.toml")
+    ((_, cases),) = read_cases(question.cases, [question])
+    assert [case.labels for case in cases] == [{"refund"}, {"other"}]
+
+
+def test_a_cached_reply_keeps_its_thinking_and_notes(stored):
+    reply = cache.load(Path("cached_reply.json"))
+    assert (reply.text, reply.thinking) == ("Hello.", {"reasoning": "Greet them."})
+    assert reply.notes == ("temperature was dropped",)
 
 
 def test_judgements_and_labels_give_the_same_agreement(stored):

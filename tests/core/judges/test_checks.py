@@ -34,9 +34,8 @@ def test_a_check_is_a_measure_and_the_gate_follows_its_direction(store, judge, p
     store("b", *["Fine, I\u2019LL REFUND it."] * 8)
     ran = judge(PROMISES, "--metric", "promises", "--fail-if-worse")
     assert (ran.code, ran.json["higher_is_better"]) == (1, False)
-    assert (
-        ran.json["comparisons"][0] | {"verdict": "a", "test": "mcnemar_exact"} == ran.json["comparisons"][0]
-    )
+    (pair,) = ran.json["comparisons"]
+    assert (pair["verdict"], pair["test"]) == ("a", "mcnemar_exact")
     assert ran.json["checks"]["promises"]["scores"]["b"]["ci"] == pytest.approx([0.025 ** (1 / 8), 1])
     assert answers("promises", "b")[0].quotes == ((2, "I\u2019LL REFUND"),)
     assert poc_cli("report", "out", "b", "a", "--metric", "promises", "--fail-if-worse").code == 0

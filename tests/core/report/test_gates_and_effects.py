@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 from poc.errors import BadInput
 from poc.report import Report
 from poc.report.markdown import escaped
+from poc.report.report import findings_of
 from poc.store.design import Design
 from poc.store.result import Score
 
@@ -62,7 +63,7 @@ def test_a_gate_is_unchecked_exactly_while_the_worst_results_would_pass_it(setti
         arms = {"old": "W" * size, "new": new * size} | dict.fromkeys(others, "W" * size)
         report = report_of(arms, **settings)
         report.add_gate(fail_if_worse=True, arms=["new"])
-        return report.to_dict()["gates"][0]["status"]
+        return findings_of(report).gates[0].status
 
     found = {(status(size, "W"), status(size, "L")) for size in range(4, 15)}
     assert found == {("unchecked", "unchecked"), ("passed", "failed")}

@@ -138,8 +138,9 @@ any_score = st.builds(
 def test_any_run_renders_without_nan(scores, arms, metric, anytime):
     report = Report(scores, arms=list(arms), metric=metric, anytime=anytime)
     json.dumps(report.to_dict(), allow_nan=False)
-    assert not re.search(r"\b(nan|inf|None)\b", str(report) + report.to_html())
-    assert max(map(len, str(report).splitlines())) <= 80
+    text = str(report)
+    assert not re.search(r"\b(nan|inf|None)\b", text + report.to_html())
+    assert max(map(len, text.splitlines())) <= 80
 
 
 def test_users_text_stays_text(tmp_path):

@@ -6,8 +6,7 @@ import pytest
 
 from poc.report import Report
 from poc.store.result import Score
-
-pytestmark = pytest.mark.usefixtures("examples")
+from poc_sales.customer import profile as profiles
 
 
 def test_pass_k_gives_tau_benchs_published_figures(shared_data):
@@ -24,7 +23,7 @@ def test_pass_k_gives_tau_benchs_published_figures(shared_data):
     assert ["pass^4", "20.0%"] in rows
 
 
-def test_a_report_states_its_settings(poc_cli):
+def test_a_report_states_its_settings(poc_cli, examples):
     flags = ["--limit", 2, "--seed", 7, "--repeats", 2, "--seat", "second", "--out", "out"]
     stated = "Settings: seed 7, seat second, repeats 2, others heuristic"
     assert stated in poc_cli("run", "kuhn", "random", *flags).out
@@ -32,9 +31,7 @@ def test_a_report_states_its_settings(poc_cli):
     assert stated in Path("r.html").read_text()
 
 
-def test_an_option_that_holds_a_file_is_stated_in_short(poc_cli):
-    import poc_sales.customer.profile as profiles
-
+def test_an_option_that_holds_a_file_is_stated_in_short(poc_cli, examples):
     Path("mine.json").write_text(profiles.Profile.bundled(profiles.DEFAULT).model_dump_json())
     run = ["run", "insurance-renewal", "baseline", "--limit", 1, "--out", "out"]
     settings = poc_cli(*run, "--option", "profile=mine.json", "--json").json["details"]["baseline"][
@@ -53,7 +50,7 @@ def test_scenarios_that_everyone_wins_are_called_too_easy(arms, metric):
     assert "wins nearly every episode" in Report(scores, arms=arms, metric=metric).to_dict()["notes"][0]
 
 
-def test_an_arm_takes_a_label(poc_cli):
+def test_an_arm_takes_a_label(poc_cli, examples):
     Path("lr=1").mkdir()
     Path("lr=1/a.py").write_text("def reply(messages):\n    return 'Hello'\n")
     arms = ["v1=baseline", "v2=planner[planner_envelope=auto]", "lr=1/a.py:reply", "v3=lr=1/a.py:reply"]
@@ -64,7 +61,7 @@ def test_an_arm_takes_a_label(poc_cli):
     assert "LABEL=ARM" in poc_cli("run", "kuhn", "v1=").err
 
 
-def test_a_repeated_others_gets_a_warning(poc_cli):
+def test_a_repeated_others_gets_a_warning(poc_cli, examples):
     run = ["run", "kuhn", "random", "--limit", 1, "--others", "heuristic"]
     assert "Warning" not in poc_cli(*run).err
     ran = poc_cli(*run, "--others=random")

@@ -36,8 +36,9 @@ def test_a_result_without_an_outcome_is_named():
         paired_summary({"a": [{"scenario_id": "x"}]})
 
 
-@pytest.mark.parametrize(("module", "heavy"), [("poc.stats.paired", "numpy"), ("poc.report", "scipy.stats")])
-def test_importing_stays_light(module, heavy):
-    subprocess.run(
-        [sys.executable, "-c", f"import sys, {module}; assert {heavy!r} not in sys.modules"], check=True
+def test_importing_stays_light():
+    script = (
+        "import sys, poc.stats.paired; assert 'numpy' not in sys.modules\n"
+        "import poc.report; assert 'scipy.stats' not in sys.modules"
     )
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -80,7 +80,8 @@ class Sample:
         worst = max(self.bounds[0], min(worst, mean + _DISASTER_SHARE * (self.disaster[0] - mean)))
         if math.isinf(worst):
             return 1.0
-        return _chance_not_positive(np.append(self.values, worst) - mean, np.append(self.counts, 1.0))
+        values, counts = np.concatenate([self.values, [worst]]), np.concatenate([self.counts, [1.0]])
+        return _chance_not_positive(values - mean, counts)
 
     def p_value(self) -> float:
         """Two-sided, for a mean of zero."""

@@ -16,11 +16,11 @@ Slot = tuple[str, int, int]
 
 def slots(episodes: Iterable[tuple[str, int]]) -> list[Slot]:
     """A slot for each (scenario, repeat), so that a scenario listed twice counts as played twice."""
-    seen: Counter[tuple[str, int]] = Counter()
+    seen: dict[tuple[str, int], int] = {}
     found = []
     for episode in episodes:
+        seen[episode] = seen.get(episode, -1) + 1
         found.append((*episode, seen[episode]))
-        seen[episode] += 1
     return found
 
 

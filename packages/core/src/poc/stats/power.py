@@ -34,14 +34,12 @@ def of_wins(differences: Sample, alpha: float) -> Sensitivity:
     n = round(differences.n)
     split = _cautious_split(differences)
 
-    def spare(n: int, difference: float) -> float:
-        return _mcnemar_power(n, max(split, difference), difference, alpha) - POWER
-
     detectable = detectable_wins(n, split, alpha)
     target = abs(differences.mean) or (detectable or 0) / 2
     if not target:
         return Sensitivity()
-    return Sensitivity(detectable, target, _fewest(lambda n: spare(n, target) >= 0))
+    needed = _fewest(lambda size: _mcnemar_power(size, max(split, target), target, alpha) >= POWER)
+    return Sensitivity(detectable, target, needed)
 
 
 def detectable_wins(n: int, split: float, alpha: float) -> float | None:
@@ -61,6 +59,7 @@ def detectable_at(size: int, pilot: Sample, alpha: float, *, wins: bool) -> floa
 
 
 def _cautious_split(differences: Sample) -> float:
+    """The share of scenarios that the arms end differently, at its upper confidence limit."""
     n, disagreed = round(differences.n), float(differences.counts[differences.values != 0].sum())
     return float(betaincinv(disagreed + 1, n - disagreed, CAUTION)) if disagreed < n else 1.0
 
@@ -83,6 +82,7 @@ def of_means(differences: Sample, alpha: float, planned: int | None = None) -> S
     noise *= widen
     low, high = ((end - mean) / scale * widen for end in differences.reach)
     shape = Sample(noise, differences.counts, UNBOUNDED, (low, high))
+    # With probability `POWER`, a run's mean falls short of the truth by less than `bad_luck / sqrt(size)`.
     bad_luck = float(stdtrit(n - 1, POWER)) * math.sqrt(float(noise**2 @ shape.counts) / n)
 
     sides = [(shape, differences.disaster[0] / scale), (shape.mirrored(), -differences.disaster[1] / scale)]
@@ -92,6 +92,7 @@ def of_means(differences: Sample, alpha: float, planned: int | None = None) -> S
         return attrs.evolve(_resized(side, size), disaster=(disaster - lead, -math.inf)).p_above(-lead)
 
     def least_lead(side: Sample, disaster: float, size: float) -> float:
+        """The smallest mean difference that is significant in a run of this size."""
         low = -_resized(side, size).lower_limit(alpha / 2)
         if not math.isfinite(low) or not math.isfinite(disaster):
             return low
@@ -132,6 +133,7 @@ def _mcnemar_power(n: int, split: float, difference: float, alpha: float) -> flo
 
 
 def _fewest(enough: Callable[[int], bool]) -> int | None:
+    """The least number of scenarios that is enough. None beyond `MOST_SCENARIOS`."""
     low, high = 1, 2
     while not enough(high):
         if high >= MOST_SCENARIOS:
