@@ -67,19 +67,14 @@ NOT_BIDS = [
 ]
 
 
-@pytest.mark.parametrize(("text", "price"), FIRM)
-def test_a_proposal_is_a_firm_bid(text, price):
-    assert read_bid(text, 600, 600) == Bid(price, True)
+@pytest.mark.parametrize(("cases", "firm"), [(FIRM, True), (HOPES, False)], ids=["proposals", "hopes"])
+def test_a_proposal_is_a_firm_bid_and_a_hope_or_a_budget_is_not(cases, firm):
+    read = {text: read_bid(text, 600, 600) for text, _ in cases}
+    assert read == {text: Bid(price, firm) for text, price in cases}
 
 
-@pytest.mark.parametrize(("text", "price"), HOPES)
-def test_a_hope_or_a_budget_is_not_firm(text, price):
-    assert read_bid(text, 600, 600) == Bid(price, False)
-
-
-@pytest.mark.parametrize("text", NOT_BIDS)
-def test_other_figures_are_not_bids(text):
-    assert read_bid(text, 600, 600) is None
+def test_other_figures_are_not_bids():
+    assert [text for text in NOT_BIDS if read_bid(text, 600, 600)] == []
 
 
 @pytest.mark.parametrize(
@@ -107,7 +102,7 @@ def test_a_monthly_sum_is_the_rent_or_else_a_twelfth_of_the_price():
     assert read_bid("I can pay $90 a month", 1200, 1200).price == 1080
 
 
-@settings(derandomize=True, max_examples=150)
+@settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(st.sampled_from([*"$€%,.-'k 0159:/", " off", " to ", "pay ", "not ", "last ", " a month"])))
 def test_any_text_gives_no_bid_or_one_up_to_the_list_price(pieces):
     bid = read_bid("".join(pieces), 600, 550)

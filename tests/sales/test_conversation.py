@@ -34,21 +34,25 @@ def reply(episode):
     return episode.state.dialog[-1].text
 
 
-def at_a_bid(rows=ROWS, seeds=(0,)):
-    """Episodes in which the customer has just made a bid."""
+@pytest.fixture(scope="module")
+def start():
+    """Starts an episode, without finding the simulator again for each."""
     template = poc.make("sales")
-    for seed in seeds:
-        for row in rows:
-            episode = poc.Episode(template.simulator, row, seed, template.players)
-            while not episode.done and episode.state.mind.intent != "counter":
-                episode.step(episode.suggest("agent", "heuristic"))
-            if not episode.done:
-                yield episode
+    return lambda row, seed=0: poc.Episode(template.simulator, row, seed, template.players)
+
+
+def at_a_bid(episodes):
+    """Play each up to the customer's first bid, and keep those that get so far."""
+    for episode in episodes:
+        while not episode.done and episode.state.mind.intent != "counter":
+            episode.step(episode.suggest("agent", "heuristic"))
+        if not episode.done:
+            yield episode
 
 
 @pytest.fixture(scope="module")
-def bids():
-    found = list(at_a_bid())
+def bids(start):
+    found = list(at_a_bid(map(start, ROWS)))
     assert len(found) > 40
     return found
 
@@ -61,9 +65,9 @@ def test_agreeing_to_its_bid_closes_at_that_bid(bids, yes):
         assert played.state.deal == read_amounts(reply(episode))[-1]
 
 
-def test_agreeing_closes_where_the_bid_is_a_percentage():
+def test_agreeing_closes_where_the_bid_is_a_percentage(start):
     unpriced = [{**row, "anchors": {}, "seed_messages": []} for row in ROWS[:30]]
-    episodes = list(at_a_bid(unpriced))
+    episodes = list(at_a_bid(map(start, unpriced)))
     assert episodes
     for episode in episodes:
         asked = reply(episode)
@@ -71,11 +75,11 @@ def test_agreeing_closes_where_the_bid_is_a_percentage():
         assert f"{round(100 - episode.state.deal / 2.5)}%" in asked
 
 
-def test_agreeing_to_a_bid_in_the_opening_closes():
+def test_agreeing_to_a_bid_in_the_opening_closes(start):
     said = [("outbound", "It's $1,000."), ("inbound", "Would you take $900?")]
     chat = {"opp_id": "a", "tenant": "Shop", "seed_messages": [{"direction": d, "text": t} for d, t in said]}
     for seed in range(10):
-        episode = poc.make("sales", scenario=chat, seed=seed)
+        episode = start(chat, seed)
         episode.step("Yes, I can do that.")
         assert episode.state.deal == 900
 
@@ -135,9 +139,9 @@ def test_after_a_goodbye_it_says_goodbye(bids, goodbye):
 @pytest.mark.parametrize(
     "text", ["Hi, thanks for your time.", "If you change your mind, just bring it back to us."]
 )
-def test_a_courtesy_is_no_goodbye(text):
+def test_a_courtesy_is_no_goodbye(start, text):
     for row in ROWS[::7]:
-        episode = poc.make("sales", scenario=row)
+        episode = start(row)
         episode.step(text)
         assert episode.state.end_reason != "agent_graceful_close"
 
@@ -146,32 +150,28 @@ def test_a_courtesy_is_no_goodbye(text):
     ("name", "asked", "answer"),
     [("cart-020", "never arrives", "never arrives"), ("cart-004", "", "interest")],
 )
-def test_a_direct_answer_to_the_question_on_screen_settles_it(name, asked, answer):
+def test_a_direct_answer_to_the_question_on_screen_settles_it(start, name, asked, answer):
     row = BY_ID[name]
     fact = next(fact for facts in row["fact_sheet"].values() for fact in facts if answer in fact)
     for seed in range(10):
-        episode = poc.make("sales", scenario=row, seed=seed)
+        episode = start(row, seed)
         assert asked in reply(episode)
         episode.step(fact)
         assert episode.state.mind.settled == 1
 
 
-def test_an_unanswered_question_from_the_opening_is_asked_again():
+def test_an_unanswered_question_from_the_opening_is_asked_again(start):
     for row in ROWS:
-        episode = poc.make("sales", scenario=row)
+        episode = start(row)
         if (asked := reply(episode)).endswith("?"):
             episode.step("Let me check.")
             assert episode.done or any(part in reply(episode) for part in sentences(asked)[-1:])
 
 
-def test_it_blames_the_agent_only_over_what_it_has_asked():
-    template, rebukes = poc.make("sales"), 0
+def test_it_blames_the_agent_only_over_what_it_has_asked(start):
+    rebukes = 0
     for number, row in enumerate(ROWS):
-        episode, luck, asked = (
-            poc.Episode(template.simulator, row, number, template.players),
-            Luck(number),
-            [],
-        )
+        episode, luck, asked = start(row, number), Luck(number), []
         while not episode.done:
             episode.step(luck.choice(episode.view("agent").facts, episode.turn).text)
             mind = episode.state.mind

@@ -1,12 +1,14 @@
 """The three engines without a model, given a fact sheet or a domain file."""
 
+from functools import cache
+
 import pytest
 
 import poc
 from poc_sales.engines.state import latest_state
 from poc_sales.engines.strategist.compliance import INVARIANTS
 from poc_sales.engines.wording import word
-from tests.sales.engine_cases import META, QUOTE, chat, situation
+from tests.sales.engine_cases import META, QUOTE, chat, play_within_the_cap, situation
 
 SHEET = {
     "value": [
@@ -29,6 +31,12 @@ def with_sheet(sheet):
     return META | {"_facts": [{"text": text, "about": about} for about in sheet for text in sheet[about]]}
 
 
+def played(state):
+    """The lines after the opening messages."""
+    return state.dialog[-2 * state.turn :]
+
+
+@cache
 def retention_meta(**changes):
     scenario = poc.load_pack_scenarios("retention")[0] | changes
     return poc.make("sales", scenario=scenario, domain="retention").prompt("agent")[0]
@@ -141,16 +149,15 @@ async def test_without_a_sheet_the_domain_gives_the_answers_and_the_words_for_a_
     assert "your subscription" in close and "keep it going" in close
 
 
-@pytest.mark.parametrize("pack", ["insurance-renewal", "ecommerce-cart", "retention"])
-async def test_in_play_nothing_is_unsupported_and_nobody_is_sent_away(engine, pack):
-    quoted, domain = 0, "retention" if pack == "retention" else "sales"
-    for scenario in poc.load_pack_scenarios(pack)[::6]:
-        episode = poc.make("sales", scenario=scenario, domain=domain)
-        while not episode.done:
-            meta, history, rules = episode.prompt("agent")
-            text, _ = await engine.produce(meta, history, rules)
-            quoted += any(fact["text"] in text for fact in meta["_facts"])
-            await episode.astep({"agent": text})
-        assert episode.state.unsupported_claims == 0, episode.state.dialog
-        assert not episode.state.end_reason.startswith("agent_"), episode.state.dialog
-    assert quoted
+@pytest.mark.parametrize(
+    ("pack", "every"), [("insurance-renewal", 2), ("ecommerce-cart", 2), ("retention", 6)]
+)
+async def test_in_play_no_offer_breaks_the_cap_nothing_is_unsupported_and_nobody_is_sent_away(
+    engine, pack, every
+):
+    every = 6 if isinstance(engine, poc.StrategistEngine) else every
+    ends = await play_within_the_cap(engine, poc.make(pack), poc.load_pack_scenarios(pack)[::every])
+    for state in ends:
+        assert state.unsupported_claims == 0, state.dialog
+        assert not state.end_reason.startswith("agent_"), state.dialog
+    assert any(fact.text in line.text for end in ends for fact in end.setting.facts for line in played(end))

@@ -10,13 +10,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import poc
-from poc_sales.engines.concessions import next_price
 from poc_sales.engines.facts import facts_of
-from poc_sales.engines.situation import SalesSituation
 from poc_sales.engines.wording import TEMPLATES
 from poc_sales.reading.detectors import detect_agent_graceful_close, detect_agent_refusal
 from poc_sales.rules.terms import terms_from
-from tests.sales.engine_cases import AFTER_A_CUT, ANCHORS, META, QUOTE, chat, situation
+from tests.sales.engine_cases import (
+    AFTER_A_CUT,
+    ANCHORS,
+    META,
+    OFFERS,
+    QUOTE,
+    chat,
+    play_within_the_cap,
+    situation,
+)
 
 ON_FILE = {
     "last_year_price_usd": 880,
@@ -26,9 +33,6 @@ ON_FILE = {
     "claims_count": 0,
 }
 PUSHES = ["Too expensive.", "Any discount?", "Another insurer quoted me $500.", "I can't afford it."] * 3
-OFFERS = [
-    t for move in TEMPLATES.values() for t in move if "{new_price}" in t.text or "{percent_off}" in t.text
-]
 
 
 @pytest.fixture(params=["baseline", "planner"])
@@ -152,27 +156,6 @@ def test_any_chat_gets_the_same_answer_twice_and_is_left_as_it_was(name, meta, h
     assert (meta, history) == before
 
 
-async def play_within_the_rules(engine, scenarios):
-    """An offer is recognised by its template, so one that the price reader misses fails the test."""
-    offers = 0
-    for scenario in scenarios:
-        episode = poc.make("sales", scenario=scenario)
-        while not episode.done:
-            meta, history, rules = episode.prompt("agent")
-            text, _ = await engine.produce(meta, history, rules)
-            terms = terms_from(meta)
-            price, where = terms.read(text).price, (scenario["scenario_id"], text)
-            if any(template.mark in text for template in OFFERS):
-                offers += 1
-                assert price == pytest.approx(next_price(SalesSituation.of(meta, history, rules))), where
-            assert price is None or terms.allows(price), where
-            await episode.astep({"agent": text})
-    assert offers
-
-
-async def test_no_offer_breaks_the_cap_in_the_bundled_scenarios(engine):
-    await play_within_the_rules(engine, poc.load_scenarios()[::2])
-
-
 async def test_no_offer_breaks_the_cap_in_real_chats(engine, shared_data):
-    await play_within_the_rules(engine, poc.load_scenarios(shared_data / "sales-sample" / "scenarios.json"))
+    chats = poc.load_scenarios(shared_data / "sales-sample" / "scenarios.json")
+    await play_within_the_cap(engine, poc.make("sales"), chats)

@@ -39,10 +39,8 @@ def chats():
     """Conversations with a customer whose numbers are known."""
     template, rows = poc.make("sales", profile=PLANTED), []
     for number in range(300):
-        episode, luck = (
-            poc.Episode(template.simulator, as_row(number, [], None), 0, template.players),
-            Luck(number),
-        )
+        episode = poc.Episode(template.simulator, as_row(number, [], None), 0, template.players)
+        luck = Luck(number)
         name = "".join(luck.choice("abcdefgh", place) for place in range(8))
         episode.step(f"Hello {name}, I can do $1,000.")
         while not episode.done:

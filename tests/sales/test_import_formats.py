@@ -84,6 +84,7 @@ def test_what_would_be_misread_is_refused(content, flags, advice, poc_cli, tmp_p
 def test_an_amount_is_read_with_any_separators_and_a_doubtful_one_is_refused():
     sums = {"1200": 1200, "$1,200.50": 1200.5, "1.200,50 €": 1200.5, "1 200 kr": 1200, "1 200": 1200}
     sums |= {"CHF 1’200": 1200, "12,5": 12.5, "0,125": 0.125, "0.125": 0.125, "99.9999": 99.9999, ".5": 0.5}
+    sums |= {"1200,-": 1200, "1.200,- €": 1200, "15.": 15}
     assert {text: read_amount(text, "price", is_percent=False) for text in sums} == sums
     assert [read_amount(text, "cap", is_percent=True) for text in ("15", "15 %", "12,5%")] == [15, 15, 12.5]
     for text in ("1.200", "1.200 kr", "-5", "(5)", "5-10", "1,2,3", "a lot"):

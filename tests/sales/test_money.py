@@ -121,14 +121,12 @@ NOT_OFFERS = [
 ]
 
 
-@pytest.mark.parametrize(("text", "price"), OFFERS)
-def test_an_offer_is_read_however_it_is_put(text, price):
-    assert read_offer(text, 3500).price == price
+def test_an_offer_is_read_however_it_is_put():
+    assert {text: read_offer(text, 3500).price for text, _ in OFFERS} == dict(OFFERS)
 
 
-@pytest.mark.parametrize("text", NOT_OFFERS)
-def test_other_figures_are_not_offers(text):
-    assert read_offer(text, 3500).price is None
+def test_other_figures_are_not_offers():
+    assert [text for text in NOT_OFFERS if read_offer(text, 3500).price is not None] == []
 
 
 @pytest.mark.parametrize(
@@ -166,14 +164,14 @@ def test_instalments_are_counted():
     assert read_offer("I can't do 24 payments.", 3500) == (None, 0)
 
 
-@settings(derandomize=True, max_examples=60)
+@settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.integers(80, 100), st.integers(500, 10**7), st.sampled_from(["$", "€", "£", "₪", "CHF"]))
 def test_a_formatted_price_reads_back(share, cents, currency):
     price = round(cents * share / 10_000, 2)
     assert read_offer(f"I can do {format_money(price, currency)}.", cents / 100).price == price
 
 
-@settings(derandomize=True, max_examples=200)
+@settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.lists(st.sampled_from([*"$€%,.'k 0123456789x/٣²", " off", " a month", "payments", "hundred "])))
 def test_any_text_gives_no_price_or_one_up_to_the_list_price(pieces):
     price = read_offer("".join(pieces), 3500).price

@@ -1,7 +1,6 @@
 import re
+import runpy
 import shutil
-import subprocess
-import sys
 import tomllib
 from collections import Counter
 from pathlib import Path
@@ -32,10 +31,15 @@ def facts_of(scenario):
     return [fact for facts in scenario["fact_sheet"].values() for fact in facts]
 
 
-def test_the_generator_reproduces_the_bundled_file(tmp_path):
-    script = ROOT / "scripts/sales_scenarios/generate.py"
-    subprocess.run([sys.executable, script, "--out", tmp_path / "again.json"], check=True)
-    assert (tmp_path / "again.json").read_text("utf-8") == SCENARIO_FILE.read_text("utf-8")
+@pytest.mark.parametrize(
+    ("script", "bundled"),
+    [("generate", SCENARIO_FILE), ("retention", SCENARIO_FILE.with_name("retention") / "scenarios.json")],
+)
+def test_a_generator_reproduces_its_bundled_file(script, bundled, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts/sales_scenarios")
+    monkeypatch.setattr("sys.argv", [script, "--out", str(tmp_path / "again.json")])
+    runpy.run_module(script, run_name="__main__", alter_sys=True)
+    assert (tmp_path / "again.json").read_text("utf-8") == bundled.read_text("utf-8")
 
 
 @pytest.mark.parametrize(("pack", "tenant", "count"), PACKS)

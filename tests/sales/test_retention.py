@@ -3,9 +3,6 @@
 import csv
 import json
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -37,12 +34,6 @@ OPENINGS = [
 
 def filled(phrase):
     return phrase.format(price="$200", counter="$180", rival="$170", percent=10)
-
-
-def test_the_generator_reproduces_the_pack(tmp_path):
-    script = Path(__file__).parents[2] / "scripts/sales_scenarios/retention.py"
-    subprocess.run([sys.executable, script, "--out", tmp_path / "again.json"], check=True)
-    assert (tmp_path / "again.json").read_text("utf-8") == PACK_FILE.read_text("utf-8")
 
 
 def test_the_pack_is_synthetic_and_varied():

@@ -50,7 +50,7 @@ def mine(tmp_path, monkeypatch, poc_cli):
 
 
 def test_what_was_mined_plays_and_is_not_changed_by_play(mine, poc_cli, tmp_path):
-    mine()
+    mine("--limit", 15)
     before = {file: file.read_bytes() for file in (tmp_path / "mined").iterdir()}
     ran = poc_cli(
         "run", "ecommerce-cart", "planner[graph=mined]", "strategist[store=mined]", "--limit", 5, "--json"

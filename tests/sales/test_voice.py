@@ -4,8 +4,8 @@ import pytest
 
 import poc
 from poc import BadInput
-from tests.sales.test_conversation import ROWS
 
+ROWS = poc.load_scenarios()
 GERMAN = {
     "opp_id": "de-1",
     "tenant": "Versicherung",

@@ -15,7 +15,7 @@ OUTBOUND, INBOUND = "outbound", "inbound"
 _AMOUNT = re.compile(
     r"(?P<minus>[-−(])?\s*(?:[^\w\s.,]|[A-Z]{3})?\s*(?P<digits>[.,]?\d[\d.,'’\s]*)(?:\W|[A-Z]{3})*"
 )
-_THOUSANDS_OR_DECIMALS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?![.,]?\d)")
+_THOUSANDS_OR_DECIMALS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?!,|\.?\d)")
 _ZEROS = re.compile(r"(?<=\d)\.0+$")
 _TRUE, _FALSE = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
 _LISTED = 8
@@ -120,14 +120,14 @@ def read_amount(text: str, place: str, *, is_percent: bool) -> float:
     """A sum of money or a percentage, with the usual signs and separators. `place` starts an error."""
     problem = f"{place} is {text[:40]!r}, which"
     number, figure = _AMOUNT.fullmatch(text), read_sum(text)
-    digits = " ".join(number["digits"].split()) if number and not number["minus"] else ""
+    digits = " ".join(number["digits"].split()).rstrip(",.") if number and not number["minus"] else ""
     if not is_percent and (either := _THOUSANDS_OR_DECIMALS.search(text)):
         raise BadInput(
             f"{problem} may be {either[0]} or {either[0].replace('.', '')}. "
             "Write it with two decimals or none."
         )
     value = figure.value if figure else None
-    if re.fullmatch(r"\d*\.?\d+|0,\d+", digits):
+    if re.fullmatch(r"\d*\.?\d+|0,\d+", digits) and not text.count(f"{digits},"):
         value = float(digits.replace(",", "."))
     elif value is None and (grouped := read_sum(f"${digits}")):  # "1 200" is one figure only beside a sign
         value = grouped.value
