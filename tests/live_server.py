@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import httpx2
 from starlette.testclient import TestClient
@@ -26,8 +27,23 @@ def app_client(folder, *, client=("127.0.0.1", 50000), **settings):
 
     defaults = {"database_url": f"sqlite:///{folder}/strategist.db", "allowed_hosts": ("testserver",)}
     defaults["results_dir"] = f"{folder}/benchmark_results"
-    with TestClient(create_app(Settings(**defaults | settings)), client=client) as test_client:
+    with patch("poc_server.web.app.openenv_app", _shared_openenv_app):
+        app = create_app(Settings(**defaults | settings))
+    with TestClient(app, client=client) as test_client:
         yield test_client
+
+
+_openenv_apps = {}
+
+
+def _shared_openenv_app(shapes):
+    """These apps keep no state, and building them is half the cost of a server, so each is built once."""
+    from poc_server.openenv.app import openenv_app
+
+    key = type(shapes), shapes.rules
+    if key not in _openenv_apps:
+        _openenv_apps[key] = openenv_app(shapes)
+    return _openenv_apps[key]
 
 
 @dataclass

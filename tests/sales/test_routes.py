@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 from typing import get_args
 
 import pytest
@@ -58,6 +59,14 @@ def test_the_library_is_listed_as_the_spec_has_it(api):
     for path in ("/api/scenarios/none", "/api/scenarios?pack=none", "/api/trace/none"):
         assert api.get(path).status_code == 404
     assert api.post("/api/run/none").status_code == 404
+
+
+def test_a_broken_scenario_of_ones_own_source_is_listed_and_its_fault_is_named(api, monkeypatch):
+    source = SimpleNamespace(load_scenarios=lambda: [{"opp_id": "a", "tenant": "x", "seed_messages": "Hi."}])
+    monkeypatch.setattr("poc_sales.http.library.get_scenario_source", lambda: source)
+    assert [entry["opp_id"] for entry in ok(api.get("/api/scenarios"))] == ["a"]
+    for reply in (api.get("/api/scenarios/a"), api.post("/api/run/a")):
+        assert (reply.status_code, "seed_messages" in reply.text) == (422, True)
 
 
 def test_a_match_is_read_by_the_reader_that_it_names(api, model_server):

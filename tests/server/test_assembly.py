@@ -3,7 +3,7 @@ from pathlib import Path
 from fastapi import FastAPI
 
 import poc
-from poc_server import Page, Routes
+from poc_server import Page, Routes, documented_errors
 from tests.live_server import app_client, live_server, ok
 
 SCRIPT = Path(__file__).parents[2] / "bin" / "run-server.sh"
@@ -39,7 +39,7 @@ def test_a_plugin_adds_routes_and_a_page_and_a_broken_one_harms_nothing(tmp_path
     class Greeter:
         @poc.hookimpl(optionalhook=True)
         def poc_routes(self):
-            app = FastAPI()
+            app = FastAPI(responses=documented_errors(410))
             app.get("/hello")(lambda: "hello")
             return [Routes("greeter", app)]
 
@@ -55,6 +55,8 @@ def test_a_plugin_adds_routes_and_a_page_and_a_broken_one_harms_nothing(tmp_path
     with poc.plugins.using(greeter=Greeter(), broken=Broken()), app_client(tmp_path) as api:
         assert ok(api.get("/greeter/hello")) == ok(api.get("/hello")) == "hello"
         assert ok(api.get("/greeter/health"))["status"] == "healthy"
+        replies = ok(api.get("/greeter/openapi.json"))["paths"]["/hello"]["get"]["responses"]
+        assert replies["410"]["description"] == "Gone"
         assert "mount" in api.get("/pages/greeter/page.js").text
         assert "no routes today" in str(ok(api.get("/api/plugins"))["problems"])
         assert ok(api.get("/health"))["scenarios"] == 160

@@ -48,6 +48,15 @@ def test_a_tournament_is_a_job_with_the_command_lines_report(api, poc_cli, tmp_p
         assert "Cross table" in api.get(f"/api/results/{run['id']}/page").text
 
 
+def test_a_stored_disagreement_names_the_players_that_were_asked_for(tmp_path, examples):
+    with app_client(tmp_path, arms={"try#1": "random"}) as api:
+        path = start_comparison(api, simulator="kuhn", arms=["try#1", "heuristic", "heuristic"], limit=8)
+        assert ended(api, path)["status"] == "done"
+        stored = ok(api.get("/api/episodes"))["episodes"]
+    players = {episode["label"]: episode["players"]["first"] for episode in stored}
+    assert players == {"try#1": "try#1", "heuristic": "heuristic", "heuristic#2": "heuristic"}
+
+
 def test_a_tournaments_opponents_meet_the_allowlist_and_the_limit(tmp_path, examples):
     sales = {"pack": "insurance-renewal", "arms": ["baseline", "planner"], "limit": 10, "tournament": True}
     poker = {"simulator": "kuhn", "arms": ["random", "heuristic"], "limit": 2, "tournament": True}

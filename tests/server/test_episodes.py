@@ -75,6 +75,30 @@ def test_an_export_imports_as_the_same_episode(api):
         assert ok(api.post("/api/episodes/import", content=resaved))["turn"] == ok(api.get(path))["turn"]
 
 
+def test_an_import_may_have_the_values_of_a_pack_or_a_named_choice_and_no_other_file(tmp_path):
+    (profile := tmp_path / "ours.toml").write_text("[interest]\nshare = 1")
+    choices = {"sales": {"profile": {"ours": str(profile), "lost": str(tmp_path / "lost.toml")}}}
+    with app_client(tmp_path, choices=choices) as api:
+        for body in ({"pack": "retention"}, {"options": {"profile": "ours"}}):
+            path = begin(api, "sales", **body)
+            exported = api.get(f"{path}/export").text
+            copy = ok(api.post("/api/episodes/import", content=exported))
+            assert copy["options"] == ok(api.get(path))["options"]
+        header, end = map(json.loads, exported.splitlines())
+        header["options"]["profile"] = str(profile)
+        naming_a_file = f"{json.dumps(header)}\n{json.dumps(end)}"
+        assert api.post("/api/episodes/import", content=naming_a_file).status_code == 403
+    with app_client(tmp_path) as api:
+        assert api.post("/api/episodes/import", content=exported).status_code == 403
+
+
+def test_an_unfinished_episode_keeps_its_main_seat_through_an_export(api):
+    session = ok(api.post("/trenches/sessions?brief=true", json={"training_agent": "iran"}))
+    exported = api.get(f"/api/episodes/{session['episode_id']}/export").content
+    copy = ok(api.post("/api/episodes/import", content=exported))
+    assert ok(api.get(f"/api/episodes/{copy['id']}/summary"))["seat"] == "iran"
+
+
 def test_an_edited_or_cut_export_is_refused(api):
     path = begin(api, "boardsim", seed=3)
     advance(api, path, 2)

@@ -108,6 +108,7 @@ def test_a_client_that_answers_no_ping_stays_connected(tmp_path, monkeypatch):
     configs = []
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("uvicorn.Server.run", lambda server, listeners: configs.append(server.config))
+    monkeypatch.setattr(serving, "LOGGING", None)  # It would replace the logging of the later tests.
     monkeypatch.setenv("POC_PORT", "0")
     serving.run(access_log=False)
     assert configs[0].ws_ping_timeout is None

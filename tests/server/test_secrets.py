@@ -46,6 +46,18 @@ def test_only_the_secret_is_replaced(text):
     assert redacted(text.replace("SECRET", "p4ss%2F.w-rd")) == redacted(hidden) == hidden
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        "http[url=http://localhost:9000],ann@shop.example,1",
+        "http://localhost:9000,ann@shop.example,1",
+        "https://shop.example,mailto:ann@shop.example,1",
+    ],
+)
+def test_an_address_in_a_later_cell_makes_no_password_of_the_cells_before_it(row):
+    assert redacted(row) == row
+
+
 def test_a_database_that_cannot_be_opened_is_named_without_its_password(tmp_path):
     url = f"postgresql:///lab?host={tmp_path}&user=lab&password={KEY}"
     with poc.plugins.using([]), pytest.raises(poc.BadInput, match="Cannot open postgresql") as refused:

@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
@@ -95,6 +96,24 @@ class Allowlist:
             rules = self._with_options(rules, options, operator_options, manifest)
         return Target(pack or id, rules, packs.scenarios_of(manifest) if manifest else None, manifest)
 
+    def uploaded(self, id: str, options: Mapping[str, Any]) -> AnySimulator:
+        """Build an uploaded episode's simulator. Its options hold what was read from files, not their names.
+
+        So besides what a request may set, it may have any value that a pack or a name in POC_CHOICES gives.
+        """
+        usual, named = self._settings.options.get(id, {}), self._settings.choices.get(id, {})
+        setups: list[tuple[Mapping[str, Any], Mapping[str, Any]]] = [
+            *((usual, manifest) for manifest in packs.all_packs(id)),
+            *((usual | {name: value}, {}) for name, values in named.items() for value in values.values()),
+        ]
+        offered = {}
+        for operator_options, manifest in setups:
+            with suppress(BadInput):  # A broken pack or choice offers nothing.
+                values = self._configured(id, operator_options, manifest).options.model_dump(mode="json")
+                offered |= {name: value for name, value in options.items() if (name, value) in values.items()}
+        others = {name: value for name, value in options.items() if name not in offered}
+        return self.target(id, options=others, trusted=offered).simulator
+
     def simulator(self, id: str, stored_options: Mapping[str, Any]) -> AnySimulator:
         """Build a stored episode's simulator. Its options were checked when they were stored."""
         return self._built(SIMULATORS.get(id), json.dumps(stored_options, sort_keys=True, default=str))
@@ -164,7 +183,7 @@ class Allowlist:
         operator_options: Mapping[str, Any],
         manifest: Mapping[str, Any],
     ) -> AnySimulator:
-        # Repeating the operator's own value is allowed, so that an exported episode can be imported.
+        # Repeating the operator's own value changes nothing, and so is allowed.
         current = base.options.model_dump(mode="json")
         files = {
             name for name in _names_or_paths(base.options_model) if not _is_plain_name(options.get(name))

@@ -11,7 +11,8 @@ _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
 _MIN_SECRET_CHARS = 8
 # Whole reports pass through here, so a value ends where a CSV cell, an HTML tag or a JSON string would.
 _IN_QUERY = re.compile(r"(token=|password=)[^&\s\"'<>,\\\[\]]+")
-_BEFORE_HOST = re.compile(r"(://[^/@:\s\"<>]*:)[^/\s\"<>]+(?=@)")
+# A port that ends its cell is no password, even if the next cell holds an `@`.
+_BEFORE_HOST = re.compile(r"(://[^/@:,\[\s\"<>]*:)(?!\d+[,\]])[^/\s\"<>]+(?=@)")
 
 
 def redacted(text: str) -> str:

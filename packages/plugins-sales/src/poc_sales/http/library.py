@@ -7,10 +7,11 @@ import threading
 from typing import Any, NamedTuple
 
 from cachetools import TTLCache, cached
+from pydantic import ValidationError
 
 from poc import BadInput, get_scenario_source
 from poc import benchmark_packs as packs
-from poc.errors import Unknown
+from poc.errors import Unknown, describe_invalid
 from poc.scenarios import scenario_id
 from poc_sales.customer.recording import decided, decision_in, engagement, peak_depth
 from poc_sales.packs import SCENARIO_FILE
@@ -59,7 +60,10 @@ class ListedScenario(NamedTuple):
 
     def detailed(self) -> dict[str, Any]:
         """The listed fields, plus statistics that the sales detectors read from the recording."""
-        scenario = Scenario.model_validate(self.scenario)
+        try:
+            scenario = Scenario.model_validate(self.scenario)
+        except ValidationError as error:
+            raise BadInput(f"The scenario {self.id!r}: {describe_invalid(error)}") from None
         lines = recording_of(scenario)
         replies = {index: line.text for index, line in enumerate(lines) if line.role == "customer"}
         refusals = [index for index, text in replies.items() if decision_in(text) == "decline"]

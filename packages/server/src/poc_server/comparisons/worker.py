@@ -114,10 +114,9 @@ async def _store_episode(
     """Store a copy of the episode and return its id, or None if it does not replay identically."""
     assert score.path
     record = Record.read(read_result(score.path))
-    players = {
-        **dict.fromkeys(plan.others, request.others or "heuristic"),
-        plan.seat: score.arm.split("#")[0],
-    }
+    # An arm that is named twice is labelled `ARM#2` the second time.
+    arm = score.arm if score.arm in request.arms else score.arm.rpartition("#")[0]
+    players = {**dict.fromkeys(plan.others, request.others or "heuristic"), plan.seat: arm}
     compared = {
         "seat": plan.seat,
         "comparison_id": id,

@@ -56,7 +56,7 @@ def uploaded(content: bytes, allowlist: Allowlist, settings: Settings) -> Progre
     record, header = _read_upload(content)
     if len(record.turns) > settings.max_turns:
         raise TooLarge(f"The episode is over this server's limit of {settings.max_turns:,} turns.")
-    allowlist.target(record.simulator, options=record.options)
+    seats = allowlist.uploaded(record.simulator, record.options).seats
     # An engine trusts its saved state, which may name a file or somebody else's remote session.
     for turn in record.turns:
         for note in turn.notes.values():
@@ -65,7 +65,7 @@ def uploaded(content: bytes, allowlist: Allowlist, settings: Settings) -> Progre
         described = _ExportHeader.model_validate(header)
     except ValidationError as error:
         raise BadInput(f"The export's first line is damaged: {describe_invalid(error)}") from None
-    compared = {"seat": described.seat} if described.seat in record.outcomes else None
+    compared = {"seat": described.seat} if described.seat in seats else None
     progress = replayed(
         record, origin="import", label=described.label, pack=described.pack, compared=compared
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from http import HTTPStatus
 from typing import Any
 
 from fastapi import FastAPI
@@ -46,7 +47,10 @@ class ErrorReply(BaseModel):
 def documented_errors(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """Build a route's OpenAPI `responses`: these error statuses, and those that any request can get."""
     listed = sorted({400, 401, 403, 413, 422, *statuses})
-    return {status: {"model": ErrorReply, "description": _MEANINGS[status]} for status in listed}
+    return {
+        status: {"model": ErrorReply, "description": _MEANINGS.get(status) or HTTPStatus(status).phrase}
+        for status in listed
+    }
 
 
 def error_fields(error: PocError) -> dict[str, str]:
