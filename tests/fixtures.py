@@ -6,7 +6,9 @@ import os
 import subprocess
 import sys
 import uuid
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,6 +17,7 @@ import pytest
 import poc.plugins
 from poc.cli import main
 from tests import warm
+from tests.live_server import app_client
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 
@@ -69,6 +72,20 @@ def poc_cli(capsys, monkeypatch):
         return Ran(ended.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="module")
+def module_api(tmp_path_factory):
+    """Starts one server for the module. It is called from a test, whose settings are clean by then."""
+    with ExitStack() as stack:
+        yield cache(lambda: stack.enter_context(app_client(tmp_path_factory.mktemp("server"))))
+
+
+@pytest.fixture
+def shared_api(module_api):
+    """A client of a server that may hold the games of the module's other tests."""
+    module_api().cookies.clear()
+    return module_api()
 
 
 @pytest.fixture

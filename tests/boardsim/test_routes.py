@@ -1,6 +1,3 @@
-from contextlib import ExitStack
-from functools import cache
-
 import pytest
 
 from tests.live_server import app_client, ok
@@ -20,18 +17,9 @@ OPTIONS = {"cut_prices", "double_down_on_quality", "form_strategic_partnership"}
 ACTION = {"decision": "double_down_on_quality", "coalition_pitch": "It improves product quality."}
 
 
-@pytest.fixture(scope="module")
-def module_api(tmp_path_factory):
-    """Starts one server for the module. It is called from a test, whose settings are clean by then."""
-    with ExitStack() as stack:
-        yield cache(lambda: stack.enter_context(app_client(tmp_path_factory.mktemp("server"))))
-
-
 @pytest.fixture
-def api(module_api):
-    """A client of a server that may hold the games of the module's other tests."""
-    module_api().cookies.clear()
-    return module_api()
+def api(shared_api):
+    return shared_api
 
 
 @pytest.mark.parametrize("base", ["", "/boardsim"])

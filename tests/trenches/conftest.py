@@ -1,11 +1,8 @@
 import asyncio
-from contextlib import ExitStack
-from functools import cache
 
 import pytest
 
 from poc.reading import ReaderSpec, register_reader
-from tests.live_server import app_client
 
 
 @pytest.fixture(autouse=True)
@@ -13,18 +10,9 @@ def no_default_feeds(fresh_settings, monkeypatch):
     monkeypatch.setenv("TRENCHES_DISABLE_RSS", "1")
 
 
-@pytest.fixture(scope="module")
-def module_api(tmp_path_factory):
-    """Starts one server for the module. It is called from a test, whose settings are clean by then."""
-    with ExitStack() as stack:
-        yield cache(lambda: stack.enter_context(app_client(tmp_path_factory.mktemp("server"))))
-
-
 @pytest.fixture
-def api(module_api):
-    """A client of a server that may hold the games of the module's other tests."""
-    module_api().cookies.clear()
-    return module_api()
+def api(shared_api):
+    return shared_api
 
 
 class ScriptedReader:

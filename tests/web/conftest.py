@@ -28,10 +28,14 @@ FLAGS = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# Only the rules whose findings would fail a test are run. Those that axe leaves out by default stay out.
 SERIOUS_FINDINGS = """async () => {
-    const rules = axe._audit.rules.filter((rule) => rule.enabled && ["serious", "critical"].includes(rule.impact));
-    const runOnly = rules.filter((rule) => !rule.tags.some((tag) => axe._audit.tagExclude.includes(tag)));
-    const { violations } = await axe.run({ runOnly: runOnly.map((rule) => rule.id), resultTypes: ["violations"] });
+    const { rules, tagExclude } = axe._audit;
+    const runOnly = rules
+        .filter((rule) => rule.enabled && !["minor", "moderate"].includes(rule.impact))
+        .filter((rule) => !rule.tags.some((tag) => tagExclude.includes(tag)))
+        .map((rule) => rule.id);
+    const { violations } = await axe.run({ runOnly, resultTypes: ["violations"] });
     return violations.map((one) => [one.id, one.nodes[0].html.slice(0, 200)]);
 }"""
 expect.set_options(timeout=45_000)

@@ -1,6 +1,7 @@
 import os
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from poc.judges.labels import blind_sample
@@ -177,3 +178,13 @@ def test_with_a_token_behind_a_prefix_and_a_plugin_named_in_markup(page, tmp_pat
         page.reload()
         expect(control(page, "Token")).to_be_visible()
         expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+
+
+@pytest.mark.parametrize(
+    ("body", "rule"),
+    [("<button></button>", "button-name"), ("<p style='color: #eee'>Faint words</p>", "color-contrast")],
+)
+def test_the_check_of_every_page_can_fail(page, looks_right, body, rule):
+    page.set_content(f"<html lang='en'><title>Broken</title><main>{body}</main></html>")
+    with pytest.raises(AssertionError, match=rule):
+        looks_right("broken")

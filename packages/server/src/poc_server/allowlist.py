@@ -106,7 +106,7 @@ class Allowlist:
             *((usual, manifest) for manifest in packs.all_packs(id)),
             *((usual | {name: value}, {}) for name, values in named.items() for value in values.values()),
         ]
-        offered = {}
+        offered: dict[str, Any] = {}
         for operator_options, manifest in setups:
             with suppress(BadInput):  # A broken pack or choice offers nothing.
                 values = self._configured(id, operator_options, manifest).options.model_dump(mode="json")

@@ -73,7 +73,7 @@ def mutables(value: Any) -> Mutables:
     for part in waiting:
         if id(part) not in seen:
             seen[id(part)] = part
-            if layout := _layout(type(part)):
+            if layout := _layout(part.__class__):
                 waiting += [inner for inner in layout.parts(part) if type(inner) not in _SCALARS]
             if layout.is_mutable if layout else _is_mutable_leaf(part):
                 found[id(part)] = part
@@ -99,7 +99,7 @@ def _is_mutable_leaf(value: Any) -> bool:
 
 
 def _items(value: Any) -> dict[Any, Any]:
-    layout = _layout(type(value))
+    layout = _layout(value.__class__)
     return dict(zip(layout.keys(value), layout.parts(value), strict=True)) if layout else {}
 
 

@@ -169,7 +169,7 @@ class _DryRun:
         return rehearse(self._plan)
 
     def _per_episode(self, arm: Arm, done: Sequence[Score]) -> tuple[Spend, str]:
-        """One episode's spend in all seats, and its basis: `measured`, `estimated`, `unknown` or `no models`."""
+        """An episode's spend in all seats, and how it is known: measured, estimated, unknown or no models."""
         models = sorted(models_of(self._plan, [arm], default_model()))
         used = Usage.total([score.usage for score in done])
         if used.calls and not used.cached_calls:

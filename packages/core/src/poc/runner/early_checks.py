@@ -23,7 +23,7 @@ _SAMPLE = 10
 
 @attrs.define
 class DoubtfulMetrics:
-    """The metrics that may be mistyped. Where a simulator does not list its measures, only results show it."""
+    """The metrics that may be mistyped. If a simulator lists no measures, only results can show it."""
 
     names: list[str]
     checks: Sequence[str]

@@ -74,7 +74,7 @@ class Run(BaseModel):
         )
 
     def mentions(self, words: list[str]) -> bool:
-        parts = [self.tournament and "tournament", self.title, *self.arms]
+        parts: list[object] = [self.tournament and "tournament", self.title, *self.arms]
         if job := self.comparison:
             parts += [job.simulator, job.status, job.order.seat, *job.order.options.values()]
         else:
