@@ -8,8 +8,6 @@ from tests.warm import REAL_PYTHON
 
 # Two start long work whose size the request chooses, and Schemathesis cannot write JSON Lines for the third.
 LEFT_OUT = "what-if|benchmarks/run|episodes/import"
-# These tags list routes again under a second path. BoardSim's stay, since they check more at the root.
-REPEATS = "^(sales, at the root|trenches, at the root|openenv)$"
 EXAMPLES = os.environ.get("STRATEGIST_TEST_EXAMPLES", "10")
 # Collecting garbage would take a quarter of its time.
 SCHEMATHESIS = "import gc; gc.disable(); from schemathesis.cli import schemathesis; schemathesis()"
@@ -38,7 +36,7 @@ def test_no_request_causes_a_server_error(tmp_path, pytestconfig, monkeypatch):
         command += ["--url", server.url, "--checks", "not_a_server_error", "--phases", "fuzzing"]
         command += ["--seed", "1", "--max-examples", EXAMPLES, "--suppress-health-check", "all"]
         command += ["--exclude-path-regex", LEFT_OUT, "--exclude-method", "DELETE", "--no-color"]
-        command += ["--exclude-tag-regex", REPEATS, "--generation-database", "none"]
+        command += ["--generation-database", "none"]
         ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert ran.returncode == 0, ran.stdout[-5000:] + ran.stderr[-2000:]
         assert "Traceback" not in server.log

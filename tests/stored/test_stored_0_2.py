@@ -33,7 +33,7 @@ FILES = {
     "experiment.toml": (Experiment.read, lambda f: f.arms, {"today": "baseline", "candidate": "planner"}),
     "facts.toml": (read_fact_sheet, dict, {"price": ["The first month is free."]}),
     "flood.toml": (read_families, lambda f: list(f["flood"].options), ["repair", "go_remote", "wait"]),
-    "grid.toml": (Experiment.read, lambda f: f.gates[0].metric, "violations"),
+    "grid.toml": (Experiment.read, lambda f: f.design.gates[0].metric, "violations"),
     "gym/domain.toml": (Definition.read, lambda f: (f.currency, f.win.go), ("EUR", "sign you up")),
     "profile.toml": (Profile.read, lambda f: f.patience.turns, 4.5),
     "questions/refund.toml": (Question.read, lambda f: f.labels["refund"].phrases, ("money back", "refund")),
