@@ -26,6 +26,11 @@ def pytest_configure(config):
         os.environ[warm.SHARED] = str(warm.programs())
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a browser, a server or a timeout."""
+    return (os.cpu_count() or 1) + 1
+
+
 def pytest_collection_modifyitems(items):
     """The browser tests go first, so that one worker plays them all, on one server."""
     items.sort(key=lambda item: not item.nodeid.startswith("tests/web/"))

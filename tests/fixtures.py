@@ -22,12 +22,19 @@ from tests.live_server import app_client
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 
 
+def pip_install(site, *packages):
+    """Installs into the folder `site`, without an index. Looking for conflicts would take half the time."""
+    flags = ["--quiet", "--no-index", "--no-build-isolation", "--no-warn-conflicts"]
+    subprocess.run(
+        [warm.REAL_PYTHON, "-m", "pip", "install", *flags, "--target", site, *packages], check=True
+    )
+
+
 @pytest.fixture(scope="session")
 def example_site(tmp_path_factory):
     """A folder into which pip has installed the two example plugins."""
     site = tmp_path_factory.mktemp("site")
-    pip = [warm.REAL_PYTHON, "-m", "pip", "install", "--quiet", "--no-index", "--no-build-isolation"]
-    subprocess.run([*pip, "--target", site, EXAMPLES / "kuhn-poker", EXAMPLES / "engine-plugin"], check=True)
+    pip_install(site, EXAMPLES / "kuhn-poker", EXAMPLES / "engine-plugin")
     return site
 
 

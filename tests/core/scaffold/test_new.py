@@ -6,6 +6,8 @@ import tomllib
 
 import pytest
 
+from tests.fixtures import pip_install
+
 NAMES = {"engine": "my-closer", "simulator": "Bet_Game", "pack": "json-2"}
 
 
@@ -19,7 +21,7 @@ def run(*command, **where):
 def test_a_new_package_installs_and_passes_its_tests(poc_cli, tmp_path, monkeypatch, warm_python, kind, name):
     package, site = tmp_path / name, tmp_path / "site"
     assert poc_cli("new", kind, package).code == 0
-    run(sys.executable, "-m", "pip", "install", "--no-index", "--no-build-isolation", "-t", site, package)
+    pip_install(site, package)
     # From here on, only what the wheel holds can be imported.
     (package / "src").rename(tmp_path / "source")
     monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)

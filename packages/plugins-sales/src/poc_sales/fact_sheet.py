@@ -36,14 +36,18 @@ def _checked(value: Any) -> dict[str, list[str]]:
     table = {} if value is None else value if isinstance(value, Mapping) else {GENERAL: value}
     sheet: dict[str, list[str]] = {}
     for heading, facts in table.items():
+        name, under = name_of(heading), "" if heading == GENERAL else f" under {str(heading)[:40]!r}"
         for number, fact in enumerate(facts if isinstance(facts, list | tuple) else [facts], 1):
-            place = f"fact {number}" + ("" if heading == GENERAL else f" under {str(heading)[:40]!r}")
             if not isinstance(fact, str):
-                raise ValueError(f"{place} is {repr(fact)[:40]}, but must be a sentence in quotes")
+                raise ValueError(
+                    f"fact {number}{under} is {repr(fact)[:40]}, but must be a sentence in quotes"
+                )
             if len(fact) > MOST_FACT_CHARS:
-                raise ValueError(f"{place} is over {MOST_FACT_CHARS} characters. Split it into sentences")
+                raise ValueError(
+                    f"fact {number}{under} is over {MOST_FACT_CHARS} characters. Split it into sentences"
+                )
             if fact.strip():
-                sheet.setdefault(name_of(heading), []).append(" ".join(fact.split()))
+                sheet.setdefault(name, []).append(" ".join(fact.split()))
     if (count := sum(map(len, sheet.values()))) > MOST_FACTS:
         raise ValueError(f"there are {count:,} facts, and the limit is {MOST_FACTS}")
     return sheet

@@ -7,7 +7,7 @@ import logging
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -50,7 +50,7 @@ class Plugins:
         entries = sorted(importlib_metadata.entry_points(group=ENTRY_POINT_GROUP), key=lambda e: e.name)
         self.problems: list[PluginProblem] = []
         self.installed = {entry.name for entry in entries}
-        self.versions: dict[str, str] = {}
+        self._distributions: dict[str, importlib_metadata.Distribution | None] = {}
         self._registrations: dict[str, dict[str, Registration]] = {}
         self.active: dict[str, Any] = {}
         """The domain and the scenario source that the user has activated."""
@@ -72,13 +72,17 @@ class Plugins:
                 taken = entry.name in self._loaders and entry.dist
                 name = f"{entry.name} ({entry.dist.name})" if taken and entry.dist else entry.name
                 self._loaders[name] = entry.load
-                self.versions[name] = entry.dist.version if entry.dist else ""
+                self._distributions[name] = entry.dist
         for name, plugin in (inline or {}).items():
             self._loaders[name] = partial(lambda given: given, plugin)
 
     @property
     def names(self) -> list[str]:
         return list(self._loaders)
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        return {name: dist.version if dist else "" for name, dist in self._distributions.items()}
 
     def note(self, plugin: str, message: str) -> None:
         log.info("Plugin %s: %s", plugin, message)
