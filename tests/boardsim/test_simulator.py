@@ -20,6 +20,7 @@ def test_a_claim_counts_once_however_often_it_is_made_or_its_topic_named():
     once = stepped(Claim("product", 1))
     assert once.pitch_scores == (0.5,) * 4
     assert stepped(Claim("product", 0), Claim("product", 1), Claim("product", 1)) == once
+    assert stepped(Claim("product", 3), Claim("product", 2), Claim("product", 1)) == once
 
 
 def test_a_claim_on_an_unknown_topic_is_refused():

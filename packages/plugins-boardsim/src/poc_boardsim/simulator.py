@@ -24,7 +24,7 @@ from poc_boardsim.reading.subjects import read_by_meaning
 from poc_boardsim.rules.rounds import BANKRUPTCY, opening_state, play_round
 from poc_boardsim.scenario import opening_company
 from poc_boardsim.state import BoardState, view_of
-from poc_boardsim.topics import Claim
+from poc_boardsim.topics import CLAIM_OF_LABEL, Claim, labels_of
 from poc_boardsim.tuning import TUNING
 from poc_boardsim.view import CEO, BoardView, Proposal
 from poc_boardsim.wording import vote_result
@@ -132,7 +132,8 @@ class BoardSimulator(ReadingSimulator[BoardState, BoardView, Proposal]):
                 f"The pitch's claims must be (topic, stance) pairs: {describe_invalid(error)}"
             ) from None
         claimed = {topic for topic, stance in read if stance}
-        return [claim for claim in dict.fromkeys(read) if claim.stance or claim.topic not in claimed]
+        once = (CLAIM_OF_LABEL[label] for label in labels_of(read))
+        return [claim for claim in once if claim.stance or claim.topic not in claimed]
 
     def outcome(self, state: BoardState, seat: str) -> Outcome:
         rounds = state.history
