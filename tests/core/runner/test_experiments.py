@@ -174,7 +174,7 @@ def test_reused_results_of_a_deployed_agent_are_pointed_out(poc_cli, model_serve
     assert notes(2) == ["mine was not asked again for 2"]
 
 
-def stored(folder, day=1, digests=None, simulator="game", **arms):
+def stored(folder, day=1, digests=None, simulator="game", rules="1", **arms):
     for arm, letters in arms.items():
         for n, letter in enumerate(letters):
             result = {
@@ -184,7 +184,7 @@ def stored(folder, day=1, digests=None, simulator="game", **arms):
                 "simulator": simulator,
                 "outcome": "won" if letter == "W" else "lost",
                 "ts": f"2026-01-{day:02}T00:00:00+00:00",
-                "config": {"seed": 0, "scenario": (digests or {}).get(n, "same")},
+                "config": {"seed": 0, "rules_version": rules, "scenario": (digests or {}).get(n, "same")},
             }
             write(f"{folder}/{arm}/s{n}.json", json.dumps(result))
 
@@ -206,6 +206,16 @@ def test_two_runs_compare_each_arm_with_itself(poc_cli):
     assert "such as s0" in ran.json["notes"][0]
     assert poc.compare_runs("old", "new").worse_arms() == ["new/mine"]
     assert poc_cli("report", "old", "new", "base", "--fail-if-worse").code == 0
+
+
+def test_no_gate_passes_against_a_run_of_other_rules_or_wholly_other_scenarios(poc_cli):
+    stored("old", mine="W" * 10)
+    stored("rules", mine="W" * 10, rules="2")
+    stored("edited", mine="W" * 10, digests=dict.fromkeys(range(10), "edited"))
+    assert poc_cli("report", "old", "rules").code == 0
+    for new, cause in (("rules", "was 1 and is now 2"), ("edited", "every scenario of mine in old")):
+        ran = poc_cli("report", "old", new, "--fail-if-worse")
+        assert (ran.code, cause in " ".join(ran.err.split())) == (2, True)
 
 
 def test_two_runs_check_the_new_runs_gates_in_it_and_against_the_old(poc_cli):

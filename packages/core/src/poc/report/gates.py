@@ -85,6 +85,11 @@ def _drops(gate: Gate, arm: ArmSummary, findings: Findings) -> Iterator[GateResu
         yield GateResult(arm.name, f"{name} not worse", "unchecked", why)
         return
     reference, than = findings.arms[pair.a], f"than {line(pair.a)}"
+    was, now = ((side.config or {}).get("rules_version") for side in (reference, arm))
+    if findings.matched and was and now and was != now:
+        why = f"Nothing to compare: the rules' version was {was} and is now {now}. Play the old run again."
+        yield GateResult(arm.name, f"{name} not worse {than}", "unchecked", why)
+        return
     if not pair.sample:
         empty = next((side for side in (reference, arm) if not side.values), None)
         why = _no_values(empty) if empty else "The two arms finished no scenario in common."

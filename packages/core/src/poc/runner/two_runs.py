@@ -54,6 +54,11 @@ def compare_runs(
         require_one_game(was, now, f"{first} in {old}", f"{second} in {new}")
         edited = edited_scenarios(was, now)
         sides[a] = [_as_arm(s, a) for s in was.episodes.values() if s.scenario_id not in edited]
+        if edited and not sides[a]:
+            raise BadInput(
+                f"Nothing to compare: every scenario of {first} in {old} has been edited since, such as "
+                f"{min(edited)}. Play the old run again on today's scenarios."
+            )
         sides[b] = [_as_arm(s, b) for s in now.episodes.values()]
         if edited:
             notes.append(
