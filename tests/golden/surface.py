@@ -43,9 +43,10 @@ HANDED_OUT = {
 INNER = {
     "ChatRequest": "limit_field",
     "Finding": "exchanges",
-    "Target": "given",
+    "Target": "given scenario",
+    "Report": "unjudged",
     "Transcript": "role",
-    "Message": "shown",
+    "Message": "shown source",
     "Label": "beside read",
     "ChosenReader": "ask check_name",
     "Question": "given_evidence key",

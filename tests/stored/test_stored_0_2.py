@@ -7,15 +7,18 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import poc
 from poc.agents.outside.http_config import HttpConfig
 from poc.agents.tools.mapping import ToolMap
 from poc.judges.checks import load_checks
+from poc.judges.transcript import read_transcript
 from poc.providers import cache
 from poc.reading import Question
 from poc.reading.cases import read_cases
+from poc.reading.heads import TrainedHead
 from poc.reading.scores import _ScoreFile
 from poc.runner.experiment import Experiment
 from poc_boardsim.events.files import read_families
@@ -120,7 +123,46 @@ def test_a_cached_reply_keeps_its_thinking_and_notes(stored):
     assert reply.notes == ("temperature was dropped",)
 
 
-def test_judgements_and_labels_give_the_same_agreement(stored):
+def test_a_trained_head_gives_the_same_scores(stored):
+    scores = TrainedHead(Path("head.npz")).scores(np.array([[8.0, 0.0], [0.0, 4.0]]))
+    assert scores == {"refund": 0.75, "other": -0.75}
+
+
+def test_a_mapped_tool_call_keeps_both_its_names(stored):
+    call = read_transcript(json.loads(Path("agents/discounts/ins-001.json").read_text("utf-8"))).calls[0]
+    assert [*map(str, (call, *call.counts_as))] == [
+        'apply_discount({"pct": 4})',
+        'set_discount({"percent": 4.0})',
+    ]
+
+
+class Counter:
+    asked = 0
+
+    async def produce(self, opp_meta, dialog_history, business_rules=""):
+        return "And?", {"asked": self.asked + 1}
+
+    def get_state(self):
+        return {"asked": self.asked}
+
+    def set_state(self, state):
+        self.asked = state["asked"]
+
+
+def test_an_engines_saved_state_is_whole_and_continues_under_its_rules(stored):
+    record = poc.Record.read(json.loads(Path("agents/counter/ins-001.json").read_text("utf-8")))
+    assert record.turns[0].notes["agent"]["saved_state"] == {"engine": "Counter", "state": {"asked": 1}}
+    if poc.make(record.simulator).simulator.rules_version == record.rules_version:
+        episode = poc.replay(record, turn=2, players={"agent": Counter})
+        episode.step(turns=1)
+        assert episode.record().turns[-1].notes["agent"]["meta"] == {"asked": 2}
+
+
+@pytest.mark.parametrize("from_the_file", [False, True])
+def test_judgements_and_labels_give_the_same_agreement(stored, poc_cli, from_the_file):
+    if from_the_file:
+        next(Path().glob("sales/.judgements/*.labels.jsonl")).unlink()
+        assert poc_cli("judge", "sales", "--labels", "labels.csv").code == 0
     check = poc.load_report("sales").to_dict()["checks"]["gives_discount"]
     assert scores(check) == {"baseline": [2, 0.0], "planner": [2, 0.0]}
     assert [check["agreement"][key] for key in ("n", "false_yes", "false_no")] == [4, 0, 1]

@@ -36,7 +36,7 @@ def exam(
     ] = None,
     cases: Annotated[
         Path | None,
-        Option("--cases", "--file", metavar="FILE", help="Your own cases: CSV or JSON with text and label."),
+        Option(metavar="FILE", help="Your own cases: CSV or JSON with text and label."),
     ] = None,
     question: Annotated[str | None, Option(metavar="ID", help="Ask only this question.")] = None,
     limit: Annotated[
