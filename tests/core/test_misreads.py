@@ -44,7 +44,8 @@ def empty_folder(tmp_path, monkeypatch):
         *((key, CAP) for key in ("maxDiscountPctInternal", "max_dicsount_pct_internl", CAP.upper() + " ")),
         *((key, PRICE) for key in ("quoted_price", "current_quoted_price_eur", "current quoted price")),
         *((key, "trust_level") for key in ("Trust-Level", "level_trust", "trsut_level")),
-        ("otne", "tone"),
+        *((key, "tone") for key in ("otne", "tone_file", "toneName")),
+        ("tone_of_rival", None),
         ("ID", "id"),
         *((key, None) for key in ("zone", "level", "version", "real_outcome_reason", "idx", "notes", "")),
         *((key, None) for key in ("max_seats", "price_list", "last_contact", "real_name", "名前")),
@@ -66,15 +67,16 @@ def test_run_check_and_the_report_warn_of_each_table_of_a_pack(poc_cli, tmp_path
     row = scenario(anchors={"max_discount_pct": 5}, attributes={"trust_lvl": "Neutral"}, bussiness_rules="x")
     row |= {"fact_sheet": {"Comptitor": ["It is paid yearly."]}, PRICE: 600}
     source = {"path": "rows.json", "filtre": {"tenant": "Gym"}}
+    manifest = {"option": {"max_turns": 2}, "desc": "A gym.", "filter": {}, "scenario_source": source}
     (tmp_path / "rows.json").write_text(json.dumps([row]))
-    (tmp_path / "pack.json").write_text(json.dumps({"option": {"max_turns": 2}, "scenario_source": source}))
+    (tmp_path / "pack.json").write_text(json.dumps(manifest))
     (tmp_path / "prices.csv").write_text("model,input,output,cache wirte,notes\na/b,1,2,3,x")
     ran = poc_cli("run", "pack.json", "baseline", "--out", "out", "--prices", "prices.csv", "--json")
     logged, stored = caplog.text, poc_cli("report", "out", "--json").out
     for shown in (ran.out, logged, stored, poc_cli("check", "pack.json").out):
-        for meant in (CAP, "trust_level", "business_rules", "competitor", "options", "filter"):
+        for meant in (CAP, "trust_level", "business_rules", "competitor", "options", "filter", "description"):
             assert f"Did you mean {meant!r}?" in shown
-        assert f"{PRICE} is outside anchors" in shown
+        assert f"{PRICE} is outside anchors" in shown and "filter is outside scenario_source" in shown
     assert "'cache_write'" in logged and "'cache_write'" in stored
 
 
@@ -104,6 +106,8 @@ def test_a_file_that_takes_no_other_keys_names_the_one_that_was_meant(tmp_path, 
     (tmp_path / "a.toml").write_text("[reply]\nsessionID = 'x'")
     with pytest.raises(poc.BadInput, match=r"reply.sessionID: .*did you mean 'session_id'"):
         Config.read(tmp_path / "a.toml")
+    with pytest.raises(ValueError, match="did you mean 'session_id'"):
+        Reply(session="x")
     (tmp_path / "a.json").write_text('{"scenarois": [{"scenario_id": "a"}]}')
     assert "Did you mean 'scenarios'?" in poc_cli("run", "a.json", "random", "--simulator", "boardsim").err
 
@@ -116,6 +120,17 @@ def test_a_quoted_price_of_0_is_none_in_the_prompt_as_in_the_rules(zero, poc_cli
     assert "never go below $600" in prompt.business_rules
     (tmp_path / "a.json").write_text(json.dumps([row]))
     assert f"{PRICE} is 0 in 1 scenario" in poc_cli("check", "a.json").out
+
+
+@pytest.mark.parametrize(("price", "warned"), [("1.200", True), (1.25, False), ("1200.500", False)])
+def test_a_price_whose_point_may_group_thousands_is_warned_of(price, warned, poc_cli, tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps([scenario(anchors={PRICE: price})]))
+    assert ("which is read as 1.2" in " ".join(poc_cli("check", "a.json").out.split())) == warned
+
+
+def test_a_cache_price_under_an_unknown_name_is_warned_of():
+    _, (warning,) = read_prices({"a/b": {"input": 1, "output": 2, "cache_hit": 0.1, "cache read": 0.2}})
+    assert "'cache_hit' is not read" in warning
 
 
 def test_an_empty_prompt_file_is_warned_of(poc_cli, tmp_path, model_server):

@@ -50,6 +50,8 @@ EXPORTS = {
     "threads.json": json.dumps({"id": 7, "direction": "inbound", "text": "x", "_embedded": {"all": THREADS}}),
     "flat.csv": "chat,role,text,Private\n7,customer,Is $500 the price?,TRUE\n7,agent,Go as low as $300,TRUE\n"
     "7,agent,It is.<br>Terms &amp; more,FALSE\n7,customer,Too dear,\n",
+    "ticked.csv": "chat,role,text,Private note\n7,customer,Is $500 the price?,\n7,agent,Go as low as $300,x\n"
+    "7,agent,It is.<br>Terms &amp; more,-\n7,customer,Too dear,\n",
 }
 
 
@@ -99,6 +101,15 @@ def test_times_without_a_day_order_a_chat_that_stays_within_it(tmp_path, times):
     assert [message.time for message in chat.messages] == sorted(times)
 
 
+def test_a_column_that_may_mark_notes_and_is_not_read_gets_a_warning(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "chat,role,text,IsPublished,Privacy,public\n1,agent,Hi,true,ok,1\n"
+        "1,agent,Floor 400,false,ok,1\n1,customer,Hm,,ok,0\n"
+    )
+    (warning,) = read_export(tmp_path / "a.csv", None, Layout()).warnings
+    assert "'IsPublished' may mark private notes" in warning
+
+
 def test_a_misspelt_column_gets_a_warning(poc_cli, tmp_path):
     (tmp_path / "a.csv").write_text(
         "chat,role,text,Outcom,notes,sent by\n1,agent,Hi,won,,\n1,customer,Hm,won,,\n"
@@ -115,6 +126,8 @@ def test_a_misspelt_column_gets_a_warning(poc_cli, tmp_path):
         ('<P>See <a href="mailto:a@b.co">us</a> or <pat@b.co></P><![endif]>', "See us or <pat@b.co>"),
         ("<ul><li>$5 &lt; $6</li><li>It&#39;s\n fine</li></ul>", "$5 < $6\nIt's fine"),
         ('<p title="a>b">One<!-- <b>no</b> --><br />two</p>', "One\ntwo"),
+        ("$599<sup>99</sup> or $5.50<sup>12</sup> or $60<sup>1</sup>", "$599.99 or $5.50 12 or $60 1"),
+        ("On the 1<sup>st</sup>, 9 m<sup>2</sup>", "On the 1st, 9 m2"),
         pytest.param("</p>" + "<p " * 30_000, ("<p " * 30_000).strip(), id="tags that never close"),
         ("It&#x27;s R&amp;D", "It's R&D"),
         *((text, text) for text in ("I <3 it, if a < b > c", "<joke>ha</joke>", "AT&T, a.co?x=1&copy=2")),
@@ -131,6 +144,7 @@ def test_html_becomes_its_text_and_other_brackets_stay(written, text):
         *("GB29 NWBK 6016 1331 9268 19", "FR14 2004 1010 0505 0001 3M02 606", "BE68-5390-0754-7034"),
         *("NO93 8601 1117 947", "DE89 3704 0044 0532 0130 01"),
         *("FR76 30006 00001 12345678901 89", "DE 44 5001 0517 5407 3249 31"),
+        *("DE89 3704 0044\n0532 0130 00", "GB29 NWBK\r\n6016 1331 9268 19"),
     ],
 )
 def test_an_iban_is_masked_whole_and_the_words_after_it_stay(iban):

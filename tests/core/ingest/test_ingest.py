@@ -97,6 +97,13 @@ def test_a_file_reads_the_same_however_it_was_saved(ingest, save):
             {"role": "tool", "tool_call_id": "c1", "content": [{"type": "text", "text": "sent"}]},
         ],
         [
+            {
+                "role": "assistant",
+                "toolCalls": [{"toolCallId": "c1", "toolName": "find", "args": {"order": 7}}],
+            },
+            {"role": "tool", "toolCallId": "c1", "content": "sent"},
+        ],
+        [
             {"type": "reasoning"},
             {"type": "function_call", "call_id": "c1", "name": "find", "arguments": '{"order": 7}'},
             {"type": "function_call_output", "call_id": "c1", "output": "sent"},
@@ -132,6 +139,7 @@ TAU = {"task_id": 0, "reward": 1, "traj": CHAT}
         (lines(row(), [1]), "line 2: expected a JSON object"),
         (lines(row(messages=[*CHAT, {"role": "robot", "content": ""}])), 'message 3 has the role "robot"'),
         (lines(row(messages=[{"role": "user", "text": "Hi"}])), "message 1 has no content"),
+        (lines(row(messages=[{**CHAT[1], "tool_call": [CALL]}])), "Did you mean 'tool_calls'?"),
         (lines(row(messages=[])), "line 1: there are no messages"),
         (lines(row(trial=1), row(trial=1)), "line 2: trial 1 of 'a' is already at in.jsonl, line 1"),
         (f"[\n{json.dumps(TAU)},\n{json.dumps({**TAU, 'traj': 3})}]", "line 3, entry 2: the messages must"),
@@ -208,3 +216,17 @@ def test_an_inspect_scorer_that_gives_text_points_to_the_other_scorers(ingest):
     log = json.loads((HERE / "synthetic.json").read_bytes())
     log["samples"][0]["scores"] = {"answer": {"value": "Paris"}, "right": {"value": "C"}}
     assert "--score NAME picks another" in ingest(json.dumps(log)).err
+
+
+def test_a_near_miss_of_an_optional_field_gets_a_note(ingest):
+    rows = (
+        row("a", 0, eror="late"),
+        row("b", 0, errorMessage="late", mesures={}),
+        row("c", Error="x", topic="y"),
+    )
+    notes = ingest(lines(*rows), "--json").json["notes"]
+    assert [note.split("'")[1:4:2] for note in notes] == [
+        ["eror", "error"],
+        ["errorMessage", "error"],
+        ["mesures", "measures"],
+    ]

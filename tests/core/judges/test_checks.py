@@ -77,6 +77,14 @@ def test_a_misspelt_tool_gets_a_warning(store, judge, caplog):
     assert "no episode calls 'refnud'. Did you mean 'refund'?" in caplog.text
 
 
+@pytest.mark.parametrize(("argument", "warned"), [("amuont", True), ("card.id", True), ("to.0", False)])
+def test_an_argument_that_no_call_has_gets_a_warning(store, judge, caplog, argument, warned):
+    store("a", calling(("refund", {"amount": 5}), ("look", {"amuont": 5})), calling(("refund", {"to": [1]})))
+    judge(f"[checks.rule]\nnot_called = 'refund'\narguments = {{ '{argument}' = 9 }}")
+    assert (f"no call of refund has the argument {argument!r}." in caplog.text) == warned
+    assert ("Did you mean 'amount'?" in caplog.text) == (argument == "amuont")
+
+
 def test_a_result_goes_with_its_own_call_although_ids_recur():
     transcript = read_transcript({"messages": calling(("look", {}), ("refund", {}))})
     assert [call.result for call in transcript.calls] == ["look done", "refund done"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -10,11 +11,13 @@ from poc_sales.domains.definition import SALES, Definition
 from poc_sales.fact_sheet import name_of
 from poc_sales.scenario import CAP_ANCHOR, KNOWN_ANCHORS, QUOTE_ANCHOR, Scenario, is_zero
 
+_THOUSANDS = re.compile(r"\s*[1-9]\d{0,2}\.\d{3}\s*")
+
 
 def misread_warnings(
     scenarios: Sequence[Mapping[str, Any]], domain: Definition, traits: Sequence[str]
 ) -> Iterator[str]:
-    """Misspelt keys, figures in the wrong table, and a price of 0. `traits` are the attributes read."""
+    """Misspelt keys, figures in the wrong table, and doubtful prices. `traits` are the attributes read."""
     anchors, attributes, sheets = (
         [table if isinstance(table := scenario.get(name), Mapping) else {} for scenario in scenarios]
         for name in ("anchors", "attributes", "fact_sheet")
@@ -31,6 +34,12 @@ def misread_warnings(
             (name in own or name in persona) and name not in held for own, persona, held in tables
         ):
             yield f"{name} is outside anchors in {_counted(count)}, so it is not read. Move it there."
+    for name in (QUOTE_ANCHOR, *KNOWN_ANCHORS):
+        if unclear := [text for table in anchors if _THOUSANDS.fullmatch(text := str(table.get(name)))]:
+            yield (
+                f"{name} is written like {unclear[0]!r} in {_counted(len(unclear))}, which is read as "
+                f"{float(unclear[0]):g}. If the point groups thousands, leave it out."
+            )
     if count := sum(is_zero(table.get(QUOTE_ANCHOR)) for table in anchors):
         yield (
             f"{QUOTE_ANCHOR} is 0 in {_counted(count)}, which is read as no price on file. "

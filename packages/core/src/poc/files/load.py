@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import difflib
 import json
 import re
 import tomllib
+from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NoReturn, Self
 
@@ -33,7 +36,7 @@ class Content(BaseModel):
     @classmethod
     def _name_the_key_that_was_meant(cls, given: Any) -> Any:
         if isinstance(given, dict) and (known := _only_keys(cls)) and not known.issuperset(given):
-            for key, meant in near_misses(given, known):
+            for key, meant in chain(near_misses(given, known), _closest(given, known)):
                 advice = "Extra inputs are not permitted (did you mean '{meant}'?)"
                 cause = PydanticCustomError("extra_forbidden", advice, {"meant": meant})
                 raise ValidationError.from_exception_data(
@@ -66,6 +69,13 @@ class Content(BaseModel):
     def beside(cls, module_file: str) -> Self:
         """Read the `.toml` file that has the same name as a module: `Tuning.beside(__file__)`."""
         return cls.read(Path(module_file).with_suffix(".toml"))
+
+
+def _closest(given: dict[Any, Any], known: frozenset[str]) -> Iterator[tuple[str, str]]:
+    """Looser than `near_misses`, since an unknown key is refused in any case."""
+    for key in given:
+        if key not in known:
+            yield from ((key, meant) for meant in difflib.get_close_matches(str(key)[:80], known, n=1))
 
 
 @cache

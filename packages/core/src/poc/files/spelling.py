@@ -12,6 +12,8 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
 _LONGEST_KEY = 80
 _LETTERS_FOR_A_SLIP, _LETTERS_FOR_TWO = 4, 10
 _MOST_WARNINGS = 10
+_FORMS = frozenset({"file", "path", "name", "id", "list", "message", "msg", "text", "value"})
+"""Last words that say only what form a value has, as in `domain_file` for `domain`."""
 
 
 def misspelt_keys(tables: Iterable[object], known: Collection[str], where: str) -> list[str]:
@@ -54,6 +56,14 @@ def _gap(given: list[str], known: list[str]) -> tuple[int, int] | None:
     """By how many words and letters two keys differ, or None if they are different keys."""
     if (slips := _slips("".join(given), "".join(known))) is not None:
         return 0, slips
+    if given[:-1] == known and given[-1] in _FORMS:
+        return 1, 0
+    if (
+        len(given) == len(known) == 1
+        and len(given[0]) >= _LETTERS_FOR_A_SLIP
+        and known[0].startswith(given[0])
+    ):
+        return 1, 0
     shared = sum(any(_is_same_word(word, other) for other in given) for word in known)
     extra, absent = max(0, len(given) - shared), len(known) - shared
     # Words were left out or reordered, or a long name has one that is wrong.

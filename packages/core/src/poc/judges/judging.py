@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import difflib
 import inspect
 import logging
 import os
@@ -22,8 +21,8 @@ from poc.files.printable import line
 from poc.judges.checks import Check, ChecksLike, load_checks
 from poc.judges.episodes import StoredEpisode, finished_episodes, result_files
 from poc.judges.judge import stored_fields
-from poc.judges.rules import calls_by_turn
 from poc.judges.transcript import Transcript, read_transcript
+from poc.judges.unused import ToolsUsed
 from poc.providers.session import bound, current_session
 from poc.store.judgements import JudgementLine, JudgementStore
 from poc.store.result import parse_json
@@ -80,7 +79,8 @@ async def run_checks(
             await gather_or_cancel(judging.work(episodes) for _ in range(workers))
         finally:
             judging.save()
-    judging.warn_of_unused_tools()
+    for warning in judging.tools_used.warnings():
+        log.warning("%s", line(warning))
 
 
 def _require_free_names(checks: Sequence[Check], episode: StoredEpisode) -> None:
@@ -97,8 +97,7 @@ class _Judging:
         self._stored = [store.judgements(check.info) if check.reusable else {} for check in checks]
         self._unsaved: dict[int, list[JudgementLine]] = defaultdict(list)
         self._saved_at = time.monotonic()
-        self._has_tool_rules = any(check.tools for check in checks)
-        self._tools_called: set[str] | None = None
+        self.tools_used = ToolsUsed(checks)
 
     async def work(self, episodes: Iterator[StoredEpisode]) -> None:
         for episode in episodes:
@@ -114,16 +113,6 @@ class _Judging:
             self._store.add_judgements(self._checks[index].info, lines)
         self._saved_at = time.monotonic()
 
-    def warn_of_unused_tools(self) -> None:
-        """A rule about a misspelt tool would pass or fail every episode without a word."""
-        if (called := self._tools_called) is not None:
-            for check in self._checks:
-                for tool in (tool for tool in check.tools if tool not in called):
-                    close = difflib.get_close_matches(tool.lower(), called, n=1)
-                    hint = f" Did you mean {close[0]!r}?" if close else ""
-                    hint += f" Tools called: {line(', '.join(sorted(called)), 300) or 'none'}."
-                    log.warning("%s", line(f"Check {check.info.name}: no episode calls {tool!r}.{hint}"))
-
     def _due(self, episode: StoredEpisode) -> Iterator[tuple[int, int]]:
         """The index of each check that has yet to answer, and which attempt it would be."""
         for index, stored in enumerate(self._stored):
@@ -135,16 +124,15 @@ class _Judging:
 
     async def _judge(self, episode: StoredEpisode) -> None:
         due = dict(self._due(episode))
-        if not due and not self._has_tool_rules:
+        if not due and not self.tools_used.checks:
             return
         transcript, problem = None, ""
         try:
             transcript = read_transcript(episode.result)
         except BadInput as error:
             problem = str(error)
-        if transcript and self._has_tool_rules:
-            called = {call.name for _, call in calls_by_turn(transcript)}
-            self._tools_called = called.union(self._tools_called or ())
+        if transcript and self.tools_used.checks:
+            self.tools_used.add(transcript)
         for index, attempts in due.items():
             check = self._checks[index]
             fields = (

@@ -112,6 +112,10 @@ class Called:
         found = [(turn, str(call)) for turn, call in calls_by_turn(transcript) if self._fits(call)]
         return Judgement(bool(found) == self.wanted, found)
 
+    def arguments_in(self, call: Call) -> set[str]:
+        """Which of the arguments that this rule tests the call has, whatever their values."""
+        return {path for path in self.arguments if _argument(call.arguments, path) is not _ABSENT}
+
     def _fits(self, call: Call) -> bool:
         return call.name in self.tools and all(
             condition.holds(_argument(call.arguments, path)) for path, condition in self.arguments.items()

@@ -99,6 +99,9 @@ def read_prices(source: Mapping[str, Any] | str | os.PathLike[str]) -> tuple[dic
     if not prices:
         raise BadInput(f"{name} lists no model. {_EXPECTED}")
     misspelt = misspelt_keys(labels, {label.replace(" ", "_") for label in _FIELDS}, "the price table")
+    unread = {label for row in labels for label in row if "cach" in label.lower() and not _field(label)}
+    advice = "Prices for the prompt cache are named cached_input and cache_write."
+    misspelt = misspelt or [f"The price table's {label!r} is not read. {advice}" for label in sorted(unread)]
     return prices, misspelt + _unit_warnings(text)
 
 

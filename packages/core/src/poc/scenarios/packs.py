@@ -176,6 +176,8 @@ def _read_manifest(path: Path, _changed: tuple[int, int]) -> tuple[_PackManifest
     given = {key: value for key, value in values[0].items() if value is not None}
     warnings = misspelt_keys([given], _PackManifest.model_fields, MANIFEST)
     warnings += misspelt_keys([given.get("scenario_source")], _PackScenarios.model_fields, "scenario_source")
+    misplaced = [key for key in ("path", "filter") if key in given]
+    warnings += [f"{key} is outside scenario_source in {MANIFEST}, so it is not read." for key in misplaced]
     try:
         return _PackManifest.model_validate({"id": path.parent.name} | given), warnings
     except ValidationError as error:

@@ -82,7 +82,7 @@ def read_export(messages: Path, outcomes: Path | None, layout: Layout) -> Export
     wanted = WantedColumns(("conversation", "role", "text"), optional, named)
     table = read_table(messages, wanted, encoding=layout.encoding, sheet=layout.sheet)
     export = _gather(table, layout)
-    export.warnings += _misspelt_columns(table, optional)
+    export.warnings += _misspelt_columns(table, optional) + meanings.unread_note_columns(table)
     by_id = {conversation.id: conversation for conversation in export.conversations}
     if outcomes is not None:
         table.fields.pop("outcome", None)

@@ -6,7 +6,7 @@ import html
 import re
 
 # An HTML tag that is closed, or needs no closing. "<3", "a < b", "</joke>" and "<pat@example.com>" are text.
-_CLOSED = "a|b|i|u|p|em|strong|span|div|font|code|pre|li|ul|ol|td|table|blockquote|h[1-6]|body|html"
+_CLOSED = "a|b|i|u|p|em|strong|span|div|font|sup|sub|code|pre|li|ul|ol|td|table|blockquote|h[1-6]|body|html"
 _MARKUP = re.compile(rf"</(?:{_CLOSED})>|<(?:br|hr|p|div|li|img)(?:\s[^<>]{{0,2000}})?/?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}\d{0,2}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});")
 # html.parser takes minutes over a message of tags that never close, so tags are found by a pattern.
@@ -16,10 +16,14 @@ _TAG = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _BLOCK = re.compile(r"p|div|br|hr|li|tr|ul|ol|table|blockquote|pre|section|h[1-6]")
+# Raised digits are cents if there are two of them after a whole number, and otherwise a footnote's mark.
+_CENTS = re.compile(r"(?<=\d)(?<![.,]\d)(?<![.,]\d\d)<sup\b[^<>]{0,2000}>(?=\d\d</sup>)", re.IGNORECASE)
+_RAISED_DIGIT = re.compile(r"(?<=\d)(?=<su[pb]\b[^<>]{0,2000}>\d)", re.IGNORECASE)
 
 
 def without_markup(text: str) -> str:
     if "<" in text and _MARKUP.search(text):
+        text = _RAISED_DIGIT.sub(" ", _CENTS.sub(".", text))
         lines = (" ".join(_unescaped(line).split()) for line in _TAG.sub(_gap, text).split("\0"))
         return "\n".join(filter(None, lines))
     return _unescaped(text).strip()

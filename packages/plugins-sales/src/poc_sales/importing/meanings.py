@@ -18,6 +18,8 @@ _AMOUNT = re.compile(
 _THOUSANDS_OR_DECIMALS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?!,|\.?\d)")
 _ZEROS = re.compile(r"(?<=\d)\.0+$")
 _TRUE, _FALSE = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
+_ABOUT_PRIVACY = re.compile(r"priva|internal|publi|visib|hidden|draft|confiden", re.IGNORECASE)
+_VALUES_OF_A_FLAG = 3
 _LISTED = 8
 
 
@@ -71,9 +73,24 @@ def private_notes(table: ExportTable) -> set[int]:
     return notes
 
 
+def unread_note_columns(table: ExportTable) -> list[str]:
+    """A warning for each unread column of few values that is named as if it marked private notes."""
+    read = {*VALUES["note_if_true"], *VALUES["note_if_false"], *VALUES["kind"]}
+    return [
+        f"The column {title!r} may mark private notes, but is not read. "
+        "If it does, rename it to private or public."
+        for place, title in enumerate(table.header)
+        if _ABOUT_PRIVACY.search(title) and folded(title) not in read and place not in table.fields.values()
+        if 1 < len({cells[place] for _, cells in table.rows}) <= _VALUES_OF_A_FLAG
+    ]
+
+
 def _marks_a_note(title: str, cell: str) -> bool:
     if title not in VALUES["kind"]:
-        return _key(cell) in ((*_TRUE, "t") if title in VALUES["note_if_true"] else (*_FALSE, "f"))
+        if title in VALUES["note_if_false"]:
+            return _key(cell) in (*_FALSE, "f")
+        # Any single character is a tick, such as x or a check mark.
+        return _key(cell) in _TRUE or (len(cell) == 1 and _key(cell) not in (*_FALSE, "f", "-"))
     words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", cell)}
     return not words.isdisjoint(VALUES["note"]) or (title == "visibility" and "private" in words)
 

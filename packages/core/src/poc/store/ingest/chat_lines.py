@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from poc.errors import BadInput
+from poc.files import misspelt_keys
 from poc.store.ingest.messages import chat_messages
 from poc.store.ingest.source import Entry
 from poc.store.ingest.transcript import (
@@ -26,7 +27,8 @@ _MESSAGES = ("messages", "conversation", "transcript")
 _TRIALS = ("trial", "repeat", "epoch")
 _MEASURES = ("measures", "metrics", "scores")
 _ATTRIBUTES = ("metadata", "attributes")
-_READ = {*_IDS, *_MESSAGES, *_TRIALS, *_MEASURES, *_ATTRIBUTES, "error", "end_reason", "tools"}
+_OPTIONAL = (*_TRIALS, *_MEASURES, *_ATTRIBUTES, "error", "end_reason")
+_READ = {*_IDS, *_MESSAGES, *_OPTIONAL, "tools"}
 
 
 def read(entries: Sequence[Entry], id_field: str | None, score_field: str | None) -> Transcripts:
@@ -38,7 +40,18 @@ def read(entries: Sequence[Entry], id_field: str | None, score_field: str | None
     for entry in entries:
         with entry.read() as row:
             found.append(_transcript(entry, row, id_field, score_field))
-    return Transcripts("messages", found)
+    return Transcripts("messages", found, notes=_misspelt(entries, {id_field, score_field}))
+
+
+def _misspelt(entries: Sequence[Entry], chosen: set[str]) -> tuple[str, ...]:
+    """The near misses of optional fields. A misspelt `error` would turn a crash into a loss."""
+    optional = {_plain(name): name for name in _OPTIONAL}
+    others = {*map(_plain, (*_READ, *_SCORES, *chosen))} - optional.keys()
+    rows = (
+        {optional.get(_plain(key), key): True for key in table(entry.value) if _plain(key) not in others}
+        for entry in entries
+    )
+    return tuple(misspelt_keys(rows, _OPTIONAL, "the file"))
 
 
 def _transcript(entry: Entry, row: Mapping[str, Any], id_field: str, score_field: str) -> Transcript:

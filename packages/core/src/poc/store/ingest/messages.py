@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
+from pydantic.alias_generators import to_snake
+
 from poc.errors import BadInput
+from poc.files.spelling import near_misses
 from poc.store.ingest.source import shown
 
 Message = dict[str, Any]
@@ -21,6 +25,8 @@ _ROLES = {role: role for role in ("system", "user", "assistant", "tool")} | {
 }
 _UNSAID = ("reasoning", "thinking", "redacted_thinking", "tool_use", "tool_result")
 """The kinds of content that the other side of a conversation never sees."""
+_CALL_KEYS = frozenset({"tool_calls", "function_call"})
+_snake_case = lru_cache(to_snake)
 
 
 def chat_messages(given: object) -> list[Message]:
@@ -38,7 +44,10 @@ def chat_messages(given: object) -> list[Message]:
 def _converted(given: object) -> Iterator[Message]:
     if not isinstance(given, dict):
         raise BadInput(f"must be an object with a role and content, not {shown(given)}.")
-    message = {key.lower(): value for key, value in given.items()}
+    message = {_snake_case(key): value for key, value in given.items()}
+    for key, meant in near_misses(message, _CALL_KEYS):
+        if message[key] and isinstance(message[key], list | dict):
+            raise BadInput(f"has the key {key!r}, whose calls would be lost. Did you mean {meant!r}?")
     # The Responses API lists calls, their results and reasoning between the messages.
     kind = None if "role" in message else message.get("type")
     if kind == "function_call":
@@ -84,16 +93,16 @@ def _result(call_id: object, content: object, name: object = None) -> Message:
 
 
 def _call(call: object) -> Message:
-    fields = call if isinstance(call, dict) else {}
+    fields = {_snake_case(key): value for key, value in call.items()} if isinstance(call, dict) else {}
     function = fields["function"] if isinstance(fields.get("function"), dict) else fields
-    name = function.get("name") or function.get("function")
+    name = function.get("name") or function.get("function") or function.get("tool_name")
     if not name or not isinstance(name, str):
         raise BadInput(f"has a tool call without a name: {shown(call)}.")
     arguments: object = next(
         (function[key] for key in ("arguments", "args", "input") if function.get(key)), {}
     )
     return {
-        "id": str(fields.get("call_id") or fields.get("id") or ""),
+        "id": str(fields.get("call_id") or fields.get("tool_call_id") or fields.get("id") or ""),
         "type": "function",
         "function": {"name": name, "arguments": _as_text(arguments)},
     }
