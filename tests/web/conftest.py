@@ -44,7 +44,8 @@ expect.set_options(timeout=45_000)
 # Playwright runs an event loop while it is open, so it must be closed before other folders' async tests.
 @pytest.fixture(scope="package")
 def browser():
-    chromium = shutil.which("chromium") or pytest.skip("no chromium on the PATH")
+    found = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    chromium = found or pytest.skip("no chromium or chromium-headless-shell on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 
