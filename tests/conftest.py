@@ -75,6 +75,7 @@ def shared_data():
 
 def pytest_sessionfinish(session):
     """In CI every service is running, so a skip means a test was lost."""
+    gc.freeze()  # Collecting on the way out would take seconds.
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if os.environ.get("STRATEGIST_TEST_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
         reporter.write_line("\nSkipped tests fail this run: STRATEGIST_TEST_NO_SKIPS is set.", red=True)

@@ -15,7 +15,7 @@ from poc.runner.workers.pools import DaskPool
 from tests.model_server import Fault, ModelServer
 
 ENGINE = """
-import os, pathlib, threading
+import contextlib, os, pathlib, threading
 from words import WORD
 
 LOCK = threading.Lock()
@@ -25,9 +25,10 @@ class Engine:
         self.fuse, self.deadly = pathlib.Path(fuse), deadly
 
     async def produce(self, meta, history, rules):
-        if self.fuse.is_dir() and self.fuse.name:
-            self.fuse.rmdir()
-            os.kill(os.getpid(), 9)
+        with contextlib.suppress(FileNotFoundError):  # Another worker has blown it.
+            if self.fuse.name:
+                self.fuse.rmdir()
+                os.kill(os.getpid(), 9)
         if meta["your_card"] == self.deadly:
             os._exit(1)
         print("noise")

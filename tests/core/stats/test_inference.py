@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+import scipy
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.stats import binomtest
 
 from perf import statistics_calibration as calibration
 from poc.stats.comparison import holm
@@ -14,13 +14,13 @@ from poc.stats.inference import Sample
 )
 def test_paired_wins_get_the_exact_mcnemar_p(up, down, ties):
     sample = Sample.of([1] * up + [-1] * down + [0] * ties, (-1, 1), (-1, 1))
-    assert sample.p_value() == pytest.approx(binomtest(up, up + down).pvalue)
+    assert sample.p_value() == pytest.approx(scipy.stats.binomtest(up, up + down).pvalue)
 
 
 @pytest.mark.parametrize(("won", "n"), [(0, 1), (1, 1), (0, 20), (1, 20), (31, 51), (20, 20)])
 def test_a_win_rate_gets_the_clopper_pearson_interval(won, n):
     sample = Sample.of([1] * won + [0] * (n - won), (0, 1), (0, 1))
-    assert sample.interval() == pytest.approx(tuple(binomtest(won, n).proportion_ci()), abs=1e-6)
+    assert sample.interval() == pytest.approx(tuple(scipy.stats.binomtest(won, n).proportion_ci()), abs=1e-6)
 
 
 def test_the_saddlepoint_matches_drawing_the_weights():
