@@ -51,7 +51,7 @@ class Players:
         if self._setup.replay:
             return self.heuristic(view_of(self._setup, state, seat), luck)
         seen, held = state.observations[seat], working_form(self._theatre, state.beliefs)[seat]
-        return self._move[self._heuristics[seat].choose(seen, seen.posture, open_threats(held, seat), luck)]
+        return self._move[self._heuristics[seat].choose(seen, seen.posture, open_threats(held), luck)]
 
     def random(self, view: TrenchesView, luck: Luck) -> Move:
         action = luck.choice(view.actions, "action")

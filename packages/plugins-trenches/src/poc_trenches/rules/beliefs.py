@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TypeVar
 
 from poc_trenches.content.theatre import INTEL, NEWS, Theatre
 from poc_trenches.content.tuning import TUNING
@@ -13,7 +12,6 @@ from poc_trenches.rules.world import World
 from poc_trenches.state import ESCALATING, Belief, Report
 from poc_trenches.view import TrenchesView
 
-S = TypeVar("S", Story, Belief)
 
 _RULES, _ANSWERS = TUNING.beliefs, TUNING.answers
 _HEARD_KEPT = 12
@@ -79,18 +77,20 @@ def _pressure(belief: WorkingBelief) -> float:
     return confidence * severity
 
 
-def open_threats(held: Iterable[tuple[float, float, S]], seat: str) -> list[tuple[float, float, S]]:
-    """The credible, unanswered threats to the seat, among beliefs given as (confidence, severity, story)."""
-    threats = []
-    for confidence, severity, story in held:
-        is_threat = seat in story.targets and story.direction == ESCALATING
-        if is_threat and not story.answered and confidence >= _ANSWERS.believed_from:
-            threats.append((confidence, severity, story))
-    return threats
+def open_threats(held: list[WorkingBelief]) -> list[WorkingBelief]:
+    """An entity's credible, unanswered threats. It runs many times a turn, so it uses `Story.threatens`."""
+    credible = _ANSWERS.believed_from
+    return [one for one in held if one[2].threatens and not one[2].answered and one[0] >= credible]
 
 
 def open_threats_in(view: TrenchesView) -> list[tuple[float, float, Belief]]:
-    return open_threats([(belief.confidence, belief.severity, belief) for belief in view.beliefs], view.seat)
+    """The same, from a view."""
+    return [
+        (belief.confidence, belief.severity, belief)
+        for belief in view.beliefs
+        if view.seat in belief.targets and belief.direction == ESCALATING
+        if not belief.answered and belief.confidence >= _ANSWERS.believed_from
+    ]
 
 
 def mark_answered(world: World, seat: str, move: Move) -> str | None:
@@ -99,7 +99,7 @@ def mark_answered(world: World, seat: str, move: Move) -> str | None:
     topics = world.theatre.answered_by[action]
     if not topics:
         return None
-    for threat in open_threats(held, seat):
+    for threat in open_threats(held):
         confidence, severity, story = threat
         if story.topic in topics and (action not in AIMED or move.target == story.suspect):
             story = story.copy()
