@@ -33,8 +33,7 @@ class Unknown(BadInput, KeyError):
     def among(cls, noun: str, name: object, known: Iterable[str]) -> Unknown:
         """The error for a `name` that is not in `known`, with the closest match and the choices."""
         names = sorted(known)
-        close = difflib.get_close_matches(str(name).lower(), names, n=1)
-        hint = f" Did you mean {close[0]!r}?" if close else ""
+        hint = did_you_mean(name, names)
         listed = ", ".join(names[:_LISTED]) + (", ..." if len(names) > _LISTED else "")
         return cls(f"Unknown {noun} {str(name)[:80]!r}.{hint} Available: {listed or 'none'}.")
 
@@ -63,6 +62,12 @@ class PlayerFailed(PocError):
 
     def __str__(self) -> str:
         return f"The player in seat {self.seat!r} failed ({self.kind}): {self.message}"
+
+
+def did_you_mean(name: object, known: Iterable[str]) -> str:
+    """A sentence to append, which names the closest of `known`. Empty if none is close."""
+    close = difflib.get_close_matches(str(name).lower(), known, n=1)
+    return f" Did you mean {close[0]!r}?" if close else ""
 
 
 def describe(error: BaseException) -> str:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from poc.files import misspelt_keys
 from poc_sales.domains.definition import SALES, Definition
 from poc_sales.fact_sheet import name_of
+from poc_sales.reading.figures import THOUSANDS_OR_DECIMALS
 from poc_sales.scenario import CAP_ANCHOR, KNOWN_ANCHORS, QUOTE_ANCHOR, Scenario, is_zero
-
-_THOUSANDS = re.compile(r"\s*[1-9]\d{0,2}\.\d{3}\s*")
 
 
 def misread_warnings(
@@ -35,7 +33,8 @@ def misread_warnings(
         ):
             yield f"{name} is outside anchors in {_counted(count)}, so it is not read. Move it there."
     for name in (QUOTE_ANCHOR, *KNOWN_ANCHORS):
-        if unclear := [text for table in anchors if _THOUSANDS.fullmatch(text := str(table.get(name)))]:
+        written = (str(table.get(name)) for table in anchors)
+        if unclear := [text for text in written if THOUSANDS_OR_DECIMALS.fullmatch(text.strip())]:
             yield (
                 f"{name} is written like {unclear[0]!r} in {_counted(len(unclear))}, which is read as "
                 f"{float(unclear[0]):g}. If the point groups thousands, leave it out."

@@ -5,10 +5,10 @@ A rule about a misspelt one would pass or fail every episode without a word.
 
 from __future__ import annotations
 
-import difflib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+from poc.errors import did_you_mean
 from poc.files.printable import line
 from poc.judges.checks import Check
 from poc.judges.rules import Called, calls_by_turn
@@ -46,6 +46,4 @@ class ToolsUsed:
 
 
 def _hint(name: str, used: Collection[str], heading: str) -> str:
-    close = difflib.get_close_matches(name.lower(), used, n=1)
-    meant = f" Did you mean {close[0]!r}?" if close else ""
-    return f"{meant} {heading}: {line(', '.join(sorted(used)), 300) or 'none'}."
+    return f"{did_you_mean(name, used)} {heading}: {line(', '.join(sorted(used)), 300) or 'none'}."

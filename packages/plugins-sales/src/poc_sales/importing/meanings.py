@@ -8,14 +8,13 @@ from collections.abc import Callable, Collection
 from poc import BadInput
 from poc_sales.importing.columns import VALUES, folded
 from poc_sales.importing.tables import ExportTable
-from poc_sales.reading.figures import read_sum
+from poc_sales.reading.figures import THOUSANDS_OR_DECIMALS, read_sum
 from poc_sales.scenario import CAP_ANCHOR, is_blank
 
 OUTBOUND, INBOUND = "outbound", "inbound"
 _AMOUNT = re.compile(
     r"(?P<minus>[-−(])?\s*(?:[^\w\s.,]|[A-Z]{3})?\s*(?P<digits>[.,]?\d[\d.,'’\s]*)(?:\W|[A-Z]{3})*"
 )
-_THOUSANDS_OR_DECIMALS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?!,|\.?\d)")
 _ZEROS = re.compile(r"(?<=\d)\.0+$")
 _TRUE, _FALSE = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
 _ABOUT_PRIVACY = re.compile(r"priva|internal|publi|visib|hidden|draft|confiden", re.IGNORECASE)
@@ -138,7 +137,7 @@ def read_amount(text: str, place: str, *, is_percent: bool) -> float:
     problem = f"{place} is {text[:40]!r}, which"
     number, figure = _AMOUNT.fullmatch(text), read_sum(text)
     digits = " ".join(number["digits"].split()).rstrip(",.") if number and not number["minus"] else ""
-    if not is_percent and (either := _THOUSANDS_OR_DECIMALS.search(text)):
+    if not is_percent and (either := THOUSANDS_OR_DECIMALS.search(text)):
         raise BadInput(
             f"{problem} may be {either[0]} or {either[0].replace('.', '')}. "
             "Write it with two decimals or none."

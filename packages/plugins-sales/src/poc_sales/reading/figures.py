@@ -14,6 +14,9 @@ from poc_sales.reading.currencies import CODES, MARK, NAMES, SIGNS, UNIT, is_cod
 from poc_sales.reading.screened import Screened
 from poc_sales.word_sets import Words
 
+THOUSANDS_OR_DECIMALS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?!,|\.?\d)")
+"""A figure such as 1.200, whose point may group thousands."""
+
 
 class _Glossary(Content):
     measures: Words
