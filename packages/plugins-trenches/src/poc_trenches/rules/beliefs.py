@@ -12,7 +12,6 @@ from poc_trenches.rules.world import World
 from poc_trenches.state import ESCALATING, Belief, Report
 from poc_trenches.view import TrenchesView
 
-
 _RULES, _ANSWERS = TUNING.beliefs, TUNING.answers
 _HEARD_KEPT = 12
 _SURE = 0.99
