@@ -144,6 +144,8 @@ def test_a_strangers_simulator_is_playable_by_keyboard(page, site, looks_right):
 def test_a_missing_episode_and_a_missing_page_say_so(page, site):
     page.goto(f"{site.url}/#/logs/nothing")
     expect(page.get_by_role("link", name="Go home")).to_be_visible()
+    while len(page.errors) < 2:  # The episode and its summary are asked for at once.
+        page.wait_for_event("console")
     page.errors.clear()
     page.goto(f"{site.url}/#/sales?match=nothing")
     expect(page.locator(".notice")).to_be_visible()
